@@ -20,19 +20,23 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/hooks/payload/*.go", "**/hooks/store/*.go", "**/hooks/worker/*.go", "**/pb_migrations/*.go", "!$test"]
-          deny: [{pkg: onceover, desc: this package imports nothing of ours}]
-        preset:
+          files: ["**/hooks/clock/*.go", "**/hooks/inbound/*.go", "**/hooks/payload/*.go", "**/pb_migrations/*.go", "!$test"]
+          deny: [{pkg: onceover, desc: "this package imports nothing of ours"}]
+        store:
           list-mode: lax
-          files: ["**/hooks/preset/*.go", "!$test"]
-          allow: [onceover/hooks/payload]
-          deny: [{pkg: onceover, desc: presets build on payload alone}]
+          files: ["**/hooks/store/*.go", "**/hooks/worker/*.go", "!$test"]
+          allow: [onceover/hooks/clock, onceover/hooks/inbound]
+          deny: [{pkg: onceover, desc: "storage holds no policy"}]
+        rules:
+          list-mode: lax
+          files: ["**/hooks/redact/*.go", "**/hooks/wording/*.go", "**/hooks/preset/*.go", "**/hooks/route/*.go", "!$test"]
+          allow: [onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording]
+          deny: [{pkg: onceover, desc: "rules do no I/O"}]
         services:
           list-mode: lax
-          files: ["**/hooks/intake/*.go", "**/hooks/summary/*.go", "**/hooks/forward/*.go", "**/hooks/search/*.go",
-                  "**/hooks/upkeep/*.go", "**/hooks/replay/*.go", "**/hooks/records/*.go", "!$test"]
-          allow: [onceover/hooks/payload, onceover/hooks/preset, onceover/hooks/store, onceover/hooks/worker]
-          deny: [{pkg: onceover, desc: "a service builds on payload, preset, store and worker alone"}]
+          files: ["**/hooks/intake/*.go", "**/hooks/model/*.go", "**/hooks/summary/*.go", "**/hooks/forward/*.go", "**/hooks/search/*.go", "**/hooks/upkeep/*.go", "**/hooks/replay/*.go", "**/hooks/records/*.go", "!$test"]
+          allow: [onceover/hooks/clock, onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording, onceover/hooks/preset, onceover/hooks/route, onceover/hooks/model, onceover/hooks/store, onceover/hooks/worker]
+          deny: [{pkg: onceover, desc: "a service builds on the rules, the store and the worker"}]
         monitor:
           list-mode: lax
           files: ["**/hooks/monitor/*.go", "!$test"]
@@ -42,7 +46,7 @@ linters:
         relay:
           list-mode: lax
           files: ["**/hooks/relay/*.go", "!$test"]
-          allow: [onceover/hooks/intake, onceover/hooks/payload, onceover/hooks/store, onceover/hooks/worker]
+          allow: [onceover/hooks/inbound, onceover/hooks/intake, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/store, onceover/hooks/worker]
           deny: [{pkg: onceover, desc: "the relay builds on intake and what lies under it"}]
         views:
           list-mode: lax

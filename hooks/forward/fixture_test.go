@@ -52,7 +52,7 @@ func (f *fixture) now() time.Time { return time.UnixMilli(f.clock.Load()) }
 func (f *fixture) restart() {
 	f.loops = nil
 	f.Forwarder = forward.New(f.db.Store, f.config, func(job worker.Job) *worker.Loop {
-		f.loops = append(f.loops, worker.New(job, nil))
+		f.loops = append(f.loops, worker.New(job, &f.db.Clock, nil))
 		return f.loops[len(f.loops)-1]
 	})
 	f.SetClock(f.now)

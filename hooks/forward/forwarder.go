@@ -60,10 +60,10 @@ type Forwarder struct {
 // runs the loops, and calls Close once they have stopped.
 func New(s *store.Store, config Config, loop func(worker.Job) *worker.Loop) *Forwarder {
 	f := &Forwarder{store: s, client: newClient(config), now: time.Now, large: make(chan struct{}, largeAtOnce), largeTurn: largeTurn}
-	f.queue = loop(worker.Step("forward queue", 50*time.Millisecond, f.exchange))
+	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.exchange))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
-	f.senders = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim, Yield: 2 * time.Millisecond})
-	f.bulk = loop(worker.Step("forward upkeep", 100*time.Millisecond, f.tidy))
+	f.senders = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim, Pace: worker.Yielding})
+	f.bulk = loop(worker.Step("forward upkeep", worker.Yielding, f.tidy))
 	return f
 }
 

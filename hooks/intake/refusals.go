@@ -39,7 +39,7 @@ func (r *Refusals) Merge(more store.Refused) {
 // Job saves refusals soon after they happen. Wake it from Added.
 func (r *Refusals) Job(save func([]store.Refused) error) worker.Job {
 	var saved time.Time
-	return worker.Step("refusals", 0, func(context.Context) (time.Time, error) {
+	return worker.Step("refusals", worker.Prompt, func(context.Context) (time.Time, error) {
 		if next := saved.Add(saveGap); time.Now().Before(next) {
 			return next, nil
 		}

@@ -17,7 +17,7 @@ const round = 2 * time.Second
 // Job runs the checks and sends the alerts.
 func (s *Service) Job() worker.Job {
 	var past history
-	return worker.Step("alerts", 0, func(ctx context.Context) (time.Time, error) {
+	return worker.Step("alerts", worker.Prompt, func(ctx context.Context) (time.Time, error) {
 		now := time.Now()
 		findings, err := s.node.check(ctx, &past, now)
 		s.alerts.update(findings, err == nil, now)

@@ -23,7 +23,7 @@ func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 	}
 	node := Node{
 		Store: db.Store, Sources: &intake.Sources{}, Summaries: summaries, DataDir: db.App.DataDir(),
-		Forwarder: forward.New(db.Store, forward.Config{}, func(job worker.Job) *worker.Loop { return worker.New(job, nil) }),
+		Forwarder: forward.New(db.Store, forward.Config{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
 		Backups:   upkeep.NewBackups(db.Store, db.App.DataDir(), nil),
 		Relay:     relay.NewService(relay.Config{}, db.Store, nil, nil, nil),
 	}

@@ -18,7 +18,7 @@ const (
 // Job keeps the index up to date. It runs in the background because indexing
 // on the way to the answer would halve intake's rate.
 func Job(s *store.Store) worker.Job {
-	return worker.Step("search", 10*time.Second, func(ctx context.Context) (time.Time, error) {
+	return worker.Step("search", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		events, err := s.Unindexed(ctx, stepEvents, stepBytes)
 		if err != nil || len(events) == 0 {
 			return time.Time{}, err

@@ -99,8 +99,7 @@ func (s *Store) acceptOnce(group []*Arrival, receipts []Receipt, withModel bool)
 	if s.statements == nil {
 		statements, err := prepareAccept(s.writer)
 		if err != nil {
-			s.noteFault(err)
-			return -1, fmt.Errorf("prepare to accept: %w", err)
+			return -1, fmt.Errorf("prepare to accept: %w", s.checkWrite(err))
 		}
 		s.statements = statements
 	}
@@ -125,7 +124,7 @@ func (s *Store) acceptOnce(group []*Arrival, receipts []Receipt, withModel bool)
 		return errors.Join(a.saveTallies(), a.countForwards())
 	})
 	if err == nil && stored {
-		s.fault.Store(nil)
+		s.noteStored()
 	}
 	return culprit, err
 }

@@ -39,7 +39,7 @@ func (s *Store) checkpointBeside() (complete bool, err error) {
 	if complete, err = checkpoint(s.reader); err != nil {
 		return false, err
 	}
-	file, err := s.file()
+	file, err := s.file.open()
 	if err != nil {
 		return false, err
 	}

@@ -18,7 +18,7 @@ type Fault struct {
 
 // Fault returns why events cannot be stored, or nil when they can. A stored
 // event or a successful Probe clears it.
-func (s *Store) Fault() *Fault { return s.fault.Load() }
+func (s *Store) Fault() *Fault { return s.file.fault.Load() }
 
 // Probe writes as much as a few events take, to learn whether a fault is over.
 // A smaller write proves nothing: it can fit in space that the files already hold.
@@ -30,15 +30,20 @@ func (s *Store) Probe() error {
 	if err != nil {
 		return fmt.Errorf("probe the disk: %w", err)
 	}
-	s.fault.Store(nil)
+	s.file.fault.Store(nil)
 	return nil
 }
 
-func (s *Store) noteFault(err error) {
+// checkWrite sees how every write ended, and returns what its caller is told.
+func (s *Store) checkWrite(err error) error {
 	if isFault(err) {
-		s.fault.CompareAndSwap(nil, &Fault{Since: time.Now(), Cause: err.Error()})
+		s.file.fault.CompareAndSwap(nil, &Fault{Since: s.Clock.Now(), Cause: err.Error()})
 	}
+	return err
 }
+
+// noteStored is told of each commit that stored a sender's request.
+func (s *Store) noteStored() { s.file.fault.Store(nil) }
 
 // isFault tells a failure of storage from one that a statement's data caused.
 func isFault(err error) bool {

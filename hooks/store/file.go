@@ -1,6 +1,18 @@
 package store
 
-import "context"
+import (
+	"context"
+	"os"
+	"sync/atomic"
+)
+
+// dataFile is the database as a file on a disk, and what is wrong with it.
+type dataFile struct {
+	open  func() (*os.File, error) // only to sync it
+	fault atomic.Pointer[Fault]
+}
+
+func newDataFile(path string) *dataFile { return &dataFile{open: keepOpen(path)} }
 
 // Optimize refreshes the query planner's statistics where they are stale.
 func (s *Store) Optimize() error {

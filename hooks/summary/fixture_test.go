@@ -85,7 +85,7 @@ func (f *fixture) wake() {
 
 func (f *fixture) run() {
 	for _, job := range f.jobs {
-		f.loops = append(f.loops, worker.New(job, nil))
+		f.loops = append(f.loops, worker.New(job, &f.db.Clock, nil))
 	}
 	var group worker.Group
 	for _, loop := range f.loops {

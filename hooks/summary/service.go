@@ -57,7 +57,7 @@ func New(s *store.Store, config Config, changed func()) (*Service, error) {
 func (s *Service) Jobs() []worker.Job {
 	jobs := []worker.Job{s.tidyJob()}
 	if s.config.Name != "" {
-		jobs = append(jobs, worker.Job{Name: "summary", Concurrency: s.config.CallsAtOnce, Claim: s.claim, Yield: 250 * time.Millisecond})
+		jobs = append(jobs, worker.Job{Name: "summary", Concurrency: s.config.CallsAtOnce, Claim: s.claim, Pace: worker.Yielding})
 	}
 	return jobs
 }
@@ -66,7 +66,7 @@ func (s *Service) Jobs() []worker.Job {
 // its own so that it goes on while the model is slow, paused or unset.
 func (s *Service) tidyJob() worker.Job {
 	var below int64
-	return worker.Step("summary queue", time.Second, func(ctx context.Context) (_ time.Time, err error) {
+	return worker.Step("summary queue", worker.Yielding, func(ctx context.Context) (_ time.Time, err error) {
 		var stepped bool
 		below, stepped, err = s.store.SkipBarred(ctx, below)
 		if err == nil && !stepped && s.config.Name != "" {

@@ -15,7 +15,7 @@ const checkpointGap = 40 * time.Millisecond
 func Checkpoints(s *store.Store) worker.Job {
 	var next time.Time
 	var before int
-	return worker.Step("checkpoints", 0, func(context.Context) (time.Time, error) {
+	return worker.Step("checkpoints", worker.Prompt, func(context.Context) (time.Time, error) {
 		if time.Now().Before(next) {
 			return next, nil
 		}

@@ -21,7 +21,7 @@ const (
 // a pass at start and then every hour, oldest first.
 func Retention(s *store.Store, days int) worker.Job {
 	r := &retention{store: s, days: days}
-	return worker.Step("retention", 250*time.Millisecond, func(ctx context.Context) (time.Time, error) {
+	return worker.Step("retention", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		return r.step(ctx, time.Now())
 	})
 }

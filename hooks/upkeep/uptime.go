@@ -48,7 +48,7 @@ func (u *Uptime) begin() error {
 }
 
 // Job is the heartbeat. Wake it when a write fails, so that it notices at once.
-func (u *Uptime) Job() worker.Job { return worker.Step("uptime", 0, u.step) }
+func (u *Uptime) Job() worker.Job { return worker.Step("uptime", worker.Prompt, u.step) }
 
 func (u *Uptime) step(context.Context) (time.Time, error) {
 	now := time.Now()

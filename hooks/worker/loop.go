@@ -1,6 +1,5 @@
-// Package worker is the one loop behind all background work: wake, claim, run,
-// back off, drain. What is due lives in the database, so a loop holds no state
-// that a kill could lose.
+// Package worker runs background jobs: wake, claim, run, back off, drain. What
+// is due lives in the database, so a loop holds no state that a kill could lose.
 package worker
 
 import (
@@ -9,16 +8,32 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"onceover/hooks/clock"
 )
 
 const (
 	// idlePoll bounds a sleep, so that a missed wake or a clock change heals itself.
 	idlePoll = 30 * time.Second
 	// calmPoll is how soon a job that yields notices that intake has calmed down.
-	calmPoll = 100 * time.Millisecond
+	calmPoll = 50 * time.Millisecond
+	// While intake is busy, a job that yields rests this many times as long as it
+	// has worked, and at most maxRest.
+	restRatio = 30
+	maxRest   = 2 * time.Second
 	// errorPause keeps a failing claim from spinning, and complaintGap from flooding the log.
 	errorPause   = 2 * time.Second
 	complaintGap = time.Minute
+)
+
+// Pace says whether a job makes way for senders.
+type Pace bool
+
+const (
+	// Prompt is for work that is small or that senders depend on.
+	Prompt Pace = false
+	// Yielding work takes a small share of the time while intake is busy, and never none.
+	Yielding Pace = true
 )
 
 // Task is one claimed piece of work. Its context ends when the process stops.
@@ -32,14 +47,13 @@ type Job struct {
 	// Claim returns the next task. With none, it returns when to look again, or
 	// the zero time for "when woken". Only one Claim runs at a time.
 	Claim func(ctx context.Context) (task Task, next time.Time, err error)
-	// Yield is the longest pause between claims while senders keep intake busy.
-	Yield time.Duration
+	Pace  Pace
 }
 
 // Step returns a job whose work is done inside the loop, one step at a time.
 // A step returns when the next is due, as Claim does.
-func Step(name string, yield time.Duration, step func(ctx context.Context) (next time.Time, err error)) Job {
-	return Job{Name: name, Yield: yield, Claim: func(ctx context.Context) (Task, time.Time, error) {
+func Step(name string, pace Pace, step func(ctx context.Context) (next time.Time, err error)) Job {
+	return Job{Name: name, Pace: pace, Claim: func(ctx context.Context) (Task, time.Time, error) {
 		next, err := step(ctx)
 		return nil, next, err
 	}}
@@ -47,16 +61,18 @@ func Step(name string, yield time.Duration, step func(ctx context.Context) (next
 
 // Loop runs one job.
 type Loop struct {
-	job  Job
-	busy func() bool
-	wake chan struct{}
+	job   Job
+	clock *clock.Clock
+	busy  func() bool
+	wake  chan struct{}
 
 	complained time.Time
 }
 
-// New returns a loop that yields while busy reports true. busy may be nil.
-func New(job Job, busy func() bool) *Loop {
-	return &Loop{job: job, busy: busy, wake: make(chan struct{}, 1)}
+// New returns a loop for a job that gives its times by this clock. busy reports
+// whether intake is busy, and may be nil.
+func New(job Job, clock *clock.Clock, busy func() bool) *Loop {
+	return &Loop{job: job, clock: clock, busy: busy, wake: make(chan struct{}, 1)}
 }
 
 // Wake makes the loop look for work now. It never blocks.
@@ -72,20 +88,23 @@ func (l *Loop) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	slots := make(chan struct{}, max(1, l.job.Concurrency))
+	var restUntil time.Time
 	for {
 		select {
 		case slots <- struct{}{}:
 		case <-ctx.Done():
 			return
 		}
-		l.yield(ctx)
+		l.yield(ctx, restUntil)
 		if ctx.Err() != nil {
 			return // a claim now would use up an attempt on a task that cannot run
 		}
+		started := time.Now()
 		task, next := l.claim(ctx)
+		restUntil = time.Now().Add(min(restRatio*time.Since(started), maxRest))
 		if task == nil {
 			<-slots
-			sleep(ctx, min(time.Until(next), idlePoll), l.wake)
+			sleep(ctx, min(next.Sub(l.clock.Now()), idlePoll), l.wake)
 			continue
 		}
 		running.Go(func() {
@@ -97,10 +116,10 @@ func (l *Loop) Run(ctx context.Context) {
 	}
 }
 
-// yield waits for intake to calm down, but no longer than the job allows.
-func (l *Loop) yield(ctx context.Context) {
-	for left := l.job.Yield; left > 0 && ctx.Err() == nil && l.busy != nil && l.busy(); left -= calmPoll {
-		sleep(ctx, min(left, calmPoll), nil)
+// yield waits until the job has rested, or until intake has calmed down.
+func (l *Loop) yield(ctx context.Context, restUntil time.Time) {
+	for l.job.Pace == Yielding && time.Now().Before(restUntil) && ctx.Err() == nil && l.busy != nil && l.busy() {
+		sleep(ctx, min(time.Until(restUntil), calmPoll), nil)
 	}
 }
 
@@ -113,10 +132,10 @@ func (l *Loop) claim(ctx context.Context) (Task, time.Time) {
 			slog.Error("background work failed", "job", l.job.Name, "error", err)
 		}
 		sleep(ctx, errorPause, nil)
-		return nil, time.Now()
+		return nil, l.clock.Now()
 	}
 	if next.IsZero() {
-		next = time.Now().Add(idlePoll)
+		next = l.clock.Now().Add(idlePoll)
 	}
 	return task, next
 }

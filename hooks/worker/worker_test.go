@@ -8,12 +8,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"onceover/hooks/clock"
 	"onceover/hooks/worker"
 )
 
 // run starts a loop on the fake clock and lets it settle. It stops with the test.
 func run(t *testing.T, job worker.Job, busy func() bool) (*worker.Loop, *worker.Group) {
-	loop, group := worker.New(job, busy), &worker.Group{}
+	loop, group := worker.New(job, &clock.Clock{}, busy), &worker.Group{}
 	group.Go(loop.Run)
 	t.Cleanup(group.Stop)
 	synctest.Wait()
@@ -30,9 +31,9 @@ func expectAfter(t *testing.T, wait time.Duration, counter *atomic.Int64, want i
 }
 
 // counting returns a job whose every step ends as outcome does.
-func counting(yield time.Duration, outcome func() (time.Time, error)) (worker.Job, *atomic.Int64) {
+func counting(pace worker.Pace, outcome func() (time.Time, error)) (worker.Job, *atomic.Int64) {
 	steps := &atomic.Int64{}
-	return worker.Step("test", yield, func(context.Context) (time.Time, error) {
+	return worker.Step("test", pace, func(context.Context) (time.Time, error) {
 		steps.Add(1)
 		return outcome()
 	}), steps
@@ -42,7 +43,7 @@ func idle() (time.Time, error) { return time.Time{}, nil }
 
 func TestAnIdleLoopLooksWhenWokenAndHealsAMissedWake(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		job, steps := counting(0, idle)
+		job, steps := counting(worker.Prompt, idle)
 		loop, _ := run(t, job, nil)
 		expectAfter(t, 29*time.Second, steps, 1)
 		loop.Wake()
@@ -53,7 +54,7 @@ func TestAnIdleLoopLooksWhenWokenAndHealsAMissedWake(t *testing.T) {
 
 func TestALoopLooksAgainAtTheTimeItWasGiven(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		job, steps := counting(0, func() (time.Time, error) { return time.Now().Add(5 * time.Second), nil })
+		job, steps := counting(worker.Prompt, func() (time.Time, error) { return time.Now().Add(5 * time.Second), nil })
 		run(t, job, nil)
 		expectAfter(t, 5*time.Second-1, steps, 1)
 		expectAfter(t, 1, steps, 2)
@@ -62,7 +63,7 @@ func TestALoopLooksAgainAtTheTimeItWasGiven(t *testing.T) {
 
 func TestAWakeDuringAStepIsNotLost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		job, steps := counting(0, func() (time.Time, error) {
+		job, steps := counting(worker.Prompt, func() (time.Time, error) {
 			time.Sleep(time.Second)
 			return idle()
 		})
@@ -80,7 +81,7 @@ func TestAFailingStepNeitherSpinsNorEndsTheLoop(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				job, steps := counting(0, outcome)
+				job, steps := counting(worker.Prompt, outcome)
 				loop, _ := run(t, job, nil)
 				loop.Wake()
 				expectAfter(t, time.Second, steps, 1)
@@ -90,23 +91,33 @@ func TestAFailingStepNeitherSpinsNorEndsTheLoop(t *testing.T) {
 	}
 }
 
-func TestALoopYieldsWhileIntakeIsBusyAndClaimsNothingOnceStopped(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		job, steps := counting(time.Second, func() (time.Time, error) { return time.Now(), nil })
-		_, group := run(t, job, func() bool { return true })
-		expectAfter(t, 3500*time.Millisecond, steps, 3)
-		group.Stop()
-		expectAfter(t, time.Minute, steps, 3)
-	})
+// working is a step that takes a while and leaves more to do.
+func working(d time.Duration) func() (time.Time, error) {
+	return func() (time.Time, error) {
+		time.Sleep(d)
+		return time.Now(), nil
+	}
 }
 
-func TestALoopThatYieldsGoesOnOnceIntakeIsCalm(t *testing.T) {
+func TestAYieldingLoopGetsItsShareWhileIntakeIsBusy(t *testing.T) {
+	for step, want := range map[time.Duration]int64{time.Millisecond: 323, 10 * time.Millisecond: 33, 400 * time.Millisecond: 5} {
+		synctest.Test(t, func(t *testing.T) {
+			job, steps := counting(worker.Yielding, working(step))
+			_, group := run(t, job, func() bool { return true })
+			expectAfter(t, 10*time.Second, steps, want)
+			group.Stop()
+			expectAfter(t, time.Minute, steps, want)
+		})
+	}
+}
+
+func TestAYieldingLoopGoesOnOnceIntakeIsCalm(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		job, steps := counting(time.Hour, func() (time.Time, error) { return time.Time{}, nil })
+		job, steps := counting(worker.Yielding, working(100*time.Millisecond))
 		calm := time.Now().Add(time.Second)
 		run(t, job, func() bool { return time.Now().Before(calm) })
-		expectAfter(t, 900*time.Millisecond, steps, 0)
-		expectAfter(t, 200*time.Millisecond, steps, 1)
+		expectAfter(t, 990*time.Millisecond, steps, 1)
+		expectAfter(t, 260*time.Millisecond, steps, 4)
 	})
 }
 

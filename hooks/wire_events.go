@@ -1,0 +1,83 @@
+package hooks
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/forward"
+	"onceover/hooks/intake"
+	"onceover/hooks/relay"
+	"onceover/hooks/search"
+	"onceover/hooks/store"
+	"onceover/hooks/summary"
+	"onceover/hooks/upkeep"
+)
+
+func (in *inbox) addIntake() error {
+	in.store = store.New(in.app)
+	in.committer = intake.NewCommitter(in.store, in.config.Model.Name != "", in.wake)
+	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Refusals: &in.refusals, PublicURL: in.config.PublicURL}
+	if in.config.Relay.BrokerURL != "" {
+		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
+	}
+	in.onStored = append(in.onStored, in.loop(search.Job(in.store)))
+	in.refusals.Added = in.loop(in.refusals.Job(in.store.SaveRefusals)).Wake
+
+	// An admin may edit a summary, set an event to pending, or turn a source's model off.
+	in.afterChange("events", func() error { return nil })
+	in.afterChange("sources", in.reloadSources)
+	return in.reloadSources()
+}
+
+func (in *inbox) addSummaries() (err error) {
+	if in.summaries, err = summary.New(in.store, in.config.Model, in.wake); err != nil {
+		return fmt.Errorf("start the summaries: %w", err)
+	}
+	for _, job := range in.summaries.Jobs() {
+		in.onStored = append(in.onStored, in.loop(job))
+	}
+	return nil
+}
+
+func (in *inbox) addForwards() error {
+	in.forwarder = forward.New(in.store, in.config.Forward, in.loop)
+	in.onStored = append(in.onStored, in.forwarder.Queue())
+	if in.config.RetentionDays > 0 {
+		in.loop(upkeep.Retention(in.store, in.config.RetentionDays))
+	}
+	in.afterChange("destinations", in.forwarder.Reload)
+	return in.forwarder.Reload()
+}
+
+// afterChange calls react, and wakes the loops, once a record of the collection is saved or deleted.
+func (in *inbox) afterChange(collection string, react func() error) {
+	handler := func(e *core.RecordEvent) error {
+		if err := react(); err != nil {
+			slog.Error("could not apply a change", "collection", collection, "error", err)
+		}
+		in.wake()
+		return e.Next()
+	}
+	in.app.OnRecordAfterCreateSuccess(collection).BindFunc(handler)
+	in.app.OnRecordAfterUpdateSuccess(collection).BindFunc(handler)
+	in.app.OnRecordAfterDeleteSuccess(collection).BindFunc(handler)
+}
+
+func (in *inbox) reloadSources() error {
+	in.reloading.Lock() // so that an older list never replaces a newer one
+	defer in.reloading.Unlock()
+	rows, err := in.store.Sources(context.Background())
+	if err != nil {
+		return fmt.Errorf("load the sources: %w", err)
+	}
+	if err := in.sources.Replace(rows); err != nil {
+		slog.Error("a source is left out", "error", err)
+	}
+	if in.relay != nil {
+		in.relay.SourcesChanged()
+	}
+	return nil
+}

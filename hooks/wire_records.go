@@ -1,0 +1,28 @@
+package hooks
+
+import (
+	"onceover/hooks/records"
+)
+
+// addRecordRules comes after the migrations, which alone may change the schema.
+func (in *inbox) addRecordRules() {
+	app := in.app
+	app.OnCollectionUpdate().BindFunc(records.KeepSchema)
+	app.OnCollectionDelete().BindFunc(records.KeepCollection)
+
+	app.OnRecordCreateRequest("events").BindFunc(records.RefuseNewEvent)
+	app.OnRecordUpdate("events").BindFunc(records.EditEvent)
+	if in.config.Model.Name == "" {
+		app.OnRecordUpdate("events").BindFunc(records.RefusePending)
+	}
+
+	app.OnRecordCreate("sources").BindFunc(records.SaveSource)
+	app.OnRecordUpdate("sources").BindFunc(records.SaveSource)
+	app.OnRecordDeleteRequest("sources").BindFunc(records.KeepUsedSource)
+	app.OnRecordDelete("sources").BindFunc(records.KeepForwardedSource)
+	app.OnRecordEnrich("sources").BindFunc(records.HideSourceSecrets)
+
+	app.OnRecordCreate("destinations").BindFunc(records.SaveDestination)
+	app.OnRecordUpdate("destinations").BindFunc(records.SaveDestination)
+	app.OnRecordEnrich("destinations").BindFunc(records.HideDestinationSecret)
+}

@@ -1,0 +1,36 @@
+package hooks
+
+import (
+	"net/http"
+
+	"github.com/pocketbase/pocketbase/apis"
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/hook"
+
+	"onceover/hooks/monitor"
+	"onceover/hooks/upkeep"
+	"onceover/hooks/web"
+	"onceover/static"
+)
+
+// addRoutes adds all but /webhook, which stands before the router.
+func (in *inbox) addRoutes(e *core.ServeEvent) error {
+	e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: apis.DefaultPanicRecoverMiddlewarePriority - 1, Func: upkeep.PrintFailure})
+
+	metrics := monitor.NewMetrics()
+	metrics.Register(in.monitor.Collector())
+	in.intake.Observe = metrics.Observe
+	// Machines poll these, so they are not logged or limited, and a token is not looked up as a login.
+	probes := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId, apis.DefaultRateLimitMiddlewareId, apis.DefaultLoadAuthTokenMiddlewareId)
+	probes.GET("/metrics", apis.WrapStdHandler(metrics.Handler(in.config.MetricsToken)))
+	probes.GET("/healthz", apis.WrapStdHandler(monitor.Health(in.monitor.Problem)))
+
+	e.UIExtensions = append(e.UIExtensions, core.UIExtension{Name: "onceover", FS: static.Dashboard()})
+	site := &web.Site{
+		Store: in.store, Sources: &in.sources, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Relay: in.relay,
+		Version: in.version, RetentionDays: in.config.RetentionDays, PublicURL: in.config.PublicURL, TokenFromEnvironment: in.config.WebhookToken != "",
+		// The server has no handler until every route is added.
+		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { e.Server.Handler.ServeHTTP(w, r) }),
+	}
+	return site.Mount(e.Router)
+}
