@@ -37,6 +37,11 @@ linters:
           files: ["**/hooks/intake/*.go", "**/hooks/model/*.go", "**/hooks/summary/*.go", "**/hooks/forward/*.go", "**/hooks/search/*.go", "**/hooks/upkeep/*.go", "**/hooks/replay/*.go", "**/hooks/records/*.go", "!$test"]
           allow: [onceover/hooks/clock, onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording, onceover/hooks/preset, onceover/hooks/route, onceover/hooks/model, onceover/hooks/store, onceover/hooks/worker]
           deny: [{pkg: onceover, desc: "a service builds on the rules, the store and the worker"}]
+        diagnose:
+          list-mode: lax
+          files: ["**/hooks/diagnose/*.go", "!$test"]
+          allow: [onceover/hooks/intake, onceover/hooks/store]
+          deny: [{pkg: onceover, desc: "a diagnosis reads sources and stored facts"}]
         monitor:
           list-mode: lax
           files: ["**/hooks/monitor/*.go", "!$test"]

@@ -11,8 +11,8 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"onceover/hooks/forward"
+	"onceover/hooks/model"
 	"onceover/hooks/relay"
-	"onceover/hooks/summary"
 )
 
 // Config is everything that the environment sets. It is read once, at start.
@@ -27,7 +27,7 @@ type Config struct {
 	AlertURL      *url.URL `env:"ONCEOVER_ALERT_URL"`
 	RetentionDays int      `env:"ONCEOVER_RETENTION_DAYS"`
 
-	Model   summary.Config
+	Model   model.Config
 	Forward forward.Config
 	Relay   relay.Config
 }

@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"onceover/hooks/forward"
+	"onceover/hooks/model"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	"slices"
 )
 
@@ -25,7 +25,7 @@ type EventAdmin struct {
 	// UsesModel is set when a model is set and the event's source allows it.
 	UsesModel bool
 	Tries     []store.Try
-	Prompt    []summary.Message
+	Prompt    []model.Message
 }
 
 func (a *EventAdmin) forwarding() bool {

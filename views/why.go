@@ -6,14 +6,13 @@ import (
 	"strings"
 	"time"
 
+	"onceover/hooks/diagnose"
 	"onceover/hooks/store"
 )
 
 const (
 	// slowAnswer is close to the patience of the least patient sender, Slack's 3 s.
 	slowAnswer = 2500 * time.Millisecond
-	// NearOutage is how close an outage must be to a first delivery to explain its repeat.
-	NearOutage = 15 * time.Second
 	// longestRetry is past every known sender's schedule.
 	longestRetry = 4 * 24 * time.Hour
 )
@@ -48,10 +47,10 @@ func senderReason(first store.Delivery, repeats []store.Delivery, outages []stor
 	gap := next.ReceivedAt.Sub(first.ReceivedAt)
 	later := span(gap) + " later"
 	justStarted := func(o store.Outage) bool {
-		return !o.To.After(first.ReceivedAt) && first.ReceivedAt.Sub(o.To) < NearOutage
+		return !o.To.After(first.ReceivedAt) && first.ReceivedAt.Sub(o.To) < diagnose.NearOutage
 	}
 	thenStopped := func(o store.Outage) bool {
-		return o.To.After(first.ReceivedAt) && !o.To.After(next.ReceivedAt) && o.From.Sub(first.ReceivedAt) < NearOutage
+		return o.To.After(first.ReceivedAt) && !o.To.After(next.ReceivedAt) && o.From.Sub(first.ReceivedAt) < diagnose.NearOutage
 	}
 	switch {
 	case first.ReplayedBy != "":

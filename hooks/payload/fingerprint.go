@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/tidwall/gjson"
 )
 
 // Fingerprint is equal for documents that differ only in key order, spacing,
@@ -99,4 +101,9 @@ func mix(a, b uint64) uint64 {
 	h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
 	h = (h ^ h>>27) * 0x94d049bb133111eb
 	return h ^ h>>31
+}
+
+// Equal reports whether two values of a [Doc] differ only in key order, spacing or escapes.
+func Equal(a, b gjson.Result) bool {
+	return Doc{[]byte(a.Raw)}.Fingerprint(nil) == Doc{[]byte(b.Raw)}.Fingerprint(nil)
 }

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 )
 
 const (
@@ -95,7 +96,7 @@ func TestItemsShareTheBody(t *testing.T) {
 
 func TestZeroDoc(t *testing.T) {
 	var doc payload.Doc
-	if !json.Valid(doc.JSON()) || doc.Get("a").Exists() || len(slices.Collect(doc.Fields())) > 0 || len(payload.Diff(doc, doc, nil, 9)) > 0 {
+	if !json.Valid(doc.JSON()) || doc.Get("a").Exists() || len(slices.Collect(doc.Fields())) > 0 || len(redact.Diff(doc, doc, nil, 9)) > 0 {
 		t.Error("the zero Doc is not empty")
 	}
 }
@@ -135,21 +136,6 @@ func TestFingerprint(t *testing.T) {
 	}
 }
 
-func TestDiff(t *testing.T) {
-	before := read(t, `{"try":1,"same":"é","status":"trial","n":1,"gone":{"x":[1]},"auth":{"user":"a"},"shape":{"token":"s1"},"list":[1]}`)
-	after := read(t, `{"same":"\u00e9","try":2,"status":"paid","n":"1","auth":{"user":"b"},"shape":5,"list":[1,""],"new":{"apiKey":"s2"}}`)
-	want := []payload.Change{
-		{"status", "trial", "paid"}, {"n", "1", `"1"`}, {"gone.x.0", "1", ""}, {"auth", payload.Hidden, payload.Hidden},
-		{"shape", "{…}", "5"}, {"list.1", "", `""`}, {"new.apiKey", "", payload.Hidden},
-	}
-	if got := payload.Diff(before, after, []string{"try"}, 20); !slices.Equal(got, want) {
-		t.Errorf("got %q\nwant %q", got, want)
-	}
-	if got := payload.Diff(before, after, []string{"try"}, 2); !slices.Equal(got, want[:2]) {
-		t.Errorf("with a limit of 2: got %q", got)
-	}
-}
-
 func TestLine(t *testing.T) {
 	for text, want := range map[string]string{
 		" a\r\n\tb\x00c ": "a b c", "a\u202eb\u2028c": "ab c", "a\xffb": "a\ufffdb", "ééééé": "ééééé", "éééééé": "éééé…", "abc def": "abc…", "abcde  ": "abcde",
@@ -167,19 +153,6 @@ func TestLine(t *testing.T) {
 	})
 }
 
-func TestIsSecretKey(t *testing.T) {
-	for want, keys := range map[bool]string{
-		true:  "password PASSWORD token accessToken client_secret apiKey X-Api-Key API_KEY Authorization card[cvc] userPin private-key",
-		false: "author key name shipping spin compass email event_id",
-	} {
-		for key := range strings.FieldsSeq(keys) {
-			if payload.IsSecretKey(key) != want {
-				t.Errorf("%s: want %v", key, want)
-			}
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(`{"a":[1,"\\\"",{"b":null}],"a":-1e9}`), "")
 	f.Add([]byte("a=1&a=%ff&payload=%7B%7D"), formType)
@@ -194,7 +167,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("%q is not JSON: %v", doc.JSON(), err)
 		}
 		same := read(t, indented.String())
-		if doc.Fingerprint(nil) != same.Fingerprint(nil) || len(payload.Diff(doc, same, nil, 1)) > 0 {
+		if doc.Fingerprint(nil) != same.Fingerprint(nil) || len(redact.Diff(doc, same, nil, 1)) > 0 {
 			t.Fatalf("spacing changed %q", doc.JSON())
 		}
 		if len(slices.Collect(doc.Fields())) != len(slices.Collect(same.Fields())) {

@@ -54,3 +54,21 @@ func terminalCodeLength(text string) int {
 	}
 	return len(text) - len(rest) + 1
 }
+
+// Clip returns at most maxBytes of any bytes as valid text, and whether there was more.
+func Clip(text string, maxBytes int) (clipped string, cut bool) {
+	return strings.ToValidUTF8(text[:min(len(text), maxBytes)], "\uFFFD"), len(text) > maxBytes
+}
+
+// ClipWords bounds the work on a long text. It drops the word that the cut falls in,
+// since half of an address or a key would no longer be recognised and masked.
+func ClipWords(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	text = text[:size]
+	if end := strings.LastIndexAny(text, " \n\t,<>&"); end > size/2 {
+		text = text[:end]
+	}
+	return strings.ToValidUTF8(text, "") + "…"
+}

@@ -10,13 +10,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 )
 
 const (
-	maxBatch        = 10_000
-	maxIDBytes      = 512
-	maxTypeRunes    = 120
-	maxSummaryRunes = 300
+	maxBatch     = 10_000
+	maxIDBytes   = 512
+	maxTypeRunes = 120
 )
 
 // The flags of an [Event] that was kept although something is wrong with it.
@@ -48,10 +48,10 @@ type Event struct {
 }
 
 // describe fills in what every preset derives in the same way from a readable body.
-func (p *Preset) describe(e *Event, doc payload.Doc, body object) {
-	e.Type = payload.SafeLine(e.Type, maxTypeRunes)
+func (p *Preset) describe(e *Event, doc payload.Doc, body payload.Object) {
+	e.Type = redact.SafeLine(e.Type, maxTypeRunes)
 	e.Fingerprint = doc.Fingerprint(p.retryFields)
-	e.Summary = p.summary(e.Type, body)
+	e.Summary = p.Line(e.Type, body)
 }
 
 // isCleanText reports whether id can be stored as it is. U+FFFD counts as
@@ -94,7 +94,7 @@ func joinID(parts ...string) string {
 // idText returns a string or number for use in an id. A string with damaged
 // text is taken as it was written, since decoding could make two of them equal.
 func idText(value gjson.Result) string {
-	if text := scalar(value); isCleanText(text) {
+	if text := payload.Scalar(value); isCleanText(text) {
 		return text
 	}
 	return value.Raw

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 )
 
 const maxHeaderBytes = 2048
@@ -25,7 +26,7 @@ func (p *Preset) keptHeaders(header http.Header, o Options) string {
 		if len(values) == 0 || o.Header != "" && strings.EqualFold(name, o.Header) {
 			return
 		}
-		if value := payload.SafeLine(values[0], 256); len(lines)+len(name)+len(value)+3 <= maxHeaderBytes {
+		if value := redact.SafeLine(values[0], 256); len(lines)+len(name)+len(value)+3 <= maxHeaderBytes {
 			lines = append(append(append(append(lines, name...), ": "...), value...), '\n')
 		}
 	}
@@ -37,7 +38,7 @@ func (p *Preset) keptHeaders(header http.Header, o Options) string {
 	}
 	if p.Name == "custom" {
 		for _, name := range slices.Concat(o.IDHeaders, []string{o.TypeHeader}) {
-			if name = http.CanonicalHeaderKey(name); !payload.IsSecretKey(name) && !slices.Contains(commonHeaders, name) {
+			if name = http.CanonicalHeaderKey(name); !redact.IsSecretKey(name) && !slices.Contains(commonHeaders, name) {
 				keep(name)
 			}
 		}

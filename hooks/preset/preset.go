@@ -1,5 +1,5 @@
 // Package preset knows how each kind of sender signs, identifies and batches
-// its events, and how to say in a line what one of them means. It does no I/O.
+// its events, and which wording they get. It does no I/O.
 package preset
 
 import (
@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 // Preset is one kind of sender. Presets are shared: treat them as read-only.
@@ -41,7 +42,7 @@ type Preset struct {
 	// retryFields are the top-level keys that change between deliveries of one event.
 	retryFields []string
 
-	wording
+	wording.Wording
 }
 
 var presets = []*Preset{
@@ -150,7 +151,7 @@ func (p *Preset) IsOpen(s Settings) bool {
 }
 
 // RetryFields returns the top-level keys that change between deliveries of one
-// event, for [payload.Diff] to ignore.
+// event, for [redact.Diff] to ignore.
 func (p *Preset) RetryFields() []string {
 	return slices.Clone(p.retryFields)
 }

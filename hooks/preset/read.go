@@ -7,6 +7,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 // item is one event of a verified request, before it is identified.
@@ -15,7 +16,7 @@ type item struct {
 	bytes  []byte
 	// doc and body are empty when the bytes are unreadable.
 	doc  payload.Doc
-	body object
+	body payload.Object
 }
 
 // An identifier fills in what the sender states: ID, Type, HappenedAt, Test and
@@ -48,11 +49,11 @@ func (r Request) read() (payload.Doc, error) {
 // whole makes the request one event. An authentic request is never thrown away:
 // one that could not be read is kept and flagged.
 func (p *Preset) whole(r Request, doc payload.Doc, readErr error, identify identifier) Result {
-	event := p.event(item{r.Header, r.Body, doc, index(doc.Get(""))}, identify)
+	event := p.event(item{r.Header, r.Body, doc, payload.Index(doc.Get(""))}, identify)
 	if readErr != nil {
 		event.Flag = FlagUnreadable
 		event.Fingerprint = int64(xxhash.Sum64(r.Body)) // The same 64 bits, in the type that SQLite stores.
-		event.Summary = unreadableLine(event.Type, len(r.Body))
+		event.Summary = wording.UnreadableLine(event.Type, len(r.Body))
 	}
 	return Result{Events: []Event{event}}
 }
@@ -63,7 +64,7 @@ func (p *Preset) batch(r Request, items iter.Seq[payload.Doc], identify identifi
 		if len(result.Events) == maxBatch {
 			return Result{}, batchTooLarge()
 		}
-		result.Events = append(result.Events, p.event(item{r.Header, doc.JSON(), doc, index(doc.Get(""))}, identify))
+		result.Events = append(result.Events, p.event(item{r.Header, doc.JSON(), doc, payload.Index(doc.Get(""))}, identify))
 	}
 	return result, nil
 }

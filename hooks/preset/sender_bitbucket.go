@@ -3,6 +3,9 @@ package preset
 import (
 	"crypto/sha256"
 	"encoding/hex"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 func bitbucket() *Preset {
@@ -18,10 +21,10 @@ func bitbucket() *Preset {
 		verify:  bodySignature{"X-Hub-Signature", "sha256=", sha256.New, hex.DecodeString}.verify,
 		read:    single(identifyBitbucket),
 		headers: []string{"X-Request-Uuid", "X-Event-Key", "X-Event-Time", "X-Hook-Uuid"},
-		wording: bitbucketWording(),
+		Wording: wording.Bitbucket(),
 	}
 }
 
 func identifyBitbucket(it item) Event {
-	return Event{ID: it.header.Get("X-Request-Uuid"), Type: it.header.Get("X-Event-Key"), HappenedAt: parseTime(it.header.Get("X-Event-Time"))}
+	return Event{ID: it.header.Get("X-Request-Uuid"), Type: it.header.Get("X-Event-Key"), HappenedAt: payload.ParseTime(it.header.Get("X-Event-Time"))}
 }

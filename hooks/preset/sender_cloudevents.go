@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 func cloudEvents() *Preset {
-	dataWording := usualWording()
-	dataWording.subjects = "data"
 	return &Preset{
 		Name: "cloudevents", Title: "CloudEvents", SecretLabel: "Token",
 		Setup: []string{
@@ -24,7 +23,7 @@ func cloudEvents() *Preset {
 		verify:     func(r Request, _ Options, secret string) *Refusal { return verifyBearer(r, "access_token", secret) },
 		read:       readCloudEvents,
 		headers:    []string{"Ce-Id", "Ce-Source", "Ce-Type", "Ce-Subject", "Ce-Time", "Ce-Specversion"},
-		wording:    dataWording,
+		Wording:    wording.CloudEvents(),
 	}
 }
 
@@ -55,7 +54,7 @@ func readCloudEvents(p *Preset, r Request, o Options) (Result, *Refusal) {
 
 // An id is unique only within its source.
 func identifyStructuredCloudEvent(it item) Event {
-	return Event{ID: joinID(idText(it.body.get("source")), idText(it.body.get("id"))), Type: it.body.text("type"), HappenedAt: it.body.time("time")}
+	return Event{ID: joinID(idText(it.body.Get("source")), idText(it.body.Get("id"))), Type: it.body.Text("type"), HappenedAt: it.body.Time("time")}
 }
 
 func identifyBinaryCloudEvent(it item) Event {
@@ -66,5 +65,5 @@ func identifyBinaryCloudEvent(it item) Event {
 		}
 		return value
 	}
-	return Event{ID: joinID(attribute("Ce-Source"), attribute("Ce-Id")), Type: attribute("Ce-Type"), HappenedAt: parseTime(attribute("Ce-Time"))}
+	return Event{ID: joinID(attribute("Ce-Source"), attribute("Ce-Id")), Type: attribute("Ce-Type"), HappenedAt: payload.ParseTime(attribute("Ce-Time"))}
 }

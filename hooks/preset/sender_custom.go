@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
+	"onceover/hooks/wording"
 )
 
 const (
@@ -33,7 +35,7 @@ func custom() *Preset {
 		verify:       verifyCustom,
 		read:         readCustom,
 		checkOptions: checkCustomOptions,
-		wording:      usualWording(),
+		Wording:      wording.Usual(),
 	}
 }
 
@@ -84,11 +86,11 @@ func customIdentifier(header http.Header, o Options) identifier {
 		headerParts = append(headerParts, storableID(unquote(header.Get(name))))
 	}
 	return func(it item) Event {
-		event := Event{Type: headerType, HappenedAt: it.body.time(usualTimePaths), Test: isUsualTest(it.body)}
+		event := Event{Type: headerType, HappenedAt: it.body.Time(usualTimePaths), Test: isUsualTest(it.body)}
 		if o.TypePath != "" {
-			event.Type = cmp.Or(headerType, scalar(it.doc.Get(o.TypePath)))
+			event.Type = cmp.Or(headerType, payload.Scalar(it.doc.Get(o.TypePath)))
 		} else if o.TypeHeader == "" {
-			event.Type = it.body.text(usualTypePaths)
+			event.Type = it.body.Text(usualTypePaths)
 		}
 		parts := slices.Clone(headerParts)
 		for _, path := range o.IDPaths {
@@ -120,7 +122,7 @@ func checkCustomOptions(o Options) error {
 		return errors.New("headers alone would give every item of a batch the same id; add a path to each item's own id")
 	case slices.Contains(o.IDHeaders, "") || slices.Contains(o.IDPaths, ""):
 		return errors.New("one of the id's headers or paths is empty; remove it")
-	case payload.IsSecretKey(o.TypePath) || payload.IsSecretKey(o.TypeHeader):
+	case redact.IsSecretKey(o.TypePath) || redact.IsSecretKey(o.TypeHeader):
 		return errors.New("the type's header or path names a secret, and types are shown to viewers; choose another")
 	case len(o.Prefix) > 100:
 		return errors.New("the prefix is too long; it is the few characters before the signature, such as sha256=")

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 // Where senders with no contract of their own tend to put the type and the time.
@@ -28,7 +29,7 @@ func generic() *Preset {
 		Redelivery: "Send everything from that period again with the same ids. Events that did arrive count as duplicates.",
 		verify:     func(r Request, _ Options, secret string) *Refusal { return verifyBearer(r, "token", secret) },
 		read:       readGeneric,
-		wording:    usualWording(),
+		Wording:    wording.Usual(),
 	}
 }
 
@@ -68,7 +69,7 @@ func (p *Preset) genericEvent(doc payload.Doc, header http.Header) (Event, *Refu
 	if !root.IsObject() {
 		return Event{}, refuse(http.StatusBadRequest, KindUnreadable, `an event must be a JSON object, such as {"event_id":"evt_1"}, and not a string, number or list`)
 	}
-	body := index(root)
+	body := payload.Index(root)
 	id, refusal := genericID(body, header)
 	switch {
 	case refusal != nil:
@@ -78,18 +79,18 @@ func (p *Preset) genericEvent(doc payload.Doc, header http.Header) (Event, *Refu
 	case !isCleanText(id):
 		return Event{}, noID("the event_id has a NUL character or is not valid UTF-8; use plain text")
 	}
-	event := Event{ID: strings.Clone(id), Body: doc.JSON(), Type: body.text(usualTypePaths), HappenedAt: body.time(usualTimePaths), Test: isUsualTest(body)}
+	event := Event{ID: strings.Clone(id), Body: doc.JSON(), Type: body.Text(usualTypePaths), HappenedAt: body.Time(usualTimePaths), Test: isUsualTest(body)}
 	p.describe(&event, doc, body)
 	return event, nil
 }
 
-func isUsualTest(body object) bool {
-	return body.get("test").Type == gjson.True || body.get("livemode").Type == gjson.False
+func isUsualTest(body payload.Object) bool {
+	return body.Get("test").Type == gjson.True || body.Get("livemode").Type == gjson.False
 }
 
 // genericID takes event_id, else another spelling of it, else Idempotency-Key.
 // It never takes "id", which often names the order and not the event.
-func genericID(body object, header http.Header) (string, *Refusal) {
+func genericID(body payload.Object, header http.Header) (string, *Refusal) {
 	for _, isIDKey := range [...]func(string) bool{func(key string) bool { return key == "event_id" }, spellsEventID} {
 		if id, refusal := onlyID(body, isIDKey); id != "" || refusal != nil {
 			return id, refusal
@@ -110,21 +111,21 @@ func genericID(body object, header http.Header) (string, *Refusal) {
 	if header != nil {
 		message += ", or an Idempotency-Key header"
 	}
-	if body.get("id").Exists() {
+	if body.Get("id").Exists() {
 		message += ` ("id" is not used, as it often names the order or customer and not the event)`
 	}
 	return "", noID(message)
 }
 
 // onlyID returns the one value that all matching keys agree on. Null and blank ones count as absent.
-func onlyID(body object, isIDKey func(string) bool) (string, *Refusal) {
+func onlyID(body payload.Object, isIDKey func(string) bool) (string, *Refusal) {
 	var id, idKey string
-	for key, raw := range body.all {
+	for key, raw := range body.All {
 		if !isIDKey(key) {
 			continue
 		}
 		value := gjson.Parse(raw)
-		switch text := scalar(value); {
+		switch text := payload.Scalar(value); {
 		case value.IsBool() || value.Type == gjson.JSON:
 			return "", noID(fmt.Sprintf("%q must be one string or number", key))
 		case text == "":

@@ -3,6 +3,8 @@ package preset
 import (
 	"crypto/sha256"
 	"encoding/hex"
+
+	"onceover/hooks/wording"
 )
 
 func github() *Preset {
@@ -17,7 +19,7 @@ func github() *Preset {
 		verify:     bodySignature{"X-Hub-Signature-256", "sha256=", sha256.New, hex.DecodeString}.verify,
 		read:       single(identifyGitHub),
 		headers:    []string{"X-Github-Delivery", "X-Github-Event", "X-Github-Hook-Id"},
-		wording:    githubWording(),
+		Wording:    wording.GitHub(),
 	}
 }
 
@@ -25,16 +27,16 @@ func identifyGitHub(it item) Event {
 	event := Event{ID: it.header.Get("X-Github-Delivery"), Type: it.header.Get("X-Github-Event")}
 	event.Test = event.Type == "ping"
 	if event.Type == "push" {
-		event.HappenedAt = it.body.time("repository.pushed_at")
+		event.HappenedAt = it.body.Time("repository.pushed_at")
 	} else {
-		event.HappenedAt = it.body.time("comment.updated_at|review.submitted_at|pull_request.updated_at|issue.updated_at|" +
+		event.HappenedAt = it.body.Time("comment.updated_at|review.submitted_at|pull_request.updated_at|issue.updated_at|" +
 			"discussion.updated_at|workflow_run.updated_at|deployment_status.created_at|starred_at")
 	}
-	if action := it.body.text("action"); action != "" && event.Type != "" {
+	if action := it.body.Text("action"); action != "" && event.Type != "" {
 		event.Type += "." + action
 	}
 	if event.Type == "release.published" {
-		event.HappenedAt = it.body.time("release.published_at")
+		event.HappenedAt = it.body.Time("release.published_at")
 	}
 	return event
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/http"
 	"strings"
+
+	"onceover/hooks/wording"
 )
 
 func gitlab() *Preset {
@@ -18,7 +20,7 @@ func gitlab() *Preset {
 		verify:     verifyGitLab,
 		read:       single(identifyGitLab),
 		headers:    []string{"X-Gitlab-Event", "X-Gitlab-Event-Uuid", "X-Gitlab-Instance", "Webhook-Id"},
-		wording:    gitlabWording(),
+		Wording:    wording.GitLab(),
 	}
 }
 
@@ -40,7 +42,7 @@ func verifyGitLab(r Request, o Options, secret string) *Refusal {
 func identifyGitLab(it item) Event {
 	return Event{
 		ID:         cmp.Or(it.header.Get("Webhook-Id"), it.header.Get("Idempotency-Key")),
-		Type:       cmp.Or(it.header.Get("X-Gitlab-Event"), it.body.text("object_kind")),
-		HappenedAt: it.body.time("object_attributes.updated_at|object_attributes.finished_at|build_finished_at|status_changed_at"),
+		Type:       cmp.Or(it.header.Get("X-Gitlab-Event"), it.body.Text("object_kind")),
+		HappenedAt: it.body.Time("object_attributes.updated_at|object_attributes.finished_at|build_finished_at|status_changed_at"),
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 func hubspot() *Preset {
@@ -23,7 +26,7 @@ func hubspot() *Preset {
 		read:        array(identifyHubSpot),
 		headers:     []string{"X-Hubspot-Correlation-Id"},
 		retryFields: []string{"attemptNumber"},
-		wording:     hubspotWording(),
+		Wording:     wording.HubSpot(),
 	}
 }
 
@@ -77,21 +80,21 @@ func verifyOldHubSpot(r Request, secret string) *Refusal {
 // The hash leaves out attemptNumber, which rises on each retry.
 func identifyHubSpot(it item) Event {
 	event := Event{
-		Type: it.body.text("subscriptionType|eventType|objectType"), HappenedAt: it.body.time("occurredAt"),
-		Retry: retryNote(it.body.text("attemptNumber"), 0),
+		Type: it.body.Text("subscriptionType|eventType|objectType"), HappenedAt: it.body.Time("occurredAt"),
+		Retry: retryNote(it.body.Text("attemptNumber"), 0),
 	}
-	if len(it.body.members) == 0 || len(it.body.members) == maxIndexed {
+	if len(it.body.Members) == 0 || len(it.body.Members) == payload.MaxIndexed {
 		return event
 	}
 	var fields []string
-	for _, m := range it.body.members {
-		if m.key != "attemptNumber" {
-			fields = append(fields, m.key+"\x00"+m.raw)
+	for _, m := range it.body.Members {
+		if m.Key != "attemptNumber" {
+			fields = append(fields, m.Key+"\x00"+m.Raw)
 		}
 	}
 	slices.Sort(fields)
 	event.ID = hashID(event.Type, []byte(strings.Join(fields, "\x00")))
-	if id := it.body.text("eventId"); id != "" {
+	if id := it.body.Text("eventId"); id != "" {
 		event.ID = joinID(id, event.ID)
 	} else {
 		event.Flag = FlagNoID

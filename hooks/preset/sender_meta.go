@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 func meta() *Preset {
@@ -23,7 +24,7 @@ func meta() *Preset {
 		handshake:  answerMetaChallenge,
 		verify:     bodySignature{"X-Hub-Signature-256", "sha256=", sha256.New, hex.DecodeString}.verify,
 		read:       readMeta,
-		wording:    metaWording(),
+		Wording:    wording.Meta(),
 	}
 }
 
@@ -61,11 +62,11 @@ func readMeta(p *Preset, r Request, _ Options) (Result, *Refusal) {
 		}
 	}
 	if len(updates) == 0 {
-		return p.whole(r, doc, err, func(it item) Event { return Event{Type: it.body.text("object|field")} }), nil
+		return p.whole(r, doc, err, func(it item) Event { return Event{Type: it.body.Text("object|field")} }), nil
 	}
 	result := Result{Batch: len(updates) > 1}
 	for _, u := range updates {
-		result.Events = append(result.Events, p.event(item{r.Header, u.doc.JSON(), u.doc, index(u.doc.Get(""))}, u.identify))
+		result.Events = append(result.Events, p.event(item{r.Header, u.doc.JSON(), u.doc, payload.Index(u.doc.Get(""))}, u.identify))
 	}
 	// A lone update, the usual case, keeps its envelope, which names the contact and the business number.
 	if !result.Batch {
@@ -79,7 +80,7 @@ func metaUpdates(doc payload.Doc) iter.Seq[metaUpdate] {
 	return func(yield func(metaUpdate) bool) {
 		for entry := range doc.Items("entry") {
 			// Bounded, since each update of the entry hashes them.
-			account, time := payload.Line(scalar(entry.Get("id")), 100), payload.Line(scalar(entry.Get("time")), 40)
+			account, time := payload.Line(payload.Scalar(entry.Get("id")), 100), payload.Line(payload.Scalar(entry.Get("time")), 40)
 			found := 0
 			emit := func(update payload.Doc, list string) bool {
 				found++
@@ -113,19 +114,19 @@ func metaUpdates(doc payload.Doc) iter.Seq[metaUpdate] {
 }
 
 func (u metaUpdate) identify(it item) Event {
-	event := Event{Type: u.list, HappenedAt: parseTime(cmp.Or(it.body.text("timestamp"), u.time))}
+	event := Event{Type: u.list, HappenedAt: payload.ParseTime(cmp.Or(it.body.Text("timestamp"), u.time))}
 	switch u.list {
 	case "messages":
-		event.ID = idText(it.body.get("id"))
+		event.ID = idText(it.body.Get("id"))
 	case "statuses":
 		// Sent, delivered and read all carry the message's id.
-		status := it.body.text("status")
-		event.ID, event.Type = joinID(idText(it.body.get("id")), status), "messages."+status
+		status := it.body.Text("status")
+		event.ID, event.Type = joinID(idText(it.body.Get("id")), status), "messages."+status
 	default:
-		event.Type = cmp.Or(it.body.text("field"), u.list)
-		event.ID = idText(it.body.get("message.mid"))
+		event.Type = cmp.Or(it.body.Text("field"), u.list)
+		event.ID = idText(it.body.Get("message.mid"))
 		// A message's deletion carries the message's id.
-		if it.body.get("message.is_deleted").Bool() {
+		if it.body.Get("message.is_deleted").Bool() {
 			event.ID, event.Type = joinID(event.ID, "deleted"), event.Type+".deleted"
 		}
 		if event.ID == "" {

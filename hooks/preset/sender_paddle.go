@@ -1,6 +1,10 @@
 package preset
 
-import "strings"
+import (
+	"strings"
+
+	"onceover/hooks/wording"
+)
 
 func paddle() *Preset {
 	return &Preset{
@@ -16,23 +20,14 @@ func paddle() *Preset {
 		read:        single(identifyPaddle),
 		headers:     []string{"Paddle-Version"},
 		retryFields: []string{"notification_id"},
-		wording:     paddleWording(),
+		Wording:     wording.Paddle(),
 	}
 }
 
 func identifyPaddle(it item) Event {
-	id := idText(it.body.get("event_id"))
+	id := idText(it.body.Get("event_id"))
 	return Event{
-		ID: id, Type: it.body.text("event_type"), HappenedAt: it.body.time("occurred_at"),
+		ID: id, Type: it.body.Text("event_type"), HappenedAt: it.body.Time("occurred_at"),
 		Test: strings.HasPrefix(id, "ntfsimevt_"), // From Paddle's simulator.
 	}
-}
-
-// paddleMoney reads Paddle's strings of minor units.
-func paddleMoney(amount, code string) string {
-	switch strings.ToUpper(code) {
-	case "CLP", "JPY", "KRW", "VND":
-		return minorMoney(amount, code, 0)
-	}
-	return minorMoney(amount, code, 2)
 }

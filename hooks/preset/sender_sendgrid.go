@@ -6,6 +6,9 @@ import (
 	"crypto/x509"
 	"errors"
 	"strings"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 func sendgrid() *Preset {
@@ -20,7 +23,7 @@ func sendgrid() *Preset {
 		verify:      verifySendGrid,
 		read:        array(identifySendGrid),
 		checkSecret: func(secret string) error { _, err := sendgridKey(secret); return err },
-		wording:     sendgridWording(),
+		Wording:     wording.SendGrid(),
 	}
 }
 
@@ -44,7 +47,7 @@ func verifySendGrid(r Request, _ Options, secret string) *Refusal {
 	switch {
 	case text == "":
 		return badSignature("the %s header is missing; turn on signature verification for this webhook in SendGrid", header)
-	case !isDigits(timestamp): // Nothing separates it from the body, so it must not take in the body's start.
+	case !payload.IsDigits(timestamp): // Nothing separates it from the body, so it must not take in the body's start.
 		return badSignature("the %s header is missing or not a number; check that no proxy removes it", timeHeader)
 	}
 	key, err := sendgridKey(secret)
@@ -61,5 +64,5 @@ func verifySendGrid(r Request, _ Options, secret string) *Refusal {
 }
 
 func identifySendGrid(it item) Event {
-	return Event{ID: idText(it.body.get("sg_event_id")), Type: it.body.text("event"), HappenedAt: it.body.time("timestamp")}
+	return Event{ID: idText(it.body.Get("sg_event_id")), Type: it.body.Text("event"), HappenedAt: it.body.Time("timestamp")}
 }

@@ -6,6 +6,9 @@ import (
 	"net/http"
 
 	"github.com/tidwall/gjson"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 func shopify() *Preset {
@@ -23,7 +26,7 @@ func shopify() *Preset {
 			"X-Shopify-Webhook-Id", "X-Shopify-Event-Id", "X-Shopify-Topic", "X-Shopify-Shop-Domain", "X-Shopify-Api-Version",
 			"X-Shopify-Triggered-At", "X-Shopify-Test", "Shopify-Webhook-Id", "Shopify-Topic", "Shopify-Action", "Shopify-Shop-Domain",
 		},
-		wording: shopifyWording(),
+		Wording: wording.Shopify(),
 	}
 }
 
@@ -40,8 +43,8 @@ func identifyShopify(it item) Event {
 	event := Event{
 		ID:         shopifyHeader(it.header, "X-Shopify-Webhook-Id"),
 		Type:       shopifyHeader(it.header, "X-Shopify-Topic"),
-		HappenedAt: parseTime(shopifyHeader(it.header, "X-Shopify-Triggered-At")),
-		Test:       shopifyHeader(it.header, "X-Shopify-Test") == "true" || it.body.get("test").Type == gjson.True,
+		HappenedAt: payload.ParseTime(shopifyHeader(it.header, "X-Shopify-Triggered-At")),
+		Test:       shopifyHeader(it.header, "X-Shopify-Test") == "true" || it.body.Get("test").Type == gjson.True,
 	}
 	if action := it.header.Get("Shopify-Action"); action != "" {
 		event.Type += "/" + action

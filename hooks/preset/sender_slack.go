@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"onceover/hooks/wording"
 )
 
 func slack() *Preset {
@@ -20,7 +22,7 @@ func slack() *Preset {
 		handshake:  answerSlackCertificateCheck,
 		verify:     verifySlack,
 		read:       readSlack,
-		wording:    slackWording(),
+		Wording:    wording.Slack(),
 	}
 }
 
@@ -66,8 +68,8 @@ func readSlack(p *Preset, r Request, _ Options) (Result, *Refusal) {
 }
 
 func identifySlack(it item) Event {
-	event := Event{ID: it.body.text("event_id|trigger_id"), Type: it.body.text("event.type|type"), HappenedAt: it.body.time("event_time")}
-	if event.Type == "" && it.body.text("command") != "" {
+	event := Event{ID: it.body.Text("event_id|trigger_id"), Type: it.body.Text("event.type|type"), HappenedAt: it.body.Time("event_time")}
+	if event.Type == "" && it.body.Text("command") != "" {
 		event.Type = "slash_command"
 	}
 	return event

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"onceover/hooks/wording"
 )
 
 // maxEd25519Tries bounds the work that a stranger can ask for: each try hashes the whole body.
@@ -26,7 +28,7 @@ func standardWebhooks() *Preset {
 		read:        single(identifyStandard),
 		checkSecret: func(secret string) error { _, err := standardKey(secret); return err },
 		headers:     []string{"Webhook-Id", "Webhook-Timestamp", "Svix-Id", "Svix-Timestamp"},
-		wording:     usualWording(),
+		Wording:     wording.Usual(),
 	}
 }
 
@@ -104,5 +106,5 @@ func matchesV1a(signatures string, key []byte, prefix string, body []byte) bool 
 }
 
 func identifyStandard(it item) Event {
-	return Event{ID: standardHeader(it.header, "Id"), Type: it.body.text(usualTypePaths), HappenedAt: it.body.time(usualTimePaths), Test: isUsualTest(it.body)}
+	return Event{ID: standardHeader(it.header, "Id"), Type: it.body.Text(usualTypePaths), HappenedAt: it.body.Time(usualTimePaths), Test: isUsualTest(it.body)}
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"onceover/hooks/wording"
 )
 
 func stripe() *Preset {
@@ -23,17 +25,17 @@ func stripe() *Preset {
 		read:        single(identifyStripe),
 		checkSecret: checkStripeSecret,
 		retryFields: []string{"pending_webhooks"},
-		wording:     stripeWording(),
+		Wording:     wording.Stripe(),
 	}
 }
 
 func identifyStripe(it item) Event {
 	event := Event{
-		ID: idText(it.body.get("id")), Type: it.body.text("type"),
-		HappenedAt: it.body.time("created"), Test: it.body.get("livemode").Type == gjson.False,
+		ID: idText(it.body.Get("id")), Type: it.body.Text("type"),
+		HappenedAt: it.body.Time("created"), Test: it.body.Get("livemode").Type == gjson.False,
 	}
 	// Here a number is always Unix seconds, however small.
-	if seconds, err := strconv.ParseUint(it.body.text("created"), 10, 32); err == nil && seconds > 0 {
+	if seconds, err := strconv.ParseUint(it.body.Text("created"), 10, 32); err == nil && seconds > 0 {
 		event.HappenedAt = time.Unix(int64(seconds), 0).UTC()
 	}
 	return event
@@ -46,16 +48,4 @@ func checkStripeSecret(secret string) error {
 		}
 	}
 	return checkOneLine(secret)
-}
-
-// stripeMoney follows Stripe's list and not ISO 4217: ISK and UGX have no minor
-// unit but are sent with two decimals, and MGA has one but is sent with none.
-func stripeMoney(amount, code string) string {
-	switch strings.ToUpper(code) {
-	case "BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA", "PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF":
-		return minorMoney(amount, code, 0)
-	case "BHD", "JOD", "KWD", "OMR", "TND":
-		return minorMoney(amount, code, 3)
-	}
-	return minorMoney(amount, code, 2)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 func twilio() *Preset {
@@ -26,7 +27,7 @@ func twilio() *Preset {
 		methods:    []string{http.MethodGet},
 		verify:     verifyTwilio,
 		read:       readTwilio,
-		wording:    twilioWording(),
+		Wording:    wording.Twilio(),
 	}
 }
 
@@ -104,15 +105,15 @@ func readTwilio(p *Preset, r Request, _ Options) (Result, *Refusal) {
 // identifyTwilio keys a message on its sid and status, since one message gets a
 // callback for each status. A call can post many times in one status, so it gets a hash.
 func identifyTwilio(it item) Event {
-	event := Event{Type: it.body.text("EventType|StatusCallbackEvent"), HappenedAt: it.body.time("Timestamp")}
-	if status := it.body.text("MessageStatus|SmsStatus"); status != "" {
-		event.ID, event.Type = joinID(it.body.text("MessageSid|SmsSid"), status), "message."+status
-	} else if status := it.body.text("RecordingStatus"); status != "" {
+	event := Event{Type: it.body.Text("EventType|StatusCallbackEvent"), HappenedAt: it.body.Time("Timestamp")}
+	if status := it.body.Text("MessageStatus|SmsStatus"); status != "" {
+		event.ID, event.Type = joinID(it.body.Text("MessageSid|SmsSid"), status), "message."+status
+	} else if status := it.body.Text("RecordingStatus"); status != "" {
 		event.Type = "recording." + status
-	} else if status := it.body.text("CallStatus"); status != "" {
+	} else if status := it.body.Text("CallStatus"); status != "" {
 		event.Type = "call." + status
-	} else if event.Type == "" && it.body.text("MessageSid") != "" {
-		event.ID, event.Type = joinID(it.body.text("MessageSid"), "received"), "message.received"
+	} else if event.Type == "" && it.body.Text("MessageSid") != "" {
+		event.ID, event.Type = joinID(it.body.Text("MessageSid"), "received"), "message.received"
 	}
 	if event.ID == "" {
 		event.ID = hashID(event.Type, it.bytes)

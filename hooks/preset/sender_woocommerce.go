@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"strings"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/wording"
 )
 
 func woocommerce() *Preset {
@@ -19,13 +22,13 @@ func woocommerce() *Preset {
 		verify:     verifyWoo,
 		read:       single(identifyWoo),
 		headers:    []string{"X-Wc-Webhook-Topic", "X-Wc-Webhook-Source", "X-Wc-Webhook-Id", "X-Wc-Webhook-Delivery-Id"},
-		wording:    wooWording(),
+		Wording:    wording.WooCommerce(),
 	}
 }
 
 // answerWooPing lets through exactly the unsigned ping that WooCommerce sends when a webhook is saved.
 func answerWooPing(r Request, _ Settings) (*Reply, *Refusal) {
-	if id, ok := bytes.CutPrefix(r.Body, []byte("webhook_id=")); ok && len(id) <= 20 && isDigits(string(id)) {
+	if id, ok := bytes.CutPrefix(r.Body, []byte("webhook_id=")); ok && len(id) <= 20 && payload.IsDigits(string(id)) {
 		return textReply("ok"), nil
 	}
 	return nil, nil
@@ -41,5 +44,5 @@ func verifyWoo(r Request, o Options, secret string) *Refusal {
 // identifyWoo uses a hash: the delivery id is the same for all events sent within a second.
 func identifyWoo(it item) Event {
 	topic := it.header.Get("X-Wc-Webhook-Topic")
-	return Event{ID: hashID(topic, it.bytes), Type: topic, HappenedAt: parseTime(it.body.text("date_modified_gmt|date_created_gmt") + "Z")}
+	return Event{ID: hashID(topic, it.bytes), Type: topic, HappenedAt: payload.ParseTime(it.body.Text("date_modified_gmt|date_created_gmt") + "Z")}
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"onceover/hooks/payload"
-	"onceover/hooks/preset"
+	"onceover/hooks/wording"
 )
 
 func stripeEvent(kind, object string) string {
@@ -70,7 +70,7 @@ func TestStripeAmounts(t *testing.T) {
 	}
 }
 
-func listed(facts []preset.Fact) []string {
+func listed(facts []wording.Fact) []string {
 	var lines []string
 	for _, fact := range facts {
 		lines = append(lines, fact.Group+"/"+fact.Label+": "+fact.Value)

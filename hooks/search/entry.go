@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 	"onceover/hooks/store"
 )
 
@@ -64,10 +65,10 @@ func firstDistinct(text string) string {
 
 // addFields looks at each key once, however many values lie under it.
 func addFields(words, keys *column, doc payload.Doc) {
-	var path []string // of the last value, up to and with its first secret key
-	hidden, fields := false, 0
+	var path []string // of the last value
+	fields := 0
 	seen := map[string]bool{}
-	for field := range doc.Fields() {
+	for field := range redact.Fields(doc) {
 		if fields++; fields > maxFields || words.Len() >= maxWords {
 			return
 		}
@@ -78,18 +79,10 @@ func addFields(words, keys *column, doc payload.Doc) {
 		for shared < min(len(path), len(field.Path)) && path[shared] == field.Path[shared] {
 			shared++
 		}
-		if hidden && shared == len(path) {
-			continue
-		}
 		fresh := field.Path[shared:]
-		secret := slices.IndexFunc(fresh, payload.IsSecretKey)
-		if hidden = secret >= 0; hidden {
-			fresh = fresh[:secret+1]
-		} else {
-			words.add(payload.HideSecrets(field.Value))
-			if whole := joined(field.Value); whole != "" {
-				words.add(whole)
-			}
+		words.add(field.Value)
+		if whole := joined(field.Value); whole != "" {
+			words.add(whole)
 		}
 		path = append(path[:shared], fresh...)
 		for _, key := range fresh {
@@ -104,8 +97,8 @@ func addFields(words, keys *column, doc payload.Doc) {
 // addLines takes a body that has no fields, such as XML, without the lines that name a secret.
 func addLines(words *column, body []byte) {
 	for line := range strings.Lines(string(body[:min(len(body), maxWords)])) {
-		if !slices.ContainsFunc(strings.FieldsFunc(line, endsKey), payload.IsSecretKey) {
-			words.add(line)
+		if !slices.ContainsFunc(strings.FieldsFunc(line, endsKey), redact.IsSecretKey) {
+			words.add(redact.HideSecrets(line))
 		}
 	}
 }

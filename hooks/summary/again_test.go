@@ -38,7 +38,7 @@ func TestAskedEventsGoFirstAndManyGiveWayToNewOnes(t *testing.T) {
 	f.add("old1", "old2")
 	must(f.AgainAll(t.Context(), store.SummaryFailed))
 	later := f.db.Arrival("new1", "new2")
-	later.ReceivedAt = time.Now().Add(time.Second)
+	later.ReceivedAt = f.db.Clock.Now().Add(time.Second)
 	f.db.Add(later)
 	equal(t, "asking", f.Again(alone), nil)
 	f.drain()

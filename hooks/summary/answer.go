@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"onceover/hooks/model"
 	"onceover/hooks/payload"
 )
 
@@ -18,6 +19,18 @@ var (
 	terminalCodes   = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
 	lineLabel       = regexp.MustCompile(`(?i)^(#+ |[-*•>] )?(\**(one-line )?summary(\**:|:\**) )?`)
 )
+
+// readAnswer returns the line in a model's text, and whether to believe it.
+func (m material) readAnswer(text string) (string, model.Problem) {
+	line := clean(text)
+	switch {
+	case line == "":
+		return "", model.EmptyAnswer
+	case !m.holdsLinks(line):
+		return line, model.ForeignLink
+	}
+	return line, model.NoProblem
+}
 
 // clean makes a model's text one bounded line, or "" if it holds no answer.
 func clean(text string) string {

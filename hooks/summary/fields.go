@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 )
 
 const (
@@ -69,15 +70,15 @@ func selectFields(doc payload.Doc) selection {
 			}
 		}
 		weighed++
-		key := words(at.key)
-		f := field{path: joinPath(leaf.Path), value: clip(leaf.Value, readBytes), text: leaf.Kind == payload.String, position: s.total}
-		f.prose, f.reference = proseKey.MatchString(key), referenceKey.MatchString(words(at.parent)+" "+key)
+		key := redact.KeyWords(at.key)
+		f := field{path: joinPath(leaf.Path), value: payload.ClipWords(leaf.Value, readBytes), text: leaf.Kind == payload.String, position: s.total}
+		f.prose, f.reference = proseKey.MatchString(key), referenceKey.MatchString(redact.KeyWords(at.parent)+" "+key)
 		// Shops give one amount and its currency dozens of times.
 		f.cost = cost(key, leaf) + at.items + min(repeats[f.value], 4)
 		repeats[f.value]++
-		mask := maskOfPath(at, leaf)
-		if mask == "" && leaf.Kind == payload.Number && !f.reference && isCard(leaf.Value) {
-			mask = hiddenCard
+		mask := redact.MaskOfPath(at.parent, at.key, leaf)
+		if mask == "" && leaf.Kind == payload.Number && !f.reference && redact.IsCard(leaf.Value) {
+			mask = redact.CardMask
 		}
 		s.best = append(s.best, f)
 		if mask != "" && leaf.Kind != payload.Bool {
@@ -124,7 +125,7 @@ func (s *selection) mask(text string) string { return s.maskField(field{value: t
 
 func (s *selection) maskField(f field) string {
 	// An id or an amount keeps its digits even if a private value has the same.
-	if f.reference && isDigits(f.value) {
+	if f.reference && payload.IsDigits(f.value) {
 		return f.value
 	}
 	text := f.value
@@ -132,9 +133,9 @@ func (s *selection) maskField(f field) string {
 		text = strings.ReplaceAll(text, h.value, h.mask)
 	}
 	if f.reference {
-		return maskWords(text)
+		return redact.MaskWords(text)
 	}
-	return maskText(text)
+	return redact.MaskText(text)
 }
 
 // place is where a leaf is: its key and its parent's, and how far down lists.
@@ -145,7 +146,7 @@ type place struct {
 
 func locate(path []string) (at place) {
 	for _, step := range path {
-		if isDigits(step) {
+		if payload.IsDigits(step) {
 			index, _ := strconv.Atoi(step[:min(len(step), 3)]) // enough digits to pass nearItems
 			at.items += min(index, nearItems)
 		} else {
@@ -157,25 +158,6 @@ func locate(path []string) (at place) {
 
 func joinPath(path []string) string {
 	return cmp.Or(strings.Join(path[max(0, len(path)-6):], "."), "value")
-}
-
-// words turns orderNumber, order_number and Order-Number into "order number".
-func words(key string) string {
-	var out strings.Builder
-	previous := ' '
-	for _, r := range key {
-		if !unicode.IsLetter(r) {
-			r = ' '
-		}
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			out.WriteByte(' ')
-		}
-		if r != ' ' || previous != ' ' {
-			out.WriteRune(unicode.ToLower(r))
-		}
-		previous = r
-	}
-	return strings.TrimSpace(out.String())
 }
 
 var (
@@ -203,6 +185,36 @@ func cost(key string, leaf payload.Field) int {
 	return depth + 4
 }
 
-func isDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+// namedValue follows pairs such as {"name":"phone","value":"…"}, in either order,
+// and [["Cookie","…"]]. Shops, forms and loggers send their users' own fields so.
+type namedValue struct {
+	object []string
+	mask   string // for the name, once it has come
+	value  field  // likewise
+}
+
+// add takes the next leaf. It returns the pair's value and its mask when that
+// leaf completes a pair with a private name.
+func (n *namedValue) add(key string, leaf payload.Field, f field) (value field, mask string) {
+	depth := len(leaf.Path)
+	if depth >= 2 && payload.IsDigits(leaf.Path[depth-2]) && payload.IsDigits(leaf.Path[depth-1]) {
+		key = leaf.Path[depth-1]
+	}
+	isName := slices.Contains([]string{"name", "key", "label", "field", "question", "property", "property name", "0"}, key)
+	if !isName && !slices.Contains([]string{"value", "display value", "property value", "answer", "1"}, key) {
+		return field{}, ""
+	}
+	if object := leaf.Path[:max(0, depth-1)]; !slices.Equal(n.object, object) {
+		*n = namedValue{object: slices.Clone(object)}
+	}
+	if isName {
+		n.mask = cmp.Or(n.mask, redact.MaskOfKey(leaf.Value[:min(len(leaf.Value), maxPathBytes)]))
+	} else if leaf.Kind != payload.Bool {
+		n.value = f
+	}
+	if n.mask == "" || n.value.position == 0 {
+		return field{}, ""
+	}
+	value, n.value = n.value, field{}
+	return value, n.mask
 }

@@ -62,10 +62,14 @@ type fixture struct {
 
 const longWaits = "ONCEOVER_MODEL_BACKOFF=1m"
 
+// noon is when every test starts: hours from the end of any provider's day.
+var noon = time.Now().UTC().Truncate(24 * time.Hour).Add(36 * time.Hour)
+
 func setUp(t *testing.T, variables ...string) *fixture {
 	t.Helper()
 	t.Parallel()
 	f := &fixture{t: t, db: newDB(t), model: summarytest.New()}
+	f.db.Clock.Set(noon)
 	t.Cleanup(f.model.Close)
 	f.restart(variables...)
 	return f
@@ -98,7 +102,7 @@ func (f *fixture) run() {
 func (f *fixture) claim() (task worker.Task, next time.Time) {
 	f.t.Helper()
 	for _, job := range f.jobs {
-		for again := true; again; again = task == nil && !next.IsZero() && !next.After(time.Now()) {
+		for again := true; again; again = task == nil && !next.IsZero() && !next.After(f.db.Clock.Now()) {
 			var err error
 			if task, next, err = job.Claim(f.t.Context()); err != nil {
 				f.t.Fatal(err)
@@ -128,7 +132,9 @@ func (f *fixture) drain() {
 // add stores pending events, oldest first, and returns the first.
 func (f *fixture) add(ids ...string) store.Event {
 	defer f.wake()
-	return f.db.Add(f.db.Arrival(ids...))
+	arrival := f.db.Arrival(ids...)
+	arrival.ReceivedAt = f.db.Clock.Now()
+	return f.db.Add(arrival)
 }
 
 func (f *fixture) event(e store.Event) store.Event { return must(f.db.EventAt(f.t.Context(), e.Seq)) }

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sashabaranov/go-openai"
-
+	"onceover/hooks/model"
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 	"onceover/hooks/store"
 )
 
@@ -25,15 +25,9 @@ Say what happened, to what or whom, and the amount if there is one. Keep order n
 Use only facts that are in the event. Leave out links, and values that were masked, such as [email].
 Answer with one plain sentence of at most 160 characters, with no quotes, markup or lead-in.`
 
-// Message is one message of a prompt.
-type Message struct {
-	Role    string // "system" or "user"
-	Content string
-}
-
 // Preview returns exactly the messages that the model is sent for an event. Only
 // after a provider has refused them as too large does it get fewer fields.
-func Preview(event store.Event, body store.Body) []Message {
+func Preview(event store.Event, body store.Body) []model.Message {
 	return readMaterial(event, body).messages(promptBytes)
 }
 
@@ -49,18 +43,22 @@ func readMaterial(event store.Event, body store.Body) material {
 	if doc, err := payload.Read(body.Bytes, body.ContentType); err == nil {
 		m.fields = selectFields(doc)
 	} else {
-		m.fields = selection{total: 1, best: []field{{path: "body", value: clip(string(body.Bytes), readBytes), text: true, prose: true}}}
+		m.fields = selection{total: 1, best: []field{{path: "body", value: payload.ClipWords(string(body.Bytes), readBytes), text: true, prose: true}}}
 	}
 	m.kind, m.hint = m.fields.mask(event.Type), m.fields.mask(cutWord.ReplaceAllString(body.Line, "…"))
 	return m
 }
 
 // cutWord is the word or number in which a built-in line was cut short. It is
-// dropped for the reason that clip gives.
+// dropped for the reason that [payload.ClipWords] gives.
 var cutWord = regexp.MustCompile(`(?:[+(]?\d[\d ().-]*|[!-~]*)…`)
 
-func (m material) messages(size int) []Message {
-	return []Message{{openai.ChatMessageRoleSystem, instructions}, {openai.ChatMessageRoleUser, m.data(size)}}
+func (m material) prompt() model.Prompt {
+	return model.Prompt{Messages: m.messages, Size: promptBytes, Read: m.readAnswer}
+}
+
+func (m material) messages(size int) []model.Message {
+	return []model.Message{{Role: "system", Content: instructions}, {Role: "user", Content: m.data(size)}}
 }
 
 // data is one JSON object of at most size bytes. Being JSON, it leaves a
@@ -80,7 +78,7 @@ func (m material) data(size int) string {
 		if room < 12 {
 			break
 		}
-		name, value := quote(maskText(f.path), maxPathBytes), f.value
+		name, value := quote(redact.MaskText(f.path), maxPathBytes), f.value
 		if taken[name] || len(name)+4 > room {
 			continue
 		}
@@ -112,17 +110,4 @@ func quote(text string, size int) string {
 		}
 		runes = min(runes-1, runes*size/len(quoted))
 	}
-}
-
-// clip bounds the work on a long text. It drops the word that the cut falls in,
-// since half of an address or a key would no longer be recognised and masked.
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	text = text[:size]
-	if end := strings.LastIndexAny(text, " \n\t,<>&"); end > size/2 {
-		text = text[:end]
-	}
-	return strings.ToValidUTF8(text, "") + "…"
 }

@@ -25,7 +25,7 @@ func gemini(status int, message, details string) Reply {
 
 func midnight(zone string) time.Time {
 	location := must(time.LoadLocation(zone))
-	year, month, day := time.Now().In(location).Date()
+	year, month, day := noon.In(location).Date()
 	return time.Date(year, month, day+1, 0, 0, 0, 0, location)
 }
 
@@ -150,7 +150,7 @@ func TestRepliesThatHaltTheWorker(t *testing.T) {
 func TestRepliesThatPauseAllCalls(t *testing.T) {
 	t.Parallel()
 	limited := Error(429, "rate_limit_exceeded", "Slow down")
-	soon := time.Now().Add(40 * time.Minute).Truncate(time.Second)
+	soon := noon.Add(40 * time.Minute)
 	reset := strconv.FormatInt(soon.UnixMilli(), 10)
 	const retryInfo = `{"@type":"RetryInfo","retryDelay":"145.8s"}`
 	for _, r := range []struct {
@@ -177,9 +177,6 @@ func TestRepliesThatPauseAllCalls(t *testing.T) {
 		{name: "503 with a time", reply: raw(503, "").With("Retry-After", "100"), wait: 100 * time.Second},
 	} {
 		t.Run(r.name, func(t *testing.T) {
-			if !r.until.IsZero() && time.Until(r.until) < 5*time.Minute {
-				t.Skip("the day is about to end")
-			}
 			f, event := row{reply: r.reply}.play(t, store.SummaryPending, summary.Waiting, 0)
 			try, got := f.tries(event)[0], f.status().ResumeAt
 			earliest, latest := r.until.Add(-time.Millisecond), r.until.Add(time.Millisecond)
@@ -225,7 +222,7 @@ func TestFaultsBeforeAnyReplyCostNoAttemptAndNoQuota(t *testing.T) {
 	}
 }
 
-func TestARequestIsMendedAndTheMendRemembered(t *testing.T) {
+func TestARequestIsAdjustedAndTheChangeRemembered(t *testing.T) {
 	t.Parallel()
 	shapeOf := func(r Request) string {
 		return r.Get("[max_tokens,max_completion_tokens]").Raw + r.Get("{max_completion_tokens,reasoning_effort}|@keys").Raw

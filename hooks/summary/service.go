@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"onceover/hooks/model"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
 )
@@ -21,6 +22,9 @@ var (
 	ErrState     = errors.New("only failed or skipped events can be summarised again all at once")
 )
 
+// Config is the settings of the model that writes the summaries.
+type Config = model.Config
+
 // Service is the summary worker and what the pages may ask of it. It is safe
 // for concurrent use.
 type Service struct {
@@ -28,9 +32,9 @@ type Service struct {
 	config  Config
 	changed func()
 
-	model   *model
-	budget  *budget
-	health  *health
+	client  *model.Client
+	budget  *model.Budget
+	health  *model.Health
 	retries worker.Schedule
 	probing atomic.Bool // a paused worker's test prompt is out
 }
@@ -42,14 +46,14 @@ func New(s *store.Store, config Config, changed func()) (*Service, error) {
 	if err := s.FreeSummaryLeases(); err != nil {
 		return nil, fmt.Errorf("free old leases: %w", err)
 	}
-	health, err := newHealth(s, config)
+	health, err := model.NewHealth(s, config, s.ForgiveSummaries)
 	if err != nil {
 		return nil, fmt.Errorf("read the provider's last wait: %w", err)
 	}
 	return &Service{
 		store: s, config: config, changed: changed,
-		model: newModel(config), budget: newBudget(s, config), health: health,
-		retries: config.schedule(2, 5, 10, 15, 20, 30, 30, 30, 60, 60, 120, 300, 600, 1800),
+		client: model.NewClient(s, config), budget: model.NewBudget(s, config), health: health,
+		retries: config.Schedule(2, 5, 10, 15, 20, 30, 30, 30, 60, 60, 120, 300, 600, 1800),
 	}, nil
 }
 
@@ -76,7 +80,7 @@ func (s *Service) tidyJob() worker.Job {
 			return time.Time{}, err
 		}
 		s.changed()
-		return time.Now(), nil
+		return s.store.Clock.Now(), nil
 	})
 }
 
@@ -89,7 +93,7 @@ func (s *Service) Again(event store.Event) error {
 	case event.Removed != "":
 		return ErrBodyGone
 	}
-	err := s.store.AskSummary(event.Seq, time.Now())
+	err := s.store.AskSummary(event.Seq, s.store.Clock.Now())
 	if errors.Is(err, store.ErrNotFound) {
 		return ErrSourceOff
 	}
@@ -118,7 +122,7 @@ func (s *Service) AgainAll(ctx context.Context, state store.SummaryState) (int64
 		return 0, err
 	}
 	defer s.changed()
-	return count, s.store.RequestSummaries(state, count, time.Now())
+	return count, s.store.RequestSummaries(state, count, s.store.Clock.Now())
 }
 
 // StopAgain ends what AgainAll began. Up to 150 events that are queued already

@@ -5,19 +5,20 @@ import (
 	"errors"
 	"time"
 
+	"onceover/hooks/model"
 	"onceover/hooks/store"
 )
 
-// State is what the worker is doing.
-type State string
+// State is what the worker is doing, which follows the model's state.
+type State = model.State
 
 // The values of Status.State.
 const (
-	Off     State = "off"     // no model is set
-	Ready   State = "ready"   // calls go out as the budget allows
-	Waiting State = "waiting" // a rate limit or a day's quota, until ResumeAt
-	Down    State = "down"    // the model is not answering; this ends by itself
-	Halted  State = "halted"  // the key, the model's name or the account needs an admin
+	Off     = model.Off
+	Ready   = model.Ready
+	Waiting = model.Waiting
+	Down    = model.Down
+	Halted  = model.Halted
 )
 
 // Status is the state of the summaries. Only Cause must be kept from viewers.
@@ -43,7 +44,7 @@ func (s Status) Delayed() bool { return s.Backlog > 0 && s.State != Ready && s.S
 
 // Status reads counters and the ends of indexes, so it is cheap on any page.
 func (s *Service) Status(ctx context.Context) (Status, error) {
-	now := time.Now()
+	now := s.store.Clock.Now()
 	totals, totalsErr := s.store.Totals(ctx)
 	oldest, oldestErr := s.store.OldestWaiting(ctx)
 	usage, usageErr := s.store.ModelUsage(ctx, now)
@@ -56,28 +57,28 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 		CallsToday: usage.Calls, TokensToday: usage.Tokens, DailyLimit: int64(s.config.CallsPerDay),
 	}
 	for _, request := range requests {
-		if request.Running || now.Sub(request.AskedAt) < day {
+		if request.Running || now.Sub(request.AskedAt) < 24*time.Hour {
 			status.Again = append(status.Again, request)
 		}
 	}
 
-	p := s.health.shown(now, status.Backlog > 0)
-	if reset := nextMidnight(now, time.UTC); s.budget.spent(usage) && p.state != Halted && p.until.Before(reset) {
-		p = pause{state: Waiting, until: reset, cause: "Today's calls have reached ONCEOVER_MODEL_DAILY_LIMIT."}
+	p := s.health.Shown(now, status.Backlog > 0)
+	if reset := s.budget.Renews(now); s.budget.Spent(usage) && p.State != Halted && p.Until.Before(reset) {
+		p = model.Pause{State: Waiting, Until: reset, Cause: "Today's calls have reached ONCEOVER_MODEL_DAILY_LIMIT."}
 	}
 	if s.config.Name == "" {
-		p = pause{state: Off}
+		p = model.Pause{State: Off}
 	}
-	status.State, status.Cause, status.ResumeAt, status.Sentence = p.state, p.cause, p.until, p.sentence()
+	status.State, status.Cause, status.ResumeAt, status.Sentence = p.State, p.Cause, p.Until, sentence(p)
 	return status, nil
 }
 
-func (p pause) sentence() string {
-	switch p.state {
+func sentence(p model.Pause) string {
+	switch p.State {
 	case Off:
 		return "No model is set, so events keep their built-in summaries."
 	case Waiting:
-		minute := p.until.UTC().Add(time.Minute - 1).Truncate(time.Minute)
+		minute := p.Until.UTC().Add(time.Minute - 1).Truncate(time.Minute)
 		return "Events are safe. Summaries resume at " + minute.Format("15:04") + " UTC."
 	case Down:
 		return "Events are safe. Summaries are delayed because the model is not answering."
@@ -102,14 +103,14 @@ func (s *Service) Test(ctx context.Context) TestResult {
 	if s.config.Name == "" {
 		return TestResult{Message: "No model is set. Set ONCEOVER_MODEL and OPENAI_BASE_URL, then restart."}
 	}
-	started := time.Now()
-	r := s.probe(ctx, s.budget.force)
-	switch r.problem.action {
-	case use:
-		s.health.resume()
+	started := s.store.Clock.Now()
+	r := s.probe(ctx, s.budget.Force)
+	switch r.Problem.Action {
+	case model.Use:
+		s.health.Resume()
 		s.changed()
-	case wait, halt, doubt:
-		s.health.hold(r)
+	case model.Wait, model.Halt, model.Confirm:
+		s.health.Hold(r)
 	}
-	return TestResult{OK: r.problem == noProblem, Message: r.problem.explain(), Detail: r.detail, Line: r.line, Took: time.Since(started)}
+	return TestResult{OK: r.Problem == model.NoProblem, Message: r.Problem.Explain(), Detail: r.Detail, Line: r.Text, Took: s.store.Clock.Now().Sub(started)}
 }

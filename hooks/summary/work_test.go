@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"onceover/hooks/model"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 	"onceover/hooks/summary/summarytest"
@@ -31,9 +32,9 @@ func TestTheModelGetsThePreviewAndItsTryIsKept(t *testing.T) {
 	f.drain()
 
 	request := f.model.Requests()[0]
-	var sent []summary.Message
+	var sent []model.Message
 	for _, message := range request.Get("messages").Array() {
-		sent = append(sent, summary.Message{Role: message.Get("role").Str, Content: message.Get("content").Str})
+		sent = append(sent, model.Message{Role: message.Get("role").Str, Content: message.Get("content").Str})
 	}
 	// After the summary too: the hint is the built-in line, not the current one.
 	if preview := summary.Preview(f.event(event), must(f.db.Body(t.Context(), event.Seq))); !slices.Equal(sent, preview) {
@@ -168,7 +169,7 @@ func TestTheDailyLimitHoldsUnderConcurrencyUntilTheNextDay(t *testing.T) {
 	equal(t, "calls", f.model.Calls(""), 5)
 	equal(t, "the oldest wait", f.number(`SELECT count(*) FROM events WHERE summary_state = 'pending' AND event_id < 'e3'`), 3)
 
-	f.sql(`UPDATE model_usage SET day = day - 1`)
+	f.db.Clock.Advance(12 * time.Hour)
 	f.wake()
 	f.awaitEmptyQueue()
 	equal(t, "the new day's calls", f.status().CallsToday, 3)
@@ -186,11 +187,11 @@ func TestFurtherCallsForAnEventStayInTheBudget(t *testing.T) {
 func TestCallsAreSpacedOverTheMinute(t *testing.T) {
 	f := setUp(t, "ONCEOVER_MODEL_RPM=1")
 	f.add("a", "b")
-	started := time.Now()
+	started := f.db.Clock.Now()
 	f.drain()
 	equal(t, "order", f.order(), "b")
-	if _, next := f.claim(); next.Before(started.Add(59*time.Second)) || time.Until(next) > time.Minute {
-		t.Errorf("the next call is in %s", time.Until(next))
+	if _, next := f.claim(); next.Before(started.Add(59*time.Second)) || next.Sub(f.db.Clock.Now()) > time.Minute {
+		t.Errorf("the next call is in %s", next.Sub(f.db.Clock.Now()))
 	}
 }
 

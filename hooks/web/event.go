@@ -11,10 +11,13 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/diagnose"
 	"onceover/hooks/payload"
 	"onceover/hooks/preset"
+	"onceover/hooks/redact"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
+	"onceover/hooks/wording"
 	"onceover/views"
 )
 
@@ -58,7 +61,7 @@ func (s *Site) event(e *core.RequestEvent) error {
 		return err
 	}
 	if event.Duplicates > 0 {
-		if page.Outages, err = s.Store.Outages(ctx, event.CreatedAt.Add(-views.NearOutage), event.CreatedAt.Add(views.NearOutage), shownOutages); err != nil {
+		if page.Outages, err = s.Store.Outages(ctx, event.CreatedAt.Add(-diagnose.NearOutage), event.CreatedAt.Add(diagnose.NearOutage), shownOutages); err != nil {
 			return err
 		}
 	}
@@ -84,12 +87,16 @@ func (s *Site) event(e *core.RequestEvent) error {
 
 // addPayload adds all that is read from the body. hide keeps its secrets from a viewer.
 func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *preset.Preset, body store.Body, hide bool) error {
-	first := read(body.Bytes, body.ContentType)
+	show := payload.Body.Show
+	if hide {
+		show = redact.Show
+	}
+	first := payload.ReadBody(body.Bytes, body.ContentType)
 	page.BuiltIn, page.Large = body.Line, len(body.Bytes) > largeBody
-	page.Raw = views.RawRequest{Headers: strings.TrimSpace(body.Headers), Size: len(body.Bytes), Withheld: hide && first.doc.HasSecret()}
-	page.Raw.Text, page.Raw.Cut = first.text(hide)
-	if first.readable {
-		page.Key, page.Rest = kind.Facts(first.doc)
+	page.Raw = views.RawRequest{Headers: strings.TrimSpace(body.Headers), Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first)}
+	page.Raw.Text, page.Raw.Cut = show(first, shownBytes)
+	if first.Readable {
+		page.Key, page.Rest = kind.Facts(first.Doc)
 	}
 
 	others, err := s.Store.DifferingBodies(ctx, page.Seq, comparedBytes)
@@ -98,40 +105,21 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 	}
 	for _, other := range others {
 		difference := views.Difference{Number: other.Number, TooLarge: other.Size > comparedBytes}
-		then := read(other.Bytes, other.ContentType)
-		if first.readable && then.readable {
-			changes := payload.Diff(first.doc, then.doc, kind.RetryFields(), shownChanges+1)
+		then := payload.ReadBody(other.Bytes, other.ContentType)
+		if first.Readable && then.Readable {
+			changes := redact.Diff(first.Doc, then.Doc, kind.RetryFields(), shownChanges+1)
 			difference.Changes, difference.More = changes[:min(len(changes), shownChanges)], len(changes) > shownChanges
 		}
 		if len(difference.Changes) == 0 {
-			difference.Text, _ = then.text(hide)
+			difference.Text, _ = show(then, shownBytes)
 		}
 		page.Differences, page.Large = append(page.Differences, difference), page.Large || other.Size > largeBody
 	}
-	return s.addRelated(ctx, page, kind.References(page.Type, first.doc))
-}
-
-// readBody is a body and, if it is JSON or a form, its fields.
-type readBody struct {
-	bytes    []byte
-	doc      payload.Doc
-	readable bool
-}
-
-func read(body []byte, contentType string) readBody {
-	doc, err := payload.Read(body, contentType)
-	return readBody{body, doc, err == nil}
-}
-
-func (b readBody) text(hide bool) (text string, cut bool) {
-	if b.readable {
-		return b.doc.Indent(shownBytes, hide)
-	}
-	return payload.Clip(string(b.bytes[:min(len(b.bytes), shownBytes+1)]), shownBytes)
+	return s.addRelated(ctx, page, kind.References(page.Type, first.Doc))
 }
 
 // addRelated lists the other events about each reference, each event once.
-func (s *Site) addRelated(ctx context.Context, page *views.EventPage, references []preset.Reference) error {
+func (s *Site) addRelated(ctx context.Context, page *views.EventPage, references []wording.Reference) error {
 	listed := []int64{page.Seq}
 	for _, reference := range references {
 		related := views.Related{Reference: reference, Search: reference.Value}
@@ -174,7 +162,7 @@ func (s *Site) eventBody(e *core.RequestEvent) error {
 		}
 		body.Bytes, body.ContentType = other.Bytes, other.ContentType
 	}
-	if roleOf(e) != admin && read(body.Bytes, body.ContentType).doc.HasSecret() {
+	if roleOf(e) != admin && redact.HasSecret(payload.ReadBody(body.Bytes, body.ContentType)) {
 		return e.ForbiddenError("This body holds what looks like a secret, so only an admin can download it. The event's page shows the rest.", nil)
 	}
 	return download(e, event.ID+".txt", body.Bytes)

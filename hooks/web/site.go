@@ -132,7 +132,7 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 		bound := pages.Route(route.method, route.path, route.handle).BindFunc(require(route.role))
 		if route.method == http.MethodPost {
 			bound.Bind(apis.BodyLimit(formLimit(route.role))).BindFunc(readForm(crossSite))
-			// These are harmless twice, and strangers' would push out the actions that are not.
+			// Signing in twice does no harm. Remembering such forms would let strangers crowd out the admins' ones.
 			if route.path != "/login" && route.path != "/logout" {
 				bound.BindFunc(s.actions.once)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/diagnose"
 	"onceover/hooks/intake"
 	"onceover/hooks/store"
 	"onceover/views"
@@ -18,10 +19,10 @@ import (
 const shownRefusals = 10
 
 // health pairs each source with its totals, archived ones last.
-func (s *Site) health(totals store.SourceTotals) []views.SourceHealth {
-	var active, archived []views.SourceHealth
+func (s *Site) health(totals store.SourceTotals) []diagnose.SourceHealth {
+	var active, archived []diagnose.SourceHealth
 	for _, source := range s.Sources.All() {
-		if health := (views.SourceHealth{Source: source, Totals: totals.Of(source.ID)}); source.Archived {
+		if health := (diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID)}); source.Archived {
 			archived = append(archived, health)
 		} else {
 			active = append(active, health)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/diagnose"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 	"onceover/views"
@@ -23,7 +24,7 @@ func (s *Site) status(e *core.RequestEvent) error {
 	destinations, destinationsErr := s.destinationRows(ctx)
 	relay, relayErr := s.relayStatus(ctx)
 	page := views.StatusPage{Report: report, Version: s.Version, Totals: totals.Sum(), Model: model, Destinations: destinations, Relay: relay,
-		Sources: slices.DeleteFunc(s.health(totals), func(h views.SourceHealth) bool { return h.Archived })}
+		Sources: slices.DeleteFunc(s.health(totals), func(h diagnose.SourceHealth) bool { return h.Archived })}
 	if err := errors.Join(reportErr, totalsErr, modelErr, destinationsErr, relayErr); err != nil && ctx.Err() == nil {
 		slog.Error("could not read all of the status", "error", err)
 		page.Incomplete = true

@@ -1,0 +1,123 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"onceover/hooks/store"
+)
+
+const day = 24 * time.Hour
+
+var errSpent = errors.New("the day's calls are spent")
+
+// Budget keeps calls within the limits for a minute and a day. A call is counted
+// on disk before it goes out, so no kill or restart can overspend the day.
+type Budget struct {
+	store  *store.Store
+	perDay int64
+	minute *rate.Limiter // spaces calls evenly: a burst would double the rate in its minute
+	day    sync.Mutex    // held from reading the day's count to adding to it
+}
+
+// NewBudget returns the budget that the config sets.
+func NewBudget(s *store.Store, config Config) *Budget {
+	limit := rate.Inf
+	if config.CallsPerMinute > 0 {
+		limit = rate.Limit(float64(config.CallsPerMinute) / 60)
+	}
+	return &Budget{store: s, perDay: int64(config.CallsPerDay), minute: rate.NewLimiter(limit, 1)}
+}
+
+// Renews returns when the next day's calls begin.
+func (b *Budget) Renews(now time.Time) time.Time { return nextMidnight(now, time.UTC) }
+
+// Spent reports whether a day with this use has no call left.
+func (b *Budget) Spent(usage store.ModelUsage) bool { return b.perDay > 0 && usage.Calls >= b.perDay }
+
+// Take runs count, which must add a call to the day's use, if one may go out
+// now. If not, it returns when to ask again.
+func (b *Budget) Take(ctx context.Context, now time.Time, count func() error) (later time.Time, err error) {
+	turn := b.minute.ReserveN(now, 1)
+	if delay := turn.DelayFrom(now); delay > 0 {
+		turn.CancelAt(now)
+		return now.Add(delay), nil
+	}
+	if err = b.withinDay(ctx, now, count); err != nil {
+		turn.CancelAt(now)
+	}
+	if errors.Is(err, errSpent) {
+		return b.Renews(now), nil
+	}
+	return time.Time{}, err
+}
+
+func (b *Budget) withinDay(ctx context.Context, now time.Time, count func() error) error {
+	b.day.Lock()
+	defer b.day.Unlock()
+	usage, err := b.store.ModelUsage(ctx, now)
+	if err != nil {
+		return err
+	}
+	if b.Spent(usage) {
+		return errSpent
+	}
+	return count()
+}
+
+// Await waits for the turn of a further call by a running task, and counts it.
+func (b *Budget) Await(ctx context.Context) error {
+	now := b.store.Clock.Now()
+	turn := b.minute.ReserveN(now, 1)
+	select {
+	case <-time.After(turn.DelayFrom(now)):
+	case <-ctx.Done():
+	}
+	now = b.store.Clock.Now()
+	if err := ctx.Err(); err != nil {
+		turn.CancelAt(now)
+		return err
+	}
+	return b.withinDay(ctx, now, func() error { return b.Count(now) })
+}
+
+// Force counts a call that goes out whatever the limits say.
+func (b *Budget) Force(context.Context) error {
+	now := b.store.Clock.Now()
+	b.minute.AllowN(now, 1)
+	return b.Count(now)
+}
+
+// Count adds a call to the day's use.
+func (b *Budget) Count(now time.Time) error {
+	return b.store.AddModelUsage(now, store.ModelUsage{Calls: 1})
+}
+
+// LongestWait bounds [Budget.Await] when every task is in line.
+func (c Config) LongestWait() time.Duration {
+	if c.CallsPerMinute == 0 {
+		return 0
+	}
+	return time.Duration(c.CallsAtOnce) * time.Minute / time.Duration(c.CallsPerMinute)
+}
+
+func nextMidnight(now time.Time, zone *time.Location) time.Time {
+	year, month, date := now.In(zone).Date()
+	return time.Date(year, month, date+1, 0, 0, 0, 0, zone).UTC()
+}
+
+// AfterFirst admits at once the call that a claim has paid for.
+func AfterFirst(admit func(context.Context) error) func(context.Context) error {
+	first := true
+	return func(ctx context.Context) error {
+		if first {
+			first = false
+			return nil
+		}
+		return admit(ctx)
+	}
+}

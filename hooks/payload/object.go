@@ -1,0 +1,137 @@
+package payload
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// MaxIndexed bounds an object's index. Real events have far fewer members at one level.
+const MaxIndexed = 4096
+
+// Object is a JSON value with its members indexed in one pass, so that a dozen
+// look-ups do not each scan the body.
+type Object struct {
+	Raw string
+	// Members are the first [MaxIndexed] members of an object. Any other value has none.
+	Members []Member
+}
+
+// Member is a key and its value, as JSON.
+type Member struct{ Key, Raw string }
+
+// Index reads the members of an object. It takes any value.
+func Index(value gjson.Result) Object {
+	o := Object{Raw: value.Raw}
+	if value.IsObject() {
+		o.Members = make([]Member, 0, 16)
+		value.ForEach(func(key, value gjson.Result) bool {
+			o.Members = append(o.Members, Member{key.Str, value.Raw})
+			return len(o.Members) < MaxIndexed
+		})
+	}
+	return o
+}
+
+// All yields every member's key and raw value, also those beyond the index.
+func (o Object) All(yield func(key, raw string) bool) {
+	if len(o.Members) == MaxIndexed {
+		gjson.Parse(o.Raw).ForEach(func(key, value gjson.Result) bool { return yield(key.Str, value.Raw) })
+		return
+	}
+	for _, m := range o.Members {
+		if !yield(m.Key, m.Raw) {
+			return
+		}
+	}
+}
+
+// Get returns the value at a dotted path of plain keys that starts at an indexed member.
+func (o Object) Get(path string) gjson.Result {
+	key, rest, nested := strings.Cut(path, ".")
+	for _, m := range o.Members {
+		switch {
+		case m.Key != key:
+		case !nested:
+			return gjson.Parse(m.Raw)
+		case m.Raw[0] == '{' || m.Raw[0] == '[':
+			return gjson.Get(m.Raw, rest)
+		}
+	}
+	return gjson.Result{}
+}
+
+// Text returns the first string or number that is not blank, among paths separated by |.
+func (o Object) Text(paths string) string {
+	_, text := o.Find(paths)
+	return text
+}
+
+// Find is [Object.Text], and also says which path had it.
+func (o Object) Find(paths string) (path, text string) {
+	for path := range strings.SplitSeq(paths, "|") {
+		if text := Scalar(o.Get(path)); text != "" {
+			return path, text
+		}
+	}
+	return "", ""
+}
+
+// Time returns the first time among paths separated by |.
+func (o Object) Time(paths string) time.Time {
+	for path := range strings.SplitSeq(paths, "|") {
+		if t := ParseTime(Scalar(o.Get(path))); !t.IsZero() {
+			return t
+		}
+	}
+	return time.Time{}
+}
+
+// Scalar returns a string's text or a number's exact digits, and "" for a blank string or any other value.
+func Scalar(value gjson.Result) string {
+	if value.Type == gjson.Number {
+		return value.Raw
+	}
+	if strings.TrimSpace(value.Str) == "" {
+		return ""
+	}
+	return value.Str
+}
+
+// ParseTime reads Unix seconds or milliseconds from 2001 to 2099, or a date with
+// a time and a zone. Anything else is the zero time: a guessed zone would mislead.
+func ParseTime(text string) time.Time {
+	if len(text) < 10 || len(text) > 40 {
+		return time.Time{}
+	}
+	if whole, _, _ := strings.Cut(text, "."); IsDigits(whole) {
+		const first, last = 1_000_000_000, 4_102_444_800
+		switch n, _ := strconv.ParseInt(whole, 10, 64); { // An overflow gives a number out of range.
+		case n >= first && n < last:
+			return time.Unix(n, 0).UTC()
+		case n >= first*1000 && n < last*1000:
+			return time.UnixMilli(n).UTC()
+		}
+		return time.Time{}
+	}
+	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00",
+		"2006-01-02 15:04:05 UTC", "2006-01-02 15:04:05 -0700", time.RFC1123Z, http.TimeFormat} {
+		if t, err := time.Parse(layout, text); err == nil && t.Year() > 1970 && t.Year() < 9999 {
+			return t.UTC()
+		}
+	}
+	return time.Time{}
+}
+
+// IsDigits reports whether text is one or more ASCII digits.
+func IsDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}

@@ -1,0 +1,35 @@
+package redact_test
+
+import (
+	"slices"
+	"testing"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/redact"
+)
+
+func body(text string) payload.Body { return payload.ReadBody([]byte(text), "") }
+
+func read(t *testing.T, body string) payload.Doc {
+	t.Helper()
+	doc, err := payload.Read([]byte(body), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return doc
+}
+
+func TestDiff(t *testing.T) {
+	before := read(t, `{"try":1,"same":"é","status":"trial","n":1,"gone":{"x":[1]},"auth":{"user":"a"},"shape":{"token":"s1"},"list":[1]}`)
+	after := read(t, `{"same":"\u00e9","try":2,"status":"paid","n":"1","auth":{"user":"b"},"shape":5,"list":[1,""],"new":{"apiKey":"s2"}}`)
+	want := []redact.Change{
+		{"status", "trial", "paid"}, {"n", "1", `"1"`}, {"gone.x.0", "1", ""}, {"auth", redact.Hidden, redact.Hidden},
+		{"shape", "{…}", "5"}, {"list.1", "", `""`}, {"new.apiKey", "", redact.Hidden},
+	}
+	if got := redact.Diff(before, after, []string{"try"}, 20); !slices.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
+	if got := redact.Diff(before, after, []string{"try"}, 2); !slices.Equal(got, want[:2]) {
+		t.Errorf("with a limit of 2: got %q", got)
+	}
+}

@@ -1,0 +1,54 @@
+package hooks
+
+import (
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/spf13/cobra"
+
+	"onceover/hooks/intake"
+	"onceover/hooks/replay"
+)
+
+// ownAddress is the URL at which a person reading the terminal finds the inbox.
+func ownAddress(e *core.ServeEvent, config Config, serve *cobra.Command) string {
+	if config.PublicURL != nil {
+		return config.PublicURL.String()
+	}
+	address := *e.Listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	switch flags := serve.Flags(); {
+	case flags.NArg() > 0:
+		return "https://" + flags.Arg(0) // a domain, for which PocketBase gets a certificate
+	case flags.Changed("https"):
+		return "https://" + address.String()
+	}
+	return "http://" + address.String()
+}
+
+func printWelcome(e *core.ServeEvent, address string, first *intake.Source) {
+	slog.Info("started", "listening", e.Listener.Addr().String(), "data", e.App.DataDir())
+	fmt.Printf("\nOnceover is ready.\n\n  Sign in:  %s/login\n", address)
+	if first == nil || first.Archived {
+		return
+	}
+	fmt.Printf("  Try it:   %s\n\n", replay.CurlLine(address, !first.Open()))
+	if first.Open() {
+		slog.Warn("the URL /webhook is open: anyone who knows it can add events; set ONCEOVER_WEBHOOK_TOKEN to close it")
+	}
+}
+
+// printSetUpLink stands in for PocketBase's installer, which would also open a browser.
+func printSetUpLink(installer *core.Record, address string) error {
+	token, err := installer.NewStaticAuthToken(30 * time.Minute)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nThere is no admin yet. Open this link within 30 minutes to make one:\n\n  %s/_/#/pbinstall/%s\n\n", address, token)
+	return nil
+}

@@ -1,0 +1,146 @@
+package wording
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/redact"
+)
+
+// Where any sender's JSON tends to have the things that people look for.
+const (
+	orderPaths = "order_number|orderNumber|order_id|orderId|order.number|order.id|order|" +
+		"metadata.order_number|metadata.order_id|metadata.orderId|metadata.order|custom_data.order_id|custom_data.orderId"
+	invoicePaths  = "invoice_number|invoiceNumber|invoice_id|invoiceId|invoice.number|invoice.id"
+	titlePaths    = "title|subject|name|message|msg|summary|description|product.name|items.0.product.name|details.line_items.0.product.name"
+	amountPaths   = "total|total_price|amount_total|totalAmount|amount|price|total.amount|amount.value|amount.total|order.total"
+	statusPaths   = "status|state"
+	emailPaths    = "email|customer_email|customerEmail|customer.email|user.email"
+	customerPaths = "customer_id|customerId|customer.id|customer"
+)
+
+// Usual is for senders that we know nothing about.
+func Usual() Wording {
+	return Wording{
+		subjects: "data.object|data|payload|resource|object|event",
+		ownText:  true,
+		keyFacts: []labelled{
+			{"Text", "text"}, {"Order", orderPaths}, {"Invoice", invoicePaths}, {"", titlePaths}, {"", amountPaths},
+			{"Status", statusPaths}, {"Email", emailPaths}, {"Customer", customerPaths},
+		},
+		references: []labelled{
+			{"order", orderPaths}, {"", "id"}, {"invoice", invoicePaths}, {"subscription", "subscription_id|subscriptionId"},
+			{"customer", customerPaths}, {"user", "user_id|userId|user.id"}, {"email", emailPaths},
+		},
+	}
+}
+
+// generalLine gives the type in words and the most telling values:
+// "Order paid: order 1234, $19.99, buyer@example.com".
+func (w *Wording) generalLine(eventType string, body, subject payload.Object) string {
+	head := cmp.Or(headline(eventType), "Event received")
+	var d details
+	d.add("", subject.Text("text|"+titlePaths))
+	d.add("order", subject.Text(orderPaths))
+	d.add("invoice", subject.Text(invoicePaths))
+	if path, amount := subject.Find(amountPaths); amount != "" {
+		if money := w.formatMoney(amount, currencyOf(subject, path)); money != "" {
+			d.add("", money)
+			d.values = append(d.values, amount)
+		} else {
+			d.add(words(path), amount)
+		}
+	}
+	d.add("", subject.Text(emailPaths))
+	if status := words(redact.SafeLine(subject.Text(statusPaths), maxValueRunes)); !strings.Contains(strings.ToLower(head), status) {
+		d.add("status", status)
+	}
+	if len(d.parts) < 2 {
+		d.values = append(d.values, eventType)
+		d.addFirst(subject, "")
+	}
+	if len(d.parts) == 0 {
+		d.add("ID", subject.Text("id"))
+	}
+	if len(d.parts) == 0 {
+		d.add("", body.Text("subject"))
+	}
+	if len(d.parts) == 0 {
+		return head
+	}
+	return head + ": " + strings.Join(d.parts, ", ")
+}
+
+// details collects the parts of a general line, each value once.
+type details struct{ parts, values []string }
+
+func (d *details) add(name, value string) {
+	if value == "" || len(d.parts) == 4 || slices.Contains(d.values, value) {
+		return
+	}
+	if text := redact.SafeLine(value, maxValueRunes); text != "" {
+		if strings.HasPrefix(strings.ToLower(text), name+" ") {
+			name = "" // not "order Order 12"
+		}
+		d.parts, d.values = append(d.parts, strings.TrimSpace(name+" "+text)), append(d.values, value)
+	}
+}
+
+// addFirst adds an object's first plain values, and then those of the objects directly inside it.
+func (d *details) addFirst(o payload.Object, parent string) {
+	const wanted, tried = 3, 24
+	members := o.Members[:min(len(o.Members), tried)]
+	for _, m := range members {
+		if len(d.parts) >= wanted {
+			return
+		}
+		text := payload.Scalar(gjson.Parse(m.Raw))
+		if text == "" || strings.Contains(text, "://") || redact.IsSecretKey(m.Key) {
+			continue
+		}
+		name := words(m.Key)
+		fullName := strings.TrimSpace(parent + " " + name)
+		if !isPlumbing(name) && !mayBeSecret(fullName, text, o) && (payload.IsDigits(text) || payload.ParseTime(text).IsZero()) {
+			d.add(fullName, text)
+		}
+	}
+	for _, m := range members {
+		if parent == "" && m.Raw[0] == '{' && len(d.parts) < wanted && !redact.IsSecretKey(m.Key) {
+			d.addFirst(payload.Index(gjson.Parse(m.Raw)), cmp.Or(words(m.Key), "other"))
+		}
+	}
+}
+
+// mayBeSecret is stricter than [redact.IsSecretKey], since a line loses little by passing over a value.
+func mayBeSecret(name, text string, siblings payload.Object) bool {
+	switch lastWord(name) {
+	case "key", "hash", "salt", "nonce", "session", "pan", "iban":
+		return true
+	case "code": // A one-time code, unlike 404 or SUMMER10.
+		return len(text) > 3 && payload.IsDigits(text)
+	case "value":
+		return redact.IsSecretKey(siblings.Text("name|key"))
+	}
+	return redact.IsSecretKey(name) || strings.HasSuffix(name, "session id") || strings.HasSuffix(name, "account number")
+}
+
+// isPlumbing reports whether a key, in words, is about the delivery and not about what happened.
+func isPlumbing(key string) bool {
+	switch key {
+	case "id", "event id", "eventid", "notification id", "object", "type", "source", "specversion", "datacontenttype",
+		"version", "api version", "currency", "currency code", "pending webhooks", "data base64", "admin graphql api id":
+		return true
+	}
+	return isTimeKey(key)
+}
+
+// CloudEvents is [Usual] for events that keep their content under "data".
+func CloudEvents() Wording {
+	w := Usual()
+	w.subjects = "data"
+	return w
+}

@@ -1,0 +1,86 @@
+package wording
+
+import (
+	"strings"
+
+	"onceover/hooks/payload"
+)
+
+// Shopify words that sender's events.
+func Shopify() Wording {
+	const (
+		order    = "Order {name|order_number|id}"
+		total    = "[: {total_price:money}]"
+		customer = "[ ({billing_address.name|email|customer.email})]"
+		tracking = "[: {tracking_company} {tracking_number}]"
+	)
+	return Wording{
+		money: majorMoney,
+		lineKey: func(eventType string, body payload.Object) string {
+			// The first of several transactions is not the amount refunded.
+			if eventType == "refunds/create" && body.Get("transactions.1").Exists() {
+				return "refunds/split"
+			}
+			return eventType
+		},
+		lines: map[string]string{
+			"orders/create":    order + " placed" + total + customer,
+			"orders/cancelled": order + " cancelled" + total + customer + "[, reason: {cancel_reason:words}]",
+			"orders/edited":    "Order {order_edit.order_id} edited",
+			"orders/*":         order + " {@verb}" + total + customer,
+			"draft_orders/*":   "Draft order {name|id} {@verb}" + total + customer,
+
+			"refunds/create":            "Refund[ of {transactions.0.amount:money}][ for {refund_line_items.#:n item}] on order {order_id}[: {note}]",
+			"refunds/split":             "Refund in {transactions.#:n payment}[ for {refund_line_items.#:n item}] on order {order_id}[: {note}]",
+			"order_transactions/create": "{kind:words}[ of {amount:money}] on order {order_id}[ {status:verb}]",
+			"fulfillments/*":            "Shipment {name|id} {@verb}" + tracking + "[, {shipment_status|status:words}]",
+			"fulfillment_events/create": "Shipment of order {order_id}: {status:words}",
+			"disputes/*":                "Dispute[ over {amount:money}] {@verb}[ on order {order_id}][: {reason:words}]",
+
+			"checkouts/create": "Checkout started" + total + customer,
+			"checkouts/*":      "Checkout {@verb}" + total + customer,
+			"carts/*":          "Cart {@verb}[: {line_items.#:n item}]",
+
+			"customers/data_request": "Customer {customer.email|customer.id} asked for their data",
+			"customers/redact":       "Customer {customer.email|customer.id} must be erased",
+			"customers/*":            "Customer[ {first_name}][ {last_name}] {@verb}[: {email|id}]",
+			"products/*":             "Product {title|id} {@verb}",
+			"collections/*":          "Collection {title|id} {@verb}",
+
+			"inventory_levels/update": "Stock of item {inventory_item_id} is now {available}",
+			"app/uninstalled":         "App uninstalled from {name|domain}",
+			"shop/redact":             "The data of shop {shop_domain} must be erased",
+		},
+		keyFacts: []labelled{
+			{"Name", "name|title"}, {"Order number", "order_number"}, {"Order ID", "order_id"}, {"Total", "total_price|amount"}, {"First payment", "transactions.0.amount"},
+			{"Payment", "financial_status"}, {"Shipping", "fulfillment_status"}, {"Status", "status"}, {"Customer", "billing_address.name|destination.name"},
+			{"", "first_name"}, {"", "last_name"}, {"Email", "email|customer.email"}, {"", "tracking_number"},
+			{"First item", "line_items.0.title|refund_line_items.0.line_item.title"}, {"Note", "note"}, {"Created", "created_at"},
+		},
+		references: []labelled{
+			{"order?", "name"}, {"order", "order_number"}, {"order", "order_id"}, {"", "id"}, {"customer", "customer.id"}, {"email", "email"},
+		},
+		// Each _set repeats the amount beside it.
+		isNoise: func(key string) bool { return strings.HasSuffix(key, "_set") || key == "admin_graphql_api_id" },
+	}
+}
+
+// WooCommerce words that sender's events.
+func WooCommerce() Wording {
+	return Wording{
+		money: majorMoney,
+		lines: map[string]string{
+			"order.*":    "Order {number|id} {@verb}[: {total:money}][, {status:words}][ ({billing.email})]",
+			"product.*":  "Product {name|id} {@verb}[, price {price}]",
+			"customer.*": "Customer[ {first_name}][ {last_name}] {@verb}[: {email|id}]",
+			"coupon.*":   "Coupon {code|id} {@verb}",
+		},
+		keyFacts: []labelled{
+			{"Order", "number"}, {"", "name|code"}, {"", "total|price|amount"}, {"Status", "status"}, {"First name", "billing.first_name|first_name"},
+			{"Last name", "billing.last_name|last_name"}, {"Email", "billing.email|email"}, {"First item", "line_items.0.name"},
+			{"Paid with", "payment_method_title"}, {"ID", "id"},
+		},
+		references: []labelled{{"order?", "number"}, {"", "id"}, {"payment", "transaction_id"}, {"email", "billing.email|email"}},
+		isNoise:    func(key string) bool { return key == "_links" || key == "price_html" },
+	}
+}

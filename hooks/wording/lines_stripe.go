@@ -1,0 +1,89 @@
+package wording
+
+import "strings"
+
+// Stripe words that sender's events.
+func Stripe() Wording {
+	const (
+		order    = "[ for order {metadata.order_number|metadata.order_id|metadata.orderId|metadata.order}]"
+		payer    = "[ from {billing_details.name|billing_details.email|receipt_email}]"
+		customer = "[ ({customer_name|customer_email})]"
+		buyer    = "[ ({customer_details.name|customer_details.email|customer_email})]"
+		plan     = "[: {items.data.0.quantity} × {items.data.0.price.unit_amount:money}][ ({items.data.0.price.nickname})][, {status:words}]"
+	)
+	return Wording{
+		subjects: "data.object|related_object",
+		money:    stripeMoney,
+		lines: map[string]string{
+			"invoice.paid":              "Invoice {number|id} paid[: {amount_paid:money}]" + order + customer,
+			"invoice.payment_succeeded": "Payment of invoice {number|id} succeeded[: {amount_paid:money}]" + order + customer,
+			"invoice.payment_failed":    "Payment of invoice {number|id} failed[: {amount_due:money} due]" + order + customer,
+			"invoice.upcoming":          "Invoice coming up[: {amount_due:money}]" + customer,
+			"invoice.*":                 "Invoice {number|id} {@verb}[: {total|amount_due:money}]" + order + customer,
+
+			"payment_intent.created":                   "Payment[ of {amount:money}] started" + order,
+			"payment_intent.processing":                "Payment[ of {amount:money}] is being processed" + order,
+			"payment_intent.requires_action":           "Payment[ of {amount:money}] is waiting for the customer to confirm" + order,
+			"payment_intent.payment_failed":            "Payment[ of {amount:money}] failed" + order + "[: {last_payment_error.message}]",
+			"payment_intent.amount_capturable_updated": "Payment[ of {amount_capturable:money}] is ready to be captured" + order,
+			"payment_intent.*":                         "Payment[ of {amount:money}] {@verb}" + order + payer,
+
+			"charge.failed":          "Charge[ of {amount:money}] failed" + order + payer + "[: {failure_message}]",
+			"charge.refunded":        "Charge refunded" + order + "[: {amount_refunded:money}][ of {amount:money}]",
+			"charge.*":               "Charge[ of {amount:money}] {@verb}" + order + payer,
+			"charge.dispute.created": "Payment[ of {amount:money}] disputed[: {reason:words}]",
+			"charge.dispute.*":       "Dispute[ over {amount:money}] {@verb}[: {status:words}]",
+			"charge.refund.*":        "Refund[ of {amount:money}] {@verb}" + order + "[: {status:words}]",
+			"refund.*":               "Refund[ of {amount:money}] {@verb}" + order + "[: {failure_reason|reason:words}]",
+
+			"checkout.session.async_payment_succeeded": "Delayed checkout payment succeeded[: {amount_total:money}]" + order + buyer,
+			"checkout.session.async_payment_failed":    "Delayed checkout payment failed[: {amount_total:money}]" + order + buyer,
+			"checkout.session.*":                       "Checkout {@verb}[: {amount_total:money}]" + order + buyer,
+
+			"customer.*":                           "Customer {name|email|id} {@verb}",
+			"customer.subscription.deleted":        "Subscription ended" + plan,
+			"customer.subscription.trial_will_end": "Subscription's trial ends soon" + plan,
+			"customer.subscription.*":              "Subscription {@verb}" + plan,
+
+			"setup_intent.created":      "Customer started saving a payment method",
+			"setup_intent.succeeded":    "Payment method saved for future payments[ ({payment_method_types.0:words})]",
+			"setup_intent.setup_failed": "Payment method could not be saved[: {last_setup_error.message}]",
+			"payment_method.*":          "Payment method {@verb}[: {card.brand} ending in {card.last4}]",
+
+			"payout.*":      "Payout[ of {amount:money}] {@verb}[: {failure_message}]",
+			"transfer.*":    "Transfer[ of {amount:money}] {@verb}",
+			"credit_note.*": "Credit note {number|id} {@verb}[: {total:money}]",
+			"product.*":     "Product {name|id} {@verb}",
+			"price.*":       "Price[ of {unit_amount:money}] {@verb}[: {nickname}]",
+			"coupon.*":      "Coupon {name|id} {@verb}",
+
+			"balance.available":                 "Balance available[: {available.0.amount:money}]",
+			"radar.early_fraud_warning.created": "Card issuer warns of possible fraud[: {fraud_type:words}]",
+			"v2.core.event_destination.ping":    "Stripe tested the connection",
+		},
+		keyFacts: []labelled{
+			{"Number", "number"}, {"Order", orderPaths}, {"", "amount_total|total|amount|amount_due"}, {"", "amount_paid|amount_refunded"},
+			{"Status", "status"}, {"Name", "customer_name|customer_details.name|billing_details.name|name"},
+			{"Email", "customer_email|customer_details.email|billing_details.email|receipt_email|email"},
+			{"Reason", "failure_message|last_payment_error.message|reason"}, {"Description", "description|lines.data.0.description"},
+			{"Price", "items.data.0.price.unit_amount"}, {"Quantity", "items.data.0.quantity"}, {"Trial ends", "trial_end"},
+			{"Customer", "customer"}, {"Created", "created"}, {"ID", "id"},
+		},
+		references: []labelled{
+			{"order", orderPaths + "|client_reference_id"}, {"", "id"}, {"payment intent", "payment_intent"}, {"charge", "charge"},
+			{"invoice", "invoice"}, {"subscription", "subscription|parent.subscription_details.subscription"}, {"customer", "customer"},
+		},
+	}
+}
+
+// stripeMoney follows Stripe's list and not ISO 4217: ISK and UGX have no minor
+// unit but are sent with two decimals, and MGA has one but is sent with none.
+func stripeMoney(amount, code string) string {
+	switch strings.ToUpper(code) {
+	case "BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA", "PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF":
+		return minorMoney(amount, code, 0)
+	case "BHD", "JOD", "KWD", "OMR", "TND":
+		return minorMoney(amount, code, 3)
+	}
+	return minorMoney(amount, code, 2)
+}

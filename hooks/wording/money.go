@@ -1,0 +1,92 @@
+package wording
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/bojanz/currency"
+
+	"onceover/hooks/payload"
+)
+
+// currencyKeys are where senders put the currency, beside the amount or above it.
+const currencyKeys = "currency|currency_code|currencyCode"
+
+// A moneyFormat writes an amount by one sender's convention, or returns "" when it cannot.
+type moneyFormat func(amount, currencyCode string) string
+
+// statedMoney is for senders whose convention is unknown. 19.99 can only be
+// major units, but 1999 could be either, so it stays as it was sent, with the doubt.
+func statedMoney(amount, code string) string {
+	if strings.Contains(amount, ".") {
+		return majorMoney(amount, code)
+	}
+	if code = strings.ToUpper(code); isAmount(amount) && currency.IsValid(code) {
+		if digits, _ := currency.GetDigits(code); digits > 0 && len(amount) > 2 {
+			return amount + " " + code + " (or cents)"
+		}
+		return amount + " " + code
+	}
+	return ""
+}
+
+// majorMoney reads "19.99" as 19.99.
+func majorMoney(amount, code string) string {
+	if !isAmount(amount) {
+		return ""
+	}
+	return formatMoney(amount, code)
+}
+
+// minorMoney reads "1999" with two decimals as 19.99.
+func minorMoney(amount, code string, decimals int) string {
+	if !isAmount(amount) {
+		return ""
+	}
+	return formatMoney(amount+"e-"+strconv.Itoa(decimals), code)
+}
+
+func formatMoney(number, code string) string {
+	money, err := currency.NewAmount(number, strings.ToUpper(code))
+	if err != nil {
+		return ""
+	}
+	return currency.NewFormatter(currency.NewLocale("en")).Format(money)
+}
+
+// isAmountKey reports whether a key, in words, names money: "unit price" and "amount due", but not "total count".
+func isAmountKey(key string) bool {
+	switch lastWord(key) {
+	case "amount", "total", "subtotal", "price", "tax", "fee", "balance", "cost", "net", "credit",
+		"discount", "discounts", "earnings", "spent", "outstanding":
+		return true
+	}
+	return strings.HasPrefix(key, "amount ") || strings.HasSuffix(key, " amount decimal")
+}
+
+// isAmount accepts short plain decimals. An exponent could ask for a billion digits.
+func isAmount(text string) bool {
+	whole, fraction, hasFraction := strings.Cut(strings.TrimPrefix(text, "-"), ".")
+	return len(text) <= 24 && payload.IsDigits(whole) && (!hasFraction || payload.IsDigits(fraction))
+}
+
+// currencyOf finds the currency of the amount at path: beside it, or else at the top.
+func currencyOf(o payload.Object, path string) string {
+	if parent, _, nested := strings.CutLast(path, "."); nested {
+		if code := payload.Index(o.Get(parent)).Text(currencyKeys); code != "" {
+			return code
+		}
+	}
+	return o.Text(currencyKeys)
+}
+
+func (w *Wording) formatMoney(amount, code string) string {
+	amount, code = strings.TrimSpace(amount), strings.TrimSpace(code)
+	switch {
+	case len(code) != 3:
+		return ""
+	case w.money == nil:
+		return statedMoney(amount, code)
+	}
+	return w.money(amount, code)
+}
