@@ -27,8 +27,20 @@ soak:
 demo: build
 	ONCEOVER_TEST_BINARY=$(CURDIR)/bin/onceover go run ./tests/demo
 
-bench: build
-	ONCEOVER_TEST_BINARY=$(CURDIR)/bin/onceover go run ./tests/bench
+# BENCH holds flags and sections, as in BENCH="-rounds 1 -rows orders storage".
+# RELEASE1 is the binary to compare with; empty, the current one is measured alone.
+RELEASE1 ?= bin/bench/release-1/onceover
+bench: build $(RELEASE1)
+	ONCEOVER_TEST_BINARY=$(CURDIR)/bin/onceover go run ./tests/bench -release1 "$(RELEASE1)" $(BENCH)
+
+# The source is removed afterwards, since templ would take it for this checkout's.
+bin/bench/release-1/onceover:
+	mkdir -p $(@D)/src
+	git archive -o $(@D)/src/source.tar fe8b8af
+	tar -xf $(@D)/src/source.tar -C $(@D)/src
+	$(MAKE) -C $(@D)/src build VERSION=release-1
+	mv $(@D)/src/bin/onceover $@
+	rm -r $(@D)/src
 
 lint: $(GOLANGCI)
 	go tool templ generate -check

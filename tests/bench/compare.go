@@ -1,12 +1,10 @@
 package main
 
 import (
-	"database/sql"
 	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 
 	"onceover/tests/harness"
@@ -80,12 +78,8 @@ func start(s *scope, target string) server {
 	return server{harness.Launch(s, exec.Command(self, "-serve", target, "-dir", dir)), target, dir}
 }
 
-func (v server) events(s *scope) (n int) {
-	db, err := sql.Open("sqlite", filepath.Join(v.dir, "data.db")+"?_pragma=busy_timeout(10000)")
-	s.must(err)
-	defer db.Close()
-	s.must(db.QueryRow(`SELECT coalesce(max(rowid), 0) FROM events`).Scan(&n)) // nothing is deleted here
-	return n
+func (v server) events(s *scope) int {
+	return int(selectNumber(s, v.dir, `SELECT count(*) FROM events`))
 }
 
 // measure runs one load, and fails unless every answer was what the load means it to be.

@@ -8,40 +8,28 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"onceover/tests/harness"
 )
 
-const (
-	eventsStored = `SELECT coalesce(sum(events), 0) FROM source_totals`
-	// rareSlug sends only the oldest events, which is the worst case for its filter.
-	rareSlug = "legacy"
-)
+// rareSlug sends only the oldest events, which is the worst case for its filter.
+const rareSlug = "legacy"
 
 // turns is the order in which the other sources send a batch.
 var turns = strings.Fields("shop shop payments shop support shop payments shop payments shop")
 
-// filled returns a scratch copy of an inbox with so many events, all indexed.
-// The original stays for the next run; delete it after a change to the schema.
-func (b *bench) filled(s *scope, size int) string {
-	original := filepath.Join(b.dir, fmt.Sprint("events-", size))
+// filled returns a scratch copy of an inbox that a binary filled with so many events, all indexed.
+// The original stays for the next run; delete the current binary's after a change to the schema.
+func (b *bench) filled(s *scope, program binary, size int) string {
+	original := filepath.Join(b.dir, fmt.Sprint(strings.ToLower(strings.ReplaceAll(program.name, " ", "-")), "-events-", size))
 	if _, err := os.Stat(original); err != nil {
-		s.within(func(s *scope) { s.must(os.Rename(fill(s, size), original)) })
+		s.within(func(s *scope) { s.must(os.Rename(fill(s, program, size), original)) })
 	}
-	dir := s.TempDir()
-	s.must(os.CopyFS(dir, os.DirFS(original)))
-	// Unsynced, the copy would be written out during the first measurement.
-	copied, err := os.OpenFile(filepath.Join(dir, "data.db"), os.O_WRONLY, 0)
-	s.must(err)
-	defer copied.Close()
-	s.must(copied.Sync())
-	return dir
+	return copyOf(s, original)
 }
 
 // fill sends events through intake in batches, one in fifty of them twice, and returns the folder.
-func fill(s *scope, size int) string {
+func fill(s *scope, program binary, size int) string {
 	dir := filepath.Join(s.TempDir(), "inbox")
-	in, started := harness.StartIn(s, dir), time.Now()
+	in, started := program.start(s, dir), time.Now()
 	for _, slug := range []string{"shop", "payments", "support", rareSlug} {
 		in.Create("sources", fmt.Sprintf(`{"slug":%q,"preset":"generic","secret":%q}`, slug, secret))
 	}
@@ -50,7 +38,7 @@ func fill(s *scope, size int) string {
 	for first, slug := 0, rareSlug; first < size; first, slug = first+perBatch, turns[first/perBatch%len(turns)] {
 		var items []string
 		for n := first; n < min(first+perBatch, size); n++ {
-			items = append(items, event(fmt.Sprintf("evt_%07x%015x", random.IntN(1<<28), n), n, 1000))
+			items = append(items, event(fmt.Sprintf("evt_%07x%015d", random.IntN(1<<28), n), n, 1000))
 			if n%50 == 0 {
 				items = append(items, items[len(items)-1])
 			}
@@ -59,21 +47,14 @@ func fill(s *scope, size int) string {
 	}
 	in.ExpectInt(size, eventsStored)
 	stored := time.Now()
-	awaitIndex(s, in)
+	admin := in.Admin()
+	awaitIndex(s, admin)
+	expectFound(admin, size-1)
 	s.Logf("stored in %v, indexed in a further %v", stored.Sub(started).Round(time.Second), time.Since(stored).Round(time.Second))
 	in.Stop()
 
 	// No model ran, so that the filters by state have something to find, some events are given one.
-	_, err := in.DB().Exec(`UPDATE events SET summary_state = iif(rowid % 1000 = 0, 'failed', 'done') WHERE rowid % 10 = 0`)
+	_, err := in.DB().Exec(`UPDATE events SET summary_state = iif(event_id LIKE '%000', 'failed', 'done') WHERE event_id LIKE '%0'`)
 	s.must(err)
 	return dir
-}
-
-// awaitIndex waits for as long as the search index makes progress.
-func awaitIndex(s *scope, in *harness.Inbox) {
-	const oldest = `SELECT coalesce(min(seq), 0) FROM search_queue`
-	for at := in.Int(oldest); at != 0; at = in.Int(oldest) {
-		harness.Eventually(s, "the index moves on", func() bool { return in.Int(oldest) != at })
-		time.Sleep(250 * time.Millisecond) // asking takes time from it
-	}
 }

@@ -45,6 +45,6 @@ func (b *bench) upload(s *scope, name, head, rest string) {
 	for _, reply := range replies {
 		harness.Must(s, reply).Expect(http.StatusOK)
 	}
-	awaitIndex(s, in)
+	awaitIndex(s, in.Admin())
 	printRow(name, fmt.Sprint(refused.Load()), took.Round(100*time.Millisecond).String(), megabytes(peakMemory(in.Process)))
 }

@@ -1,6 +1,6 @@
 // Bench measures the binary named by ONCEOVER_TEST_BINARY, on loopback:
 //
-//	go run ./tests/bench [flags] [compare] [stalled] [scale] [large]
+//	go run ./tests/bench [flags] [compare] [stalled] [scale] [large] [storage] [upgrade]
 //
 // With no section named, it runs them all. Tables go to standard output, as
 // Markdown, and single runs to standard error.
@@ -25,6 +25,10 @@ type bench struct {
 	only            string
 	sizes           []int
 	uploads         int
+
+	current, release1                        binary
+	rows                                     []string
+	orders, batch, pruneSeconds, upgradeSize int
 }
 
 type section struct {
@@ -32,7 +36,10 @@ type section struct {
 	run  func(*bench, *scope)
 }
 
-var sections = []section{{"compare", (*bench).compare}, {"stalled", (*bench).stalled}, {"scale", (*bench).scale}, {"large", (*bench).large}}
+var sections = []section{
+	{"compare", (*bench).compare}, {"stalled", (*bench).stalled}, {"scale", (*bench).scale}, {"large", (*bench).large},
+	{"storage", (*bench).storage}, {"upgrade", (*bench).upgrade},
+}
 
 func main() {
 	if err := run(); err != nil {
@@ -42,13 +49,19 @@ func main() {
 }
 
 func run() error {
-	b := &bench{sizes: []int{100_000, 1_000_000}}
+	b := &bench{sizes: []int{100_000, 1_000_000}, current: binary{"Current", os.Getenv(binaryVariable)}, release1: binary{name: "Release 1"}}
 	flag.StringVar(&b.dir, "dir", "bin/bench", "where data goes; it must be on a real disk, and filled inboxes stay there for the next run")
 	flag.IntVar(&b.seconds, "seconds", 4, "the length of one run of wrk")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many runs each median is taken from")
 	flag.StringVar(&b.only, "load", "", "compare under one load only: new, single, duplicates or signed")
 	flag.Func("sizes", "the numbers of stored events for scale (default 100000,1000000)", b.parseSizes)
 	flag.IntVar(&b.uploads, "uploads", 40, "how many bodies large sends at once")
+	flag.StringVar(&b.release1.path, "release1", "", "release 1's binary, which upgrade needs; without it, storage measures only the current one")
+	flag.Func("rows", "the rows of storage, separated by commas: orders (with disk), prune, prune-busy, batch, intake (default all)", b.parseRows)
+	flag.IntVar(&b.orders, "orders", 5000, "how many orders storage sends, and prunes")
+	flag.IntVar(&b.pruneSeconds, "prune-seconds", 10, "when a run of pruning is cut short")
+	flag.IntVar(&b.batch, "batch", 10_000, "how many events are in storage's batch")
+	flag.IntVar(&b.upgradeSize, "upgrade-size", 1_000_000, "how many events release 1 stores before the upgrade")
 	rival := flag.String("serve", "", "serve as one of the other targets; the benchmark starts itself so")
 	flag.Parse()
 	if *rival != "" {
@@ -83,19 +96,35 @@ func (b *bench) parseSizes(list string) error {
 	return nil
 }
 
+func (b *bench) parseRows(list string) error {
+	b.rows = strings.Split(list, ",")
+	for _, name := range b.rows {
+		if !slices.ContainsFunc(storageRows, func(r storageRow) bool { return r.name == name }) {
+			return fmt.Errorf("%q is no row", name)
+		}
+	}
+	return nil
+}
+
 func (b *bench) check(names []string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
-			return fmt.Errorf("%q is no section; give flags first, then any of compare, stalled, scale and large", name)
+			return fmt.Errorf("%q is no section; give flags first, then any of compare, stalled, scale, large, storage and upgrade", name)
 		}
 	}
 	if b.only != "" && !slices.ContainsFunc(loads, func(l load) bool { return l.name == b.only }) {
 		return errors.New("-load must be new, single, duplicates or signed")
 	}
-	if min(b.seconds, b.rounds, b.uploads) < 1 {
-		return errors.New("-seconds, -rounds and -uploads must be 1 or more")
+	if min(b.seconds, b.rounds, b.uploads, b.orders, b.pruneSeconds, b.batch) < 1 {
+		return errors.New("-seconds, -rounds, -uploads, -orders, -prune-seconds and -batch must be 1 or more")
 	}
-	if os.Getenv("ONCEOVER_TEST_BINARY") == "" {
+	if b.upgradeSize < 1000 {
+		return errors.New("-upgrade-size must be 1000 or more")
+	}
+	if _, err := os.Stat(b.release1.path); b.release1.path != "" && err != nil {
+		return fmt.Errorf("-release1: %w", err)
+	}
+	if b.current.path == "" {
 		return errors.New("ONCEOVER_TEST_BINARY must name the binary to measure; make bench sets it")
 	}
 	if _, err := exec.LookPath("wrk"); err != nil {

@@ -50,6 +50,8 @@ func ratio[T float64 | time.Duration](value, base T) string {
 
 func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
 
+func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
+
 // megabytes shows 0, which peakMemory gives off Linux, as unknown.
 func megabytes(bytes int64) string {
 	if bytes == 0 {

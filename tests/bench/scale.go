@@ -15,10 +15,7 @@ import (
 // page is something to time, with a text that shows that it did its work.
 type page struct{ path, shows string }
 
-const (
-	anEvent   = "/events/{id}"
-	someFound = `/events/0` // a link to a record id
-)
+const anEvent = "/events/{id}"
 
 var pages = []page{
 	{"/", someFound},
@@ -51,7 +48,7 @@ func (b *bench) scale(s *scope) {
 	names := []string{"Empty"}
 	dirs := []string{""}
 	for _, size := range b.sizes {
-		names, dirs = append(names, count(size)+" events"), append(dirs, b.filled(s, size))
+		names, dirs = append(names, count(size)+" events"), append(dirs, b.filled(s, b.current, size))
 	}
 	// Pages come first, while the inboxes have exactly their size.
 	failed := printPages(s, names[1:], dirs[1:])
@@ -88,7 +85,7 @@ func printPages(s *scope, names, dirs []string) (failed []string) {
 	for _, dir := range dirs {
 		s.within(func(s *scope) {
 			in := harness.StartIn(s, dir)
-			admin, first := in.Guest(), in.Text(`SELECT id FROM events ORDER BY seq LIMIT 1`)
+			admin, first := in.Guest(), in.Text(`SELECT id FROM events WHERE event_id LIKE '%000000000000000' LIMIT 1`)
 			admin.Submit("/login", "email", harness.AdminEmail, "password", harness.AdminPassword)
 			for i, p := range pages {
 				took, err := p.time(func() harness.Reply {

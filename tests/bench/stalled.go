@@ -1,8 +1,6 @@
 package main
 
 import (
-	"encoding/base64"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -32,10 +30,8 @@ func startStalled(s *scope) *harness.Inbox {
 	}))
 	s.Cleanup(destination.Close)
 
-	in := harness.Start(s, "ONCEOVER_MODEL=hung", "OPENAI_BASE_URL="+model.URL, "ONCEOVER_MODEL_RPM=0", "ONCEOVER_MODEL_DAILY_LIMIT=0",
-		"ONCEOVER_FORWARD_ALLOW=127.0.0.1/32")
-	in.Create("destinations", fmt.Sprintf(`{"url":%q,"secret":"whsec_%s","source":%q}`,
-		destination.URL, base64.StdEncoding.EncodeToString([]byte(secret+secret)), in.Text(`SELECT id FROM sources`)))
+	in := harness.Start(s, "ONCEOVER_MODEL=hung", "OPENAI_BASE_URL="+model.URL, "ONCEOVER_MODEL_RPM=0", "ONCEOVER_MODEL_DAILY_LIMIT=0", allowLoopback)
+	addDestination(in, destination.URL, "default")
 	in.Post(event(oneID, 0, 1000))
 	harness.Eventually(s, "the model and the destination are called", func() bool { return called.Load() && forwarded.Load() })
 	return in
