@@ -41,8 +41,8 @@ func (n *session) stop() {
 	}
 }
 
-// keepConsuming starts a session, unless this consumer has one that runs.
-func (s *Service) keepConsuming(ctx context.Context, consumer jetstream.Consumer) {
+// ensureSession starts a session, unless this consumer has one that runs.
+func (s *Service) ensureSession(ctx context.Context, consumer jetstream.Consumer) {
 	created := consumer.CachedInfo().Created
 	select {
 	case <-s.session.ended:

@@ -24,7 +24,7 @@ type Service struct {
 	link       *link
 	sweeper    sweeper
 	session    session
-	changed    signal // wakes the keeper
+	changed    signal // wakes supervise
 	clockWrong rate.Sometimes
 
 	mu       sync.Mutex
@@ -45,7 +45,7 @@ func NewService(config Config, s *store.Store, committer *intake.Committer, sour
 func (s *Service) Run(ctx context.Context) {
 	together(
 		func() { s.link.run(ctx, s.connected) },
-		func() { s.keep(ctx) },
+		func() { s.supervise(ctx) },
 	)
 }
 

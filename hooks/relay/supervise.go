@@ -9,19 +9,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const (
-	// ackWait is how soon what a killed main node had fetched is delivered again.
-	ackWait = 5 * time.Second
-	// duplicateWindow outlasts an edge's retries. The broker holds that many ids in memory.
-	duplicateWindow = 30 * time.Second
-)
-
-// keep creates what is missing in the broker, has it consumed, and notes the status.
-func (s *Service) keep(ctx context.Context) {
+// supervise creates what is missing in the broker, has it consumed, and notes the status.
+func (s *Service) supervise(ctx context.Context) {
 	defer s.session.stop()
 	var log journal
 	for pause(ctx, checkEvery, s.changed); ctx.Err() == nil; pause(ctx, checkEvery, s.changed) {
-		status, problem, cause := s.inspect(ctx)
+		status, problem, cause := s.checkBroker(ctx)
 		if ctx.Err() != nil {
 			return
 		}
@@ -40,12 +33,13 @@ func (s *Service) keep(ctx context.Context) {
 	}
 }
 
-func (s *Service) inspect(ctx context.Context) (status Status, problem string, cause error) {
+// checkBroker is one round of supervise. It returns the most urgent problem, or "".
+func (s *Service) checkBroker(ctx context.Context) (status Status, problem string, cause error) {
 	js, err := s.link.jetStream()
 	if err != nil {
 		return status, "The broker cannot be reached. Requests sent straight to this node are still stored.", err
 	}
-	stream, consumer, err := s.open(ctx, js)
+	stream, consumer, err := s.ensureStream(ctx, js)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return status, problemNoAnswer, nil
 	}
@@ -64,7 +58,7 @@ func (s *Service) inspect(ctx context.Context) (status Status, problem string, c
 	status = statusOf(info, consumer.CachedInfo(), s.skew)
 	stalled := s.stalled
 	s.mu.Unlock()
-	s.keepConsuming(ctx, consumer)
+	s.ensureSession(ctx, consumer)
 
 	unpublished := publishSources(ctx, js, s.sources.All(), s.config.Replicas)
 	unapplied := s.applySettings(ctx, js, info)
@@ -84,51 +78,6 @@ func (s *Service) inspect(ctx context.Context) (status Status, problem string, c
 		return status, fmt.Sprintf("The stream works, but only %d of its %d brokers are up to date.", status.ReplicasUp, status.Replicas), nil
 	}
 	return status, "", nil
-}
-
-// open returns the stream and its consumer, and creates whichever is missing.
-func (s *Service) open(ctx context.Context, js jetstream.JetStream) (jetstream.Stream, jetstream.Consumer, error) {
-	stream, err := js.Stream(ctx, streamName)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		s.session.stop()
-		stream, err = js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: streamName, Description: "Requests that Onceover's edges have accepted",
-			Subjects:  []string{requestsSubject, partsPrefix + ">"},
-			Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, Storage: jetstream.FileStorage,
-			MaxBytes: s.config.StreamSize.bytes(), MaxMsgSize: maxMessage, Replicas: s.config.Replicas, Duplicates: duplicateWindow,
-		})
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	consumer, err := stream.Consumer(ctx, consumerName)
-	if errors.Is(err, jetstream.ErrConsumerNotFound) {
-		consumer, err = stream.CreateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumerName, FilterSubject: requestsSubject,
-			AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxAckPending: aheadMessages})
-	}
-	return stream, consumer, err
-}
-
-// applySettings brings the stream in line with the settings, and undoes any edit
-// that would let it drop a request.
-func (s *Service) applySettings(ctx context.Context, js jetstream.JetStream, info *jetstream.StreamInfo) error {
-	config, size := info.Config, s.config.StreamSize.bytes()
-	if config.Retention != jetstream.WorkQueuePolicy {
-		return errors.New("it is not a work queue; delete it once nothing waits, and it is made anew")
-	}
-	// The broker drops messages to fit a lower limit, so that waits for an emptier stream.
-	var postponed error
-	if (size < config.MaxBytes || config.MaxBytes < 0) && int64(info.State.Bytes) > size/4 {
-		size, postponed = config.MaxBytes, errors.New("it holds too much to shrink yet")
-	}
-	if config.MaxBytes == size && config.Replicas == s.config.Replicas && config.Discard == jetstream.DiscardNew &&
-		config.MaxAge == 0 && config.MaxMsgsPerSubject < 0 {
-		return postponed
-	}
-	config.MaxBytes, config.Replicas = size, s.config.Replicas
-	config.Discard, config.MaxAge, config.MaxMsgsPerSubject = jetstream.DiscardNew, 0, -1
-	_, err := js.UpdateStream(ctx, config)
-	return err
 }
 
 func statusOf(stream *jetstream.StreamInfo, consumer *jetstream.ConsumerInfo, skew time.Duration) Status {
