@@ -5,23 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"onceover/hooks/store"
 )
 
-const (
-	// What is fetched ahead of the database, and so held in memory, ends at either size.
-	aheadMessages = 2048
-	aheadBytes    = 8 << 20
-	// pullExpiry is short because a pull is lost with the broker that holds it.
-	pullExpiry = 2 * time.Second
-	// linger is the silence that ends a batch.
-	linger = time.Millisecond
-)
+// linger is the silence that ends a batch.
+const linger = time.Millisecond
 
 var errRestoring = errors.New("the inbox is being restored or stopped")
 
@@ -30,6 +25,7 @@ var errRestoring = errors.New("the inbox is being restored or stopped")
 // acknowledge whatever request has that place now.
 type session struct {
 	consumer time.Time // when it was created
+	limits   pullLimits
 	cancel   context.CancelFunc
 	ended    chan struct{}
 }
@@ -41,20 +37,20 @@ func (n *session) stop() {
 	}
 }
 
-// ensureSession starts a session, unless this consumer has one that runs.
+// ensureSession starts a session, unless one runs for this consumer and its present limits.
 func (s *Service) ensureSession(ctx context.Context, consumer jetstream.Consumer) {
-	created := consumer.CachedInfo().Created
+	created, limits := consumer.CachedInfo().Created, limitsOf(consumer)
 	select {
 	case <-s.session.ended:
 	default:
-		if created.Equal(s.session.consumer) {
+		if created.Equal(s.session.consumer) && limits == s.session.limits {
 			return
 		}
 	}
 	s.session.stop()
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan struct{})
-	s.session = session{consumer: created, cancel: cancel, ended: ended}
+	s.session = session{consumer: created, limits: limits, cancel: cancel, ended: ended}
 	go func() {
 		defer close(ended)
 		defer cancel()
@@ -62,16 +58,29 @@ func (s *Service) ensureSession(ctx context.Context, consumer jetstream.Consumer
 	}()
 }
 
-// consume stores messages until ctx ends or the consumer is gone. It does not use
-// Fetch, whose end overtakes the messages of a replicated consumer.
+// consume stores messages until ctx ends, the consumer is gone or the broker refuses
+// a pull. It does not use Fetch, whose end overtakes the messages of a replicated consumer.
 func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) error {
+	options, err := limitsOf(consumer).options()
+	if err != nil {
+		return err
+	}
+	refused := make(chan error, 1)
+	options = append(options, jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) {
+		if !transient(err) {
+			select {
+			case refused <- fmt.Errorf("the broker refuses to deliver them: %w", err):
+			default:
+			}
+		}
+	}))
 	messages := make(chan jetstream.Msg)
 	pulling, err := consumer.Consume(func(message jetstream.Msg) {
 		select {
 		case messages <- message:
 		case <-ctx.Done():
 		}
-	}, jetstream.PullMaxBytes(aheadBytes), jetstream.PullExpiry(pullExpiry))
+	}, options...)
 	if err != nil {
 		return err
 	}
@@ -88,13 +97,27 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 				continue
 			}
 		case <-silence.C:
+		case err := <-refused:
+			return err
 		case <-closed:
+			if len(refused) > 0 { // some refusals also close the subscription
+				return <-refused
+			}
 			return nil
 		case <-ctx.Done():
 		}
 		s.persist(ctx, func() error { return s.settle(ctx, &held) })
 	}
 	return nil
+}
+
+// transient reports whether the client, or the next session, recovers from a failed
+// pull unaided. If such a failure lasts, it shows as a backlog that does not move.
+func transient(err error) bool {
+	return slices.ContainsFunc([]error{
+		jetstream.ErrNoHeartbeat, jetstream.ErrConsumerLeadershipChanged, jetstream.ErrConsumerDeleted,
+		jetstream.ErrServerShutdown, jetstream.ErrConnectionClosed, nats.ErrNoResponders, nats.ErrReconnectBufExceeded,
+	}, func(known error) bool { return errors.Is(err, known) })
 }
 
 // persist repeats a step until it works. Meanwhile nothing is acknowledged, and

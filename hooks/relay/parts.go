@@ -75,7 +75,7 @@ func (s *sweeper) step(ctx context.Context, stream jetstream.Stream) error {
 		return nil
 	}
 	if s.marks[0] > 0 && info.State.Msgs > 0 && info.State.FirstSeq <= s.marks[0] {
-		oldest, err := stream.GetMsg(ctx, 1, jetstream.WithGetMsgSubject(requestsSubject))
+		oldest, err := oldestRequest(ctx, stream)
 		if err == nil && oldest.Sequence <= s.marks[1] {
 			return nil
 		}

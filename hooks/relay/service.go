@@ -21,11 +21,13 @@ type Service struct {
 	sources   *intake.Sources
 	refusals  *intake.Refusals
 
-	link       *link
-	sweeper    sweeper
-	session    session
-	changed    signal // wakes supervise
-	clockWrong rate.Sometimes
+	link        *link
+	sweeper     sweeper
+	session     session
+	backlog     backlog
+	shortOfRoom bool   // the broker has refused to reserve space; see streamSize
+	changed     signal // wakes supervise
+	clockWrong  rate.Sometimes
 
 	mu       sync.Mutex
 	status   Status

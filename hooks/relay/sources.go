@@ -15,6 +15,13 @@ import (
 	"onceover/hooks/store"
 )
 
+const (
+	// bucketStream is the name that NATS gives the stream behind the bucket.
+	bucketStream = "KV_" + bucketName
+	// bucketBytes is what each broker reserves for the bucket.
+	bucketBytes = 4 * maxMessage
+)
+
 // sourceList is the bucket's one value, so an edge never sees half of a change.
 type sourceList struct {
 	Version int      `json:"version"`
@@ -44,11 +51,9 @@ func publishSources(ctx context.Context, js jetstream.JetStream, sources []*inta
 	if err != nil {
 		return err
 	}
-	config := jetstream.KeyValueConfig{Bucket: bucketName, Replicas: replicas, MaxBytes: 4 * maxMessage,
-		Description: "Onceover's sources and their secrets, for its edges"}
 	bucket, err := js.KeyValue(ctx, bucketName)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		bucket, err = js.CreateKeyValue(ctx, config)
+		bucket, err = createBucket(ctx, js, replicas)
 	}
 	if err != nil {
 		return err
@@ -59,11 +64,28 @@ func publishSources(ctx context.Context, js jetstream.JetStream, sources []*inta
 		}
 		_ = js.Conn().Publish(changedSubject, nil) // edges also poll
 	}
-	status, err := bucket.Status(ctx)
-	if err == nil && status.Config().Replicas != replicas {
-		_, err = js.UpdateKeyValue(ctx, config)
+	stream, err := js.Stream(ctx, bucketStream)
+	if err != nil {
+		return err
+	}
+	if config := stream.CachedInfo().Config; config.Replicas != replicas {
+		config.Replicas = replicas
+		_, err = js.UpdateStream(ctx, config)
 	}
 	return err
+}
+
+// createBucket makes the stream that a bucket is. The client's CreateKeyValue
+// insists on a duplicate window of two minutes, which a broker may not allow.
+func createBucket(ctx context.Context, js jetstream.JetStream, replicas int) (jetstream.KeyValue, error) {
+	if _, err := js.CreateStream(ctx, jetstream.StreamConfig{
+		Name: bucketStream, Description: "Onceover's sources and their secrets, for its edges",
+		Subjects: []string{"$KV." + bucketName + ".>"}, MaxMsgsPerSubject: 1, MaxBytes: bucketBytes, Replicas: replicas,
+		Discard: jetstream.DiscardNew, AllowRollup: true, DenyDelete: true, AllowDirect: true,
+	}); err != nil {
+		return nil, err
+	}
+	return js.KeyValue(ctx, bucketName)
 }
 
 // sourcesReader keeps an edge's sources current. When it cannot, they stay as they were.

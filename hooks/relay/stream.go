@@ -20,11 +20,11 @@ func (s *Service) ensureStream(ctx context.Context, js jetstream.JetStream) (jet
 	stream, err := js.Stream(ctx, streamName)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		s.session.stop()
-		stream, err = js.CreateStream(ctx, jetstream.StreamConfig{
+		stream, err = createStream(ctx, js, jetstream.StreamConfig{
 			Name: streamName, Description: "Requests that Onceover's edges have accepted",
 			Subjects:  []string{requestsSubject, partsPrefix + ">"},
 			Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, Storage: jetstream.FileStorage,
-			MaxBytes: s.config.StreamSize.bytes(), MaxMsgSize: maxMessage, Replicas: s.config.Replicas, Duplicates: duplicateWindow,
+			MaxBytes: s.streamSize(), MaxMsgSize: maxMessage, Replicas: s.config.Replicas, Duplicates: duplicateWindow,
 		})
 	}
 	if err != nil {
@@ -32,7 +32,7 @@ func (s *Service) ensureStream(ctx context.Context, js jetstream.JetStream) (jet
 	}
 	consumer, err := stream.Consumer(ctx, consumerName)
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
-		consumer, err = stream.CreateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumerName, FilterSubject: requestsSubject,
+		consumer, err = createConsumer(ctx, stream, jetstream.ConsumerConfig{Durable: consumerName, FilterSubject: requestsSubject,
 			AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxAckPending: aheadMessages})
 	}
 	return stream, consumer, err
@@ -41,7 +41,7 @@ func (s *Service) ensureStream(ctx context.Context, js jetstream.JetStream) (jet
 // applySettings brings the stream in line with the settings, and undoes any edit
 // that would let it drop a request.
 func (s *Service) applySettings(ctx context.Context, js jetstream.JetStream, info *jetstream.StreamInfo) error {
-	config, size := info.Config, s.config.StreamSize.bytes()
+	config, size := info.Config, s.streamSize()
 	if config.Retention != jetstream.WorkQueuePolicy {
 		return errors.New("it is not a work queue; delete it once nothing waits, and it is made anew")
 	}

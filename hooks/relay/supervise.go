@@ -19,6 +19,7 @@ func (s *Service) supervise(ctx context.Context) {
 			return
 		}
 		log.note(problem, cause)
+		s.shortOfRoom = s.shortOfRoom || noRoom(cause)
 		switch {
 		case problem == "":
 			status.OK, status.Sentence = true, "Connected to the broker. What edges accept is being stored."
@@ -60,12 +61,18 @@ func (s *Service) checkBroker(ctx context.Context) (status Status, problem strin
 	s.mu.Unlock()
 	s.ensureSession(ctx, consumer)
 
+	stuck, unread := s.backlog.stuck(ctx, stream)
 	unpublished := publishSources(ctx, js, s.sources.All(), s.config.Replicas)
 	unapplied := s.applySettings(ctx, js, info)
 	unswept := s.sweeper.step(ctx, stream)
 	switch {
 	case stalled != nil:
 		return status, "Requests from edges cannot be stored just now. They are safe in the stream.", stalled
+	case stuck:
+		status.Waiting = max(status.Waiting, 1) // the consumer does not count what it has given up on
+		return status, problemStuck, nil
+	case unread != nil:
+		return status, "The stream cannot be read, so it is not known whether requests leave it.", unread
 	case full(info):
 		return status, problemFull, nil
 	case unapplied != nil:
