@@ -4,7 +4,7 @@ COPY . .
 ARG VERSION=dev
 RUN make build VERSION=$VERSION && mkdir /data
 
-FROM gcr.io/distroless/static-debian12:nonroot
+FROM gcr.io/distroless/static-debian13:nonroot
 COPY --from=build /src/bin/onceover /onceover
 COPY --from=build --chown=nonroot:nonroot /data /pb_data
 # The default data folder is ./pb_data, so every command finds the volume.
