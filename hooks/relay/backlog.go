@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-
-	"onceover/hooks/clock"
 )
 
 // stuckAfter outlasts an election of the brokers' leader and the redelivery that follows it.
@@ -19,15 +17,15 @@ const problemStuck = "Requests wait in the stream, and the oldest is not leaving
 // backlog notices when requests stop leaving the stream, whatever the cause. It
 // watches the stream's oldest request, since the consumer's counts may be what is wrong.
 type backlog struct {
-	clock clock.Clock
+	limit time.Duration
 
-	sequence uint64        // of the oldest request at the last look
-	queuedAt time.Time     // tells it from one with that sequence in an earlier stream
-	since    time.Duration // the monotonic time at which it became the oldest
+	sequence uint64    // of the oldest request at the last look
+	queuedAt time.Time // tells it from one with that sequence in an earlier stream
+	since    time.Time // when it became the oldest; monotonic, so a step of the clock changes nothing
 }
 
-// stuck reports whether one request has been the oldest for stuckAfter. A long backlog that moves is not stuck.
-func (b *backlog) stuck(ctx context.Context, stream jetstream.Stream) (bool, error) {
+// stuck reports whether one request has been the oldest for the limit. A long backlog that moves is not stuck.
+func (b *backlog) stuck(ctx context.Context, stream jetstream.Stream, now time.Time) (bool, error) {
 	if stream.CachedInfo().State.Msgs == 0 {
 		return false, nil
 	}
@@ -38,11 +36,10 @@ func (b *backlog) stuck(ctx context.Context, stream jetstream.Stream) (bool, err
 	if err != nil {
 		return false, err
 	}
-	now := b.clock.Monotonic()
 	if oldest.Sequence != b.sequence || !oldest.Time.Equal(b.queuedAt) {
 		b.sequence, b.queuedAt, b.since = oldest.Sequence, oldest.Time, now
 	}
-	return now-b.since >= stuckAfter, nil
+	return now.Sub(b.since) >= b.limit, nil
 }
 
 // oldestRequest passes over parts. It returns jetstream.ErrMsgNotFound when no request waits.

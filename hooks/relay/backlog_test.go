@@ -25,10 +25,10 @@ func TestABacklogThatDoesNotMoveIsAProblemUntilItMoves(t *testing.T) {
 			_, err := client.CreateConsumer(t.Context(), streamName, block)
 			must(t, err)
 			put(t, client, requestsSubject, n.message("a-1"))
-			n.restart(n.config)
-			n.awaitStatus("is being stored")
+			n.Service = NewService(n.config, n.store, n.committer, n.sources, n.refusals)
+			n.backlog.limit = time.Millisecond
+			n.running.Go(n.Run)
 
-			n.backlog.clock.Advance(stuckAfter)
 			if status := n.awaitStatus(problemStuck); status.OK || !status.Connected || status.Waiting != 1 {
 				t.Errorf("%+v", status)
 			}
@@ -43,13 +43,13 @@ func TestOnlyARequestThatStaysTheOldestIsStuck(t *testing.T) {
 	t.Parallel()
 	n, client := start(t)
 	n.running.Stop()
-	var b backlog
+	b, now := backlog{limit: n.backlog.limit}, time.Now()
 	expect := func(after time.Duration, want bool, when string) {
 		t.Helper()
-		b.clock.Advance(after)
+		now = now.Add(after)
 		stream, err := client.Stream(t.Context(), streamName)
 		must(t, err)
-		if got, err := b.stuck(t.Context(), stream); got != want || err != nil {
+		if got, err := b.stuck(t.Context(), stream, now); got != want || err != nil {
 			t.Fatalf("%s: stuck is %v, %v", when, got, err)
 		}
 	}
@@ -59,8 +59,7 @@ func TestOnlyARequestThatStaysTheOldestIsStuck(t *testing.T) {
 
 	put(t, client, requestsSubject, n.message("a-1"))
 	expect(0, false, "a new request")
-	b.clock.Set(time.Now().AddDate(1, 0, 0))
-	expect(0, false, "the time of day jumped")
+	expect(ackWait, false, "a request that awaits its redelivery")
 	put(t, client, requestsSubject, n.message("a-2"))
 	expect(stuckAfter, true, "more arrived and none left")
 

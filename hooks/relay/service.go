@@ -39,7 +39,7 @@ type Service struct {
 // NewService returns a service that does nothing until Run.
 func NewService(config Config, s *store.Store, committer *intake.Committer, sources *intake.Sources, refusals *intake.Refusals) *Service {
 	return &Service{config: config, store: s, committer: committer, sources: sources, refusals: refusals,
-		link: newLink(config, "onceover"), sweeper: sweeper{every: sweepEvery}, changed: newSignal(),
+		link: newLink(config, "onceover"), sweeper: sweeper{every: sweepEvery}, backlog: backlog{limit: stuckAfter}, changed: newSignal(),
 		clockWrong: rate.Sometimes{Interval: time.Hour}, status: Status{Sentence: "Connecting to the broker."}, reported: map[string]uint64{}}
 }
 

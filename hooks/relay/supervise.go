@@ -61,7 +61,7 @@ func (s *Service) checkBroker(ctx context.Context) (status Status, problem strin
 	s.mu.Unlock()
 	s.ensureSession(ctx, consumer)
 
-	stuck, unread := s.backlog.stuck(ctx, stream)
+	stuck, unread := s.backlog.stuck(ctx, stream, time.Now())
 	unpublished := publishSources(ctx, js, s.sources.All(), s.config.Replicas)
 	unapplied := s.applySettings(ctx, js, info)
 	unswept := s.sweeper.step(ctx, stream)
