@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"onceover/hooks/replay"
+	"onceover/hooks/store"
 )
 
 // noDatabase marks a command that must not create or open a data folder.
@@ -27,7 +28,7 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 	}
 	root.AddCommand(cmd.NewServeCommand(app, false), cmd.NewSuperuserCommand(app))
 	migratecmd.MustRegister(app, root, migratecmd.Config{Dir: "pb_migrations"})
-	for _, command := range []*cobra.Command{replay.Command(), edgeCommand(config)} {
+	for _, command := range []*cobra.Command{replay.Command(), edgeCommand(config), checkCommand(app)} {
 		command.Annotations = map[string]string{noDatabase: "true"}
 		root.AddCommand(command)
 	}
@@ -39,7 +40,11 @@ func Start(app *pocketbase.PocketBase) error {
 	if command := chosenCommand(app); command == app.RootCmd || command.Annotations[noDatabase] != "" {
 		return app.RootCmd.Execute()
 	}
-	return app.Execute()
+	err := app.Execute()
+	if store.IsDamage(err) {
+		return fmt.Errorf("%w\nA database in %s is damaged. %s", err, app.DataDir(), damageAdvice)
+	}
+	return err
 }
 
 // chosenCommand returns the command that the arguments name, or else the root.

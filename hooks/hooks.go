@@ -42,6 +42,9 @@ func Register(app *pocketbase.PocketBase, config Config) {
 			if err := lock.Take(); err != nil {
 				return err
 			}
+			if err := upkeep.FinishRestore(app.DataDir()); err != nil {
+				return err
+			}
 		}
 		return e.Next()
 	})
@@ -66,6 +69,7 @@ type inbox struct {
 	committer *intake.Committer
 	intake    *intake.Handler
 	uptime    *upkeep.Uptime
+	backups   *upkeep.Backups
 	summaries *summary.Service // also with no model set
 	forwarder *forward.Forwarder
 	relay     *relay.Service // nil without ONCEOVER_NATS_URL

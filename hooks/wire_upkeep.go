@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"fmt"
 	"log/slog"
 
 	"onceover/hooks/monitor"
@@ -8,16 +9,23 @@ import (
 )
 
 func (in *inbox) addUpkeep() (err error) {
+	in.backups = upkeep.NewBackups(in.app, in.store, in.committer.Suspend)
+	in.app.OnBackupCreate().BindFunc(in.backups.Create)
+	in.app.OnBackupRestore().BindFunc(in.backups.Restore)
+
+	if err := in.store.Watch(); err != nil {
+		return fmt.Errorf("watch the database: %w", err)
+	}
+	integrity := upkeep.StartIntegrity(in.store)
+	in.loop(integrity.Job())
 	if in.uptime, err = upkeep.StartUptime(in.store); err != nil {
 		return err
 	}
 	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(upkeep.Checkpoints(in.store)))
-	backups := upkeep.NewBackups(in.store, in.app.DataDir(), in.committer.Suspend)
-	in.app.OnBackupCreate().BindFunc(backups.Create)
-	in.app.OnBackupRestore().BindFunc(backups.Restore)
 
 	if in.monitor, err = monitor.New(monitor.Node{
-		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay, Backups: backups,
+		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay,
+		Backups: in.backups, Integrity: integrity,
 		DataDir: in.app.DataDir(), RetentionDays: in.config.RetentionDays, AlertURL: in.config.AlertURL, PublicURL: in.config.PublicURL,
 	}); err != nil {
 		return err

@@ -55,6 +55,11 @@ var routeAccess = map[string]level{
 	"POST /status/summarise/{state}": admins, "POST /status/summarise/{state}/stop": admins, "POST /status/set-aside/retry": admins,
 	"GET /status/set-aside/{id}": admins, "GET /status/set-aside/{id}/delete": admins, "POST /status/set-aside/{id}/delete": admins,
 
+	"GET /backups": admins, "POST /backups": admins, "POST /backups/schedule": admins, "GET /backups/{name}/download": admins,
+	"GET /backups/{name}/restore": admins, "POST /backups/{name}/restore": admins, "GET /backups/{name}/delete": admins, "POST /backups/{name}/delete": admins,
+	"GET /backups/replaced/{id}/restore": admins, "POST /backups/replaced/{id}/restore": admins,
+	"GET /backups/replaced/{id}/discard": admins, "POST /backups/replaced/{id}/discard": admins,
+
 	"GET /viewers": admins, "POST /viewers": admins, "POST /viewers/withdraw": admins,
 	"GET /viewers/{id}/remove": admins, "POST /viewers/{id}/remove": admins,
 }

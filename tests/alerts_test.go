@@ -48,6 +48,16 @@ func alertListen(t *testing.T) *alertChannel {
 	return c
 }
 
+// await waits for a message with the text, and reads no database.
+func (c *alertChannel) await(text string) {
+	c.t.Helper()
+	harness.Eventually(c.t, "an alert says "+text, func() bool {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return strings.Contains(strings.Join(c.texts, "\n"), text)
+	})
+}
+
 // expect waits until the inbox has sent all that it has, which must be one
 // message for each of the texts, in order.
 func (c *alertChannel) expect(in *harness.Inbox, want ...string) {
@@ -99,9 +109,11 @@ func TestAQuietSourceAlertsOnceAndOnceMoreWhenItRecovers(t *testing.T) {
 	in.Create("sources", `{"slug":"shop","preset":"generic","quiet_minutes":30}`)
 	in.Send("/webhook/shop", `{"event_id":"1"}`).Exactly(answerNew)
 	in.Stop()
-	upkeepExec(t, in, `UPDATE source_totals SET last_delivery_at = last_delivery_at - 31 * 60000`)
+	upkeepExec(t, in, `UPDATE source_totals SET last_delivery_at = last_delivery_at - 91 * 60000`)
+	// For an hour of those 91 minutes, the inbox itself was down.
+	upkeepExec(t, in, `UPDATE uptime SET started_at = started_at - 91 * 60000, seen_at = seen_at - 3595000`)
 
-	const started = "alert: The source shop has gone quiet. Nothing has arrived for 31 minutes"
+	const started = "alert: The source shop has gone quiet. Nothing has arrived for 31 minutes of up-time"
 	in.Resume()
 	channel.expect(in, started)
 	in.Stop()
@@ -135,4 +147,21 @@ func TestAHaltedModelAndAGoneDestinationAlertWhileHealthStaysGreen(t *testing.T)
 	resume(forwardtest.Status(http.StatusOK, ""))
 	in.Post(`{"event_id":"2"}`)
 	channel.expect(in, halted, resumed, failing, ": The destination Billing is failing. (")
+}
+
+func TestAnAlertFollowsItsTroubleAndDeletingItsSubjectIsNoFix(t *testing.T) {
+	t.Parallel()
+	channel, receiver := alertListen(t), forwardtest.New(t)
+	receiver.Answer(forwardtest.Status(http.StatusGone, ""))
+	in := harness.Start(t, channel.env, forwardtest.Allow)
+	id := in.Create("destinations", fmt.Sprintf(`{"name":"Billing","url":%q,"secret":%q,"source":%q}`, receiver.URL, forwardtest.Secret, in.Text(`SELECT id FROM sources`)))
+	in.Post(`{"event_id":"1"}`)
+	const failing = "alert: The destination Billing is failing."
+	channel.expect(in, failing)
+	in.Post(`{"event_id":"2"}`)
+	admin := in.Admin()
+	admin.Await("/status", "Forwards waiting: 2.").Without("Forwards waiting: 1.")
+
+	admin.Submit("/destinations/" + id + "/delete").Expect(http.StatusOK)
+	channel.expect(in, failing, "without a fix, because the destination was deleted: The destination Billing")
 }

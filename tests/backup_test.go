@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -86,59 +85,6 @@ func TestABackupUnderLoadRestoresIntoANewFolder(t *testing.T) {
 	restored.AwaitInt(0, `SELECT count(*) FROM events WHERE summary NOT LIKE 'Model: %'`)
 	restored.AwaitInt(restored.Int(`SELECT count(*) FROM events`), `SELECT count(*) FROM forwards WHERE state = 'delivered'`)
 	restored.ExpectConsistent()
-}
-
-func TestARestoreInPlaceAcceptsNothingThatItWouldLose(t *testing.T) {
-	t.Parallel()
-	in := harness.Start(t, "ONCEOVER_METRICS_TOKEN=scrape")
-	in.Post(`{"event_id":"kept","text":"a walrus ordered tea"}`)
-	in.AwaitInt(1, backupFound, "walrus")
-	backupMake(in, "good.zip")
-	in.Post(`{"event_id":"later"}`)
-
-	// Holding the write lock keeps the restore from swapping the files.
-	holder, err := in.DB().Begin()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := holder.Exec(`DELETE FROM write_probe`); err != nil {
-		t.Fatal(err)
-	}
-	in.API(http.MethodPost, "/backups/good.zip/restore", "").Expect(http.StatusNoContent)
-	harness.Eventually(t, "the restore begins", func() bool { return metricsGet(t, in, "/healthz").Has("being restored") })
-	in.Send("/webhook", `{"event_id":"during"}`).Expect(http.StatusServiceUnavailable)
-	if err := holder.Rollback(); err != nil {
-		t.Fatal(err)
-	}
-
-	var starts [][]string
-	harness.Eventually(t, "the process starts over", func() bool {
-		starts = regexp.MustCompile(`listening=(\S+)`).FindAllStringSubmatch(in.Output(), -1)
-		return len(starts) == 2
-	})
-	url := "http://" + starts[1][1]
-	for id, want := range map[string]string{"kept": answerDuplicate, "later": answerNew, "during": answerNew} {
-		harness.Must(t, harness.Do(nil, http.MethodPost, url+"/webhook", `{"event_id":"`+id+`"}`)).Exactly(want)
-	}
-	in.ExpectInt(1, backupFound, "walrus")
-	in.ExpectConsistent()
-	harness.Must(t, harness.Do(nil, http.MethodGet, url+"/metrics", "", "Authorization", "Bearer scrape")).
-		Expect(http.StatusOK, "\nonceover_last_backup_timestamp_seconds 1.")
-	serveRefused(t, "already serving", nil, "serve", "--http", "127.0.0.1:0", "--dir", in.Dir)
-	in.Stop()
-}
-
-func TestAFailedRestoreLeavesTheInboxWorking(t *testing.T) {
-	t.Parallel()
-	in := harness.Start(t)
-	in.Post(`{"event_id":"kept"}`)
-	if err := os.Truncate(backupMake(in, "cut.zip"), 100); err != nil {
-		t.Fatal(err)
-	}
-	in.API(http.MethodPost, "/backups/cut.zip/restore", "").Expect(http.StatusNoContent)
-	harness.Eventually(t, "the restore fails", func() bool { return strings.Contains(in.Output(), "the restore failed") })
-	harness.Eventually(t, "intake resumes", func() bool { return metricsGet(t, in, "/healthz").Status == http.StatusOK })
-	in.Post(`{"event_id":"kept"}`).Exactly(answerDuplicate)
 }
 
 func TestErasedContentIsInNoLaterBackup(t *testing.T) {

@@ -1,6 +1,8 @@
 package tests
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -57,6 +59,59 @@ func TestAFullDiskIsAnswered503AndRecoveryNeedsNoRestart(t *testing.T) {
 	in.Kill()
 	in.Resume()
 	ledger.check(t, in)
+}
+
+func TestNothingIsAcknowledgedIntoFilesThatAreGone(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		take func(t *testing.T, in *harness.Inbox, database string) error
+		kept bool // whether a restart still has the earlier event
+	}{
+		"the folder removed": {take: func(_ *testing.T, in *harness.Inbox, _ string) error { return os.RemoveAll(in.Dir) }},
+		"the file deleted":   {take: func(_ *testing.T, _ *harness.Inbox, database string) error { return os.Remove(database) }},
+		"its log deleted":    {kept: true, take: func(_ *testing.T, _ *harness.Inbox, database string) error { return os.Remove(database + "-wal") }},
+		"another in its place": {take: func(t *testing.T, in *harness.Inbox, database string) error {
+			_, other := restoreFiles(t, filepath.Join(in.Dir, "backups", "empty.zip"))
+			return errors.Join(os.WriteFile(database+".new", other, 0o600), os.Rename(database+".new", database))
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			channel := alertListen(t)
+			in := harness.Start(t, channel.env)
+			backupMake(in, "empty.zip")
+			in.Post(`{"event_id":"walrusword"}`)
+			noError(t, c.take(t, in, filepath.Join(in.Dir, "data.db")))
+			if !c.kept { // that case shows that it is noticed with no traffic
+				in.Send("/webhook", `{"event_id":"after"}`).Expect(http.StatusServiceUnavailable)
+			}
+			faultAwaitHealth(t, in, http.StatusServiceUnavailable)
+			channel.await("deleted, moved or replaced")
+			in.Send("/webhook", `{"event_id":"after"}`).Expect(http.StatusServiceUnavailable)
+			metricsGet(t, in, "/healthz").Expect(http.StatusServiceUnavailable, "deleted, moved or replaced")
+			if _, rescued := restoreFiles(t, backupMake(in, "rescue.zip")); !bytes.Contains(rescued, []byte("walrusword")) {
+				t.Error("the backup lacks the event")
+			}
+
+			in.Kill()
+			in.Resume()
+			in.Post(`{"event_id":"walrusword"}`).Exactly(map[bool]string{true: answerDuplicate, false: answerNew}[c.kept])
+			in.ExpectConsistent()
+		})
+	}
+}
+
+func TestADatabaseThatIsMovedBackWorksAgain(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	in.Post(`{"event_id":"a"}`)
+	noError(t, os.Rename(in.Dir, in.Dir+".away"))
+	in.Send("/webhook", `{"event_id":"a"}`).Expect(http.StatusServiceUnavailable)
+	harness.Eventually(t, "the outage is noticed", func() bool { return strings.Contains(in.Output(), "events cannot be stored") })
+	noError(t, os.Rename(in.Dir+".away", in.Dir))
+	faultAwaitHealth(t, in, http.StatusOK)
+	in.Post(`{"event_id":"a"}`).Exactly(answerDuplicate)
+	in.Admin().Await("/status", "its database was moved away").Without("Senders are getting 503", "Senders get 503")
 }
 
 // A line of strace -f -y: the thread, then a call with its file, or the end of an earlier call.

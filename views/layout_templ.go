@@ -222,7 +222,7 @@ func page(title string) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if strings.HasPrefix(r.Path, path) {
+					if strings.HasPrefix(r.Path, path) || (path == "/status" && strings.HasPrefix(r.Path, "/backups")) {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, " aria-current=\"page\"")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -256,7 +256,7 @@ func page(title string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if r.Admin {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<a class=\"button quiet compact\" href=\"/_/\" title=\"PocketBase's dashboard: records, backups and settings\">Dashboard</a> ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<a class=\"button quiet compact\" href=\"/_/\" title=\"PocketBase's dashboard: records and settings\">Dashboard</a> ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

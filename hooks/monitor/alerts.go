@@ -22,6 +22,8 @@ const (
 	relapseCalm   = 15 * time.Minute
 	// maxUnsent bounds what waits for an alert URL that is down; the oldest go first.
 	maxUnsent = 200
+	// maxCauses bounds the messages of one alert whose cause keeps changing.
+	maxCauses = 5
 )
 
 // finding is what one check says about one subject. Between bad and good lies a
@@ -31,6 +33,10 @@ type finding struct {
 	bad, good     bool
 	calm          time.Duration // how long it must stay good before the alert ends
 	title, detail string
+	// cause is one line that tells this trouble from another with the same key. Each is announced once.
+	cause string
+	// moot says why a good finding is no recovery, such as "its limit was changed".
+	moot string
 }
 
 // AlertStatus is how the alerts stand.
@@ -41,7 +47,7 @@ type AlertStatus struct {
 	Failure    string        // why it did not take the last one, without the URL; or empty
 }
 
-// alerts turns findings into one message at each start and one at each end.
+// alerts turns findings into one message at each start, new cause and end.
 // Memory is the truth and the database a copy, since a full disk must still be
 // reported. Only status may be called from another goroutine.
 type alerts struct {
@@ -53,19 +59,22 @@ type alerts struct {
 	state   store.Alerts
 	failure string
 
-	unsaved   bool
-	goodSince map[string]time.Time
-	ended     map[string]time.Time
-	failures  int
-	nextTry   time.Time
+	unsaved  bool
+	failures int
+	// These are monotonic, so that a step of the clock neither ends an alert nor holds back a message.
+	began, goodSince, ended map[string]time.Duration
+	nextTry                 time.Duration
 }
 
 func loadAlerts(s *store.Store, to, public *url.URL) (a *alerts, err error) {
-	a = &alerts{store: s, to: to, goodSince: map[string]time.Time{}, ended: map[string]time.Time{}}
+	a = &alerts{store: s, to: to, began: map[string]time.Duration{}, goodSince: map[string]time.Duration{}, ended: map[string]time.Duration{}}
 	if public != nil {
 		a.link = " " + public.JoinPath("status").String()
 	}
 	a.state, err = s.Alerts(context.Background())
+	if store.IsDamage(err) {
+		a.state, err = store.Alerts{}, nil // the damage itself must still be reported
+	}
 	if to == nil {
 		a.state.Unsent = nil
 	}
@@ -79,60 +88,114 @@ func (a *alerts) status() AlertStatus {
 }
 
 // update applies one round of findings. When the round is complete, an alert
-// with no finding has lost its subject, and ends.
-func (a *alerts) update(findings []finding, complete bool, now time.Time) {
+// with no finding has lost its subject, and is closed.
+func (a *alerts) update(findings []finding, complete bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.state.Open = slices.DeleteFunc(a.state.Open, func(alert store.Alert) bool {
+	var open []store.Alert
+	for _, alert := range a.state.Open {
 		i := slices.IndexFunc(findings, func(f finding) bool { return f.key == alert.Key })
-		over := (i < 0 && complete) || (i >= 0 && a.calmed(alert, findings[i], now))
-		if over {
-			a.end(alert, now)
+		switch {
+		case i < 0 && complete:
+			a.end(alert, lostSubject(alert.Key))
+		case i < 0 || a.follow(&alert, findings[i]):
+			open = append(open, alert)
 		}
-		return over
-	})
+	}
+	a.state.Open = open
 	for _, f := range findings {
 		if f.bad && !slices.ContainsFunc(a.state.Open, func(alert store.Alert) bool { return alert.Key == f.key }) {
-			a.start(f, now)
+			a.start(f)
 		}
 	}
 	// This includes those that started before there was an alert URL.
 	for i := range a.state.Open {
-		if alert := &a.state.Open[i]; !alert.Announced && a.to != nil {
+		if alert := &a.state.Open[i]; !alert.Announced && !alert.Recovering && a.to != nil {
 			alert.Announced = true
 			a.queue(fmt.Sprintf("Onceover alert: %s %s", alert.Title, alert.Detail), alert.Since)
 		}
 	}
 }
 
-func (a *alerts) calmed(alert store.Alert, f finding, now time.Time) bool {
+// follow brings an open alert up to date, and reports whether it stays open.
+func (a *alerts) follow(alert *store.Alert, f finding) bool {
+	now := a.store.Clock.Monotonic()
 	if !f.good {
 		delete(a.goodSince, f.key)
-		return false
+		alert.Title, alert.Detail, alert.Recovering = f.title, f.detail, false
+		if f.bad {
+			a.noteCause(alert, f.cause)
+		}
+		return true
 	}
-	if _, ok := a.goodSince[f.key]; !ok {
-		a.goodSince[f.key] = now
+	if !alert.Recovering {
+		if f.moot != "" {
+			a.end(*alert, f.moot)
+			return false
+		}
+		alert.Recovering, a.goodSince[f.key] = true, now
 	}
 	if alert.Relapsed {
 		f.calm = relapseCalm
 	}
-	return now.Sub(a.goodSince[f.key]) >= f.calm
-}
-
-func (a *alerts) start(f finding, now time.Time) {
-	slog.Warn("an alert started", "alert", f.title, "detail", f.detail)
-	relapsed := now.Sub(a.ended[f.key]) < relapseWindow
-	a.state.Open = append(a.state.Open, store.Alert{Key: f.key, Title: f.title, Detail: f.detail, Since: now, Relapsed: relapsed})
-	a.unsaved = true
-}
-
-func (a *alerts) end(alert store.Alert, now time.Time) {
-	slog.Info("an alert ended", "alert", alert.Title)
-	delete(a.goodSince, alert.Key)
-	a.ended[alert.Key], a.unsaved = now, true
-	if alert.Announced && a.to != nil {
-		a.queue(fmt.Sprintf("Onceover, resolved after %s: %s", span(alert.Since, now), alert.Title), now)
+	if now-a.goodSince[f.key] < f.calm {
+		return true
 	}
+	a.end(*alert, "")
+	return false
+}
+
+func (a *alerts) noteCause(alert *store.Alert, cause string) {
+	known := slices.Collect(strings.Lines(alert.Causes))
+	if cause == "" || slices.Contains(known, cause+"\n") || len(known) >= maxCauses {
+		return
+	}
+	alert.Causes, a.unsaved = alert.Causes+cause+"\n", true
+	if len(known) > 0 {
+		slog.Warn("an alert has a new cause", "alert", alert.Title, "detail", alert.Detail)
+		if alert.Announced && a.to != nil {
+			a.queue(fmt.Sprintf("Onceover alert, with a new cause: %s %s", alert.Title, alert.Detail), a.store.Clock.Now())
+		}
+	}
+}
+
+func (a *alerts) start(f finding) {
+	slog.Warn("an alert started", "alert", f.title, "detail", f.detail)
+	now := a.store.Clock.Monotonic()
+	ended, before := a.ended[f.key]
+	alert := store.Alert{Key: f.key, Title: f.title, Detail: f.detail, Since: a.store.Clock.Now(), Relapsed: before && now-ended < relapseWindow}
+	a.noteCause(&alert, f.cause)
+	a.state.Open, a.began[f.key], a.unsaved = append(a.state.Open, alert), now, true
+}
+
+// end says "resolved" only if there is no other reason why the alert is over.
+func (a *alerts) end(alert store.Alert, moot string) {
+	now, monotonic := a.store.Clock.Now(), a.store.Clock.Monotonic()
+	lasted := now.Sub(alert.Since) // all that is known of one from before this start
+	if began, ok := a.began[alert.Key]; ok {
+		lasted = monotonic - began
+	}
+	delete(a.began, alert.Key)
+	delete(a.goodSince, alert.Key)
+	a.ended[alert.Key], a.unsaved = monotonic, true
+	how := "resolved after " + span(lasted)
+	if moot != "" {
+		how = "closed after " + span(lasted) + " without a fix, because " + moot
+	}
+	slog.Info("an alert ended", "alert", alert.Title, "how", how)
+	if alert.Announced && a.to != nil {
+		a.queue(fmt.Sprintf("Onceover, %s: %s", how, alert.Title), now)
+	}
+}
+
+func lostSubject(key string) string {
+	switch kind, _, _ := strings.Cut(key, ":"); kind {
+	case "destination":
+		return "the destination was deleted"
+	case "quiet", "refusals":
+		return "the source was archived or deleted"
+	}
+	return "it is no longer checked"
 }
 
 // queue adds the time to a message, since it may arrive much later.
@@ -148,7 +211,8 @@ func (a *alerts) save() {
 	}
 }
 
-// span words the time between two moments, such as "3 hours".
-func span(from, to time.Time) string {
-	return strings.TrimSpace(humanize.RelTime(from.Add(-time.Second), to, "", "")) // under a second would read "now"
+// span words a duration, such as "3 hours".
+func span(d time.Duration) string {
+	var zero time.Time
+	return strings.TrimSpace(humanize.RelTime(zero, zero.Add(max(d, 0)+time.Second), "", "")) // under a second would read "now"
 }

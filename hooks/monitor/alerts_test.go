@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
 
@@ -23,7 +24,6 @@ type channel struct {
 	t   *testing.T
 	db  *storetest.DB
 	url *url.URL
-	now time.Time
 
 	mu     sync.Mutex
 	answer int
@@ -33,7 +33,7 @@ type channel struct {
 
 func newChannel(t *testing.T) *channel {
 	t.Parallel()
-	c := &channel{t: t, db: storetest.New(t), now: time.Now(), answer: http.StatusOK}
+	c := &channel{t: t, db: storetest.New(t), answer: http.StatusOK}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -60,9 +60,9 @@ func (c *channel) restart(to *url.URL) {
 // rounds runs n rounds, a minute apart, that find the same.
 func (c *channel) rounds(n int, findings ...finding) {
 	for range n {
-		c.now = c.now.Add(time.Minute)
-		c.update(findings, true, c.now)
-		c.send(c.t.Context(), c.now)
+		c.db.Clock.Advance(time.Minute)
+		c.update(findings, true)
+		c.send(c.t.Context())
 	}
 }
 
@@ -118,14 +118,64 @@ func TestATroubleThatComesAndGoesStaysOpen(t *testing.T) {
 	c.expect(started, ended, started, ended)
 }
 
+func TestAnOpenAlertSaysWhatIsTrueNowAndEachCauseOnce(t *testing.T) {
+	c := newChannel(t)
+	because := func(cause, detail string) finding {
+		return finding{key: "k", bad: true, title: "Trouble.", cause: cause, detail: detail}
+	}
+	c.rounds(1, because("full", "1 waits."))
+	c.rounds(1, because("full", "2 wait."))
+	if got := c.status().Open[0].Detail; got != "2 wait." {
+		t.Errorf("the banner says %q", got)
+	}
+	for range 3 {
+		c.rounds(1, because("locked", "Locked."))
+		c.restart(c.url)
+		c.rounds(1, because("full", "Full."))
+	}
+	c.expect("alert: Trouble. 1 waits.", "with a new cause: Trouble. Locked.")
+
+	c.rounds(1, finding{key: "k", good: true, calm: time.Hour})
+	if !c.status().Open[0].Recovering {
+		t.Error("the banner still shows the trouble")
+	}
+	c.rounds(1, because("full", "Full."))
+	c.rounds(1, finding{key: "k", good: true, calm: time.Hour, moot: "it was turned off"})
+	c.expect(started, "new cause", "without a fix, because it was turned off: Trouble.")
+}
+
+func TestAStepOfTheClockNeitherEndsAnAlertNorHoldsItsMessage(t *testing.T) {
+	c := newChannel(t)
+	calming := finding{key: "k", good: true, calm: 10 * time.Minute}
+	c.setAnswer(http.StatusBadGateway)
+	c.rounds(1, trouble)
+	c.rounds(1, calming)
+	c.db.Clock.Set(c.db.Clock.Now().Add(2 * time.Hour))
+	c.rounds(1, calming)
+	if len(c.status().Open) != 1 {
+		t.Fatal("the step ended the alert")
+	}
+	c.db.Clock.Set(c.db.Clock.Now().Add(-4 * time.Hour))
+	c.setAnswer(http.StatusOK)
+	c.rounds(9, calming)
+	c.expect(started, "resolved after 11 minutes")
+}
+
+func TestAHeldWriterIsNotBlamedOnTheDisk(t *testing.T) {
+	t.Parallel()
+	if f := checkStorage(&store.Fault{Kind: store.WriterHeld}); strings.Contains(f.detail, "disk") || !strings.Contains(f.detail, "a long write") {
+		t.Errorf("got %q", f.detail)
+	}
+}
+
 func TestOnlyACompleteRoundEndsAnAlertWithNoSubject(t *testing.T) {
 	c := newChannel(t)
 	c.rounds(1, trouble)
-	c.update(nil, false, c.now)
+	c.update(nil, false)
 	c.rounds(1, trouble)
 	c.expect(started)
 	c.rounds(1)
-	c.expect(started, ended)
+	c.expect(started, "closed after")
 }
 
 func TestMessagesWaitInOrderForAURLThatRedirects(t *testing.T) {
@@ -133,7 +183,7 @@ func TestMessagesWaitInOrderForAURLThatRedirects(t *testing.T) {
 	c.setAnswer(http.StatusTemporaryRedirect)
 	c.rounds(2, trouble)
 	c.rounds(2, well)
-	c.send(t.Context(), c.now) // too soon for another try
+	c.send(t.Context()) // too soon for another try
 	c.expect()
 	if s := c.status(); s.Unsent != 2 || len(s.Open) != 0 || s.Failure != "it answered 307 Temporary Redirect" || c.tries != 4 {
 		t.Errorf("got %+v after %d tries", s, c.tries)

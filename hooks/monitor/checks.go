@@ -1,7 +1,6 @@
 package monitor
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"time"
@@ -35,9 +34,15 @@ const SeeStatus = "The status page says why."
 func checkStorage(fault *store.Fault) finding {
 	f := finding{key: "storage", bad: fault != nil, good: fault == nil, calm: storageCalm, title: "Events cannot be stored."}
 	if f.bad {
-		f.detail = fmt.Sprintf("Senders get 503 because %s. Events from senders that never retry are being lost.", plainCause(fault.Cause))
+		cause, advice := explain(fault.Kind)
+		f.cause, f.detail = string(fault.Kind), fmt.Sprintf("Senders get 503 because %s. Events from senders that never retry are being lost. %s", cause, advice)
 	}
 	return f
+}
+
+func checkDamage(damage *store.Fault) finding {
+	_, advice := explain(store.Damaged)
+	return finding{key: "damage", bad: damage != nil, good: damage == nil, title: "The database is damaged.", detail: advice}
 }
 
 func checkDisk(d Disk) finding {
@@ -54,7 +59,7 @@ func checkRefusals(source store.Source, latest []store.Refusal, now time.Time) f
 	var recent []store.Refusal
 	for _, refusal := range latest {
 		// Uptime checkers and link previews send GETs for ever, and lose no event.
-		if refusal.Kind != preset.KindMethod && now.Sub(refusal.At) < refusalWindow {
+		if refusal.Kind != preset.KindMethod && isRecent(refusal.At, now) {
 			recent = append(recent, refusal)
 		}
 	}
@@ -63,18 +68,16 @@ func checkRefusals(source store.Source, latest []store.Refusal, now time.Time) f
 	if source.ID == "" {
 		f.title = "Refusals are piling up for URLs that belong to no source."
 	}
-	if f.bad {
-		f.detail = fmt.Sprintf("%d or more requests were refused within an hour, the latest with %d %s (%s). The Sources page says why.",
+	if !f.good {
+		f.cause, f.detail = recent[0].Kind, fmt.Sprintf("%d or more requests were refused within an hour, the latest with %d %s (%s). The Sources page says why.",
 			len(recent), recent[0].Status, http.StatusText(recent[0].Status), recent[0].Kind)
 	}
 	return f
 }
 
-func checkQuiet(source store.Source, lastDelivery, now time.Time) finding {
-	since, limit := cmp.Or(lastDelivery, source.CreatedAt), time.Duration(source.QuietMinutes)*time.Minute
-	quiet := limit > 0 && now.Sub(since) > limit
-	return finding{key: "quiet:" + source.ID, bad: quiet, good: !quiet, title: fmt.Sprintf("The source %s has gone quiet.", source.Title()),
-		detail: fmt.Sprintf("Nothing has arrived for %s, and its limit is %d min. Check the webhook in the sender's settings.", span(since, now), source.QuietMinutes)}
+// isRecent leaves out the future, which would keep an alert open until a clock that was set back caught up.
+func isRecent(at, now time.Time) bool {
+	return now.Sub(at) < refusalWindow && at.Sub(now) < store.ClockStep
 }
 
 // modelCheck remembers whether the model has shown that it works. A restart
@@ -89,12 +92,21 @@ func (m *modelCheck) check(status summary.Status, done int64, now time.Time) fin
 	stopped := status.State == summary.Halted || status.State == summary.Down
 	m.answered = !stopped && (m.answered || (m.done != nil && done > *m.done))
 	m.done = &done
-	return finding{
+	f := finding{
 		key:   "model",
 		bad:   stopped && status.Backlog > 0 && (status.State == summary.Halted || now.Sub(status.OldestWaiting) > modelDownFor),
 		good:  m.answered || status.Backlog == 0 || status.State == summary.Off,
-		title: "The model has halted.", detail: status.Sentence,
+		title: "The model has halted.", detail: status.Sentence, cause: string(status.State),
 	}
+	switch {
+	case status.State == summary.Off:
+		f.moot = "the model was turned off"
+	case stopped:
+		f.moot = "nothing waits for it any more"
+	case status.State == summary.Ready:
+		f.detail = "Events are safe. It is being tried again, and has written no summary yet."
+	}
+	return f
 }
 
 // checkDestination waits for failures that span a while: one failed try, or a destination's restart, is no trouble.
@@ -106,22 +118,23 @@ func checkDestination(d forward.Destination) finding {
 		good:   !failing && d.Health != forward.Disabled,
 		title:  fmt.Sprintf("The destination %s is failing.", d.Title()),
 		detail: fmt.Sprintf("%s Forwards waiting: %d.", d.Note, d.Pending),
+		cause:  d.LastAnswer,
 	}
 }
 
 // relayCheck remembers since when the relay has had a problem: a start, or the
 // brokers' election of a leader, is no trouble.
-type relayCheck struct{ since time.Time }
+type relayCheck struct{ since *time.Duration }
 
-// check leaves out the status's sentence, which may name a broker's host.
-func (r *relayCheck) check(status relay.Status, now time.Time) finding {
-	if status.OK || r.since.IsZero() {
-		r.since = now
+// check takes monotonic time. It leaves out the status's sentence, which may name a broker's host.
+func (r *relayCheck) check(status relay.Status, now time.Duration) finding {
+	if status.OK || r.since == nil {
+		r.since = &now
 	}
-	f := finding{key: "relay", bad: now.Sub(r.since) >= relayFor, good: status.OK, title: "The relay has a problem.",
+	f := finding{key: "relay", bad: now-*r.since >= relayFor, good: status.OK, title: "The relay has a problem.", cause: "unreachable",
 		detail: "The stream does not answer this node, and edges that cannot reach it either answer 503. " + SeeStatus}
 	if status.Connected {
-		f.detail = fmt.Sprintf("Requests waiting in the stream: %d. "+SeeStatus, status.Waiting)
+		f.cause, f.detail = "connected", fmt.Sprintf("Requests waiting in the stream: %d. "+SeeStatus, status.Waiting)
 	}
 	return f
 }

@@ -20,8 +20,8 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 	refusals := func(n int, kind string, at time.Time) finding {
 		return checkRefusals(store.Source{}, slices.Repeat([]store.Refusal{{At: at, Kind: kind}}, n), now)
 	}
-	quiet := func(limit int, created, last time.Time) finding {
-		return checkQuiet(store.Source{QuietMinutes: limit, CreatedAt: created}, last, now)
+	quiet := func(limit int, minutes time.Duration) finding {
+		return checkQuiet(store.Source{QuietMinutes: limit}, store.Totals{}, minutes*time.Minute)
 	}
 	destination := func(health forward.Health, since time.Time) finding {
 		return checkDestination(forward.Destination{Health: health, FailingSince: since, TriedAt: now})
@@ -31,7 +31,7 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 		return model.check(summary.Status{State: state, Backlog: backlog, OldestWaiting: oldest}, done, now)
 	}
 	var stream relayCheck // and so do these
-	relayIs := func(ok bool, at time.Time) finding { return stream.check(relay.Status{OK: ok}, at) }
+	relayIs := func(ok bool, at time.Time) finding { return stream.check(relay.Status{OK: ok}, at.Sub(now)) }
 	for _, c := range []struct {
 		name      string
 		got, want finding
@@ -40,13 +40,12 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 		{"9 refusals", refusals(9, preset.KindSignature, now), margin},
 		{"2 refusals", refusals(2, preset.KindSignature, now), well},
 		{"old refusals", refusals(20, preset.KindSignature, ago(60)), well},
+		{"refusals from before the clock was set back", refusals(20, preset.KindSignature, ago(-120)), well},
 		{"GETs", refusals(20, preset.KindMethod, now), well},
 
-		{"quiet", quiet(30, ago(99), ago(31)), trouble},
-		{"not yet quiet", quiet(30, ago(99), ago(29)), well},
-		{"never heard from", quiet(30, ago(31), time.Time{}), trouble},
-		{"just made", quiet(30, ago(1), time.Time{}), well},
-		{"no limit", quiet(0, ago(99), ago(99)), well},
+		{"quiet", quiet(30, 31), trouble},
+		{"not yet quiet", quiet(30, 29), well},
+		{"no limit", quiet(0, 99), well},
 
 		{"a small disk at 9%", checkDisk(Disk{Free: 90e6, Total: 1e9}), trouble},
 		{"a small disk at 12%", checkDisk(Disk{Free: 120e6, Total: 1e9}), margin},

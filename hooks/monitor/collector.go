@@ -28,8 +28,13 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 	defer cancel()
 	out, alerts := samples{to: to}, c.alerts.status()
 	out.gauge("storage_fault", "1 while events cannot be stored.", oneIf(c.Problem() != ""))
+	out.gauge("database_damaged", "1 once corruption has been found.", oneIf(c.node.Store.Damage() != nil))
 	out.gauge("alerts_open", "Alerts that have started and not ended.", float64(len(alerts.Open)))
 	out.gauge("last_backup_timestamp_seconds", "When the last good backup began; 0 with none.", timestamp(c.node.Backups.Last().At))
+
+	if backups := c.node.Backups.Status(ctx); !backups.Unlisted {
+		out.gauge("backups", "Backups that are in the data folder, or on S3.", float64(len(backups.Archives)))
+	}
 
 	r, readErr := c.node.read(ctx)
 	size, sizeErr := c.node.Store.Size(ctx)
@@ -114,4 +119,4 @@ func oneIf(condition bool) float64 {
 
 func timestamp(t time.Time) float64 { return float64(max(0, t.Unix())) }
 
-func age(t time.Time) float64 { return oneIf(!t.IsZero()) * time.Since(t).Seconds() }
+func age(t time.Time) float64 { return oneIf(!t.IsZero()) * max(0, time.Since(t).Seconds()) }

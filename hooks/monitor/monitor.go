@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/disk"
@@ -24,7 +23,12 @@ const (
 	// The report lists this many outages of this period.
 	recentOutages = 20
 	recentPeriod  = 30 * 24 * time.Hour
+	// manyOutages bounds those that are read.
+	manyOutages = 1000
 )
+
+// endOfTime includes what was recorded before the clock was set back.
+var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Node is the main node as the monitor sees it.
 type Node struct {
@@ -35,6 +39,7 @@ type Node struct {
 	Forwarder *forward.Forwarder
 	Relay     *relay.Service // nil without one
 	Backups   *upkeep.Backups
+	Integrity *upkeep.Integrity
 
 	DataDir       string
 	RetentionDays int
@@ -77,15 +82,21 @@ func (n Node) disk(ctx context.Context) (Disk, error) {
 type Report struct {
 	// Problem is why events cannot be stored, in a sentence, or empty.
 	Problem string
+	Advice  string       // what to do about it
+	Damage  *store.Fault // nil unless the file is corrupt
+	Checked time.Time    // when a check last found none; zero during the first
 	Disk    Disk
 	Data    store.Size
-	Backup  upkeep.LastBackup
+	Backups upkeep.BackupStatus
 
 	FirstStart time.Time
 	// NewFolder is set for a week from FirstStart. On a host without a lasting disk it never clears.
 	NewFolder bool
-	// Outages are the latest 20 of the last 30 days, newest first.
+	// Lost are the periods of the last 30 days whose events a restore took away.
+	Lost []store.Outage
+	// Outages are the latest 20 others of those days, newest first.
 	Outages       []store.Outage
+	MoreOutages   bool
 	RetentionDays int // 0 keeps everything
 
 	Alerts AlertStatus
@@ -93,40 +104,51 @@ type Report struct {
 
 // Report returns the facts as they are now. With an error, it still holds those that could be read.
 func (s *Service) Report(ctx context.Context) (Report, error) {
-	n, now := s.node, time.Now()
-	r := Report{Problem: s.Problem(), Backup: n.Backups.Last(), RetentionDays: n.RetentionDays, Alerts: s.alerts.status()}
+	n, now := s.node, s.node.Store.Clock.Now()
+	r := Report{Damage: n.Store.Damage(), Checked: n.Integrity.Passed(), Backups: n.Backups.Status(ctx), RetentionDays: n.RetentionDays, Alerts: s.alerts.status()}
+	r.Problem, r.Advice = s.refusing()
 	var errs [4]error
 	r.Disk, errs[0] = n.disk(ctx)
 	r.Data, errs[1] = n.Store.Size(ctx)
 	r.FirstStart, errs[2] = n.Store.FirstStart(ctx)
-	r.Outages, errs[3] = n.Store.Outages(ctx, now.Add(-recentPeriod), now, recentOutages)
+	var outages []store.Outage
+	outages, errs[3] = n.Store.Outages(ctx, now.Add(-recentPeriod), endOfTime, manyOutages)
+	for _, outage := range outages {
+		switch {
+		case outage.Cause == store.EndedByRestore:
+			r.Lost = append(r.Lost, outage)
+		case len(r.Outages) < recentOutages:
+			r.Outages = append(r.Outages, outage)
+		default:
+			r.MoreOutages = true
+		}
+	}
 	r.NewFolder = now.Sub(r.FirstStart) < newFolder
 	return r, errors.Join(errs[:]...)
 }
 
-// Problem says in plain words why events cannot be stored, or "" when they can.
-// It reads no database.
+// Problem says in plain words why events cannot be stored, or not all of them,
+// or "" when they can. It reads no database.
 func (s *Service) Problem() string {
-	if fault := s.node.Store.Fault(); fault != nil {
-		return "Events cannot be stored: " + plainCause(fault.Cause) + "."
+	problem, _ := s.refusing()
+	if problem == "" && s.node.Store.Damage() != nil {
+		return "The database is damaged, so some events may not be stored or shown."
 	}
-	if s.node.Committer.Suspended() {
-		return "Events cannot be stored: a backup is being restored, or the inbox is stopping."
-	}
-	return ""
+	return problem
 }
 
-// plainCause rewords SQLite's fixed message for a fault.
-func plainCause(cause string) string {
-	switch {
-	case strings.Contains(cause, "disk is full"):
-		return "the disk is full"
-	case strings.Contains(cause, "is locked"):
-		return "another program has locked the database"
-	case strings.Contains(cause, "readonly"):
-		return "the data folder is read-only"
-	case strings.Contains(cause, "malformed"), strings.Contains(cause, "not a database"):
-		return "the database file is damaged"
+// refusing says why every sender gets 503, if they do.
+func (s *Service) refusing() (problem, advice string) {
+	cause := ""
+	switch fault := s.node.Store.Fault(); {
+	case fault != nil:
+		cause, advice = explain(fault.Kind)
+	case !s.node.Committer.Suspended():
+		return "", ""
+	case s.node.Backups.Activity() == upkeep.Restoring:
+		cause = "a backup is being restored"
+	default:
+		cause = "the inbox is stopping"
 	}
-	return "the disk is full or failing"
+	return "Events cannot be stored: " + cause + ".", advice
 }

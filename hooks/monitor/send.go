@@ -32,9 +32,9 @@ var (
 
 // send saves the state, then tries the oldest message if it is due. One message
 // a round stays within Slack's limit.
-func (a *alerts) send(ctx context.Context, now time.Time) {
+func (a *alerts) send(ctx context.Context) {
 	a.save()
-	if len(a.state.Unsent) == 0 || now.Before(a.nextTry) {
+	if len(a.state.Unsent) == 0 || a.store.Clock.Monotonic() < a.nextTry {
 		return
 	}
 	err := post(ctx, a.to, a.state.Unsent[0])
@@ -50,7 +50,7 @@ func (a *alerts) send(ctx context.Context, now time.Time) {
 	if a.failures++; a.failures == 1 {
 		slog.Error("could not send an alert to ONCEOVER_ALERT_URL; it will be tried again", "error", err)
 	}
-	a.failure, a.nextTry = err.Error(), now.Add(retries.After(a.failures))
+	a.failure, a.nextTry = err.Error(), a.store.Clock.Monotonic()+retries.After(a.failures)
 }
 
 // post sends one message, and reads nothing of the reply but its status. Its

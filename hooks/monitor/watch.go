@@ -18,11 +18,10 @@ const round = 2 * time.Second
 func (s *Service) Job() worker.Job {
 	var past history
 	return worker.Step("alerts", worker.Prompt, func(ctx context.Context) (time.Time, error) {
-		now := time.Now()
-		findings, err := s.node.check(ctx, &past, now)
-		s.alerts.update(findings, err == nil, now)
-		s.alerts.send(ctx, now)
-		return time.Now().Add(round), err
+		findings, err := s.node.check(ctx, &past)
+		s.alerts.update(findings, err == nil)
+		s.alerts.send(ctx)
+		return s.node.Store.Clock.Now().Add(round), err
 	})
 }
 
@@ -30,13 +29,16 @@ func (s *Service) Job() worker.Job {
 type history struct {
 	model modelCheck
 	relay relayCheck
+	quiet quietCheck
 }
 
 // check returns what it found before any error. What needs no database comes first.
-func (n Node) check(ctx context.Context, past *history, now time.Time) ([]finding, error) {
-	findings := []finding{checkStorage(n.Store.Fault()), checkBackup(n.Backups.Last())}
+func (n Node) check(ctx context.Context, past *history) ([]finding, error) {
+	now, monotonic := n.Store.Clock.Now(), n.Store.Clock.Monotonic()
+	past.quiet.pass(monotonic, n.Store.Fault() == nil && !n.Committer.Suspended())
+	findings := []finding{checkStorage(n.Store.Fault()), checkDamage(n.Store.Damage()), checkBackup(n.Backups.Last())}
 	if n.Relay != nil {
-		findings = append(findings, past.relay.check(n.Relay.Status(), now))
+		findings = append(findings, past.relay.check(n.Relay.Status(), monotonic))
 	}
 	r, err := n.read(ctx)
 	if r.disk.Total > 0 {
@@ -60,7 +62,11 @@ func (n Node) check(ctx context.Context, past *history, now time.Time) ([]findin
 				return findings, err
 			}
 		}
-		findings = append(findings, checkRefusals(source, latest, now), checkQuiet(source, totals.LastDelivery, now))
+		silence, err := past.quiet.silence(ctx, n.Store, source, totals)
+		if err != nil {
+			return findings, err
+		}
+		findings = append(findings, checkRefusals(source, latest, now), checkQuiet(source, totals, silence))
 	}
 	return findings, nil
 }

@@ -24,13 +24,13 @@ func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 	node := Node{
 		Store: db.Store, Sources: &intake.Sources{}, Summaries: summaries, DataDir: db.App.DataDir(),
 		Forwarder: forward.New(db.Store, forward.Config{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
-		Backups:   upkeep.NewBackups(db.Store, db.App.DataDir(), nil),
-		Relay:     relay.NewService(relay.Config{}, db.Store, nil, nil, nil),
+		Backups:   upkeep.NewBackups(db.App, db.Store, nil), Committer: &intake.Committer{},
+		Relay: relay.NewService(relay.Config{}, db.Store, nil, nil, nil),
 	}
 	var past history
-	start := time.Now()
 	for _, after := range []time.Duration{0, relayFor} {
-		findings, err := node.check(t.Context(), &past, start.Add(after))
+		db.Clock.Advance(after)
+		findings, err := node.check(t.Context(), &past)
 		found := slices.ContainsFunc(findings, func(f finding) bool { return f.key == "relay" && f.bad })
 		if err != nil || found != (after > 0) {
 			t.Errorf("after %s: %+v, %v", after, findings, err)

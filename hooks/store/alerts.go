@@ -10,11 +10,14 @@ import (
 type Alert struct {
 	Key    string // its kind and subject
 	Title  string // one sentence
-	Detail string // the figures as it started, and what to do
+	Detail string // the latest figures, and what to do
 	Since  time.Time
+	Causes string // those that it has had, one on each line
 
 	Relapsed  bool // it started soon after it last ended
 	Announced bool // its start was queued for the alert URL
+	// Recovering means that all is well again, but not yet for long enough. It is not stored.
+	Recovering bool
 }
 
 // Alerts is all that is remembered about alerts.
@@ -26,8 +29,8 @@ type Alerts struct {
 // Alerts returns what SaveAlerts last saved.
 func (s *Store) Alerts(ctx context.Context) (alerts Alerts, err error) {
 	alerts.Open, err = all(ctx, s.reader, func(a *Alert) []any {
-		return []any{&a.Key, &a.Title, &a.Detail, when{&a.Since}, &a.Relapsed, &a.Announced}
-	}, `SELECT key, title, detail, since, relapsed, announced FROM alerts ORDER BY since, key`)
+		return []any{&a.Key, &a.Title, &a.Detail, when{&a.Since}, &a.Causes, &a.Relapsed, &a.Announced}
+	}, `SELECT key, title, detail, since, causes, relapsed, announced FROM alerts ORDER BY since, key`)
 	if err != nil {
 		return alerts, err
 	}
@@ -42,8 +45,8 @@ func (s *Store) SaveAlerts(alerts Alerts) error {
 			return err
 		}
 		for _, a := range alerts.Open {
-			if _, err := tx.Exec(`INSERT INTO alerts (key, title, detail, since, relapsed, announced) VALUES (?, ?, ?, ?, ?, ?)`,
-				a.Key, a.Title, a.Detail, millis(a.Since), a.Relapsed, a.Announced); err != nil {
+			if _, err := tx.Exec(`INSERT INTO alerts (key, title, detail, since, causes, relapsed, announced) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+				a.Key, a.Title, a.Detail, millis(a.Since), a.Causes, a.Relapsed, a.Announced); err != nil {
 				return err
 			}
 		}

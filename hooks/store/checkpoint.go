@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"os"
-	"sync"
 	"time"
 )
 
@@ -39,17 +37,7 @@ func (s *Store) checkpointBeside() (complete bool, err error) {
 	if complete, err = checkpoint(s.reader); err != nil {
 		return false, err
 	}
-	file, err := s.file.open()
-	if err != nil {
-		return false, err
-	}
-	return complete, file.Sync()
-}
-
-// keepOpen opens a file when it is first needed. It is never closed: closing any
-// descriptor of the database would drop SQLite's locks on it.
-func keepOpen(path string) func() (*os.File, error) {
-	return sync.OnceValues(func() (*os.File, error) { return os.OpenFile(path, os.O_WRONLY, 0) })
+	return complete, s.file.sync()
 }
 
 // CheckpointAside moves the write-ahead log into the database from a read

@@ -2,12 +2,45 @@ package store_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"onceover/hooks/store/storetest"
 )
+
+func TestCheckpointsGoOnAfterTheFileCouldNotBeOpenedOnce(t *testing.T) {
+	t.Parallel()
+	db := storetest.New(t)
+	path := filepath.Join(db.App.DataDir(), "data.db")
+	checkpoint := func() error {
+		db.Run(`INSERT INTO write_probe VALUES (randomblob(4 << 20))`)
+		_, err := db.CheckpointAhead()
+		return err
+	}
+	// SQLite's connections stay open, as when descriptors run out.
+	if err := os.Rename(path, path+".away"); err != nil {
+		t.Skip(err)
+	}
+	if checkpoint() == nil {
+		t.Fatal("the file was opened")
+	}
+	if err := errors.Join(os.Rename(path+".away", path), checkpoint()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestEveryConnectionAsksMacOSForAFullSync(t *testing.T) {
+	t.Parallel()
+	db := storetest.New(t)
+	for _, pragma := range []string{"fullfsync", "checkpoint_fullfsync"} {
+		var on bool
+		if err := db.App.DB().NewQuery(`PRAGMA ` + pragma).Row(&on); err != nil || !on {
+			t.Errorf("%s is %v: %v", pragma, on, err)
+		}
+	}
+}
 
 func TestACheckpointAheadMovesALargeLogAndLeavesASmallOne(t *testing.T) {
 	db := storetest.New(t)

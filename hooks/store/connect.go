@@ -1,8 +1,10 @@
 package store
 
 import (
+	"database/sql"
+
 	"github.com/pocketbase/dbx"
-	_ "modernc.org/sqlite" // the driver that Connect names
+	"modernc.org/sqlite"
 )
 
 // Connect opens a SQLite file for PocketBase. Unlike PocketBase's own settings,
@@ -10,14 +12,19 @@ import (
 // overwritten. Both are in the DSN because idle connections are recycled.
 func Connect(path string) (*dbx.DB, error) {
 	// busy_timeout comes first: switching to WAL may have to wait for a lock.
-	return dbx.Open("sqlite", path+"?_pragma=busy_timeout(10000)"+
-		"&_pragma=journal_mode(WAL)"+
-		"&_pragma=journal_size_limit(200000000)"+
-		"&_pragma=wal_autocheckpoint("+fullLog+")"+
-		"&_pragma=synchronous(FULL)"+
-		"&_pragma=secure_delete(ON)"+
-		"&_pragma=foreign_keys(ON)"+
-		"&_pragma=temp_store(MEMORY)"+
-		"&_pragma=cache_size(-16000)"+
+	connector, err := sqlite.NewConnector(path + "?_pragma=busy_timeout(10000)" +
+		"&_pragma=journal_mode(WAL)" +
+		"&_pragma=journal_size_limit(200000000)" +
+		"&_pragma=wal_autocheckpoint(" + fullLog + ")" +
+		"&_pragma=synchronous(FULL)" +
+		"&_pragma=fullfsync(ON)&_pragma=checkpoint_fullfsync(ON)" + // on macOS, a plain sync stops at the drive's cache
+		"&_pragma=secure_delete(ON)" +
+		"&_pragma=foreign_keys(ON)" +
+		"&_pragma=temp_store(MEMORY)" +
+		"&_pragma=cache_size(-16000)" +
 		"&_txlock=immediate&_defensive=1")
+	if err != nil {
+		return nil, err
+	}
+	return dbx.NewFromDB(sql.OpenDB(&watchedDriver{connector: connector}), "sqlite"), nil
 }

@@ -10,19 +10,42 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// Fault is a failure of the disk or the database file, which stops every write.
+// FaultKind is what is wrong with the disk or the database file.
+type FaultKind string
+
+// The kinds. All but Damaged stop every write, and end with the first that works.
+const (
+	DiskFull    FaultKind = "disk full"
+	DiskFailing FaultKind = "disk failing" // also a quota, which SQLite cannot tell apart
+	ReadOnly    FaultKind = "read-only"
+	CannotOpen  FaultKind = "cannot open"
+	Locked      FaultKind = "locked"      // by another process
+	WriterHeld  FaultKind = "writer held" // by a long transaction in this one
+	FileGone    FaultKind = "file gone"   // deleted, moved or replaced while open
+	Damaged     FaultKind = "damaged"
+)
+
+// Fault is a failure of the disk or the database file.
 type Fault struct {
-	Since time.Time
-	Cause string
+	Kind  FaultKind `json:"kind"`
+	Since time.Time `json:"since"`
+	Cause string    `json:"cause"` // the error's own words
 }
 
 // Fault returns why events cannot be stored, or nil when they can. A stored
-// event or a successful Probe clears it.
+// event or a successful Probe clears it. Damage is reported apart, since it
+// stops only the work that meets it.
 func (s *Store) Fault() *Fault { return s.file.fault.Load() }
 
 // Probe writes as much as a few events take, to learn whether a fault is over.
 // A smaller write proves nothing: it can fit in space that the files already hold.
 func (s *Store) Probe() error {
+	if err := s.CheckFiles(); err != nil {
+		// Emptying the log saves its events if only the log was deleted, and keeps
+		// the next start from applying it to a database that was put in this one's place.
+		_, _ = s.writer.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`) // tried again at the next probe
+		return err
+	}
 	err := s.write(func(tx *sql.Tx) error {
 		_, err := tx.Exec(`INSERT INTO write_probe (filler) VALUES (zeroblob(256 * 1024)); DELETE FROM write_probe`)
 		return err
@@ -34,27 +57,76 @@ func (s *Store) Probe() error {
 	return nil
 }
 
+// CheckFiles fails, and raises a fault, unless the files that SQLite has open
+// are still the ones in the data folder. It costs two stat calls.
+func (s *Store) CheckFiles() error { return s.noteFault(s.file.inPlace()) }
+
 // checkWrite sees how every write ended, and returns what its caller is told.
+// SQLite commits to a deleted file without complaint, so success is checked too.
 func (s *Store) checkWrite(err error) error {
-	if isFault(err) {
-		s.file.fault.CompareAndSwap(nil, &Fault{Since: s.Clock.Now(), Cause: err.Error()})
+	if gone := s.CheckFiles(); gone != nil {
+		return gone
 	}
-	return err
+	return s.noteFault(err)
 }
 
 // noteStored is told of each commit that stored a sender's request.
-func (s *Store) noteStored() { s.file.fault.Store(nil) }
+func (s *Store) noteStored() {
+	if fault := s.Fault(); fault != nil && s.file.inPlace() == nil {
+		s.file.fault.CompareAndSwap(fault, nil)
+	}
+}
 
-// isFault tells a failure of storage from one that a statement's data caused.
+// noteFault records the fault that err shows, if any, and returns err.
+func (s *Store) noteFault(err error) error {
+	if !isFault(err) {
+		return s.noteDamage(err)
+	}
+	fault, before := &Fault{Kind: faultKind(err), Since: s.Clock.Now(), Cause: err.Error()}, s.Fault()
+	if before != nil {
+		fault.Since = before.Since
+	}
+	s.file.fault.CompareAndSwap(before, fault)
+	return err
+}
+
+// isFault tells a failure that stops every write from one that depends on a statement's data.
 func isFault(err error) bool {
+	kind := faultKind(err)
+	return kind != "" && kind != Damaged
+}
+
+// IsDamage reports whether an error means that a database file is corrupt.
+func IsDamage(err error) bool { return faultKind(err) == Damaged }
+
+func faultKind(err error) FaultKind {
+	switch {
+	case err == nil:
+		return ""
+	case errors.Is(err, errFileGone):
+		return FileGone
+	case errors.Is(err, errWriterHeld):
+		return WriterHeld
+	case errors.Is(err, errDamaged):
+		return Damaged
+	}
 	cause, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
-		return errors.Is(err, errWriterHeld)
+		return ""
 	}
 	switch cause.Code() & 0xff {
-	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY,
-		sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-		return true
+	case sqlite3.SQLITE_FULL:
+		return DiskFull
+	case sqlite3.SQLITE_IOERR:
+		return DiskFailing
+	case sqlite3.SQLITE_READONLY:
+		return ReadOnly
+	case sqlite3.SQLITE_CANTOPEN:
+		return CannotOpen
+	case sqlite3.SQLITE_BUSY:
+		return Locked
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+		return Damaged
 	}
-	return false
+	return ""
 }

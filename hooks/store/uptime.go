@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 )
 
@@ -15,43 +16,108 @@ const (
 	EndedByStop    Ending = "stop"
 	EndedByStorage Ending = "storage"
 	EndedByRestore Ending = "restore"
+	// EndedByClock is a step of the clock. One forward is also how a host that slept looks.
+	EndedByClock Ending = "clock"
 )
+
+// ClockStep is the least change of the clock that ends a stretch.
+const ClockStep = time.Minute
 
 // Outage is a stretch in which no event could be stored.
 type Outage struct {
 	From, To time.Time
 	Cause    Ending
+	Fault    FaultKind // with EndedByStorage
+	// Unmeasured means that the clock was set back meanwhile, so only To is known.
+	Unmeasured bool
 }
 
 // StartUptime opens a stretch of up-time and returns its id.
 func (s *Store) StartUptime(now time.Time) (id int64, err error) {
 	err = s.write(func(tx *sql.Tx) error {
-		return tx.QueryRow(`INSERT INTO uptime (started_at, seen_at) VALUES (?1, ?1) RETURNING id`, millis(now)).Scan(&id)
+		if err := tx.QueryRow(`INSERT INTO uptime (started_at, seen_at) VALUES (?1, ?1) RETURNING id`, millis(now)).Scan(&id); err != nil {
+			return err
+		}
+		return undoClockStep(tx, id-1)
 	})
 	return id, err
 }
 
-// ExtendUptime records that the stretch lasted until seen, and what ended it if
-// nothing more is heard.
+// gap is the time from the end of a stretch to the start of the next.
+type gap struct {
+	stretch int64
+	length  time.Duration // negative when the clock went back
+	cause   Ending
+}
+
+// undoClockStep sees whether the gap after a stretch takes back an earlier step
+// of the clock. That step was then no outage, and the times since it are corrected.
+func undoClockStep(tx *sql.Tx, stretch int64) error {
+	find := func(where string, args ...any) (gap, error) {
+		return one(context.Background(), tx, func(g *gap) []any { return []any{&g.stretch, span{&g.length}, &g.cause} }, `
+			SELECT before.id, after.started_at - before.seen_at, before.ended_by
+			FROM uptime before JOIN uptime after ON after.id = before.id + 1 WHERE `+where+` ORDER BY before.id DESC LIMIT 1`, args...)
+	}
+	last, lastErr := find(`before.id = ?`, stretch)
+	step, stepErr := find(`before.id < ? AND before.ended_by = 'clock' AND after.started_at != before.seen_at`, stretch)
+	if err := errors.Join(lastErr, stepErr); errors.Is(err, ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	left := last.length + step.length
+	whileUp := last.cause == EndedByClock && left.Abs() < ClockStep
+	whileDown := last.cause != EndedByClock && last.length < 0 && left >= 0
+	if !whileUp && !whileDown {
+		return nil
+	}
+	_, err := tx.Exec(`UPDATE uptime SET started_at = started_at - ?1, seen_at = seen_at - ?1 WHERE id > ?2 AND id <= ?3`,
+		step.length.Milliseconds(), step.stretch, stretch)
+	if err == nil && whileUp {
+		_, err = tx.Exec(`UPDATE uptime SET seen_at = (SELECT started_at FROM uptime WHERE id = ?1 + 1) WHERE id = ?1`, stretch)
+	}
+	return err
+}
+
+// Heartbeat records that the stretch has lasted until now.
+func (s *Store) Heartbeat(id int64, now time.Time) error {
+	_, err := s.exec(`UPDATE uptime SET seen_at = ? WHERE id = ?`, millis(now), id)
+	return err
+}
+
+// ExtendUptime records that the stretch lasted until seen, and what ended it.
 func (s *Store) ExtendUptime(id int64, seen time.Time, ending Ending) error {
 	_, err := s.exec(`UPDATE uptime SET seen_at = ?, ended_by = ? WHERE id = ?`, millis(seen), string(ending), id)
 	return err
 }
 
-// MarkUptime sets what the current stretch ends by if nothing more is heard. A
-// backup carries the mark, so the gap before its restore has the right cause.
-func (s *Store) MarkUptime(now time.Time, ending Ending) error {
-	_, err := s.exec(`UPDATE uptime SET seen_at = ?, ended_by = ? WHERE id = (SELECT max(id) FROM uptime) AND ended_by IN ('', 'restore')`,
-		millis(now), string(ending))
+// EndUptimeAt records that the stretch lasted until a fault.
+func (s *Store) EndUptimeAt(id int64, fault *Fault) error {
+	_, err := s.exec(`UPDATE uptime SET seen_at = ?, ended_by = 'storage', fault = ? WHERE id = ?`, millis(fault.Since), string(fault.Kind), id)
 	return err
 }
 
-// Outages returns the outages that touch a period, newest first.
+// MarkRestored makes a restore the ending of the latest stretch. A backup is made
+// under this mark, so that the gap before its restore has the right cause.
+func (s *Store) MarkRestored() error {
+	_, err := s.exec(`UPDATE uptime SET ended_by = 'restore' WHERE id = (SELECT max(id) FROM uptime)`)
+	return err
+}
+
+// UnmarkRestored takes the mark back, once the backup is made.
+func (s *Store) UnmarkRestored() error {
+	_, err := s.exec(`UPDATE uptime SET ended_by = '' WHERE id = (SELECT max(id) FROM uptime) AND ended_by = 'restore'`)
+	return err
+}
+
+// Outages returns the outages that touch a period, newest first. Those of a
+// restore come before all others, so that no limit hides events that are gone.
 func (s *Store) Outages(ctx context.Context, from, to time.Time, limit int) ([]Outage, error) {
-	return all(ctx, s.reader, func(o *Outage) []any { return []any{when{&o.From}, when{&o.To}, &o.Cause} }, `
-		SELECT before.seen_at, after.started_at, before.ended_by
+	return all(ctx, s.reader, func(o *Outage) []any { return []any{when{&o.From}, when{&o.To}, &o.Cause, &o.Fault, &o.Unmeasured} }, `
+		SELECT min(before.seen_at, after.started_at) AS began, after.started_at, before.ended_by, before.fault, after.started_at < before.seen_at
 		FROM uptime before JOIN uptime after ON after.id = before.id + 1
-		WHERE after.started_at >= max(?, before.seen_at) AND before.seen_at <= ? ORDER BY before.id DESC LIMIT ?`,
+		WHERE after.started_at >= ? AND began <= ? AND (before.ended_by != 'clock' OR after.started_at > before.seen_at)
+		ORDER BY before.ended_by = 'restore' DESC, before.id DESC LIMIT ?`,
 		millis(from), millis(to), limit)
 }
 

@@ -2,18 +2,17 @@ package upkeep
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/routine"
 	"github.com/shirou/gopsutil/v4/disk"
 
 	"onceover/hooks/store"
@@ -24,69 +23,160 @@ import (
 // succeeded, so a restore would forget the very backup that it came from.
 const lastBackupFile = "last_backup.json"
 
+// notBackedUp is what belongs to this data folder, and not to its data.
+var notBackedUp = []string{lockFile, lastBackupFile, lastRestoreFile, store.DamageFile, unpackedDir, replacedDir}
+
+// ErrBusy refuses a second backup or restore while one is under way.
+var ErrBusy = errors.New("a backup or a restore is under way; try again when it has finished")
+
 // LastBackup is how the latest backups of a data folder went.
 type LastBackup struct {
 	At   time.Time `json:"at"` // when the latest good one began; zero with none
 	Name string    `json:"name"`
 	// Failure is why the latest try failed, or empty when it did not.
 	Failure string `json:"failure,omitempty"`
+	// Unfinished is set during a try, so a start that finds it knows that one was cut short.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
-// Backups makes PocketBase's backups and restores safe for senders.
+// Activity is what is being done with backups.
+type Activity string
+
+// The activities. Only one runs at a time.
+const (
+	Idle      Activity = ""
+	BackingUp Activity = "backup"
+	Restoring Activity = "restore"
+)
+
+// Backups makes PocketBase's backups and restores safe for senders and their
+// events. It is safe for concurrent use.
 type Backups struct {
+	app     core.App
 	store   *store.Store
 	dir     string
 	suspend func() (resume func())
 	usage   func(ctx context.Context, dir string) (*disk.UsageStat, error)
-	last    atomic.Pointer[LastBackup]
+
+	mu          sync.Mutex
+	last        LastBackup
+	lastRestore LastRestore
+	activity    Activity
+	listing     listing
 }
 
-// NewBackups returns the hooks for a data folder. suspend stops intake.
-func NewBackups(s *store.Store, dir string, suspend func() (resume func())) *Backups {
-	b := &Backups{store: s, dir: dir, suspend: suspend, usage: disk.UsageWithContext}
-	var last LastBackup
-	saved, err := os.ReadFile(filepath.Join(dir, lastBackupFile))
-	if err == nil {
-		err = json.Unmarshal(saved, &last)
+// NewBackups returns the backups of an app. suspend stops intake. Call it before StartUptime.
+func NewBackups(app core.App, s *store.Store, suspend func() (resume func())) *Backups {
+	b := &Backups{app: app, store: s, dir: app.DataDir(), suspend: suspend, usage: disk.UsageWithContext}
+	b.last = readNote[LastBackup](filepath.Join(b.dir, lastBackupFile))
+	b.lastRestore = readNote[LastRestore](filepath.Join(b.dir, lastRestoreFile))
+	if last := b.last; last.Unfinished {
+		_ = s.UnmarkRestored() // the store reports a failing disk itself
+		last.Unfinished, last.Failure = false, "Onceover stopped before it was finished"
+		b.setLast(last)
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		slog.Warn("could not read when the last backup was", "error", err)
-	}
-	b.last.Store(&last)
 	return b
 }
 
 // Last returns how the latest backups went.
-func (b *Backups) Last() LastBackup { return *b.last.Load() }
+func (b *Backups) Last() LastBackup {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.last
+}
 
-// Create is the OnBackupCreate hook. PocketBase runs one backup at a time.
-func (b *Backups) Create(e *core.BackupEvent) error {
-	started, last := time.Now(), b.Last()
-	err := b.create(e)
-	if err != nil {
-		last.Failure = err.Error()
-		slog.Error("the backup failed", "error", err)
-	} else {
-		last = LastBackup{At: started.UTC(), Name: e.Name}
-		slog.Info("made a backup", "name", e.Name, "took", time.Since(started).Round(time.Millisecond))
-	}
-	b.last.Store(&last)
-	saved, _ := json.Marshal(last) // a time and strings always encode
-	if err := os.WriteFile(filepath.Join(b.dir, lastBackupFile), saved, 0o600); err != nil {
+func (b *Backups) setLast(last LastBackup) {
+	if err := writeNote(filepath.Join(b.dir, lastBackupFile), last); err != nil {
 		slog.Warn("could not record the backup", "error", err)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.last, b.listing = last, listing{}
+}
+
+// Activity returns what is under way.
+func (b *Backups) Activity() Activity {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.activity
+}
+
+type claimedKey struct{}
+
+// claim reserves the right to work until release. It passes in the context to
+// the hook that does the work, whose own claim then succeeds.
+func (b *Backups) claim(ctx context.Context, activity Activity) (claimed context.Context, release func(), err error) {
+	if ctx.Value(claimedKey{}) != nil {
+		return ctx, func() {}, nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.activity != Idle {
+		return nil, nil, ErrBusy
+	}
+	b.activity = activity
+	return context.WithValue(ctx, claimedKey{}, true), func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.activity = Idle
+	}, nil
+}
+
+// start runs work, which records its own result, in the background. A stop does not wait for it.
+func (b *Backups) start(activity Activity, work func(context.Context) error) error {
+	ctx, release, err := b.claim(context.Background(), activity)
+	if err == nil {
+		routine.FireAndForget(func() {
+			defer release()
+			_ = work(ctx)
+		})
 	}
 	return err
 }
 
+// StartBackup begins a backup. Status tells how it goes.
+func (b *Backups) StartBackup() error {
+	name := "onceover_" + b.store.Clock.Now().UTC().Format("20060102_150405") + ".zip"
+	return b.start(BackingUp, func(ctx context.Context) error { return b.app.CreateBackup(ctx, name) })
+}
+
+// Create is the OnBackupCreate hook.
+func (b *Backups) Create(e *core.BackupEvent) error {
+	_, release, err := b.claim(e.Context, BackingUp)
+	if err != nil {
+		return err
+	}
+	defer release()
+	// If the folder was removed, a backup from the open files is the way to save the data.
+	if err := os.MkdirAll(b.dir, 0o700); err != nil {
+		return err
+	}
+	started, last := b.store.Clock.Now(), b.Last()
+	last.Unfinished = true
+	b.setLast(last)
+	if err = b.create(e); err != nil {
+		last.Failure, last.Unfinished = err.Error(), false
+		slog.Error("the backup failed", "error", err)
+	} else {
+		last = LastBackup{At: started.UTC(), Name: e.Name}
+		slog.Info("made a backup", "name", e.Name, "took", b.store.Clock.Now().Sub(started).Round(time.Millisecond))
+	}
+	b.setLast(last)
+	return err
+}
+
 func (b *Backups) create(e *core.BackupEvent) error {
-	if err := b.checkRoom(e.Context); err != nil {
+	if err := b.checkFit(e.Context); err != nil {
 		return err
 	}
-	if err := b.store.MarkUptime(time.Now(), store.EndedByRestore); err != nil {
-		return err
+	// Files that are gone take no more writes, and are copied as they are.
+	if b.store.CheckFiles() == nil {
+		if err := b.prepareCopy(); err != nil {
+			return err
+		}
+		defer b.store.UnmarkRestored() //nolint:errcheck // the store reports a failing disk itself
 	}
-	defer func() { _ = b.store.MarkUptime(time.Now(), store.EndedByKill) }() // as the next heartbeat would
-	e.Exclude = append(e.Exclude, lockFile, lastBackupFile)
+	e.Exclude = append(e.Exclude, notBackedUp...)
 	// After a failure PocketBase leaves its copies, which hold on to the disk and
 	// make every later backup fail.
 	temp := filepath.Join(b.dir, core.LocalTempDirName)
@@ -99,8 +189,13 @@ func (b *Backups) create(e *core.BackupEvent) error {
 			slog.Warn("could not checkpoint during the backup", "error", err)
 		}
 	})
-	aside.Go(func(ctx context.Context) { syncOften(ctx, filepath.Join(temp, "data.db")) })
+	aside.Go(func(ctx context.Context) { syncOften(ctx, filepath.Join(temp, databaseFile)) })
 	return e.Next()
+}
+
+// prepareCopy makes the writes that every backup must hold, just before the copy starts.
+func (b *Backups) prepareCopy() error {
+	return b.store.MarkRestored()
 }
 
 // syncOften flushes a file while it grows. SQLite would flush the whole copy at
@@ -119,35 +214,24 @@ func syncOften(ctx context.Context, path string) {
 	}
 }
 
-// checkRoom keeps a backup from filling the disk that senders' events need. It
-// takes a copy of the database and that copy's archive, which is as large when
-// the bodies do not compress.
-func (b *Backups) checkRoom(ctx context.Context) error {
+// checkFit refuses a backup that would do harm. It takes a copy of the database
+// and that copy's archive, which is as large when the bodies do not compress.
+func (b *Backups) checkFit(ctx context.Context) error {
+	if b.store.Damage() != nil {
+		return errors.New("the database is damaged, and copies of it would push out the good backups")
+	}
 	size, err := b.store.Size(ctx)
 	if err != nil {
 		return err
 	}
-	usage, err := b.usage(ctx, b.dir)
-	if err != nil {
-		return err
-	}
-	if need := 2 * uint64(size.Used); usage.Free < need {
-		return fmt.Errorf("a backup needs %s of free disk and there is %s", humanize.Bytes(need), humanize.Bytes(usage.Free))
-	}
-	return nil
+	return b.checkRoom(ctx, 2*uint64(size.Used))
 }
 
-// Restore is the OnBackupRestore hook. Senders get 503 from here on, since their
-// events would go to the database that is about to be thrown away. When all
-// goes well it never returns: the process starts over.
-func (b *Backups) Restore(e *core.BackupEvent) error {
-	e.Exclude = append(e.Exclude, lockFile, lastBackupFile)
-	slog.Warn("restoring a backup; senders get 503 until it is done", "name", e.Name)
-	resume := b.suspend()
-	defer resume()
-	err := e.Next()
-	if err != nil {
-		slog.Error("the restore failed; the data is as it was", "error", err)
+// checkRoom keeps a backup or a restore from filling the disk that senders' events need.
+func (b *Backups) checkRoom(ctx context.Context, need uint64) error {
+	usage, err := b.usage(ctx, b.dir)
+	if err == nil && usage.Free < need {
+		err = fmt.Errorf("it needs %s of free disk and there is %s", humanize.Bytes(need), humanize.Bytes(usage.Free))
 	}
 	return err
 }

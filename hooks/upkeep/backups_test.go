@@ -21,7 +21,7 @@ func TestCommitsDoNotCheckpointDuringABackupAndDoAfterIt(t *testing.T) {
 		return pages
 	}
 	before := threshold()
-	f.App.OnBackupCreate().BindFunc(NewBackups(f.Store, f.App.DataDir(), nil).Create)
+	f.App.OnBackupCreate().BindFunc(NewBackups(f.App, f.Store, nil).Create)
 	f.App.OnBackupCreate().BindFunc(func(e *core.BackupEvent) error {
 		for deadline := time.Now().Add(time.Minute); threshold() != 0; time.Sleep(time.Millisecond) {
 			if time.Now().After(deadline) {
@@ -40,8 +40,8 @@ func TestAFailedBackupIsRememberedAndLeavesNothingInTheWay(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
 	dir := f.App.DataDir()
-	f.App.OnBackupCreate().BindFunc(NewBackups(f.Store, dir, nil).Create)
-	remembered := func() LastBackup { return NewBackups(f.Store, dir, nil).Last() }
+	f.App.OnBackupCreate().BindFunc(NewBackups(f.App, f.Store, nil).Create)
+	remembered := func() LastBackup { return NewBackups(f.App, f.Store, nil).Last() }
 	f.must(f.App.CreateBackup(t.Context(), "first.zip"))
 
 	f.must(os.MkdirAll(filepath.Join(dir, core.LocalTempDirName), 0o700))
@@ -57,13 +57,33 @@ func TestAFailedBackupIsRememberedAndLeavesNothingInTheWay(t *testing.T) {
 	}
 }
 
+func TestABackupThatAKillCutsShortIsAFailureAndNoRestore(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	uptime, err := StartUptime(f.Store)
+	f.must(err)
+	f.App.OnBackupCreate().BindFunc(NewBackups(f.App, f.Store, nil).Create)
+	f.App.OnBackupCreate().BindFunc(func(*core.BackupEvent) error {
+		f.Clock.Advance(heartbeat)
+		f.must(uptime.record())
+		f.expect(1, `uptime WHERE ended_by = 'restore'`) // what the copy would hold
+
+		if last := NewBackups(f.App, f.Store, nil).Last(); !strings.Contains(last.Failure, "before it was finished") {
+			t.Errorf("the next start would find %+v", last)
+		}
+		f.expect(0, `uptime WHERE ended_by = 'restore'`)
+		return nil
+	})
+	f.must(f.App.CreateBackup(t.Context(), ""))
+}
+
 func TestABackupThatCouldFillTheDiskIsRefused(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
 	size, err := f.Size(t.Context())
 	f.must(err)
 	free := 2*uint64(size.Used) - 1
-	backups := NewBackups(f.Store, f.App.DataDir(), nil)
+	backups := NewBackups(f.App, f.Store, nil)
 	backups.usage = func(context.Context, string) (*disk.UsageStat, error) { return &disk.UsageStat{Free: free}, nil }
 	f.App.OnBackupCreate().BindFunc(backups.Create)
 

@@ -13,17 +13,17 @@ const checkpointGap = 40 * time.Millisecond
 // Checkpoints returns the job that keeps checkpoints out of senders' way. Wake it
 // after a commit; it then goes on for as long as anything writes.
 func Checkpoints(s *store.Store) worker.Job {
-	var next time.Time
+	var due time.Duration
 	var before int
 	return worker.Step("checkpoints", worker.Prompt, func(context.Context) (time.Time, error) {
-		if time.Now().Before(next) {
-			return next, nil
+		if wait := due - s.Clock.Monotonic(); wait > 0 {
+			return s.Clock.Now().Add(wait), nil
 		}
 		pages, err := s.CheckpointAhead()
-		if next = time.Now().Add(checkpointGap); pages == before {
+		if due = s.Clock.Monotonic() + checkpointGap; pages == before {
 			return time.Time{}, err
 		}
 		before = pages
-		return next, err
+		return s.Clock.Now().Add(checkpointGap), err
 	})
 }

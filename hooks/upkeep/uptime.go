@@ -14,7 +14,9 @@ import (
 const (
 	// heartbeat is how much earlier than the truth an outage can seem to begin.
 	heartbeat = 5 * time.Second
-	// probeInterval is how often a failing disk is tried again.
+	// frozen is a silence that only a paused process explains.
+	frozen = 12 * heartbeat
+	// probeInterval is how often the files are looked at, and a failing disk is tried again.
 	probeInterval = time.Second
 )
 
@@ -23,68 +25,100 @@ const (
 type Uptime struct {
 	store *store.Store
 	id    int64
-	seen  time.Time
 	fault *store.Fault // the fault that ended the stretch, until the next begins
+
+	// The last heartbeat by both clocks. They disagree once the time of day is stepped.
+	seen          time.Time
+	seenMonotonic time.Duration
+	checked       time.Duration
 }
 
-// StartUptime opens this process's first stretch. On a full disk it leaves that
-// to the job, so that the process can start, say what is wrong and send its alert.
+// StartUptime opens this process's first stretch. On a full disk or a damaged file
+// it leaves that to the job, so that the process can start and say what is wrong.
 func StartUptime(s *store.Store) (*Uptime, error) {
 	u := &Uptime{store: s}
-	if err := u.begin(); err != nil && s.Fault() == nil {
+	if err := u.begin(); err != nil && s.Fault() == nil && s.Damage() == nil {
 		return nil, err
 	}
 	return u, nil
 }
 
 func (u *Uptime) begin() error {
-	now := time.Now()
+	now, monotonic := u.now()
 	id, err := u.store.StartUptime(now)
 	if err != nil {
 		return fmt.Errorf("record the start: %w", err)
 	}
-	u.id, u.seen, u.fault = id, now, nil
+	u.id, u.seen, u.seenMonotonic, u.fault = id, now, monotonic, nil
 	return nil
+}
+
+func (u *Uptime) now() (time.Time, time.Duration) {
+	return u.store.Clock.Now().Round(0), u.store.Clock.Monotonic()
 }
 
 // Job is the heartbeat. Wake it when a write fails, so that it notices at once.
 func (u *Uptime) Job() worker.Job { return worker.Step("uptime", worker.Prompt, u.step) }
 
 func (u *Uptime) step(context.Context) (time.Time, error) {
-	now := time.Now()
+	if now := u.store.Clock.Monotonic(); now-u.checked >= probeInterval/2 {
+		u.checked, _ = now, u.store.CheckFiles() // it raises the fault, also with no traffic
+	}
+	err := u.record()
+	return u.store.Clock.Now().Add(probeInterval), err
+}
+
+func (u *Uptime) record() error {
 	if fault := u.store.Fault(); fault != nil {
 		if u.fault == nil {
 			u.fault = fault
 			slog.Error("events cannot be stored; senders get 503", "error", fault.Cause)
 		}
 		if u.store.Probe() != nil {
-			return now.Add(probeInterval), nil //nolint:nilerr // logged once, above
+			return nil //nolint:nilerr // logged once, above
 		}
 	}
-	if u.fault != nil {
-		if err := u.store.ExtendUptime(u.id, u.fault.Since, store.EndedByStorage); err != nil {
-			return now, err
+	switch {
+	case u.fault != nil:
+		if err := u.store.EndUptimeAt(u.id, u.fault); err != nil {
+			return err
 		}
 		slog.Info("events can be stored again")
-		return now.Add(heartbeat), u.begin()
+		return u.begin()
+	case u.id == 0:
+		return u.begin()
 	}
-	// The wall clock, unlike the monotonic one, runs on while a host sleeps.
-	switch silent := now.Round(0).Sub(u.seen.Round(0)); {
-	case silent > 12*heartbeat:
-		return now.Add(heartbeat), u.begin()
-	case silent >= heartbeat:
-		if err := u.store.ExtendUptime(u.id, now, store.EndedByKill); err != nil {
-			return now, err
+	return u.beat()
+}
+
+func (u *Uptime) beat() error {
+	now, monotonic := u.now()
+	silent := monotonic - u.seenMonotonic
+	switch expected := u.seen.Add(silent); {
+	case silent > frozen:
+		return u.begin()
+	case now.Sub(expected).Abs() >= store.ClockStep:
+		slog.Warn("the clock was stepped, or the host slept", "by", now.Sub(expected).Round(time.Second))
+		if err := u.store.ExtendUptime(u.id, expected, store.EndedByClock); err != nil {
+			return err
 		}
-		u.seen = now
+		return u.begin()
+	case silent >= heartbeat:
+		if err := u.store.Heartbeat(u.id, now); err != nil {
+			return err
+		}
+		u.seen, u.seenMonotonic = now, monotonic
 	}
-	return now.Add(heartbeat), nil
+	return nil
 }
 
 // End closes the stretch after the job has stopped.
 func (u *Uptime) End() error {
 	if u.fault != nil {
-		return u.store.ExtendUptime(u.id, u.fault.Since, store.EndedByStorage)
+		return u.store.EndUptimeAt(u.id, u.fault)
 	}
-	return u.store.ExtendUptime(u.id, time.Now(), store.EndedByStop)
+	if err := u.beat(); err != nil {
+		return err
+	}
+	return u.store.ExtendUptime(u.id, u.store.Clock.Now(), store.EndedByStop)
 }

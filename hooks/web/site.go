@@ -16,6 +16,7 @@ import (
 	"onceover/hooks/relay"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
+	"onceover/hooks/upkeep"
 	"onceover/static"
 )
 
@@ -27,6 +28,7 @@ type Site struct {
 	Summaries *summary.Service
 	Forwarder *forward.Forwarder
 	Monitor   *monitor.Service
+	Backups   *upkeep.Backups
 	Relay     *relay.Service // nil without one
 	// API is PocketBase's own routes, through which the login page signs people in.
 	API http.Handler
@@ -105,6 +107,19 @@ func (s *Site) routes() []route {
 		{get, "/status/set-aside/{id}/delete", admin, s.confirmDeleteSetAside},
 		{post, "/status/set-aside/{id}/delete", admin, s.deleteSetAside},
 
+		{get, "/backups", admin, s.backups},
+		{post, "/backups", admin, s.makeBackup},
+		{post, "/backups/schedule", admin, s.scheduleBackups},
+		{get, downloadBackupPath, admin, s.downloadBackup},
+		{get, "/backups/{name}/restore", admin, s.confirmRestore},
+		{post, "/backups/{name}/restore", admin, s.restoreBackup},
+		{get, "/backups/{name}/delete", admin, s.confirmDeleteBackup},
+		{post, "/backups/{name}/delete", admin, s.deleteBackup},
+		{get, "/backups/replaced/{id}/restore", admin, s.confirmPutBack},
+		{post, "/backups/replaced/{id}/restore", admin, s.putBack},
+		{get, "/backups/replaced/{id}/discard", admin, s.confirmDiscard},
+		{post, "/backups/replaced/{id}/discard", admin, s.discardReplaced},
+
 		{get, "/viewers", admin, s.viewers},
 		{post, "/viewers", admin, s.invite},
 		{post, "/viewers/withdraw", admin, s.withdrawInvitation},
@@ -123,13 +138,19 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 	}
 	r.BindFunc(s.attempts.limit)
 
-	// PocketBase's activity log would keep searches and invitation links for days.
-	site := r.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId, apis.DefaultCorsMiddlewareId).Bind(apis.Gzip())
-	site.GET("/static/{path...}", apis.Static(static.Files, false)).BindFunc(cacheForGood)
+	// PocketBase's activity log would keep invitation links for days. An Unbind
+	// reaches only a group's own routes, and not those of a group made in it later.
+	unlogged := func() *router.RouterGroup[*core.RequestEvent] {
+		return r.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).Bind(apis.Gzip())
+	}
+	unlogged().GET("/static/{path...}", apis.Static(static.Files, false)).Unbind(apis.DefaultCorsMiddlewareId).BindFunc(cacheForGood)
 
-	pages := site.Group("").Bind(s.problems(), loadSession())
+	pages := unlogged().Bind(s.problems(), loadSession())
 	for _, route := range s.routes() {
-		bound := pages.Route(route.method, route.path, route.handle).BindFunc(require(route.role))
+		bound := pages.Route(route.method, route.path, route.handle).Unbind(apis.DefaultCorsMiddlewareId).BindFunc(require(route.role))
+		if route.path == downloadBackupPath {
+			bound.Unbind(apis.DefaultGzipMiddlewareId) // it is compressed, and resumed by ranges
+		}
 		if route.method == http.MethodPost {
 			bound.Bind(apis.BodyLimit(formLimit(route.role))).BindFunc(readForm(crossSite))
 			// Signing in twice does no harm. Remembering such forms would let strangers crowd out the admins' ones.
@@ -138,7 +159,7 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 			}
 		}
 	}
-	pages.Any("/", notFound)
+	pages.Any("/", notFound) // with CORS, since the API's preflight requests end here
 	return nil
 }
 

@@ -1,0 +1,32 @@
+package hooks
+
+import (
+	"fmt"
+
+	"github.com/pocketbase/pocketbase"
+	"github.com/spf13/cobra"
+
+	"onceover/hooks/store"
+	"onceover/hooks/upkeep"
+)
+
+const damageAdvice = "Keep a copy of the folder and check its disk. Then unzip the latest backup into a new folder, and serve that with --dir."
+
+func checkCommand(app *pocketbase.PocketBase) *cobra.Command {
+	return &cobra.Command{
+		Use:   "check",
+		Short: "Checks a data folder's database for damage, and changes nothing in it",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			dir := app.DataDir()
+			switch err := upkeep.Verify(command.Context(), dir); {
+			case store.IsDamage(err):
+				return fmt.Errorf("%s: %w\n%s", dir, err, damageAdvice)
+			case err != nil:
+				return fmt.Errorf("%s: %w", dir, err)
+			}
+			_, err := fmt.Fprintf(command.OutOrStdout(), "The database in %s is sound.\n", dir)
+			return err
+		},
+	}
+}

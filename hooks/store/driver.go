@@ -1,0 +1,127 @@
+package store
+
+import (
+	"context"
+	"database/sql/driver"
+	"sync/atomic"
+)
+
+// watchedDriver wraps SQLite's driver so that the store sees the error of every
+// query, whoever makes it. Until Watch gives it a store, it changes nothing.
+type watchedDriver struct {
+	connector driver.Connector
+	store     atomic.Pointer[Store]
+}
+
+func (d *watchedDriver) Driver() driver.Driver { return d }
+
+func (d *watchedDriver) Open(string) (driver.Conn, error) { return d.Connect(context.Background()) }
+
+// Connect refuses once the file is gone: a new connection would create an empty
+// database, or pair another one with this one's log.
+func (d *watchedDriver) Connect(ctx context.Context) (driver.Conn, error) {
+	if s := d.store.Load(); s != nil {
+		if err := s.CheckFiles(); err != nil {
+			return nil, err
+		}
+	}
+	conn, err := d.connector.Connect(ctx)
+	if err != nil {
+		return nil, d.see(err)
+	}
+	return watchedConn{conn.(sqliteConn), d}, nil
+}
+
+func (d *watchedDriver) see(err error) error {
+	if s := d.store.Load(); s != nil && err != nil {
+		return s.noteDamage(err)
+	}
+	return err
+}
+
+func (d *watchedDriver) rows(rows driver.Rows, err error) (driver.Rows, error) {
+	if err != nil {
+		return nil, d.see(err)
+	}
+	return watchedRows{rows.(sqliteRows), d}, nil
+}
+
+type sqliteConn interface {
+	driver.Conn
+	driver.ConnBeginTx
+	driver.ConnPrepareContext
+	driver.ExecerContext
+	driver.QueryerContext
+	driver.Pinger
+	driver.SessionResetter
+	driver.Validator
+}
+
+type watchedConn struct {
+	sqliteConn
+	driver *watchedDriver
+}
+
+// BeginTx keeps further writes out of a file that is known to be gone.
+func (c watchedConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	if s := c.driver.store.Load(); s != nil && s.Fault() != nil && !options.ReadOnly {
+		if err := s.CheckFiles(); err != nil {
+			return nil, err
+		}
+	}
+	return c.sqliteConn.BeginTx(ctx, options)
+}
+
+func (c watchedConn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
+	stmt, err := c.sqliteConn.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, c.driver.see(err)
+	}
+	return watchedStmt{stmt.(sqliteStmt), c.driver}, nil
+}
+
+func (c watchedConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	result, err := c.sqliteConn.ExecContext(ctx, query, args)
+	return result, c.driver.see(err)
+}
+
+func (c watchedConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	return c.driver.rows(c.sqliteConn.QueryContext(ctx, query, args))
+}
+
+type sqliteStmt interface {
+	driver.Stmt
+	driver.StmtExecContext
+	driver.StmtQueryContext
+}
+
+type watchedStmt struct {
+	sqliteStmt
+	driver *watchedDriver
+}
+
+func (s watchedStmt) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	result, err := s.sqliteStmt.ExecContext(ctx, args)
+	return result, s.driver.see(err)
+}
+
+func (s watchedStmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	return s.driver.rows(s.sqliteStmt.QueryContext(ctx, args))
+}
+
+type sqliteRows interface {
+	driver.RowsColumnTypeDatabaseTypeName
+	driver.RowsColumnTypeLength
+	driver.RowsColumnTypeNullable
+	driver.RowsColumnTypePrecisionScale
+	driver.RowsColumnTypeScanType
+}
+
+type watchedRows struct {
+	sqliteRows
+	driver *watchedDriver
+}
+
+func (r watchedRows) Next(values []driver.Value) error {
+	return r.driver.see(r.sqliteRows.Next(values))
+}

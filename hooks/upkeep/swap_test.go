@@ -1,0 +1,32 @@
+package upkeep
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestASwapThatWasCutShortGoesOnFromThere(t *testing.T) {
+	t.Parallel()
+	const from, keep = unpackedDir + "/", "replaced/1/"
+	for name, files := range map[string]map[string]string{
+		"not begun":      {"data.db": "old", "data.db-wal": "old log", from + "data.db": "new"},
+		"half moved out": {keep + "data.db": "old", "data.db-wal": "old log", from + "data.db": "new"},
+		"moved out":      {keep + "data.db": "old", keep + "data.db-wal": "old log", from + "data.db": "new"},
+		"not yet noted":  {keep + "data.db": "old", keep + "data.db-wal": "old log", "data.db": "new"},
+	} {
+		f, dir := folder{t: t}, t.TempDir()
+		for path, content := range files {
+			f.must(os.MkdirAll(filepath.Dir(filepath.Join(dir, path)), 0o700))
+			f.must(os.WriteFile(filepath.Join(dir, path), []byte(content), 0o600))
+		}
+		f.must(writeNote(filepath.Join(dir, lastRestoreFile), LastRestore{Swap: &swap{From: from, Keep: keep}}))
+		f.must(FinishRestore(dir))
+		f.must(FinishRestore(dir))
+		for path, want := range map[string]string{"data.db": "new", "data.db-wal": "", keep + "data.db": "old", keep + "data.db-wal": "old log"} {
+			if got, _ := os.ReadFile(filepath.Join(dir, path)); string(got) != want {
+				t.Errorf("%s: %s holds %q, want %q", name, path, got, want)
+			}
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/cron"
+
+	"onceover/hooks/store"
+	"onceover/hooks/upkeep"
+	"onceover/views"
+)
+
+const (
+	downloadBackupPath = "/backups/{name}/download"
+	mostBackupsKept    = 1000
+)
+
+func (s *Site) backups(e *core.RequestEvent) error {
+	return s.show(e, views.Backups(s.Backups.Status(e.Request.Context())))
+}
+
+// backToBackups ends every form on the page, so that a reload repeats none. Work
+// that has only begun has no message: the page shows how it goes.
+func (s *Site) backToBackups(e *core.RequestEvent, err error, message string) error {
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return s.done(e, "/backups", views.Bad, "That is no longer there.")
+	case err != nil:
+		return s.done(e, "/backups", views.Bad, "Nothing was changed: "+err.Error())
+	case message != "":
+		return s.done(e, "/backups", views.Good, message)
+	}
+	return e.Redirect(http.StatusSeeOther, "/backups")
+}
+
+func (s *Site) makeBackup(e *core.RequestEvent) error {
+	return s.backToBackups(e, s.Backups.StartBackup(), "")
+}
+
+func (s *Site) scheduleBackups(e *core.RequestEvent) error {
+	settings, err := e.App.Settings().Clone()
+	if err != nil {
+		return err
+	}
+	schedule := trimmed(e, "cron")
+	if schedule == views.NoSchedule {
+		settings.Backups.Cron = ""
+		return s.backToBackups(e, e.App.Save(settings), "The schedule is off.")
+	}
+	if _, err := cron.NewSchedule(schedule); err != nil {
+		return s.backToBackups(e, errors.New("choose a schedule from the list"), "")
+	}
+	keep, ok := wholeNumber(e, "keep", mostBackupsKept)
+	if !ok || keep == 0 {
+		return s.backToBackups(e, errors.New("the number of backups to keep must be from 1 to 1,000"), "")
+	}
+	settings.Backups.Cron, settings.Backups.CronMaxKeep = schedule, keep
+	return s.backToBackups(e, e.App.Save(settings), "The schedule is saved.")
+}
+
+func (s *Site) archive(e *core.RequestEvent) (upkeep.Archive, error) {
+	return s.Backups.Find(e.Request.Context(), e.Request.PathValue("name"))
+}
+
+func (s *Site) downloadBackup(e *core.RequestEvent) error {
+	archive, err := s.archive(e)
+	if err != nil {
+		return err
+	}
+	// A large one outlasts the server's usual limit, which stays if it cannot be lifted.
+	_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(24 * time.Hour))
+	return s.Backups.Serve(e.Response, e.Request, archive)
+}
+
+const howRestoresGo = "It is checked first, and nothing changes unless it is sound. Senders get 503 until Onceover has started over. " +
+	"Accounts and settings go back too, and the present database is kept until you discard it."
+
+func (s *Site) confirmRestore(e *core.RequestEvent) error {
+	archive, err := s.archive(e)
+	if err != nil {
+		return err
+	}
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Restore " + archive.Name + "?", Button: "Restore", Danger: true,
+		Explanation: "Events that arrived after this backup will be gone, and their senders will not retry. " + howRestoresGo,
+		Action:      "/backups/" + url.PathEscape(archive.Name) + "/restore", Back: "/backups"}))
+}
+
+func (s *Site) restoreBackup(e *core.RequestEvent) error {
+	archive, err := s.archive(e)
+	if err == nil {
+		err = s.Backups.StartRestore(archive)
+	}
+	return s.backToBackups(e, err, "")
+}
+
+func (s *Site) confirmDeleteBackup(e *core.RequestEvent) error {
+	archive, err := s.archive(e)
+	if err != nil {
+		return err
+	}
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Delete " + archive.Name + "?", Button: "Delete", Danger: true,
+		Explanation: "This cannot be undone. The events in the inbox are not touched.",
+		Action:      "/backups/" + url.PathEscape(archive.Name) + "/delete", Back: "/backups"}))
+}
+
+func (s *Site) deleteBackup(e *core.RequestEvent) error {
+	archive, err := s.archive(e)
+	if err == nil {
+		err = s.Backups.Delete(e.Request.Context(), archive)
+	}
+	return s.backToBackups(e, err, "The backup is deleted.")
+}
+
+func (s *Site) confirmPutBack(e *core.RequestEvent) error {
+	if _, err := s.Backups.FindReplaced(e.Request.PathValue("id")); err != nil {
+		return err
+	}
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Put this database back?", Button: "Put back", Danger: true,
+		Explanation: "Events that arrived since it was replaced will be gone, and their senders will not retry. " + howRestoresGo,
+		Action:      e.Request.URL.Path, Back: "/backups"}))
+}
+
+func (s *Site) putBack(e *core.RequestEvent) error {
+	replaced, err := s.Backups.FindReplaced(e.Request.PathValue("id"))
+	if err == nil {
+		err = s.Backups.StartPutBack(replaced)
+	}
+	return s.backToBackups(e, err, "")
+}
+
+func (s *Site) confirmDiscard(e *core.RequestEvent) error {
+	if _, err := s.Backups.FindReplaced(e.Request.PathValue("id")); err != nil {
+		return err
+	}
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Discard this database?", Button: "Discard", Danger: true,
+		Explanation: "It may hold the only copy of the events that arrived between the backup and its restore. This cannot be undone.",
+		Action:      e.Request.URL.Path, Back: "/backups"}))
+}
+
+func (s *Site) discardReplaced(e *core.RequestEvent) error {
+	replaced, err := s.Backups.FindReplaced(e.Request.PathValue("id"))
+	if err == nil {
+		err = s.Backups.Discard(replaced)
+	}
+	return s.backToBackups(e, err, "The replaced database is discarded.")
+}
