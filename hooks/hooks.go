@@ -48,6 +48,7 @@ func Register(app *pocketbase.PocketBase, config Config) {
 		}
 		return e.Next()
 	})
+	app.OnModelCreate(core.LogsTableName).BindFunc(upkeep.ScrubLog)
 	app.OnModelCreate(core.LogsTableName).BindFunc(upkeep.PrintLog)
 	app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -20000, Func: exitInTime})
 

@@ -5,10 +5,35 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 )
+
+// ScrubLog keeps what people type, and tokens, out of PocketBase's activity log,
+// which the dashboard shows and every backup holds. Bind it to the creation of its rows.
+func ScrubLog(e *core.ModelEvent) error {
+	log, ok := e.Model.(*core.Log)
+	if !ok {
+		return e.Next()
+	}
+	delete(log.Data, "subscriptions") // they hold filters
+	if log.Data["type"] == "request" {
+		uri, _ := log.Data["url"].(string)
+		method, _ := log.Data["method"].(string)
+		path, _, hadQuery := strings.Cut(uri, "?")
+		log.Message, log.Data["url"] = method+" "+path, path
+		delete(log.Data, "referer")
+		// An error quotes the filter or the SQL that caused it.
+		if _, failed := log.Data["error"]; failed && (hadQuery || path == "/api/sql" || path == "/api/batch") {
+			status, _ := log.Data["status"].(int64)
+			log.Data["error"] = http.StatusText(int(status))
+			delete(log.Data, "details")
+		}
+	}
+	return e.Next()
+}
 
 // PrintLog repeats PocketBase's warnings and errors on the terminal, which is
 // all that a small host shows. Bind it to the creation of its log rows. Requests
