@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"onceover/hooks/clock"
 	"onceover/hooks/intake"
 	"onceover/hooks/monitor"
 	"onceover/hooks/relay"
@@ -57,7 +58,7 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "This is an Onceover edge. It takes events at /webhook; the pages are on the main node.", http.StatusNotFound)
 	})
-	handler := &intake.Handler{Sources: &edge.Sources, Sink: edge, Refusals: &edge.Refusals, PublicURL: config.PublicURL, Observe: metrics.Observe}
+	handler := &intake.Handler{Sources: &edge.Sources, Sink: edge, Clock: &clock.Clock{}, Refusals: &edge.Refusals, PublicURL: config.PublicURL, Observe: metrics.Observe}
 	server := &http.Server{Handler: handler.Before(routes)}
 	setLimits(server)
 

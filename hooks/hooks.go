@@ -71,7 +71,8 @@ type inbox struct {
 	intake    *intake.Handler
 	uptime    *upkeep.Uptime
 	backups   *upkeep.Backups
-	summaries *summary.Service // also with no model set
+	retention *upkeep.Retention // nil when everything is kept
+	summaries *summary.Service  // also with no model set
 	forwarder *forward.Forwarder
 	relay     *relay.Service // nil without ONCEOVER_NATS_URL
 	monitor   *monitor.Service

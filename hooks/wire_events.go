@@ -7,8 +7,10 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/convert"
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
+	"onceover/hooks/records"
 	"onceover/hooks/relay"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
@@ -19,15 +21,18 @@ import (
 func (in *inbox) addIntake() error {
 	in.store = store.New(in.app)
 	in.committer = intake.NewCommitter(in.store, in.config.Model.Name != "", in.wake)
-	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Refusals: &in.refusals, PublicURL: in.config.PublicURL}
+	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Refusals: &in.refusals, PublicURL: in.config.PublicURL}
 	if in.config.Relay.BrokerURL != "" {
 		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
 	}
-	in.onStored = append(in.onStored, in.loop(search.Job(in.store)))
+	purger := in.loop(search.Purger(in.store))
+	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store)))
+	in.loop(convert.Job(in.store, purger.Wake))
 	in.refusals.Added = in.loop(in.refusals.Job(in.store.SaveRefusals)).Wake
 
 	// An admin may edit a summary, set an event to pending, or turn a source's model off.
-	in.afterChange("events", func() error { return nil })
+	in.app.OnRecordUpdateExecute("events").BindFunc(records.FollowEdit(in.store))
+	in.afterChange("events", func() error { purger.Wake(); return nil })
 	in.afterChange("sources", in.reloadSources)
 	return in.reloadSources()
 }
@@ -44,9 +49,10 @@ func (in *inbox) addSummaries() (err error) {
 
 func (in *inbox) addForwards() error {
 	in.forwarder = forward.New(in.store, in.config.Forward, in.loop)
-	in.onStored = append(in.onStored, in.forwarder.Queue())
+	in.onStored = append(in.onStored, in.forwarder.Waiting()...)
 	if in.config.RetentionDays > 0 {
-		in.loop(upkeep.Retention(in.store, in.config.RetentionDays))
+		in.retention = upkeep.NewRetention(in.store, in.config.RetentionDays)
+		in.loop(in.retention.Job())
 	}
 	in.afterChange("destinations", in.forwarder.Reload)
 	return in.forwarder.Reload()

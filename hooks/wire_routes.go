@@ -28,8 +28,8 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	e.UIExtensions = append(e.UIExtensions, core.UIExtension{Name: "onceover", FS: static.Dashboard()})
 	site := &web.Site{
 		Store: in.store, Sources: &in.sources, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Relay: in.relay,
-		Backups: in.backups,
-		Version: in.version, RetentionDays: in.config.RetentionDays, PublicURL: in.config.PublicURL, TokenFromEnvironment: in.config.WebhookToken != "",
+		Backups: in.backups, Retention: in.retention,
+		Version: in.version, PublicURL: in.config.PublicURL, TokenFromEnvironment: in.config.WebhookToken != "",
 		// The server has no handler until every route is added.
 		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { e.Server.Handler.ServeHTTP(w, r) }),
 	}

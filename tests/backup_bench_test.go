@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 	"onceover/tests/harness"
@@ -100,13 +101,13 @@ func backupFill(b *testing.B, size int64) string {
 		arrival := db.Arrival()
 		for range 10_000 {
 			id := rand.Text()
-			arrival.Events = append(arrival.Events, store.Incoming{EventID: id, Summary: "Event " + id, Body: []byte(backupBody(id))})
+			arrival.Events = append(arrival.Events, inbound.Event{ID: id, Summary: "Event " + id, Body: []byte(backupBody(id))})
 		}
-		if err := db.Accept([]*store.Arrival{arrival}, false)[0].Err; err != nil {
-			b.Fatal(err)
+		if receipts, _ := db.Accept([]*store.Packed{store.Pack(arrival)}, false); receipts[0].Err != nil {
+			b.Fatal(receipts[0].Err)
 		}
 	}
-	if _, err := db.App.DB().NewQuery(`DELETE FROM search_queue`).Execute(); err != nil { // as if indexed long ago
+	if _, err := db.App.DB().NewQuery(`UPDATE cursors SET seq = (SELECT seq FROM log_end) WHERE name = 'search'`).Execute(); err != nil { // as if indexed long ago
 		b.Fatal(err)
 	}
 	return dir

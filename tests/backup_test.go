@@ -15,6 +15,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/archive"
 
 	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/redact"
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/summary/summarytest"
 	"onceover/tests/harness"
@@ -105,7 +106,7 @@ func TestErasedContentIsInNoLaterBackup(t *testing.T) {
 	in.Stop()
 
 	db := storetest.Open(t, in.Dir)
-	if err := db.Erase(int64(seq)); err != nil {
+	if err := db.Erase(int64(seq), redact.WithoutItem); err != nil {
 		t.Fatal(err)
 	}
 	db.Close()

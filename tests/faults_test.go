@@ -161,7 +161,7 @@ func TestAStopUnderLoadLosesNothing(t *testing.T) {
 
 func faultAwaitIndex(t *testing.T, in *harness.Inbox) {
 	t.Helper()
-	in.AwaitInt(0, `SELECT EXISTS (SELECT 1 FROM search_queue)`)
+	in.AwaitIndex()
 }
 
 // faultFlood calls send n times from so many senders, and fails unless it always reports true.

@@ -29,9 +29,7 @@ func TestAnEventSentTwiceIsStoredOnce(t *testing.T) {
 
 	in.ExpectInt(1, `SELECT count(*) FROM events WHERE summary = 'user added item to cart' AND summary_state = 'skipped'
 		AND duplicate_count = 2 AND differing_count = 1 AND length(id) = 32`)
-	if got := in.Text(`SELECT body FROM bodies`); got != body {
-		t.Errorf("stored body %s", got)
-	}
+	in.ExpectBody(in.Text(`SELECT event_id FROM events`), body)
 	in.ExpectConsistent()
 }
 
@@ -55,7 +53,7 @@ func TestIntakeReadsRequestsAsPeopleSendThem(t *testing.T) {
 	} {
 		t.Log(c.name)
 		in.Send(c.path, c.body, c.header...).Exactly(answerNew)
-		in.ExpectInt(1, `SELECT count(*) FROM events JOIN bodies USING (seq) WHERE event_id = ? AND body = ?`, c.id, []byte(c.body))
+		in.ExpectBody(c.id, c.body)
 	}
 }
 
@@ -88,7 +86,7 @@ func TestABatchIsCountedPerEvent(t *testing.T) {
 	in := harness.Start(t)
 	in.Post(`[{"event_id":"a"}, { "event_id": "b" },{"event_id":"a"}]`).Exactly(`{"ok":true,"accepted":2,"duplicates":1}`)
 	in.Post(`[]`).Exactly(`{"ok":true,"accepted":0,"duplicates":0}`)
-	in.ExpectInt(1, `SELECT count(*) FROM bodies WHERE body = ?`, []byte(`{ "event_id": "b" }`))
+	in.ExpectBody("b", `{ "event_id": "b" }`)
 
 	items := make([]string, 10_000)
 	for i := range items {
@@ -109,7 +107,7 @@ func TestTheTokenIsCheckedBeforeTheID(t *testing.T) {
 
 	in.API(http.MethodGet, "/collections/sources/records", "").Expect(http.StatusOK).Without(token)
 	in.Stop()
-	in.ExpectInt(0, `SELECT count(*) FROM (SELECT headers AS text FROM bodies UNION SELECT message FROM refusals) WHERE instr(text, ?)`, token)
+	in.ExpectInt(0, `SELECT count(*) FROM refusals WHERE instr(message, ?)`, token)
 	if strings.Contains(in.Output(), token) {
 		t.Error("the token is in the log")
 	}
@@ -158,7 +156,7 @@ func TestALargeBodyIsKeptWholeAndAnOversizedOneRefused(t *testing.T) {
 		return head + strings.Repeat("x", size-len(head)-2) + `"}`
 	}
 	in.Post(pad("largest", 25<<20)).Exactly(answerNew)
-	in.ExpectInt(25<<20, `SELECT length(body) FROM bodies`)
+	in.ExpectInt(25<<20, `SELECT size FROM bodies`)
 
 	over := pad("over", 25<<20+1)
 	for name, request := range map[string]string{

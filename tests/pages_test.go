@@ -26,7 +26,7 @@ func found(t *testing.T, reply harness.Reply, pattern string) string {
 	return html.UnescapeString(match[1])
 }
 
-func awaitIndex(in *harness.Inbox) { in.AwaitInt(0, `SELECT count(*) FROM search_queue`) }
+func awaitIndex(in *harness.Inbox) { in.AwaitIndex() }
 
 func numberedBatch(n int) string {
 	items := make([]string, n)

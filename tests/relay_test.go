@@ -79,7 +79,8 @@ func TestAnEdgeAcceptsWhileTheMainNodeIsDown(t *testing.T) {
 	harness.Eventually(t, "the edge knows the source", func() bool {
 		return first.do(http.MethodPost, "/webhook/gh", ping, relayGitHubHeaders("first secret", "g1", ping)...).Body == relayQueued
 	})
-	in.AwaitInt(1, `SELECT count(*) FROM events JOIN bodies USING (seq) WHERE event_id = 'g1' AND body = ?`, []byte(ping))
+	in.AwaitInt(1, `SELECT count(*) FROM events WHERE event_id = 'g1'`)
+	in.ExpectBody("g1", ping)
 	in.Stop()
 
 	edge := relayStartEdge(t, env, "ONCEOVER_METRICS_TOKEN=scrape")
@@ -99,7 +100,7 @@ func TestAnEdgeAcceptsWhileTheMainNodeIsDown(t *testing.T) {
 	in.Resume()
 	client.AwaitMessages(0)
 	in.ExpectInt(1, `SELECT duplicate_count FROM events WHERE event_id = 'a' AND summary = 'while down'`)
-	in.ExpectInt(2, `SELECT count(*) FROM events WHERE seq BETWEEN ? AND ?`, before.UnixMicro(), after.UnixMicro())
+	in.ExpectInt(2, `SELECT count(*) FROM events WHERE unixepoch(created_at, 'subsec') * 1e6 BETWEEN ? - 1000 AND ?`, before.UnixMicro(), after.UnixMicro())
 	in.AwaitInt(30, `SELECT refusals FROM source_totals WHERE source = ?`, github)
 	in.ExpectConsistent()
 

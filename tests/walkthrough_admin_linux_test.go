@@ -44,7 +44,7 @@ func (w *onCall) readsTheStatus() {
 	addSource(w.Inbox, w.admin, "github", senders.Secret)
 	w.Create("destinations", fmt.Sprintf(`{"name":"Billing","url":%q,"secret":%q,"paused":true}`, forwardtest.New(w.t).URL, forwardtest.Secret))
 	deliver(w.t, w.Inbox, aCharge(), senders.Secret).Exactly(answerNew)
-	w.admin.Page("/status", "Events are being stored", "Last event", "0 refusals", "Ready", "Billing", "1 waiting", "Free disk", "Last backup", "None yet")
+	w.admin.Await("/status", "1 waiting").Expect(http.StatusOK, "Events are being stored", "Last event", "0 refusals", "Ready", "Billing", "Free disk", "Last backup", "None yet")
 }
 
 const refusalsAlert = "Refusals are piling up"

@@ -399,7 +399,7 @@ func againOffer(label string, state store.SummaryState, n int64) templ.Component
 	})
 }
 
-func againProgress(r store.SummaryRequest) templ.Component {
+func againProgress(r store.SummaryRun) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"onceover/hooks/route"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
 )
@@ -80,7 +81,7 @@ func (c *client) post(ctx context.Context, to store.Destination, id string, body
 // signedRequest follows Standard Webhooks. Its library's Sign is not used,
 // because that makes three more copies of a body that may be 25 MiB.
 func signedRequest(ctx context.Context, to store.Destination, id string, body []byte) (*http.Request, error) {
-	key, err := store.SigningKey(to.Secret)
+	key, err := route.SigningKey(to.Secret)
 	if err != nil {
 		return nil, err
 	}

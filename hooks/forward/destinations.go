@@ -90,7 +90,7 @@ func (f *Forwarder) Test(ctx context.Context, destinationID string) (store.Answe
 		return store.Answer{}, err
 	}
 	event := store.Outgoing{
-		SourceSlug: "onceover", Body: []byte("{}"),
+		SourceSlug: "onceover", Body: store.Body{Bytes: []byte("{}")},
 		EventID: "test_" + rand.Text(), Type: "onceover.test", Summary: "A test from Onceover.", CreatedAt: f.now(), Test: true,
 	}
 	got := f.client.post(ctx, d.Destination, webhookID(event.Event, d.ID, 0), message(d.Format, event))

@@ -28,6 +28,9 @@ func (f *Forwarder) Settle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if err := f.Route(ctx); err != nil {
+			return err
+		}
 		if _, err := f.exchange(ctx); err != nil {
 			return err
 		}
@@ -42,6 +45,15 @@ func (f *Forwarder) Settle(ctx context.Context) error {
 		sent.Wait()
 		if len(tasks) == 0 && tidied.IsZero() {
 			return nil
+		}
+	}
+}
+
+// Route takes every cursor to the end of the log.
+func (f *Forwarder) Route(ctx context.Context) error {
+	for {
+		if next, err := f.route(ctx); err != nil || next.IsZero() {
+			return err
 		}
 	}
 }

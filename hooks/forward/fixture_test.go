@@ -13,6 +13,7 @@ import (
 
 	"onceover/hooks/forward"
 	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/inbound"
 	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
@@ -32,6 +33,8 @@ type fixture struct {
 	config forward.Config
 	clock  atomic.Int64
 	loops  []*worker.Loop
+
+	unchecked bool // its events come from an open source
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -124,20 +127,22 @@ func (f *fixture) save(record *core.Record, values fields) {
 	f.must(f.Reload())
 }
 
-// event stores one event, after change has had its say.
-func (f *fixture) event(id string, change ...func(*store.Incoming)) store.Event {
+// event stores and routes one event, after change has had its say.
+func (f *fixture) event(id string, change ...func(*inbound.Event)) store.Event {
 	arrival := f.db.Arrival(id)
 	for _, apply := range change {
 		apply(&arrival.Events[0])
 	}
+	arrival.Checked = !f.unchecked
+	defer f.route()
 	return f.db.Add(arrival)
 }
 
-func body(text string) func(*store.Incoming) {
-	return func(in *store.Incoming) { in.Body = []byte(text) }
+func body(text string) func(*inbound.Event) {
+	return func(in *inbound.Event) { in.Body = []byte(text) }
 }
 
-func ofType(name string) func(*store.Incoming) { return func(in *store.Incoming) { in.Type = name } }
+func ofType(name string) func(*inbound.Event) { return func(in *inbound.Event) { in.Type = name } }
 
 func (f *fixture) events(prefix string, n int) {
 	ids := make([]string, n)
@@ -145,7 +150,10 @@ func (f *fixture) events(prefix string, n int) {
 		ids[i] = fmt.Sprint(prefix, i)
 	}
 	f.db.Add(f.db.Arrival(ids...))
+	f.route()
 }
+
+func (f *fixture) route() { f.must(f.Route(f.t.Context())) }
 
 func (f *fixture) destination(id string) forward.Destination {
 	f.t.Helper()

@@ -1,10 +1,11 @@
 // Package forward hands each event on to its destinations: at least once, and
 // every time under the same id.
 //
-// Three loops share the work. The queue stores results and reads what is due
-// into one lane for each destination. The senders take from the lanes, and never
-// wait for a sync. The third does bulk work in small steps. Nothing in memory
-// needs to outlive the process: a forward is due until its result is on disk.
+// Four loops share the work. The router reads the log and adds forwards. The
+// queue stores results and reads what is due into one lane for each destination.
+// The senders take from the lanes, and never wait for a sync. The fourth does bulk
+// work in small steps. Nothing in memory needs to outlive the process: a forward
+// is due until its result is on disk.
 package forward
 
 import (
@@ -44,7 +45,7 @@ type Forwarder struct {
 	large     chan struct{} // a place for each large body that is being sent
 	largeTurn time.Duration
 
-	queue, senders, bulk *worker.Loop
+	router, queue, senders, bulk *worker.Loop
 
 	// syncing orders the exchanges between lanes and the database, so that an
 	// older reading of a destination never replaces a newer one. Take it before mu.
@@ -59,16 +60,17 @@ type Forwarder struct {
 // New returns a forwarder whose loops are made by loop. The caller calls Reload,
 // runs the loops, and calls Close once they have stopped.
 func New(s *store.Store, config Config, loop func(worker.Job) *worker.Loop) *Forwarder {
-	f := &Forwarder{store: s, client: newClient(config), now: time.Now, large: make(chan struct{}, largeAtOnce), largeTurn: largeTurn}
+	f := &Forwarder{store: s, client: newClient(config), now: s.Clock.Now, large: make(chan struct{}, largeAtOnce), largeTurn: largeTurn}
+	f.router = loop(worker.Step("router", worker.Yielding, f.route))
 	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.exchange))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
-	f.senders = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim, Pace: worker.Yielding})
+	f.senders = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim})
 	f.bulk = loop(worker.Step("forward upkeep", worker.Yielding, f.tidy))
 	return f
 }
 
-// Queue is the loop to wake when an event or a summary has been stored.
-func (f *Forwarder) Queue() *worker.Loop { return f.queue }
+// Waiting returns the loops to wake when an event or a summary has been stored.
+func (f *Forwarder) Waiting() []*worker.Loop { return []*worker.Loop{f.router, f.queue} }
 
 // Reload reads the destinations. Call it at the start and after each change to one.
 func (f *Forwarder) Reload() error {
@@ -89,6 +91,7 @@ func (f *Forwarder) Reload() error {
 		lanes[i].update(row)
 	}
 	f.lanes = lanes
+	f.router.Wake()
 	f.queue.Wake()
 	f.bulk.Wake()
 	return nil
@@ -118,5 +121,5 @@ func (f *Forwarder) tidy(ctx context.Context) (time.Time, error) {
 		return time.Time{}, err
 	}
 	f.queue.Wake()
-	return time.Now(), nil
+	return f.now(), nil
 }

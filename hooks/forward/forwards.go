@@ -1,12 +1,14 @@
 package forward
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"onceover/hooks/route"
 	"onceover/hooks/store"
 )
 
@@ -40,12 +42,17 @@ func (f *Forwarder) Of(ctx context.Context, event store.Event) (forwards []Forwa
 	if forwards = f.describe(rows, destinations...); len(forwards) > 0 {
 		return forwards, "", nil
 	}
-	sources, err := f.store.Sources(ctx)
-	if err != nil {
-		return nil, "", fmt.Errorf("read the sources: %w", err)
+	switch event.Removed {
+	case store.Pruned:
+		return nil, "The record of its forwards was pruned with its body.", nil
+	case store.Erased:
+		return nil, "It has no forwards, and its content is erased.", nil
 	}
-	hasSecret := slices.ContainsFunc(sources, func(s store.Source) bool { return s.ID == event.SourceID && s.Secret != "" })
-	return nil, whyNone(event, hasSecret, destinations), nil
+	logged, err := f.store.Unrouted(ctx, event.Seq-1, event.Seq, 1)
+	if err != nil || len(logged) == 0 {
+		return nil, "", cmp.Or(err, store.ErrNotFound)
+	}
+	return nil, whyNone(event, logged[0].Checked, destinations), nil
 }
 
 // Recent returns a destination's forwards in one state, newest event first.
@@ -113,38 +120,25 @@ func noteOn(row store.Forward, d Destination, now time.Time) string {
 }
 
 // whyNone judges by today's settings, and names the destination that came closest.
-func whyNone(event store.Event, sourceHasSecret bool, destinations []Destination) string {
-	const (
-		none = iota
-		otherSource
-		openSource
-		otherType
-		addedLater
-		changedLater
-	)
-	closest, title := none, ""
-	for _, d := range destinations {
-		reason := changedLater
-		switch {
-		case d.SourceID != "" && d.SourceID != event.SourceID:
-			reason = otherSource
-		case d.SourceID == "" && !sourceHasSecret:
-			reason = openSource
-		case !d.Types.Match(event.Type):
-			reason = otherType
-		case !d.CreatedAt.Before(event.CreatedAt):
-			reason = addedLater
-		}
-		if reason > closest {
-			closest, title = reason, d.Title()
-		}
+func whyNone(event store.Event, checked bool, destinations []Destination) string {
+	if len(destinations) == 0 {
+		return "Not forwarded: there are no destinations."
 	}
-	return "Not forwarded: " + [...]string{
-		none:         "there are no destinations.",
-		otherSource:  "no destination takes this source's events.",
-		openSource:   "this source has no secret, so “all sources” leaves it out. Give it a secret, or choose it by name in a destination.",
-		otherType:    "its type is not among those chosen for " + title + ".",
-		addedLater:   title + " was added after this event arrived.",
-		changedLater: title + " did not take such events when this one arrived.",
-	}[closest]
+	verdict := func(d Destination) route.Verdict {
+		return route.Decide(ruleOf(d.Destination), route.Event{SourceID: event.SourceID, Type: event.Type, Checked: checked})
+	}
+	d := slices.MaxFunc(destinations, func(a, b Destination) int { return cmp.Compare(verdict(a), verdict(b)) })
+	switch v := verdict(d); {
+	case v == route.OtherSource:
+		return "Not forwarded: no destination takes this source's events."
+	case v == route.Unchecked:
+		return "Not forwarded: this source had no secret, so “all sources” leaves it out. Give it a secret, or choose it by name in a destination."
+	case v == route.OtherType:
+		return "Not forwarded: its type is not among those chosen for " + d.Title() + "."
+	case d.Routed < event.Seq:
+		return "About to be forwarded to " + d.Title() + "."
+	case !d.CreatedAt.Before(event.CreatedAt):
+		return "Not forwarded: " + d.Title() + " was added after this event arrived."
+	}
+	return "Not forwarded: " + d.Title() + " did not take such events when this one arrived."
 }

@@ -49,9 +49,9 @@ func message(format string, event store.Outgoing) []byte {
 		EventID: event.EventID, Source: event.SourceSlug, Type: event.Type, Summary: event.Summary,
 		ReceivedAt: event.CreatedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Test: event.Test,
 	}
-	doc, err := payload.Read(event.Body, event.ContentType)
+	doc, err := payload.Read(event.Body.Bytes, event.Body.ContentType)
 	if err != nil {
-		head.ContentType, head.Body = event.ContentType, event.Body
+		head.ContentType, head.Body = event.Body.ContentType, event.Body.Bytes
 	}
 	// The payload is spliced in, so its numbers and the order of its keys stay as
 	// sent. Stray bytes go, since many libraries decode a body before verifying it.

@@ -11,6 +11,7 @@ import (
 
 	"onceover/hooks/forward"
 	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/redact"
 	"onceover/hooks/store"
 )
 
@@ -44,8 +45,8 @@ func TestWhichEventsAreForwarded(t *testing.T) {
 	f.only(next("order.paid"))
 	f.only(next("INVOICE.sent"))
 
-	f.exec(`UPDATE sources SET secret = ''`)
-	expectNone(next("order.paid"), "has no secret")
+	f.unchecked = true
+	expectNone(next("order.paid"), "had no secret")
 	f.edit(id, fields{"source": f.db.DefaultSource})
 	f.only(next("order.paid"))
 
@@ -53,25 +54,60 @@ func TestWhichEventsAreForwarded(t *testing.T) {
 	equal(t, "backlog after a duplicate", 3, f.destination(id).Pending)
 }
 
-func TestAnEventIsNotStoredWithoutItsForward(t *testing.T) {
+func TestACursorMovesOnlyWithTheForwardsOfWhatItPassed(t *testing.T) {
 	f := newFixture(t)
-	id, _ := f.add(nil)
+	id, receiver := f.add(nil)
 	f.exec(`CREATE TRIGGER broken BEFORE INSERT ON forwards WHEN (SELECT event_id FROM events WHERE seq = new.seq) = 'bad'
 		BEGIN SELECT raise(ABORT, 'broken'); END`)
-	receipts := f.db.Accept([]*store.Arrival{f.db.Arrival("a", "b"), f.db.Arrival("c", "bad")}, false)
-	equal(t, "only the second failed", true, receipts[0].Err == nil && receipts[1].Err != nil)
-	equal(t, "events", 2, f.count(`SELECT count(*) FROM events`))
-	equal(t, "backlog", 2, f.destination(id).Pending)
+	first := f.db.Add(f.db.Arrival("a", "b", "bad"))
+	equal(t, "forwards in the accepting transaction", 0, f.count(`SELECT count(*) FROM forwards`))
+	_, why, err := f.Of(t.Context(), first)
+	f.must(err)
+	contains(t, why, "About to be forwarded")
+	equal(t, "routing fails", true, f.Route(t.Context()) != nil)
+	equal(t, "cursor", first.Seq-1, f.destination(id).Routed)
+
+	f.exec(`DROP TRIGGER broken`)
+	f.restart()
+	f.after(0)
+	equal(t, "ids", 3, receiver.IDs())
+}
+
+func TestNoCursorMissesAnEventThatIsLateOrFollowsADeletedOne(t *testing.T) {
+	f := newFixture(t)
+	_, receiver := f.add(nil)
+	f.event("deleted")
+	f.after(0)
+	f.exec(`DELETE FROM events`)
+	late := f.db.Arrival("late")
+	late.ReceivedAt = late.ReceivedAt.AddDate(-1, 0, 0)
+	f.db.Add(late)
+	f.after(0)
+	equal(t, "ids", 2, receiver.IDs())
+	equal(t, "delivered, which never falls", 2, f.count(`SELECT delivered FROM outboxes`))
+	f.exec(`UPDATE outboxes SET delivered = 1`) // as the fixture's last check counts it
+}
+
+func TestAnUncheckedEventIsNotForwardedOnceItsSourceHasASecret(t *testing.T) {
+	f := newFixture(t)
+	_, receiver := f.add(nil)
+	stranger := f.db.Arrival("stranger")
+	stranger.Checked = false
+	f.db.Add(stranger)
+	f.after(0)
+	equal(t, "requests", 0, len(receiver.Requests()))
 }
 
 func TestWaitingForTheSummary(t *testing.T) {
 	f := newFixture(t)
 	_, receiver := f.add(fields{"wait_seconds": 3600})
-	for _, id := range []string{"done", "failed"} {
-		f.event(id)
+	done, failed := f.event("done"), f.event("failed")
+	finish := func(event store.Event, state store.SummaryState) {
+		lease, err := f.db.LeaseSummary(event.Seq, f.now(), f.now().Add(time.Minute))
+		f.must(errors.Join(err, f.db.FinishSummary(lease, store.SummaryOutcome{State: state, Line: "By the model"})))
 	}
 	late := f.event("late")
-	f.db.Accept([]*store.Arrival{f.db.Arrival("no model")}, false)
+	f.db.Accept([]*store.Packed{store.Pack(f.db.Arrival("no model"))}, false)
 	expectLast := func(requests int, summary string) {
 		t.Helper()
 		equal(t, "requests", requests, len(receiver.Requests()))
@@ -81,10 +117,10 @@ func TestWaitingForTheSummary(t *testing.T) {
 	expectLast(1, "Event no model")
 	contains(t, f.only(late).Note, "summary")
 
-	f.exec(`UPDATE events SET summary = 'By the model', summary_state = 'done' WHERE event_id = 'done'`)
+	finish(done, store.SummaryDone)
 	f.after(0)
 	expectLast(2, "By the model")
-	f.exec(`UPDATE events SET summary_state = 'failed' WHERE event_id = 'failed'`)
+	finish(failed, store.SummaryFailed)
 	f.after(0)
 	expectLast(3, "Event failed")
 	f.after(time.Hour)
@@ -117,11 +153,11 @@ func TestErasingCancelsAndForgets(t *testing.T) {
 	before := f.event("before")
 	f.after(0)
 	contains(t, f.only(before).Answer.Reply, "private")
-	f.must(f.db.Erase(before.Seq))
+	f.must(f.db.Erase(before.Seq, redact.WithoutItem))
 
 	during := f.event("during")
 	receiver.Answer(func(w http.ResponseWriter, r *http.Request, got forwardtest.Request) {
-		if err := f.db.Erase(during.Seq); err != nil {
+		if err := f.db.Erase(during.Seq, redact.WithoutItem); err != nil {
 			t.Error(err)
 		}
 		quote(w, r, got)

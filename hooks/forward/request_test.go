@@ -13,6 +13,7 @@ import (
 
 	"onceover/hooks/forward"
 	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 )
 
@@ -41,7 +42,7 @@ func TestPayloads(t *testing.T) {
 func TestSlackTextStaysText(t *testing.T) {
 	f := newFixture(t)
 	_, receiver := f.add(fields{"format": " Slack"})
-	f.event("e1", func(in *store.Incoming) {
+	f.event("e1", func(in *inbound.Event) {
 		in.Summary, in.Test = `<!channel> & <https://example.com|"pay"> @here a@all.example`, true
 	})
 	f.after(0)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 )
 
@@ -52,7 +53,7 @@ type Committer struct {
 }
 
 type request struct {
-	arrival *store.Arrival
+	arrival *store.Packed
 	receipt chan store.Receipt
 }
 
@@ -64,9 +65,9 @@ func NewCommitter(s *store.Store, withModel bool, stored func()) *Committer {
 }
 
 // Accept implements Sink.
-func (c *Committer) Accept(ctx context.Context, arrival *store.Arrival) store.Receipt {
-	receipt := c.AcceptAll([]*store.Arrival{arrival})[0]
-	took, hungUp := time.Since(arrival.ReceivedAt), ctx.Err() != nil && !c.stopping.Load()
+func (c *Committer) Accept(ctx context.Context, arrival *inbound.Arrival) store.Receipt {
+	receipt := c.AcceptAll([]*inbound.Arrival{arrival})[0]
+	took, hungUp := c.store.Clock.Now().Sub(arrival.ReceivedAt), ctx.Err() != nil && !c.stopping.Load()
 	if receipt.Err == nil && (hungUp || took >= lateAnswer) {
 		c.mu.Lock()
 		c.late = append(c.late, store.LateAnswer{Deliveries: receipt.Deliveries, ReceivedAt: arrival.ReceivedAt, Took: took, HungUp: hungUp})
@@ -77,11 +78,11 @@ func (c *Committer) Accept(ctx context.Context, arrival *store.Arrival) store.Re
 }
 
 // AcceptAll stores arrivals in their order, and returns a receipt for each.
-func (c *Committer) AcceptAll(arrivals []*store.Arrival) []store.Receipt {
+func (c *Committer) AcceptAll(arrivals []*inbound.Arrival) []store.Receipt {
 	receipts := make([]store.Receipt, len(arrivals))
 	requests := make([]*request, len(arrivals))
 	for i, arrival := range arrivals {
-		requests[i] = &request{arrival: arrival, receipt: make(chan store.Receipt, 1)}
+		requests[i] = &request{arrival: store.Pack(arrival), receipt: make(chan store.Receipt, 1)}
 	}
 	if err := c.enqueue(requests); err != nil {
 		for i := range receipts {
@@ -149,7 +150,7 @@ func (c *Committer) Suspended() bool {
 func (c *Committer) Stopping() { c.stopping.Store(true) }
 
 // Busy reports whether senders keep the writer so busy that other work should yield.
-func (c *Committer) Busy() bool { return c.load.high(time.Now()) }
+func (c *Committer) Busy() bool { return c.load.high(c.store.Clock.Monotonic()) }
 
 // Run commits until ctx ends. It then refuses new arrivals and finishes the rest.
 func (c *Committer) Run(ctx context.Context) {
@@ -203,18 +204,17 @@ func (c *Committer) take() (group []*request, late []store.LateAnswer) {
 }
 
 func (c *Committer) commit(group []*request) {
-	arrivals := make([]*store.Arrival, len(group))
+	arrivals := make([]*store.Packed, len(group))
 	for i, r := range group {
 		arrivals[i] = r.arrival
 	}
-	started := time.Now()
-	receipts := c.store.Accept(arrivals, c.withModel)
+	receipts, worked := c.store.Accept(arrivals, c.withModel)
 	for i, receipt := range receipts {
 		group[i].receipt <- receipt
 		if receipt.Err != nil && !errors.Is(receipt.Err, store.ErrSourceGone) {
 			c.complain.Do(func() { slog.Error("could not store an event; answering 503", "error", receipt.Err) })
 		}
 	}
-	c.load.add(started, time.Now())
+	c.load.add(worked, c.store.Clock.Monotonic())
 	c.stored()
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"onceover/hooks/clock"
+	"onceover/hooks/inbound"
 	"onceover/hooks/preset"
 	"onceover/hooks/store"
 )
@@ -21,7 +23,7 @@ type Sink interface {
 	// Accept returns a receipt without Err only once the arrival is durable. A
 	// sink that cannot know duplicates leaves Deliveries nil. ctx ends when the
 	// sender hangs up, which must not stop the write.
-	Accept(ctx context.Context, arrival *store.Arrival) store.Receipt
+	Accept(ctx context.Context, arrival *inbound.Arrival) store.Receipt
 }
 
 // Handler answers senders.
@@ -29,6 +31,7 @@ type Handler struct {
 	Sources  *Sources
 	Sink     Sink
 	Refusals *Refusals
+	Clock    *clock.Clock
 	// PublicURL is the address that senders use; nil means the request's own.
 	PublicURL *url.URL
 	// Observe, when set, is told each answer's status and how long it took.
@@ -92,7 +95,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 	if refusal != nil {
 		return h.refuse(source.ID, refusal), false
 	}
-	request := preset.Request{Method: r.Method, URL: h.senderURL(r), Header: r.Header, Body: body, Now: time.Now()}
+	request := preset.Request{Method: r.Method, URL: h.senderURL(r), Header: r.Header, Body: body, Now: h.Clock.Now()}
 	return h.receive(r.Context(), source, request, ""), true
 }
 
@@ -108,23 +111,20 @@ func (h *Handler) receive(ctx context.Context, source *Source, request preset.Re
 	if len(result.Events) == 0 {
 		return accepted(result, store.Receipt{Deliveries: []store.DeliveryKey{}})
 	}
-	arrival := &store.Arrival{
+	return h.accept(ctx, source, &inbound.Arrival{
 		SourceID:       source.ID,
 		ReceivedAt:     request.Now,
 		ContentType:    contentType(request.Header),
-		Headers:        result.Headers,
+		Head:           result.Head,
+		Envelope:       result.Envelope,
+		Events:         result.Events,
+		Checked:        result.Checked,
 		PreviousSecret: result.Secret > 0,
 		ReplayedBy:     replayedBy,
-		Events:         make([]store.Incoming, len(result.Events)),
-	}
-	for i, e := range result.Events {
-		arrival.Events[i] = store.Incoming{EventID: e.ID, Type: e.Type, Summary: e.Summary, Body: e.Body,
-			HappenedAt: e.HappenedAt, Test: e.Test, Flag: e.Flag, Fingerprint: e.Fingerprint, Retry: e.Retry}
-	}
-	return h.accept(ctx, source, arrival, result)
+	}, result)
 }
 
-func (h *Handler) accept(ctx context.Context, source *Source, arrival *store.Arrival, result preset.Result) Answer {
+func (h *Handler) accept(ctx context.Context, source *Source, arrival *inbound.Arrival, result preset.Result) Answer {
 	receipt := h.Sink.Accept(ctx, arrival)
 	switch {
 	case errors.Is(receipt.Err, store.ErrSourceGone):
@@ -136,7 +136,7 @@ func (h *Handler) accept(ctx context.Context, source *Source, arrival *store.Arr
 }
 
 func (h *Handler) refuse(sourceID string, refusal *preset.Refusal) Answer {
-	h.Refusals.add(sourceID, store.Refusal{At: time.Now(), Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message})
+	h.Refusals.add(sourceID, store.Refusal{At: h.Clock.Now(), Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message})
 	return refused(refusal)
 }
 

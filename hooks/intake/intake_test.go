@@ -17,6 +17,8 @@ import (
 
 	"github.com/pocketbase/dbx"
 
+	"onceover/hooks/clock"
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/worker"
@@ -32,7 +34,7 @@ type node struct {
 
 func startNode(t *testing.T, db *storetest.DB, stored func()) *node {
 	n := &node{DB: db, committer: NewCommitter(db.Store, true, stored)}
-	n.handler = &Handler{Sources: &Sources{}, Sink: n.committer, Refusals: &Refusals{}}
+	n.handler = &Handler{Clock: &clock.Clock{}, Sources: &Sources{}, Sink: n.committer, Refusals: &Refusals{}}
 	rows, err := db.Sources(t.Context())
 	if err := errors.Join(err, n.handler.Sources.Replace(rows)); err != nil {
 		t.Fatal(err)
@@ -137,14 +139,14 @@ func TestABacklogIsBoundedAndBatchesAreRefusedFirst(t *testing.T) {
 	defer senders.Wait()
 	defer release()
 	// A deleted source spares the test from storing them all.
-	huge := &store.Arrival{SourceID: "deleted", Events: make([]store.Incoming, maxWaitingEvents)}
-	senders.Go(func() { n.committer.AcceptAll([]*store.Arrival{huge}) })
+	huge := &inbound.Arrival{SourceID: "deleted", Events: make([]inbound.Event, maxWaitingEvents)}
+	senders.Go(func() { n.committer.AcceptAll([]*inbound.Arrival{huge}) })
 	n.untilWaiting(1)
 	if got := n.post("/webhook", `[{"event_id":"a"},{"event_id":"b"}]`); got.Code != http.StatusServiceUnavailable {
 		t.Errorf("a batch got %d", got.Code)
 	}
 	for range maxWaiting - 1 {
-		senders.Go(func() { n.committer.AcceptAll([]*store.Arrival{n.Arrival("a")}) })
+		senders.Go(func() { n.committer.AcceptAll([]*inbound.Arrival{n.Arrival("a")}) })
 	}
 	n.untilWaiting(maxWaiting)
 	if got := n.post("/webhook", `{"event_id":"a"}`); got.Code != http.StatusServiceUnavailable {
@@ -245,7 +247,7 @@ func TestASlowUploadIsReadAndAStalledOrTricklingOneCutOff(t *testing.T) {
 			u, started := &c.upload, time.Now()
 			u.left = MaxBody
 			allowRead(u, stallTimeout)
-			body, _, refusal := (&Handler{}).readBody(u, httptest.NewRequest(http.MethodPost, route, u))
+			body, _, refusal := (&Handler{Clock: &clock.Clock{}}).readBody(u, httptest.NewRequest(http.MethodPost, route, u))
 			cutOff := refusal != nil && refusal.Status == http.StatusRequestTimeout
 			if took := time.Since(started); (len(body) == MaxBody) != c.whole || cutOff == c.whole || took > c.within {
 				t.Errorf("%s: read %d bytes in %v: %v", name, len(body), took, refusal)
@@ -273,12 +275,12 @@ func TestRefusalsSurviveAFailedSaveAndStayFew(t *testing.T) {
 func TestLoadIsHighOnlyWhileTheWriterIsBusy(t *testing.T) {
 	for work, want := range map[time.Duration]bool{time.Millisecond: false, 9 * time.Millisecond: true} {
 		var l load
-		now := time.Now()
+		var now time.Duration
 		for range 50 {
-			l.add(now, now.Add(work))
-			now = now.Add(10 * time.Millisecond)
+			now += 10 * time.Millisecond
+			l.add(work, now)
 		}
-		if l.high(now) != want || l.high(now.Add(time.Second)) {
+		if l.high(now) != want || l.high(now+time.Second) {
 			t.Errorf("working %v of every 10 ms: high is %v", work, l.high(now))
 		}
 	}

@@ -5,23 +5,28 @@ import (
 	"time"
 )
 
-const loadWindow = 100 * time.Millisecond
+const (
+	loadWindow = 100 * time.Millisecond
+	// Intake is busy while its statements take more than one part in busyShare of
+	// the time. Waits do not count: a slow sync, or a turn behind other work,
+	// leaves the processor free, and yielding would gain senders nothing.
+	busyShare = 8
+)
 
-// load tells whether the committer spent most of the last moments writing.
+// load tells whether intake is busy. Its times are monotonic.
 type load struct {
-	since     time.Time // since and worked belong to the committer's goroutine
-	worked    time.Duration
-	highUntil atomic.Int64
+	since, worked time.Duration // these belong to the committer's goroutine
+	highUntil     atomic.Int64
 }
 
-func (l *load) add(started, ended time.Time) {
-	l.worked += ended.Sub(started)
-	if window := ended.Sub(l.since); window >= loadWindow {
-		if l.worked > window/3 {
-			l.highUntil.Store(ended.Add(3 * loadWindow).UnixNano())
+func (l *load) add(worked, now time.Duration) {
+	l.worked += worked
+	if window := now - l.since; window >= loadWindow {
+		if l.worked > window/busyShare {
+			l.highUntil.Store(int64(now + 2*loadWindow))
 		}
-		l.since, l.worked = ended, 0
+		l.since, l.worked = now, 0
 	}
 }
 
-func (l *load) high(now time.Time) bool { return now.UnixNano() < l.highUntil.Load() }
+func (l *load) high(now time.Duration) bool { return int64(now) < l.highUntil.Load() }

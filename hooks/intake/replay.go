@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"time"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/preset"
 	"onceover/hooks/store"
 )
@@ -17,13 +17,13 @@ func (h *Handler) SendAgain(ctx context.Context, event store.Event, body store.B
 	if refusal := closed(source, event.SourceID); refusal != nil {
 		return refused(refusal)
 	}
-	return h.accept(ctx, source, &store.Arrival{
+	return h.accept(ctx, source, &inbound.Arrival{
 		SourceID:    source.ID,
-		ReceivedAt:  time.Now(),
+		ReceivedAt:  h.Clock.Now(),
 		ContentType: body.ContentType,
-		Headers:     body.Headers,
+		Checked:     body.Checked,
 		ReplayedBy:  admin,
-		Events: []store.Incoming{{EventID: event.EventID, Type: event.Type, Summary: body.Line, Body: body.Bytes,
+		Events: []inbound.Event{{ID: event.EventID, Type: event.Type, Summary: body.Line, Body: body.Bytes,
 			HappenedAt: event.HappenedAt, Test: event.Test, Flag: event.Flag, Fingerprint: body.Fingerprint}},
 	}, preset.Result{})
 }
@@ -39,7 +39,7 @@ func (h *Handler) SendTyped(ctx context.Context, payload []byte, admin string) A
 	if source.Secret != "" {
 		header.Set("Authorization", "Bearer "+source.Secret)
 	}
-	request := preset.Request{Method: http.MethodPost, URL: &url.URL{Path: route}, Header: header, Body: payload, Now: time.Now()}
+	request := preset.Request{Method: http.MethodPost, URL: &url.URL{Path: route}, Header: header, Body: payload, Now: h.Clock.Now()}
 	return h.receive(ctx, source, request, admin)
 }
 

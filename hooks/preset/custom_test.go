@@ -81,7 +81,7 @@ func TestCustomHMAC(t *testing.T) {
 
 func TestCustomToken(t *testing.T) {
 	s := customSource(t, preset.Options{Check: "token", Header: "x-request-id", Prefix: "Key"})
-	equal(t, "kept headers", s.accept(t, request(`{}`, "X-Request-Id: Key "+secret)).Headers, "")
+	equal(t, "kept headers", s.accept(t, request(`{}`, "X-Request-Id: Key "+secret)).Head.Headers, "X-Request-Id: (dropped)\n")
 	s.refuse(t, request(`{}`, "X-Request-Id: Key "+otherSecret), 401, preset.KindToken, "wrong")
 	s.settings.Secrets = nil
 	s.refuse(t, request(`{}`), 401, preset.KindNoSecret, "no secret")

@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
 )
@@ -25,27 +25,8 @@ const (
 	FlagUnreadable = "unreadable"
 )
 
-// Event is one thing that happened. Only Body shares memory with the request.
-type Event struct {
-	// ID is at most 512 bytes of valid UTF-8 without NUL, to be compared exactly.
-	ID string
-	// Type is one short line, and may be empty.
-	Type string
-	// Summary is the built-in line, of 1 to 300 characters.
-	Summary string
-	// Body is the request's exact bytes, or a batch item's own bytes.
-	Body []byte
-	// HappenedAt is zero when the sender does not say.
-	HappenedAt time.Time
-	Test       bool
-	Flag       string
-	// Fingerprint is equal for bodies that differ only in key order, spacing,
-	// escapes or fields that change on a retry. It is stable across releases.
-	Fingerprint int64
-	// Retry is what the sender says about this delivery, such as
-	// "retry 2 (http_timeout)", and is "" for a first one.
-	Retry string
-}
+// Event is what a preset makes of one thing that happened.
+type Event = inbound.Event
 
 // describe fills in what every preset derives in the same way from a readable body.
 func (p *Preset) describe(e *Event, doc payload.Doc, body payload.Object) {

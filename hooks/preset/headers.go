@@ -2,49 +2,10 @@ package preset
 
 import (
 	"net/http"
-	"slices"
 	"strconv"
-	"strings"
 
 	"onceover/hooks/payload"
-	"onceover/hooks/redact"
 )
-
-const maxHeaderBytes = 2048
-
-// commonHeaders are kept for every preset. Content-Type is first, since a stored form cannot be read without it.
-var commonHeaders = []string{
-	"Content-Type", "Content-Encoding", "User-Agent", "Idempotency-Key", "X-Request-Id", "Traceparent",
-	"X-Attempt-Number", "X-Retry-Count", "X-Slack-Retry-Num", "X-Slack-Retry-Reason",
-}
-
-// keptHeaders lists the allow-listed headers that the request has.
-func (p *Preset) keptHeaders(header http.Header, o Options) string {
-	lines := make([]byte, 0, 512)
-	keep := func(name string) {
-		values := header[name]
-		if len(values) == 0 || o.Header != "" && strings.EqualFold(name, o.Header) {
-			return
-		}
-		if value := redact.SafeLine(values[0], 256); len(lines)+len(name)+len(value)+3 <= maxHeaderBytes {
-			lines = append(append(append(append(lines, name...), ": "...), value...), '\n')
-		}
-	}
-	for _, name := range commonHeaders {
-		keep(name)
-	}
-	for _, name := range p.headers {
-		keep(name)
-	}
-	if p.Name == "custom" {
-		for _, name := range slices.Concat(o.IDHeaders, []string{o.TypeHeader}) {
-			if name = http.CanonicalHeaderKey(name); !redact.IsSecretKey(name) && !slices.Contains(commonHeaders, name) {
-				keep(name)
-			}
-		}
-	}
-	return string(lines)
-}
 
 // retryFromHeaders reads what the sender says about this attempt.
 func retryFromHeaders(header http.Header) string {

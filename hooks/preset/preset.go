@@ -37,8 +37,6 @@ type Preset struct {
 	checkSecret  func(string) error
 	checkOptions func(Options) error
 
-	// headers are kept with a delivery, besides commonHeaders. They are spelled as net/http does.
-	headers []string
 	// retryFields are the top-level keys that change between deliveries of one event.
 	retryFields []string
 

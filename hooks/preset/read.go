@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/payload"
 	"onceover/hooks/wording"
 )
@@ -36,7 +37,7 @@ func array(identify identifier) func(*Preset, Request, Options) (Result, *Refusa
 	return func(p *Preset, r Request, _ Options) (Result, *Refusal) {
 		doc, err := r.read()
 		if doc.Get("").IsArray() {
-			return p.batch(r, doc.Items(""), identify)
+			return p.batch(r, doc, doc.Items(""), identify)
 		}
 		return p.whole(r, doc, err, identify), nil
 	}
@@ -58,7 +59,7 @@ func (p *Preset) whole(r Request, doc payload.Doc, readErr error, identify ident
 	return Result{Events: []Event{event}}
 }
 
-func (p *Preset) batch(r Request, items iter.Seq[payload.Doc], identify identifier) (Result, *Refusal) {
+func (p *Preset) batch(r Request, whole payload.Doc, items iter.Seq[payload.Doc], identify identifier) (Result, *Refusal) {
 	result := Result{Batch: true}
 	for doc := range items {
 		if len(result.Events) == maxBatch {
@@ -66,7 +67,23 @@ func (p *Preset) batch(r Request, items iter.Seq[payload.Doc], identify identifi
 		}
 		result.Events = append(result.Events, p.event(item{r.Header, doc.JSON(), doc, payload.Index(doc.Get(""))}, identify))
 	}
+	result.Envelope = envelopeOf(r, whole, result.Events)
 	return result, nil
+}
+
+// envelopeOf cuts a batch's items out of the body or, where that only wraps the
+// JSON that they were found in, out of that JSON.
+func envelopeOf(r Request, whole payload.Doc, events []Event) inbound.Envelope {
+	text := r.Body
+	if _, inBody := payload.Offset(text, whole.JSON()); !inBody {
+		text = whole.JSON()
+	}
+	places := make([]inbound.Place, len(events))
+	for i, event := range events {
+		start, _ := payload.Offset(text, event.Body) // an item is always a slice of its document
+		places[i] = inbound.Place{Start: start, End: start + len(event.Body)}
+	}
+	return inbound.Cut(text, places)
 }
 
 func (p *Preset) event(it item, identify identifier) Event {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 )
 
 // Request is what a sender sent.
@@ -35,9 +37,10 @@ type Result struct {
 	Reply *Reply
 	// Secret is the index of the secret that matched.
 	Secret int
-	// Headers holds the allow-listed headers as "Name: value\n" lines, about 2 KB
-	// at most. It never has a token, a signature or a cookie.
-	Headers string
+	// Checked is false when the source is open.
+	Checked  bool
+	Head     inbound.Head
+	Envelope inbound.Envelope // nil unless Batch
 }
 
 // Receive checks a request and finds its events. The signature is checked on the
@@ -67,7 +70,8 @@ func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
 	if refusal != nil {
 		return Result{}, refusal
 	}
-	result.Secret, result.Headers = matched, p.keptHeaders(r.Header, s.Options)
+	result.Secret, result.Checked = matched, !open
+	result.Head = redact.Head(r.Method, r.URL.RawQuery, r.Header, redact.Credentials{Header: s.Options.Header, Secrets: s.Secrets})
 	if retry := retryFromHeaders(r.Header); retry != "" {
 		for i := range result.Events {
 			result.Events[i].Retry = retry

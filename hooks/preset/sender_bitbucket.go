@@ -20,7 +20,6 @@ func bitbucket() *Preset {
 		// The header has the name of GitHub's SHA-1 one, but holds SHA-256.
 		verify:  bodySignature{"X-Hub-Signature", "sha256=", sha256.New, hex.DecodeString}.verify,
 		read:    single(identifyBitbucket),
-		headers: []string{"X-Request-Uuid", "X-Event-Key", "X-Event-Time", "X-Hook-Uuid"},
 		Wording: wording.Bitbucket(),
 	}
 }

@@ -22,7 +22,6 @@ func cloudEvents() *Preset {
 		handshake:  answerCloudEventsOptions,
 		verify:     func(r Request, _ Options, secret string) *Refusal { return verifyBearer(r, "access_token", secret) },
 		read:       readCloudEvents,
-		headers:    []string{"Ce-Id", "Ce-Source", "Ce-Type", "Ce-Subject", "Ce-Time", "Ce-Specversion"},
 		Wording:    wording.CloudEvents(),
 	}
 }

@@ -73,7 +73,7 @@ func readCustom(p *Preset, r Request, o Options) (Result, *Refusal) {
 	doc, err := r.read()
 	identify := customIdentifier(r.Header, o)
 	if path := strings.TrimPrefix(o.BatchPath, wholeBody); o.BatchPath != "" && doc.Get(path).IsArray() {
-		return p.batch(r, doc.Items(path), identify)
+		return p.batch(r, doc, doc.Items(path), identify)
 	}
 	return p.whole(r, doc, err, identify), nil
 }

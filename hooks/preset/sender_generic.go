@@ -61,6 +61,7 @@ func readGeneric(p *Preset, r Request, _ Options) (Result, *Refusal) {
 		}
 		result.Events = append(result.Events, event)
 	}
+	result.Envelope = envelopeOf(r, doc, result.Events)
 	return result, nil
 }
 

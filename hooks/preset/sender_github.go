@@ -18,7 +18,6 @@ func github() *Preset {
 		Redelivery: "GitHub never retries. Within 3 days, open the webhook's Recent Deliveries and redeliver each one that failed.",
 		verify:     bodySignature{"X-Hub-Signature-256", "sha256=", sha256.New, hex.DecodeString}.verify,
 		read:       single(identifyGitHub),
-		headers:    []string{"X-Github-Delivery", "X-Github-Event", "X-Github-Hook-Id"},
 		Wording:    wording.GitHub(),
 	}
 }

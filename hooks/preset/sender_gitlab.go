@@ -19,7 +19,6 @@ func gitlab() *Preset {
 		Redelivery: "GitLab does not retry, and turns a webhook off after four failures in a row. Check that it is on, and within 2 days resend each failed request from its Recent events.",
 		verify:     verifyGitLab,
 		read:       single(identifyGitLab),
-		headers:    []string{"X-Gitlab-Event", "X-Gitlab-Event-Uuid", "X-Gitlab-Instance", "Webhook-Id"},
 		Wording:    wording.GitLab(),
 	}
 }

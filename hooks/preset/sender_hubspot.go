@@ -24,7 +24,6 @@ func hubspot() *Preset {
 		Redelivery:  "HubSpot retries 10 times in 24 hours. After that, look up the changed records in HubSpot.",
 		verify:      verifyHubSpot,
 		read:        array(identifyHubSpot),
-		headers:     []string{"X-Hubspot-Correlation-Id"},
 		retryFields: []string{"attemptNumber"},
 		Wording:     wording.HubSpot(),
 	}

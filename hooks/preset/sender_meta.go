@@ -68,8 +68,10 @@ func readMeta(p *Preset, r Request, _ Options) (Result, *Refusal) {
 	for _, u := range updates {
 		result.Events = append(result.Events, p.event(item{r.Header, u.doc.JSON(), u.doc, payload.Index(u.doc.Get(""))}, u.identify))
 	}
-	// A lone update, the usual case, keeps its envelope, which names the contact and the business number.
-	if !result.Batch {
+	// A lone update, the usual case, is stored with its envelope, which names the contact and the business number.
+	if result.Batch {
+		result.Envelope = envelopeOf(r, doc, result.Events)
+	} else {
 		result.Events[0].Body = r.Body
 	}
 	return result, nil

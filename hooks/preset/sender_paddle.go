@@ -18,7 +18,6 @@ func paddle() *Preset {
 		// Paddle suggests a tolerance of 5 seconds. Ours is wider: a replayed request is only a duplicate.
 		verify:      timedSignature{header: "Paddle-Signature", separator: ";", timeKey: "ts", macKey: "h1", joiner: ":"}.verify,
 		read:        single(identifyPaddle),
-		headers:     []string{"Paddle-Version"},
 		retryFields: []string{"notification_id"},
 		Wording:     wording.Paddle(),
 	}

@@ -22,11 +22,7 @@ func shopify() *Preset {
 		Redelivery: "Shopify retries for 4 hours, and may then delete the subscription. After a longer outage, check that the webhook still exists and look up the missed orders in the admin.",
 		verify:     verifyShopify,
 		read:       single(identifyShopify),
-		headers: []string{
-			"X-Shopify-Webhook-Id", "X-Shopify-Event-Id", "X-Shopify-Topic", "X-Shopify-Shop-Domain", "X-Shopify-Api-Version",
-			"X-Shopify-Triggered-At", "X-Shopify-Test", "Shopify-Webhook-Id", "Shopify-Topic", "Shopify-Action", "Shopify-Shop-Domain",
-		},
-		Wording: wording.Shopify(),
+		Wording:    wording.Shopify(),
 	}
 }
 

@@ -27,7 +27,6 @@ func standardWebhooks() *Preset {
 		verify:      verifyStandard,
 		read:        single(identifyStandard),
 		checkSecret: func(secret string) error { _, err := standardKey(secret); return err },
-		headers:     []string{"Webhook-Id", "Webhook-Timestamp", "Svix-Id", "Svix-Timestamp"},
 		Wording:     wording.Usual(),
 	}
 }

@@ -21,7 +21,6 @@ func woocommerce() *Preset {
 		handshake:  answerWooPing,
 		verify:     verifyWoo,
 		read:       single(identifyWoo),
-		headers:    []string{"X-Wc-Webhook-Topic", "X-Wc-Webhook-Source", "X-Wc-Webhook-Id", "X-Wc-Webhook-Delivery-Id"},
 		Wording:    wording.WooCommerce(),
 	}
 }

@@ -189,17 +189,32 @@ func TestOtherMethodsAreRefused(t *testing.T) {
 	})
 }
 
-func TestKeptHeadersHaveNoCredential(t *testing.T) {
+func TestTheHeadIsKeptWithoutCredentials(t *testing.T) {
 	eachPreset(t, func(t *testing.T, s source, e example) {
 		r := e.request("1", "0")
 		r.Header.Set("Cookie", "session=private")
-		r.Header.Set("User-Agent", strings.Repeat("a", 9000))
-		kept := s.accept(t, s.sign(r)).Headers
-		for _, banned := range []string{"private", strings.ToLower(secret), "signature", "hmac", "authorization"} {
-			equal(t, "keeps "+banned, strings.Contains(strings.ToLower(kept), banned), false)
+		r.Header.Set("X-Original-Uri", "/webhook?t="+s.settings.Secrets[0])
+		r.Header["X-Unheard-Of"] = []string{"one", "two"}
+		head := s.accept(t, s.sign(r)).Head
+		for _, banned := range []string{"private", secret, s.settings.Secrets[0]} {
+			equal(t, "keeps "+banned, strings.Contains(string(head.Append(nil)), banned), false)
 		}
-		equal(t, "keeps a cut User-Agent", strings.Contains(kept, "User-Agent: aaa") && len(kept) < 2048, true)
+		equal(t, "method", head.Method, http.MethodPost)
+		equal(t, "any other header", strings.Join(head.Header()["X-Unheard-Of"], " "), "one two")
 	})
+}
+
+func TestABatchAndItsEnvelopeMakeTheBodyAgain(t *testing.T) {
+	for name, body := range map[string]string{
+		"generic":  "\xef\xbb\xbf [ {\"event_id\":1} ,\r\n{\"event_id\":1}]\n",
+		"sendgrid": `[{"sg_event_id":"a"},1,"1"]` + "\r\n",
+		"meta":     `{"entry":[{"changes":[{"value":{"statuses":[{"id":"s"}],"contacts":[{"wa_id":"1"}],"messages":[{"id":"m"}]}}]},{"id":"2"}]}`,
+	} {
+		s := newSource(t, name)
+		result := s.accept(t, s.signed(body))
+		equal(t, name, string(result.Envelope.Fill(func(i int) []byte { return result.Events[i].Body })), body)
+		equal(t, name+" keeps an item twice", strings.Contains(string(result.Envelope), string(result.Events[0].Body)), false)
+	}
 }
 
 func TestAnAuthenticRequestIsNeverThrownAway(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 	"onceover/hooks/wording"
 )
 
@@ -136,7 +137,7 @@ func TestSecretsReachNothingThatAViewerSees(t *testing.T) {
 		s, body := newSource(t, c[0]), `{"event_id":"e",`+c[1]+`}`
 		result := s.accept(t, s.signed(body, "User-Agent: bot (https://example.com/?api_key=hush)"))
 		event := result.Events[0]
-		shown := fmt.Sprint(event.Type, event.Summary, result.Headers, s.References(event.Type, read(t, body)))
+		shown := fmt.Sprint(event.Type, event.Summary, redact.ShowHead(result.Head), s.References(event.Type, read(t, body)))
 		if strings.Contains(shown, "hush") || strings.Contains(shown, "4567") {
 			t.Errorf("%s shows %s", body, shown)
 		}

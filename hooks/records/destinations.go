@@ -17,10 +17,11 @@ import (
 	"github.com/pocketbase/pocketbase/tools/router"
 
 	"onceover/hooks/payload"
+	"onceover/hooks/route"
 	"onceover/hooks/store"
 )
 
-// maxTypes bounds the matching that is done on the way to a sender's answer.
+// maxTypes bounds the matching that is done for each event.
 const maxTypes = 100
 
 // NewDestinationSecret returns a secret that any Standard Webhooks library
@@ -73,7 +74,7 @@ func tidySecret(destination *core.Record) error {
 	if strings.ContainsFunc(secret, unicode.IsControl) {
 		return invalid("secret", "The secret has a line break or another control character inside. Copy it again.")
 	}
-	if _, err := store.SigningKey(secret); err != nil {
+	if _, err := route.SigningKey(secret); err != nil {
 		return invalid("secret", "What follows whsec_ must be base64. Copy all of the secret again.")
 	}
 	destination.Set("secret", secret)

@@ -31,10 +31,9 @@ func EditEvent(e *core.RecordEvent) error {
 	for _, field := range event.Collection().Fields {
 		switch name := field.GetName(); {
 		case !field.GetSystem() || !changed(name):
+		case name == "seq":
+			event.SetRaw(name, before.GetRaw(name)) // hidden, so a script's copy of the record may lack it
 		case name == "type" || name == "summary" || name == "summary_state":
-		case field.GetHidden():
-			// The dashboard sends back the queue's columns as it read them, long ago.
-			event.SetRaw(name, before.GetRaw(name))
 		default:
 			return invalid(name, "This records what happened and cannot be edited. If you did not change it, reload the event.")
 		}
@@ -50,16 +49,26 @@ func EditEvent(e *core.RecordEvent) error {
 			event.Set("summary_state", string(store.SummaryDone))
 		}
 	}
-	if changed("summary_state") {
-		if event.GetString("summary_state") == string(store.SummaryPending) && event.GetString("removed") != "" {
-			return invalid("summary_state", "This event's body is gone, so the model has nothing to summarise.")
-		}
-		// Dropping the lease keeps a call under way from overwriting the edit.
-		event.Set("summary_lease", "")
-		event.Set("summary_due", 0)
-		event.Set("summary_attempts", 0)
-		event.Set("summary_asked", 0)
+	if changed("summary_state") && event.GetString("summary_state") == string(store.SummaryPending) && event.GetString("removed") != "" {
+		return invalid("summary_state", "This event's body is gone, so the model has nothing to summarise.")
 	}
 	event.IgnoreUnchangedFields(true)
 	return e.Next()
+}
+
+// FollowEdit returns the hook that writes an edited event together with what follows from the edit.
+func FollowEdit(s *store.Store) func(*core.RecordEvent) error {
+	return func(e *core.RecordEvent) error {
+		changed := func(field string) bool { return e.Record.GetString(field) != e.Record.Original().GetString(field) }
+		edit := store.Edit{Seq: int64(e.Record.GetFloat("seq")), Text: changed("type") || changed("summary"), State: changed("summary_state")}
+		app := e.App
+		defer func() { e.App = app }()
+		return app.RunInTransaction(func(txApp core.App) error {
+			e.App = txApp
+			if err := e.Next(); err != nil {
+				return err
+			}
+			return s.Edited(txApp, edit)
+		})
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/payload"
 	"onceover/hooks/store"
 )
@@ -23,7 +24,7 @@ const (
 // entry is a message on its way into the database. Without an arrival it has a Reason.
 type entry struct {
 	store.SetAside
-	arrival *store.Arrival
+	arrival *inbound.Arrival
 	slug    string
 }
 
@@ -46,8 +47,8 @@ func (b *batch) full() bool {
 }
 
 // entryOf decodes a message. It keeps the edge's time of receipt, unless that
-// clock is plainly wrong: an event dated 1970 would be lost in the feed, and one
-// dated next year would stay on top of it.
+// clock is plainly wrong: an event dated 1970 would be pruned at once, and one
+// dated next year would be in no period that anybody looks at.
 func (s *Service) entryOf(message store.SetAside) *entry {
 	e := &entry{SetAside: message}
 	if e.Reason == "" {
@@ -77,14 +78,19 @@ func notAfterNow(t time.Time) time.Time {
 // that can never be stored as things stand. An error means "try them all later".
 func (s *Service) accept(entries []*entry) error {
 	var tried []*entry
-	var arrivals []*store.Arrival
+	var arrivals []*inbound.Arrival
 	for _, e := range entries {
-		switch {
-		case e.Reason != "":
-		case s.sources.ByID(e.arrival.SourceID) == nil:
+		if e.Reason != "" {
+			continue
+		}
+		switch source := s.sources.ByID(e.arrival.SourceID); source {
+		case nil:
 			// Left to the committer, each of these would restart its transaction.
 			e.Reason = e.goneReason()
 		default:
+			if e.arrival.Head.Method == "" { // an edge of release 1 does not say
+				e.arrival.Checked = !source.Open()
+			}
 			tried, arrivals = append(tried, e), append(arrivals, e.arrival)
 		}
 	}

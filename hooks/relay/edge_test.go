@@ -14,21 +14,23 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+	"github.com/tidwall/gjson"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/intake"
 	"onceover/hooks/relay/relaytest"
-	"onceover/hooks/store"
 	"onceover/tests/harness"
 )
 
 func TestAMessageCarriesAllOfAnArrival(t *testing.T) {
 	t.Parallel()
-	sent := &store.Arrival{SourceID: "s", ReceivedAt: time.UnixMicro(1_700_000_000_000_001), ContentType: "text/plain", Headers: "A: <b>\n",
-		PreviousSecret: true, RequestID: "run-1", Events: []store.Incoming{
-			{EventID: "a\n", Type: "t", Summary: "é", Body: []byte("\n\x00\xff"), HappenedAt: time.UnixMicro(0), Test: true, Flag: "f", Fingerprint: -1 << 63, Retry: "r"},
-			{EventID: "b", Summary: "empty", Body: []byte{}},
+	sent := &inbound.Arrival{SourceID: "s", ReceivedAt: time.UnixMicro(1_700_000_000_000_001), ContentType: "text/plain", Checked: true,
+		Head: inbound.Head{Method: "PUT", Query: "a=%ff", Headers: "A: <b>\xff\n"}, Envelope: inbound.Envelope("[\x000\x00]"),
+		PreviousSecret: true, RequestID: "run-1", Events: []inbound.Event{
+			{ID: "a\n", Type: "t", Summary: "é", Body: []byte("\n\x00\xff"), HappenedAt: time.UnixMicro(0), Test: true, Flag: "f", Fingerprint: -1 << 63, Retry: "r"},
+			{ID: "b", Summary: "empty", Body: []byte{}},
 		}}
-	if fields := reflect.TypeFor[store.Arrival]().NumField() + reflect.TypeFor[store.Incoming]().NumField(); fields != 17 {
+	if fields := reflect.TypeFor[inbound.Arrival]().NumField() + reflect.TypeFor[inbound.Event]().NumField(); fields != 19 {
 		t.Error("an arrival has a new field: carry it in the message, and add it here")
 	}
 	pieces, size := encode(sent, sent.RequestID, "slug")
@@ -40,6 +42,30 @@ func TestAMessageCarriesAllOfAnArrival(t *testing.T) {
 		if got, _, reason := decode(data[:n]); got != nil || reason == "" {
 			t.Fatalf("read a message cut off at byte %d", n)
 		}
+	}
+}
+
+// Both messages are as release 1 wrote and read them.
+func TestEdgesAndTheMainNodeMayBeOfEitherRelease(t *testing.T) {
+	t.Parallel()
+	const old = `{"version":1,"id":"run-1","source":"s","slug":"shop","received_at":5,"headers":"User-Agent: x\n",` +
+		`"events":[{"event_id":"a","summary":"A","size":2,"happened_at":7,"fingerprint":3}]}` + "\n{}"
+	want := &inbound.Arrival{RequestID: "run-1", SourceID: "s", ReceivedAt: time.UnixMicro(5), Head: inbound.Head{Headers: "User-Agent: x\n"},
+		Events: []inbound.Event{{ID: "a", Summary: "A", Body: []byte("{}"), HappenedAt: time.UnixMicro(7), Fingerprint: 3}}}
+	if got, _, reason := decode([]byte(old)); !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v, %q", got, reason)
+	}
+
+	want.Head = inbound.Head{Method: "POST", Headers: "User-Agent: x\nX-Hub-Signature: sha1=abc\n"}
+	pieces, _ := encode(want, "run-1", "shop")
+	oldLine, _, _ := strings.Cut(strings.Replace(old, `x\n`, `x\nX-Hub-Signature: (hidden)\n`, 1), "\n")
+	for name, value := range gjson.Parse(oldLine).Map() {
+		if got := gjson.GetBytes(pieces[0], name); !reflect.DeepEqual(got.Value(), value.Value()) {
+			t.Errorf("release 1 would read %s as %s, want %s", name, got.Raw, value.Raw)
+		}
+	}
+	if bodies := bytes.Join(pieces[1:], nil); string(bodies) != "{}" {
+		t.Errorf("the line is followed by %q", bodies)
 	}
 }
 
@@ -60,11 +86,15 @@ func TestTheLargestRequestsGetThroughAndLeaveNothingBehind(t *testing.T) {
 
 	relaytest.Connect(t, broker.URL()).AwaitMessages(0)
 	n.expect(10_001, deliveries)
-	n.expect(10_000, `SELECT count(*) FROM events JOIN bodies USING (seq) WHERE CAST(body AS TEXT) = '{"event_id":"' || event_id || '"}'`)
-	var body []byte
-	must(t, n.db.App.DB().NewQuery(`SELECT body FROM bodies ORDER BY seq LIMIT 1`).Row(&body))
-	if string(body) != largest {
-		t.Errorf("the body changed; it has %d bytes", len(body))
+	stored, err := n.db.Unindexed(t.Context(), 10_001, 1<<30)
+	must(t, err)
+	for i, want := range append([]string{largest}, items...) {
+		if got := stored[i].Body.Bytes; string(got) != want {
+			t.Fatalf("body %d changed; it has %d bytes", i, len(got))
+		}
+	}
+	if request, err := n.db.Request(t.Context(), stored[1].Body); err != nil || request.Method != http.MethodPost || len(request.Items) != 10_000 {
+		t.Errorf("the batch came by %q with %d items: %v", request.Method, len(request.Items), err)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"onceover/hooks/clock"
 	"onceover/hooks/intake"
 	"onceover/hooks/relay/relaytest"
 	"onceover/hooks/store/storetest"
@@ -130,7 +131,7 @@ type door struct {
 func startEdge(t testing.TB, config Config) *door {
 	t.Helper()
 	d := &door{Edge: NewEdge(config), t: t}
-	d.handler = (&intake.Handler{Sources: &d.Sources, Sink: d.Edge, Refusals: &d.Refusals}).Before(http.NotFoundHandler())
+	d.handler = (&intake.Handler{Clock: &clock.Clock{}, Sources: &d.Sources, Sink: d.Edge, Refusals: &d.Refusals}).Before(http.NotFoundHandler())
 	d.running.Go(d.Run)
 	t.Cleanup(d.running.Stop)
 	d.awaitProblem("")

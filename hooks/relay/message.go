@@ -7,7 +7,8 @@ import (
 	"regexp"
 	"time"
 
-	"onceover/hooks/store"
+	"onceover/hooks/inbound"
+	"onceover/hooks/redact"
 )
 
 // version is that of every message's format. Adding a field that an older reader
@@ -20,40 +21,40 @@ var requestIDForm = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
 // request is a message's first line, in JSON. The events' bodies follow it,
 // exactly as they came. Times are Unix microseconds.
 type request struct {
-	Version        int     `json:"version"`
-	ID             string  `json:"id"`
-	SourceID       string  `json:"source"`
-	Slug           string  `json:"slug"`
-	ReceivedAt     int64   `json:"received_at"`
-	ContentType    string  `json:"content_type,omitempty"`
-	Headers        string  `json:"headers,omitempty"`
-	PreviousSecret bool    `json:"previous_secret,omitempty"`
-	Events         []event `json:"events"`
+	Version     int    `json:"version"`
+	ID          string `json:"id"`
+	SourceID    string `json:"source"`
+	Slug        string `json:"slug"`
+	ReceivedAt  int64  `json:"received_at"`
+	ContentType string `json:"content_type,omitempty"`
+	// Headers is all that release 1 knows of the head. It shows them as they are, so they are fit for viewers.
+	Headers        string `json:"headers,omitempty"`
+	PreviousSecret bool   `json:"previous_secret,omitempty"`
+	Events         []item `json:"events"`
+
+	// An edge of release 1 sends none of these.
+	Head     []byte `json:"head,omitempty"`
+	Envelope []byte `json:"envelope,omitempty"`
+	Checked  bool   `json:"checked,omitempty"`
 }
 
-type event struct {
-	ID          string `json:"event_id"`
-	Type        string `json:"type,omitempty"`
-	Summary     string `json:"summary"`
-	Size        int    `json:"size"`
-	HappenedAt  *int64 `json:"happened_at,omitempty"`
-	Test        bool   `json:"test,omitempty"`
-	Flag        string `json:"flag,omitempty"`
-	Fingerprint int64  `json:"fingerprint"`
-	Retry       string `json:"retry,omitempty"`
+// item is an event, and how to find its body.
+type item struct {
+	inbound.Event
+	Size     int    `json:"size"`
+	Happened *int64 `json:"happened_at,omitempty"`
 }
 
 // encode returns a message in pieces, which share the arrival's bodies.
-func encode(arrival *store.Arrival, id, slug string) (pieces [][]byte, size int) {
+func encode(arrival *inbound.Arrival, id, slug string) (pieces [][]byte, size int) {
 	r := request{Version: version, ID: id, SourceID: arrival.SourceID, Slug: slug, ReceivedAt: arrival.ReceivedAt.UnixMicro(),
-		ContentType: arrival.ContentType, Headers: arrival.Headers, PreviousSecret: arrival.PreviousSecret,
-		Events: make([]event, len(arrival.Events))}
+		ContentType: arrival.ContentType, Headers: redact.ShowHead(arrival.Head).Headers, PreviousSecret: arrival.PreviousSecret,
+		Head: arrival.Head.Append(nil), Envelope: arrival.Envelope, Checked: arrival.Checked, Events: make([]item, len(arrival.Events))}
 	pieces = make([][]byte, 1, 1+len(arrival.Events))
 	for i, in := range arrival.Events {
-		r.Events[i] = event{ID: in.EventID, Type: in.Type, Summary: in.Summary, Size: len(in.Body),
-			Test: in.Test, Flag: in.Flag, Fingerprint: in.Fingerprint, Retry: in.Retry}
+		r.Events[i] = item{Event: in, Size: len(in.Body)}
 		if !in.HappenedAt.IsZero() {
-			r.Events[i].HappenedAt = new(in.HappenedAt.UnixMicro())
+			r.Events[i].Happened = new(in.HappenedAt.UnixMicro())
 		}
 		pieces, size = append(pieces, in.Body), size+len(in.Body)
 	}
@@ -76,7 +77,7 @@ const (
 
 // decode reads a message, or gives the reason why it cannot. The arrival's
 // bodies share memory with data.
-func decode(data []byte) (arrival *store.Arrival, slug, reason string) {
+func decode(data []byte) (arrival *inbound.Arrival, slug, reason string) {
 	line, bodies, _ := bytes.Cut(data, []byte("\n"))
 	var r request
 	if err := json.Unmarshal(line, &r); r.Version > version {
@@ -84,8 +85,12 @@ func decode(data []byte) (arrival *store.Arrival, slug, reason string) {
 	} else if err != nil || r.Version != version || !requestIDForm.MatchString(r.ID) || len(r.Events) == 0 {
 		return nil, "", reasonUnreadable
 	}
-	arrival = &store.Arrival{RequestID: r.ID, SourceID: r.SourceID, ReceivedAt: time.UnixMicro(r.ReceivedAt),
-		ContentType: r.ContentType, Headers: r.Headers, PreviousSecret: r.PreviousSecret, Events: make([]store.Incoming, len(r.Events))}
+	arrival = &inbound.Arrival{RequestID: r.ID, SourceID: r.SourceID, ReceivedAt: time.UnixMicro(r.ReceivedAt),
+		ContentType: r.ContentType, Head: inbound.Head{Headers: r.Headers}, Envelope: r.Envelope,
+		Checked: r.Checked, PreviousSecret: r.PreviousSecret, Events: make([]inbound.Event, len(r.Events))}
+	if r.Head != nil {
+		arrival.Head = inbound.ParseHead(r.Head)
+	}
 	for i, e := range r.Events {
 		if e.ID == "" || e.Summary == "" || e.Size < 0 {
 			return nil, "", reasonUnreadable
@@ -93,11 +98,10 @@ func decode(data []byte) (arrival *store.Arrival, slug, reason string) {
 		if e.Size > len(bodies) {
 			return nil, "", reasonIncomplete
 		}
-		arrival.Events[i] = store.Incoming{EventID: e.ID, Type: e.Type, Summary: e.Summary, Body: bodies[:e.Size:e.Size],
-			Test: e.Test, Flag: e.Flag, Fingerprint: e.Fingerprint, Retry: e.Retry}
-		if e.HappenedAt != nil {
-			arrival.Events[i].HappenedAt = time.UnixMicro(*e.HappenedAt)
+		if e.Body = bodies[:e.Size:e.Size]; e.Happened != nil {
+			e.HappenedAt = time.UnixMicro(*e.Happened)
 		}
+		arrival.Events[i] = e.Event
 		bodies = bodies[e.Size:]
 	}
 	if len(bodies) > 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 )
 
@@ -36,7 +37,7 @@ const (
 var errBacklog = errors.New("too many requests are waiting for the broker")
 
 // Accept implements intake.Sink. A receipt without Err means that the stream has the arrival.
-func (e *Edge) Accept(ctx context.Context, arrival *store.Arrival) store.Receipt {
+func (e *Edge) Accept(ctx context.Context, arrival *inbound.Arrival) store.Receipt {
 	defer e.publishing.Add(-1)
 	if e.publishing.Add(1) > maxPublishing {
 		return store.Receipt{Err: errBacklog}
@@ -56,7 +57,7 @@ func (e *Edge) Accept(ctx context.Context, arrival *store.Arrival) store.Receipt
 	return store.Receipt{Err: err}
 }
 
-func (e *Edge) publishArrival(ctx context.Context, arrival *store.Arrival) error {
+func (e *Edge) publishArrival(ctx context.Context, arrival *inbound.Arrival) error {
 	current := e.link.current.Load()
 	if current == nil {
 		return errNotConnected

@@ -187,8 +187,8 @@ func TestAnEventKeepsTheEdgesTimeUnlessThatClockIsWrong(t *testing.T) {
 		put(t, client, requestsSubject, formatOne(id, n.db.DefaultSource, "default", at))
 	}
 	n.awaitDeliveries(6)
-	n.expect(2, fmt.Sprintf(`SELECT count(*) FROM events WHERE seq - %d IN (0, 1) AND unixepoch(created_at) = %d`, held.UnixMicro(), held.Unix()))
-	n.expect(4, fmt.Sprintf(`SELECT count(*) FROM events WHERE seq BETWEEN %d AND %d`, began.Add(-30*time.Second).UnixMicro(), time.Now().UnixMicro()))
+	n.expect(2, fmt.Sprintf(`SELECT count(*) FROM events WHERE seq > 1 AND unixepoch(created_at) = %d`, held.Unix()))
+	n.expect(4, fmt.Sprintf(`SELECT count(*) FROM events WHERE unixepoch(created_at) BETWEEN %d AND %d`, began.Add(-30*time.Second).Unix(), time.Now().Unix()))
 }
 
 func TestOnlyThePartsOfAbandonedRequestsAreSweptAway(t *testing.T) {

@@ -15,38 +15,91 @@ const (
 	maxWords  = 256 << 10
 	maxFields = 100_000
 	maxKeys   = 500
-	// maxDistinct bounds how long senders wait while an entry is replaced or
-	// erased, which takes a look-up for each different word.
+	// maxDistinct bounds how long senders wait while one entry is written.
 	maxDistinct = 5000
 )
 
-// column collects folded text, up to maxWords bytes.
-type column struct{ strings.Builder }
-
-func (c *column) add(text string) {
-	c.WriteString(fold(text[:min(len(text), max(0, maxWords-c.Len()))]))
-	c.WriteByte('\n')
+// entry collects folded text, each value and each key once: shops repeat an amount dozens of times.
+type entry struct {
+	words  strings.Builder
+	values map[string]bool
+	keys   []string // in words
+	seen   map[string]bool
 }
 
-// entry lists an event's id, type, summaries and values. Secrets are left out.
-func entry(event store.Unindexed) store.SearchEntry {
-	var words, keys column
-	words.add(event.EventID)
-	words.add(event.Type)
-	if split := splitCamel(event.Type); split != event.Type {
-		words.add(split)
-	}
-	words.add(event.Summary)
-	if event.Body.Line != event.Summary {
-		words.add(event.Body.Line)
+// Words returns the text under which an event is found: its id, type, summaries
+// and values, and the keys that lead to a number. Secrets are left out.
+func Words(event store.Whole) string {
+	e := entry{values: make(map[string]bool, 128), seen: make(map[string]bool, 128)}
+	e.words.Grow(min(len(event.Body.Bytes)/4+512, maxWords))
+	for _, text := range [...]string{event.SourceID, event.EventID, event.Type, splitCamel(event.Type), event.Summary, event.Body.Line} {
+		e.add(text)
 	}
 	if doc, err := payload.Read(event.Body.Bytes, event.Body.ContentType); err == nil {
-		addFields(&words, &keys, doc)
+		e.addFields(doc)
 	} else {
-		addLines(&words, event.Body.Bytes)
+		e.addLines(event.Body.Bytes)
 	}
-	return store.SearchEntry{Of: event.Event, Words: firstDistinct(words.String()), Keys: firstDistinct(asKeys(keys.String()))}
+	slices.Sort(e.keys)
+	return firstDistinct(e.words.String()) + asKeys(slices.Compact(e.keys), " ")
 }
+
+func (e *entry) add(text string) {
+	if e.values[text] {
+		return
+	}
+	e.values[text] = true
+	e.words.WriteString(fold(text[:min(len(text), max(0, maxWords-e.words.Len()))]))
+	e.words.WriteByte('\n')
+	if whole := joined(text); whole != "" {
+		e.add(whole)
+	}
+}
+
+func (e *entry) addFields(doc payload.Doc) {
+	var noted []string // the path whose keys were added last
+	fields := 0
+	for field := range redact.Fields(doc) {
+		if fields++; fields > maxFields || e.words.Len() >= maxWords {
+			return
+		}
+		if field.Value == "" || field.Kind == payload.Null || field.Kind == payload.Bool {
+			continue
+		}
+		e.add(field.Value)
+		if !strings.ContainsFunc(field.Value, unicode.IsDigit) {
+			continue
+		}
+		// A key is looked at once, however many values lie under it.
+		shared := 0
+		for shared < min(len(noted), len(field.Path)) && noted[shared] == field.Path[shared] {
+			shared++
+		}
+		noted = append(noted[:shared], field.Path[shared:]...)
+		for _, key := range noted[shared:] {
+			e.addKey(key)
+		}
+	}
+}
+
+func (e *entry) addKey(key string) {
+	const maxKeyBytes = 200
+	if len(e.seen) < maxKeys && len(key) <= maxKeyBytes && !e.seen[key] && strings.ContainsFunc(key, unicode.IsLetter) {
+		e.seen[key] = true
+		e.keys = slices.AppendSeq(e.keys, strings.FieldsFuncSeq(fold(splitCamel(key)), separates))
+	}
+}
+
+// addLines takes a body that has no fields, such as XML, without the lines that name a secret.
+func (e *entry) addLines(body []byte) {
+	for line := range strings.Lines(redact.HideSecrets(string(body[:min(len(body), maxWords)]))) {
+		if !slices.ContainsFunc(strings.FieldsFunc(line, endsKey), redact.IsSecretKey) {
+			e.add(line)
+		}
+	}
+}
+
+func endsKey(r rune) bool { return separates(r) && r != '_' && r != '-' }
 
 // firstDistinct cuts text where it passes maxDistinct different words.
 func firstDistinct(text string) string {
@@ -62,45 +115,3 @@ func firstDistinct(text string) string {
 	}
 	return text
 }
-
-// addFields looks at each key once, however many values lie under it.
-func addFields(words, keys *column, doc payload.Doc) {
-	var path []string // of the last value
-	fields := 0
-	seen := map[string]bool{}
-	for field := range redact.Fields(doc) {
-		if fields++; fields > maxFields || words.Len() >= maxWords {
-			return
-		}
-		if field.Value == "" || field.Kind == payload.Null || field.Kind == payload.Bool {
-			continue
-		}
-		shared := 0
-		for shared < min(len(path), len(field.Path)) && path[shared] == field.Path[shared] {
-			shared++
-		}
-		fresh := field.Path[shared:]
-		words.add(field.Value)
-		if whole := joined(field.Value); whole != "" {
-			words.add(whole)
-		}
-		path = append(path[:shared], fresh...)
-		for _, key := range fresh {
-			if len(seen) < maxKeys && !seen[key] && strings.ContainsFunc(key, unicode.IsLetter) {
-				seen[key] = true
-				keys.add(splitCamel(key))
-			}
-		}
-	}
-}
-
-// addLines takes a body that has no fields, such as XML, without the lines that name a secret.
-func addLines(words *column, body []byte) {
-	for line := range strings.Lines(string(body[:min(len(body), maxWords)])) {
-		if !slices.ContainsFunc(strings.FieldsFunc(line, endsKey), redact.IsSecretKey) {
-			words.add(redact.HideSecrets(line))
-		}
-	}
-}
-
-func endsKey(r rune) bool { return separates(r) && r != '_' && r != '-' }

@@ -27,16 +27,16 @@ func Match(text string) string {
 		}
 		left -= len(tokens)
 		phrase := strings.Join(tokens, " ")
-		term := `words : "` + phrase + `"`
+		term := `"` + phrase + `"`
 		if whole := joined(word); whole != "" {
-			term = `(` + term + ` OR words : "` + whole + `")`
+			term = `(` + term + ` OR "` + whole + `")`
 		} else if labelled && !strings.ContainsFunc(phrase, unicode.IsDigit) {
-			term = `(` + term + ` OR keys : "` + asKeys(phrase) + `")`
+			term = `(` + term + ` OR ("` + asKeys(tokens, `" AND "`) + `"))`
 		}
 		terms = append(terms, term)
 	}
 	if len(terms) == 0 {
-		return `words : ""` // only punctuation was typed, which no event has as a word
+		return `""` // only punctuation was typed, which no event has as a word
 	}
 	return strings.Join(terms, " AND ")
 }

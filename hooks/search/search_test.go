@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"onceover/hooks/records"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
@@ -39,17 +41,7 @@ func (x index) add(id, eventType, body string) {
 	x.catchUp()
 }
 
-func (x index) catchUp() {
-	for {
-		_, next, err := search.Job(x.Store).Claim(x.t.Context())
-		if err != nil {
-			x.t.Fatal(err)
-		}
-		if next.IsZero() {
-			return
-		}
-	}
-}
+func (x index) catchUp() { x.Finish(search.Indexer(x.Store)) }
 
 func (x index) find(text string) (ids []string, err error) {
 	events, err := x.Events(x.t.Context(), store.Filter{Match: search.Match(text)}, 1000)
@@ -98,7 +90,7 @@ func TestSecretsAreNotIndexed(t *testing.T) {
 	x.add("xml", "", "<user>\n<name>Plain</name>\n<api_key>hush5</api_key>\n</user>")
 	x.expect(map[string]string{"before between after": "json", "plain": "xml", "hush1": "", "hush2": "", "hush3": "", "hush4": "", "hush5": ""})
 	var stored int
-	if err := x.App.DB().NewQuery(`SELECT count(*) FROM search WHERE instr(words || keys, 'hush')`).Row(&stored); err != nil || stored > 0 {
+	if err := x.App.DB().NewQuery(`SELECT count(*) FROM search WHERE search MATCH 'hush*'`).Row(&stored); err != nil || stored > 0 {
 		t.Errorf("%d entries hold a secret: %v", stored, err)
 	}
 }
@@ -106,20 +98,18 @@ func TestSecretsAreNotIndexed(t *testing.T) {
 func TestTheIndexFollowsEditsAndDeletes(t *testing.T) {
 	x := newIndex(t)
 	x.add("a", "", `{"note":"steady"}`)
-	for _, step := range []struct {
-		sql   string
-		found map[string]string
-	}{
-		{`UPDATE events SET summary = 'first'`, map[string]string{"first steady": "a"}},
-		{`UPDATE events SET summary = 'second'`, map[string]string{"first": "", "second steady": "a"}},
-		{`DELETE FROM events`, map[string]string{"steady": ""}},
-	} {
-		if _, err := x.App.DB().NewQuery(step.sql).Execute(); err != nil {
+	x.App.OnRecordUpdateExecute("events").BindFunc(records.FollowEdit(x.Store))
+	record, err := x.App.FindFirstRecordByData("events", "event_id", "a")
+	for _, step := range []struct{ summary, gone string }{{"first", "second"}, {"second", "first"}} {
+		record.Set("summary", step.summary)
+		if err := errors.Join(err, x.App.Save(record)); err != nil {
 			t.Fatal(err)
 		}
 		x.catchUp()
-		x.expect(step.found)
+		x.expect(map[string]string{step.summary + " steady": "a", step.gone: ""})
 	}
+	x.Run(`DELETE FROM events`)
+	x.expect(map[string]string{"steady": ""})
 }
 
 // Reading the key again for each value under it would take hours.

@@ -1,5 +1,5 @@
 // Package search turns events into index entries and typed text into queries.
-// Both pass through the same folding, which is why they meet.
+// Both are folded in the same way, so that case and accents make no difference.
 package search
 
 import (
@@ -67,9 +67,12 @@ func splitCamel(key string) string {
 
 // asKeys marks each word as a key's. Unmarked, a key that every event has would
 // make a search for that word among the values walk through all of them.
-func asKeys(folded string) string {
+func asKeys(words []string, between string) string {
 	const mark = " ʞ" // a letter that no language uses
-	return mark + strings.Join(strings.FieldsFunc(folded, separates), mark)
+	if len(words) == 0 {
+		return ""
+	}
+	return mark + strings.Join(words, between+mark)
 }
 
 // joined gives a reference or a phone number without its dashes and spaces, as

@@ -21,31 +21,6 @@ const (
 // ErrSourceGone reports an arrival whose source was deleted on the way.
 var ErrSourceGone = errors.New("the source no longer exists")
 
-// Arrival is one verified request. It is stored whole or not at all.
-type Arrival struct {
-	SourceID       string
-	ReceivedAt     time.Time
-	ContentType    string
-	Headers        string // the allow-listed headers, a line each
-	PreviousSecret bool   // signed with the secret that is being rotated out
-	ReplayedBy     string // the admin who sent it again; empty for a sender
-	RequestID      string // set by an edge; an arrival that was stored before changes nothing
-	Events         []Incoming
-}
-
-// Incoming is one event of an arrival, as its preset read it.
-type Incoming struct {
-	EventID     string
-	Type        string
-	Summary     string
-	Body        []byte
-	HappenedAt  time.Time
-	Test        bool
-	Flag        string
-	Fingerprint int64
-	Retry       string
-}
-
 // Receipt says what became of an arrival. With Err nil, it is on disk.
 type Receipt struct {
 	Deliveries []DeliveryKey // one for each of the arrival's events
@@ -70,63 +45,31 @@ func (r Receipt) Duplicates() int {
 }
 
 // Accept stores a group of arrivals with one sync, and returns a receipt for
-// each. New events wait for the model when withModel is set. An arrival that
-// cannot be stored fails alone; a fault fails them all.
-func (s *Store) Accept(group []*Arrival, withModel bool) []Receipt {
+// each. It writes only what the answers need; the log's readers do the rest. New
+// events wait for the model when withModel is set. An arrival that cannot be
+// stored fails alone; a fault fails them all.
+//
+// worked is the time that the statements took, without the waits for the writer and the disk.
+func (s *Store) Accept(group []*Packed, withModel bool) (receipts []Receipt, worked time.Duration) {
 	s.accepting.Lock()
 	defer s.accepting.Unlock()
 
-	receipts := make([]Receipt, len(group))
+	receipts = make([]Receipt, len(group))
 	for {
-		culprit, err := s.acceptOnce(group, receipts, withModel)
-		if err == nil {
-			return receipts
+		a := &acceptance{withModel: withModel, culprit: -1}
+		err := s.acceptOnce(a, group, receipts)
+		if worked += a.worked; err == nil {
+			return receipts, worked
 		}
-		if culprit >= 0 && !isFault(err) {
-			receipts[culprit] = Receipt{Err: err}
+		if a.culprit >= 0 && !isFault(err) {
+			receipts[a.culprit] = Receipt{Err: err}
 			continue
 		}
 		for i := range receipts {
 			receipts[i] = Receipt{Err: err}
 		}
-		return receipts
+		return receipts, worked
 	}
-}
-
-// acceptOnce writes the arrivals that have not failed yet. When one of them
-// breaks the transaction, culprit is its index; otherwise it is -1.
-func (s *Store) acceptOnce(group []*Arrival, receipts []Receipt, withModel bool) (culprit int, err error) {
-	if s.statements == nil {
-		statements, err := prepareAccept(s.writer)
-		if err != nil {
-			return -1, fmt.Errorf("prepare to accept: %w", s.checkWrite(err))
-		}
-		s.statements = statements
-	}
-	culprit = -1
-	stored := false
-	err = s.write(func(tx *sql.Tx) error {
-		a := &acceptance{tx: tx, statements: s.statements, withModel: withModel}
-		if err := a.queryRow(a.statements.lastSeq).Scan(&a.lastSeq); err != nil {
-			return err
-		}
-		for i, arrival := range group {
-			if receipts[i].Err != nil {
-				continue
-			}
-			deliveries, err := a.arrival(arrival)
-			if err != nil {
-				culprit = i
-				return err
-			}
-			receipts[i].Deliveries, stored = deliveries, true
-		}
-		return errors.Join(a.saveTallies(), a.countForwards())
-	})
-	if err == nil && stored {
-		s.noteStored()
-	}
-	return culprit, err
 }
 
 // acceptance is the state of one accepting transaction.
@@ -135,93 +78,121 @@ type acceptance struct {
 	statements *acceptStatements
 	bound      []boundStatement
 	withModel  bool
-	lastSeq    int64 // the highest seq in use
+	logEnd     int64
 	tallies    []*tally
-	outbox     outbox
+
+	culprit int // the arrival that broke the transaction, or -1
+	worked  time.Duration
 }
 
-func (a *acceptance) arrival(arrival *Arrival) ([]DeliveryKey, error) {
-	if stored, err := a.storedBefore(arrival); err != nil || stored {
+// acceptOnce writes the arrivals that have not failed yet.
+func (s *Store) acceptOnce(a *acceptance, group []*Packed, receipts []Receipt) error {
+	if s.statements == nil {
+		statements, err := prepareAccept(s.writer)
+		if err != nil {
+			return fmt.Errorf("prepare to accept: %w", s.checkWrite(err))
+		}
+		s.statements = statements
+	}
+	stored := false
+	err := s.transact(forSenders, func(tx *sql.Tx) error {
+		started := time.Now()
+		defer func() { a.worked = time.Since(started) }()
+		a.tx, a.statements = tx, s.statements
+		if err := a.queryRow(a.statements.logEnd).Scan(&a.logEnd); err != nil {
+			return err
+		}
+		for i, arrival := range group {
+			if receipts[i].Err != nil {
+				continue
+			}
+			deliveries, err := a.arrival(arrival)
+			if err != nil {
+				a.culprit = i
+				return err
+			}
+			receipts[i].Deliveries, stored = deliveries, true
+		}
+		return a.saveTallies()
+	})
+	if err == nil && stored {
+		s.noteStored()
+	}
+	return err
+}
+
+func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
+	if stored, err := a.storedBefore(arrival.RequestID); err != nil || stored {
 		return []DeliveryKey{}, err
 	}
-	deliveries := make([]DeliveryKey, len(arrival.Events))
-	from := arrival.ReceivedAt.UnixMicro()
-	for i := range arrival.Events {
-		seq, err := a.freeSeq(from)
-		if err != nil {
-			return nil, err
-		}
-		from = seq // a duplicate leaves it free, and the search is not made again
-		in := &arrival.Events[i]
-		isNew, err := a.insert(arrival, in, seq)
-		if err != nil {
-			return nil, err
-		}
-		if isNew {
-			deliveries[i] = DeliveryKey{Seq: seq, Number: 1}
-			a.lastSeq, from = max(a.lastSeq, seq), seq+1
-		} else if deliveries[i], err = a.duplicate(arrival, in); err != nil {
-			return nil, err
-		}
-	}
-	return deliveries, nil
-}
-
-// freeSeq returns an unused seq at or just after from. Requests that overtook
-// each other go last; only an event from long ago, held by an edge or dated
-// before the clock was set back, has to look for a gap.
-func (a *acceptance) freeSeq(from int64) (int64, error) {
-	if a.lastSeq-from < time.Second.Microseconds() {
-		return max(from, a.lastSeq+1), nil
-	}
-	for seq := from; ; seq++ {
-		var taken bool
-		if err := a.queryRow(a.statements.seqTaken, seq).Scan(&taken); err != nil || !taken {
-			return seq, err
-		}
-	}
-}
-
-// insert stores a new event. The unique index alone decides that it is one.
-func (a *acceptance) insert(arrival *Arrival, in *Incoming, seq int64) (bool, error) {
-	t, err := a.tally(arrival, time.UnixMicro(seq))
+	t, err := a.tally(arrival.Arrival)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
+	deliveries := make([]DeliveryKey, len(arrival.Events))
+	first, receivedAt := a.logEnd+1, date(arrival.ReceivedAt)
+	for i := range arrival.Events {
+		isNew, err := a.insertEvent(arrival, i, t.state, receivedAt)
+		switch {
+		case err != nil:
+		case isNew:
+			a.logEnd++
+			t.addEvent(a.logEnd)
+			deliveries[i] = DeliveryKey{Seq: a.logEnd, Number: 1}
+			err = a.insertBody(arrival, i, first)
+		default:
+			deliveries[i], err = a.duplicate(arrival, i, t)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if arrival.envelope == nil || a.logEnd < first {
+		return deliveries, nil
+	}
+	return deliveries, a.insertEnvelope(arrival, first, deliveries)
+}
+
+// insertEvent adds a new event at the end of the log. The unique index alone decides that it is new.
+func (a *acceptance) insertEvent(arrival *Packed, i int, state SummaryState, receivedAt string) (bool, error) {
 	id, err := uuid.NewV7()
 	if err != nil {
 		return false, err
 	}
+	in := &arrival.Events[i]
 	inserted, err := affected(a.exec(a.statements.insertEvent,
-		hex.EncodeToString(id[:]), seq, in.EventID, arrival.SourceID, in.Type, in.Summary, string(t.state),
-		date(arrival.ReceivedAt), date(in.HappenedAt), in.Test, in.Flag))
-	if err != nil || inserted == 0 {
-		return false, err
+		hex.EncodeToString(id[:]), a.logEnd+1, in.ID, arrival.SourceID, in.Type, in.Summary, string(state),
+		receivedAt, date(in.HappenedAt), in.Test, in.Flag))
+	return inserted > 0, err
+}
+
+// insertBody stores what the log's last event carried. first is the seq of its request's first new event.
+func (a *acceptance) insertBody(arrival *Packed, i int, first int64) error {
+	in, envelope := &arrival.Events[i], sql.NullInt64{Int64: first, Valid: arrival.envelope != nil}
+	_, err := a.exec(a.statements.insertBody, a.logEnd, in.Fingerprint, in.Summary, arrival.ContentType,
+		arrival.bodies[i], int64(len(in.Body)), arrival.Checked, envelope)
+	if err == nil && (in.Retry != "" || arrival.ReplayedBy != "") {
+		err = a.keepDelivery(arrival, i, DeliveryKey{Seq: a.logEnd, Number: 1}, false)
 	}
-	t.events++
-	if _, err := a.exec(a.statements.insertBody, seq, in.Fingerprint, in.Summary, arrival.ContentType, arrival.Headers, in.Body); err != nil {
-		return false, err
+	return err
+}
+
+func (a *acceptance) insertEnvelope(arrival *Packed, first int64, deliveries []DeliveryKey) error {
+	items := make(seqList, len(deliveries))
+	for i, d := range deliveries {
+		if items[i] = d.Seq; d.Number > 1 {
+			items[i] = -d.Seq
+		}
 	}
-	if _, err := a.exec(a.statements.queueSearch, seq); err != nil {
-		return false, err
-	}
-	if err := a.queueForwards(arrival, in, seq, t.state); err != nil {
-		return false, err
-	}
-	if in.Retry != "" || arrival.ReplayedBy != "" {
-		err = a.keepDelivery(arrival, in, DeliveryKey{Seq: seq, Number: 1}, false)
-	}
-	return true, err
+	_, err := a.exec(a.statements.insertEnvelope, first, a.logEnd, len(arrival.Envelope), arrival.envelope, items)
+	return err
 }
 
 // duplicate counts one more delivery of a known event. The first body wins.
-func (a *acceptance) duplicate(arrival *Arrival, in *Incoming) (key DeliveryKey, err error) {
-	t, err := a.tally(arrival, arrival.ReceivedAt)
-	if err != nil {
-		return key, err
-	}
+func (a *acceptance) duplicate(arrival *Packed, i int, t *tally) (key DeliveryKey, err error) {
+	in := &arrival.Events[i]
 	var differs bool
-	if err := a.queryRow(a.statements.findEvent, in.Fingerprint, in.EventID, arrival.SourceID).Scan(&key.Seq, &key.Number, &differs); err != nil {
+	if err := a.queryRow(a.statements.findEvent, in.Fingerprint, in.ID, arrival.SourceID).Scan(&key.Seq, &key.Number, &differs); err != nil {
 		return key, err
 	}
 	replayed := arrival.ReplayedBy != ""
@@ -234,16 +205,17 @@ func (a *acceptance) duplicate(arrival *Arrival, in *Incoming) (key DeliveryKey,
 	}
 	if differs {
 		t.differing++
-		if _, err := a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint, key.Number, arrival.ContentType, in.Body, keptDifferingBodies); err != nil {
+		if _, err := a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint, key.Number, arrival.ContentType,
+			arrival.bodies[i], len(in.Body), keptDifferingBodies); err != nil {
 			return key, err
 		}
 	}
-	return key, a.keepDelivery(arrival, in, key, differs)
+	return key, a.keepDelivery(arrival, i, key, differs)
 }
 
-func (a *acceptance) keepDelivery(arrival *Arrival, in *Incoming, key DeliveryKey, differs bool) error {
+func (a *acceptance) keepDelivery(arrival *Packed, i int, key DeliveryKey, differs bool) error {
 	_, err := a.exec(a.statements.keepDelivery, key.Seq, key.slot(), key.Number,
-		millis(arrival.ReceivedAt), in.Retry, arrival.ReplayedBy, differs)
+		millis(arrival.ReceivedAt), arrival.Events[i].Retry, arrival.ReplayedBy, differs)
 	return err
 }
 

@@ -38,11 +38,11 @@ func prepareRelayed(prepare func(query string) *sql.Stmt) relayedStatements {
 
 // storedBefore reports whether a relayed arrival is known, and otherwise
 // remembers it in the transaction that stores it.
-func (a *acceptance) storedBefore(arrival *Arrival) (bool, error) {
-	if arrival.RequestID == "" {
+func (a *acceptance) storedBefore(requestID string) (bool, error) {
+	if requestID == "" {
 		return false, nil
 	}
-	run, number := splitRequestID(arrival.RequestID)
+	run, number := splitRequestID(requestID)
 	low, high, err := scanRange(a.queryRow(a.statements.relayed.before, run, number))
 	if err != nil || number <= high {
 		return err == nil, err

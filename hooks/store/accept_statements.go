@@ -8,14 +8,16 @@ import (
 
 // acceptStatements is the SQL on the way to a sender's answer, prepared once.
 type acceptStatements struct {
-	lastSeq, seqTaken, findSource                          *sql.Stmt
-	insertEvent, insertBody, queueSearch                   *sql.Stmt
+	logEnd, findSource                                     *sql.Stmt
+	insertEvent, insertBody, insertEnvelope                *sql.Stmt
 	findEvent, countDuplicate, keepDiffering, keepDelivery *sql.Stmt
 	addSourceTotals, addHourlyTotals                       *sql.Stmt
 
-	forwards forwardStatements
-	relayed  relayedStatements
+	relayed relayedStatements
 }
+
+const insertBodySQL = `
+	INSERT INTO bodies (seq, fingerprint, line, content_type, headers, body, size, checked, envelope) VALUES (?, ?, ?, ?, '', ?, ?, ?, ?)`
 
 // findEventSQL gives a known event's next delivery number, and whether a body
 // differs from the first. With the first body gone, nothing differs, so an
@@ -35,24 +37,21 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 		return stmt
 	}
 	statements := &acceptStatements{
-		lastSeq:    prepare(`SELECT coalesce(max(seq), 0) FROM events`),
-		seqTaken:   prepare(`SELECT EXISTS (SELECT 1 FROM events WHERE seq = ?)`),
+		logEnd:     prepare(logEndSQL),
 		findSource: prepare(`SELECT skip_model FROM sources WHERE id = ?`),
 		insertEvent: prepare(`
 			INSERT INTO events (id, seq, event_id, source, type, summary, summary_state, created_at, happened_at, test, flag)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event_id, source) DO NOTHING`),
-		insertBody: prepare(`
-			INSERT INTO bodies (seq, fingerprint, line, content_type, headers, body)
-			VALUES (?, ?, ?, ?, ?, coalesce(?, x''))`),
-		queueSearch: prepare(`INSERT INTO search_queue (seq) VALUES (?)`),
-		findEvent:   prepare(findEventSQL),
+		insertBody:     prepare(insertBodySQL),
+		insertEnvelope: prepare(`INSERT INTO envelopes (id, last_seq, size, body, items) VALUES (?, ?, ?, ?, ?)`),
+		findEvent:      prepare(findEventSQL),
 		countDuplicate: prepare(`
 			UPDATE events SET duplicate_count = duplicate_count + 1,
 				replay_count = replay_count + ?, differing_count = differing_count + ?
 			WHERE seq = ?`),
 		keepDiffering: prepare(`
-			INSERT OR IGNORE INTO differing_bodies (seq, fingerprint, number, content_type, body)
-			SELECT ?1, ?2, ?3, ?4, coalesce(?5, x'') WHERE (SELECT count(*) FROM differing_bodies WHERE seq = ?1) < ?6`),
+			INSERT OR IGNORE INTO differing_bodies (seq, fingerprint, number, content_type, body, size)
+			SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE (SELECT count(*) FROM differing_bodies WHERE seq = ?1) < ?7`),
 		keepDelivery: prepare(`
 			REPLACE INTO deliveries (seq, slot, number, received_at, retry, replayed_by, differs)
 			VALUES (?, ?, ?, ?, ?, ?, ?)`),
@@ -65,11 +64,11 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 				last_delivery_at = max(last_delivery_at, excluded.last_delivery_at),
 				previous_secret_used_at = max(previous_secret_used_at, excluded.previous_secret_used_at)`),
 		addHourlyTotals: prepare(`
-			INSERT INTO hourly_totals (hour, source, events, duplicates) VALUES (?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET events = events + excluded.events, duplicates = duplicates + excluded.duplicates`),
+			INSERT INTO hourly_totals (hour, source, events, duplicates, first_seq, last_seq) VALUES (?, ?, ?, ?, nullif(?, 0), nullif(?, 0))
+			ON CONFLICT DO UPDATE SET events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
+				first_seq = coalesce(first_seq, excluded.first_seq), last_seq = coalesce(excluded.last_seq, last_seq)`),
 
-		forwards: prepareForwards(prepare),
-		relayed:  prepareRelayed(prepare),
+		relayed: prepareRelayed(prepare),
 	}
 	return statements, cmp.Or(errs...)
 }

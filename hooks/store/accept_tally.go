@@ -1,9 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"time"
+
+	"onceover/hooks/inbound"
 )
 
 // tally is what one transaction adds to the totals of one source in one hour.
@@ -14,13 +17,19 @@ type tally struct {
 
 	events, duplicates, replays, differing int64
 	lastDelivery, previousSecretUsed       int64
+	stretch                                Stretch // of the new events
+}
+
+func (t *tally) addEvent(seq int64) {
+	t.events++
+	t.stretch = Stretch{First: cmp.Or(t.stretch.First, seq), Last: seq}
 }
 
 func hourOf(t time.Time) int64 { return t.Unix() / 3600 }
 
-// tally returns the tally that an arrival at the given time counts toward.
-func (a *acceptance) tally(arrival *Arrival, at time.Time) (*tally, error) {
-	t, err := a.findTally(arrival.SourceID, hourOf(at))
+// tally returns the tally that an arrival counts toward.
+func (a *acceptance) tally(arrival *inbound.Arrival) (*tally, error) {
+	t, err := a.findTally(arrival.SourceID, hourOf(arrival.ReceivedAt))
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +75,7 @@ func (a *acceptance) saveTallies() error {
 			pending, t.events-pending, t.lastDelivery, t.previousSecretUsed); err != nil {
 			return err
 		}
-		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates); err != nil {
+		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates, t.stretch.First, t.stretch.Last); err != nil {
 			return err
 		}
 	}

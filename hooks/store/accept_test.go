@@ -11,6 +11,7 @@ import (
 
 	"github.com/pocketbase/dbx"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
@@ -38,7 +39,7 @@ func TestAnArrivalThatCannotBeStoredFailsAloneAndWhole(t *testing.T) {
 	db.Run(`CREATE TRIGGER poison BEFORE INSERT ON events WHEN new.event_id = 'poison' BEGIN SELECT RAISE(ABORT, 'poison'); END`)
 	orphan := db.Arrival("orphan")
 	orphan.SourceID = "deleted"
-	receipts := db.Accept([]*store.Arrival{db.Arrival("a"), db.Arrival("a", "b", "poison"), orphan, db.Arrival("b")}, true)
+	receipts := db.Offer(db.Arrival("a"), db.Arrival("a", "b", "poison"), orphan, db.Arrival("b"))
 
 	if receipts[0].Err != nil || receipts[1].Err == nil || !errors.Is(receipts[2].Err, store.ErrSourceGone) || receipts[3].Err != nil {
 		t.Fatalf("got %+v", receipts)
@@ -100,8 +101,9 @@ func TestTheFirstDeliveriesTheLatestAndAFewDifferingBodiesAreKept(t *testing.T) 
 		t.Errorf("the latest is %+v", last)
 	}
 	first, _ := db.Body(t.Context(), event.Seq)
-	differing, _ := db.DifferingBodies(t.Context(), event.Seq, 1<<20)
-	if string(first.Bytes) != "body 0" || len(differing) != 3 || string(differing[2].Bytes) != "body 3" || differing[2].Number != 7 {
+	differing, _ := db.DifferingBodies(t.Context(), event.Seq)
+	third, _ := db.DifferingBody(t.Context(), store.DeliveryKey{Seq: event.Seq, Number: 7})
+	if string(first.Bytes) != "body 0" || len(differing) != 3 || string(third.Bytes) != "body 3" || differing[2].Size != 6 {
 		t.Errorf("kept %s and %v", first.Bytes, differing)
 	}
 
@@ -112,20 +114,19 @@ func TestTheFirstDeliveriesTheLatestAndAFewDifferingBodiesAreKept(t *testing.T) 
 	}
 }
 
-func TestEventsFromLongAgoTakeTheirPlaceAndTheirHour(t *testing.T) {
+func TestALateEventJoinsTheEndOfTheLogAndCountsInItsOwnHour(t *testing.T) {
 	t.Parallel()
 	db := storetest.New(t)
-	newest := db.Add(db.Arrival("new"))
+	before := db.Add(db.Arrival("new"))
 	then := time.Now().Add(-48 * time.Hour).Truncate(time.Hour).UTC()
-	// All at one instant. Looking for a gap anew for each duplicate would take minutes.
 	for _, ids := range [][]string{acceptIDs("old", 3000), append(acceptIDs("old", 3000), "last")} {
 		arrival := db.Arrival(ids...)
 		arrival.ReceivedAt = then
 		db.Add(arrival)
 	}
-	events, err := db.Events(t.Context(), store.Filter{}, 2)
-	if err != nil || events[0].ID != newest.ID || events[1].EventID != "last" || !events[1].CreatedAt.Equal(then) {
-		t.Errorf("got %+v, %v", events, err)
+	events, err := db.Events(t.Context(), store.Filter{After: before.Seq}, 5000)
+	if err != nil || len(events) != 3001 || events[0].EventID != "last" || events[0].Seq != before.Seq+3001 || !events[0].CreatedAt.Equal(then) {
+		t.Fatalf("got %d events, %v", len(events), err)
 	}
 	hours, err := db.Hours(t.Context(), db.DefaultSource, then, then.Add(time.Hour))
 	if want := []store.Hour{{Start: then, Events: 3001, Duplicates: 3000}}; err != nil || !slices.Equal(hours, want) {
@@ -164,6 +165,9 @@ func TestTheWriterStillSyncsAfterItsConnectionIsRecycled(t *testing.T) {
 	if got := acceptTotals(t, db); got.Events != 2 || got.Duplicates != 1 {
 		t.Errorf("the prepared statements gave %+v", got)
 	}
+	if err := db.Prune(nil); err != nil { // which does not sync
+		t.Fatal(err)
+	}
 	const full = "2"
 	for pragma, want := range map[string]string{"synchronous": full, "journal_mode": "wal"} {
 		var got string
@@ -178,8 +182,8 @@ func TestAFullDatabaseFailsTheWholeGroupUntilThereIsRoom(t *testing.T) {
 	db := storetest.New(t)
 	db.Add(db.Arrival("before"))
 	db.Run(`PRAGMA max_page_count = 1`) // SQLite raises it to the present size
-	group := []*store.Arrival{db.Arrival("before"), db.Arrival(acceptIDs("e", 1000)...)}
-	for _, receipt := range db.Accept(group, true) {
+	group := []*inbound.Arrival{db.Arrival("before"), db.Arrival(acceptIDs("e", 1000)...)}
+	for _, receipt := range db.Offer(group...) {
 		if receipt.Err == nil {
 			t.Fatal("an arrival of a failed transaction has a receipt")
 		}
@@ -191,7 +195,7 @@ func TestAFullDatabaseFailsTheWholeGroupUntilThereIsRoom(t *testing.T) {
 	if err := db.Probe(); err != nil || db.Fault() != nil {
 		t.Fatalf("still failing: %v", err)
 	}
-	db.Accept(group, true)
+	db.Offer(group...)
 	if got := acceptTotals(t, db); got.Events != 1001 || got.Duplicates != 1 {
 		t.Errorf("got %+v", got)
 	}
@@ -207,8 +211,11 @@ func TestAHeldWriterIsAFaultAndNotAHang(t *testing.T) {
 		}
 		defer writer.Close()
 		writer.DB().SetMaxOpenConns(1)
-		s := store.OnDB(writer.DB())
-		accept := func() store.Receipt { return s.Accept([]*store.Arrival{db.Arrival("a")}, true)[0] }
+		s := store.OnDB(writer.DB(), filepath.Join(db.App.DataDir(), "data.db"))
+		accept := func() store.Receipt {
+			receipts, _ := s.Accept([]*store.Packed{store.Pack(db.Arrival("a"))}, true)
+			return receipts[0]
+		}
 
 		long, err := writer.Begin()
 		if err != nil {

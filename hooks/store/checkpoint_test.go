@@ -1,7 +1,7 @@
 package store_test
 
 import (
-	"bytes"
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
@@ -46,7 +46,8 @@ func TestACheckpointAheadMovesALargeLogAndLeavesASmallOne(t *testing.T) {
 	db := storetest.New(t)
 	inFile := func(id string, size int) bool {
 		arrival := db.Arrival(id)
-		arrival.Events[0].Body = bytes.Repeat([]byte(id), size/len(id))
+		arrival.Events[0].Body = make([]byte, size)
+		_, _ = rand.Read(arrival.Events[0].Body) // so that it does not compress; never fails
 		db.Add(arrival)
 		if _, err := db.CheckpointAhead(); err != nil {
 			t.Fatal(err)

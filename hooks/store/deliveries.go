@@ -64,26 +64,3 @@ func (s *Store) NoteLateAnswers(answers []LateAnswer) error {
 		return nil
 	})
 }
-
-// DifferingBody is a duplicate's body that was not the first one's.
-type DifferingBody struct {
-	Number      int64 // the delivery that first brought it
-	ContentType string
-	Size        int
-	Bytes       []byte
-}
-
-func (b *DifferingBody) columns() []any { return []any{&b.Number, &b.ContentType, &b.Size, &b.Bytes} }
-
-// DifferingBodies returns the differing bodies kept for an event, without the bytes of those over maxBytes.
-func (s *Store) DifferingBodies(ctx context.Context, seq int64, maxBytes int) ([]DifferingBody, error) {
-	return all(ctx, s.reader, (*DifferingBody).columns, `
-		SELECT number, content_type, length(body), iif(length(body) <= ?, body, NULL)
-		FROM differing_bodies WHERE seq = ? ORDER BY number`, maxBytes, seq)
-}
-
-// DifferingBody returns the differing body that a delivery first brought.
-func (s *Store) DifferingBody(ctx context.Context, key DeliveryKey) (DifferingBody, error) {
-	return one(ctx, s.reader, (*DifferingBody).columns,
-		`SELECT number, content_type, length(body), body FROM differing_bodies WHERE seq = ? AND number = ?`, key.Seq, key.Number)
-}

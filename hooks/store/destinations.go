@@ -3,12 +3,8 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -25,16 +21,18 @@ type Destination struct {
 	Name      string
 	URL       string
 	Secret    string
-	SourceID  string // empty for every source that has a secret
-	Types     Types
+	SourceID  string   // empty for every source that has a secret
+	Types     []string // empty for all
 	Format    string
 	Wait      time.Duration // the longest wait for the model's summary
 	Paused    bool
 	CreatedAt time.Time
 
-	Outbox                     int64 // the key of its forwards
-	Pending, Delivered, Failed int64
-	OldestPending              time.Time // when the oldest event in the backlog arrived; zero with none
+	Outbox             int64     // the key of its forwards
+	Routed             int64     // its cursor
+	Pending, Failed    int64     // forwards that are stored
+	Delivered, Expired int64     // since it was made; an expired one had failed, and then its event was pruned
+	OldestPending      time.Time // when the oldest event in the backlog arrived; zero with none
 	Standing
 }
 
@@ -64,35 +62,8 @@ func (d Destination) ShortURL() string {
 	return u.Host + "/…"
 }
 
-// SigningKey returns the bytes that a destination's secret stands for: what
-// follows whsec_ is base64, and any other secret is its own key.
-func SigningKey(secret string) ([]byte, error) {
-	encoded, ok := strings.CutPrefix(secret, "whsec_")
-	if !ok {
-		return []byte(secret), nil
-	}
-	key, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
-	if err != nil || len(key) == 0 {
-		return nil, errors.New("what follows whsec_ is not base64")
-	}
-	return key, nil
-}
-
-// Types lists the event types that a destination takes. Empty means all.
-type Types []string
-
-// Match ignores letter case. A final * stands for any ending.
-func (t Types) Match(eventType string) bool {
-	return len(t) == 0 || slices.ContainsFunc(t, func(pattern string) bool {
-		if start, ok := strings.CutSuffix(pattern, "*"); ok {
-			return strings.HasPrefix(strings.ToLower(eventType), strings.ToLower(start))
-		}
-		return strings.EqualFold(eventType, pattern)
-	})
-}
-
 // typeList scans a JSON array of types, or NULL.
-type typeList struct{ types *Types }
+type typeList struct{ types *[]string }
 
 func (l typeList) Scan(column any) error {
 	text, _ := column.(string)
@@ -101,8 +72,8 @@ func (l typeList) Scan(column any) error {
 
 const destinationsSQL = `
 	SELECT d.id, d.name, d.url, d.secret, d.source, d.types, d.format, d.wait_seconds * 1000, d.paused, d.created_at,
-		o.id, o.pending, o.delivered, o.failed,
-		(SELECT min(seq) / 1000 FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending'),
+		o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
+		(SELECT created_at FROM events WHERE seq = (SELECT min(seq) FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending')),
 		o.streak, o.failing_since, o.resume_at, o.gone, o.tried_at, o.delivered_at, o.answer
 	FROM outboxes o JOIN destinations d ON d.id = o.destination ORDER BY o.id`
 
@@ -110,7 +81,7 @@ const destinationsSQL = `
 func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 	return all(ctx, s.reader, func(d *Destination) []any {
 		return []any{&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, typeList{&d.Types}, &d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
-			&d.Outbox, &d.Pending, &d.Delivered, &d.Failed, when{&d.OldestPending},
+			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, when{&d.OldestPending},
 			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone, when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer}
 	}, destinationsSQL)
 }

@@ -28,7 +28,7 @@ const (
 // Event is the slim row that remembers an id for good.
 type Event struct {
 	ID           string // the record id
-	Seq          int64  // time of receipt in microseconds, made unique
+	Seq          int64  // its place in the log
 	EventID      string // the sender's id
 	SourceID     string
 	Type         string
@@ -69,22 +69,4 @@ const mostRepeatedSQL = `SELECT ` + eventColumns + ` FROM events e INDEXED BY ev
 // MostRepeated returns the events with the most duplicates.
 func (s *Store) MostRepeated(ctx context.Context, limit int) ([]Event, error) {
 	return all(ctx, s.reader, (*Event).columns, mostRepeatedSQL, limit)
-}
-
-// Body is what the first delivery of an event carried.
-type Body struct {
-	Fingerprint int64
-	Line        string // the built-in summary
-	ContentType string
-	Headers     string
-	Bytes       []byte
-}
-
-func (b *Body) columns() []any {
-	return []any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Headers, &b.Bytes}
-}
-
-// Body returns an event's body, or ErrNotFound once it is pruned or erased.
-func (s *Store) Body(ctx context.Context, seq int64) (Body, error) {
-	return one(ctx, s.reader, (*Body).columns, `SELECT fingerprint, line, content_type, headers, body FROM bodies WHERE seq = ?`, seq)
 }

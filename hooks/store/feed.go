@@ -17,82 +17,111 @@ type Filter struct {
 	From, To time.Time // by time of receipt; To is excluded
 	Repeated bool
 	State    SummaryState
-	Before   int64 // the seq at which the previous page ended
+	// After and Before are places in the log, both excluded.
+	After, Before int64
 }
 
-// Events returns the newest events that pass the filter. Pages are found by
-// keyset, so a deep one costs what the first does.
+// Events returns the events that pass the filter, from the end of the log. Pages
+// are found by keyset, so a deep one costs what the first does.
 func (s *Store) Events(ctx context.Context, f Filter, limit int) ([]Event, error) {
-	events, err := s.filtered(ctx, f, limit)
-	if err != nil || f.ExactID == "" {
-		return events, err
+	period, err := s.StretchOf(ctx, f.From, f.To)
+	if err != nil {
+		return nil, err
 	}
-	where, args := f.conditions("e.seq")
-	exact, err := all(ctx, s.reader, (*Event).columns,
-		`SELECT `+eventColumns+` FROM events e INDEXED BY events_event_id WHERE `+where+` AND e.event_id = ?`, append(args, f.ExactID)...)
-	events = append(events, exact...)
-	slices.SortFunc(events, func(a, b Event) int { return cmp.Compare(b.Seq, a.Seq) })
-	events = slices.CompactFunc(events, func(a, b Event) bool { return a.Seq == b.Seq })
-	return events[:min(len(events), limit)], err
-}
-
-// filtered starts from whichever part of the filter passes the fewest events.
-func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, error) {
+	f.After, f.Before = max(f.After, period.First-1), min(cmp.Or(f.Before, math.MaxInt64)-1, period.Last)+1
 	index, size, err := s.narrowest(ctx, f)
 	if err != nil || size == 0 {
 		return nil, err
 	}
-	events := `events e INDEXED BY ` + index
-	newest := func(from, seq, match string, limit int) ([]Event, error) {
-		where, args := f.conditions(seq)
-		if match != "" {
-			where, args = where+` AND search MATCH ?`, append(args, match)
-		}
-		// Newest first is the search index's own order: ranking a common word takes seconds.
-		return all(ctx, s.reader, (*Event).columns,
-			`SELECT `+eventColumns+` FROM `+from+` WHERE `+where+` ORDER BY `+seq+` DESC LIMIT ?`, append(args, limit)...)
-	}
+	q := feedQuery{s, f, `events e INDEXED BY ` + index, size, limit}
 	if f.Match == "" {
-		return newest(events, "e.seq", "", limit)
+		return q.newest(ctx, q.events, "e.seq", "", "")
 	}
 
-	// The search index knows each event's source, but not its state or duplicates.
-	if f.State != "" || f.Repeated {
-		matches, err := s.countUpTo(ctx, fewMatches, `search WHERE search MATCH ?`, f.Match)
+	// The old index is read first, so an entry that moves meanwhile is in one of the two.
+	var events []Event
+	for _, table := range []string{"search_v1", "search"} {
+		found, err := q.matching(ctx, table)
 		if err != nil {
 			return nil, err
 		}
-		if matches == fewMatches && size < fewEvents {
-			return newest(events+` CROSS JOIN search ON search.rowid = e.seq`, "e.seq", f.Match, limit)
+		events = append(events, found...)
+	}
+	if f.ExactID != "" {
+		where, args := f.conditions("e.seq")
+		exact, err := all(ctx, s.reader, (*Event).columns,
+			`SELECT `+eventColumns+` FROM events e INDEXED BY events_event_id WHERE `+where+` AND e.event_id = ?`, append(args, f.ExactID)...)
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, exact...)
+	}
+	slices.SortFunc(events, func(a, b Event) int { return cmp.Compare(b.Seq, a.Seq) })
+	events = slices.CompactFunc(events, func(a, b Event) bool { return a.Seq == b.Seq })
+	return events[:min(len(events), limit)], nil
+}
+
+// feedQuery is a filter with the index of events that passes the fewest for it.
+type feedQuery struct {
+	store  *Store
+	filter Filter
+	events string // that index, for a FROM clause
+	size   int64  // at most so many pass it
+	limit  int
+}
+
+// matching starts from whichever passes fewer: a search index, or the index of events.
+func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
+	f := q.filter
+	// A search index knows each event's source, but not its state or duplicates.
+	if f.State != "" || f.Repeated {
+		matches, err := q.store.countUpTo(ctx, fewMatches, table+` WHERE `+table+` MATCH ?`, f.Match)
+		if err != nil || matches == 0 {
+			return nil, err
+		}
+		if matches == fewMatches && q.size < fewEvents {
+			return q.newest(ctx, q.events+` CROSS JOIN `+table+` ON `+table+`.rowid = e.seq`, "e.seq", table, f.Match)
 		}
 		// Events in one state often lie together, long ago: begin at the newest.
-		first, err := newest(events, "e.seq", "", 1)
+		probe := q
+		probe.limit = 1
+		first, err := probe.newest(ctx, q.events, "e.seq", "", "")
 		if len(first) == 0 {
 			return nil, err
 		}
-		f.Before = first[0].Seq + 1
+		q.filter.Before = first[0].Seq + 1
 	}
 	match := f.Match
 	if f.SourceID != "" {
-		match = `(` + match + `) AND source : "` + strings.ReplaceAll(f.SourceID, `"`, `""`) + `"`
+		match = `(` + match + `) AND "` + strings.ReplaceAll(f.SourceID, `"`, `""`) + `"`
 	}
-	return newest(`search CROSS JOIN `+events+` ON e.seq = search.rowid`, "search.rowid", match, limit)
+	return q.newest(ctx, table+` CROSS JOIN `+q.events+` ON e.seq = `+table+`.rowid`, table+".rowid", table, match)
+}
+
+// newest goes by the log, which is the search index's own order: ranking a common word takes seconds.
+func (q feedQuery) newest(ctx context.Context, from, seq, table, match string) ([]Event, error) {
+	where, args := q.filter.conditions(seq)
+	if match != "" {
+		where, args = where+` AND `+table+` MATCH ?`, append(args, match)
+	}
+	return all(ctx, q.store.reader, (*Event).columns,
+		`SELECT `+eventColumns+` FROM `+from+` WHERE `+where+` ORDER BY `+seq+` DESC LIMIT ?`, append(args, q.limit)...)
 }
 
 func (f Filter) conditions(seq string) (where string, args []any) {
-	from, before := int64(0), cmp.Or(f.Before, math.MaxInt64)
+	where, args = seq+` > ? AND `+seq+` < ?`, []any{f.After, f.Before}
+	and := func(condition string, arg any) { where, args = where+` AND `+condition, append(args, arg) }
 	if !f.From.IsZero() {
-		from = f.From.UnixMicro()
+		and(`e.created_at >= ?`, date(f.From))
 	}
 	if !f.To.IsZero() {
-		before = min(before, f.To.UnixMicro())
+		and(`e.created_at < ?`, date(f.To))
 	}
-	where, args = seq+` >= ? AND `+seq+` < ?`, []any{from, before}
 	if f.SourceID != "" {
-		where, args = where+` AND e.source = ?`, append(args, f.SourceID)
+		and(`e.source = ?`, f.SourceID)
 	}
 	if f.State != "" {
-		where, args = where+` AND e.summary_state = ?`, append(args, string(f.State))
+		and(`e.summary_state = ?`, string(f.State))
 	}
 	if f.Repeated {
 		where += ` AND e.duplicate_count > 0`

@@ -6,25 +6,29 @@ import (
 	"testing"
 	"time"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
 
 const (
-	feedCommon = `words : "order"`
-	feedRare   = `words : "refund"`
+	feedCommon = `"order"`
+	feedRare   = `"refund"`
 )
 
-// feedFixture stores 1,500 events a minute apart, in which each thing that can be
+// feedFixture stores 1,500 events about a minute apart, in which each thing that can be
 // filtered on is common or rare. It returns them newest first, and every filter.
 func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters []store.Filter) {
 	db = storetest.New(t)
 	small, empty := db.NewSource("small"), db.NewSource("empty")
 	start := time.Now().Add(-48 * time.Hour).Truncate(time.Minute)
-	var group []*store.Arrival
+	var group []*inbound.Arrival
 	for i := range 1500 {
 		arrival := db.Arrival(fmt.Sprint("e", i))
 		arrival.ReceivedAt, arrival.Events[0].Summary = start.Add(time.Duration(i)*time.Minute), "order"
+		if i%17 == 0 { // late from an edge, or dated by a wrong clock
+			arrival.ReceivedAt = start.Add(time.Duration(1500-i) * time.Minute)
+		}
 		if i%7 == 0 {
 			arrival.SourceID = small
 		}
@@ -35,7 +39,7 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 			group = append(group, arrival)
 		}
 	}
-	db.Accept(group, true)
+	db.Offer(group...)
 	db.Run(`UPDATE events SET summary_state = 'failed' WHERE rowid % 13 = 0`)
 	queued, err := db.Unindexed(t.Context(), 2000, 1<<30)
 	if err != nil || len(queued) != 1500 {
@@ -44,9 +48,9 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 	var entries []store.SearchEntry
 	for _, u := range slices.Backward(queued) {
 		events = append(events, u.Event)
-		entries = slices.Insert(entries, 0, store.SearchEntry{Of: u.Event, Words: u.Summary})
+		entries = slices.Insert(entries, 0, store.SearchEntry{Of: u.Event, Words: u.Summary + " " + u.SourceID})
 	}
-	if err := db.Index(entries); err != nil {
+	if err := db.Index(entries, 0); err != nil {
 		t.Fatal(err)
 	}
 
@@ -66,7 +70,7 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 }
 
 func feedPasses(f store.Filter, e store.Event) bool {
-	return (f.Match == "" || f.Match == `words : "`+e.Summary+`"`) &&
+	return (f.Match == "" || f.Match == `"`+e.Summary+`"`) &&
 		(f.SourceID == "" || f.SourceID == e.SourceID) && (f.State == "" || f.State == e.SummaryState) &&
 		(!f.Repeated || e.Duplicates > 0) && (f.From.IsZero() || !e.CreatedAt.Before(f.From) && e.CreatedAt.Before(f.To))
 }
@@ -98,7 +102,7 @@ func TestAnExactIDIsFoundOnceWhetherIndexedOrNot(t *testing.T) {
 	db := storetest.New(t)
 	event := db.Add(db.Arrival("order"))
 	for _, entries := range [][]store.SearchEntry{nil, {{Of: event, Words: "order"}}} {
-		if err := db.Index(entries); err != nil {
+		if err := db.Index(entries, 0); err != nil {
 			t.Fatal(err)
 		}
 		if got, err := db.Events(t.Context(), store.Filter{Match: feedCommon, ExactID: "order"}, 10); err != nil || len(got) != 1 {
@@ -112,11 +116,11 @@ func TestAnEventThatChangedWhileBeingIndexedStaysQueued(t *testing.T) {
 	db := storetest.New(t)
 	stale := db.Add(db.Arrival("a"))
 	db.Run(`UPDATE events SET summary = 'newer'`)
-	if err := db.Index([]store.SearchEntry{{Of: stale, Words: "order"}}); err != nil {
+	if err := db.Index([]store.SearchEntry{{Of: stale, Words: "order"}}, stale.Seq); err != nil {
 		t.Fatal(err)
 	}
-	found, _ := db.Events(t.Context(), store.Filter{Match: feedCommon}, 10)
-	if behind, err := db.IndexBehind(t.Context()); err != nil || !behind || len(found) > 0 {
-		t.Errorf("behind: %v, found %+v: %v", behind, found, err)
+	again, _ := db.Outdated(t.Context(), 10, 1<<20)
+	if behind, err := db.IndexBehind(t.Context()); err != nil || !behind || len(again) != 1 || again[0].Summary != "newer" {
+		t.Errorf("behind: %v, outdated %+v: %v", behind, again, err)
 	}
 }

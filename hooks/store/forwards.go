@@ -21,7 +21,7 @@ const (
 type ForwardKey struct {
 	Seq    int64
 	Outbox int64
-	Again  int64 // when an admin asked for it, in microseconds; 0 for the one that intake made
+	Again  int64 // when an admin asked for it, in microseconds; 0 for the one that the router made
 }
 
 // Answer is what came of one try.

@@ -13,7 +13,7 @@ type DueForward struct {
 	Size     int64 // of the event's body
 }
 
-const dueForwardColumns = `f.seq, f.outbox, f.again, f.failures, coalesce((SELECT length(body) FROM bodies WHERE seq = f.seq), 0)`
+const dueForwardColumns = `f.seq, f.outbox, f.again, f.failures, coalesce((SELECT coalesce(size, length(body)) FROM bodies WHERE seq = f.seq), 0)`
 
 func (f *DueForward) columns() []any { return []any{&f.Seq, &f.Outbox, &f.Again, &f.Failures, &f.Size} }
 
@@ -51,19 +51,24 @@ func (s *Store) NextForward(ctx context.Context, outbox int64, now time.Time) (t
 
 // Outgoing is an event as a destination gets it.
 type Outgoing struct {
-	Event
-	SourceSlug  string
-	ContentType string
-	Body        []byte
+	Whole
+	SourceSlug string
 }
 
 // Outgoing reads an event just before it is sent, with or without its body. It
 // returns ErrNotFound once the event is deleted, pruned or erased.
 func (s *Store) Outgoing(ctx context.Context, seq int64, withBody bool) (Outgoing, error) {
-	return one(ctx, s.reader, func(o *Outgoing) []any { return append(o.columns(), &o.SourceSlug, &o.ContentType, &o.Body) }, `
-		SELECT `+eventColumns+`, s.slug, b.content_type, iif(?, b.body, NULL)
-		FROM events e JOIN bodies b ON b.seq = e.seq JOIN sources s ON s.id = e.source
-		WHERE e.seq = ? AND e.removed = ''`, withBody, seq)
+	const from = ` FROM events e JOIN bodies b ON b.seq = e.seq JOIN sources s ON s.id = e.source WHERE e.seq = ?`
+	columns := func(o *Outgoing) []any { return append(o.columns(), &o.SourceSlug) }
+	if !withBody {
+		return one(ctx, s.reader, columns, `SELECT `+eventColumns+`, s.slug`+from, seq)
+	}
+	event, err := one(ctx, s.reader, func(o *Outgoing) []any { return append(columns(o), o.Body.columns()...) },
+		`SELECT `+eventColumns+`, s.slug, `+bodyColumns+from, seq)
+	if err == nil {
+		err = s.noteDamage(event.Body.unpack())
+	}
+	return event, err
 }
 
 // ForwardResult is a forward's new state.

@@ -2,5 +2,5 @@ package store
 
 import "database/sql"
 
-// OnDB returns a store that reads and writes through db.
-func OnDB(db *sql.DB) *Store { return &Store{reader: db, writer: db} }
+// OnDB returns a store that reads and writes through db, which is the file at path.
+func OnDB(db *sql.DB, path string) *Store { return open(db, db, path) }

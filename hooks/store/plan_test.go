@@ -66,8 +66,8 @@ func planOf(t *testing.T, db *sql.DB, query string) (steps []string) {
 
 // The scans that cost the same at any size: of a table with a few rows per source
 // or destination; of a queue, a partial index or a count up to a LIMIT; of full-text matches or one entry.
-var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refusals|sources|d|few|q|search_queue|` +
-	`e USING INDEX events_most_repeated|search VIRTUAL TABLE INDEX \d+:(=|\S*M\S*))$`)
+var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refusals|sources|d|few|kept|conversion|log_end|outboxes|search_queue|json_each .*|` +
+	`e USING INDEX events_most_repeated|search(_v1)? VIRTUAL TABLE INDEX \d+:(=|\S*M\S*))$`)
 
 func TestHotQueriesNeitherScanNorSort(t *testing.T) {
 	t.Parallel()
@@ -75,7 +75,7 @@ func TestHotQueriesNeitherScanNorSort(t *testing.T) {
 	recorder := planRecorder{path: filepath.Join(db.App.DataDir(), "data.db"), queries: map[string]bool{}}
 	recorded := sql.OpenDB(recorder)
 	defer recorded.Close()
-	s, ctx, event := store.OnDB(recorded), t.Context(), events[0]
+	s, ctx, event := store.OnDB(recorded, recorder.path), t.Context(), events[0]
 
 	var errs []error
 	ran := func(_ any, err error) { errs = append(errs, err) }
@@ -83,11 +83,17 @@ func TestHotQueriesNeitherScanNorSort(t *testing.T) {
 		f.ExactID = f.Match
 		ran(s.Events(ctx, f, 50))
 	}
-	receipt := s.Accept([]*store.Arrival{db.Arrival("new", "new")}, true)[0]
+	receipts, _ := s.Accept([]*store.Packed{store.Pack(db.Arrival("new", "new"))}, true)
+	receipt := receipts[0]
 	ran(receipt, receipt.Err)
 	ran(nil, s.NoteLateAnswers([]store.LateAnswer{{Deliveries: receipt.Deliveries}}))
 	ran(nil, s.SaveRefusals([]store.Refused{{Count: 1, Latest: []store.Refusal{{At: time.Now()}}}}))
-	ran(nil, s.Index([]store.SearchEntry{{Of: event}}))
+	ran(nil, s.Index([]store.SearchEntry{{Of: event}}, event.Seq))
+	ran(s.Outdated(ctx, 100, 1<<20))
+	ran(s.Unrouted(ctx, 0, event.Seq, 100))
+	ran(s.Unpruned(ctx, 0, 100))
+	ran(s.Unconverted(ctx, 100, 1<<20))
+	ran(nil, s.Prune([]int64{events[1].Seq}))
 	ran(s.Unindexed(ctx, 100, 1<<20))
 	ran(s.IndexBehind(ctx))
 	ran(s.Event(ctx, event.ID))

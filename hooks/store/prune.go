@@ -6,53 +6,40 @@ import (
 	"time"
 )
 
-// Unpruned is an event that still has its body.
+// Unpruned is an event of which more is kept than its row.
 type Unpruned struct {
 	Seq       int64
 	CreatedAt time.Time
-	Needed    bool // by a pending summary or a pending forward
+	HasBody   bool
+	// WaitsFor is the outbox of a destination that still needs the event, or 0.
+	WaitsFor int64
 }
 
-const neededSQL = `(e.summary_state = 'pending' OR EXISTS (SELECT 1 FROM forwards f WHERE f.seq = e.seq AND f.state = 'pending'))`
+// waitsForSQL names an outbox with a pending forward of the event e, or one whose cursor has not reached it.
+const waitsForSQL = `coalesce(
+	(SELECT outbox FROM forwards WHERE seq = e.seq AND +state = 'pending'),
+	(SELECT id FROM outboxes WHERE routed < e.seq AND destination IS NOT NULL), 0)`
 
-// The bodies table is its own index of what is left to prune: a pruned event is
+// These tables are their own index of what is left to prune: a pruned event is
 // never read again, and a spared one is still there for the next pass.
-const unprunedSQL = `SELECT e.seq, e.created_at, ` + neededSQL + `
-	FROM bodies b CROSS JOIN events e INDEXED BY events_seq ON e.seq = b.seq WHERE b.seq > ? ORDER BY b.seq LIMIT ?`
+const unprunedSQL = `SELECT e.seq, e.created_at, e.removed = '', ` + waitsForSQL + ` FROM (
+		SELECT seq FROM bodies WHERE seq > ?1 UNION SELECT seq FROM forwards WHERE seq > ?1 UNION SELECT seq FROM deliveries WHERE seq > ?1
+		ORDER BY 1 LIMIT ?2
+	) AS kept CROSS JOIN events e INDEXED BY events_seq ON e.seq = kept.seq`
 
-// Unpruned returns the oldest events after a seq that still have their body.
+// Unpruned returns the first such events after a place in the log.
 func (s *Store) Unpruned(ctx context.Context, after int64, limit int) ([]Unpruned, error) {
-	return all(ctx, s.reader, func(u *Unpruned) []any { return []any{&u.Seq, when{&u.CreatedAt}, &u.Needed} }, unprunedSQL, after, limit)
+	return all(ctx, s.reader, func(u *Unpruned) []any { return []any{&u.Seq, when{&u.CreatedAt}, &u.HasBody, &u.WaitsFor} }, unprunedSQL, after, limit)
 }
 
-// Prune removes the bodies, deliveries and search entries of events, in order,
-// sparing those that pending work needs. It stops once it has held the writer
-// for budget, and returns how many events it went through: at least one.
-func (s *Store) Prune(events []Unpruned, budget time.Duration) (through int, err error) {
-	err = s.write(func(tx *sql.Tx) error {
-		started := time.Now()
-		for _, event := range events {
-			if err := prune(tx, event.Seq); err != nil {
-				return err
-			}
-			if through++; time.Since(started) >= budget {
-				break
-			}
+// Prune removes all but the rows of events, sparing those that a destination still needs.
+func (s *Store) Prune(seqs []int64) error {
+	return s.derive(func(tx *sql.Tx) error {
+		free, err := all(context.Background(), tx, value[int64],
+			`SELECT seq FROM events e WHERE seq IN `+listed+` AND `+waitsForSQL+` = 0`, seqList(seqs))
+		if err != nil {
+			return err
 		}
-		return nil
+		return prune(tx, free, s.Clock.Now())
 	})
-	return through, err
-}
-
-func prune(tx *sql.Tx, seq int64) error {
-	marked, err := affected(tx.Exec(`UPDATE events AS e SET removed = ? WHERE seq = ? AND removed = '' AND NOT `+neededSQL, Pruned, seq))
-	if err != nil || marked == 0 {
-		return err
-	}
-	// What a model's provider or a destination replied may quote the body.
-	_, err = tx.Exec(`
-		DELETE FROM deliveries WHERE seq = ?1;
-		DELETE FROM summary_tries WHERE seq = ?1;
-		UPDATE forwards SET reply = '' WHERE seq = ?1 AND reply != '';`+removeContentSQL, seq)
-	return err
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
@@ -24,7 +25,7 @@ func TestARelayedRequestCountsOnceInAnyOrder(t *testing.T) {
 	const runs, numbers = 3, 40
 	seen := map[string]bool{}
 	for len(seen) < runs*numbers {
-		group := make([]*store.Arrival, 1+random.IntN(30))
+		group := make([]*inbound.Arrival, 1+random.IntN(30))
 		for i := range group {
 			group[i] = db.Arrival("same")
 			group[i].RequestID = store.RequestID(fmt.Sprint("run", random.IntN(runs)), random.Uint64N(numbers))
@@ -32,7 +33,7 @@ func TestARelayedRequestCountsOnceInAnyOrder(t *testing.T) {
 		if known, err := db.Relayed(t.Context(), group[0].RequestID); err != nil || known != seen[group[0].RequestID] {
 			t.Fatalf("Relayed(%s) = %v, %v", group[0].RequestID, known, err)
 		}
-		for i, receipt := range db.Accept(group, false) {
+		for i, receipt := range db.Offer(group...) {
 			id := group[i].RequestID
 			if receipt.Err != nil || (len(receipt.Deliveries) == 0) != seen[id] {
 				t.Fatalf("%s, seen before %v: %+v", id, seen[id], receipt)
@@ -53,14 +54,14 @@ func TestARelayedRequestThatFailsIsNotRemembered(t *testing.T) {
 	db := storetest.New(t)
 	arrival := db.Arrival("a")
 	arrival.RequestID, arrival.SourceID = "unnumbered", "gone"
-	if receipt := db.Accept([]*store.Arrival{arrival, db.Arrival("direct")}, false)[0]; !store.Rejected(receipt.Err) {
+	if receipt := db.Offer(arrival, db.Arrival("direct"))[0]; !store.Rejected(receipt.Err) {
 		t.Fatalf("%+v", receipt)
 	}
 	if n := relayedRanges(t, db); n != 0 {
 		t.Fatalf("%d rows", n)
 	}
 	arrival.SourceID = db.DefaultSource
-	if receipts := db.Accept([]*store.Arrival{arrival, arrival}, false); len(receipts[0].Deliveries) != 1 || len(receipts[1].Deliveries) != 0 {
+	if receipts := db.Offer(arrival, arrival); len(receipts[0].Deliveries) != 1 || len(receipts[1].Deliveries) != 0 {
 		t.Errorf("%+v", receipts)
 	}
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -101,4 +103,17 @@ func (s span) Scan(column any) error {
 	}
 	*s.d = time.Duration(ms) * time.Millisecond
 	return nil
+}
+
+// seqList is a list of events as a query's first argument. The query reads it as listed.
+type seqList []int64
+
+const listed = `(SELECT value FROM json_each(?1))`
+
+func (l seqList) Value() (driver.Value, error) {
+	if l == nil {
+		return "[]", nil
+	}
+	text, err := json.Marshal([]int64(l))
+	return string(text), err
 }

@@ -27,6 +27,8 @@ type Store struct {
 	reader *sql.DB
 	writer *sql.DB
 	file   *dataFile
+	turn   chan struct{} // held by the one transaction that is not the senders'
+	purge  purge
 
 	accepting  sync.Mutex // guards statements
 	statements *acceptStatements
@@ -34,9 +36,9 @@ type Store struct {
 
 // New returns the store of a bootstrapped and migrated app.
 func New(app core.App) *Store {
-	return &Store{
-		reader: app.ConcurrentDB().(*dbx.DB).DB(),
-		writer: app.NonconcurrentDB().(*dbx.DB).DB(),
-		file:   newDataFile(filepath.Join(app.DataDir(), "data.db")),
-	}
+	return open(app.ConcurrentDB().(*dbx.DB).DB(), app.NonconcurrentDB().(*dbx.DB).DB(), filepath.Join(app.DataDir(), "data.db"))
+}
+
+func open(reader, writer *sql.DB, path string) *Store {
+	return &Store{reader: reader, writer: writer, file: newDataFile(path), turn: make(chan struct{}, 1)}
 }

@@ -29,12 +29,12 @@ func (s *Store) Tries(ctx context.Context, seq int64) ([]Try, error) {
 		FROM summary_tries WHERE seq = ? ORDER BY number`, seq)
 }
 
-// addTry counts a try's tokens, and keeps it unless its event is deleted or erased.
+// addTry counts a try's tokens, and keeps it unless its event has lost its body.
 func addTry(tx *sql.Tx, seq int64, t Try) error {
 	if _, err := tx.Exec(`
 		INSERT INTO summary_tries (seq, number, started_at, took_ms, model, input_tokens, output_tokens, problem, detail)
 		SELECT seq, (SELECT coalesce(max(number), 0) + 1 FROM summary_tries WHERE seq = ?1), ?2, ?3, ?4, ?5, ?6, ?7, ?8
-		FROM events WHERE seq = ?1 AND removed != 'erased'`,
+		FROM events WHERE seq = ?1 AND removed = ''`,
 		seq, millis(t.StartedAt), t.Took.Milliseconds(), t.Model, t.InputTokens, t.OutputTokens, t.Problem, t.Detail); err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ type Totals struct {
 
 	Events, Duplicates, Replays, Differing, Refusals int64
 	Pending, Done, Failed, Skipped                   int64 // events by summary state
+	// DeletedEvents and DeletedDuplicates were counted once, and are no longer in Events and Duplicates.
+	DeletedEvents, DeletedDuplicates int64
 
 	LastDelivery, LastRefusal, PreviousSecretUsed time.Time
 }
@@ -63,8 +65,9 @@ func (list SourceTotals) Sum() Totals {
 func (s *Store) Totals(ctx context.Context) (SourceTotals, error) {
 	return all(ctx, s.reader, func(t *Totals) []any {
 		return []any{&t.SourceID, &t.Events, &t.Duplicates, &t.Replays, &t.Differing, &t.Refusals,
-			&t.Pending, &t.Done, &t.Failed, &t.Skipped, when{&t.LastDelivery}, when{&t.LastRefusal}, when{&t.PreviousSecretUsed}}
-	}, `SELECT source, events, duplicates, replays, differing, refusals, pending, done, failed, skipped,
+			&t.Pending, &t.Done, &t.Failed, &t.Skipped, &t.DeletedEvents, &t.DeletedDuplicates,
+			when{&t.LastDelivery}, when{&t.LastRefusal}, when{&t.PreviousSecretUsed}}
+	}, `SELECT source, events, duplicates, replays, differing, refusals, pending, done, failed, skipped, deleted_events, deleted_duplicates,
 			last_delivery_at, last_refusal_at, previous_secret_used_at FROM source_totals`)
 }
 

@@ -151,7 +151,9 @@ func (f *fixture) number(query string) (n int) {
 	return n
 }
 
-func (f *fixture) attempts() int { return f.number(`SELECT sum(summary_attempts) FROM events`) }
+func (f *fixture) attempts() int {
+	return f.number(`SELECT coalesce(sum(attempts), 0) FROM summary_queue`)
+}
 
 // order lists the events that the model was sent, in turn.
 func (f *fixture) order() string {

@@ -90,7 +90,7 @@ func TestRepliesThatRetryOneEvent(t *testing.T) {
 				t.Errorf("stored detail: %.200s", detail)
 			}
 			f.model.Script(Echo)
-			f.sql(`UPDATE events SET summary_due = 0`)
+			f.sql(`UPDATE summary_queue SET due = 0`)
 			f.step()
 			equal(t, "the line", f.event(event).Summary, "Model: Event a")
 		})
@@ -112,7 +112,7 @@ func TestRepliesThatFailOneEvent(t *testing.T) {
 		{name: "llama.cpp context", reply: raw(400, `{"error":{"code":400,"message":"no","type":"exceed_context_size_error"}}`), calls: 3, problem: "too large"},
 		{name: "an invented link", reply: Text("Pay at https://pay.example.net/now"), problem: "link"},
 	} {
-		t.Run(r.name, func(t *testing.T) { r.play(t, store.SummaryFailed, summary.Ready, 1) })
+		t.Run(r.name, func(t *testing.T) { r.play(t, store.SummaryFailed, summary.Ready, 0) })
 	}
 }
 
@@ -140,7 +140,7 @@ func TestRepliesThatHaltTheWorker(t *testing.T) {
 			contains(t, f.status().Cause, r.problem)
 			f.model.Script(Echo)
 			equal(t, "the test passes", f.Test(t.Context()).OK, true)
-			f.sql(`UPDATE events SET summary_due = 0`)
+			f.sql(`UPDATE summary_queue SET due = 0`)
 			f.step()
 			equal(t, "after the halt", f.event(event).SummaryState, store.SummaryDone)
 		})
@@ -249,7 +249,7 @@ func TestARequestIsAdjustedAndTheChangeRemembered(t *testing.T) {
 				shapes = append(shapes, shapeOf(request))
 			}
 			equal(t, "requests", fmt.Sprint(shapes), fmt.Sprint(c.shapes))
-			equal(t, "done", f.number(`SELECT count(*) FROM events WHERE summary_state = 'done' AND summary_attempts = 0`), 2)
+			equal(t, "done", f.number(`SELECT count(*) FROM events WHERE summary_state = 'done'`), 2)
 			equal(t, "calls counted", int(f.status().CallsToday), len(shapes))
 		})
 	}

@@ -74,7 +74,7 @@ func (s *Service) tidyJob() worker.Job {
 		var stepped bool
 		below, stepped, err = s.store.SkipBarred(ctx, below)
 		if err == nil && !stepped && s.config.Name != "" {
-			stepped, err = s.store.QueueRequested(ctx)
+			stepped, err = s.store.QueueSummaryRuns(ctx)
 		}
 		if err != nil || !stepped {
 			return time.Time{}, err
@@ -122,11 +122,11 @@ func (s *Service) AgainAll(ctx context.Context, state store.SummaryState) (int64
 		return 0, err
 	}
 	defer s.changed()
-	return count, s.store.RequestSummaries(state, count, s.store.Clock.Now())
+	return count, s.store.StartSummaryRun(state, count, s.store.Clock.Now())
 }
 
 // StopAgain ends what AgainAll began. Up to 150 events that are queued already
 // still get their turn.
 func (s *Service) StopAgain(state store.SummaryState) error {
-	return s.store.EndSummaryRequest(state)
+	return s.store.EndSummaryRun(state)
 }

@@ -35,8 +35,8 @@ type Status struct {
 	CallsToday, TokensToday int64 // since 00:00 UTC
 	DailyLimit              int64 // 0 for none
 
-	// Again is the progress of AgainAll: requests that are running or under a day old.
-	Again []store.SummaryRequest
+	// Again is the progress of AgainAll: runs that are running or under a day old.
+	Again []store.SummaryRun
 }
 
 // Delayed reports whether events are waiting for a model that cannot take them.
@@ -48,17 +48,17 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	totals, totalsErr := s.store.Totals(ctx)
 	oldest, oldestErr := s.store.OldestWaiting(ctx)
 	usage, usageErr := s.store.ModelUsage(ctx, now)
-	requests, requestsErr := s.store.SummaryRequests(ctx)
-	if err := errors.Join(totalsErr, oldestErr, usageErr, requestsErr); err != nil {
+	runs, runsErr := s.store.SummaryRuns(ctx)
+	if err := errors.Join(totalsErr, oldestErr, usageErr, runsErr); err != nil {
 		return Status{}, err
 	}
 	status := Status{
 		Model: s.config.Name, Backlog: totals.Sum().Pending, OldestWaiting: oldest,
 		CallsToday: usage.Calls, TokensToday: usage.Tokens, DailyLimit: int64(s.config.CallsPerDay),
 	}
-	for _, request := range requests {
-		if request.Running || now.Sub(request.AskedAt) < 24*time.Hour {
-			status.Again = append(status.Again, request)
+	for _, run := range runs {
+		if run.Running || now.Sub(run.AskedAt) < 24*time.Hour {
+			status.Again = append(status.Again, run)
 		}
 	}
 

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,15 +25,26 @@ const (
 	leaseMargin = 30 * time.Second
 )
 
+// choose gives the next call to an event that an admin asked for, else to a
+// run's, else to the newest. A run gives way to events that came after it, or
+// it could keep every new event waiting for weeks.
+func choose(due store.DueSummaries) int64 {
+	if due.Newest > due.RunUpTo {
+		due.OfRun = 0
+	}
+	return cmp.Or(due.Asked, due.OfRun, due.Newest)
+}
+
 func (s *Service) claim(ctx context.Context) (worker.Task, time.Time, error) {
 	now := s.store.Clock.Now()
 	p := s.health.Current(now)
 	if now.Before(p.Until) {
 		return nil, p.Until, nil
 	}
-	seq, due, err := s.store.NextSummary(ctx, now)
+	due, err := s.store.DueSummaries(ctx, now)
+	seq := choose(due)
 	if err != nil || seq == 0 {
-		return nil, due, err
+		return nil, due.Later, err
 	}
 	if p.NeedsProbe() {
 		return s.claimProbe(ctx, now)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"onceover/hooks/model"
+	"onceover/hooks/redact"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 	"onceover/hooks/summary/summarytest"
@@ -28,7 +29,7 @@ func ids(prefix string, n int) []string {
 func TestTheModelGetsThePreviewAndItsTryIsKept(t *testing.T) {
 	f := setUp(t)
 	event := f.add("a")
-	equal(t, "oldest waiting", f.status().OldestWaiting.UnixMilli(), event.Seq/1000)
+	equal(t, "oldest waiting", f.status().OldestWaiting.UnixMilli(), event.CreatedAt.UnixMilli())
 	f.drain()
 
 	request := f.model.Requests()[0]
@@ -101,7 +102,7 @@ func TestPoisonousEventsBlockNoOther(t *testing.T) {
 			f.add(append(ids("good", 5), ids("poison", c.poisons)...)...)
 			for f.status().Backlog > 0 {
 				if !f.step() {
-					f.sql(`UPDATE events SET summary_due = 0`)
+					f.sql(`UPDATE summary_queue SET due = 0`)
 				}
 			}
 			equal(t, "good events done", f.number(`SELECT count(*) FROM events WHERE summary_state = 'done'`), 5)
@@ -138,8 +139,8 @@ func TestTheFirstThreeRetriesComeWithinHalfAMinute(t *testing.T) {
 	var waited time.Duration
 	for range 3 {
 		f.step()
-		waited += time.Duration(f.number(`SELECT summary_due - (SELECT max(started_at + took_ms) FROM summary_tries) FROM events`)) * time.Millisecond
-		f.sql(`UPDATE events SET summary_due = 0`)
+		waited += time.Duration(f.number(`SELECT due - (SELECT max(started_at + took_ms) FROM summary_tries) FROM summary_queue`)) * time.Millisecond
+		f.sql(`UPDATE summary_queue SET due = 0`)
 	}
 	if waited < 10*time.Second || waited > 30*time.Second {
 		t.Errorf("the waits add up to %s", waited)
@@ -228,7 +229,7 @@ func TestAnExpiredLeaseIsDueAgainAndTheOldOneVoid(t *testing.T) {
 	event := f.add("a")
 	first, _ := f.claim()
 	equal(t, "a task during the lease", f.step(), false)
-	f.sql(`UPDATE events SET summary_due = 1`)
+	f.sql(`UPDATE summary_queue SET due = 1`)
 	second, _ := f.claim()
 	first(t.Context())
 	equal(t, "after the old lease", f.event(event).SummaryState, store.SummaryPending)
@@ -247,7 +248,7 @@ func TestAStopDuringACallCostsNothing(t *testing.T) {
 	task, _ := f.claim()
 	task(ctx)
 	equal(t, "untouched events", f.number(`SELECT count(*) FROM events
-		WHERE summary_state = 'pending' AND summary_attempts + summary_due = 0 AND summary_lease = ''`), 1)
+		WHERE summary_state = 'pending' AND seq IN (SELECT seq FROM summary_queue WHERE attempts + due = 0 AND lease = '')`), 1)
 }
 
 func TestAnEventErasedDuringItsCallKeepsNothingOfIt(t *testing.T) {
@@ -257,7 +258,7 @@ func TestAnEventErasedDuringItsCallKeepsNothingOfIt(t *testing.T) {
 	f.step()
 	equal(t, "asking", f.Again(event), nil)
 	f.model.Script(func(summarytest.Request) summarytest.Reply {
-		equal(t, "erasing", f.db.Erase(event.Seq), nil)
+		equal(t, "erasing", f.db.Erase(event.Seq, redact.WithoutItem), nil)
 		return summarytest.Text("private words")
 	})
 	f.step()

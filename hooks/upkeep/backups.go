@@ -171,6 +171,9 @@ func (b *Backups) create(e *core.BackupEvent) error {
 	}
 	// Files that are gone take no more writes, and are copied as they are.
 	if b.store.CheckFiles() == nil {
+		if err := b.store.Purge(e.Context); err != nil {
+			return fmt.Errorf("clear erased words from the search index: %w", err)
+		}
 		if err := b.prepareCopy(); err != nil {
 			return err
 		}

@@ -3,7 +3,8 @@ package upkeep
 import (
 	"context"
 	"fmt"
-	"slices"
+	"maps"
+	"sync"
 	"time"
 
 	"onceover/hooks/store"
@@ -11,52 +12,160 @@ import (
 )
 
 const (
-	passInterval = time.Hour
-	stepEvents   = 200
-	// A step holds the writer for about stepBudget, then leaves it alone as long.
-	stepBudget = 10 * time.Millisecond
+	// A pass follows the last after passGap, or passRatio times as long as its survey took.
+	passGap   = 10 * time.Second
+	passRatio = 100
+
+	surveyEvents = 2000
+	// pruneEvents holds the writer for about 20 ms.
+	pruneEvents = 100
 )
 
-// Retention returns the job that prunes events older than so many days. It makes
-// a pass at start and then every hour, oldest first.
-func Retention(s *store.Store, days int) worker.Job {
-	r := &retention{store: s, days: days}
-	return worker.Step("retention", worker.Yielding, func(ctx context.Context) (time.Time, error) {
-		return r.step(ctx, time.Now())
-	})
+// Overdue counts the events that are past the limit and still have their bodies.
+type Overdue struct {
+	// Counted is false until the first survey is through.
+	Counted bool
+	Pruning int64
+	// Waiting has the events that a destination still needs, by its outbox.
+	Waiting map[int64]int64
 }
 
-type retention struct {
-	store    *store.Store
-	days     int
-	after    int64 // the seq that this pass has reached
-	nextPass time.Time
+// Retention prunes the events that arrived more than so many days ago. Each pass
+// first surveys what is past the limit, then prunes it, then gives back its room
+// in the search index.
+type Retention struct {
+	store *store.Store
+	Days  int
+
+	phase   func(context.Context) error // nil between passes
+	next    time.Time
+	cutoff  time.Time
+	last    int64 // no event past this seq is old enough
+	after   int64 // the seq that the phase has reached
+	started time.Duration
+	gap     time.Duration
+	found   Overdue
+	due     bool // the survey found something to prune
+
+	mu      sync.Mutex
+	overdue Overdue
 }
 
-func (r *retention) step(ctx context.Context, now time.Time) (time.Time, error) {
-	if now.Before(r.nextPass) {
-		return r.nextPass, nil
+// NewRetention returns the pruner of events older than so many days.
+func NewRetention(s *store.Store, days int) *Retention { return &Retention{store: s, Days: days} }
+
+// Overdue returns what the latest survey found, less what has been pruned since.
+func (r *Retention) Overdue() Overdue {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	overdue := r.overdue
+	overdue.Waiting = maps.Clone(overdue.Waiting)
+	return overdue
+}
+
+// Job returns the background work.
+func (r *Retention) Job() worker.Job { return worker.Step("retention", worker.Yielding, r.step) }
+
+func (r *Retention) step(ctx context.Context) (time.Time, error) {
+	now := r.store.Clock.Now()
+	switch {
+	case r.phase != nil:
+		return now, r.phase(ctx)
+	case now.Before(r.next):
+		return r.next, nil
 	}
-	events, err := r.store.Unpruned(ctx, r.after, stepEvents)
+	r.cutoff = now.UTC().AddDate(0, 0, -r.Days)
+	old, err := r.store.StretchOf(ctx, time.Time{}, r.cutoff)
 	if err != nil {
 		return now, fmt.Errorf("find events to prune: %w", err)
 	}
-	cutoff := now.UTC().AddDate(0, 0, -r.days)
-	if young := slices.IndexFunc(events, func(e store.Unpruned) bool { return e.CreatedAt.After(cutoff) }); young >= 0 {
-		events = events[:young]
+	r.last, r.after, r.due, r.started = old.Last, 0, false, r.store.Clock.Monotonic()
+	r.found, r.phase = Overdue{Counted: true, Waiting: map[int64]int64{}}, r.survey
+	return now, nil
+}
+
+// read returns the old events among the next few, and whether it is worth reading on.
+// An event that was late from an edge, or dated by a wrong clock, lies among younger or older ones.
+func (r *Retention) read(ctx context.Context, limit int) (old []store.Unpruned, reached int64, more bool, err error) {
+	events, err := r.store.Unpruned(ctx, r.after, limit)
+	if err != nil {
+		return nil, 0, false, fmt.Errorf("find events to prune: %w", err)
 	}
-	if len(events) == 0 {
-		r.after, r.nextPass = 0, now.Add(passInterval)
-		return r.nextPass, nil
-	}
-	reached := events[len(events)-1].Seq
-	if events = slices.DeleteFunc(events, func(e store.Unpruned) bool { return e.Needed }); len(events) > 0 {
-		through, err := r.store.Prune(events, stepBudget)
-		if err != nil {
-			return now, fmt.Errorf("prune events: %w", err)
+	for _, event := range events {
+		if reached = event.Seq; event.CreatedAt.Before(r.cutoff) {
+			old, r.last = append(old, event), max(r.last, event.Seq)
 		}
-		reached = events[through-1].Seq
 	}
-	r.after = reached
-	return time.Now().Add(stepBudget), nil
+	return old, reached, len(events) == limit && reached <= r.last, nil
+}
+
+func (r *Retention) survey(ctx context.Context) error {
+	old, reached, more, err := r.read(ctx, surveyEvents)
+	if err != nil {
+		return err
+	}
+	for _, event := range old {
+		switch r.due = r.due || event.WaitsFor == 0; {
+		case !event.HasBody:
+		case event.WaitsFor != 0:
+			r.found.Waiting[event.WaitsFor]++
+		default:
+			r.found.Pruning++
+		}
+	}
+	if r.after = reached; more {
+		return nil
+	}
+	r.gap = max(passGap, passRatio*(r.store.Clock.Monotonic()-r.started))
+	r.report(func(o *Overdue) { *o = r.found })
+	if r.after, r.phase = 0, r.prune; !r.due {
+		r.rest()
+	}
+	return nil
+}
+
+func (r *Retention) prune(ctx context.Context) error {
+	old, reached, more, err := r.read(ctx, pruneEvents)
+	if err != nil {
+		return err
+	}
+	var seqs []int64
+	var bodies int64
+	for _, event := range old {
+		if event.WaitsFor == 0 {
+			if seqs = append(seqs, event.Seq); event.HasBody {
+				bodies++
+			}
+		}
+	}
+	if len(seqs) > 0 {
+		if err := r.store.Prune(seqs); err != nil {
+			return fmt.Errorf("prune events: %w", err)
+		}
+	}
+	r.report(func(o *Overdue) { o.Pruning = max(0, o.Pruning-bodies) })
+	if r.after = reached; !more {
+		r.report(func(o *Overdue) { o.Pruning = 0 })
+		r.phase = r.merge
+	}
+	return nil
+}
+
+func (r *Retention) merge(context.Context) error {
+	merged, err := r.store.MergeStep()
+	if err != nil {
+		return fmt.Errorf("merge the search index: %w", err)
+	}
+	if !merged {
+		r.rest()
+	}
+	return nil
+}
+
+func (r *Retention) rest() { r.phase, r.next = nil, r.store.Clock.Now().Add(min(r.gap, time.Hour)) }
+
+func (r *Retention) report(change func(*Overdue)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.overdue)
 }

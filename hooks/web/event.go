@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -93,18 +92,33 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 	}
 	first := payload.ReadBody(body.Bytes, body.ContentType)
 	page.BuiltIn, page.Large = body.Line, len(body.Bytes) > largeBody
-	page.Raw = views.RawRequest{Headers: strings.TrimSpace(body.Headers), Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first)}
+	page.Raw = views.RawRequest{Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first)}
 	page.Raw.Text, page.Raw.Cut = show(first, shownBytes)
 	if first.Readable {
 		page.Key, page.Rest = kind.Facts(first.Doc)
 	}
 
-	others, err := s.Store.DifferingBodies(ctx, page.Seq, comparedBytes)
+	request, err := s.Store.Request(ctx, body)
+	if err != nil {
+		return err
+	}
+	page.Raw.Head = redact.ShowHead(request.Head)
+	if request.Envelope != nil {
+		page.Raw.Items = len(request.Items)
+		page.Raw.Envelope, page.Raw.EnvelopeCut = show(payload.ReadBody(envelopeAround(request, page.Seq), ""), shownBytes)
+	}
+
+	others, err := s.Store.DifferingBodies(ctx, page.Seq)
 	if err != nil {
 		return err
 	}
 	for _, other := range others {
 		difference := views.Difference{Number: other.Number, TooLarge: other.Size > comparedBytes}
+		if !difference.TooLarge {
+			if other, err = s.Store.DifferingBody(ctx, store.DeliveryKey{Seq: page.Seq, Number: other.Number}); err != nil {
+				return err
+			}
+		}
 		then := payload.ReadBody(other.Bytes, other.ContentType)
 		if first.Readable && then.Readable {
 			changes := redact.Diff(first.Doc, then.Doc, kind.RetryFields(), shownChanges+1)
@@ -116,6 +130,16 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 		page.Differences, page.Large = append(page.Differences, difference), page.Large || other.Size > largeBody
 	}
 	return s.addRelated(ctx, page, kind.References(page.Type, first.Doc))
+}
+
+// envelopeAround returns a batch's envelope with a word in place of one event, and without the others.
+func envelopeAround(request store.Request, seq int64) []byte {
+	return request.Envelope.Fill(func(number int) []byte {
+		if number < len(request.Items) && request.Items[number] == (store.Item{Seq: seq}) {
+			return []byte(`"(this event)"`)
+		}
+		return nil
+	})
 }
 
 // addRelated lists the other events about each reference, each event once.

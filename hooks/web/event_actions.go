@@ -5,10 +5,12 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/forward"
+	"onceover/hooks/redact"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 	"onceover/views"
@@ -104,8 +106,14 @@ func (s *Site) erase(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Store.Erase(event.Seq); err != nil {
+	if err := s.Store.Erase(event.Seq, redact.WithoutItem); err != nil {
 		return err
+	}
+	// A small index is through at once. A large one goes on in the background.
+	ctx, cancel := context.WithTimeout(e.Request.Context(), time.Second)
+	defer cancel()
+	if s.Store.Purge(ctx) != nil {
+		return s.done(e, "/events/"+event.ID, views.Good, "The content is erased. The search index is being cleared of its words, and a backup waits for that.")
 	}
 	return s.done(e, "/events/"+event.ID, views.Good, "The content is erased.")
 }

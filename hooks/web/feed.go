@@ -33,7 +33,7 @@ func (s *Site) feed(e *core.RequestEvent) error {
 	}
 	if pin, err := strconv.ParseInt(e.Request.Header.Get(pinHeader), 10, 64); err == nil && query.Before == 0 {
 		newer := filter
-		newer.From, filter.Before = time.UnixMicro(pin), pin
+		newer.After, filter.Before = pin-1, pin
 		if page.Arrived, page.MoreArrived, err = s.rows(ctx, newer, maxArrived); err != nil {
 			return err
 		}
@@ -118,7 +118,9 @@ func (s *Site) coverage(ctx context.Context, filter store.Filter) (c views.Cover
 	if c.From, err = s.Store.FirstStart(ctx); err != nil {
 		return c, err
 	}
-	c.To, c.RetentionDays = time.Now(), s.RetentionDays
+	if c.To = time.Now(); s.Retention != nil {
+		c.RetentionDays = s.Retention.Days
+	}
 	if filter.From.After(c.From) {
 		c.From = filter.From
 	}

@@ -33,9 +33,9 @@ type Site struct {
 	// API is PocketBase's own routes, through which the login page signs people in.
 	API http.Handler
 
-	Version       string
-	RetentionDays int
-	PublicURL     *url.URL
+	Version   string
+	Retention *upkeep.Retention // nil when everything is kept
+	PublicURL *url.URL
 	// TokenFromEnvironment says that each start sets the default source's secret.
 	TokenFromEnvironment bool
 

@@ -23,9 +23,10 @@ func (s *Site) status(e *core.RequestEvent) error {
 	model, modelErr := s.Summaries.Status(ctx)
 	destinations, destinationsErr := s.destinationRows(ctx)
 	relay, relayErr := s.relayStatus(ctx)
-	page := views.StatusPage{Report: report, Version: s.Version, Totals: totals.Sum(), Model: model, Destinations: destinations, Relay: relay,
+	keeping, keepingErr := s.keeping(ctx)
+	page := views.StatusPage{Keeping: keeping, Report: report, Version: s.Version, Totals: totals.Sum(), Model: model, Destinations: destinations, Relay: relay,
 		Sources: slices.DeleteFunc(s.health(totals), func(h diagnose.SourceHealth) bool { return h.Archived })}
-	if err := errors.Join(reportErr, totalsErr, modelErr, destinationsErr, relayErr); err != nil && ctx.Err() == nil {
+	if err := errors.Join(reportErr, totalsErr, modelErr, destinationsErr, relayErr, keepingErr); err != nil && ctx.Err() == nil {
 		slog.Error("could not read all of the status", "error", err)
 		page.Incomplete = true
 	}

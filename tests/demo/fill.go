@@ -12,6 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	_ "github.com/pocketbase/pocketbase/migrations"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/intake"
 	"onceover/hooks/preset"
 	"onceover/hooks/store"
@@ -37,9 +38,9 @@ func fill(dir string, shop *shop, destinationURL string) (err error) {
 		return err
 	}
 
-	clock := &pastSink{store: store.New(app)}
-	handler := &intake.Handler{Sources: &intake.Sources{}, Sink: clock, Refusals: &intake.Refusals{}}
-	sources, err := clock.store.Sources(context.Background())
+	sink := &pastSink{store: store.New(app)}
+	handler := &intake.Handler{Clock: &sink.store.Clock, Sources: &intake.Sources{}, Sink: sink, Refusals: &intake.Refusals{}}
+	sources, err := sink.store.Sources(context.Background())
 	if err := errors.Join(err, handler.Sources.Replace(sources)); err != nil {
 		return err
 	}
@@ -50,12 +51,12 @@ func fill(dir string, shop *shop, destinationURL string) (err error) {
 	downFrom, downTo := now.Add(-6*time.Hour), now.Add(-6*time.Hour+12*time.Minute)
 	senders.GitHubPush(1, "Signed with the wrong secret", now).Send(server.URL, "wrong")
 	for _, send := range shop.day(now, downFrom, downTo) {
-		clock.next = send
+		sink.next = send
 		if reply := send.Send(server.URL, senders.Secret); reply.Status != http.StatusOK {
 			return fmt.Errorf("intake answered %d %s: %w", reply.Status, reply.Body, reply.Err)
 		}
 	}
-	return errors.Join(handler.Refusals.Flush(clock.saveRefusals), clock.wasUp(now.Add(-24*time.Hour), downFrom), clock.wasUp(downTo, time.Now().Add(startTime)))
+	return errors.Join(handler.Refusals.Flush(sink.saveRefusals), sink.wasUp(now.Add(-24*time.Hour), downFrom), sink.wasUp(downTo, time.Now().Add(startTime)))
 }
 
 func addRecords(app core.App, destinationURL string) error {
@@ -84,9 +85,10 @@ type pastSink struct {
 	next  send
 }
 
-func (p *pastSink) Accept(_ context.Context, arrival *store.Arrival) store.Receipt {
+func (p *pastSink) Accept(_ context.Context, arrival *inbound.Arrival) store.Receipt {
 	arrival.ReceivedAt = p.next.at
-	receipt := p.store.Accept([]*store.Arrival{arrival}, false)[0]
+	receipts, _ := p.store.Accept([]*store.Packed{store.Pack(arrival)}, false)
+	receipt := receipts[0]
 	if receipt.Err == nil && p.next.hangUp {
 		receipt.Err = p.store.NoteLateAnswers([]store.LateAnswer{{Deliveries: receipt.Deliveries, ReceivedAt: p.next.at, HungUp: true}})
 	}

@@ -84,10 +84,15 @@ func (in *Inbox) PostParts(head, rest string) Reply {
 // API calls PocketBase's API as the admin, with a JSON body.
 func (in *Inbox) API(method, path, body string) Reply {
 	in.t.Helper()
+	return in.asAdmin(method, "/api"+path, body)
+}
+
+func (in *Inbox) asAdmin(method, path, body string) Reply {
+	in.t.Helper()
 	if in.token == "" {
 		in.token = in.Token("_superusers", AdminEmail, AdminPassword)
 	}
-	return Must(in.t, Do(nil, method, in.URL()+"/api"+path, body, "Content-Type", "application/json", "Authorization", in.token))
+	return Must(in.t, Do(nil, method, in.URL()+path, body, "Content-Type", "application/json", "Authorization", in.token))
 }
 
 // Token signs in through PocketBase's API.
@@ -160,6 +165,20 @@ func (in *Inbox) RecordID(eventID string) string {
 	return in.Text(`SELECT id FROM events WHERE event_id = ?`, eventID)
 }
 
+// ExpectBody fails the test unless the event with this sender's id has exactly this body.
+func (in *Inbox) ExpectBody(eventID, want string) {
+	in.t.Helper()
+	if got := in.asAdmin(http.MethodGet, "/events/"+in.RecordID(eventID)+"/body", "").Expect(http.StatusOK).Body; got != want {
+		in.t.Fatalf("the body of %s is %.200q, want %.200q", eventID, got, want)
+	}
+}
+
+// AwaitIndex waits until every event can be found.
+func (in *Inbox) AwaitIndex() {
+	in.t.Helper()
+	in.AwaitInt(0, `SELECT EXISTS (SELECT 1 FROM search_queue) OR EXISTS (SELECT 1 FROM events WHERE seq > (SELECT seq FROM cursors WHERE name = 'search'))`)
+}
+
 // ExpectConsistent fails the test unless the file is sound, the totals agree
 // with the rows, and nothing is left of a deleted event.
 func (in *Inbox) ExpectConsistent() {
@@ -175,8 +194,12 @@ func (in *Inbox) ExpectConsistent() {
 	in.ExpectInt(0, `SELECT count(*) FROM (`+kept+` EXCEPT `+counted+`)`)
 	in.ExpectInt(0, `SELECT (SELECT count(*) FROM events) - coalesce(sum(events), 0) FROM hourly_totals`)
 	in.ExpectInt(0, `SELECT count(*) FROM events WHERE removed = '' AND seq NOT IN (SELECT seq FROM bodies)`)
-	for _, table := range []string{"bodies", "differing_bodies", "deliveries", "search_queue"} {
+	for _, table := range []string{"bodies", "differing_bodies", "deliveries", "search_queue", "summary_queue", "forwards"} {
 		in.ExpectInt(0, `SELECT count(*) FROM `+table+` WHERE seq NOT IN (SELECT seq FROM events)`)
 	}
+	in.ExpectInt(0, `SELECT count(*) FROM summary_queue JOIN events USING (seq) WHERE summary_state != 'pending'`)
+	in.ExpectInt(0, `SELECT count(*) FROM envelopes WHERE id NOT IN (SELECT envelope FROM bodies WHERE envelope IS NOT NULL)`)
+	in.ExpectInt(0, `SELECT count(*) FROM outboxes o WHERE (pending, failed) !=
+		(SELECT count(*) FILTER (WHERE state = 'pending'), count(*) FILTER (WHERE state = 'failed') FROM forwards WHERE outbox = o.id)`)
 	in.ExpectInt(0, `SELECT count(*) FROM search WHERE rowid NOT IN (SELECT seq FROM events)`)
 }

@@ -4,12 +4,13 @@ package storetest
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 	_ "github.com/pocketbase/pocketbase/migrations" // PocketBase's own schema
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/store"
+	"onceover/hooks/worker"
 	_ "onceover/pb_migrations" // ours
 )
 
@@ -82,18 +83,28 @@ func (db *DB) Run(query string) {
 }
 
 // Arrival returns a request to the default source with one event for each id.
-func (db *DB) Arrival(ids ...string) *store.Arrival {
-	arrival := &store.Arrival{SourceID: db.DefaultSource, ReceivedAt: time.Now(), ContentType: "application/json"}
+func (db *DB) Arrival(ids ...string) *inbound.Arrival {
+	arrival := &inbound.Arrival{SourceID: db.DefaultSource, ReceivedAt: db.Clock.Now(), Checked: true, ContentType: "application/json"}
 	for _, id := range ids {
-		arrival.Events = append(arrival.Events, store.Incoming{EventID: id, Summary: "Event " + id, Body: fmt.Appendf(nil, `{"event_id":%q}`, id)})
+		arrival.Events = append(arrival.Events, inbound.Event{ID: id, Summary: "Event " + id, Body: fmt.Appendf(nil, `{"event_id":%q}`, id)})
 	}
 	return arrival
 }
 
+// Offer stores arrivals as one group whose new events wait for the model.
+func (db *DB) Offer(arrivals ...*inbound.Arrival) []store.Receipt {
+	group := make([]*store.Packed, len(arrivals))
+	for i, arrival := range arrivals {
+		group[i] = store.Pack(arrival)
+	}
+	receipts, _ := db.Accept(group, true)
+	return receipts
+}
+
 // Add stores an arrival whose new events wait for the model, and returns its first event.
-func (db *DB) Add(arrival *store.Arrival) store.Event {
+func (db *DB) Add(arrival *inbound.Arrival) store.Event {
 	db.t.Helper()
-	receipt := db.Accept([]*store.Arrival{arrival}, true)[0]
+	receipt := db.Offer(arrival)[0]
 	if receipt.Err != nil {
 		db.t.Fatal(receipt.Err)
 	}
@@ -102,4 +113,18 @@ func (db *DB) Add(arrival *store.Arrival) store.Event {
 		db.t.Fatal(err)
 	}
 	return event
+}
+
+// Finish runs a job's steps until it has nothing left to do.
+func (db *DB) Finish(job worker.Job) {
+	db.t.Helper()
+	for {
+		_, next, err := job.Claim(db.t.Context())
+		if err != nil {
+			db.t.Fatal(err)
+		}
+		if next.IsZero() {
+			return
+		}
+	}
 }

@@ -1,0 +1,84 @@
+// Package inbound holds what a sender sent, on its way from a preset to the
+// store, directly or through the relay. It does no I/O.
+package inbound
+
+import (
+	"net/http"
+	"strings"
+	"time"
+)
+
+// Arrival is one accepted request. It is stored whole or not at all.
+type Arrival struct {
+	SourceID    string
+	ReceivedAt  time.Time
+	ContentType string
+	Head        Head
+	// Envelope is what is left of a body that was split into Events, and nil for any other.
+	Envelope Envelope
+	Events   []Event
+
+	Checked        bool   // it passed a signature or token check, which an open source does not make
+	PreviousSecret bool   // that was with the secret that is being rotated out
+	ReplayedBy     string // the admin who sent it again; empty for a sender
+	RequestID      string // set by an edge; an arrival that was stored before changes nothing
+}
+
+// Event is one thing that happened, as its preset read it. The JSON names are
+// those of the relay's messages, and cannot change.
+type Event struct {
+	// ID is at most 512 bytes of valid UTF-8 without NUL, to be compared exactly.
+	ID string `json:"event_id"`
+	// Type is one short line, and may be empty.
+	Type string `json:"type,omitempty"`
+	// Summary is the built-in line, of 1 to 300 characters.
+	Summary string `json:"summary"`
+	// Body is the request's exact bytes, or a batch item's own. It shares their memory.
+	Body []byte `json:"-"`
+	// HappenedAt is zero when the sender does not say.
+	HappenedAt time.Time `json:"-"`
+	Test       bool      `json:"test,omitempty"`
+	Flag       string    `json:"flag,omitempty"`
+	// Fingerprint is equal for bodies that differ only in key order, spacing,
+	// escapes or fields that change on a retry. It is stable across releases.
+	Fingerprint int64 `json:"fingerprint"`
+	// Retry is what the sender says about this delivery, such as
+	// "retry 2 (http_timeout)", and is "" for a first one.
+	Retry string `json:"retry,omitempty"`
+}
+
+// Dropped stands in a [Head] for the value of a credential.
+const Dropped = "(dropped)"
+
+// Head is all of a request but its body and its credentials. Release 1 kept only
+// a few headers, so its requests have no Method.
+type Head struct {
+	Method string
+	Query  string // as it was written, without the ?
+	// Headers has a line "Name: value\n" for each value.
+	Headers string
+}
+
+// Header returns the headers in net/http's form.
+func (h Head) Header() http.Header {
+	header := http.Header{}
+	for line := range strings.Lines(h.Headers) {
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
+		header.Add(name, value)
+	}
+	return header
+}
+
+// Append adds the head as text: the method and query on a line, then the headers.
+func (h Head) Append(text []byte) []byte {
+	text = append(append(append(text, h.Method...), ' '), h.Query...)
+	return append(append(text, '\n'), h.Headers...)
+}
+
+// ParseHead undoes [Head.Append].
+func ParseHead(text []byte) (h Head) {
+	first, headers, _ := strings.Cut(string(text), "\n")
+	h.Method, h.Query, _ = strings.Cut(first, " ")
+	h.Headers = headers
+	return h
+}

@@ -1,0 +1,174 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+
+	"onceover/hooks/inbound"
+)
+
+// Body is what the first delivery of an event carried.
+type Body struct {
+	Fingerprint int64
+	Line        string // the built-in summary
+	ContentType string
+	Checked     bool // its request passed a signature or token check
+	Bytes       []byte
+
+	head     inbound.Head // of a request that was not split
+	envelope int64
+	stored   packed
+}
+
+// checkedSQL takes the source's word for a request of release 1, which did not record it.
+const checkedSQL = `coalesce(b.checked, (SELECT secret != '' FROM sources WHERE id = e.source), 0)`
+
+// bodyColumns are those of bodies b, joined to events e. They are empty where an outer join finds no body.
+const bodyColumns = `coalesce(b.fingerprint, 0), coalesce(b.line, ''), coalesce(b.content_type, ''), ` + checkedSQL + `,
+	coalesce(b.headers, ''), coalesce(b.envelope, 0), b.body, b.size`
+
+// columns must be followed by unpack.
+func (b *Body) columns() []any {
+	return []any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope, &b.stored.data, &b.stored.size}
+}
+
+func (b *Body) unpack() error {
+	head, bytes, err := b.stored.unpack()
+	if b.stored.size.Valid {
+		b.head = head
+	}
+	b.Bytes, b.stored.data = bytes, nil
+	return err
+}
+
+// Body returns an event's body, or ErrNotFound once it is pruned or erased.
+func (s *Store) Body(ctx context.Context, seq int64) (Body, error) {
+	body, err := readBody(ctx, s.reader, seq)
+	return body, s.noteDamage(err)
+}
+
+func readBody(ctx context.Context, q querier, seq int64) (Body, error) {
+	body, err := one(ctx, q, (*Body).columns, `SELECT `+bodyColumns+` FROM bodies b CROSS JOIN events e ON e.seq = b.seq WHERE b.seq = ?`, seq)
+	if err == nil {
+		err = body.unpack()
+	}
+	return body, err
+}
+
+// Request is what came with a body.
+type Request struct {
+	inbound.Head
+	// Envelope is nil unless the body is an item of a batch.
+	Envelope inbound.Envelope
+	// Items has the delivery that each of the envelope's items made.
+	Items []Item
+}
+
+// Item is one event of a batch.
+type Item struct {
+	Seq       int64
+	Duplicate bool // the event was stored before, so its body came with another request
+}
+
+// Request returns the request that brought a body, or ErrNotFound if that has just been removed.
+func (s *Store) Request(ctx context.Context, body Body) (Request, error) {
+	return readRequest(ctx, s.reader, body)
+}
+
+func readRequest(ctx context.Context, q querier, body Body) (request Request, err error) {
+	if body.envelope == 0 {
+		return Request{Head: body.head}, nil
+	}
+	var stored packed
+	items, err := one(ctx, q, func(items *[]byte) []any { return []any{&stored.data, &stored.size, items} },
+		`SELECT body, size, items FROM envelopes WHERE id = ?`, body.envelope)
+	if err != nil {
+		return request, err
+	}
+	var seqs []int64
+	if err := json.Unmarshal(items, &seqs); err != nil {
+		return request, err
+	}
+	for _, seq := range seqs {
+		request.Items = append(request.Items, Item{Seq: max(seq, -seq), Duplicate: seq < 0})
+	}
+	request.Head, request.Envelope, err = stored.unpack()
+	return request, err
+}
+
+// EnvelopeFilter returns an envelope without what it says about one of its items.
+type EnvelopeFilter func(envelope inbound.Envelope, item []byte) inbound.Envelope
+
+// filterEnvelope rewrites the envelope that an event came in, if it has one.
+func filterEnvelope(tx *sql.Tx, seq int64, filter EnvelopeFilter) error {
+	body, err := readBody(context.Background(), tx, seq)
+	if errors.Is(err, ErrNotFound) || body.envelope == 0 {
+		return nil // also for a damaged body, which must stay erasable
+	}
+	request, err := readRequest(context.Background(), tx, body)
+	if err != nil {
+		return err
+	}
+	envelope := filter(request.Envelope, body.Bytes)
+	_, err = tx.Exec(`UPDATE envelopes SET size = ?, body = ? WHERE id = ?`, len(envelope), pack(request.Head, envelope), body.envelope)
+	return err
+}
+
+// DifferingBody is a duplicate's body that was not the first one's.
+type DifferingBody struct {
+	Number      int64 // the delivery that first brought it
+	ContentType string
+	Size        int
+	Bytes       []byte // nil in a list
+}
+
+const differingColumns = `number, content_type, coalesce(size, length(body))`
+
+func (b *DifferingBody) columns() []any { return []any{&b.Number, &b.ContentType, &b.Size} }
+
+// DifferingBodies lists the differing bodies kept for an event.
+func (s *Store) DifferingBodies(ctx context.Context, seq int64) ([]DifferingBody, error) {
+	return all(ctx, s.reader, (*DifferingBody).columns, `SELECT `+differingColumns+` FROM differing_bodies WHERE seq = ? ORDER BY number`, seq)
+}
+
+// DifferingBody returns the differing body that a delivery first brought.
+func (s *Store) DifferingBody(ctx context.Context, key DeliveryKey) (DifferingBody, error) {
+	var stored packed
+	body, err := one(ctx, s.reader, func(b *DifferingBody) []any { return append(b.columns(), &stored.data, &stored.size) },
+		`SELECT `+differingColumns+`, body, size FROM differing_bodies WHERE seq = ? AND number = ?`, key.Seq, key.Number)
+	if err == nil {
+		_, body.Bytes, err = stored.unpack()
+	}
+	return body, err
+}
+
+// Whole is an event with its body, which is empty once it is pruned or erased.
+type Whole struct {
+	Event
+	Body Body
+}
+
+// wholeFrom needs events as e.
+const wholeFrom = `SELECT ` + eventColumns + `, ` + bodyColumns + ` FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
+
+// readWhole returns a query's events, and stops once their bodies pass maxBytes.
+// A damaged body is left empty, so that it holds up no cursor.
+func (s *Store) readWhole(ctx context.Context, maxBytes int, where string, args ...any) ([]Whole, error) {
+	rows, err := s.reader.QueryContext(ctx, wholeFrom+where, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var list []Whole
+	for maxBytes > 0 && rows.Next() {
+		var w Whole
+		if err := rows.Scan(append(w.columns(), w.Body.columns()...)...); err != nil {
+			return nil, err
+		}
+		_ = s.noteDamage(w.Body.unpack())
+		list, maxBytes = append(list, w), maxBytes-len(w.Body.Bytes)
+	}
+	return list, rows.Err()
+}

@@ -1,0 +1,147 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
+)
+
+// Every change to a stored event's summary or content is made in this file,
+// with all that follows from it. docs/architecture.md draws the states. Triggers
+// only keep the totals, and clear up after an event that is deleted.
+
+// ErasedSummary is the line of an event whose content was erased.
+const ErasedSummary = "The content of this event was erased."
+
+// summarisable holds for a row of events that may be shown to the model.
+const summarisable = `(removed = '' AND source NOT IN (SELECT id FROM sources WHERE skip_model))`
+
+// execer is a transaction of ours or of PocketBase's.
+type execer interface {
+	Exec(query string, args ...any) (sql.Result, error)
+}
+
+// startSummaries makes pending those of the events that may be shown to the
+// model, and returns how many they are. A call under way is left to finish.
+func startSummaries(tx execer, seqs seqList, askedAt time.Time, run SummaryState) (int64, error) {
+	if _, err := tx.Exec(`
+		INSERT INTO summary_queue (seq, asked_at, run) SELECT seq, ?2, ?3 FROM events WHERE seq IN `+listed+` AND `+summarisable+`
+		ON CONFLICT DO UPDATE SET asked_at = excluded.asked_at, run = excluded.run, attempts = 0, due = iif(lease = '', 0, due)`,
+		seqs, millis(askedAt), string(run)); err != nil {
+		return 0, err
+	}
+	return affected(tx.Exec(`UPDATE events SET summary_state = 'pending' WHERE seq IN `+listed+` AND `+summarisable, seqs))
+}
+
+// endSummaries gives the pending ones among the events their final state.
+func endSummaries(tx execer, seqs seqList, state SummaryState, now time.Time) error {
+	if _, err := tx.Exec(`UPDATE events INDEXED BY events_seq SET summary_state = ?2 WHERE seq IN `+listed+` AND summary_state = 'pending'`,
+		seqs, string(state)); err != nil {
+		return err
+	}
+	return leaveQueue(tx, seqs, now)
+}
+
+// leaveQueue ends the events' leases, so that a call under way writes nothing
+// back, and lets go the forwards that were waiting for their summaries.
+func leaveQueue(tx execer, seqs seqList, now time.Time) error {
+	_, err := tx.Exec(`
+		DELETE FROM summary_queue WHERE seq IN `+listed+`;
+		UPDATE forwards SET due = ?2 WHERE seq IN `+listed+` AND +state = 'pending' AND tries = 0 AND due > ?2`, seqs, millis(now))
+	return err
+}
+
+// writeSummary replaces an event's line.
+func writeSummary(tx execer, seq int64, line, by string) error {
+	if _, err := tx.Exec(`UPDATE events SET summary = ?, summary_by = ? WHERE seq = ?`, line, by, seq); err != nil {
+		return err
+	}
+	return reindex(tx, seqList{seq})
+}
+
+func reindex(tx execer, seqs seqList) error {
+	_, err := tx.Exec(`INSERT OR IGNORE INTO search_queue (seq) SELECT seq FROM events WHERE seq IN `+listed+` AND removed = ''`, seqs)
+	return err
+}
+
+// Edit is what an admin changed of an event, through the records API.
+type Edit struct {
+	Seq   int64
+	Text  bool // its type or summary
+	State bool
+}
+
+// Edited does what follows from an edit, in the transaction that saved it.
+func (s *Store) Edited(txApp core.App, edit Edit) error {
+	tx := txApp.NonconcurrentDB().(*dbx.Tx).Builder.(*dbx.SqliteBuilder).Executor()
+	if edit.Text {
+		if err := reindex(tx, seqList{edit.Seq}); err != nil {
+			return err
+		}
+	}
+	if edit.State {
+		return leaveQueue(tx, seqList{edit.Seq}, s.Clock.Now())
+	}
+	return nil
+}
+
+// removeContent is what erasing and pruning share. What a model's provider or a
+// destination replied may quote the body, and so goes too.
+func removeContent(tx execer, seqs seqList, now time.Time) error {
+	if err := endSummaries(tx, seqs, SummarySkipped, now); err != nil {
+		return err
+	}
+	_, err := tx.Exec(`
+		DELETE FROM bodies WHERE seq IN `+listed+`;
+		DELETE FROM differing_bodies WHERE seq IN `+listed+`;
+		DELETE FROM summary_tries WHERE seq IN `+listed+`;
+		DELETE FROM search_queue WHERE seq IN `+listed+`;
+		DELETE FROM search WHERE rowid IN `+listed+`;
+		DELETE FROM search_v1 WHERE rowid IN `+listed, seqs)
+	return err
+}
+
+// prune leaves only the rows of events that no forward is waiting for.
+func prune(tx execer, seqs seqList, now time.Time) error {
+	if err := removeContent(tx, seqs, now); err != nil {
+		return err
+	}
+	_, err := tx.Exec(`
+		UPDATE events SET removed = 'pruned' WHERE seq IN `+listed+` AND removed = '';
+		UPDATE outboxes SET expired = expired + (SELECT count(*) FROM forwards WHERE seq IN `+listed+` AND outbox = outboxes.id AND state = 'failed')
+		WHERE failed > 0;
+		DELETE FROM forwards WHERE seq IN `+listed+`;
+		DELETE FROM deliveries WHERE seq IN `+listed, seqs)
+	return err
+}
+
+// Erase removes an event's content for good: its request, summary and search
+// entry, and what its sender said about each delivery. Its id, type, times and
+// counts stay, so a retry is still a duplicate. The index holds its words, where
+// no search finds them, until [Store.PurgeStep] is through. It returns
+// ErrNotFound for an unknown seq; erasing twice does no harm.
+func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
+	return s.write(func(tx *sql.Tx) error {
+		if err := filterEnvelope(tx, seq, filter); err != nil {
+			return err
+		}
+		if err := removeContent(tx, seqList{seq}, s.Clock.Now()); err != nil {
+			return err
+		}
+		found, err := affected(tx.Exec(`UPDATE events SET removed = ?, summary = ?, summary_by = '', summary_state = 'skipped' WHERE seq = ?`,
+			Erased, ErasedSummary, seq))
+		if err != nil {
+			return err
+		}
+		if found == 0 {
+			return ErrNotFound
+		}
+		_, err = tx.Exec(`
+			UPDATE deliveries SET retry = '' WHERE seq = ?1;
+			UPDATE forwards SET state = iif(state = 'delivered', state, 'cancelled'), failures = 0, answer = '', reply = '' WHERE seq = ?1;
+			`+askPurgeSQL, seq)
+		return err
+	})
+}

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"math"
+	"time"
+)
+
+// The log is the events in the order of their commits. An event's seq is its
+// place there, and is never given twice. A cursor is the last seq that its reader
+// has dealt with; it moves in the transaction that stores what was derived.
+
+const logEndSQL = `SELECT seq FROM log_end`
+
+// LogEnd returns the seq of the latest event.
+func (s *Store) LogEnd(ctx context.Context) (int64, error) {
+	return one(ctx, s.reader, value[int64], logEndSQL)
+}
+
+// Stretch is a part of the log, with both ends included.
+type Stretch struct{ First, Last int64 }
+
+// StretchOf returns a stretch that holds every event received in a period, of
+// which to is excluded. It may hold others too, since times need not rise along
+// the log. A zero time leaves that end open.
+func (s *Store) StretchOf(ctx context.Context, from, to time.Time) (Stretch, error) {
+	if from.IsZero() && to.IsZero() {
+		return Stretch{Last: math.MaxInt64}, nil
+	}
+	last := int64(math.MaxInt64)
+	if !to.IsZero() {
+		last = hourOf(to.Add(-time.Millisecond))
+	}
+	return one(ctx, s.reader, func(s *Stretch) []any { return []any{&s.First, &s.Last} },
+		`SELECT coalesce(min(first_seq), 1), coalesce(max(last_seq), 0) FROM hourly_totals WHERE hour BETWEEN ? AND ?`, hourOf(from), last)
+}

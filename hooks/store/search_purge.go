@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"sync"
+)
+
+// A deleted search entry is only marked. Its words leave the file when the part
+// of the index that holds them is merged, and a purge merges all of it.
+
+const askPurgeSQL = `UPDATE search_purge SET asked = asked + 1`
+
+// mergePages is how much of an index one step writes, which takes about 10 ms.
+const mergePages = 32
+
+// purge is how far a purge has come. A restart begins it anew.
+type purge struct {
+	sync.Mutex
+	asked int64 // what it answers for
+	left  []mergeTask
+}
+
+// mergeTask is to merge an index until nothing is left to do or, with begin, to start merging all of it.
+type mergeTask struct {
+	table string
+	begin bool
+}
+
+// PurgeOwed reports whether the index may still hold words of an erased or deleted event.
+func (s *Store) PurgeOwed(ctx context.Context) (bool, error) {
+	return one(ctx, s.reader, value[bool], `SELECT asked > done FROM search_purge`)
+}
+
+// PurgeStep takes one step of a purge, and reports whether one was owed.
+func (s *Store) PurgeStep(ctx context.Context) (worked bool, err error) {
+	p := &s.purge
+	p.Lock()
+	defer p.Unlock()
+	if len(p.left) == 0 {
+		if p.asked, err = one(ctx, s.reader, value[int64], `SELECT iif(asked > done, asked, 0) FROM search_purge`); err != nil || p.asked == 0 {
+			return false, err
+		}
+		// A merge that is under way may have copied the words already, so it is finished first.
+		for _, table := range []string{"search", "search_v1"} {
+			p.left = append(p.left, mergeTask{table, false}, mergeTask{table, true}, mergeTask{table, false})
+		}
+	}
+	var finished bool
+	err = s.derive(func(tx *sql.Tx) error {
+		merged, err := merge(tx, p.left[0])
+		if finished = !merged || p.left[0].begin; err != nil || !finished || len(p.left) > 1 {
+			return err
+		}
+		_, err = tx.Exec(`
+			INSERT INTO search_v1 (search_v1) SELECT 'rebuild' WHERE NOT EXISTS (SELECT 1 FROM search_v1);
+			UPDATE search_purge SET done = ?`, p.asked)
+		return err
+	})
+	if err == nil && finished {
+		p.left = p.left[1:]
+	}
+	return true, err
+}
+
+// Purge returns once no word of an event that was erased or deleted before the call is left in the database.
+func (s *Store) Purge(ctx context.Context) error {
+	asked, err := one(ctx, s.reader, value[int64], `SELECT asked FROM search_purge`)
+	for err == nil {
+		var done bool
+		if done, err = one(ctx, s.reader, value[bool], `SELECT done >= ? FROM search_purge`, asked); err != nil || done {
+			break
+		}
+		_, err = s.PurgeStep(ctx)
+	}
+	return err
+}
+
+// MergeStep takes one step of giving back the room of pruned entries, and reports whether there was any.
+func (s *Store) MergeStep() (merged bool, err error) {
+	err = s.derive(func(tx *sql.Tx) error {
+		merged, err = merge(tx, mergeTask{table: "search"})
+		return err
+	})
+	return merged, err
+}
+
+func merge(tx *sql.Tx, task mergeTask) (merged bool, err error) {
+	pages := mergePages
+	if task.begin {
+		pages = -pages
+	}
+	var before, after int64
+	if err := tx.QueryRow(`SELECT total_changes()`).Scan(&before); err != nil {
+		return false, err
+	}
+	if _, err := tx.Exec(fmt.Sprintf(`INSERT INTO %[1]s (%[1]s, rank) VALUES ('merge', ?)`, task.table), pages); err != nil {
+		return false, err
+	}
+	// FTS5's manual gives this way to tell whether it found anything to merge.
+	err = tx.QueryRow(`SELECT total_changes()`).Scan(&after)
+	return after-before >= 2, err
+}
