@@ -101,6 +101,19 @@ func TestNothingIsAcknowledgedIntoFilesThatAreGone(t *testing.T) {
 	}
 }
 
+func TestARemovedFolderIsRescuedByABackupAndItsRestore(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	in.Post(`{"event_id":"a"}`)
+	admin := in.Admin()
+	noError(t, os.RemoveAll(in.Dir))
+	admin.Await("/status", "make and download a backup")
+	backupMake(in, "rescue.zip")
+	admin.Submit("/backups/rescue.zip/restore").Expect(http.StatusOK)
+	restoreAwait(t, in)
+	in.Post(`{"event_id":"a"}`).Exactly(answerDuplicate)
+}
+
 func TestADatabaseThatIsMovedBackWorksAgain(t *testing.T) {
 	t.Parallel()
 	in := harness.Start(t)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"onceover/tests/harness"
 )
@@ -173,6 +175,37 @@ func TestTheReplacedDatabaseIsKeptUntilItIsPutBackOrDiscarded(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Join(in.Dir, "replaced", "*")); len(left) > 0 {
 		t.Errorf("%v is left", left)
 	}
+}
+
+// restoreBucket is as much of S3 as listing and reading one archive takes.
+func restoreBucket(t *testing.T, name string, archive []byte) string {
+	bucket := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("list-type") {
+			fmt.Fprintf(w, `<ListBucketResult><Contents><Key>%s</Key><Size>%d</Size><LastModified>2026-01-02T03:04:05Z</LastModified></Contents></ListBucketResult>`, name, len(archive))
+			return
+		}
+		http.ServeContent(w, r, name, time.Now(), bytes.NewReader(archive))
+	}))
+	t.Cleanup(bucket.Close)
+	return bucket.URL
+}
+
+func TestABackupOnS3IsListedAndRestored(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	in.Post(`{"event_id":"kept"}`)
+	archive, err := os.ReadFile(backupMake(in, "far.zip"))
+	noError(t, errors.Join(err, os.RemoveAll(filepath.Join(in.Dir, "backups"))))
+	in.Post(`{"event_id":"later"}`)
+	in.API(http.MethodPatch, "/settings", fmt.Sprintf(`{"backups":{"s3":{"enabled":true,"bucket":"vault","region":"r","endpoint":%q,"accessKey":"k","secret":"s","forcePathStyle":true}}}`,
+		restoreBucket(t, "far.zip", archive))).Expect(http.StatusOK)
+
+	admin := in.Admin()
+	admin.Page("/backups", "vault", "2 Jan 2026").Without("is gone")
+	admin.Submit("/backups/far.zip/restore").Expect(http.StatusOK)
+	restoreAwait(t, in)
+	in.Post(`{"event_id":"kept"}`).Exactly(answerDuplicate)
+	in.Post(`{"event_id":"later"}`).Exactly(answerNew)
 }
 
 func TestBackupsAreMadeScheduledDownloadedAndMissedOnTheirPage(t *testing.T) {

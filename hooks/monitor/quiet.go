@@ -75,8 +75,8 @@ func checkQuiet(source store.Source, totals store.Totals, silence time.Duration)
 		f.cause, f.detail = "refused", fmt.Sprintf("Nothing has been accepted for %s of up-time, and its limit is %d min. Its last request was refused: the Sources page says why.",
 			span(silence), source.QuietMinutes)
 	}
-	// A delivery is seen within a round, so a longer silence that is no longer too long was not broken.
-	if limit == 0 || silence >= time.Minute {
+	// A delivery is seen within a round, so a longer silence was not ended by one.
+	if limit == 0 || (silence >= time.Minute && source.UpdatedAt.After(totals.LastDelivery)) {
 		f.moot = "its limit was changed"
 	}
 	return f

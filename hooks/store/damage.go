@@ -16,7 +16,7 @@ import (
 // DamageFile records damage beside the database, which may be unable to hold the record itself.
 const DamageFile = "damage.json"
 
-var errDamaged = errors.New("the database is damaged")
+var errDamaged = errors.New("the integrity check failed")
 
 // Damage returns the first sign that the file is corrupt, or nil. It outlasts
 // good writes and restarts: only CheckWhole clears it.

@@ -57,7 +57,11 @@ func swapFiles(dir, from, keep string) error {
 			continue
 		}
 		for _, name := range group {
-			if err := os.Rename(filepath.Join(dir, name), filepath.Join(keep, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			to := filepath.Join(keep, name)
+			if exists(to) {
+				to += ".stray" // another command made an empty one after this was cut short
+			}
+			if err := os.Rename(filepath.Join(dir, name), to); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}

@@ -13,6 +13,7 @@ func TestASwapThatWasCutShortGoesOnFromThere(t *testing.T) {
 		"not begun":      {"data.db": "old", "data.db-wal": "old log", from + "data.db": "new"},
 		"half moved out": {keep + "data.db": "old", "data.db-wal": "old log", from + "data.db": "new"},
 		"moved out":      {keep + "data.db": "old", keep + "data.db-wal": "old log", from + "data.db": "new"},
+		"then opened":    {keep + "data.db": "old", keep + "data.db-wal": "old log", "data.db": "empty", from + "data.db": "new"},
 		"not yet noted":  {keep + "data.db": "old", keep + "data.db-wal": "old log", "data.db": "new"},
 	} {
 		f, dir := folder{t: t}, t.TempDir()

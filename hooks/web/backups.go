@@ -66,6 +66,10 @@ func (s *Site) archive(e *core.RequestEvent) (upkeep.Archive, error) {
 	return s.Backups.Find(e.Request.Context(), e.Request.PathValue("name"))
 }
 
+func backupOf(e *core.RequestEvent, archive upkeep.Archive) string {
+	return "the backup of " + archive.At.In(zoneOf(e)).Format("2 Jan 2006, 15:04")
+}
+
 func (s *Site) downloadBackup(e *core.RequestEvent) error {
 	archive, err := s.archive(e)
 	if err != nil {
@@ -84,8 +88,8 @@ func (s *Site) confirmRestore(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return s.show(e, views.Confirm(views.Confirmation{Question: "Restore " + archive.Name + "?", Button: "Restore", Danger: true,
-		Explanation: "Events that arrived after this backup will be gone, and their senders will not retry. " + howRestoresGo,
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Restore " + backupOf(e, archive) + "?", Button: "Restore", Danger: true,
+		Explanation: "Events that arrived after " + archive.Name + " was made will be gone, and their senders will not retry. " + howRestoresGo,
 		Action:      "/backups/" + url.PathEscape(archive.Name) + "/restore", Back: "/backups"}))
 }
 
@@ -102,8 +106,8 @@ func (s *Site) confirmDeleteBackup(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return s.show(e, views.Confirm(views.Confirmation{Question: "Delete " + archive.Name + "?", Button: "Delete", Danger: true,
-		Explanation: "This cannot be undone. The events in the inbox are not touched.",
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Delete " + backupOf(e, archive) + "?", Button: "Delete", Danger: true,
+		Explanation: archive.Name + " will be gone for good. The events in the inbox are not touched.",
 		Action:      "/backups/" + url.PathEscape(archive.Name) + "/delete", Back: "/backups"}))
 }
 
