@@ -37,6 +37,7 @@ func Register(app *pocketbase.PocketBase, config Config) {
 	// The lock comes before the bootstrap, which would empty the temporary folder
 	// under a running server's backup.
 	lock := upkeep.NewLock(app.DataDir())
+	var walDamaged bool
 	app.OnBootstrap().BindFunc(func(e *core.BootstrapEvent) error {
 		if chosenCommand(app).Name() == "serve" {
 			if err := lock.Take(); err != nil {
@@ -45,6 +46,7 @@ func Register(app *pocketbase.PocketBase, config Config) {
 			if err := upkeep.FinishRestore(app.DataDir()); err != nil {
 				return err
 			}
+			walDamaged = store.WALIsDamaged(app.DataDir())
 		}
 		return e.Next()
 	})
@@ -53,7 +55,7 @@ func Register(app *pocketbase.PocketBase, config Config) {
 	app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -20000, Func: exitInTime})
 
 	app.OnServe().BindFunc(func(e *core.ServeEvent) error {
-		in := &inbox{app: e.App, config: config, version: app.RootCmd.Version}
+		in := &inbox{app: e.App, config: config, version: app.RootCmd.Version, walDamaged: walDamaged}
 		return in.serve(e, chosenCommand(app))
 	})
 }
@@ -63,6 +65,8 @@ type inbox struct {
 	app     core.App
 	config  Config
 	version string
+	// walDamaged says that opening the database dropped commits.
+	walDamaged bool
 
 	store     *store.Store
 	sources   intake.Sources

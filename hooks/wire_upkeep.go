@@ -16,6 +16,12 @@ func (in *inbox) addUpkeep() (err error) {
 	if err := in.store.Watch(); err != nil {
 		return fmt.Errorf("watch the database: %w", err)
 	}
+	if in.walDamaged {
+		slog.Error("the write-ahead log was damaged, so the last events before the stop may be gone")
+		if err := in.store.MarkWALDamaged(); err != nil {
+			slog.Warn("could not record the lost period", "error", err)
+		}
+	}
 	integrity := upkeep.StartIntegrity(in.store)
 	in.loop(integrity.Job())
 	if in.uptime, err = upkeep.StartUptime(in.store); err != nil {
@@ -25,7 +31,7 @@ func (in *inbox) addUpkeep() (err error) {
 
 	if in.monitor, err = monitor.New(monitor.Node{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay,
-		Backups: in.backups, Integrity: integrity,
+		Backups: in.backups, Integrity: integrity, WALDamaged: in.walDamaged,
 		DataDir: in.app.DataDir(), RetentionDays: in.config.RetentionDays, AlertURL: in.config.AlertURL, PublicURL: in.config.PublicURL,
 	}); err != nil {
 		return err

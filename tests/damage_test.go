@@ -1,6 +1,8 @@
 package tests
 
 import (
+	"bytes"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -67,6 +69,38 @@ func TestDamageIsNoticedByWhoeverReadsIt(t *testing.T) {
 	in.Stop()
 	damageZero(t, in, "_collections")
 	commandExpect(t, nil, []string{"serve", "--http", "127.0.0.1:0", "--dir", in.Dir}, 1, "unzip the latest backup")
+}
+
+func TestEventsThatADamagedLogDropsAreReported(t *testing.T) {
+	t.Parallel()
+	channel := alertListen(t)
+	in := harness.Start(t, channel.env)
+	admin := in.Admin()
+	// flipped kills the inbox, changes a byte of its log, and starts it again.
+	flipped := func(find func(wal []byte) int) {
+		in.Stop() // so that the log is too short to start over
+		in.Resume()
+		for i := range 4 {
+			in.Post(fmt.Sprintf(`{"event_id":"flip-%d-%d"}`, in.PID(), i))
+		}
+		in.Kill()
+		path := filepath.Join(in.Dir, "data.db-wal")
+		wal, err := os.ReadFile(path)
+		noError(t, err)
+		wal[find(wal)] ^= 0xff
+		noError(t, os.WriteFile(path, wal, 0o600))
+		in.Resume()
+	}
+	flipped(func(wal []byte) int { return len(wal) - 1 }) // as a power cut tears the last commit
+	admin.Page("/status").Without("whose events are gone")
+
+	flipped(func(wal []byte) int { return bytes.Index(wal, fmt.Appendf(nil, "flip-%d-1", in.PID())) })
+	admin.Page("/status", "whose events are gone", "write-ahead log was damaged", "none will retry")
+	channel.await("Acknowledged events may have been lost.")
+
+	in.Kill()
+	in.Resume()
+	in.ExpectInt(1, `SELECT count(*) FROM uptime WHERE ended_by = 'wal'`)
 }
 
 func TestCheckMakesNoDataFolder(t *testing.T) {

@@ -159,7 +159,7 @@ func TestTheReplacedDatabaseIsKeptUntilItIsPutBackOrDiscarded(t *testing.T) {
 	for range 25 { // restarts
 		upkeepExec(t, in, `INSERT INTO uptime (started_at, seen_at, ended_by) SELECT max(seen_at) + 1, max(seen_at) + 1, 'stop' FROM uptime`)
 	}
-	admin.Page("/status", "good.zip was restored", "Lost to a restore", "none will retry", "1 database kept", "earlier outages too")
+	admin.Page("/status", "good.zip was restored", "whose events are gone", "none will retry", "1 database kept", "earlier outages too")
 	if names, _ := restoreFiles(t, backupMake(in, "next.zip")); names != "data.db auxiliary.db " {
 		t.Errorf("the next backup holds %s", names)
 	}

@@ -884,7 +884,7 @@ func lostStatus(p StatusPage) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = card("Lost to a restore").Render(templ.WithChildren(ctx, templ_7745c5c3_Var37), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("Periods whose events are gone").Render(templ.WithChildren(ctx, templ_7745c5c3_Var37), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1073,6 +1073,8 @@ func exactCause(o store.Outage) string {
 	switch {
 	case o.Cause == store.EndedByRestore:
 		return "a backup was restored"
+	case o.Cause == store.EndedByWAL:
+		return "it ended without warning, and its write-ahead log was damaged"
 	case o.Cause == store.EndedByClock:
 		return "its host slept, or its clock was set forward"
 	case o.Fault == store.WriterHeld, o.Fault == store.Locked:

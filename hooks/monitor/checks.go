@@ -45,6 +45,13 @@ func checkDamage(damage *store.Fault) finding {
 	return finding{key: "damage", bad: damage != nil, good: damage == nil, title: "The database is damaged.", detail: advice}
 }
 
+// checkWAL is news of a loss that nothing here can mend, so it is open for the first hour of up-time.
+func checkWAL(damaged bool, up time.Duration) finding {
+	bad := damaged && up < time.Hour
+	return finding{key: "wal", bad: bad, good: !bad, title: "Acknowledged events may have been lost.", moot: "only their senders can send them again",
+		detail: "The write-ahead log was damaged after an unclean stop, so its last commits were dropped. Check the disk. The status page lists the period."}
+}
+
 func checkDisk(d Disk) finding {
 	return finding{key: "disk", bad: d.Low(), good: d.Free >= d.reserve()*3/2, title: "The disk is nearly full.",
 		detail: fmt.Sprintf("%s of %s is free. Delete old backups, enlarge the disk or set ONCEOVER_RETENTION_DAYS.", humanize.Bytes(d.Free), humanize.Bytes(d.Total))}

@@ -42,6 +42,7 @@ type Node struct {
 	Integrity *upkeep.Integrity
 
 	DataDir       string
+	WALDamaged    bool // this start dropped commits
 	RetentionDays int
 	AlertURL      *url.URL // a secret; nil for none
 	PublicURL     *url.URL // for the link in an alert; may be nil
@@ -92,7 +93,7 @@ type Report struct {
 	FirstStart time.Time
 	// NewFolder is set for a week from FirstStart. On a host without a lasting disk it never clears.
 	NewFolder bool
-	// Lost are the periods of the last 30 days whose events a restore took away.
+	// Lost are the periods of the last 30 days whose events were taken away.
 	Lost []store.Outage
 	// Outages are the latest 20 others of those days, newest first.
 	Outages       []store.Outage
@@ -115,7 +116,7 @@ func (s *Service) Report(ctx context.Context) (Report, error) {
 	outages, errs[3] = n.Store.Outages(ctx, now.Add(-recentPeriod), endOfTime, manyOutages)
 	for _, outage := range outages {
 		switch {
-		case outage.Cause == store.EndedByRestore:
+		case outage.Lost():
 			r.Lost = append(r.Lost, outage)
 		case len(r.Outages) < recentOutages:
 			r.Outages = append(r.Outages, outage)

@@ -36,7 +36,7 @@ type history struct {
 func (n Node) check(ctx context.Context, past *history) ([]finding, error) {
 	now, monotonic := n.Store.Clock.Now(), n.Store.Clock.Monotonic()
 	past.quiet.pass(monotonic, n.Store.Fault() == nil && !n.Committer.Suspended())
-	findings := []finding{checkStorage(n.Store.Fault()), checkDamage(n.Store.Damage()), checkBackup(n.Backups.Last())}
+	findings := []finding{checkStorage(n.Store.Fault()), checkDamage(n.Store.Damage()), checkWAL(n.WALDamaged, past.quiet.listening), checkBackup(n.Backups.Last())}
 	if n.Relay != nil {
 		findings = append(findings, past.relay.check(n.Relay.Status(), monotonic))
 	}

@@ -136,7 +136,7 @@ func (s *Store) lackingIndexSQL(ctx context.Context, table string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	cases := `CASE WHEN 0 THEN ''`
+	cases := []string{`CASE WHEN 0 THEN ''`}
 	for _, index := range indexes {
 		type column struct {
 			name, collation string
@@ -154,14 +154,14 @@ func (s *Store) lackingIndexSQL(ctx context.Context, table string) (string, erro
 		if match := partialIndex.FindStringSubmatch(index.definition); match != nil {
 			covered = "(" + match[1] + "\n)"
 		}
-		same := covered
+		same := []string{covered}
 		for _, c := range columns {
-			same += fmt.Sprintf(` AND b.%[1]s IS a.%[1]s COLLATE %[2]s`, quoted(cmp.Or(c.name, "rowid")), c.collation)
+			same = append(same, fmt.Sprintf(`b.%[1]s IS a.%[1]s COLLATE %[2]s`, quoted(cmp.Or(c.name, "rowid")), c.collation))
 		}
-		cases += fmt.Sprintf(` WHEN %s AND NOT EXISTS (SELECT 1 FROM %s AS b INDEXED BY %s WHERE %s) THEN '%s'`,
-			covered, quoted(table), quoted(index.name), same, strings.ReplaceAll(index.name, "'", "''"))
+		cases = append(cases, fmt.Sprintf(`WHEN %s AND NOT EXISTS (SELECT 1 FROM %s AS b INDEXED BY %s WHERE %s) THEN '%s'`,
+			covered, quoted(table), quoted(index.name), strings.Join(same, " AND "), strings.ReplaceAll(index.name, "'", "''")))
 	}
-	return cases + ` ELSE '' END`, nil
+	return strings.Join(cases, " ") + ` ELSE '' END`, nil
 }
 
 func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

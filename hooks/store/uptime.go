@@ -16,6 +16,8 @@ const (
 	EndedByStop    Ending = "stop"
 	EndedByStorage Ending = "storage"
 	EndedByRestore Ending = "restore"
+	// EndedByWAL is a kill after which the write-ahead log was damaged.
+	EndedByWAL Ending = "wal"
 	// EndedByClock is a step of the clock. One forward is also how a host that slept looks.
 	EndedByClock Ending = "clock"
 )
@@ -31,6 +33,9 @@ type Outage struct {
 	// Unmeasured means that the clock was set back meanwhile, so only To is known.
 	Unmeasured bool
 }
+
+// Lost reports whether events were acknowledged in the period, and then taken away.
+func (o Outage) Lost() bool { return o.Cause == EndedByRestore || o.Cause == EndedByWAL }
 
 // StartUptime opens a stretch of up-time and returns its id.
 func (s *Store) StartUptime(now time.Time) (id int64, err error) {
@@ -110,14 +115,14 @@ func (s *Store) UnmarkRestored() error {
 	return err
 }
 
-// Outages returns the outages that touch a period, newest first. Those of a
-// restore come before all others, so that no limit hides events that are gone.
+// Outages returns the outages that touch a period, newest first. Those that
+// are Lost come before all others, so that no limit hides events that are gone.
 func (s *Store) Outages(ctx context.Context, from, to time.Time, limit int) ([]Outage, error) {
 	return all(ctx, s.reader, func(o *Outage) []any { return []any{when{&o.From}, when{&o.To}, &o.Cause, &o.Fault, &o.Unmeasured} }, `
 		SELECT min(before.seen_at, after.started_at) AS began, after.started_at, before.ended_by, before.fault, after.started_at < before.seen_at
 		FROM uptime before JOIN uptime after ON after.id = before.id + 1
 		WHERE after.started_at >= ? AND began <= ? AND (before.ended_by != 'clock' OR after.started_at > before.seen_at)
-		ORDER BY before.ended_by = 'restore' DESC, before.id DESC LIMIT ?`,
+		ORDER BY before.ended_by IN ('restore', 'wal') DESC, before.id DESC LIMIT ?`,
 		millis(from), millis(to), limit)
 }
 
