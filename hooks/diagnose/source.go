@@ -16,15 +16,47 @@ type SourceHealth struct {
 	Totals store.Totals
 }
 
-// Refusing reports whether the last request was refused, with the settings as they are now.
-func (s SourceHealth) Refusing() bool {
-	return s.LastRefused() && !s.Totals.LastRefusal.Before(s.UpdatedAt)
+// SourceState is whether a source takes what it is sent.
+type SourceState int
+
+// The states. Only Receiving claims that all is well.
+const (
+	Idle                SourceState = iota // nothing has come yet, or for too long
+	Receiving                              // the last request was accepted
+	Archived                               // its URL answers 404
+	NeedsSecret                            // it refuses everything until it has a secret
+	Refusing                               // the last request was refused, with the settings as they are now
+	ChangedSinceRefusal                    // the last request was refused, with other settings
+)
+
+// State judges the source by its settings and its last request.
+func (s SourceHealth) State(now time.Time) SourceState {
+	switch {
+	case s.Archived:
+		return Archived
+	case s.Secret == "" && !s.Open():
+		return NeedsSecret
+	case s.refusing():
+		return Refusing
+	case s.lastRefused():
+		return ChangedSinceRefusal
+	case s.Totals.LastDelivery.IsZero() || s.Quiet(now):
+		return Idle
+	}
+	return Receiving
 }
 
-// LastRefused reports whether the last request was refused, with any settings.
-func (s SourceHealth) LastRefused() bool {
-	return !s.Archived && s.Totals.LastRefusal.After(s.Totals.LastDelivery)
+func (s SourceHealth) refusing() bool {
+	return s.lastRefused() && !s.Totals.LastRefusal.Before(s.UpdatedAt)
 }
+
+func (s SourceHealth) lastRefused() bool { return s.Totals.LastRefusal.After(s.Totals.LastDelivery) }
+
+// OpenToAnyone reports whether whoever knows the URL can add events.
+func (s SourceHealth) OpenToAnyone() bool { return !s.Archived && s.Open() }
+
+// AwaitsFirstEvent reports whether a source that is in use has no event yet.
+func (s SourceHealth) AwaitsFirstEvent() bool { return !s.Archived && s.Totals.Events == 0 }
 
 // MostlyDiffering reports whether most of the sender's duplicates had another
 // body, which means that its id probably names an object and not an event.
@@ -36,10 +68,43 @@ func (s SourceHealth) MostlyDiffering() bool {
 	return differing > 0 && 2*differing > s.Totals.Duplicates-s.Totals.Replays
 }
 
-// NeedsSecret reports whether the source refuses everything for want of a secret.
-func (s SourceHealth) NeedsSecret() bool { return s.Secret == "" && !s.Open() }
-
 // Quiet reports whether nothing has come for longer than the admin expects.
 func (s SourceHealth) Quiet(now time.Time) bool {
-	return s.QuietMinutes > 0 && now.Sub(cmp.Or(s.Totals.LastDelivery, s.CreatedAt)) > time.Duration(s.QuietMinutes)*time.Minute
+	return !s.Archived && s.QuietMinutes > 0 && now.Sub(cmp.Or(s.Totals.LastDelivery, s.CreatedAt)) > time.Duration(s.QuietMinutes)*time.Minute
+}
+
+// Concern is something about a source that an admin should hear of unasked.
+type Concern int
+
+// The concerns, the most pressing first.
+const (
+	RefusedRecently Concern = iota
+	WrongIDRule
+	OpenURL
+)
+
+// recentRefusal is how long a refusal is worth a warning when no request follows it.
+const recentRefusal = 24 * time.Hour
+
+// SourceWarning is a source's most pressing concern.
+type SourceWarning struct {
+	Source  SourceHealth
+	Concern Concern
+}
+
+// SourceWarnings gives at most one warning for each source. Open URLs come last, since they lose no event.
+func SourceWarnings(sources []SourceHealth, now time.Time) []SourceWarning {
+	var list, open []SourceWarning
+	for _, s := range sources {
+		switch {
+		case s.Archived:
+		case s.refusing() && now.Sub(s.Totals.LastRefusal) < recentRefusal:
+			list = append(list, SourceWarning{s, RefusedRecently})
+		case s.MostlyDiffering():
+			list = append(list, SourceWarning{s, WrongIDRule})
+		case s.Open():
+			open = append(open, SourceWarning{s, OpenURL})
+		}
+	}
+	return append(list, open...)
 }
