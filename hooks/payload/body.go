@@ -3,7 +3,6 @@ package payload
 import (
 	"bytes"
 	"encoding/json/jsontext"
-	"iter"
 	"strings"
 )
 
@@ -21,28 +20,23 @@ func ReadBody(body []byte, contentType string) Body {
 }
 
 // Show lays the body out for reading, secrets included, and stops past maxBytes.
+// Numbers keep their digits.
 func (b Body) Show(maxBytes int) (text string, cut bool) {
 	if !b.Readable {
 		return Clip(string(b.Bytes[:min(len(b.Bytes), maxBytes+1)]), maxBytes)
 	}
-	return Indent(func(yield func(jsontext.Token) bool) {
-		for decoder := newDecoder(b.Doc.JSON()); ; {
-			if token, err := decoder.ReadToken(); err != nil || !yield(token) {
-				return // The JSON is valid, so an error is its end.
-			}
-		}
-	}, maxBytes)
-}
-
-// Indent writes the tokens of valid JSON for reading, and stops past maxBytes. Numbers keep their digits.
-func Indent(tokens iter.Seq[jsontext.Token], maxBytes int) (text string, cut bool) {
 	var out bytes.Buffer
+	decoder := newDecoder(b.Doc.JSON())
 	encoder := jsontext.NewEncoder(&out, jsontext.WithIndent("  "), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for token := range tokens {
-		_ = encoder.WriteToken(token) // the tokens of valid JSON always encode
-		if out.Len() > maxBytes+1 {
-			break
+	for out.Len() <= maxBytes+1 {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			break // The JSON is valid, so this is its end.
 		}
+		_ = encoder.WriteToken(token) // the tokens of valid JSON always encode
 	}
 	return Clip(strings.TrimSuffix(out.String(), "\n"), maxBytes)
 }
+
+// FromValidJSON wraps JSON that was made from a [Doc], and so needs no check.
+func FromValidJSON(json []byte) Doc { return Doc{json} }

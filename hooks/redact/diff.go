@@ -24,9 +24,15 @@ type Change struct{ Path, Before, After string }
 // Secrets are shown as [Hidden].
 func Diff(before, after payload.Doc, ignore []string, limit int) []Change {
 	d := differ{ignore: ignore, limit: limit}
-	d.compare(nil, before.Get(""), after.Get(""))
+	d.compare(nil, version{before.Get(""), Doc(before).Get("")}, version{after.Get(""), Doc(after).Get("")})
 	return d.changes
 }
+
+// version is a value as it was sent, which is compared, and as [Doc] leaves it, which is shown.
+type version struct{ sent, shown gjson.Result }
+
+// step is a key as it was sent and as it is shown.
+type step struct{ sent, shown string }
 
 type differ struct {
 	ignore  []string
@@ -34,28 +40,27 @@ type differ struct {
 	changes []Change
 }
 
-func (d *differ) compare(path []string, before, after gjson.Result) {
-	if len(d.changes) >= d.limit || before.Raw == after.Raw || len(path) == 1 && slices.Contains(d.ignore, path[0]) {
+func (d *differ) compare(path []step, before, after version) {
+	if len(d.changes) >= d.limit || before.sent.Raw == after.sent.Raw || len(path) == 1 && slices.Contains(d.ignore, path[0].sent) {
 		return
 	}
-	secret := len(path) > 0 && IsSecretKey(path[len(path)-1])
-	if !secret && len(path) < maxDiffDepth && d.compareMembers(path, before, after) {
+	if len(path) < maxDiffDepth && d.compareMembers(path, before, after) {
 		return
 	}
-	if before.Exists() && after.Exists() && payload.Equal(before, after) {
+	if before.sent.Exists() && after.sent.Exists() && payload.Equal(before.sent, after.sent) {
 		return
 	}
-	change := Change{dotted(path), show(before, secret), show(after, secret)}
+	change := Change{dotted(path), show(before.shown), show(after.shown)}
 	// Without the quotes, "1" and 1 would look alike.
-	if change.Before == change.After && !secret && before.Type != after.Type {
-		change.Before, change.After = SafeLine(before.Raw, 200), SafeLine(after.Raw, 200)
+	if change.Before == change.After && before.shown.Type != after.shown.Type {
+		change.Before, change.After = SafeLine(before.shown.Raw, 200), SafeLine(after.shown.Raw, 200)
 	}
 	d.changes = append(d.changes, change)
 }
 
 // compareMembers reports false when the two cannot be compared member by member.
-func (d *differ) compareMembers(path []string, before, after gjson.Result) bool {
-	if before.Exists() && after.Exists() && before.Raw[0] != after.Raw[0] {
+func (d *differ) compareMembers(path []step, before, after version) bool {
+	if before.shown.Exists() && after.shown.Exists() && before.shown.Raw[0] != after.shown.Raw[0] {
 		return false
 	}
 	beforeKeys, beforeValues, beforeOK := members(before)
@@ -64,51 +69,64 @@ func (d *differ) compareMembers(path []string, before, after gjson.Result) bool 
 		return false
 	}
 	for _, key := range beforeKeys {
-		d.compare(append(path, key), gjson.Parse(beforeValues[key]), gjson.Parse(afterValues[key]))
+		d.compare(append(path, key), beforeValues[key.sent].parse(), afterValues[key.sent].parse())
 	}
 	for _, key := range afterKeys {
-		if beforeValues[key] == "" {
-			d.compare(append(path, key), gjson.Result{}, gjson.Parse(afterValues[key]))
+		if _, both := beforeValues[key.sent]; !both {
+			d.compare(append(path, key), version{}, afterValues[key.sent].parse())
 		}
 	}
 	return true
 }
 
-// members gives the raw values of an object or array by key. An absent value has none.
-func members(value gjson.Result) (keys []string, values map[string]string, ok bool) {
-	if value.Type != gjson.JSON {
-		return nil, nil, !value.Exists()
+// rawVersion is a version as JSON, which takes a fifth of the memory.
+type rawVersion struct{ sent, shown string }
+
+func (r rawVersion) parse() version { return version{gjson.Parse(r.sent), gjson.Parse(r.shown)} }
+
+// members gives the values of an object or array by key. An absent value has none.
+func members(value version) (keys []step, values map[string]rawVersion, ok bool) {
+	if value.shown.Type != gjson.JSON {
+		return nil, nil, !value.shown.Exists()
 	}
-	values = map[string]string{}
-	value.ForEach(func(key, member gjson.Result) bool {
-		name := key.Str
-		if key.Type == gjson.Number {
-			name = strconv.Itoa(len(keys))
+	sent, shown := listMembers(value.sent), listMembers(value.shown)
+	if len(sent) > maxDiffMembers {
+		return nil, nil, false
+	}
+	values = map[string]rawVersion{}
+	for i, member := range sent {
+		if _, repeated := values[member.Key]; !repeated {
+			keys = append(keys, step{member.Key, shown[i].Key})
 		}
-		if values[name] == "" {
-			keys = append(keys, name)
-		}
-		values[name] = member.Raw
-		return len(keys) <= maxDiffMembers
-	})
-	return keys, values, len(keys) <= maxDiffMembers
+		values[member.Key] = rawVersion{member.Raw, shown[i].Raw}
+	}
+	return keys, values, true
 }
 
-func dotted(path []string) string {
+func listMembers(value gjson.Result) (list []payload.Member) {
+	value.ForEach(func(key, member gjson.Result) bool {
+		if key.Type == gjson.Number {
+			key.Str = strconv.Itoa(len(list))
+		}
+		list = append(list, payload.Member{Key: key.Str, Raw: member.Raw})
+		return len(list) <= maxDiffMembers
+	})
+	return list
+}
+
+func dotted(path []step) string {
 	keys := make([]string, len(path))
 	for i, key := range path {
-		keys[i] = payload.Line(key, 60)
+		keys[i] = payload.Line(key.shown, 60)
 	}
 	return strings.Join(keys, ".")
 }
 
-// show never prints the inside of an object or array, where a secret may be.
-func show(value gjson.Result, secret bool) string {
+// show gives a value as one short line.
+func show(value gjson.Result) string {
 	switch {
 	case !value.Exists():
 		return ""
-	case secret:
-		return Hidden
 	case value.IsObject():
 		return "{…}"
 	case value.IsArray():

@@ -13,19 +13,15 @@ const (
 	EmailMask  = "[email]"
 	PhoneMask  = "[phone]"
 	CardMask   = "[card]"
+	queryMask  = "[query]"
 )
 
 var (
-	secretShape = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$)|` +
-		`\b(?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|shp(?:at|ss|ca|pa)_|gsk_|sk-|AIza|npm_|hf_|pdl_[a-z]+_)[\w+/=-]{10,}|` +
-		`\b\w+_secret_\w{10,}|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bSG\.[\w-]{10,}\.[\w-]+|\beyJ[\w-]{5,}\.[\w-]+\.[\w-]*|` +
-		`\b(?i:bearer) [\w.~+/=-]{12,}|\bBasic [A-Za-z0-9+/]{14,}={0,2}|` +
-		`(?:hooks\.slack\.com|discord(?:app)?\.com/api/webhooks)/[\w/-]+`)
-	linkLogin = regexp.MustCompile(`(://)[^\s/@]+@`)
+	// A query is of no use to the model, and often says who clicked.
 	linkQuery = regexp.MustCompile(`(://[^\s?#"<>]+[?#])[^\s"<>]*=[^\s"<>]*`)
 	// A key and what follows it in prose, a query, XML, or JSON inside a string.
-	keyInText   = regexp.MustCompile(`([A-Za-z][\w-]{1,40}(?: (?i:key|number))?)(?:\\?["']?\s*[:=]\s*|>| is )`)
-	valueInText = regexp.MustCompile(`^(?:\\?"[^"]*"?|'[^']*'?|\+?\(?\d[\d ().-]{5,}\d\b|(?:(?i:bearer|basic) )?[^\s&,;<"]+)`)
+	keyInText   = regexp.MustCompile(`([A-Za-z][\w-]{1,40}(?: (?i:number))?)(?:\\?["']?\s*[:=]\s*|>| is )`)
+	valueInText = regexp.MustCompile(`^(?:\\?"[^"]*"?|'[^']*'?|\+?\(?\d[\d ().-]{5,}\d\b|[^\s&,;<"]+)`)
 	emailShape  = regexp.MustCompile(`[\pL\d._%+'-]+(?:@|%40)[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}`)
 
 	cardShape = regexp.MustCompile(`\b(?:\d{14,19}|\d{4}[ .-]\d{6}[ .-]\d{4,5}|\d{4}(?:[ .-]\d{4}){3})\b`)
@@ -38,8 +34,9 @@ var (
 	referenceLead = regexp.MustCompile(`(?i)(?:\b(?:order|invoice|tracking|ticket|receipt|sku|ref|reference|id|amount|total)(?:[ _]?(?:number|no|id))?["':=. ]*|[#$€£¥]|\w[-_/])$`)
 )
 
-// MaskText masks by shape: secrets, addresses, and phone and card numbers. A
-// number that the words before it call an order or an amount is left alone.
+// MaskText readies a text for the model. It masks what [HideSecrets] hides, and also
+// addresses, links' queries, and phone and card numbers. A number that the words
+// before it call an order or an amount is left alone.
 func MaskText(text string) string {
 	text = spokenPhone.ReplaceAllStringFunc(MaskWords(text), func(spoken string) string {
 		if endsInDate.MatchString(spoken) {
@@ -59,11 +56,10 @@ var (
 	insideAmount = regexp.MustCompile(`\d\.<\d+>|<\d+>\.\d\d?\b|\b\d{1,3} <\d{3}(?: \d{3})+>`)
 )
 
-// MaskWords masks the shapes that no id or amount has.
+// MaskWords is [MaskText] for an id or an amount: its digits are not taken for a phone or a card.
 func MaskWords(text string) string {
-	text = secretShape.ReplaceAllString(text, SecretMask)
-	text = linkLogin.ReplaceAllString(text, "${1}"+SecretMask+"@")
-	text = linkQuery.ReplaceAllString(text, "${1}"+SecretMask)
+	text = strings.ReplaceAll(HideSecrets(text), Hidden, SecretMask)
+	text = linkQuery.ReplaceAllString(text, "${1}"+queryMask)
 	text = emailShape.ReplaceAllString(text, EmailMask)
 	if strings.HasPrefix(text, "+") && phoneShape.FindString(text) == text && !signedAmount.MatchString(text) {
 		return PhoneMask
@@ -78,9 +74,8 @@ func MaskWords(text string) string {
 			continue
 		}
 		value := valueInText.FindString(text[end:])
-		// "The token is invalid" and "phone: none" give nothing away.
-		hedged := mask != SecretMask || strings.HasSuffix(text[:end], " is ")
-		if value == "" || hedged && !strings.ContainsAny(value, "0123456789") {
+		// "phone: none" gives nothing away.
+		if !strings.ContainsAny(value, digits) {
 			continue
 		}
 		out.WriteString(text[done:end] + mask)

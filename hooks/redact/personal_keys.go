@@ -3,29 +3,21 @@ package redact
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
-
-	"onceover/hooks/payload"
 )
 
 var (
 	emailKey = regexp.MustCompile(`(email|e mail|\bmail)s?( ?address(es)?)?$`)
 	phoneKey = regexp.MustCompile(`(phone|\bmobile|\bcell|\btel|\bfax|\bmsisdn)s?( ?(numbers?|no))?$|^(wa id|recipient id|caller|called)$`)
 	cardKey  = regexp.MustCompile(`\b(pan|iban|credit card|(card|cc|account|routing) ?(number|num|no))$`)
-
-	amountKey   = regexp.MustCompile(`\b(amount|total|subtotal|price|order (id|number|no))( value)?$`)
-	plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 )
 
-// MaskOfKey returns the mask for the values of a key, or "" if they may leave.
+// MaskOfKey returns the mask for a key that names personal data, or "" for any other.
 func MaskOfKey(key string) string {
 	switch name := KeyWords(key); {
 	case cardKey.MatchString(name):
 		return CardMask
-	case IsSecretKey(key):
-		return SecretMask
 	case emailKey.MatchString(name):
 		return EmailMask
 	case phoneKey.MatchString(name):
@@ -34,25 +26,15 @@ func MaskOfKey(key string) string {
 	return ""
 }
 
-// MaskOfPath hides all that is under a secret key. Under the other private keys
-// it hides the value itself, so that email.subject still leaves. An amount or an
-// order's number leaves from anywhere, such as a payment's "authorization".
-func MaskOfPath(parent, key string, leaf payload.Field) string {
-	if plainNumber.MatchString(leaf.Value) && amountKey.MatchString(KeyWords(parent)+" "+KeyWords(key)) {
-		return ""
-	}
+// MaskOfPath is [MaskOfKey] for a leaf, given its key and its parent's. It masks
+// phone.number, but not email.subject.
+func MaskOfPath(parent, key string) string {
 	mask := MaskOfKey(key)
 	switch strings.ToLower(key) {
 	case "number", "value", "address":
 		mask = cmp.Or(MaskOfKey(parent), MaskOfKey(parent+" "+key))
 	}
-	if mask != "" {
-		return mask
-	}
-	if slices.ContainsFunc(leaf.Path, IsSecretKey) {
-		return SecretMask
-	}
-	return ""
+	return mask
 }
 
 // KeyWords turns orderNumber, order_number and Order-Number into "order number".
@@ -73,3 +55,6 @@ func KeyWords(key string) string {
 	}
 	return strings.TrimSpace(out.String())
 }
+
+// PairHalf reports whether a key is the name or the value of a pair such as {"name":"phone","value":"…"}.
+func PairHalf(key string) (isName, isValue bool) { return isNameKey(key), isValueKey(key) }

@@ -26,14 +26,15 @@ func TestTextIsMaskedByShape(t *testing.T) {
 		"gh" + "p_" + filler + " and sk-proj-" + filler: "[secret] and [secret]",
 		"pi_123_secret_" + filler:                       "[secret]",
 		"eyJhbGciOiJub25lIn0.eyJhIjoxfQ.c2ln":           "[secret]",
-		"sent Bearer " + filler:                         "sent [secret]",
+		"sent Bearer " + filler:                         "sent Bearer [secret]",
 		"-----BEGIN RSA PRIVATE KEY-----\nMIIB\nAAAA":   "[secret]",
 		"postgres://app:hunter2@db.example/shop":        "postgres://[secret]@db.example/shop",
 		"https://shop.example/orders/7?key=abc next":    "https://shop.example/orders/7?[secret] next",
+		"https://shop.example/?utm=jo":                  "https://shop.example/?[query]",
 		"user=jo&password=hunter&order=7":               "user=jo&password=[secret]&order=7",
 		"error: API key: abcdef":                        "error: API key: [secret]",
 		"my password is hunter2":                        "my password is [secret]",
-		`{"a":{"token":"two words"},"b":1}`:             `{"a":{"token":[secret]},"b":1}`,
+		`{"a":{"token":"two words"},"b":1}`:             `{"a":{"token":"[secret]"},"b":1}`,
 		"<Phone>555 0123 99</Phone><Total>9</Total>":    "<Phone>[phone]</Phone><Total>9</Total>",
 	} {
 		if got := redact.MaskText(text); got != want {

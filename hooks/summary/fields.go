@@ -48,13 +48,13 @@ type selection struct {
 // hiddenValue was under a private key, and is masked wherever else it appears.
 type hiddenValue struct{ value, mask string }
 
-// selectFields takes one pass and bounded memory, whatever the payload's size.
+// selectFields reads the document as viewers see it, and keeps a bounded number of its fields.
 func selectFields(doc payload.Doc) selection {
 	var s selection
 	var pair namedValue
 	weighed, far := 0, 0
 	repeats := map[string]int{}
-	for leaf := range doc.Fields() {
+	for leaf := range redact.Doc(doc).Fields() {
 		if leaf.Value == "" {
 			continue
 		}
@@ -76,7 +76,10 @@ func selectFields(doc payload.Doc) selection {
 		// Shops give one amount and its currency dozens of times.
 		f.cost = cost(key, leaf) + at.items + min(repeats[f.value], 4)
 		repeats[f.value]++
-		mask := redact.MaskOfPath(at.parent, at.key, leaf)
+		mask := redact.MaskOfPath(at.parent, at.key)
+		if mask == "" && leaf.Value == redact.Hidden {
+			mask = redact.SecretMask
+		}
 		if mask == "" && leaf.Kind == payload.Number && !f.reference && redact.IsCard(leaf.Value) {
 			mask = redact.CardMask
 		}
@@ -84,7 +87,7 @@ func selectFields(doc payload.Doc) selection {
 		if mask != "" && leaf.Kind != payload.Bool {
 			s.conceal(f, mask)
 		}
-		if value, mask := pair.add(key, leaf, f); mask != "" {
+		if value, mask := pair.add(at.key, leaf, f); mask != "" {
 			s.conceal(value, mask)
 		}
 		if len(s.best) == 4*keptFields {
@@ -112,11 +115,10 @@ func (s *selection) conceal(f field, mask string) {
 	}
 }
 
-// hide leaves out short values and plain words, such as a token's type: they
-// would match too much else.
+// hide leaves out short values and plain words: they would match too much else.
 func (s *selection) hide(value, mask string) {
 	word := len(value) < 12 && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(value) >= 6 && !word && len(s.hidden) < maxHidden {
+	if len(value) >= 6 && !word && value != redact.Hidden && len(s.hidden) < maxHidden {
 		s.hidden = append(s.hidden, hiddenValue{value, mask})
 	}
 }
@@ -186,7 +188,7 @@ func cost(key string, leaf payload.Field) int {
 }
 
 // namedValue follows pairs such as {"name":"phone","value":"…"}, in either order,
-// and [["Cookie","…"]]. Shops, forms and loggers send their users' own fields so.
+// and [["Phone","…"]]. Shops, forms and loggers send their users' own fields so.
 type namedValue struct {
 	object []string
 	mask   string // for the name, once it has come
@@ -200,8 +202,8 @@ func (n *namedValue) add(key string, leaf payload.Field, f field) (value field, 
 	if depth >= 2 && payload.IsDigits(leaf.Path[depth-2]) && payload.IsDigits(leaf.Path[depth-1]) {
 		key = leaf.Path[depth-1]
 	}
-	isName := slices.Contains([]string{"name", "key", "label", "field", "question", "property", "property name", "0"}, key)
-	if !isName && !slices.Contains([]string{"value", "display value", "property value", "answer", "1"}, key) {
+	isName, isValue := redact.PairHalf(key)
+	if isName = isName || key == "0"; !isName && !isValue && key != "1" {
 		return field{}, ""
 	}
 	if object := leaf.Path[:max(0, depth-1)]; !slices.Equal(n.object, object) {

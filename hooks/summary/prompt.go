@@ -40,12 +40,14 @@ type material struct {
 
 func readMaterial(event store.Event, body store.Body) material {
 	m := material{body: body.Bytes}
+	line := cutWord.ReplaceAllString(body.Line, "…")
 	if doc, err := payload.Read(body.Bytes, body.ContentType); err == nil {
+		line = redact.HideCopies(line, doc) // an earlier release may have written it
 		m.fields = selectFields(doc)
 	} else {
-		m.fields = selection{total: 1, best: []field{{path: "body", value: payload.ClipWords(string(body.Bytes), readBytes), text: true, prose: true}}}
+		m.fields = selection{total: 1, best: []field{{path: "body", value: redact.Text(body.Bytes, readBytes), text: true, prose: true}}}
 	}
-	m.kind, m.hint = m.fields.mask(event.Type), m.fields.mask(cutWord.ReplaceAllString(body.Line, "…"))
+	m.kind, m.hint = m.fields.mask(event.Type), m.fields.mask(line)
 	return m
 }
 

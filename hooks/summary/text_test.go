@@ -22,7 +22,7 @@ func TestFieldsAreMaskedByKey(t *testing.T) {
 	t.Parallel()
 	for body, want := range map[string]string{
 		`{"Password":"x","apiKey":7,"card":{"cvc":"123","number":"1111 2222","last4":"4242"}}`:  `{"Password":"[secret]","apiKey":"[secret]","card.cvc":"[secret]","card.number":"[card]","card.last4":"4242"}`,
-		`{"credentials":{"user":"jo","list":["a"]}}`:                                            `{"credentials.user":"[secret]","credentials.list.0":"[secret]"}`,
+		`{"credentials":{"user":"jo","list":["a"]}}`:                                            `{"credentials":"[secret]"}`,
 		`{"customerEmail":"jo at example","email":{"subject":"Hi"},"email_verified":true}`:      `{"customerEmail":"[email]","email.subject":"Hi","email_verified":true}`,
 		`{"billing_phone":5555550123,"phones":["1"],"phone":{"number":"2","type":"home"}}`:      `{"billing_phone":"[phone]","phones.0":"[phone]","phone.number":"[phone]","phone.type":"home"}`,
 		`{"meta":[{"key":"_phone","value":"555"},{"key":"colour","value":"red"}]}`:              `{"meta.0.key":"_phone","meta.0.value":"[phone]","meta.1.key":"colour","meta.1.value":"red"}`,
@@ -32,7 +32,7 @@ func TestFieldsAreMaskedByKey(t *testing.T) {
 		`{"meta":[{"value":"red","key":"colour"},{"value":"hunter","name":"password"}]}`:        `{"meta.0.value":"red","meta.0.key":"colour","meta.1.value":"[secret]","meta.1.name":"password"}`,
 		`{"headers":[["Accept","text"],["X-Api-Key","abc"]]}`:                                   `{"headers.0.0":"Accept","headers.0.1":"text","headers.1.0":"X-Api-Key","headers.1.1":"[secret]"}`,
 		`{"authorization":{"code":"A1","order_id":7,"amount":{"value":"19.99"}}}`:               `{"authorization.code":"[secret]","authorization.order_id":7,"authorization.amount.value":"19.99"}`,
-		`{"token_amount":"199.99","note":"Paid 199.99","secret":{"total":"a b"}}`:               `{"token_amount":"199.99","note":"Paid 199.99","secret.total":"[secret]"}`,
+		`{"token_amount":"199.99","note":"Paid 199.99","secret":{"total":"a b"}}`:               `{"token_amount":"199.99","note":"Paid 199.99","secret":"[secret]"}`,
 		`{"orders":{"1234":{"status":"paid","note":null}}}`:                                     `{"orders.1234.status":"paid"}`,
 		`From=%2B15555550123&Body=mail+jo%40example.com`:                                        `{"From":"[phone]","Body":"mail [email]"}`,
 		`<order><password>hunter</password></order>`:                                            `{"body":"<order><password>[secret]</password></order>"}`,

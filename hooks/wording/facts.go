@@ -33,8 +33,9 @@ type Fact struct {
 }
 
 // Facts gives up to 8 telling facts of a stored event, and up to 200 of its other
-// values. Values under a secret key are [redact.Hidden].
+// values. Secrets are [redact.Hidden].
 func (w *Wording) Facts(doc payload.Doc) (key, rest []Fact) {
+	doc = redact.Doc(doc)
 	body := payload.Index(doc.Get(""))
 	subject, subjectPath := w.subject(body)
 	c := factCollector{done: map[string]bool{}}
@@ -94,11 +95,10 @@ func (c *factCollector) walk(value gjson.Result, at place) {
 			} else {
 				name, path = strconv.Itoa(position), joinPath(at.path, strconv.Itoa(position-1))
 			}
-			hidden := redact.IsSecretKey(key.Str)
 			switch {
-			case nested != (member.Type == gjson.JSON && !hidden), c.done[path], at.wording.isNoise != nil && at.wording.isNoise(name):
+			case nested != (member.Type == gjson.JSON), c.done[path], at.wording.isNoise != nil && at.wording.isNoise(name):
 			case !nested:
-				c.add(at, name, value.IsObject(), member, hidden)
+				c.add(at, name, value.IsObject(), member)
 			case at.depth < maxFactDepth:
 				c.walk(member, at.enter(name, path, value.IsObject()))
 			}
@@ -108,14 +108,11 @@ func (c *factCollector) walk(value gjson.Result, at place) {
 	}
 }
 
-func (c *factCollector) add(at place, name string, named bool, value gjson.Result, hidden bool) {
+func (c *factCollector) add(at place, name string, named bool, value gjson.Result) {
 	if !named {
 		name = cmp.Or(at.name, "value") + " " + name
 	}
 	fact := at.fact(name, value)
-	if hidden && (fact.Value != "" || value.Type == gjson.JSON) {
-		fact.Value, fact.Time = redact.Hidden, time.Time{}
-	}
 	if fact.Value != "" && len(c.facts) < maxRestFacts {
 		c.facts = append(c.facts, fact)
 	}

@@ -79,7 +79,7 @@ func (w *Wording) generalLine(eventType string, body, subject payload.Object) st
 type details struct{ parts, values []string }
 
 func (d *details) add(name, value string) {
-	if value == "" || len(d.parts) == 4 || slices.Contains(d.values, value) {
+	if value == "" || value == redact.Hidden || len(d.parts) == 4 || slices.Contains(d.values, value) {
 		return
 	}
 	if text := redact.SafeLine(value, maxValueRunes); text != "" {
@@ -99,31 +99,29 @@ func (d *details) addFirst(o payload.Object, parent string) {
 			return
 		}
 		text := payload.Scalar(gjson.Parse(m.Raw))
-		if text == "" || strings.Contains(text, "://") || redact.IsSecretKey(m.Key) {
+		if text == "" || strings.Contains(text, "://") {
 			continue
 		}
 		name := words(m.Key)
 		fullName := strings.TrimSpace(parent + " " + name)
-		if !isPlumbing(name) && !mayBeSecret(fullName, text, o) && (payload.IsDigits(text) || payload.ParseTime(text).IsZero()) {
+		if !isPlumbing(name) && !mayBeSecret(fullName, text) && (payload.IsDigits(text) || payload.ParseTime(text).IsZero()) {
 			d.add(fullName, text)
 		}
 	}
 	for _, m := range members {
-		if parent == "" && m.Raw[0] == '{' && len(d.parts) < wanted && !redact.IsSecretKey(m.Key) {
+		if parent == "" && m.Raw[0] == '{' && len(d.parts) < wanted {
 			d.addFirst(payload.Index(gjson.Parse(m.Raw)), cmp.Or(words(m.Key), "other"))
 		}
 	}
 }
 
 // mayBeSecret is stricter than [redact.IsSecretKey], since a line loses little by passing over a value.
-func mayBeSecret(name, text string, siblings payload.Object) bool {
+func mayBeSecret(name, text string) bool {
 	switch lastWord(name) {
 	case "key", "hash", "salt", "nonce", "session", "pan", "iban":
 		return true
 	case "code": // A one-time code, unlike 404 or SUMMER10.
 		return len(text) > 3 && payload.IsDigits(text)
-	case "value":
-		return redact.IsSecretKey(siblings.Text("name|key"))
 	}
 	return redact.IsSecretKey(name) || strings.HasSuffix(name, "session id") || strings.HasSuffix(name, "account number")
 }

@@ -16,7 +16,7 @@ const currencyKeys = "currency|currency_code|currencyCode"
 type moneyFormat func(amount, currencyCode string) string
 
 // statedMoney is for senders whose convention is unknown. 19.99 can only be
-// major units, but 1999 could be either, so it stays as it was sent, with the doubt.
+// major units, but 1999 could be either, so it stays as it was sent, marked "(or cents)".
 func statedMoney(amount, code string) string {
 	if strings.Contains(amount, ".") {
 		return majorMoney(amount, code)

@@ -19,10 +19,10 @@ type Reference struct{ Label, Value string }
 
 // References gives up to four things that a stored event is about, most specific first.
 //
-// In a preset's table, an empty label stands for the subject itself, and
+// In a sender's table, an empty label stands for the subject itself, and
 // "order?" is a label that applies only when the subject is an order.
 func (w *Wording) References(eventType string, doc payload.Doc) []Reference {
-	subject, _ := w.subject(payload.Index(doc.Get("")))
+	subject, _ := w.subject(payload.Index(redact.Doc(doc).Get("")))
 	noun := subjectNoun(eventType, subject)
 	var references []Reference
 	for _, wanted := range w.references {

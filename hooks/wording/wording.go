@@ -47,8 +47,26 @@ func (w *Wording) subject(body payload.Object) (subject payload.Object, path str
 	return body, ""
 }
 
-// Line gives the sender's text, else the preset's line for this type, else a general one.
+// Line gives the sender's text, else the template's line for this type, else a
+// general one. It holds no secret.
 func (w *Wording) Line(eventType string, body payload.Object) string {
+	// A declared line reads no secret field, so the whole body need be searched only for a copy of one.
+	line := w.declaredLine(eventType, body)
+	if line != "" && !redact.MayHoldCopy(line) {
+		return line
+	}
+	if safe := redact.Object(body); safe.Raw != body.Raw {
+		body, line = safe, w.declaredLine(eventType, safe)
+	}
+	if line != "" {
+		return line
+	}
+	subject, _ := w.subject(body)
+	return payload.Line(w.generalLine(eventType, body, subject), maxLineRunes)
+}
+
+// declaredLine gives the sender's text or the template's line, and "" with neither.
+func (w *Wording) declaredLine(eventType string, body payload.Object) string {
 	if w.ownText {
 		if text := redact.SafeLine(body.Text("text|Text|TEXT"), maxLineRunes); text != "" {
 			return text
@@ -68,7 +86,7 @@ func (w *Wording) Line(eventType string, body payload.Object) string {
 			}
 		}
 	}
-	return payload.Line(w.generalLine(eventType, body, subject), maxLineRunes)
+	return ""
 }
 
 // splitType cuts "invoice.paid" into "invoice." and "paid".

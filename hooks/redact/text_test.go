@@ -18,7 +18,7 @@ func TestSafeLine(t *testing.T) {
 		"https://hooks.slack.com/services/T1/B1/hush":  "https://hooks.slack.com/(hidden)",
 		"run\u00a0with DB_PASSWORD=hush and retries=3": "run with DB_PASSWORD=(hidden) and retries=3",
 		"Password: hush, or Bearer 0123456789abcdef":   "Password: (hidden) or Bearer (hidden)",
-		"leaked (ghp_" + strings.Repeat("a", 20) + ")": "leaked ((hidden)",
+		"leaked (ghp_" + strings.Repeat("a", 20) + ")": "leaked ((hidden))",
 		"\x1b[1;32mok\x1b[0m\x1b[2K a\x1bb \x1b[":      "ok a b [",
 	} {
 		if got := redact.SafeLine(text, 100); got != want {
