@@ -27,15 +27,15 @@ func main() {
 }
 
 func run() error {
+	config, err := hooks.LoadConfig()
+	if err != nil {
+		return err
+	}
 	// With its small heap, a busy inbox would collect garbage dozens of times a second.
 	// The limit takes that room back while large bodies are in flight.
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(128 << 20)
-	}
-	config, err := hooks.LoadConfig()
-	if err != nil {
-		return err
+		debug.SetMemoryLimit(64<<20 + 2*int64(config.MaxBody))
 	}
 	app := pocketbase.NewWithConfig(pocketbase.Config{
 		DefaultDataDir: "pb_data",

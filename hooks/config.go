@@ -3,14 +3,17 @@ package hooks
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"os"
 	"reflect"
 	"strings"
 
 	"github.com/caarlos0/env/v11"
+	"github.com/dustin/go-humanize"
 
 	"onceover/hooks/forward"
+	"onceover/hooks/intake"
 	"onceover/hooks/model"
 	"onceover/hooks/relay"
 )
@@ -22,6 +25,7 @@ type Config struct {
 	WebhookToken  string   `env:"ONCEOVER_WEBHOOK_TOKEN"`
 	PublicURL     *url.URL `env:"ONCEOVER_PUBLIC_URL"`
 	Port          uint16   `env:"PORT"`
+	MaxBody       ByteSize `env:"ONCEOVER_MAX_BODY" envDefault:"25MiB"`
 
 	MetricsToken  string   `env:"ONCEOVER_METRICS_TOKEN"`
 	AlertURL      *url.URL `env:"ONCEOVER_ALERT_URL"`
@@ -30,6 +34,16 @@ type Config struct {
 	Model   model.Config
 	Forward forward.Config
 	Relay   relay.Config
+}
+
+// ByteSize is a number of bytes, written as 1048576, 500kB or 2 MiB.
+type ByteSize int64
+
+// UnmarshalText reads a size.
+func (b *ByteSize) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(text))
+	*b = ByteSize(min(n, math.MaxInt64))
+	return err
 }
 
 // LoadConfig reads the environment. An error names the variable at fault.
@@ -57,6 +71,9 @@ func (c *Config) check() error {
 	}
 	if c.AlertURL != nil && !isWebURL(c.AlertURL) {
 		return errors.New("ONCEOVER_ALERT_URL must be a whole URL that begins with https:// or http://")
+	}
+	if c.MaxBody < 1000 || c.MaxBody > intake.MaxBody {
+		return errors.New("ONCEOVER_MAX_BODY must be a size from 1kB to 25MiB, such as 2MiB")
 	}
 	if c.RetentionDays < 0 || c.RetentionDays > 36500 {
 		return errors.New("ONCEOVER_RETENTION_DAYS must be from 1 to 36500, or 0 to keep everything")
@@ -101,6 +118,8 @@ func kindOf(t reflect.Type) string {
 		return "duration, such as 90s or 2m"
 	case "*url.URL":
 		return "URL"
+	case "hooks.ByteSize":
+		return "size, such as 500kB or 2MiB"
 	case "uint16":
 		return "port number"
 	case "forward.Allowed":

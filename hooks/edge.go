@@ -15,6 +15,7 @@ import (
 
 	"onceover/hooks/clock"
 	"onceover/hooks/intake"
+	"onceover/hooks/memory"
 	"onceover/hooks/monitor"
 	"onceover/hooks/relay"
 	"onceover/hooks/worker"
@@ -58,9 +59,10 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "This is an Onceover edge. It takes events at /webhook; the pages are on the main node.", http.StatusNotFound)
 	})
-	handler := &intake.Handler{Sources: &edge.Sources, Sink: edge, Clock: &clock.Clock{}, Refusals: &edge.Refusals, PublicURL: config.PublicURL, Observe: metrics.Observe}
+	handler := &intake.Handler{Sources: &edge.Sources, Sink: edge, Memory: memory.New(int64(config.MaxBody)),
+		Clock: &clock.Clock{}, Refusals: &edge.Refusals, PublicURL: config.PublicURL, Observe: metrics.Observe}
 	server := &http.Server{Handler: handler.Before(routes)}
-	setLimits(server)
+	listener = limit(server, listener)
 
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

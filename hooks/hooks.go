@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"sync"
 	"time"
@@ -106,7 +105,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 		return err
 	}
 
-	setLimits(e.Server)
+	e.Listener = limit(e.Server, e.Listener)
 	address := ownAddress(e, in.config, command)
 	e.InstallerFunc = func(_ core.App, installer *core.Record, _ string) error { return printSetUpLink(installer, address) }
 	if err := e.Next(); err != nil {
@@ -117,12 +116,6 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	in.start()
 	printWelcome(e, address, in.sources.BySlug(store.DefaultSlug))
 	return nil
-}
-
-func setLimits(server *http.Server) {
-	server.ReadHeaderTimeout, server.IdleTimeout = 15*time.Second, 2*time.Minute
-	server.ReadTimeout, server.WriteTimeout = 5*time.Minute, 5*time.Minute
-	server.MaxHeaderBytes = 64 << 10
 }
 
 func (in *inbox) loop(job worker.Job) *worker.Loop {

@@ -4,24 +4,30 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
+	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/convert"
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
+	"onceover/hooks/memory"
 	"onceover/hooks/records"
 	"onceover/hooks/relay"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 	"onceover/hooks/upkeep"
+	"onceover/hooks/worker"
 )
 
 func (in *inbox) addIntake() error {
 	in.store = store.New(in.app)
+	in.store.Memory = memory.New(int64(in.config.MaxBody))
 	in.committer = intake.NewCommitter(in.store, in.config.Model.Name != "", in.wake)
-	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Refusals: &in.refusals, PublicURL: in.config.PublicURL}
+	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Memory: in.store.Memory,
+		Refusals: &in.refusals, PublicURL: in.config.PublicURL}
 	if in.config.Relay.BrokerURL != "" {
 		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
 	}
@@ -50,6 +56,7 @@ func (in *inbox) addSummaries() (err error) {
 func (in *inbox) addForwards() error {
 	in.forwarder = forward.New(in.store, in.config.Forward, in.loop)
 	in.onStored = append(in.onStored, in.forwarder.Waiting()...)
+	in.loop(upkeep.Waits(in.store, in.wake))
 	if in.config.RetentionDays > 0 {
 		in.retention = upkeep.NewRetention(in.store, in.config.RetentionDays)
 		in.loop(in.retention.Job())
@@ -58,13 +65,30 @@ func (in *inbox) addForwards() error {
 	return in.forwarder.Reload()
 }
 
-// afterChange calls react, and wakes the loops, once a record of the collection is saved or deleted.
+// afterChange calls react, and wakes the loops, once a record of the collection is
+// saved or deleted. If react fails, it is tried again until it works: until then, a
+// secret that was just retired would still be accepted.
 func (in *inbox) afterChange(collection string, react func() error) {
-	handler := func(e *core.RecordEvent) error {
-		if err := react(); err != nil {
-			slog.Error("could not apply a change", "collection", collection, "error", err)
+	var owed atomic.Bool
+	apply := func() error {
+		defer in.wake()
+		owed.Store(false)
+		err := react()
+		if err != nil {
+			owed.Store(true)
 		}
-		in.wake()
+		return err
+	}
+	retry := in.loop(worker.Step("apply a change to "+collection, worker.Prompt, func(context.Context) (time.Time, error) {
+		if !owed.Load() {
+			return time.Time{}, nil
+		}
+		return time.Time{}, apply()
+	}))
+	handler := func(e *core.RecordEvent) error {
+		if apply() != nil {
+			retry.Wake()
+		}
 		return e.Next()
 	}
 	in.app.OnRecordAfterCreateSuccess(collection).BindFunc(handler)

@@ -32,11 +32,12 @@ func (in *inbox) addUpkeep() (err error) {
 	if in.monitor, err = monitor.New(monitor.Node{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay,
 		Backups: in.backups, Integrity: integrity, WALDamaged: in.walDamaged,
-		DataDir: in.app.DataDir(), RetentionDays: in.config.RetentionDays, AlertURL: in.config.AlertURL, PublicURL: in.config.PublicURL,
+		DataDir: in.app.DataDir(), Retention: in.retention, AlertURL: in.config.AlertURL, PublicURL: in.config.PublicURL,
 	}); err != nil {
 		return err
 	}
 	in.loop(in.monitor.Job())
+	in.intake.DiskLow = in.monitor.DiskLow
 
 	// This replaces PocketBase's nightly job, whose truncating checkpoint would
 	// hold the writer for up to 10 s behind a midnight backup.

@@ -51,7 +51,7 @@ var routeAccess = map[string]level{
 	"POST /destinations/{id}/retry": admins, "POST /destinations/{id}/pause": admins, "POST /destinations/{id}/resume": admins,
 	"GET /destinations/{id}/delete": admins, "POST /destinations/{id}/delete": admins,
 
-	"GET /status": admins, "POST /status/test-model": admins, "GET /status/summarise/{state}": admins,
+	"GET /status/clock": admins, "POST /status/clock": admins, "GET /status": admins, "POST /status/test-model": admins, "GET /status/summarise/{state}": admins,
 	"POST /status/summarise/{state}": admins, "POST /status/summarise/{state}/stop": admins, "POST /status/set-aside/retry": admins,
 	"GET /status/set-aside/{id}": admins, "GET /status/set-aside/{id}/delete": admins, "POST /status/set-aside/{id}/delete": admins,
 

@@ -50,7 +50,7 @@ func sourceBadges(s diagnose.SourceHealth) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		switch s.State(reader(ctx).Now) {
+		switch s.State() {
 		case diagnose.Archived:
 			templ_7745c5c3_Err = badge(Plain, "Archived").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
@@ -77,7 +77,7 @@ func sourceBadges(s diagnose.SourceHealth) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if s.Quiet(reader(ctx).Now) {
+		if s.Quiet {
 			templ_7745c5c3_Err = badge(Warn, "Quiet for too long").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"time"
 
+	"onceover/hooks/payload"
 	"onceover/hooks/redact"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
@@ -29,7 +30,7 @@ func Job(s *store.Store, finished func()) worker.Job {
 		list := make([]store.Converted, len(events))
 		for i, before := range events {
 			after := before
-			after.Type, after.Summary, after.Body.Line = hide(before.Type), hide(before.Summary), hide(before.Body.Line)
+			after.Type, after.Summary, after.Body.Line = hide(before.Type, before.Body), hide(before.Summary, before.Body), hide(before.Body.Line, before.Body)
 			list[i] = store.Converted{Before: before, After: after, Words: search.Words(after)}
 		}
 		if err := s.Convert(list); err != nil {
@@ -44,10 +45,15 @@ func Job(s *store.Store, finished func()) worker.Job {
 }
 
 // hide leaves a line with no secret exactly as it is.
-func hide(line string) string {
+func hide(line string, body store.Body) string {
 	const maxLine = 300
-	if redact.HideSecrets(line) == line {
+	hidden := line
+	if redact.MayHoldCopy(line) {
+		doc, _ := payload.Read(body.Bytes, body.ContentType) // with no document, there are no copies
+		hidden = redact.HideCopies(line, doc)
+	}
+	if redact.HideSecrets(hidden) == line {
 		return line
 	}
-	return redact.SafeLine(line, maxLine)
+	return redact.SafeLine(hidden, maxLine)
 }

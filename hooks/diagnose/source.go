@@ -3,7 +3,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"time"
 
 	"onceover/hooks/intake"
@@ -14,6 +13,8 @@ import (
 type SourceHealth struct {
 	*intake.Source
 	Totals store.Totals
+	// Quiet is set while its alert is open, which does not count the time that we were down.
+	Quiet bool
 }
 
 // SourceState is whether a source takes what it is sent.
@@ -30,7 +31,7 @@ const (
 )
 
 // State judges the source by its settings and its last request.
-func (s SourceHealth) State(now time.Time) SourceState {
+func (s SourceHealth) State() SourceState {
 	switch {
 	case s.Archived:
 		return Archived
@@ -40,7 +41,7 @@ func (s SourceHealth) State(now time.Time) SourceState {
 		return Refusing
 	case s.lastRefused():
 		return ChangedSinceRefusal
-	case s.Totals.LastDelivery.IsZero() || s.Quiet(now):
+	case s.Totals.LastDelivery.IsZero() || s.Quiet:
 		return Idle
 	}
 	return Receiving
@@ -66,11 +67,6 @@ func (s SourceHealth) MostlyDiffering() bool {
 		differing -= s.Totals.Replays // only here can a replay be typed, and so differ
 	}
 	return differing > 0 && 2*differing > s.Totals.Duplicates-s.Totals.Replays
-}
-
-// Quiet reports whether nothing has come for longer than the admin expects.
-func (s SourceHealth) Quiet(now time.Time) bool {
-	return !s.Archived && s.QuietMinutes > 0 && now.Sub(cmp.Or(s.Totals.LastDelivery, s.CreatedAt)) > time.Duration(s.QuietMinutes)*time.Minute
 }
 
 // Concern is something about a source that an admin should hear of unasked.

@@ -23,14 +23,14 @@ func source(kind string, saved store.Source, totals store.Totals) diagnose.Sourc
 func TestASourceIsReceivingOnlyWhenNothingSaysOtherwise(t *testing.T) {
 	accepted, refused := store.Totals{LastDelivery: ago(2)}, store.Totals{LastDelivery: ago(3), LastRefusal: ago(2)}
 	for want, s := range map[diagnose.SourceState]diagnose.SourceHealth{
-		diagnose.Receiving:           source("stripe", store.Source{Secret: "s", QuietMinutes: 180}, accepted),
-		diagnose.Idle:                source("stripe", store.Source{Secret: "s", QuietMinutes: 60}, accepted),
+		diagnose.Receiving:           source("stripe", store.Source{Secret: "s"}, accepted),
+		diagnose.Idle:                source("stripe", store.Source{Secret: "s"}, store.Totals{}),
 		diagnose.Archived:            source("stripe", store.Source{Archived: true}, refused),
 		diagnose.NeedsSecret:         source("stripe", store.Source{}, refused),
 		diagnose.Refusing:            source("stripe", store.Source{Secret: "s", UpdatedAt: ago(3)}, refused),
 		diagnose.ChangedSinceRefusal: source("stripe", store.Source{Secret: "s", UpdatedAt: ago(1)}, refused),
 	} {
-		if got := s.State(now); got != want {
+		if got := s.State(); got != want {
 			t.Errorf("got state %d, want %d", got, want)
 		}
 	}

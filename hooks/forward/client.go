@@ -1,7 +1,6 @@
 package forward
 
 import (
-	"bytes"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -12,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"onceover/hooks/memory"
 	"onceover/hooks/route"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
@@ -60,8 +60,8 @@ func (r reply) unavailable() bool {
 }
 
 // post makes one try. Nothing in its reply gives away the URL or the secret.
-func (c *client) post(ctx context.Context, to store.Destination, id string, body []byte) reply {
-	timeout := c.timeout + time.Duration(len(body)>>20)*time.Second
+func (c *client) post(ctx context.Context, to store.Destination, id string, body *memory.Spooled) reply {
+	timeout := c.timeout + time.Duration(body.Size()>>20)*time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request, err := signedRequest(ctx, to, id, body)
@@ -80,19 +80,24 @@ func (c *client) post(ctx context.Context, to store.Destination, id string, body
 
 // signedRequest follows Standard Webhooks. Its library's Sign is not used,
 // because that makes three more copies of a body that may be 25 MiB.
-func signedRequest(ctx context.Context, to store.Destination, id string, body []byte) (*http.Request, error) {
+func signedRequest(ctx context.Context, to store.Destination, id string, body *memory.Spooled) (*http.Request, error) {
 	key, err := route.SigningKey(to.Secret)
 	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL, nil)
 	if err != nil {
 		return nil, err
 	}
 	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
 	mac := hmac.New(sha256.New, key)
 	mac.Write([]byte(id + "." + timestamp + "."))
-	mac.Write(body)
+	request.ContentLength = body.Size()
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(body, 0, body.Size())), nil }
+	request.Body, _ = request.GetBody()
+	if _, err := io.Copy(mac, io.NewSectionReader(body, 0, body.Size())); err != nil {
+		return nil, err
+	}
 
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Onceover")

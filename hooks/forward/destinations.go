@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"onceover/hooks/memory"
 	"onceover/hooks/store"
 )
 
@@ -16,7 +17,8 @@ type Health string
 const (
 	Unused   Health = "unused" // nothing has been tried yet
 	Healthy  Health = "healthy"
-	Failing  Health = "failing" // the last try failed; FailingSince says for how long they have
+	Failing  Health = "failing"  // the last try failed; FailingSince says for how long they have
+	Refusing Health = "refusing" // the last try went through, but other events were turned down
 	Paused   Health = "paused"
 	Disabled Health = "disabled" // paused for answering 410
 )
@@ -75,6 +77,10 @@ func healthOf(d store.Destination, now time.Time) (Health, string) {
 		return Failing, "It asked for a break, so events wait until then. " + d.LastAnswer
 	case !d.FailingSince.IsZero():
 		return Failing, "The last try failed. " + d.LastAnswer
+	case d.Failed > 0:
+		return Refusing, fmt.Sprintf("The last try went through, but some events were given up: %d. Retry them once the receiver is fixed.", d.Failed)
+	case d.MostFailures > 0:
+		return Refusing, "The last try went through, but other events have failed and wait for another try."
 	case d.TriedAt.IsZero():
 		return Unused, "Nothing has been forwarded yet."
 	}
@@ -82,7 +88,7 @@ func healthOf(d store.Destination, now time.Time) (Health, string) {
 }
 
 // Test sends a made-up event of the type onceover.test, even to a paused
-// destination. If it gets through, the destination counts as working again.
+// destination. Its answer counts toward the destination's health like any other.
 // The error is only for an id that cannot be found.
 func (f *Forwarder) Test(ctx context.Context, destinationID string) (store.Answer, error) {
 	d, err := f.Destination(ctx, destinationID)
@@ -93,12 +99,14 @@ func (f *Forwarder) Test(ctx context.Context, destinationID string) (store.Answe
 		SourceSlug: "onceover", Body: store.Body{Bytes: []byte("{}")},
 		EventID: "test_" + rand.Text(), Type: "onceover.test", Summary: "A test from Onceover.", CreatedAt: f.now(), Test: true,
 	}
-	got := f.client.post(ctx, d.Destination, webhookID(event.Event, d.ID, 0), message(d.Format, event))
-	if got.OK() {
-		f.change(d.Outbox, func(l *lane) {
-			l.reopen()
-			l.standing.FailingSince, l.standing.TriedAt, l.standing.LastAnswer = time.Time{}, f.now(), got.Text
-		})
+	body, err := memory.Spool(f.store.Dir(), message(d.Format, event))
+	if err != nil {
+		return store.Answer{}, err
+	}
+	defer body.Close()
+	got := f.client.post(ctx, d.Destination, webhookID(event.Event, d.ID, 0), body)
+	if ctx.Err() == nil {
+		f.change(d.Outbox, func(l *lane) { l.noteTest(got, f.now()) })
 	}
 	return got.Answer, nil
 }

@@ -7,18 +7,14 @@ import (
 )
 
 const (
-	Width       = width
-	LargeBody   = largeBody
-	LargeAtOnce = largeAtOnce
+	Width     = width
+	LargeBody = largeBody
 )
 
 var Guard = guard
 
 // SetClock replaces the time. Call it before any work is done.
 func (f *Forwarder) SetClock(now func() time.Time) { f.now = now }
-
-// SetLargeTurn replaces how long a large body keeps its place. Call it before any work is done.
-func (f *Forwarder) SetLargeTurn(d time.Duration) { f.largeTurn = d }
 
 // Settle does the loops' work in rounds until nothing is due, so that a test
 // can tell what is not sent.

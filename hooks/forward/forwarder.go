@@ -42,9 +42,6 @@ type Forwarder struct {
 	client *client
 	now    func() time.Time
 
-	large     chan struct{} // a place for each large body that is being sent
-	largeTurn time.Duration
-
 	router, queue, senders, bulk *worker.Loop
 
 	// syncing orders the exchanges between lanes and the database, so that an
@@ -60,7 +57,7 @@ type Forwarder struct {
 // New returns a forwarder whose loops are made by loop. The caller calls Reload,
 // runs the loops, and calls Close once they have stopped.
 func New(s *store.Store, config Config, loop func(worker.Job) *worker.Loop) *Forwarder {
-	f := &Forwarder{store: s, client: newClient(config), now: s.Clock.Now, large: make(chan struct{}, largeAtOnce), largeTurn: largeTurn}
+	f := &Forwarder{store: s, client: newClient(config), now: s.Clock.Now}
 	f.router = loop(worker.Step("router", worker.Yielding, f.route))
 	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.exchange))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.

@@ -26,8 +26,8 @@ var retries = worker.Schedule{
 // probes are the waits between tries of a destination that keeps failing.
 var probes = worker.Schedule{1500 * time.Millisecond, 2 * time.Second, 4 * time.Second, 8 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute}
 
-// lane is the work in hand for one destination. Lanes share no limit but the
-// one on large bodies, so a slow destination delays only itself.
+// lane is the work in hand for one destination. Lanes share no limit,
+// so a slow destination delays only itself.
 type lane struct {
 	to       store.Destination // for its settings; the standing here is the newer one
 	standing store.Standing
@@ -72,7 +72,7 @@ func (l *lane) take(now time.Time) (next store.DueForward, ok bool) {
 	if l.to.Format == store.FormatSlack {
 		limit = 1 // a channel takes about one message a second
 	}
-	if len(l.ready) == 0 || l.sending >= limit || l.stopped() || now.Before(l.standing.ResumeAt) {
+	if len(l.ready) == 0 || l.sending >= limit || l.stopped() || l.resting(now) {
 		return next, false
 	}
 	next = l.ready[0]
@@ -121,6 +121,26 @@ func (l *lane) note(due store.DueForward, got reply, now time.Time) {
 		}
 		l.ready = nil
 	}
+}
+
+// noteTest takes a test's answer into the standing. A failure holds no forward back.
+func (l *lane) noteTest(got reply, now time.Time) {
+	s := &l.standing
+	s.TriedAt, s.LastAnswer, l.changed = now, got.Text, true
+	if got.OK() {
+		s.FailingSince = time.Time{}
+		l.reopen()
+	} else if s.FailingSince.IsZero() {
+		s.FailingSince = now
+	}
+}
+
+// resting reports whether nothing may be sent yet. A wait that begins in the future was set by a fast clock, and is void.
+func (l *lane) resting(now time.Time) bool {
+	if l.standing.TriedAt.After(now.Add(time.Second)) {
+		l.standing.TriedAt, l.standing.ResumeAt, l.changed = now, time.Time{}, true
+	}
+	return now.Before(l.standing.ResumeAt)
 }
 
 func (l *lane) rest(until time.Time) {

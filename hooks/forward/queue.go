@@ -81,6 +81,7 @@ func (f *Forwarder) save() error {
 func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 	now := f.now()
 	f.mu.Lock()
+	resting := l.resting(now)
 	outbox, standing, probing := l.to.Outbox, l.standing, l.probing()
 	idle := l.stopped()
 	full := len(l.held) > readAhead/2 || probing && len(l.held) > 0
@@ -88,7 +89,7 @@ func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 	switch {
 	case idle:
 		return time.Time{}, nil
-	case now.Before(standing.ResumeAt):
+	case resting:
 		return standing.ResumeAt, nil
 	case full:
 		return time.Time{}, nil

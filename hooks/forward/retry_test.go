@@ -207,41 +207,12 @@ func TestHangingDestinationsDelayNoOther(t *testing.T) {
 	equal(t, "tries that count, after a stop cut the rest short", 300, f.count(`SELECT sum(tries) FROM forwards`))
 }
 
-func TestFewLargeBodiesAreInMemoryAtOnce(t *testing.T) {
-	f := newFixture(t)
-	f.SetLargeTurn(time.Hour)
-	var open atomic.Int32
-	release := make(chan struct{})
-	for range forward.LargeAtOnce + 2 {
-		_, receiver := f.add(fields{"types": "large"})
-		receiver.Answer(func(_ http.ResponseWriter, r *http.Request, _ forwardtest.Request) {
-			open.Add(1)
-			select {
-			case <-release:
-			case <-r.Context().Done():
-			}
-		})
-	}
-	small, _ := f.add(fields{"types": "small"})
-	for _, id := range []string{"e1", "e2"} {
-		f.event(id, ofType("large"), large)
-	}
-	f.run()
-	harness.Eventually(t, "the places are taken", func() bool { return open.Load() >= forward.LargeAtOnce })
-	f.event("e3", ofType("small"))
-	f.Waiting()[1].Wake()
-	harness.Eventually(t, "a small one passes", func() bool { return f.destination(small).Delivered == 1 })
-	equal(t, "large bodies at once", forward.LargeAtOnce, open.Load())
-	close(release)
-	harness.Eventually(t, "all are sent", func() bool { return open.Load() == 2*(forward.LargeAtOnce+2) })
-}
-
-func TestDestinationsThatHangOnLargeBodiesLeaveTheirPlaces(t *testing.T) {
+func TestDestinationsThatHangOnLargeBodiesHoldUpNoOther(t *testing.T) {
 	f := newFixture(t)
 	f.config.Timeout = time.Hour
 	f.restart()
 	var hanging atomic.Int32
-	for range forward.LargeAtOnce {
+	for range 5 {
 		_, receiver := f.add(nil)
 		receiver.Answer(func(w http.ResponseWriter, r *http.Request, got forwardtest.Request) {
 			hanging.Add(1)
@@ -250,12 +221,12 @@ func TestDestinationsThatHangOnLargeBodiesLeaveTheirPlaces(t *testing.T) {
 	}
 	f.event("e1", large)
 	f.run()
-	harness.Eventually(t, "they hang", func() bool { return hanging.Load() == forward.LargeAtOnce })
+	harness.Eventually(t, "they hang", func() bool { return hanging.Load() == 5 })
 	id, _ := f.add(nil)
 	f.event("e2", large)
 	f.Waiting()[1].Wake()
 	harness.Eventually(t, "the working one has its event", func() bool { return f.destination(id).Delivered == 1 })
-	equal(t, "hanging requests", forward.LargeAtOnce, hanging.Load())
+	equal(t, "hanging requests", 5, hanging.Load())
 }
 
 func TestUnsavedResultsAreNotSentAgain(t *testing.T) {

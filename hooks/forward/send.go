@@ -4,20 +4,16 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"time"
 
+	"onceover/hooks/memory"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
 )
 
 const (
-	// A body over largeBody is sent one at a time to each destination, and
-	// largeAtOnce to all together, which bounds the memory. A try gives its place
-	// up after largeTurn, or destinations that hang would hold up the others.
-	largeBody   = 256 << 10
-	largeAtOnce = 3
-	largeTurn   = time.Second
+	// A body over largeBody is sent one at a time to each destination, which bounds the files that are spooled.
+	largeBody = 256 << 10
 	// stopGrace lets a request under way finish when the process stops.
 	stopGrace = time.Second
 	// readPause keeps a forward that cannot be read from spinning.
@@ -59,16 +55,6 @@ type try struct {
 }
 
 func (f *Forwarder) send(ctx context.Context, t *try) error {
-	if isLarge(t.to, t.due) {
-		select {
-		case f.large <- struct{}{}:
-			leave := sync.OnceFunc(func() { <-f.large })
-			defer leave()
-			defer time.AfterFunc(f.largeTurn, leave).Stop()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
 	event, err := f.store.Outgoing(ctx, t.due.Seq, t.to.Format != store.FormatSlack)
 	if t.removed = errors.Is(err, store.ErrNotFound); t.removed {
 		return nil
@@ -77,9 +63,17 @@ func (f *Forwarder) send(ctx context.Context, t *try) error {
 		return err
 	}
 
+	id := webhookID(event.Event, t.to.ID, t.due.Again)
+	body, err := memory.Spool(f.store.Dir(), message(t.to.Format, event))
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	memory.Release(ctx) // a destination that hangs holds no memory, and so holds up no other
+
 	request, cancel := worker.WithGrace(ctx, stopGrace)
 	defer cancel()
-	got := f.client.post(request, t.to, webhookID(event.Event, t.to.ID, t.due.Again), message(t.to.Format, event))
+	got := f.client.post(request, t.to, id, body)
 	if got.Status != 0 || request.Err() == nil { // our own stop is not the destination's failure
 		t.got = &got
 	}

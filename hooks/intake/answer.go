@@ -53,6 +53,8 @@ func refused(refusal *preset.Refusal) Answer {
 	switch refusal.Status {
 	case http.StatusServiceUnavailable:
 		reply.Header = http.Header{"Retry-After": {"5"}}
+	case http.StatusTooManyRequests:
+		reply.Header = http.Header{"Retry-After": {strconv.Itoa(refusal.RetryAfter)}}
 	case http.StatusMethodNotAllowed:
 		reply.Header = http.Header{"Allow": {http.MethodPost}}
 	}

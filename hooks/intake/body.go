@@ -5,24 +5,20 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"sync/atomic"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"onceover/hooks/preset"
 )
 
 const (
-	// MaxBody is the largest body accepted, which is GitHub's own maximum.
+	// MaxBody is the largest body that may be allowed, which is GitHub's own maximum.
 	MaxBody = 25 << 20
 
 	// freeBytes of each body are outside the budget. They cost about what the
 	// connection does, and so no flood of uploads can refuse an ordinary event.
 	freeBytes = 32 << 10
-	// maxInFlight caps the bytes held for all bodies. Those past largeBody may use
-	// only maxLargeInFlight of it, which leaves room for the middling ones.
-	maxInFlight      = 112 << 20
-	maxLargeInFlight = 80 << 20
-	largeBody        = 1 << 20
 
 	// An upload may pause for stallTimeout, and fall that far behind minRate, in
 	// bytes a second. A stalled or trickling one then gives its bytes back.
@@ -32,32 +28,16 @@ const (
 	maxDiscarded = 4 * MaxBody
 )
 
-// budget counts the bytes held for bodies that are not answered yet.
-type budget struct{ held atomic.Int64 }
-
-func (b *budget) take(n, limit int64) bool {
-	if b.held.Add(n) > limit {
-		b.held.Add(-n)
-		return false
-	}
-	return true
-}
-
-func (b *budget) release(n int64) {
-	if n > 0 {
-		b.held.Add(-n)
-	}
-}
-
 // readBody reads a whole body. The buffer grows only as bytes really arrive, so
 // announcing a large body reserves nothing. The caller sets the first read
 // deadline, and releases held.
 func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte, held int64, refusal *preset.Refusal) {
-	if r.ContentLength > MaxBody {
-		return nil, 0, tooLarge()
+	limit := h.Memory.MaxBody()
+	if r.ContentLength > limit {
+		return nil, 0, tooLarge(limit)
 	}
 	// One byte more than expected lets the last read see the end.
-	most := int64(MaxBody + 1)
+	most := limit + 1
 	if r.ContentLength >= 0 {
 		most = r.ContentLength + 1
 	}
@@ -67,8 +47,8 @@ func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte,
 		n, err := r.Body.Read(body[len(body):cap(body)])
 		body = body[:len(body)+n]
 		switch {
-		case len(body) > MaxBody:
-			return nil, held, tooLarge()
+		case int64(len(body)) > limit:
+			return nil, held, tooLarge(limit)
 		case errors.Is(err, io.EOF):
 			return body, held, nil
 		case err != nil:
@@ -80,11 +60,7 @@ func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte,
 			continue
 		}
 		size := min(most, 4*int64(cap(body)))
-		limit := int64(maxInFlight)
-		if size > largeBody {
-			limit = maxLargeInFlight
-		}
-		if !h.inFlight.take(size-held, limit) {
+		if !h.Memory.Grow(held, size) {
 			return nil, held, unavailable("Too many large requests are arriving at once.")
 		}
 		body, held = append(make([]byte, 0, size), body...), size
@@ -105,9 +81,9 @@ func discard(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func tooLarge() *preset.Refusal {
+func tooLarge(limit int64) *preset.Refusal {
 	return &preset.Refusal{Status: http.StatusRequestEntityTooLarge, Kind: "limit",
-		Message: "The body is larger than the limit of 25 MiB. Send a smaller one, or split the batch."}
+		Message: "The body is larger than the limit of " + humanize.IBytes(uint64(limit)) + ". Send a smaller one, or split the batch."}
 }
 
 func cutOff(err error) *preset.Refusal {

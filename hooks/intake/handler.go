@@ -7,11 +7,13 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
 	"onceover/hooks/clock"
 	"onceover/hooks/inbound"
+	"onceover/hooks/memory"
 	"onceover/hooks/preset"
 	"onceover/hooks/store"
 )
@@ -31,13 +33,14 @@ type Handler struct {
 	Sources  *Sources
 	Sink     Sink
 	Refusals *Refusals
+	Memory   *memory.Budget
 	Clock    *clock.Clock
 	// PublicURL is the address that senders use; nil means the request's own.
 	PublicURL *url.URL
 	// Observe, when set, is told each answer's status and how long it took.
 	Observe func(status int, took time.Duration)
-
-	inFlight budget
+	// DiskLow, when set, reports whether what is left of the disk is kept for the sources that check their senders.
+	DiskLow func() bool
 }
 
 // Before serves /webhook and what lies under it, and passes the rest to next.
@@ -65,6 +68,17 @@ func (h *Handler) Before(next http.Handler) http.Handler {
 	})
 }
 
+// Misdirected answers what looks like a webhook at a URL that is not intake's, and counts it as a refusal.
+func (h *Handler) Misdirected(w http.ResponseWriter, r *http.Request) {
+	// The path is not repeated, since a sender's URL may hold a token.
+	right := route + ", or the URL on the Sources page"
+	if source := h.Sources.BySlug(path.Base(r.URL.Path)); source != nil {
+		right = source.Path()
+	}
+	h.refuse("", &preset.Refusal{Status: http.StatusNotFound, Kind: "unknown_source",
+		Message: "Events are taken only under /webhook, and this URL begins otherwise. Use " + right + "."}).write(w)
+}
+
 func slugOf(path string) (string, bool) {
 	if len(path) < len(route) || !strings.EqualFold(path[:len(route)], route) {
 		return "", false
@@ -85,13 +99,17 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 	switch {
 	case source == nil && !h.Sources.Loaded():
 		return h.refuse("", unavailable("The sources are not loaded yet.")), false
+	case source == nil && h.Sources.LeftOut(slug):
+		return h.refuse("", unavailable("This node does not know this source's preset or options. It needs the main node's release.")), false
 	case source == nil:
 		return h.refuse("", unknownSource(slug)), false
 	case source.Archived:
 		return h.refuse(source.ID, archivedSource(slug)), false
+	case h.DiskLow != nil && h.DiskLow() && source.Open():
+		return h.refuse(source.ID, unavailable("The disk is nearly full, and what is left is kept for sources that have a secret.")), false
 	}
 	body, held, refusal := h.readBody(w, r)
-	defer h.inFlight.release(held)
+	defer h.Memory.Release(held)
 	if refusal != nil {
 		return h.refuse(source.ID, refusal), false
 	}
@@ -110,6 +128,12 @@ func (h *Handler) receive(ctx context.Context, source *Source, request preset.Re
 	}
 	if len(result.Events) == 0 {
 		return accepted(result, store.Receipt{Deliveries: []store.DeliveryKey{}})
+	}
+	// Only what passed the check counts, so strangers cannot use up a sender's share.
+	if replayedBy == "" {
+		if refusal := source.admit(request.Now); refusal != nil {
+			return h.refuse(source.ID, refusal)
+		}
 	}
 	return h.accept(ctx, source, &inbound.Arrival{
 		SourceID:       source.ID,

@@ -19,6 +19,7 @@ import (
 
 	"onceover/hooks/clock"
 	"onceover/hooks/inbound"
+	"onceover/hooks/memory"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/worker"
@@ -34,7 +35,7 @@ type node struct {
 
 func startNode(t *testing.T, db *storetest.DB, stored func()) *node {
 	n := &node{DB: db, committer: NewCommitter(db.Store, true, stored)}
-	n.handler = &Handler{Clock: &clock.Clock{}, Sources: &Sources{}, Sink: n.committer, Refusals: &Refusals{}}
+	n.handler = &Handler{Memory: memory.New(MaxBody), Clock: &clock.Clock{}, Sources: &Sources{}, Sink: n.committer, Refusals: &Refusals{}}
 	rows, err := db.Sources(t.Context())
 	if err := errors.Join(err, n.handler.Sources.Replace(rows)); err != nil {
 		t.Fatal(err)
@@ -192,13 +193,44 @@ func TestLargeBodiesCannotUseUpTheRoomForSmallerOnes(t *testing.T) {
 		size, want int
 	}{
 		{0, 2 << 20, 200},
-		{maxLargeInFlight, 2 << 20, 503}, {maxLargeInFlight, 500 << 10, 200},
-		{maxInFlight, 500 << 10, 503}, {maxInFlight, 30 << 10, 200},
+		{2 * MaxBody, 2 << 20, 503}, {2 * MaxBody, 500 << 10, 200},
+		{2*MaxBody + 8<<20, 500 << 10, 503}, {2*MaxBody + 8<<20, 30 << 10, 200},
 	} {
-		n.handler.inFlight.held.Store(c.held)
+		budget := memory.New(MaxBody)
+		for range c.held >> 20 {
+			budget.Grow(0, 1<<20)
+		}
+		n.handler.Memory = budget
 		got := n.post("/webhook", `{"event_id":"a","x":"`+strings.Repeat("x", c.size)+`"}`)
-		if left := n.handler.inFlight.held.Load(); got.Code != c.want || left != c.held {
-			t.Errorf("%+v: got %d, and %d bytes are held", c, got.Code, left)
+		if budget.Release(c.held); got.Code != c.want || !budget.Grow(0, 2*MaxBody) {
+			t.Errorf("%+v: got %d, or its room was not given back", c, got.Code)
+		}
+	}
+}
+
+func TestANearlyFullDiskIsKeptForSourcesThatCheckTheirSenders(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	rows, _ := n.Sources(t.Context())
+	rows = append(rows, store.Source{ID: n.NewSource("shop"), Slug: "shop", Preset: "generic", Secret: "s", Options: "null"})
+	low := true
+	if n.handler.DiskLow = func() bool { return low }; n.handler.Sources.Replace(rows) != nil {
+		t.Fatal("the sources were not loaded")
+	}
+	open, checked := n.post("/webhook", `{"event_id":"a"}`), n.post("/webhook/shop?token=s", `{"event_id":"a"}`)
+	low = false
+	if again := n.post("/webhook", `{"event_id":"a"}`); open.Code != 503 || !strings.Contains(open.Body.String(), "disk") || checked.Code != 200 || again.Code != 200 {
+		t.Errorf("open: %d %s; checked: %d; afterwards: %d", open.Code, open.Body, checked.Code, again.Code)
+	}
+}
+
+func TestASourceOfALaterReleaseIsAnswered503SoThatItsSenderRetries(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	_ = n.handler.Sources.Replace([]store.Source{{ID: "1", Slug: "preset", Preset: "later", Options: "null"}, {ID: "2", Slug: "option", Preset: "custom", Options: `{"later":1}`}})
+	for path, want := range map[string]int{"/webhook/Preset": 503, "/webhook/option": 503, "/webhook/typo": 404} {
+		if got := n.post(path, `{}`); got.Code != want {
+			t.Errorf("%s: got %d %s", path, got.Code, got.Body)
 		}
 	}
 }
@@ -247,7 +279,7 @@ func TestASlowUploadIsReadAndAStalledOrTricklingOneCutOff(t *testing.T) {
 			u, started := &c.upload, time.Now()
 			u.left = MaxBody
 			allowRead(u, stallTimeout)
-			body, _, refusal := (&Handler{Clock: &clock.Clock{}}).readBody(u, httptest.NewRequest(http.MethodPost, route, u))
+			body, _, refusal := (&Handler{Memory: memory.New(MaxBody), Clock: &clock.Clock{}}).readBody(u, httptest.NewRequest(http.MethodPost, route, u))
 			cutOff := refusal != nil && refusal.Status == http.StatusRequestTimeout
 			if took := time.Since(started); (len(body) == MaxBody) != c.whole || cutOff == c.whole || took > c.within {
 				t.Errorf("%s: read %d bytes in %v: %v", name, len(body), took, refusal)

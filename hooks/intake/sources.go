@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"onceover/hooks/preset"
 	"onceover/hooks/store"
@@ -17,6 +20,8 @@ type Source struct {
 	store.Source
 	Kind    *preset.Preset
 	Options preset.Options
+
+	limiter *rate.Limiter
 }
 
 // resolve reads a stored source's preset and options.
@@ -26,7 +31,10 @@ func resolve(row store.Source) (*Source, error) {
 		return nil, fmt.Errorf("source %s has the unknown preset %q", row.Slug, row.Preset)
 	}
 	source := &Source{Source: row, Kind: kind}
-	if err := json.Unmarshal([]byte(row.Options), &source.Options); err != nil {
+	// An option from a later release may change the id or the check, so it cannot be passed over.
+	options := json.NewDecoder(strings.NewReader(row.Options))
+	options.DisallowUnknownFields()
+	if err := options.Decode(&source.Options); err != nil {
 		return nil, fmt.Errorf("read the options of source %s: %w", row.Slug, err)
 	}
 	return source, nil
@@ -55,6 +63,7 @@ type Sources struct {
 type sourceSet struct {
 	list         []*Source
 	bySlug, byID map[string]*Source
+	leftOut      []string // slugs
 }
 
 // Replace swaps in a new set. A source that cannot be resolved is left out and
@@ -65,9 +74,10 @@ func (s *Sources) Replace(rows []store.Source) error {
 	for _, row := range rows {
 		source, err := resolve(row)
 		if err != nil {
-			errs = append(errs, err)
+			errs, set.leftOut = append(errs, err), append(set.leftOut, row.Slug)
 			continue
 		}
+		source.limiter = limiterOf(row.MaxPerMinute, s.ByID(row.ID))
 		set.list = append(set.list, source)
 		set.bySlug[row.Slug], set.byID[row.ID] = source, source
 	}
@@ -83,6 +93,11 @@ func (s *Sources) All() []*Source { return s.set().list }
 
 // BySlug returns the source with this slug in any letter case, or nil.
 func (s *Sources) BySlug(slug string) *Source { return s.set().bySlug[strings.ToLower(slug)] }
+
+// LeftOut reports whether a slug is that of a source which could not be resolved.
+func (s *Sources) LeftOut(slug string) bool {
+	return slices.Contains(s.set().leftOut, strings.ToLower(slug))
+}
 
 // ByID returns the source with this record id, or nil.
 func (s *Sources) ByID(id string) *Source { return s.set().byID[id] }

@@ -47,7 +47,10 @@ func NewHealth(s *store.Store, config Config, forgive func(seqs []int64) error) 
 		halts:   config.Schedule(10, 20, 30, 60, 120, 300),
 	}
 	saved, err := s.ModelWait(context.Background(), h.account)
-	h.pause = Pause{State: Waiting, Until: saved.Until, Cause: saved.Cause}
+	// Counted from now, the wait is on the monotonic clock.
+	if now := s.Clock.Now(); saved.Until.After(now) {
+		h.pause = Pause{State: Waiting, Until: now.Add(saved.Until.Sub(now)), Cause: saved.Cause}
+	}
 	return h, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"onceover/hooks/forward"
+	"onceover/hooks/model"
 	"onceover/hooks/preset"
 	"onceover/hooks/relay"
 	"onceover/hooks/store"
@@ -23,7 +24,9 @@ const (
 
 	modelDownFor   = 15 * time.Minute
 	destinationFor = time.Minute
-	relayFor       = time.Minute
+	// refusedTries of one forward take over a minute.
+	refusedTries = 5
+	relayFor     = time.Minute
 	// storageCalm outlasts a disk on which small events still fit and large ones do not.
 	storageCalm = 15 * time.Second
 )
@@ -96,21 +99,21 @@ type modelCheck struct {
 }
 
 func (m *modelCheck) check(status summary.Status, done int64, now time.Time) finding {
-	stopped := status.State == summary.Halted || status.State == summary.Down
+	stopped := status.State == model.Halted || status.State == model.Down
 	m.answered = !stopped && (m.answered || (m.done != nil && done > *m.done))
 	m.done = &done
 	f := finding{
 		key:   "model",
-		bad:   stopped && status.Backlog > 0 && (status.State == summary.Halted || now.Sub(status.OldestWaiting) > modelDownFor),
-		good:  m.answered || status.Backlog == 0 || status.State == summary.Off,
+		bad:   stopped && status.Backlog > 0 && (status.State == model.Halted || now.Sub(status.OldestWaiting) > modelDownFor),
+		good:  m.answered || status.Backlog == 0 || status.State == model.Off,
 		title: "The model has halted.", detail: status.Sentence, cause: string(status.State),
 	}
 	switch {
-	case status.State == summary.Off:
+	case status.State == model.Off:
 		f.moot = "the model was turned off"
 	case stopped:
 		f.moot = "nothing waits for it any more"
-	case status.State == summary.Ready:
+	case status.State == model.Ready:
 		f.detail = "Events are safe. It is being tried again, and has written no summary yet."
 	}
 	return f
@@ -118,15 +121,24 @@ func (m *modelCheck) check(status summary.Status, done int64, now time.Time) fin
 
 // checkDestination waits for failures that span a while: one failed try, or a destination's restart, is no trouble.
 func checkDestination(d forward.Destination) finding {
+	f := finding{key: "destination:" + d.ID, detail: fmt.Sprintf("%s Forwards waiting: %d.", d.Note, d.Pending)}
 	failing := !d.FailingSince.IsZero()
-	return finding{
-		key:    "destination:" + d.ID,
-		bad:    d.Health == forward.Disabled || (d.Health == forward.Failing && failing && d.TriedAt.Sub(d.FailingSince) >= destinationFor),
-		good:   !failing && d.Health != forward.Disabled,
-		title:  fmt.Sprintf("The destination %s is failing.", d.Title()),
-		detail: fmt.Sprintf("%s Forwards waiting: %d.", d.Note, d.Pending),
-		cause:  d.LastAnswer,
+	if d.Health == forward.Disabled || d.Health == forward.Failing && failing && d.TriedAt.Sub(d.FailingSince) >= destinationFor {
+		f.bad, f.title, f.cause = true, fmt.Sprintf("The destination %s is failing.", d.Title()), d.LastAnswer
+		return f
 	}
+	// It may take most events, and so never fail for long, while it turns one kind down for good.
+	f.bad, f.good = d.Failed > 0 || d.MostFailures >= refusedTries, !failing && d.Failed == 0 && d.MostFailures == 0
+	f.title, f.cause = fmt.Sprintf("The destination %s refuses some events.", d.Title()), "Some events are refused."
+	if d.Failed > 0 {
+		f.cause = "Some events were given up."
+	}
+	return f
+}
+
+func checkClock(overdue upkeep.Overdue) finding {
+	return finding{key: "clock", bad: overdue.Jump > 0, good: overdue.Counted && overdue.Jump == 0, title: "The clock has jumped forward.",
+		detail: "Retention counts that time as not having passed until an admin confirms the date on the status page."}
 }
 
 // relayCheck remembers since when the relay has had a problem: a start, or the

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"onceover/hooks/forward"
+	"onceover/hooks/model"
 	"onceover/hooks/preset"
 	"onceover/hooks/relay"
 	"onceover/hooks/store"
@@ -26,9 +27,9 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 	destination := func(health forward.Health, since time.Time) finding {
 		return checkDestination(forward.Destination{Health: health, FailingSince: since, TriedAt: now})
 	}
-	var model modelCheck // its cases follow each other
-	modelIs := func(state summary.State, backlog, done int64, oldest time.Time) finding {
-		return model.check(summary.Status{State: state, Backlog: backlog, OldestWaiting: oldest}, done, now)
+	var past modelCheck // its cases follow each other
+	modelIs := func(state model.State, backlog, done int64, oldest time.Time) finding {
+		return past.check(summary.Status{State: state, Backlog: backlog, OldestWaiting: oldest}, done, now)
 	}
 	var stream relayCheck // and so do these
 	relayIs := func(ok bool, at time.Time) finding { return stream.check(relay.Status{OK: ok}, at.Sub(now)) }
@@ -67,14 +68,14 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 		{"connected", relayIs(true, ago(1).Add(time.Second)), well},
 		{"a new problem", relayIs(false, now), margin},
 
-		{"ready after a restart, untried", modelIs(summary.Ready, 5, 7, ago(60)), margin},
-		{"halted", modelIs(summary.Halted, 5, 7, now), trouble},
-		{"down a moment", modelIs(summary.Down, 5, 7, ago(1)), margin},
-		{"down for long", modelIs(summary.Down, 5, 7, ago(16)), trouble},
-		{"answering", modelIs(summary.Ready, 4, 8, ago(16)), well},
-		{"then out of quota", modelIs(summary.Waiting, 4, 8, ago(99)), well},
-		{"halted with nothing waiting", modelIs(summary.Halted, 0, 8, time.Time{}), well},
-		{"down with nothing waiting", modelIs(summary.Down, 0, 8, time.Time{}), well},
+		{"ready after a restart, untried", modelIs(model.Ready, 5, 7, ago(60)), margin},
+		{"halted", modelIs(model.Halted, 5, 7, now), trouble},
+		{"down a moment", modelIs(model.Down, 5, 7, ago(1)), margin},
+		{"down for long", modelIs(model.Down, 5, 7, ago(16)), trouble},
+		{"answering", modelIs(model.Ready, 4, 8, ago(16)), well},
+		{"then out of quota", modelIs(model.Waiting, 4, 8, ago(99)), well},
+		{"halted with nothing waiting", modelIs(model.Halted, 0, 8, time.Time{}), well},
+		{"down with nothing waiting", modelIs(model.Down, 0, 8, time.Time{}), well},
 	} {
 		if c.got.bad != c.want.bad || c.got.good != c.want.good {
 			t.Errorf("%s: got bad %v and good %v", c.name, c.got.bad, c.got.good)

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"onceover/hooks/forward"
+	"onceover/hooks/model"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 )
@@ -71,8 +72,8 @@ func (s samples) source(t store.Totals) {
 	if t.SourceID == "" {
 		return
 	}
-	s.counter("events_total", "Events stored.", t.Events)
-	s.counter("duplicates_total", "Deliveries after an event's first, replays included.", t.Duplicates)
+	s.counter("events_total", "Events stored, deleted ones included.", t.Events+t.DeletedEvents)
+	s.counter("duplicates_total", "Deliveries after an event's first, replays included.", t.Duplicates+t.DeletedDuplicates)
 	s.gauge("last_delivery_timestamp_seconds", "When the sender was last accepted; 0 for never.", timestamp(t.LastDelivery))
 }
 
@@ -80,7 +81,7 @@ func (s samples) summaries(status summary.Status, failed int64) {
 	s.gauge("summaries_pending", "Events that wait for the model.", float64(status.Backlog))
 	s.gauge("summaries_failed", "Events that the model could not summarise.", float64(failed))
 	s.gauge("summary_wait_seconds", "How long the longest-waiting event has waited for the model.", age(status.OldestWaiting))
-	for _, state := range []summary.State{summary.Off, summary.Ready, summary.Waiting, summary.Down, summary.Halted} {
+	for _, state := range []model.State{model.Off, model.Ready, model.Waiting, model.Down, model.Halted} {
 		s.with(prometheus.Labels{"state": string(state)}).gauge("model_state", "1 for the model's state.", oneIf(state == status.State))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/disk"
@@ -39,17 +40,18 @@ type Node struct {
 	Forwarder *forward.Forwarder
 	Relay     *relay.Service // nil without one
 	Backups   *upkeep.Backups
+	Retention *upkeep.Retention // nil when everything is kept
 	Integrity *upkeep.Integrity
 
-	DataDir       string
-	WALDamaged    bool // this start dropped commits
-	RetentionDays int
-	AlertURL      *url.URL // a secret; nil for none
-	PublicURL     *url.URL // for the link in an alert; may be nil
+	DataDir    string
+	WALDamaged bool     // this start dropped commits
+	AlertURL   *url.URL // a secret; nil for none
+	PublicURL  *url.URL // for the link in an alert; may be nil
 }
 
 // Service watches a main node. It is safe for concurrent use.
 type Service struct {
+	past   history
 	node   Node
 	alerts *alerts
 }
@@ -79,6 +81,17 @@ func (n Node) disk(ctx context.Context) (Disk, error) {
 	return Disk{Free: usage.Free, Total: usage.Total}, nil
 }
 
+// keptForChecked is the most of a disk's end that open sources may not use.
+const keptForChecked = 256e6
+
+// DiskLow reports whether the disk was so full at the last look that open sources are refused.
+func (s *Service) DiskLow() bool { return s.past.diskLow.Load() }
+
+// Quiet reports whether the alert that a source has gone quiet is open.
+func (s *Service) Quiet(sourceID string) bool {
+	return slices.ContainsFunc(s.alerts.status().Open, func(a store.Alert) bool { return a.Key == "quiet:"+sourceID })
+}
+
 // Report is what the status page says about the inbox itself. It is for admins.
 type Report struct {
 	// Problem is why events cannot be stored, in a sentence, or empty.
@@ -96,9 +109,8 @@ type Report struct {
 	// Lost are the periods of the last 30 days whose events were taken away.
 	Lost []store.Outage
 	// Outages are the latest 20 others of those days, newest first.
-	Outages       []store.Outage
-	MoreOutages   bool
-	RetentionDays int // 0 keeps everything
+	Outages     []store.Outage
+	MoreOutages bool
 
 	Alerts AlertStatus
 }
@@ -106,7 +118,7 @@ type Report struct {
 // Report returns the facts as they are now. With an error, it still holds those that could be read.
 func (s *Service) Report(ctx context.Context) (Report, error) {
 	n, now := s.node, s.node.Store.Clock.Now()
-	r := Report{Damage: n.Store.Damage(), Checked: n.Integrity.Passed(), Backups: n.Backups.Status(ctx), RetentionDays: n.RetentionDays, Alerts: s.alerts.status()}
+	r := Report{Damage: n.Store.Damage(), Checked: n.Integrity.Passed(), Backups: n.Backups.Status(ctx), Alerts: s.alerts.status()}
 	r.Problem, r.Advice = s.refusing()
 	var errs [4]error
 	r.Disk, errs[0] = n.disk(ctx)

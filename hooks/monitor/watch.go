@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"onceover/hooks/forward"
@@ -16,9 +17,8 @@ const round = 2 * time.Second
 
 // Job runs the checks and sends the alerts.
 func (s *Service) Job() worker.Job {
-	var past history
 	return worker.Step("alerts", worker.Prompt, func(ctx context.Context) (time.Time, error) {
-		findings, err := s.node.check(ctx, &past)
+		findings, err := s.node.check(ctx, &s.past)
 		s.alerts.update(findings, err == nil)
 		s.alerts.send(ctx)
 		return s.node.Store.Clock.Now().Add(round), err
@@ -27,9 +27,10 @@ func (s *Service) Job() worker.Job {
 
 // history is what checks remember from one round to the next.
 type history struct {
-	model modelCheck
-	relay relayCheck
-	quiet quietCheck
+	diskLow atomic.Bool // intake reads this too
+	model   modelCheck
+	relay   relayCheck
+	quiet   quietCheck
 }
 
 // check returns what it found before any error. What needs no database comes first.
@@ -40,8 +41,12 @@ func (n Node) check(ctx context.Context, past *history) ([]finding, error) {
 	if n.Relay != nil {
 		findings = append(findings, past.relay.check(n.Relay.Status(), monotonic))
 	}
+	if n.Retention != nil {
+		findings = append(findings, checkClock(n.Retention.Overdue()))
+	}
 	r, err := n.read(ctx)
 	if r.disk.Total > 0 {
+		past.diskLow.Store(r.disk.Free < min(r.disk.reserve(), keptForChecked))
 		findings = append(findings, checkDisk(r.disk))
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
+	"onceover/hooks/model"
 	"onceover/hooks/relay"
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/summary"
@@ -17,7 +18,7 @@ import (
 func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 	t.Parallel()
 	db := storetest.New(t)
-	summaries, err := summary.New(db.Store, summary.Config{}, func() {})
+	summaries, err := summary.New(db.Store, model.Config{}, func() {})
 	if err != nil {
 		t.Fatal(err)
 	}

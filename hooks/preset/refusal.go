@@ -24,6 +24,8 @@ type Refusal struct {
 	// Message names the cause and what to change, for the sender and the admin.
 	// It is short and never contains a secret.
 	Message string
+	// RetryAfter is in seconds, with the status 429.
+	RetryAfter int
 }
 
 func refuse(status int, kind, format string, args ...any) *Refusal {

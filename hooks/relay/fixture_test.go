@@ -18,6 +18,7 @@ import (
 
 	"onceover/hooks/clock"
 	"onceover/hooks/intake"
+	"onceover/hooks/memory"
 	"onceover/hooks/relay/relaytest"
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/worker"
@@ -131,7 +132,7 @@ type door struct {
 func startEdge(t testing.TB, config Config) *door {
 	t.Helper()
 	d := &door{Edge: NewEdge(config), t: t}
-	d.handler = (&intake.Handler{Clock: &clock.Clock{}, Sources: &d.Sources, Sink: d.Edge, Refusals: &d.Refusals}).Before(http.NotFoundHandler())
+	d.handler = (&intake.Handler{Memory: memory.New(intake.MaxBody), Clock: &clock.Clock{}, Sources: &d.Sources, Sink: d.Edge, Refusals: &d.Refusals}).Before(http.NotFoundHandler())
 	d.running.Go(d.Run)
 	t.Cleanup(d.running.Stop)
 	d.awaitProblem("")

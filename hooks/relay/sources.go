@@ -38,6 +38,7 @@ type source struct {
 	PreviousSecretExpires time.Time `json:"previous_secret_expires_at,omitzero"`
 	Options               string    `json:"options"`
 	Archived              bool      `json:"archived,omitempty"`
+	MaxPerMinute          int       `json:"max_per_minute,omitempty"`
 }
 
 // publishSources makes the bucket hold the sources, and tells edges of a change.
@@ -45,7 +46,7 @@ func publishSources(ctx context.Context, js jetstream.JetStream, sources []*inta
 	list := sourceList{Version: version}
 	for _, s := range sources {
 		list.Sources = append(list.Sources, source{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
-			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Source.Options, Archived: s.Archived})
+			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Source.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute})
 	}
 	value, err := json.Marshal(list)
 	if err != nil {
@@ -117,7 +118,7 @@ func (r *sourcesReader) read(ctx context.Context, js jetstream.JetStream) error 
 	rows := make([]store.Source, len(list.Sources))
 	for i, s := range list.Sources {
 		rows[i] = store.Source{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
-			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Options, Archived: s.Archived}
+			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute}
 	}
 	if err := r.into.Replace(rows); err != nil {
 		slog.Error("a source is left out; run the main node's release on this edge", "error", err)

@@ -38,7 +38,7 @@ func Words(event store.Whole) string {
 	if doc, err := payload.Read(event.Body.Bytes, event.Body.ContentType); err == nil {
 		e.addFields(doc)
 	} else {
-		e.addLines(event.Body.Bytes)
+		e.add(redact.Text(event.Body.Bytes, maxWords))
 	}
 	slices.Sort(e.keys)
 	return firstDistinct(e.words.String()) + asKeys(slices.Compact(e.keys), " ")
@@ -89,17 +89,6 @@ func (e *entry) addKey(key string) {
 		e.keys = slices.AppendSeq(e.keys, strings.FieldsFuncSeq(fold(splitCamel(key)), separates))
 	}
 }
-
-// addLines takes a body that has no fields, such as XML, without the lines that name a secret.
-func (e *entry) addLines(body []byte) {
-	for line := range strings.Lines(redact.HideSecrets(string(body[:min(len(body), maxWords)]))) {
-		if !slices.ContainsFunc(strings.FieldsFunc(line, endsKey), redact.IsSecretKey) {
-			e.add(line)
-		}
-	}
-}
-
-func endsKey(r rune) bool { return separates(r) && r != '_' && r != '-' }
 
 // firstDistinct cuts text where it passes maxDistinct different words.
 func firstDistinct(text string) string {

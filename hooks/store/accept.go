@@ -205,12 +205,20 @@ func (a *acceptance) duplicate(arrival *Packed, i int, t *tally) (key DeliveryKe
 	}
 	if differs {
 		t.differing++
-		if _, err := a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint, key.Number, arrival.ContentType,
-			arrival.bodies[i], len(in.Body), keptDifferingBodies); err != nil {
+		if err := a.keepDiffering(arrival, i, key); err != nil {
 			return key, err
 		}
 	}
 	return key, a.keepDelivery(arrival, i, key, differs)
+}
+
+func (a *acceptance) keepDiffering(arrival *Packed, i int, key DeliveryKey) error {
+	in, room := &arrival.Events[i], false
+	err := a.queryRow(a.statements.roomForDiffering, keptDifferingBodies, in.Fingerprint, key.Seq).Scan(&room)
+	if room {
+		_, err = a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint, key.Number, arrival.ContentType, arrival.bodies[i], len(in.Body))
+	}
+	return err
 }
 
 func (a *acceptance) keepDelivery(arrival *Packed, i int, key DeliveryKey, differs bool) error {

@@ -11,7 +11,7 @@ type acceptStatements struct {
 	logEnd, findSource                                     *sql.Stmt
 	insertEvent, insertBody, insertEnvelope                *sql.Stmt
 	findEvent, countDuplicate, keepDiffering, keepDelivery *sql.Stmt
-	addSourceTotals, addHourlyTotals                       *sql.Stmt
+	roomForDiffering, addSourceTotals, addHourlyTotals     *sql.Stmt
 
 	relayed relayedStatements
 }
@@ -49,9 +49,9 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 			UPDATE events SET duplicate_count = duplicate_count + 1,
 				replay_count = replay_count + ?, differing_count = differing_count + ?
 			WHERE seq = ?`),
-		keepDiffering: prepare(`
-			INSERT OR IGNORE INTO differing_bodies (seq, fingerprint, number, content_type, body, size)
-			SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE (SELECT count(*) FROM differing_bodies WHERE seq = ?1) < ?7`),
+		// These are two statements, since one that also reads the table copies the body several times.
+		roomForDiffering: prepare(`SELECT count(*) < ? AND NOT coalesce(max(fingerprint = ?), 0) FROM differing_bodies WHERE seq = ?`),
+		keepDiffering:    prepare(`INSERT INTO differing_bodies (seq, fingerprint, number, content_type, body, size) VALUES (?, ?, ?, ?, ?, ?)`),
 		keepDelivery: prepare(`
 			REPLACE INTO deliveries (seq, slot, number, received_at, retry, replayed_by, differs)
 			VALUES (?, ?, ?, ?, ?, ?, ?)`),

@@ -25,18 +25,20 @@ type Body struct {
 // checkedSQL takes the source's word for a request of release 1, which did not record it.
 const checkedSQL = `coalesce(b.checked, (SELECT secret != '' FROM sources WHERE id = e.source), 0)`
 
-// bodyColumns are those of bodies b, joined to events e. They are empty where an outer join finds no body.
+// bodyColumns are those of bodies b, joined to events e. They are empty where an
+// outer join finds no body. A large body is left for load.
 const bodyColumns = `coalesce(b.fingerprint, 0), coalesce(b.line, ''), coalesce(b.content_type, ''), ` + checkedSQL + `,
-	coalesce(b.headers, ''), coalesce(b.envelope, 0), b.body, b.size`
+	coalesce(b.headers, ''), coalesce(b.envelope, 0), ` + packedColumns
 
-// columns must be followed by unpack.
+// columns must be followed by [Store.load].
 func (b *Body) columns() []any {
-	return []any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope, &b.stored.data, &b.stored.size}
+	return append([]any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope}, b.stored.columns()...)
 }
 
-func (b *Body) unpack() error {
-	head, bytes, err := b.stored.unpack()
-	if b.stored.size.Valid {
+// load completes a body whose columns have been read.
+func (s *Store) load(ctx context.Context, q querier, seq int64, b *Body) error {
+	head, bytes, err := s.unpack(ctx, q, b.stored, `bodies WHERE seq = ?`, seq)
+	if b.stored.compressed {
 		b.head = head
 	}
 	b.Bytes, b.stored.data = bytes, nil
@@ -44,15 +46,12 @@ func (b *Body) unpack() error {
 }
 
 // Body returns an event's body, or ErrNotFound once it is pruned or erased.
-func (s *Store) Body(ctx context.Context, seq int64) (Body, error) {
-	body, err := readBody(ctx, s.reader, seq)
-	return body, s.noteDamage(err)
-}
+func (s *Store) Body(ctx context.Context, seq int64) (Body, error) { return s.body(ctx, s.reader, seq) }
 
-func readBody(ctx context.Context, q querier, seq int64) (Body, error) {
+func (s *Store) body(ctx context.Context, q querier, seq int64) (Body, error) {
 	body, err := one(ctx, q, (*Body).columns, `SELECT `+bodyColumns+` FROM bodies b CROSS JOIN events e ON e.seq = b.seq WHERE b.seq = ?`, seq)
 	if err == nil {
-		err = body.unpack()
+		err = s.load(ctx, q, seq, &body)
 	}
 	return body, err
 }
@@ -74,16 +73,16 @@ type Item struct {
 
 // Request returns the request that brought a body, or ErrNotFound if that has just been removed.
 func (s *Store) Request(ctx context.Context, body Body) (Request, error) {
-	return readRequest(ctx, s.reader, body)
+	return s.request(ctx, s.reader, body)
 }
 
-func readRequest(ctx context.Context, q querier, body Body) (request Request, err error) {
+func (s *Store) request(ctx context.Context, q querier, body Body) (request Request, err error) {
 	if body.envelope == 0 {
 		return Request{Head: body.head}, nil
 	}
 	var stored packed
-	items, err := one(ctx, q, func(items *[]byte) []any { return []any{&stored.data, &stored.size, items} },
-		`SELECT body, size, items FROM envelopes WHERE id = ?`, body.envelope)
+	items, err := one(ctx, q, func(items *[]byte) []any { return append(stored.columns(), items) },
+		`SELECT `+packedColumns+`, items FROM envelopes b WHERE id = ?`, body.envelope)
 	if err != nil {
 		return request, err
 	}
@@ -94,7 +93,7 @@ func readRequest(ctx context.Context, q querier, body Body) (request Request, er
 	for _, seq := range seqs {
 		request.Items = append(request.Items, Item{Seq: max(seq, -seq), Duplicate: seq < 0})
 	}
-	request.Head, request.Envelope, err = stored.unpack()
+	request.Head, request.Envelope, err = s.unpack(ctx, q, stored, `envelopes WHERE id = ?`, body.envelope)
 	return request, err
 }
 
@@ -102,12 +101,12 @@ func readRequest(ctx context.Context, q querier, body Body) (request Request, er
 type EnvelopeFilter func(envelope inbound.Envelope, item []byte) inbound.Envelope
 
 // filterEnvelope rewrites the envelope that an event came in, if it has one.
-func filterEnvelope(tx *sql.Tx, seq int64, filter EnvelopeFilter) error {
-	body, err := readBody(context.Background(), tx, seq)
+func (s *Store) filterEnvelope(tx *sql.Tx, seq int64, filter EnvelopeFilter) error {
+	body, err := s.body(context.Background(), tx, seq)
 	if errors.Is(err, ErrNotFound) || body.envelope == 0 {
 		return nil // also for a damaged body, which must stay erasable
 	}
-	request, err := readRequest(context.Background(), tx, body)
+	request, err := s.request(context.Background(), tx, body)
 	if err != nil {
 		return err
 	}
@@ -135,11 +134,12 @@ func (s *Store) DifferingBodies(ctx context.Context, seq int64) ([]DifferingBody
 
 // DifferingBody returns the differing body that a delivery first brought.
 func (s *Store) DifferingBody(ctx context.Context, key DeliveryKey) (DifferingBody, error) {
+	const row = `differing_bodies b WHERE seq = ? AND number = ?`
 	var stored packed
-	body, err := one(ctx, s.reader, func(b *DifferingBody) []any { return append(b.columns(), &stored.data, &stored.size) },
-		`SELECT `+differingColumns+`, body, size FROM differing_bodies WHERE seq = ? AND number = ?`, key.Seq, key.Number)
+	body, err := one(ctx, s.reader, func(b *DifferingBody) []any { return append(b.columns(), stored.columns()...) },
+		`SELECT `+differingColumns+`, `+packedColumns+` FROM `+row, key.Seq, key.Number)
 	if err == nil {
-		_, body.Bytes, err = stored.unpack()
+		_, body.Bytes, err = s.unpack(ctx, s.reader, stored, row, key.Seq, key.Number)
 	}
 	return body, err
 }
@@ -167,8 +167,15 @@ func (s *Store) readWhole(ctx context.Context, maxBytes int, where string, args 
 		if err := rows.Scan(append(w.columns(), w.Body.columns()...)...); err != nil {
 			return nil, err
 		}
-		_ = s.noteDamage(w.Body.unpack())
-		list, maxBytes = append(list, w), maxBytes-len(w.Body.Bytes)
+		list, maxBytes = append(list, w), maxBytes-w.Body.stored.size
 	}
-	return list, rows.Err()
+	if err := errors.Join(rows.Err(), rows.Close()); err != nil {
+		return nil, err
+	}
+	for i := range list {
+		if err := s.load(ctx, s.reader, list[i].Seq, &list[i].Body); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+	return list, nil
 }

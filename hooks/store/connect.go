@@ -21,7 +21,7 @@ func Connect(path string) (*dbx.DB, error) {
 		"&_pragma=secure_delete(ON)" +
 		"&_pragma=foreign_keys(ON)" +
 		"&_pragma=temp_store(MEMORY)" +
-		"&_pragma=cache_size(-16000)" +
+		"&_pragma=cache_size(-2000)" + // for each connection, and it takes twice that; the system caches the rest
 		"&_txlock=immediate&_defensive=1")
 	if err != nil {
 		return nil, err

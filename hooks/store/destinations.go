@@ -28,11 +28,13 @@ type Destination struct {
 	Paused    bool
 	CreatedAt time.Time
 
-	Outbox             int64     // the key of its forwards
-	Routed             int64     // its cursor
-	Pending, Failed    int64     // forwards that are stored
-	Delivered, Expired int64     // since it was made; an expired one had failed, and then its event was pruned
-	OldestPending      time.Time // when the oldest event in the backlog arrived; zero with none
+	Outbox             int64 // the key of its forwards
+	Routed             int64 // its cursor
+	Pending, Failed    int64 // forwards that are stored
+	Delivered, Expired int64 // since it was made; an expired one had failed, and then its event was pruned
+	// MostFailures is the highest count among the forwards that have gone longest since a failed try.
+	MostFailures  int
+	OldestPending time.Time // when the oldest event in the backlog arrived; zero with none
 	Standing
 }
 
@@ -74,6 +76,8 @@ const destinationsSQL = `
 	SELECT d.id, d.name, d.url, d.secret, d.source, d.types, d.format, d.wait_seconds * 1000, d.paused, d.created_at,
 		o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
 		(SELECT created_at FROM events WHERE seq = (SELECT min(seq) FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending')),
+		(SELECT coalesce(max(failures), 0) FROM (
+			SELECT failures FROM forwards INDEXED BY forwards_failing WHERE outbox = o.id AND failures > 0 ORDER BY tried_at LIMIT 16)),
 		o.streak, o.failing_since, o.resume_at, o.gone, o.tried_at, o.delivered_at, o.answer
 	FROM outboxes o JOIN destinations d ON d.id = o.destination ORDER BY o.id`
 
@@ -81,7 +85,7 @@ const destinationsSQL = `
 func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 	return all(ctx, s.reader, func(d *Destination) []any {
 		return []any{&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, typeList{&d.Types}, &d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
-			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, when{&d.OldestPending},
+			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, when{&d.OldestPending}, &d.MostFailures,
 			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone, when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer}
 	}, destinationsSQL)
 }

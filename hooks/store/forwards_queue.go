@@ -66,7 +66,7 @@ func (s *Store) Outgoing(ctx context.Context, seq int64, withBody bool) (Outgoin
 	event, err := one(ctx, s.reader, func(o *Outgoing) []any { return append(columns(o), o.Body.columns()...) },
 		`SELECT `+eventColumns+`, s.slug, `+bodyColumns+from, seq)
 	if err == nil {
-		err = s.noteDamage(event.Body.unpack())
+		err = s.load(ctx, s.reader, seq, &event.Body)
 	}
 	return event, err
 }

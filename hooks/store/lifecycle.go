@@ -124,7 +124,7 @@ func prune(tx execer, seqs seqList, now time.Time) error {
 // ErrNotFound for an unknown seq; erasing twice does no harm.
 func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
 	return s.write(func(tx *sql.Tx) error {
-		if err := filterEnvelope(tx, seq, filter); err != nil {
+		if err := s.filterEnvelope(tx, seq, filter); err != nil {
 			return err
 		}
 		if err := removeContent(tx, seqList{seq}, s.Clock.Now()); err != nil {

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"database/sql"
+	"context"
 	_ "embed"
 	"fmt"
 	"sync"
@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"onceover/hooks/inbound"
+	"onceover/hooks/memory"
 )
 
 // dictionary holds common senders' keys and header names, and none of anybody's
@@ -48,7 +49,9 @@ func pack(head inbound.Head, body []byte) []byte {
 	text := head.Append((*buffer)[:0])
 	if len(body) > smallBody {
 		// Two frames read as one text, and the body is not copied.
-		return largeEncoder().EncodeAll(body, smallEncoder().EncodeAll(text, nil))
+		// Room that is never written to takes no memory, and growing would copy.
+		packed := make([]byte, 0, largeEncoder().MaxEncodedSize(len(text))+largeEncoder().MaxEncodedSize(len(body)))
+		return largeEncoder().EncodeAll(body, smallEncoder().EncodeAll(text, packed))
 	}
 	*buffer = append(text, body...)
 	return smallEncoder().EncodeAll(*buffer, make([]byte, 0, len(*buffer)/2+32))
@@ -57,32 +60,46 @@ func pack(head inbound.Head, body []byte) []byte {
 // maxHead is more than the server takes of a request's line and headers.
 const maxHead = 256 << 10
 
-// packed is a stored body, with the columns that say how to read it.
+// packed is a stored body, with what says how to read it.
 type packed struct {
-	data []byte
-	size sql.Null[int] // of the body alone; NULL when release 1 stored it, as it came
+	data       []byte // nil for a large body
+	size       int    // of the body alone
+	compressed bool   // release 1 stored it as it came
 }
 
-// unpack is the one reader of stored bodies.
-func (p packed) unpack() (head inbound.Head, body []byte, err error) {
-	if !p.size.Valid {
+// packedColumns are those of a table b. The number is memory.Large.
+const packedColumns = `iif(coalesce(b.size, length(b.body)) <= 1048576, b.body, NULL), coalesce(b.size, length(b.body), 0), b.size IS NOT NULL`
+
+func (p *packed) columns() []any { return []any{&p.data, &p.size, &p.compressed} }
+
+// unpack is the one reader of stored bodies. It reads a large one from its row only when the budget has room.
+func (s *Store) unpack(ctx context.Context, q querier, p packed, row string, args ...any) (head inbound.Head, body []byte, err error) {
+	if p.size > memory.Large {
+		if err := s.Memory.Hold(ctx, int64(p.size)); err != nil {
+			return head, nil, err
+		}
+		// It may have been converted during the wait.
+		if p, err = one(ctx, q, (*packed).columns, `SELECT body, coalesce(size, length(body)), size IS NOT NULL FROM `+row, args...); err != nil {
+			return head, nil, err
+		}
+	}
+	if !p.compressed {
 		return head, p.data, nil
 	}
 	var first zstd.Header
-	err = first.Decode(p.data)
 	var text []byte
-	if err == nil {
+	if err = first.Decode(p.data); err == nil {
 		// The first frame is the whole text or the head alone, and says its size from 256 bytes on.
-		room := max(256, min(int(first.FrameContentSize), maxHead+smallBody))
-		if p.size.V > smallBody {
-			room += p.size.V
+		room := max(256, int(min(first.FrameContentSize, maxHead+smallBody)))
+		if p.size > smallBody {
+			room += p.size
 		}
 		text, err = decoder().DecodeAll(p.data, make([]byte, 0, room))
 	}
-	if err != nil || len(text) < p.size.V {
-		return head, nil, fmt.Errorf("%w: a stored body cannot be unpacked", errDamaged)
+	if err != nil || len(text) < p.size {
+		return head, nil, s.noteDamage(fmt.Errorf("%w: a stored body cannot be unpacked", errDamaged))
 	}
-	cut := len(text) - p.size.V
+	cut := len(text) - p.size
 	return inbound.ParseHead(text[:cut]), text[cut:], nil
 }
 

@@ -21,6 +21,7 @@ type Source struct {
 	Options               string    // the preset's options as JSON, or "null"
 	SkipModel             bool
 	QuietMinutes          int // alert after this long with no delivery; 0 never
+	MaxPerMinute          int // requests; 0 for no limit
 	Archived              bool
 	CreatedAt, UpdatedAt  time.Time
 }
@@ -45,8 +46,8 @@ func (s Source) Rotating(now time.Time) bool {
 func (s *Store) Sources(ctx context.Context) ([]Source, error) {
 	return all(ctx, s.reader, func(r *Source) []any {
 		return []any{&r.ID, &r.Slug, &r.Name, &r.Preset, &r.Secret, &r.PreviousSecret, when{&r.PreviousSecretExpires},
-			&r.Options, &r.SkipModel, &r.QuietMinutes, &r.Archived, when{&r.CreatedAt}, when{&r.UpdatedAt}}
+			&r.Options, &r.SkipModel, &r.QuietMinutes, &r.MaxPerMinute, &r.Archived, when{&r.CreatedAt}, when{&r.UpdatedAt}}
 	}, `SELECT id, slug, name, preset, secret, previous_secret, previous_secret_expires_at,
-			coalesce(options, 'null'), skip_model, quiet_minutes, archived, created_at, updated_at
+			coalesce(options, 'null'), skip_model, quiet_minutes, max_per_minute, archived, created_at, updated_at
 		FROM sources ORDER BY created_at, slug`)
 }

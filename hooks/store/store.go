@@ -14,6 +14,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/clock"
+	"onceover/hooks/memory"
 )
 
 // ErrNotFound reports that the row asked for does not exist.
@@ -23,6 +24,8 @@ var ErrNotFound = errors.New("not found")
 type Store struct {
 	// Clock dates what is stored, and so is the clock of all who use the store.
 	Clock clock.Clock
+	// Memory is what the reading of a large body waits for. Replace it only before the store is used.
+	Memory *memory.Budget
 
 	reader *sql.DB
 	writer *sql.DB
@@ -40,5 +43,8 @@ func New(app core.App) *Store {
 }
 
 func open(reader, writer *sql.DB, path string) *Store {
-	return &Store{reader: reader, writer: writer, file: newDataFile(path), turn: make(chan struct{}, 1)}
+	return &Store{Memory: memory.New(25 << 20), reader: reader, writer: writer, file: newDataFile(path), turn: make(chan struct{}, 1)}
 }
+
+// Dir is the data folder.
+func (s *Store) Dir() string { return filepath.Dir(s.file.path) }

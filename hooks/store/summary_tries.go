@@ -73,14 +73,15 @@ type ModelWait struct {
 	Cause string
 }
 
-// ModelWait returns the last wait saved for this account, or the zero wait.
+// ModelWait returns the last wait saved for this account, or the zero wait. One that a fast clock saved is void.
 func (s *Store) ModelWait(ctx context.Context, account string) (ModelWait, error) {
 	return one(ctx, s.reader, func(w *ModelWait) []any { return []any{when{&w.Until}, &w.Cause} },
-		`SELECT max(until), coalesce(cause, '') FROM model_wait WHERE account = ?`, account)
+		`SELECT max(until), coalesce(cause, '') FROM model_wait WHERE account = ? AND saved_at <= ?`, account, millis(s.Clock.Now()))
 }
 
 // SaveModelWait replaces the saved wait.
 func (s *Store) SaveModelWait(account string, wait ModelWait) error {
-	_, err := s.exec(`REPLACE INTO model_wait (id, account, until, cause) VALUES (1, ?, ?, ?)`, account, millis(wait.Until), wait.Cause)
+	_, err := s.exec(`REPLACE INTO model_wait (id, account, until, cause, saved_at) VALUES (1, ?, ?, ?, ?)`,
+		account, millis(wait.Until), wait.Cause, millis(s.Clock.Now()))
 	return err
 }

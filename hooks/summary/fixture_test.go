@@ -11,6 +11,7 @@ import (
 
 	"github.com/caarlos0/env/v11"
 
+	"onceover/hooks/model"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/summary"
@@ -45,8 +46,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func configOf(variables ...string) summary.Config {
-	return must(env.ParseAsWithOptions[summary.Config](env.Options{Environment: env.ToMap(variables)}))
+func configOf(variables ...string) model.Config {
+	return must(env.ParseAsWithOptions[model.Config](env.Options{Environment: env.ToMap(variables)}))
 }
 
 // fixture is the service on a real database, with a scripted model. Tests either

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json/jsontext"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"onceover/hooks/memory"
 	"onceover/hooks/model"
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
@@ -39,7 +41,8 @@ type material struct {
 }
 
 func readMaterial(event store.Event, body store.Body) material {
-	m := material{body: body.Bytes}
+	// Only the start is kept, since a prompt outlives its turn at the memory budget.
+	m := material{body: bytes.Clone(body.Bytes[:min(len(body.Bytes), memory.Large)])}
 	line := cutWord.ReplaceAllString(body.Line, "…")
 	if doc, err := payload.Read(body.Bytes, body.ContentType); err == nil {
 		line = redact.HideCopies(line, doc) // an earlier release may have written it

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"onceover/hooks/model"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	. "onceover/hooks/summary/summarytest" //nolint:revive // the table reads better without the prefix
 )
 
@@ -38,7 +38,7 @@ type row struct {
 	problem  string // in the event's last try
 }
 
-func (r row) play(t *testing.T, state store.SummaryState, worker summary.State, attempts int) (*fixture, store.Event) {
+func (r row) play(t *testing.T, state store.SummaryState, worker model.State, attempts int) (*fixture, store.Event) {
 	t.Helper()
 	f := setUp(t, longWaits, cmp.Or(r.variable, longWaits))
 	f.model.Always(r.reply)
@@ -85,7 +85,7 @@ func TestRepliesThatRetryOneEvent(t *testing.T) {
 		{name: "padding without end", reply: Reply{Early: true, Delay: time.Hour}, variable: short, problem: "in time"},
 	} {
 		t.Run(r.name, func(t *testing.T) {
-			f, event := r.play(t, store.SummaryPending, summary.Ready, 1)
+			f, event := r.play(t, store.SummaryPending, model.Ready, 1)
 			if detail := f.tries(event)[0].Detail; len(detail) > 1000 || strings.Contains(detail, "<h1>") {
 				t.Errorf("stored detail: %.200s", detail)
 			}
@@ -112,7 +112,7 @@ func TestRepliesThatFailOneEvent(t *testing.T) {
 		{name: "llama.cpp context", reply: raw(400, `{"error":{"code":400,"message":"no","type":"exceed_context_size_error"}}`), calls: 3, problem: "too large"},
 		{name: "an invented link", reply: Text("Pay at https://pay.example.net/now"), problem: "link"},
 	} {
-		t.Run(r.name, func(t *testing.T) { r.play(t, store.SummaryFailed, summary.Ready, 0) })
+		t.Run(r.name, func(t *testing.T) { r.play(t, store.SummaryFailed, model.Ready, 0) })
 	}
 }
 
@@ -136,7 +136,7 @@ func TestRepliesThatHaltTheWorker(t *testing.T) {
 		{name: "both cap fields refused", reply: Error(400, "", "Unknown field max_tokens or max_completion_tokens"), calls: 4, problem: "output limit"},
 	} {
 		t.Run(r.name, func(t *testing.T) {
-			f, event := r.play(t, store.SummaryPending, summary.Halted, 0)
+			f, event := r.play(t, store.SummaryPending, model.Halted, 0)
 			contains(t, f.status().Cause, r.problem)
 			f.model.Script(Echo)
 			equal(t, "the test passes", f.Test(t.Context()).OK, true)
@@ -177,7 +177,7 @@ func TestRepliesThatPauseAllCalls(t *testing.T) {
 		{name: "503 with a time", reply: raw(503, "").With("Retry-After", "100"), wait: 100 * time.Second},
 	} {
 		t.Run(r.name, func(t *testing.T) {
-			f, event := row{reply: r.reply}.play(t, store.SummaryPending, summary.Waiting, 0)
+			f, event := row{reply: r.reply}.play(t, store.SummaryPending, model.Waiting, 0)
 			try, got := f.tries(event)[0], f.status().ResumeAt
 			earliest, latest := r.until.Add(-time.Millisecond), r.until.Add(time.Millisecond)
 			if r.until.IsZero() {
@@ -189,7 +189,7 @@ func TestRepliesThatPauseAllCalls(t *testing.T) {
 		})
 	}
 	t.Run("no hint", func(t *testing.T) {
-		row{reply: limited.With("Retry-After", "soon"), problem: "pause"}.play(t, store.SummaryPending, summary.Waiting, 0)
+		row{reply: limited.With("Retry-After", "soon"), problem: "pause"}.play(t, store.SummaryPending, model.Waiting, 0)
 	})
 }
 
@@ -201,11 +201,11 @@ func TestFaultsBeforeAnyReplyCostNoAttemptAndNoQuota(t *testing.T) {
 	t.Cleanup(untrusted.Close)
 	for name, c := range map[string]struct {
 		variable, problem string
-		state             summary.State
+		state             model.State
 	}{
-		"a bad certificate":    {"OPENAI_BASE_URL=" + untrusted.URL + "/path-secret", "secure connection", summary.Halted},
-		"the local validator":  {"ONCEOVER_MODEL=text-davinci-003", "cannot be called", summary.Halted},
-		"a server that is off": {longWaits, "could not be reached", summary.Down},
+		"a bad certificate":    {"OPENAI_BASE_URL=" + untrusted.URL + "/path-secret", "secure connection", model.Halted},
+		"the local validator":  {"ONCEOVER_MODEL=text-davinci-003", "cannot be called", model.Halted},
+		"a server that is off": {longWaits, "could not be reached", model.Down},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t, longWaits, c.variable)

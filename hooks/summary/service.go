@@ -22,30 +22,25 @@ var (
 	ErrState     = errors.New("only failed or skipped events can be summarised again all at once")
 )
 
-// Config is the settings of the model that writes the summaries.
-type Config = model.Config
-
 // Service is the summary worker and what the pages may ask of it. It is safe
 // for concurrent use.
 type Service struct {
 	store   *store.Store
-	config  Config
+	config  model.Config
 	changed func()
 
 	client  *model.Client
 	budget  *model.Budget
 	health  *model.Health
 	retries worker.Schedule
+	freed   bool        // the leases of the previous process; only claim uses it
 	probing atomic.Bool // a paused worker's test prompt is out
 }
 
-// New readies the service for a checked config, and frees the leases of the
-// previous process. It calls changed whenever an event enters or leaves the
+// New readies the service for a checked config.
+// It calls changed whenever an event enters or leaves the
 // queue or a pause ends early; that must wake the loops of Jobs, and not block.
-func New(s *store.Store, config Config, changed func()) (*Service, error) {
-	if err := s.FreeSummaryLeases(); err != nil {
-		return nil, fmt.Errorf("free old leases: %w", err)
-	}
+func New(s *store.Store, config model.Config, changed func()) (*Service, error) {
 	health, err := model.NewHealth(s, config, s.ForgiveSummaries)
 	if err != nil {
 		return nil, fmt.Errorf("read the provider's last wait: %w", err)

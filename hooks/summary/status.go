@@ -9,22 +9,10 @@ import (
 	"onceover/hooks/store"
 )
 
-// State is what the worker is doing, which follows the model's state.
-type State = model.State
-
-// The values of Status.State.
-const (
-	Off     = model.Off
-	Ready   = model.Ready
-	Waiting = model.Waiting
-	Down    = model.Down
-	Halted  = model.Halted
-)
-
 // Status is the state of the summaries. Only Cause must be kept from viewers.
 type Status struct {
 	Model    string
-	State    State
+	State    model.State
 	Sentence string    // the state in plain words
 	Cause    string    // why calls are held back, with the provider's words
 	ResumeAt time.Time // when the model is next called; zero when nothing holds calls back
@@ -40,7 +28,9 @@ type Status struct {
 }
 
 // Delayed reports whether events are waiting for a model that cannot take them.
-func (s Status) Delayed() bool { return s.Backlog > 0 && s.State != Ready && s.State != Off }
+func (s Status) Delayed() bool {
+	return s.Backlog > 0 && s.State != model.Ready && s.State != model.Off
+}
 
 // Status reads counters and the ends of indexes, so it is cheap on any page.
 func (s *Service) Status(ctx context.Context) (Status, error) {
@@ -63,11 +53,11 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	}
 
 	p := s.health.Shown(now, status.Backlog > 0)
-	if reset := s.budget.Renews(now); s.budget.Spent(usage) && p.State != Halted && p.Until.Before(reset) {
-		p = model.Pause{State: Waiting, Until: reset, Cause: "Today's calls have reached ONCEOVER_MODEL_DAILY_LIMIT."}
+	if reset := s.budget.Renews(now); s.budget.Spent(usage) && p.State != model.Halted && p.Until.Before(reset) {
+		p = model.Pause{State: model.Waiting, Until: reset, Cause: "Today's calls have reached ONCEOVER_MODEL_DAILY_LIMIT."}
 	}
 	if s.config.Name == "" {
-		p = model.Pause{State: Off}
+		p = model.Pause{State: model.Off}
 	}
 	status.State, status.Cause, status.ResumeAt, status.Sentence = p.State, p.Cause, p.Until, sentence(p)
 	return status, nil
@@ -75,14 +65,14 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 
 func sentence(p model.Pause) string {
 	switch p.State {
-	case Off:
+	case model.Off:
 		return "No model is set, so events keep their built-in summaries."
-	case Waiting:
+	case model.Waiting:
 		minute := p.Until.UTC().Add(time.Minute - 1).Truncate(time.Minute)
 		return "Events are safe. Summaries resume at " + minute.Format("15:04") + " UTC."
-	case Down:
+	case model.Down:
 		return "Events are safe. Summaries are delayed because the model is not answering."
-	case Halted:
+	case model.Halted:
 		return "Events are safe. Summaries are delayed until an admin checks the model's settings."
 	}
 	return "The model summarises events as they arrive."
@@ -98,7 +88,7 @@ type TestResult struct {
 }
 
 // Test asks the model to summarise a made-up event, now, whatever the pause and
-// the budget. It can take as long as the model's timeout. Success ends a pause.
+// the budget. It can take as long as the model's timeout. Success ends a pause, and a failure begins one.
 func (s *Service) Test(ctx context.Context) TestResult {
 	if s.config.Name == "" {
 		return TestResult{Message: "No model is set. Set ONCEOVER_MODEL and OPENAI_BASE_URL, then restart."}
@@ -109,7 +99,8 @@ func (s *Service) Test(ctx context.Context) TestResult {
 	case model.Use:
 		s.health.Resume()
 		s.changed()
-	case model.Wait, model.Halt, model.Confirm:
+	case model.Postpone:
+	default:
 		s.health.Hold(r)
 	}
 	return TestResult{OK: r.Problem == model.NoProblem, Message: r.Problem.Explain(), Detail: r.Detail, Line: r.Text, Took: s.store.Clock.Now().Sub(started)}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"onceover/hooks/memory"
 	"onceover/hooks/model"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
@@ -36,6 +37,13 @@ func choose(due store.DueSummaries) int64 {
 }
 
 func (s *Service) claim(ctx context.Context) (worker.Task, time.Time, error) {
+	// Not done at the start, which must succeed on a full disk.
+	if !s.freed {
+		if err := s.store.FreeSummaryLeases(); err != nil {
+			return nil, time.Time{}, fmt.Errorf("free old leases: %w", err)
+		}
+		s.freed = true
+	}
 	now := s.store.Clock.Now()
 	p := s.health.Current(now)
 	if now.Before(p.Until) {
@@ -111,12 +119,14 @@ func (s *Service) summarise(ctx context.Context, lease store.SummaryLease) store
 		if err := s.budget.Await(ctx); err != nil {
 			return err
 		}
-		if s.health.Current(s.store.Clock.Now()).State != Ready {
+		if s.health.Current(s.store.Clock.Now()).State != model.Ready {
 			return errPaused
 		}
 		return renew() // the event may have been erased or barred during the wait
 	}
-	r, tries := s.client.Ask(ctx, readMaterial(event, body).prompt(), model.AfterFirst(another))
+	prompt := readMaterial(event, body).prompt()
+	memory.Release(ctx) // the prompt keeps only the start of a large body
+	r, tries := s.client.Ask(ctx, prompt, model.AfterFirst(another))
 	outcome := s.judge(ctx, lease, r, another)
 	outcome.Tries = tries
 	return outcome

@@ -55,11 +55,11 @@ func TestAnOutageCostsNoAttemptsAndEndsByItself(t *testing.T) {
 	for name, c := range map[string]struct {
 		reply  summarytest.Reply
 		events int
-		state  summary.State
+		state  model.State
 	}{
-		"one event":   {raw(500, ""), 1, summary.Down},
-		"many events": {raw(502, ""), 30, summary.Down},
-		"a wrong key": {summarytest.WrongKey(), 3, summary.Halted},
+		"one event":   {raw(500, ""), 1, model.Down},
+		"many events": {raw(502, ""), 30, model.Down},
+		"a wrong key": {summarytest.WrongKey(), 3, model.Halted},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t, shortWaits, "ONCEOVER_MODEL_CONCURRENCY=1")
@@ -79,7 +79,7 @@ func TestAnOutageCostsNoAttemptsAndEndsByItself(t *testing.T) {
 			f.awaitEmptyQueue()
 			equal(t, "done", f.number(`SELECT count(*) FROM events WHERE summary_state = 'done'`), c.events)
 			equal(t, "attempts", f.attempts(), 0)
-			equal(t, "state", f.status().State, summary.Ready)
+			equal(t, "state", f.status().State, model.Ready)
 		})
 	}
 }
@@ -107,7 +107,7 @@ func TestPoisonousEventsBlockNoOther(t *testing.T) {
 			}
 			equal(t, "good events done", f.number(`SELECT count(*) FROM events WHERE summary_state = 'done'`), 5)
 			equal(t, "failed", f.number(`SELECT count(*) FROM events WHERE summary_state = 'failed'`), c.poisons)
-			equal(t, "state", f.status().State, summary.Ready)
+			equal(t, "state", f.status().State, model.Ready)
 			if calls := f.model.Calls("poison"); calls > c.calls || c.poisons == 1 && calls != c.calls {
 				t.Errorf("%d calls for poisonous events, want %d", calls, c.calls)
 			}
@@ -202,7 +202,7 @@ func TestAProvidersWaitOutlivesARestartButNotNewSettings(t *testing.T) {
 	f.add("a")
 	f.step()
 	f.restart()
-	equal(t, "state", f.status().State, summary.Waiting)
+	equal(t, "state", f.status().State, model.Waiting)
 	equal(t, "a task with the same settings", f.step(), false)
 	f.restart("ONCEOVER_MODEL=another")
 	equal(t, "a task with another model", f.step(), true)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"onceover/hooks/store"
@@ -15,6 +16,9 @@ const (
 	// A pass follows the last after passGap, or passRatio times as long as its survey took.
 	passGap   = 10 * time.Second
 	passRatio = 100
+
+	// longestGap, or a tenth of the period if that is less, is taken for an outage without asking.
+	longestGap = 24 * time.Hour
 
 	surveyEvents = 2000
 	// pruneEvents holds the writer for about 20 ms.
@@ -28,6 +32,9 @@ type Overdue struct {
 	Pruning int64
 	// Waiting has the events that a destination still needs, by its outbox.
 	Waiting map[int64]int64
+	// Jump is how far the clock has leapt forward without an admin's confirmation.
+	// Retention goes by the time less that, so a wrong clock prunes nothing early.
+	Jump time.Duration
 }
 
 // Retention prunes the events that arrived more than so many days ago. Each pass
@@ -38,7 +45,7 @@ type Retention struct {
 	Days  int
 
 	phase   func(context.Context) error // nil between passes
-	next    time.Time
+	next    time.Duration               // monotonic
 	cutoff  time.Time
 	last    int64 // no event past this seq is old enough
 	after   int64 // the seq that the phase has reached
@@ -47,8 +54,9 @@ type Retention struct {
 	found   Overdue
 	due     bool // the survey found something to prune
 
-	mu      sync.Mutex
-	overdue Overdue
+	confirmed atomic.Bool // the next pass is due at once
+	mu        sync.Mutex
+	overdue   Overdue
 }
 
 // NewRetention returns the pruner of events older than so many days.
@@ -63,6 +71,16 @@ func (r *Retention) Overdue() Overdue {
 	return overdue
 }
 
+// ConfirmClock takes an admin's word that the clock is right, and prunes by it.
+func (r *Retention) ConfirmClock() error {
+	if err := r.store.ConfirmClock(); err != nil {
+		return err
+	}
+	r.report(func(o *Overdue) { *o = Overdue{} })
+	r.confirmed.Store(true)
+	return nil
+}
+
 // Job returns the background work.
 func (r *Retention) Job() worker.Job { return worker.Step("retention", worker.Yielding, r.step) }
 
@@ -71,16 +89,25 @@ func (r *Retention) step(ctx context.Context) (time.Time, error) {
 	switch {
 	case r.phase != nil:
 		return now, r.phase(ctx)
-	case now.Before(r.next):
-		return r.next, nil
+	case r.store.Clock.Monotonic() < r.next && !r.confirmed.Swap(false):
+		return now.Add(time.Second), nil
 	}
-	r.cutoff = now.UTC().AddDate(0, 0, -r.Days)
+	period := time.Duration(r.Days) * 24 * time.Hour
+	recorded, err := r.store.RecordedTime(ctx, period, min(period/10, longestGap))
+	if err != nil {
+		return now, fmt.Errorf("read the record of up-time: %w", err)
+	}
+	// The last heartbeat is the later bound, since a step that it has not seen yet is in no record.
+	if r.cutoff = now.Round(0); !recorded.Latest.IsZero() && recorded.Latest.Before(r.cutoff) {
+		r.cutoff = recorded.Latest
+	}
+	r.cutoff = r.cutoff.Add(-recorded.Unconfirmed).Add(-period)
 	old, err := r.store.StretchOf(ctx, time.Time{}, r.cutoff)
 	if err != nil {
 		return now, fmt.Errorf("find events to prune: %w", err)
 	}
 	r.last, r.after, r.due, r.started = old.Last, 0, false, r.store.Clock.Monotonic()
-	r.found, r.phase = Overdue{Counted: true, Waiting: map[int64]int64{}}, r.survey
+	r.found, r.phase = Overdue{Counted: true, Jump: recorded.Unconfirmed, Waiting: map[int64]int64{}}, r.survey
 	return now, nil
 }
 
@@ -162,7 +189,7 @@ func (r *Retention) merge(context.Context) error {
 	return nil
 }
 
-func (r *Retention) rest() { r.phase, r.next = nil, r.store.Clock.Now().Add(min(r.gap, time.Hour)) }
+func (r *Retention) rest() { r.phase, r.next = nil, r.store.Clock.Monotonic()+min(r.gap, time.Hour) }
 
 func (r *Retention) report(change func(*Overdue)) {
 	r.mu.Lock()

@@ -10,6 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/forward"
+	"onceover/hooks/model"
 	"onceover/hooks/redact"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
@@ -17,9 +18,9 @@ import (
 )
 
 // eventAdmin gathers what the background work did with an event.
-func (s *Site) eventAdmin(ctx context.Context, event store.Event, body store.Body, model summary.Status) (a *views.EventAdmin, err error) {
+func (s *Site) eventAdmin(ctx context.Context, event store.Event, body store.Body, status summary.Status) (a *views.EventAdmin, err error) {
 	source := s.Sources.ByID(event.SourceID)
-	a = &views.EventAdmin{UsesModel: model.State != summary.Off && source != nil && !source.SkipModel}
+	a = &views.EventAdmin{UsesModel: status.State != model.Off && source != nil && !source.SkipModel}
 	if event.Removed == "" {
 		a.Prompt = summary.Preview(event, body)
 	}

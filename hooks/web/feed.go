@@ -7,6 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/model"
 	"onceover/hooks/replay"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
@@ -86,11 +87,11 @@ func (s *Site) addOverview(e *core.RequestEvent, page *views.FeedPage) error {
 	if err != nil {
 		return err
 	}
-	model, err := s.Summaries.Status(ctx)
+	status, err := s.Summaries.Status(ctx)
 	if err != nil {
 		return err
 	}
-	page.Totals, page.MostRepeated, page.ModelNotice = totals.Sum(), s.titled(repeated...), modelNotice(model, zoneOf(e))
+	page.Totals, page.MostRepeated, page.ModelNotice = totals.Sum(), s.titled(repeated...), modelNotice(status, zoneOf(e))
 	if roleOf(e) == admin {
 		page.Warnings = views.SourceWarnings(s.health(totals), time.Now())
 		if first := s.Sources.BySlug(store.DefaultSlug); first != nil && !first.Archived {
@@ -102,15 +103,15 @@ func (s *Site) addOverview(e *core.RequestEvent, page *views.FeedPage) error {
 }
 
 // modelNotice says why summaries are late, in words fit for a viewer, or is empty.
-func modelNotice(model summary.Status, zone *time.Location) string {
-	if !model.Delayed() && (model.State != summary.Off || model.Backlog == 0) {
+func modelNotice(status summary.Status, zone *time.Location) string {
+	if !status.Delayed() && (status.State != model.Off || status.Backlog == 0) {
 		return ""
 	}
-	resume := model.ResumeAt.Add(time.Minute - 1).In(zone)
-	if _, offset := resume.Zone(); model.State == summary.Waiting && offset != 0 {
-		return model.Sentence + " That is " + resume.Format("15:04") + " your time."
+	resume := status.ResumeAt.Add(time.Minute - 1).In(zone)
+	if _, offset := resume.Zone(); status.State == model.Waiting && offset != 0 {
+		return status.Sentence + " That is " + resume.Format("15:04") + " your time."
 	}
-	return model.Sentence
+	return status.Sentence
 }
 
 // coverage says what a search that found nothing could not have seen.

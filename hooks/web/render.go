@@ -17,6 +17,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 	"github.com/pocketbase/pocketbase/tools/router"
 
+	"onceover/hooks/memory"
 	"onceover/hooks/payload"
 	"onceover/hooks/store"
 	"onceover/views"
@@ -50,13 +51,20 @@ func (s *Site) render(e *core.RequestEvent, status int, page templ.Component) er
 	if err := page.Render(views.WithReader(e.Request.Context(), reader), &html); err != nil {
 		return err
 	}
+	memory.Release(e.Request.Context()) // the reader may be slow
 	return e.Blob(status, "text/html; charset=utf-8", html.Bytes())
 }
 
 // download answers with bytes that a browser saves, and never runs as a page.
 func download(e *core.RequestEvent, name string, content []byte) error {
+	spooled, err := memory.Spool(e.App.DataDir(), content)
+	if err != nil {
+		return err
+	}
+	defer spooled.Close()
+	memory.Release(e.Request.Context())
 	e.Response.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
-	return e.Blob(http.StatusOK, "application/octet-stream", content)
+	return e.Stream(http.StatusOK, "application/octet-stream", spooled)
 }
 
 func zoneOf(e *core.RequestEvent) *time.Location {
@@ -93,6 +101,9 @@ func (s *Site) problems() *hook.Handler[*core.RequestEvent] {
 		header.Set("Content-Security-Policy", contentPolicy)
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
+		ctx, end := memory.Scope(e.Request.Context())
+		defer end()
+		e.Request = e.Request.WithContext(ctx)
 		err := e.Next()
 		if err == nil || e.Written() || e.Request.Context().Err() != nil || strings.HasPrefix(e.Request.URL.Path, "/api/") {
 			return err
@@ -125,6 +136,17 @@ func problemTitle(status int) string {
 		return "This is no longer here"
 	}
 	return "That did not work"
+}
+
+// nowhere answers every URL that has no route. A post that no browser's form or
+// script of an account made is a sender's, whose admin has mistyped the URL.
+func (s *Site) nowhere(e *core.RequestEvent) error {
+	posted := e.Request.Method == http.MethodPost || e.Request.Method == http.MethodPut
+	if !posted || e.Auth != nil || e.Request.Header.Get("Sec-Fetch-Mode") == "navigate" {
+		return notFound(e)
+	}
+	s.Intake.Misdirected(e.Response, e.Request)
+	return nil
 }
 
 func notFound(e *core.RequestEvent) error {

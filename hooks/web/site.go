@@ -98,6 +98,8 @@ func (s *Site) routes() []route {
 		{post, "/destinations/{id}/delete", admin, s.deleteDestination},
 
 		{get, "/status", admin, s.status},
+		{get, "/status/clock", admin, s.confirmClock},
+		{post, "/status/clock", admin, s.acceptClock},
 		{post, "/status/test-model", admin, s.testModel},
 		{get, "/status/summarise/{state}", admin, s.confirmSummariseAll},
 		{post, "/status/summarise/{state}", admin, s.summariseAll},
@@ -159,7 +161,7 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 			}
 		}
 	}
-	pages.Any("/", notFound) // with CORS, since the API's preflight requests end here
+	pages.Any("/", s.nowhere) // with CORS, since the API's preflight requests end here
 	return nil
 }
 

@@ -65,6 +65,9 @@ func (s *Site) showSourceForm(e *core.RequestEvent, status int, problem string) 
 	if source.QuietMinutes > 0 {
 		form.Set("quiet_minutes", strconv.Itoa(source.QuietMinutes))
 	}
+	if source.MaxPerMinute > 0 {
+		form.Set("max_per_minute", strconv.Itoa(source.MaxPerMinute))
+	}
 	return s.render(e, status, views.SourceForm(source.Source, source.Kind, views.Form{Values: form, Problem: problem}))
 }
 
@@ -88,6 +91,11 @@ func (s *Site) saveSource(e *core.RequestEvent, saved store.Source, kind *preset
 	if !ok {
 		return s.refuse(e, views.SourceForm(saved, kind, refusedForm(e, "quiet_minutes", "The quiet time must be a whole number of minutes up to a million, or empty.")))
 	}
+	most, ok := wholeNumber(e, "max_per_minute", 10_000_000)
+	if !ok {
+		return s.refuse(e, views.SourceForm(saved, kind, refusedForm(e, "max_per_minute", "The limit must be a whole number of requests up to ten million, or empty.")))
+	}
+	record.Set("max_per_minute", most)
 	record.Set("name", trimmed(e, "name"))
 	record.Set("slug", trimmed(e, "slug"))
 	record.Set("quiet_minutes", quiet)

@@ -22,7 +22,7 @@ const shownRefusals = 10
 func (s *Site) health(totals store.SourceTotals) []diagnose.SourceHealth {
 	var active, archived []diagnose.SourceHealth
 	for _, source := range s.Sources.All() {
-		if health := (diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID)}); source.Archived {
+		if health := (diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID), Quiet: s.Monitor.Quiet(source.ID)}); source.Archived {
 			archived = append(archived, health)
 		} else {
 			active = append(active, health)

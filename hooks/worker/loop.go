@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"onceover/hooks/clock"
+	"onceover/hooks/memory"
 )
 
 const (
@@ -111,6 +112,8 @@ func (l *Loop) Run(ctx context.Context) {
 			defer l.Wake() // a finished task may have made another due
 			defer func() { <-slots }()
 			defer l.survive(ctx)
+			ctx, end := memory.Scope(ctx)
+			defer end()
 			task(ctx)
 		})
 	}
@@ -125,7 +128,10 @@ func (l *Loop) yield(ctx context.Context, restUntil time.Time) {
 
 func (l *Loop) claim(ctx context.Context) (Task, time.Time) {
 	defer l.survive(ctx)
-	task, next, err := l.job.Claim(ctx)
+	scoped, end := memory.Scope(ctx)
+	defer end()
+	task, next, err := l.job.Claim(scoped)
+	end()
 	if err != nil && ctx.Err() == nil {
 		if time.Since(l.complained) > complaintGap {
 			l.complained = time.Now()

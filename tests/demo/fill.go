@@ -14,6 +14,7 @@ import (
 
 	"onceover/hooks/inbound"
 	"onceover/hooks/intake"
+	"onceover/hooks/memory"
 	"onceover/hooks/preset"
 	"onceover/hooks/store"
 	_ "onceover/pb_migrations"
@@ -39,7 +40,7 @@ func fill(dir string, shop *shop, destinationURL string) (err error) {
 	}
 
 	sink := &pastSink{store: store.New(app)}
-	handler := &intake.Handler{Clock: &sink.store.Clock, Sources: &intake.Sources{}, Sink: sink, Refusals: &intake.Refusals{}}
+	handler := &intake.Handler{Memory: memory.New(intake.MaxBody), Clock: &sink.store.Clock, Sources: &intake.Sources{}, Sink: sink, Refusals: &intake.Refusals{}}
 	sources, err := sink.store.Sources(context.Background())
 	if err := errors.Join(err, handler.Sources.Replace(sources)); err != nil {
 		return err

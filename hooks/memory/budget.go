@@ -1,0 +1,95 @@
+// Package memory is the one budget for the bodies that a process holds, whether
+// they are arriving, being forwarded, indexed or shown.
+package memory
+
+import (
+	"context"
+	"sync/atomic"
+)
+
+const (
+	// Large is the size from which a stored body needs a turn, and an arriving one leaves room for others.
+	Large = 1 << 20
+	// spare is the part of the budget that large bodies cannot take.
+	spare = 8 * Large
+)
+
+// Budget has room for two of the largest bodies: senders may use all of it, and
+// the readers of stored bodies, who take turns, half. A body takes about three
+// times its size on its way through the database.
+type Budget struct {
+	maxBody int64
+	held    atomic.Int64
+	turn    chan struct{}
+}
+
+// New returns the budget of a process that accepts bodies of up to maxBody bytes.
+func New(maxBody int64) *Budget { return &Budget{maxBody: maxBody, turn: make(chan struct{}, 1)} }
+
+// MaxBody is the largest body that is accepted.
+func (b *Budget) MaxBody() int64 { return b.maxBody }
+
+// Grow makes room for an arriving body that needs more than it holds, or reports that there is none. It never waits.
+func (b *Budget) Grow(held, size int64) bool {
+	limit := 2*b.maxBody + 2 // a buffer has a byte to spare
+	if size <= Large {
+		limit += spare
+	}
+	if b.held.Add(size-held) > limit {
+		b.held.Add(held - size)
+		return false
+	}
+	return true
+}
+
+// Release gives back what Grow took.
+func (b *Budget) Release(held int64) {
+	if held > 0 {
+		b.held.Add(-held)
+	}
+}
+
+// scope is one piece of work on stored bodies, in one goroutine.
+type scope struct {
+	budget *Budget // set while it has the turn
+	held   int64
+}
+
+type scopeKey struct{}
+
+// Scope returns a context under which Hold keeps room, until Release or end.
+func Scope(ctx context.Context) (_ context.Context, end func()) {
+	ctx = context.WithValue(ctx, scopeKey{}, &scope{})
+	return ctx, func() { Release(ctx) }
+}
+
+// Release gives back what ctx's scope holds. Call it before waiting for anything slow.
+func Release(ctx context.Context) {
+	if s, scoped := ctx.Value(scopeKey{}).(*scope); scoped && s.budget != nil {
+		s.budget.Release(s.held)
+		<-s.budget.turn
+		*s = scope{}
+	}
+}
+
+// Hold waits until a large stored body may be read, for the rest of ctx's scope.
+// Outside a scope, Hold does nothing.
+func (b *Budget) Hold(ctx context.Context, size int64) error {
+	s, scoped := ctx.Value(scopeKey{}).(*scope)
+	if !scoped {
+		return nil
+	}
+	if s.budget == nil {
+		select {
+		case b.turn <- struct{}{}:
+			s.budget = b
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	// It may have been stored under a higher limit, and must still leave a sender its half.
+	more := min(size, b.maxBody-s.held)
+	s.held += more
+	b.held.Add(more)
+	return nil
+}
