@@ -40,9 +40,10 @@ func run() error {
 	app := pocketbase.NewWithConfig(pocketbase.Config{
 		DefaultDataDir: "pb_data",
 		DBConnect:      store.Connect,
-		// Each connection has its own page cache, so these bound the memory used.
-		DataMaxOpenConns: 16,
-		DataMaxIdleConns: 3,
+		// Each connection has its own page cache, which bounds their number. All
+		// are kept, since a new one must parse the schema and every query again.
+		DataMaxOpenConns: 8,
+		DataMaxIdleConns: 8,
 	})
 	app.RootCmd.Version = version
 	hooks.Register(app, config)

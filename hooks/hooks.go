@@ -82,6 +82,7 @@ type inbox struct {
 
 	loops      []*worker.Loop
 	onStored   []*worker.Loop // woken when an event or its summary changes
+	merger     *worker.Loop   // woken when the search index changes
 	writing    worker.Group   // the committer, which stops before the loops
 	background worker.Group
 	reloading  sync.Mutex

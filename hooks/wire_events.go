@@ -31,14 +31,14 @@ func (in *inbox) addIntake() error {
 	if in.config.Relay.BrokerURL != "" {
 		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
 	}
-	purger := in.loop(search.Purger(in.store))
-	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store)))
-	in.loop(convert.Job(in.store, purger.Wake))
+	in.merger = in.loop(search.Merger(in.store))
+	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store, in.merger.Wake)))
+	in.loop(convert.Job(in.store, in.merger.Wake))
 	in.refusals.Added = in.loop(in.refusals.Job(in.store.SaveRefusals)).Wake
 
 	// An admin may edit a summary, set an event to pending, or turn a source's model off.
 	in.app.OnRecordUpdateExecute("events").BindFunc(records.FollowEdit(in.store))
-	in.afterChange("events", func() error { purger.Wake(); return nil })
+	in.afterChange("events", func() error { in.merger.Wake(); return nil })
 	in.afterChange("sources", in.reloadSources)
 	return in.reloadSources()
 }
@@ -58,7 +58,7 @@ func (in *inbox) addForwards() error {
 	in.onStored = append(in.onStored, in.forwarder.Waiting()...)
 	in.loop(upkeep.Waits(in.store, in.wake))
 	if in.config.RetentionDays > 0 {
-		in.retention = upkeep.NewRetention(in.store, in.config.RetentionDays)
+		in.retention = upkeep.NewRetention(in.store, in.config.RetentionDays, in.merger.Wake)
 		in.loop(in.retention.Job())
 	}
 	in.afterChange("destinations", in.forwarder.Reload)

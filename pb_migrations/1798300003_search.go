@@ -16,6 +16,10 @@ func init() {
 			words, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
 		);
 
+		-- A job merges the index in small steps. FTS5's own merges would hold the writer for 100 ms and more.
+		INSERT INTO search (search, rank) VALUES ('automerge', 0);
+		INSERT INTO search (search, rank) VALUES ('deletemerge', 25);
+
 		-- A deleted entry's words stay in an index until it is merged. A purge is owed while asked is above done.
 		CREATE TABLE search_purge (asked INTEGER NOT NULL, done INTEGER NOT NULL);
 		INSERT INTO search_purge VALUES (0, 0);

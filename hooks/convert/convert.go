@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"onceover/hooks/payload"
@@ -17,8 +18,8 @@ import (
 	"onceover/hooks/worker"
 )
 
-// Job converts a few events at a time, and goes on after a restart. It calls finished once, at the end.
-func Job(s *store.Store, finished func()) worker.Job {
+// Job converts a few events at a time, and goes on after a restart. It calls changed after each write.
+func Job(s *store.Store, changed func()) worker.Job {
 	return worker.Step("conversion", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		if progress, err := s.Conversion(ctx); err != nil || !progress.Running {
 			return time.Time{}, err
@@ -27,18 +28,19 @@ func Job(s *store.Store, finished func()) worker.Job {
 		if err != nil {
 			return time.Time{}, fmt.Errorf("read events to convert: %w", err)
 		}
+		hidden := slices.Clone(events)
+		for i, e := range events {
+			hidden[i].Type, hidden[i].Summary, hidden[i].Body.Line = hide(e.Type, e.Body), hide(e.Summary, e.Body), hide(e.Body.Line, e.Body)
+		}
 		list := make([]store.Converted, len(events))
-		for i, before := range events {
-			after := before
-			after.Type, after.Summary, after.Body.Line = hide(before.Type, before.Body), hide(before.Summary, before.Body), hide(before.Body.Line, before.Body)
-			list[i] = store.Converted{Before: before, After: after, Words: search.Words(after)}
+		for i, entry := range search.Entries(hidden) {
+			list[i] = store.Converted{Before: events[i], After: hidden[i], Words: entry.Words}
 		}
 		if err := s.Convert(list); err != nil {
 			return time.Time{}, fmt.Errorf("convert events: %w", err)
 		}
-		if len(list) == 0 {
+		if changed(); len(list) == 0 {
 			slog.Info("the events of release 1 are converted")
-			finished()
 		}
 		return s.Clock.Now(), nil
 	})

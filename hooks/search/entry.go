@@ -27,9 +27,9 @@ type entry struct {
 	seen   map[string]bool
 }
 
-// Words returns the text under which an event is found: its id, type, summaries
+// words returns the text under which an event is found: its id, type, summaries
 // and values, and the keys that lead to a number. Secrets are left out.
-func Words(event store.Whole) string {
+func words(event store.Whole) string {
 	e := entry{values: make(map[string]bool, 128), seen: make(map[string]bool, 128)}
 	e.words.Grow(min(len(event.Body.Bytes)/4+512, maxWords))
 	for _, text := range [...]string{event.SourceID, event.EventID, event.Type, splitCamel(event.Type), event.Summary, event.Body.Line} {

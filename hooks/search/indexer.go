@@ -3,6 +3,10 @@ package search
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"onceover/hooks/store"
@@ -15,8 +19,8 @@ const (
 	StepBytes  = 512 << 10
 )
 
-// Indexer reads the log into the search index. Wake it after a commit.
-func Indexer(s *store.Store) worker.Job {
+// Indexer reads the log into the search index. Wake it after a commit. It calls changed after each write.
+func Indexer(s *store.Store, changed func()) worker.Job {
 	return worker.Step("search", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		events, err := s.Unindexed(ctx, StepEvents, StepBytes)
 		if err != nil {
@@ -33,21 +37,45 @@ func Indexer(s *store.Store) worker.Job {
 		if events = append(outdated, events...); len(events) == 0 {
 			return time.Time{}, nil
 		}
-		entries := make([]store.SearchEntry, len(events))
-		for i, event := range events {
-			entries[i] = store.SearchEntry{Of: event.Event, Words: Words(event)}
-		}
-		if err := s.Index(entries, through); err != nil {
+		if err := s.Index(Entries(events), through); err != nil {
 			return time.Time{}, fmt.Errorf("index events: %w", err)
 		}
+		changed()
 		return s.Clock.Now(), nil
 	})
 }
 
-// Purger takes the words of erased and deleted events out of the index.
-func Purger(s *store.Store) worker.Job {
-	return worker.Step("search purge", worker.Yielding, func(ctx context.Context) (time.Time, error) {
-		if worked, err := s.PurgeStep(ctx); err != nil || !worked {
+// Entries makes the events' entries, on every processor: that is most of what indexing costs.
+func Entries(events []store.Whole) []store.SearchEntry {
+	entries := make([]store.SearchEntry, len(events))
+	var working sync.WaitGroup
+	var panicked atomic.Value // passed on to the loop, which keeps it from ending the process
+	for first, step := 0, min(runtime.GOMAXPROCS(0), len(events)); first < step; first++ {
+		working.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panicked.Store(fmt.Sprint(cause, "\n", string(debug.Stack())))
+				}
+			}()
+			for i := first; i < len(events); i += step {
+				entries[i] = store.SearchEntry{Of: events[i].Event, Words: words(events[i])}
+			}
+		})
+	}
+	if working.Wait(); panicked.Load() != nil {
+		panic(panicked.Load())
+	}
+	return entries
+}
+
+// Merger merges the index, and purges it of the words of erased and deleted events. Wake it after any change to the index.
+func Merger(s *store.Store) worker.Job {
+	return worker.Step("search merge", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		worked, err := s.PurgeStep(ctx)
+		if err == nil && !worked {
+			worked, err = s.MergeStep()
+		}
+		if err != nil || !worked {
 			return time.Time{}, err
 		}
 		return s.Clock.Now(), nil

@@ -41,7 +41,7 @@ func (x index) add(id, eventType, body string) {
 	x.catchUp()
 }
 
-func (x index) catchUp() { x.Finish(search.Indexer(x.Store)) }
+func (x index) catchUp() { x.Finish(search.Indexer(x.Store, func() {})) }
 
 func (x index) find(text string) (ids []string, err error) {
 	events, err := x.Events(x.t.Context(), store.Filter{Match: search.Match(text)}, 1000)

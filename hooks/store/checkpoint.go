@@ -34,7 +34,7 @@ func (s *Store) CheckpointAhead() (pages int, err error) {
 // checkpointBeside also syncs, which SQLite leaves to the last checkpoint when
 // a commit has overtaken this one.
 func (s *Store) checkpointBeside() (complete bool, err error) {
-	if complete, err = checkpoint(s.reader); err != nil {
+	if complete, err = checkpoint(s.reader.DB); err != nil {
 		return false, err
 	}
 	return complete, s.file.sync()

@@ -44,7 +44,7 @@ func (s *Store) Watch() error {
 		s.file.watched[path] = info
 	}
 	s.loadDamage()
-	for _, pool := range []*sql.DB{s.reader, s.writer} {
+	for _, pool := range []*sql.DB{s.reader.DB, s.writer} {
 		pool.Driver().(*watchedDriver).store.Store(s)
 	}
 	return nil

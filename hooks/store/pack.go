@@ -22,10 +22,12 @@ const (
 	dictionaryID = 1
 	// smallBody and less has encoders of its own, so that it never waits behind a large one.
 	smallBody = 128 << 10
+	// tinyBody and less goes without the dictionary, which would double its cost to save a hundred bytes.
+	tinyBody = 1280
 )
 
 var (
-	smallEncoder, largeEncoder = newEncoder(), newEncoder()
+	tinyEncoder, smallEncoder, largeEncoder = newEncoder(), newEncoder(zstd.WithEncoderDictRaw(dictionaryID, dictionary)), newEncoder()
 
 	decoder = sync.OnceValue(func() *zstd.Decoder {
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderDictRaw(dictionaryID, dictionary), zstd.WithDecodeAllCapLimit(true)) // the options are valid
@@ -34,10 +36,10 @@ var (
 	scratch = sync.Pool{New: func() any { return new([]byte) }}
 )
 
-func newEncoder() func() *zstd.Encoder {
+func newEncoder(options ...zstd.EOption) func() *zstd.Encoder {
+	options = append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
 	return sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderDictRaw(dictionaryID, dictionary), // the options are valid
-			zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
+		e, _ := zstd.NewWriter(nil, options...) // the options are valid
 		return e
 	})
 }
@@ -54,7 +56,11 @@ func pack(head inbound.Head, body []byte) []byte {
 		return largeEncoder().EncodeAll(body, smallEncoder().EncodeAll(text, packed))
 	}
 	*buffer = append(text, body...)
-	return smallEncoder().EncodeAll(*buffer, make([]byte, 0, len(*buffer)/2+32))
+	encoder := smallEncoder
+	if len(*buffer) <= tinyBody {
+		encoder = tinyEncoder
+	}
+	return encoder().EncodeAll(*buffer, make([]byte, 0, len(*buffer)/2+32))
 }
 
 // maxHead is more than the server takes of a request's line and headers.

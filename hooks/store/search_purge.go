@@ -77,7 +77,8 @@ func (s *Store) Purge(ctx context.Context) error {
 	return err
 }
 
-// MergeStep takes one step of giving back the room of pruned entries, and reports whether there was any.
+// MergeStep takes one step of merging the search index, which keeps it quick and gives back
+// the room of pruned entries. It reports whether there was anything to merge.
 func (s *Store) MergeStep() (merged bool, err error) {
 	err = s.derive(func(tx *sql.Tx) error {
 		merged, err = merge(tx, mergeTask{table: "search"})

@@ -27,7 +27,7 @@ type Store struct {
 	// Memory is what the reading of a large body waits for. Replace it only before the store is used.
 	Memory *memory.Budget
 
-	reader *sql.DB
+	reader *pool
 	writer *sql.DB
 	file   *dataFile
 	turn   chan struct{} // held by the one transaction that is not the senders'
@@ -43,7 +43,8 @@ func New(app core.App) *Store {
 }
 
 func open(reader, writer *sql.DB, path string) *Store {
-	return &Store{Memory: memory.New(25 << 20), reader: reader, writer: writer, file: newDataFile(path), turn: make(chan struct{}, 1)}
+	return &Store{Memory: memory.New(25 << 20), reader: &pool{DB: reader, prepared: map[string]*sql.Stmt{}},
+		writer: writer, file: newDataFile(path), turn: make(chan struct{}, 1)}
 }
 
 // Dir is the data folder.

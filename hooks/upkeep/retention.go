@@ -21,7 +21,7 @@ const (
 	longestGap = 24 * time.Hour
 
 	surveyEvents = 2000
-	// pruneEvents holds the writer for about 20 ms.
+	// pruneEvents holds the writer for about 10 ms.
 	pruneEvents = 100
 )
 
@@ -38,11 +38,11 @@ type Overdue struct {
 }
 
 // Retention prunes the events that arrived more than so many days ago. Each pass
-// first surveys what is past the limit, then prunes it, then gives back its room
-// in the search index.
+// first surveys what is past the limit, then prunes it.
 type Retention struct {
-	store *store.Store
-	Days  int
+	store  *store.Store
+	Days   int
+	pruned func()
 
 	phase   func(context.Context) error // nil between passes
 	next    time.Duration               // monotonic
@@ -59,8 +59,10 @@ type Retention struct {
 	overdue   Overdue
 }
 
-// NewRetention returns the pruner of events older than so many days.
-func NewRetention(s *store.Store, days int) *Retention { return &Retention{store: s, Days: days} }
+// NewRetention returns the pruner of events older than so many days. It calls pruned after a pass that removed any.
+func NewRetention(s *store.Store, days int, pruned func()) *Retention {
+	return &Retention{store: s, Days: days, pruned: pruned}
+}
 
 // Overdue returns what the latest survey found, less what has been pruned since.
 func (r *Retention) Overdue() Overdue {
@@ -173,18 +175,8 @@ func (r *Retention) prune(ctx context.Context) error {
 	r.report(func(o *Overdue) { o.Pruning = max(0, o.Pruning-bodies) })
 	if r.after = reached; !more {
 		r.report(func(o *Overdue) { o.Pruning = 0 })
-		r.phase = r.merge
-	}
-	return nil
-}
-
-func (r *Retention) merge(context.Context) error {
-	merged, err := r.store.MergeStep()
-	if err != nil {
-		return fmt.Errorf("merge the search index: %w", err)
-	}
-	if !merged {
 		r.rest()
+		r.pruned()
 	}
 	return nil
 }

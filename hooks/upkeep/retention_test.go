@@ -55,7 +55,7 @@ func (f folder) add(prefix string, n, daysAgo int) store.Event {
 		arrival.Events = append(arrival.Events, inbound.Event{ID: fmt.Sprint(prefix, i), Summary: "Paid", Body: body})
 	}
 	first := f.Add(arrival)
-	f.Finish(search.Indexer(f.Store))
+	f.Finish(search.Indexer(f.Store, func() {}))
 	return first
 }
 
@@ -85,7 +85,7 @@ func TestRetentionSkipsPendingSummariesAndFindsOldEventsAnywhereInTheLog(t *test
 	f.add("young", surveyEvents+5, 29)
 	f.add("late", 1, 60) // as from an edge that held it
 
-	r := NewRetention(f.Store, 30)
+	r := NewRetention(f.Store, 30, func() {})
 	f.expectOverdue(r, Overdue{})
 	for r.phase = nil; !r.Overdue().Counted; {
 		_, err := r.step(t.Context())
@@ -108,7 +108,7 @@ func TestRetentionWaitsForDestinationsAndKeepsTheirTotals(t *testing.T) {
 	f := newFolder(t)
 	f.exec(`INSERT INTO destinations (id, url) VALUES ('d', 'https://example.com')`)
 	first := f.add("e", pruneEvents+10, 40).Seq
-	r := NewRetention(f.Store, 30)
+	r := NewRetention(f.Store, 30, func() {})
 	f.pass(r)
 	f.expect(0, `events WHERE removed != ''`) // the router has not read them
 	f.expectOverdue(r, Overdue{Counted: true, Waiting: map[int64]int64{1: pruneEvents + 10}})
@@ -141,7 +141,8 @@ func TestPruningGivesBackTheRoom(t *testing.T) {
 	f := newFolder(t)
 	empty, _ := f.Size(t.Context())
 	f.add("e", 3000, 40)
-	f.pass(NewRetention(f.Store, 30))
+	f.pass(NewRetention(f.Store, 30, func() {}))
+	f.Finish(search.Merger(f.Store))
 	f.expect(0, `search_data WHERE id > 10`) // FTS5's own two records stay
 	if size, err := f.Size(t.Context()); err != nil || size.Used-empty.Used > 3000*400 {
 		t.Errorf("an event's row takes %d bytes: %v", (size.Used-empty.Used)/3000, err)
@@ -183,7 +184,7 @@ func TestAPurgeLeavesNoErasedWordInTheFileWhateverIsBeingMerged(t *testing.T) {
 		arrival.Events[0].Summary = word
 		seqs = append(seqs, f.Add(arrival).Seq)
 	}
-	f.Finish(search.Indexer(f.Store))
+	f.Finish(search.Indexer(f.Store, func() {}))
 	holds := func(word string) bool {
 		f.exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
 		file, err := os.ReadFile(filepath.Join(f.App.DataDir(), "data.db"))

@@ -52,7 +52,7 @@ func (w *Wording) subject(body payload.Object) (subject payload.Object, path str
 func (w *Wording) Line(eventType string, body payload.Object) string {
 	// A declared line reads no secret field, so the whole body need be searched only for a copy of one.
 	line := w.declaredLine(eventType, body)
-	if line != "" && !redact.MayHoldCopy(line) {
+	if line != "" && !redact.Touches(line, body) {
 		return line
 	}
 	if safe := redact.Object(body); safe.Raw != body.Raw {

@@ -19,8 +19,9 @@ const (
 	// calmPoll is how soon a job that yields notices that intake has calmed down.
 	calmPoll = 50 * time.Millisecond
 	// While intake is busy, a job that yields rests this many times as long as it
-	// has worked, and at most maxRest.
+	// has worked, from minRest to maxRest.
 	restRatio = 30
+	minRest   = 25 * time.Millisecond
 	maxRest   = 2 * time.Second
 	// errorPause keeps a failing claim from spinning, and complaintGap from flooding the log.
 	errorPause   = 2 * time.Second
@@ -102,7 +103,7 @@ func (l *Loop) Run(ctx context.Context) {
 		}
 		started := time.Now()
 		task, next := l.claim(ctx)
-		restUntil = time.Now().Add(min(restRatio*time.Since(started), maxRest))
+		restUntil = time.Now().Add(min(max(minRest, restRatio*time.Since(started)), maxRest))
 		if task == nil {
 			<-slots
 			sleep(ctx, min(next.Sub(l.clock.Now()), idlePoll), l.wake)

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+)
+
+// maxPrepared bounds the statements that each connection keeps. The feed's filters combine into more.
+const maxPrepared = 128
+
+// pool is the read connections. It keeps its queries prepared, since SQLite
+// takes longer to parse most of them than to answer.
+type pool struct {
+	*sql.DB
+
+	mu       sync.Mutex
+	prepared map[string]*sql.Stmt
+}
+
+func (p *pool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	p.mu.Lock()
+	statement, full := p.prepared[query], len(p.prepared) >= maxPrepared
+	p.mu.Unlock()
+	if statement != nil {
+		return statement.QueryContext(ctx, args...)
+	}
+	if full {
+		return p.DB.QueryContext(ctx, query, args...)
+	}
+	statement, err := p.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	if p.prepared[query] == nil {
+		p.prepared[query] = statement
+	} else {
+		defer statement.Close() // which waits for its rows
+	}
+	p.mu.Unlock()
+	return statement.QueryContext(ctx, args...)
+}
