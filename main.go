@@ -35,7 +35,7 @@ func run() error {
 	// The limit takes that room back while large bodies are in flight.
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(64<<20 + 2*int64(config.MaxBody))
+		debug.SetMemoryLimit(48<<20 + 2*int64(config.MaxBody))
 	}
 	app := pocketbase.NewWithConfig(pocketbase.Config{
 		DefaultDataDir: "pb_data",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -170,6 +171,7 @@ func (c *Committer) Run(ctx context.Context) {
 
 func (c *Committer) drain() {
 	for {
+		runtime.Gosched() // on one core, requests that are ready would otherwise each get a commit of their own
 		group, late := c.take()
 		if len(group) == 0 && len(late) == 0 {
 			return

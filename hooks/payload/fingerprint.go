@@ -60,9 +60,7 @@ func (s *fingerprinter) value(ignore []string) uint64 {
 		return mix(seedString, xxhash.Sum64(s.text()))
 	default:
 		start := s.at
-		for s.at < len(s.json) && !isSeparator(s.json[s.at]) && s.json[s.at] != '}' && s.json[s.at] != ']' {
-			s.at++
-		}
+		s.at = literalEnd(s.json, s.at)
 		return mix(seedLiteral, xxhash.Sum64(s.json[start:s.at]))
 	}
 }

@@ -78,6 +78,14 @@ const packedColumns = `iif(coalesce(b.size, length(b.body)) <= 1048576, b.body, 
 
 func (p *packed) columns() []any { return []any{&p.data, &p.size, &p.compressed} }
 
+// uncopied scans a blob without database/sql's own copy. The driver has made one already.
+type uncopied struct{ data *[]byte }
+
+func (u uncopied) Scan(column any) error {
+	*u.data, _ = column.([]byte)
+	return nil
+}
+
 // unpack is the one reader of stored bodies. It reads a large one from its row only when the budget has room.
 func (s *Store) unpack(ctx context.Context, q querier, p packed, row string, args ...any) (head inbound.Head, body []byte, err error) {
 	if p.size > memory.Large {
@@ -85,7 +93,8 @@ func (s *Store) unpack(ctx context.Context, q querier, p packed, row string, arg
 			return head, nil, err
 		}
 		// It may have been converted during the wait.
-		if p, err = one(ctx, q, (*packed).columns, `SELECT body, coalesce(size, length(body)), size IS NOT NULL FROM `+row, args...); err != nil {
+		large := func(p *packed) []any { return []any{uncopied{&p.data}, &p.size, &p.compressed} }
+		if p, err = one(ctx, q, large, `SELECT body, coalesce(size, length(body)), size IS NOT NULL FROM `+row, args...); err != nil {
 			return head, nil, err
 		}
 	}

@@ -71,7 +71,8 @@ func selectFields(doc payload.Doc) selection {
 		}
 		weighed++
 		key := redact.KeyWords(at.key)
-		f := field{path: joinPath(leaf.Path), value: payload.ClipWords(leaf.Value, readBytes), text: leaf.Kind == payload.String, position: s.total}
+		f := field{path: strings.Clone(joinPath(leaf.Path)), value: strings.Clone(payload.ClipWords(leaf.Value, readBytes)),
+			text: leaf.Kind == payload.String, position: s.total}
 		f.prose, f.reference = proseKey.MatchString(key), referenceKey.MatchString(redact.KeyWords(at.parent)+" "+key)
 		// Shops give one amount and its currency dozens of times.
 		f.cost = cost(key, leaf) + at.items + min(repeats[f.value], 4)
