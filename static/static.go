@@ -29,3 +29,12 @@ func URL(name string) string {
 	content, _ := Files.ReadFile(name) // a wrong name shows as a 404
 	return fmt.Sprintf("/static/%s?v=%.4x", name, sha256.Sum256(content))
 }
+
+// URLs returns the addresses of the files that match a pattern, in the order of their names.
+func URLs(pattern string) (urls []string) {
+	names, _ := fs.Glob(Files, pattern) // fails only on a malformed pattern
+	for _, name := range names {
+		urls = append(urls, URL(name))
+	}
+	return urls
+}

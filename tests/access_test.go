@@ -31,7 +31,7 @@ const (
 )
 
 // routeAccess lists every route that Onceover adds, with who may use it.
-var routeAccess = map[string]level{
+var routeAccess = together(sourceAccess, destinationAccess, map[string]level{
 	"GET /healthz": anyone, "GET /metrics": anyone, "GET /static/{path...}": anyone, " /": anyone,
 	"GET /_/extensions.js": anyone, "GET /_/extensions/onceover/{path...}": anyone,
 	"GET /login": anyone, "POST /login": anyone, "POST /logout": anyone,
@@ -41,15 +41,6 @@ var routeAccess = map[string]level{
 
 	"POST /events/{id}/summarise": admins, "GET /events/{id}/forward": admins, "POST /events/{id}/forward": admins,
 	"GET /events/{id}/erase": admins, "POST /events/{id}/erase": admins, "GET /replay": admins, "POST /replay": admins,
-
-	"GET /sources": admins, "GET /sources/new": admins, "POST /sources": admins, "GET /sources/{id}": admins,
-	"GET /sources/{id}/edit": admins, "POST /sources/{id}": admins, "POST /sources/{id}/secret": admins, "POST /sources/{id}/retire": admins,
-	"GET /sources/{id}/archive": admins, "POST /sources/{id}/archive": admins, "POST /sources/{id}/restore": admins,
-
-	"GET /destinations": admins, "GET /destinations/new": admins, "POST /destinations": admins, "GET /destinations/{id}": admins,
-	"GET /destinations/{id}/edit": admins, "POST /destinations/{id}": admins, "POST /destinations/{id}/test": admins,
-	"POST /destinations/{id}/retry": admins, "POST /destinations/{id}/pause": admins, "POST /destinations/{id}/resume": admins,
-	"GET /destinations/{id}/delete": admins, "POST /destinations/{id}/delete": admins,
 
 	"GET /status/clock": admins, "POST /status/clock": admins, "GET /status": admins, "POST /status/test-model": admins, "GET /status/summarise/{state}": admins,
 	"POST /status/summarise/{state}": admins, "POST /status/summarise/{state}/stop": admins, "POST /status/set-aside/retry": admins,
@@ -62,6 +53,14 @@ var routeAccess = map[string]level{
 
 	"GET /viewers": admins, "POST /viewers": admins, "POST /viewers/withdraw": admins,
 	"GET /viewers/{id}/remove": admins, "POST /viewers/{id}/remove": admins,
+})
+
+func together(parts ...map[string]level) map[string]level {
+	all := map[string]level{}
+	for _, part := range parts {
+		maps.Copy(all, part)
+	}
+	return all
 }
 
 // collectionAccess lists every collection, with who may read it. Only admins write.

@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	styles  = []string{static.URL("lib/modern-normalize.css"), static.URL("base.css"), static.URL("parts.css")}
-	scripts = []string{static.URL("lib/htmx.min.js"), static.URL("app.js")}
+	styles  = append(static.URLs("lib/*.css"), static.URLs("*.css")...)
+	scripts = append(static.URLs("lib/*.js"), static.URLs("*.js")...)
 	logo    = static.URL("icon.svg")
 )
 

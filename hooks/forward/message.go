@@ -9,9 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"onceover/hooks/payload"
 	"onceover/hooks/store"
 )
 
@@ -49,16 +47,11 @@ func message(format string, event store.Outgoing) []byte {
 		EventID: event.EventID, Source: event.SourceSlug, Type: event.Type, Summary: event.Summary,
 		ReceivedAt: event.CreatedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Test: event.Test,
 	}
-	doc, err := payload.Read(event.Body.Bytes, event.Body.ContentType)
-	if err != nil {
+	text, withBytes := payloadOf(event.Body)
+	if withBytes {
 		head.ContentType, head.Body = event.Body.ContentType, event.Body.Bytes
 	}
-	// The payload is spliced in, so its numbers and the order of its keys stay as
-	// sent. Stray bytes go, since many libraries decode a body before verifying it.
-	text := doc.JSON()
-	if !utf8.Valid(text) {
-		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
-	}
+	// The payload is spliced in, so its numbers and the order of its keys stay as sent.
 	return slices.Concat(bytes.TrimSuffix(encode(head), []byte("}")), []byte(`,"payload":`), text, []byte("}"))
 }
 

@@ -5,6 +5,7 @@ package web
 import (
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
@@ -50,9 +51,10 @@ type route struct {
 	handle       func(*core.RequestEvent) error
 }
 
+const get, post = http.MethodGet, http.MethodPost
+
 func (s *Site) routes() []route {
-	const get, post = http.MethodGet, http.MethodPost
-	return []route{
+	return slices.Concat(s.sourceRoutes(), s.destinationRoutes(), []route{
 		{get, "/login", guest, s.loginPage},
 		{post, "/login", guest, s.login},
 		{post, "/logout", guest, s.logout},
@@ -71,31 +73,6 @@ func (s *Site) routes() []route {
 		{post, "/events/{id}/erase", admin, s.erase},
 		{get, "/replay", admin, s.replayPage},
 		{post, "/replay", admin, s.replay},
-
-		{get, "/sources", admin, s.sourceList},
-		{get, "/sources/new", admin, s.newSource},
-		{post, "/sources", admin, s.createSource},
-		{get, "/sources/{id}", admin, s.source},
-		{get, "/sources/{id}/edit", admin, s.editSource},
-		{post, "/sources/{id}", admin, s.updateSource},
-		{post, "/sources/{id}/secret", admin, s.rotateSecret},
-		{post, "/sources/{id}/retire", admin, s.retireSecret},
-		{get, "/sources/{id}/archive", admin, s.confirmArchive},
-		{post, "/sources/{id}/archive", admin, s.archiveSource},
-		{post, "/sources/{id}/restore", admin, s.restoreSource},
-
-		{get, "/destinations", admin, s.destinationList},
-		{get, "/destinations/new", admin, s.newDestination},
-		{post, "/destinations", admin, s.createDestination},
-		{get, "/destinations/{id}", admin, s.destination},
-		{get, "/destinations/{id}/edit", admin, s.editDestination},
-		{post, "/destinations/{id}", admin, s.updateDestination},
-		{post, "/destinations/{id}/test", admin, s.testDestination},
-		{post, "/destinations/{id}/retry", admin, s.retryFailed},
-		{post, "/destinations/{id}/pause", admin, s.pauseDestination},
-		{post, "/destinations/{id}/resume", admin, s.resumeDestination},
-		{get, "/destinations/{id}/delete", admin, s.confirmDeleteDestination},
-		{post, "/destinations/{id}/delete", admin, s.deleteDestination},
 
 		{get, "/status", admin, s.status},
 		{get, "/status/clock", admin, s.confirmClock},
@@ -127,7 +104,7 @@ func (s *Site) routes() []route {
 		{post, "/viewers/withdraw", admin, s.withdrawInvitation},
 		{get, "/viewers/{id}/remove", admin, s.confirmRemoveViewer},
 		{post, "/viewers/{id}/remove", admin, s.removeViewer},
-	}
+	})
 }
 
 // Mount adds the pages to PocketBase's router, and limits its sign-in routes.

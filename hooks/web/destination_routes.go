@@ -1,0 +1,18 @@
+package web
+
+func (s *Site) destinationRoutes() []route {
+	return []route{
+		{get, "/destinations", admin, s.destinationList},
+		{get, "/destinations/new", admin, s.newDestination},
+		{post, "/destinations", admin, s.createDestination},
+		{get, "/destinations/{id}", admin, s.destination},
+		{get, "/destinations/{id}/edit", admin, s.editDestination},
+		{post, "/destinations/{id}", admin, s.updateDestination},
+		{post, "/destinations/{id}/test", admin, s.testDestination},
+		{post, "/destinations/{id}/retry", admin, s.retryFailed},
+		{post, "/destinations/{id}/pause", admin, s.pauseDestination},
+		{post, "/destinations/{id}/resume", admin, s.resumeDestination},
+		{get, "/destinations/{id}/delete", admin, s.confirmDeleteDestination},
+		{post, "/destinations/{id}/delete", admin, s.deleteDestination},
+	}
+}

@@ -1,0 +1,8 @@
+package tests
+
+// sourceAccess is part of routeAccess.
+var sourceAccess = map[string]level{
+	"GET /sources": admins, "GET /sources/new": admins, "POST /sources": admins, "GET /sources/{id}": admins,
+	"GET /sources/{id}/edit": admins, "POST /sources/{id}": admins, "POST /sources/{id}/secret": admins, "POST /sources/{id}/retire": admins,
+	"GET /sources/{id}/archive": admins, "POST /sources/{id}/archive": admins, "POST /sources/{id}/restore": admins,
+}
