@@ -122,7 +122,7 @@ func kindOf(t reflect.Type) string {
 		return "size, such as 500kB or 2MiB"
 	case "uint16":
 		return "port number"
-	case "forward.Allowed":
+	case "guard.Allowed":
 		return "list of CIDRs, such as 10.0.0.0/8,127.0.0.1/32"
 	case "int", "int64":
 		return "whole number"

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"onceover/hooks/guard"
 	"onceover/hooks/payload"
 	"onceover/hooks/store"
 )
@@ -40,7 +41,7 @@ func noAnswer(to store.Destination, err error, timeout time.Duration) store.Answ
 	if outer, ok := errors.AsType[*url.Error](err); ok {
 		err = outer.Err // the outer one quotes the URL
 	}
-	blocked, isBlocked := errors.AsType[blockedError](err)
+	blocked, isBlocked := errors.AsType[guard.BlockedError](err)
 	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	network, isNetwork := errors.AsType[net.Error](err)
 	var text string

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"onceover/hooks/guard"
 	"onceover/hooks/memory"
 	"onceover/hooks/route"
 	"onceover/hooks/store"
@@ -34,7 +35,7 @@ func newClient(config Config) *client {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		// No proxy: the guard would see its address and not the destination's.
 		Transport: &http.Transport{
-			DialContext:            (&net.Dialer{Control: guard(config.Allow), Timeout: config.Timeout}).DialContext,
+			DialContext:            (&net.Dialer{Control: guard.Control(config.Allow), Timeout: config.Timeout}).DialContext,
 			TLSHandshakeTimeout:    config.Timeout,
 			MaxIdleConnsPerHost:    width,
 			IdleConnTimeout:        30 * time.Second,

@@ -11,8 +11,6 @@ const (
 	LargeBody = largeBody
 )
 
-var Guard = guard
-
 // SetClock replaces the time. Call it before any work is done.
 func (f *Forwarder) SetClock(now func() time.Time) { f.now = now }
 

@@ -17,13 +17,14 @@ import (
 	"sync"
 	"time"
 
+	"onceover/hooks/guard"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
 )
 
 // Config is what the operator chooses for all destinations.
 type Config struct {
-	Allow Allowed `env:"ONCEOVER_FORWARD_ALLOW"`
+	Allow guard.Allowed `env:"ONCEOVER_FORWARD_ALLOW"`
 	// Timeout bounds one try, which also gets a second for each MiB that it sends.
 	Timeout time.Duration `env:"ONCEOVER_FORWARD_TIMEOUT" envDefault:"15s"`
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/forward"
 	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/guard"
 	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 )
@@ -117,12 +117,12 @@ func TestAHangTimesOut(t *testing.T) {
 // The guard is called as a function here: no connection is made.
 func TestGuard(t *testing.T) {
 	t.Parallel()
-	var allow forward.Allowed
+	var allow guard.Allowed
 	err := allow.UnmarshalText([]byte(" 10.1.0.0/16, 192.168.1.5 ,fd00:1::/32,"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	check := forward.Guard(allow)
+	check := guard.Control(allow)
 	for _, host := range []string{"10.1.2.3", "192.168.1.5", "[::ffff:10.1.2.3]", "[fd00:1::7]", "93.184.215.14", "[2606:2800::1]"} {
 		if err := check("tcp", host+":8443", nil); err != nil {
 			t.Errorf("%s: %v", host, err)

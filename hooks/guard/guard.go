@@ -1,4 +1,5 @@
-package forward
+// Package guard keeps outbound requests from private addresses that the operator has not allowed.
+package guard
 
 import (
 	"fmt"
@@ -30,16 +31,16 @@ func (a *Allowed) UnmarshalText(list []byte) error {
 
 func only(addr netip.Addr) netip.Prefix { return netip.PrefixFrom(addr, addr.BitLen()) }
 
-// blockedError reports an address that the guard kept us from.
-type blockedError struct{ addr netip.Addr }
+// BlockedError reports an address that the guard kept us from.
+type BlockedError struct{ addr netip.Addr }
 
-func (e blockedError) Error() string {
+func (e BlockedError) Error() string {
 	return fmt.Sprintf("%s is not a public address. To allow it, add %s to ONCEOVER_FORWARD_ALLOW and restart", e.addr, only(e.addr))
 }
 
-// guard returns a dialer's Control function. It sees the address that is about
+// Control returns a dialer's Control function. It sees the address that is about
 // to be used, so a name cannot pass the check and then resolve to another.
-func guard(allow []netip.Prefix) func(network, address string, _ syscall.RawConn) error {
+func Control(allow []netip.Prefix) func(network, address string, _ syscall.RawConn) error {
 	guardian := ssrf.New(ssrf.WithAllowedV4Prefixes(allow...), ssrf.WithAllowedV6Prefixes(allow...))
 	return func(_, address string, _ syscall.RawConn) error {
 		target, err := netip.ParseAddrPort(address)
@@ -47,7 +48,7 @@ func guard(allow []netip.Prefix) func(network, address string, _ syscall.RawConn
 			return err
 		}
 		if addr := target.Addr().Unmap().WithZone(""); guardian.SafeAddr(addr) != nil {
-			return blockedError{addr}
+			return BlockedError{addr}
 		}
 		return nil
 	}
