@@ -20,7 +20,7 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/hooks/clock/*.go", "**/hooks/guard/*.go", "**/hooks/memory/*.go", "**/hooks/inbound/*.go", "**/hooks/payload/*.go", "**/pb_migrations/*.go", "!$test"]
+          files: ["**/hooks/chat/*.go", "**/hooks/clock/*.go", "**/hooks/guard/*.go", "**/hooks/memory/*.go", "**/hooks/inbound/*.go", "**/hooks/payload/*.go", "**/pb_migrations/*.go", "!$test"]
           deny: [{pkg: onceover, desc: "this package imports nothing of ours"}]
         store:
           list-mode: lax
@@ -35,7 +35,7 @@ linters:
         services:
           list-mode: lax
           files: ["**/hooks/intake/*.go", "**/hooks/model/*.go", "**/hooks/summary/*.go", "**/hooks/forward/*.go", "**/hooks/search/*.go", "**/hooks/upkeep/*.go", "**/hooks/replay/*.go", "**/hooks/records/*.go", "!$test"]
-          allow: [onceover/hooks/clock, onceover/hooks/memory, onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording, onceover/hooks/preset, onceover/hooks/route, onceover/hooks/guard, onceover/hooks/model, onceover/hooks/store, onceover/hooks/worker]
+          allow: [onceover/hooks/clock, onceover/hooks/memory, onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording, onceover/hooks/preset, onceover/hooks/route, onceover/hooks/guard, onceover/hooks/chat, onceover/hooks/model, onceover/hooks/store, onceover/hooks/worker]
           deny: [{pkg: onceover, desc: "a service builds on the rules, the store and the worker"}]
         diagnose:
           list-mode: lax
