@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"strings"
+	"net/url"
 	"testing"
 	"time"
 
@@ -15,34 +15,9 @@ import (
 
 const (
 	presetsPublicURL = "https://inbox.example.com"
-	presetsSecret    = "whsec_dGhlIHJpZ2h0IHNlY3JldA=="
 	presetsTwiML     = `<?xml version="1.0" encoding="UTF-8"?><Response/>`
 	presetsForm      = "application/x-www-form-urlencoded"
 )
-
-// presetsEvents has a made-up event for each preset. In it, @ stands for what
-// tells two events apart, and ~ for what changes on a retry.
-var presetsEvents = map[string]struct {
-	body   string
-	header []string
-}{
-	"generic":           {`{"id":7,"event_id":"e@"}`, nil},
-	"custom":            {`{"event":"door.opened","room":@}`, nil},
-	"stripe":            {`{"id":"evt_@","pending_webhooks":~,"data":{"object":{"id":"in_1"}}}`, nil},
-	"github":            {`payload=%7B%22action%22%3A%22opened%22%7D`, []string{"Content-Type", presetsForm, "X-GitHub-Event", "issues", "X-GitHub-Delivery", "d@"}},
-	"gitlab":            {`{"object_kind":"push"}`, []string{"Idempotency-Key", "k@", "X-Gitlab-Event-UUID", "same", "X-Gitlab-Webhook-UUID", "w~"}},
-	"bitbucket":         {`{}`, []string{"X-Request-UUID", "r@", "X-Hook-UUID", "same", "X-Attempt-Number", "~"}},
-	"shopify":           {`{"id":88}`, []string{"X-Shopify-Webhook-Id", "w@", "X-Shopify-Event-Id", "same"}},
-	"woocommerce":       {`{"id":9,"total":"@.50"}`, []string{"X-WC-Webhook-Topic", "order.updated", "X-WC-Webhook-Delivery-ID", "same"}},
-	"paddle":            {`{"event_id":"evt_@","notification_id":"ntf_~"}`, nil},
-	"slack":             {`{"type":"event_callback","event_id":"Ev@"}`, []string{"X-Slack-Retry-Num", "~"}},
-	"standard-webhooks": {`{"type":"user.created"}`, []string{"Webhook-Id", "msg_@"}},
-	"twilio":            {`MessageSid=SM1&MessageStatus=state@`, []string{"Content-Type", presetsForm}},
-	"sendgrid":          {`[{"sg_event_id":"s@","sg_message_id":"same"}]`, nil},
-	"hubspot":           {`[{"eventId":100,"attemptNumber":~,"objectId":@}]`, nil},
-	"meta":              {`{"entry":[{"id":"same","changes":[{"value":{"messages":[{"id":"wamid.@"}]}}]}]}`, nil},
-	"cloudevents":       {`{}`, []string{"Ce-Id", "same", "Ce-Source", "/shop/@"}},
-}
 
 // presetsSign signs for the public URL, as a sender in front of a proxy does.
 func presetsSign(name, secret, path, body string, pairs ...string) (signed []string) {
@@ -60,49 +35,48 @@ func presetsSign(name, secret, path, body string, pairs ...string) (signed []str
 func TestEveryPresetOverHTTP(t *testing.T) {
 	t.Parallel()
 	in := harness.Start(t, "ONCEOVER_PUBLIC_URL="+presetsPublicURL)
-	sendGridPrivate, sendGridPublic := presettest.SendGridKeys()
-	sources := map[string]string{}
+	sources, keys := map[string]string{}, map[string]string{}
 	for _, p := range preset.All() {
-		secret := presetsSecret
-		if p.Name == "sendgrid" {
-			secret = sendGridPublic
-		}
-		sources[p.Name] = in.Create("sources", fmt.Sprintf(`{"slug":%q,"preset":%[1]q,"secret":%q}`, p.Name, secret))
+		signing, verifying := p.ExampleSecrets(preset.Options{})
+		keys[p.Name] = signing
+		sources[p.Name] = in.Create("sources", fmt.Sprintf(`{"slug":%q,"preset":%[1]q,"secret":%q}`, p.Name, verifying))
 	}
 
-	for name, source := range sources {
-		t.Run(name, func(t *testing.T) {
-			event, ok := presetsEvents[name]
-			if !ok {
-				t.Fatal("this preset has no event in the table")
-			}
-			right, wrong, first, again := presetsSecret, "whsec_YSB3cm9uZyBzZWNyZXQ=", answerNew, answerDuplicate
-			switch name {
-			case "sendgrid":
-				right = sendGridPrivate
-				wrong, _ = presettest.SendGridKeys()
-				fallthrough
-			case "hubspot":
-				first, again = `{"ok":true,"accepted":1,"duplicates":0}`, `{"ok":true,"accepted":0,"duplicates":1}`
-			case "twilio":
-				first, again = presetsTwiML, presetsTwiML
-			}
-			send := func(secret, which, attempt string) harness.Reply {
-				fill, path := strings.NewReplacer("@", which, "~", attempt), "/webhook/"+name
-				var header []string
-				for _, text := range event.header {
-					header = append(header, fill.Replace(text))
+	for _, p := range preset.All() {
+		t.Run(p.Name, func(t *testing.T) {
+			address, _ := url.Parse(presetsPublicURL + "/webhook/" + p.Name)
+			now := time.Now()
+			send := func(secret string, number, attempt int) harness.Reply {
+				r, _ := p.Example(preset.Example{Number: number, Attempt: attempt, URL: address, Now: now})
+				r, err := p.Sign(r, preset.Options{}, secret)
+				if err != nil {
+					t.Fatal(err)
 				}
-				body := fill.Replace(event.body)
-				return harness.Must(t, harness.Do(nil, http.MethodPost, in.URL()+path, body, presetsSign(name, secret, path, body, header...)...))
+				var header []string
+				for name := range r.Header {
+					header = append(header, name, r.Header.Get(name))
+				}
+				return harness.Must(t, harness.Do(nil, r.Method, in.URL()+r.URL.RequestURI(), string(r.Body), header...))
 			}
-			send(right, "1", "1").Exactly(first)
-			send(right, "1", "2").Exactly(again)
-			send(wrong, "2", "1").Expect(http.StatusUnauthorized, `"ok":false`).Without(right, wrong)
-			send(right, "2", "1").Exactly(first)
-			const counts = `SELECT count(*) || ' events, ' || sum(duplicate_count) || ' duplicate, ' || sum(differing_count + (flag != '')) || ' odd' FROM events WHERE source = ?`
-			if got := in.Text(counts, source); got != "2 events, 1 duplicate, 0 odd" {
-				t.Errorf("got %s", got)
+			example, _ := p.Example(preset.Example{})
+			expected, _ := p.Preview(example, preset.Options{})
+			status, each := http.StatusOK, len(expected.Events)
+			if expected.Reply != nil {
+				status = expected.Reply.Status
+			}
+			right := keys[p.Name]
+			wrong, _ := p.ExampleSecrets(preset.Options{})
+			send(right, 1001, 1).Expect(status)
+			send(wrong, 1002, 1).Expect(http.StatusUnauthorized).Without(right, wrong)
+			send(right, 1002, 1).Expect(status)
+			duplicates := 0
+			if expected.Window > 0 {
+				send(right, 1001, 2).Expect(status)
+				duplicates = each
+			}
+			const counts = `SELECT count(*) || ' events, ' || sum(duplicate_count) || ' duplicates, ' || sum(differing_count + (flag != '')) || ' odd' FROM events WHERE source = ?`
+			if got, want := in.Text(counts, sources[p.Name]), fmt.Sprintf("%d events, %d duplicates, 0 odd", 2*each, duplicates); got != want {
+				t.Errorf("got %s, want %s", got, want)
 			}
 		})
 	}
@@ -130,15 +104,13 @@ func TestEveryPresetOverHTTP(t *testing.T) {
 			status: 200, answerHeader: [2]string{"WebHook-Allowed-Origin", "events.example.com"}},
 		{name: "Twilio by GET", preset: "twilio", method: http.MethodGet, query: "?MessageSid=SM2&Body=a%20b", signed: true,
 			status: 200, events: 1, answer: presetsTwiML, answerHeader: [2]string{"Content-Type", "text/xml"}},
-		{name: "an overlapping batch", preset: "sendgrid", body: `[{"sg_event_id":"s2"},{"sg_event_id":"s3"}]` + "\r\n", signed: true,
+		{name: "an overlapping batch", preset: "sendgrid", body: `[{"sg_event_id":"event-1002"},{"sg_event_id":"s3"}]` + "\r\n", signed: true,
 			status: 200, events: 1, answer: `{"ok":true,"accepted":1,"duplicates":1}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			path, before := "/webhook/"+c.preset+c.query, in.Int(`SELECT count(*) FROM events`)
-			if c.signed && c.preset == "sendgrid" {
-				c.header = presetsSign(c.preset, sendGridPrivate, path, c.body)
-			} else if c.signed {
-				c.header = presetsSign(c.preset, presetsSecret, path, c.body, c.header...)
+			if c.signed {
+				c.header = presetsSign(c.preset, keys[c.preset], path, c.body, c.header...)
 			}
 			reply := harness.Must(t, harness.Do(nil, cmp.Or(c.method, http.MethodPost), in.URL()+path, c.body, c.header...)).Expect(c.status)
 			if c.status == http.StatusOK {

@@ -797,7 +797,7 @@ func SourceForm(saved store.Source, kind *preset.Preset, form Form) templ.Compon
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if kind.Name == "custom" {
+				if kind.HasRules() {
 					templ_7745c5c3_Err = customRules(form).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

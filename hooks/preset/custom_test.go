@@ -89,7 +89,7 @@ func TestCustomToken(t *testing.T) {
 
 func TestCheckOptions(t *testing.T) {
 	for mention, o := range map[string]preset.Options{
-		`check "basic"`:   {Check: "basic"},
+		`check "digest"`:  {Check: "digest"},
 		`algorithm "md5"`: {Algorithm: "md5"},
 		`encoding "b32"`:  {Encoding: "b32"},
 		"carries the sig": {Check: "hmac"},

@@ -31,7 +31,7 @@ type Event = inbound.Event
 // describe fills in what every preset derives in the same way from a readable body.
 func (p *Preset) describe(e *Event, doc payload.Doc, body payload.Object) {
 	e.Type = redact.SafeLine(e.Type, maxTypeRunes)
-	e.Fingerprint = doc.Fingerprint(p.retryFields)
+	e.Fingerprint = fingerprint(doc, p.retryFields)
 	e.Summary = p.Line(e.Type, body)
 }
 

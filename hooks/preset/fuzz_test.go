@@ -16,7 +16,7 @@ import (
 func FuzzSignatureHeaders(f *testing.F) {
 	var sources []source
 	var requests []preset.Request
-	for i, p := range preset.All() {
+	for i, p := range firstPresets() {
 		r := sourceWith(f, p.Name, "whsec_Zm9yZ2Vy").sign(examples[p.Name].request("1", "0"))
 		sources, requests = append(sources, newSource(f, p.Name)), append(requests, r)
 		for name := range r.Header {
@@ -37,7 +37,7 @@ func FuzzSignatureHeaders(f *testing.F) {
 
 func FuzzVerifiedBodies(f *testing.F) {
 	var sources []source
-	for i, p := range preset.All() {
+	for i, p := range firstPresets() {
 		sources = append(sources, newSource(f, p.Name))
 		r := examples[p.Name].request("1", "0")
 		f.Add(uint8(i), string(r.Body), examples[p.Name].kind)

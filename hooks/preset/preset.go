@@ -1,56 +1,136 @@
 // Package preset knows how each kind of sender signs, identifies and batches
 // its events, and which wording they get. It does no I/O.
+//
+// A sender is one file, sender_NAME.go, that registers a [Preset], and one file
+// of made-up requests, examples/NAME.http. The tests and the manual's table
+// follow from those two.
 package preset
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"onceover/hooks/payload"
 	"onceover/hooks/wording"
 )
 
-// Preset is one kind of sender. Presets are shared: treat them as read-only.
+// Group is the heading under which a preset is offered.
+type Group string
+
+// The groups. [Groups] has their order.
+const (
+	General     Group = "Any sender"
+	Payments    Group = "Payments and billing"
+	Commerce    Group = "Shops"
+	Development Group = "Code and hosting"
+	Operations  Group = "Cloud and monitoring"
+	Email       Group = "E-mail"
+	Messaging   Group = "Messages and calls"
+	Work        Group = "Customers and work"
+)
+
+// Groups returns every group, in the order in which to offer them.
+func Groups() []Group {
+	return []Group{General, Payments, Commerce, Development, Operations, Email, Messaging, Work}
+}
+
+// Preset declares one kind of sender. Presets are shared: treat them as read-only.
 type Preset struct {
 	Name, Title string
+	Group       Group
+	// About says in a few words what its events are about.
+	About string
+	// Aliases are other names that it is found by, such as services that use its scheme.
+	Aliases []string
 	// MayBeOpen is true when a source can do without a secret.
 	MayBeOpen bool
 	// SecretLabel is the sender's own name for the secret.
 	SecretLabel string
+	// Asks lists what a source needs besides its secret.
+	Asks []Ask
 	// Setup holds the steps to take on the sender's side.
 	Setup []string
 	// Redelivery says how to get the events that were missed during an outage.
 	Redelivery string
 
-	// methods are those accepted besides POST.
+	// oracle names the sender's own library or published example that the check is tested against.
+	oracle string
+	// unconfirmed holds a sentence for each fact that the sender's own documents do not settle.
+	unconfirmed []string
+
+	// methods carry events, as POST does.
 	methods []string
-	// handshake answers the set-up requests that a sender does not sign. For any other it returns nil, nil.
-	handshake func(Request, Settings) (*Reply, *Refusal)
-	// verify checks the raw request against one secret, which is never empty.
-	verify func(r Request, o Options, secret string) *Refusal
-	// read finds the events of a verified request.
+	// probes are the methods with which a sender sees that the URL exists. They get an empty 200.
+	probes     []string
+	handshakes []handshake
+
+	check scheme
+	// copies are further signatures that the sender adds. They are never checked, and are renewed with the check's own.
+	copies []scheme
+	// checkSecret replaces the scheme's own test of a secret.
+	checkSecret func(string) error
+
+	// batch is the path of an array of events, or [wholeBody]. Any other body is one event.
+	batch string
+	// read replaces [Preset.readEvents] where a path cannot find the events.
 	read func(*Preset, Request, Options) (Result, *Refusal)
 
-	checkSecret  func(string) error
-	checkOptions func(Options) error
-
-	// retryFields are the top-level keys that change between deliveries of one event.
+	// id holds the parts of an event's id. With a part missing, the event gets a
+	// hash and [FlagNoID]. With no parts, the id is a hash of the type and content.
+	id []field
+	// idNote describes, for the manual, an id that refine or read makes.
+	idNote string
+	// eventType holds the parts of the type. Those present are joined by dots; without the first there is none.
+	eventType []field
+	time      field
+	// test marks an event as a test when any of them holds.
+	test []condition
+	// attempt counts the deliveries of one event, and stands at firstAttempt on the first.
+	attempt      field
+	firstAttempt int
+	// retryFields are the paths that change between deliveries of one event. A hash leaves them out.
 	retryFields []string
+	// refine corrects what the fields above found. An id that it leaves empty is treated as they would treat it.
+	refine func(item, *Event)
+
+	// dedupe is the default of [Options.Dedupe]. With dedupeWhen, it is only for the requests where that holds.
+	dedupe     string
+	dedupeWhen condition
+	// answer replaces the usual JSON. With answerWhen, it is only for the requests where that holds.
+	answer     *Reply
+	answerWhen condition
+
+	// secretKeys are keys whose values are secrets although their names do not say so.
+	secretKeys []string
+
+	// fromRules builds the declaration of a preset whose sources state their own rules.
+	fromRules func(Preset, Options) *Preset
 
 	wording.Wording
 }
 
-var presets = []*Preset{
-	generic(), stripe(), github(), shopify(), gitlab(), slack(), paddle(), standardWebhooks(), twilio(),
-	sendgrid(), hubspot(), woocommerce(), bitbucket(), meta(), cloudEvents(), custom(),
+// presets is filled before main starts, and never changes afterwards.
+var presets []*Preset
+
+func register(p Preset) {
+	at, taken := slices.BinarySearchFunc(presets, p.Name, func(other *Preset, name string) int { return strings.Compare(other.Name, name) })
+	if taken {
+		panic("preset: two presets are named " + p.Name)
+	}
+	presets = slices.Insert(presets, at, &p)
 }
 
-// All returns every preset, in the order in which to offer them.
+// All returns every preset in the order in which to offer them: the default, then by group and name.
 func All() []*Preset {
-	return slices.Clone(presets)
+	rank := func(p *Preset) int {
+		if p == Default() {
+			return -1
+		}
+		return slices.Index(Groups(), p.Group)
+	}
+	return slices.SortedStableFunc(slices.Values(presets), func(a, b *Preset) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 // Find returns the preset with exactly this name.
@@ -63,32 +143,21 @@ func Find(name string) (*Preset, bool) {
 	return nil, false
 }
 
-// Options are a source's choices beyond its secret. VerifyToken is for meta and
-// the rest are for custom; a preset ignores those that are not its own.
-type Options struct {
-	// IDHeaders and IDPaths together make the id. With neither, it is a hash of the type and body.
-	IDHeaders []string `json:"id_headers,omitempty"`
-	IDPaths   []string `json:"id_paths,omitempty"`
+// Default returns the preset of the source behind /webhook.
+func Default() *Preset {
+	p, _ := Find("generic")
+	return p
+}
 
-	TypePath   string `json:"type_path,omitempty"`
-	TypeHeader string `json:"type_header,omitempty"`
-	// BatchPath leads to an array of events, and is "." when the body is that array.
-	// The other paths then start at each item.
-	BatchPath string `json:"batch_path,omitempty"`
+// HasRules reports whether a source states its own id, check and answer, in its [Options].
+func (p *Preset) HasRules() bool { return p.fromRules != nil }
 
-	// Check is "token", "hmac" or "". With "", a source that has a secret still asks for it as a token.
-	Check string `json:"check,omitempty"`
-	// Header carries the token or signature. A token without one is a bearer token or ?token=.
-	Header string `json:"header,omitempty"`
-	// Algorithm is "sha256" (the default), "sha1" or "sha512".
-	Algorithm string `json:"algorithm,omitempty"`
-	// Encoding is "hex" (the default), "base64" or "base64url".
-	Encoding string `json:"encoding,omitempty"`
-	// Prefix comes before the token or signature, such as "sha256=".
-	Prefix string `json:"prefix,omitempty"`
-
-	// VerifyToken is what Meta presents in its handshake.
-	VerifyToken string `json:"verify_token,omitempty"`
+// With returns the declaration that applies to a source with these options: p itself, unless it has rules.
+func (p *Preset) With(o Options) *Preset {
+	if p.HasRules() {
+		return p.fromRules(*p, o)
+	}
+	return p
 }
 
 // Settings are what a source adds to its preset.
@@ -112,6 +181,9 @@ func (p *Preset) CheckSecret(secret string) error {
 	case p.checkSecret != nil:
 		return p.checkSecret(secret)
 	}
+	if keyed, ok := p.check.(keyedScheme); ok {
+		return keyed.checkSecret(secret)
+	}
 	return checkOneLine(secret)
 }
 
@@ -122,34 +194,18 @@ func checkOneLine(secret string) error {
 	return nil
 }
 
-// CheckOptions says in plain words why the options cannot work.
-func (p *Preset) CheckOptions(o Options) error {
-	for _, choice := range []struct {
-		name, value string
-		allowed     []string
-	}{
-		{"check", o.Check, []string{"token", "hmac"}},
-		{"algorithm", o.Algorithm, []string{"sha256", "sha1", "sha512"}},
-		{"encoding", o.Encoding, []string{"hex", "base64", "base64url"}},
-	} {
-		if choice.value != "" && !slices.Contains(choice.allowed, choice.value) {
-			return fmt.Errorf("the %s %q is unknown; use one of %s", choice.name, payload.Line(choice.value, 40), strings.Join(choice.allowed, ", "))
-		}
-	}
-	if p.checkOptions != nil {
-		return p.checkOptions(o)
-	}
-	return nil
-}
-
 // IsOpen reports whether requests are accepted with no check at all.
 func (p *Preset) IsOpen(s Settings) bool {
-	wantsCheck := p.Name == "custom" && s.Options.Check != ""
+	wantsCheck := p.HasRules() && s.Options.Check != ""
 	return p.MayBeOpen && !wantsCheck && !s.hasSecret()
 }
 
-// RetryFields returns the top-level keys that change between deliveries of one
-// event, for [redact.Diff] to ignore.
+// RetryFields returns the paths that change between deliveries of one event, for [redact.Diff] to ignore.
 func (p *Preset) RetryFields() []string {
 	return slices.Clone(p.retryFields)
+}
+
+// SecretKeys returns the keys whose values are secrets in this source's events, beyond those that [redact] knows.
+func (p *Preset) SecretKeys(o Options) []string {
+	return slices.Concat(p.secretKeys, o.SecretKeys)
 }

@@ -3,6 +3,9 @@ package preset
 import (
 	"iter"
 	"net/http"
+	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -11,9 +14,13 @@ import (
 	"onceover/hooks/wording"
 )
 
+// wholeBody is the batch path of a body that is itself the array.
+const wholeBody = "."
+
 // item is one event of a verified request, before it is identified.
 type item struct {
 	header http.Header
+	url    *url.URL
 	bytes  []byte
 	// doc and body are empty when the bytes are unreadable.
 	doc  payload.Doc
@@ -24,23 +31,34 @@ type item struct {
 // Retry. It leaves ID empty when the sender's id is missing.
 type identifier func(item) Event
 
-// single is for senders that post one event at a time.
-func single(identify identifier) func(*Preset, Request, Options) (Result, *Refusal) {
-	return func(p *Preset, r Request, _ Options) (Result, *Refusal) {
-		doc, err := r.read()
-		return p.whole(r, doc, err, identify), nil
-	}
+// content is what stands for the event in a hash.
+func (it item) content() []byte { return it.bytes }
+
+func (r Request) itemOf(bytes []byte, doc payload.Doc) item {
+	return item{header: r.Header, url: r.URL, bytes: bytes, doc: doc, body: payload.Index(doc.Get(""))}
 }
 
-// array is for senders that post an array of events. Any other body is one event.
-func array(identify identifier) func(*Preset, Request, Options) (Result, *Refusal) {
-	return func(p *Preset, r Request, _ Options) (Result, *Refusal) {
-		doc, err := r.read()
-		if doc.Get("").IsArray() {
-			return p.batch(r, doc, doc.Items(""), identify)
-		}
-		return p.whole(r, doc, err, identify), nil
+// item is the whole request, for looking up its fields.
+func (r Request) item() item {
+	doc, _ := r.read() // An unreadable body has no fields.
+	return r.itemOf(r.Body, doc)
+}
+
+// fields is [Request.item] that reads the body only if one of these is in it.
+func (r Request) fields(wanted ...field) item {
+	if slices.ContainsFunc(wanted, field.readsBody) {
+		return r.item()
 	}
+	return item{header: r.Header, url: r.URL}
+}
+
+// readEvents finds the events where the declaration says that they are.
+func (p *Preset) readEvents(r Request) (Result, *Refusal) {
+	doc, err := r.read()
+	if path := strings.TrimPrefix(p.batch, wholeBody); p.batch != "" && doc.Get(path).IsArray() {
+		return p.split(r, doc, doc.Items(path), p.itemIdentifier(r.itemOf(r.Body, doc)))
+	}
+	return p.whole(r, doc, err, p.identify), nil
 }
 
 func (r Request) read() (payload.Doc, error) {
@@ -50,7 +68,7 @@ func (r Request) read() (payload.Doc, error) {
 // whole makes the request one event. An authentic request is never thrown away:
 // one that could not be read is kept and flagged.
 func (p *Preset) whole(r Request, doc payload.Doc, readErr error, identify identifier) Result {
-	event := p.event(item{r.Header, r.Body, doc, payload.Index(doc.Get(""))}, identify)
+	event := p.event(r.itemOf(r.Body, doc), identify)
 	if readErr != nil {
 		event.Flag = FlagUnreadable
 		event.Fingerprint = int64(xxhash.Sum64(r.Body)) // The same 64 bits, in the type that SQLite stores.
@@ -59,13 +77,13 @@ func (p *Preset) whole(r Request, doc payload.Doc, readErr error, identify ident
 	return Result{Events: []Event{event}}
 }
 
-func (p *Preset) batch(r Request, whole payload.Doc, items iter.Seq[payload.Doc], identify identifier) (Result, *Refusal) {
+func (p *Preset) split(r Request, whole payload.Doc, items iter.Seq[payload.Doc], identify identifier) (Result, *Refusal) {
 	result := Result{Batch: true}
 	for doc := range items {
 		if len(result.Events) == maxBatch {
 			return Result{}, batchTooLarge()
 		}
-		result.Events = append(result.Events, p.event(item{r.Header, doc.JSON(), doc, payload.Index(doc.Get(""))}, identify))
+		result.Events = append(result.Events, p.event(r.itemOf(doc.JSON(), doc), identify))
 	}
 	result.Envelope = envelopeOf(r, whole, result.Events)
 	return result, nil
@@ -90,7 +108,7 @@ func (p *Preset) event(it item, identify identifier) Event {
 	event := identify(it)
 	event.Body = it.bytes
 	if event.ID == "" {
-		event.ID, event.Flag = hashID(event.Type, it.bytes), FlagNoID
+		event.ID, event.Flag = hashID(event.Type, it.content()), FlagNoID
 	} else {
 		event.ID = storableID(event.ID)
 	}

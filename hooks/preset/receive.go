@@ -21,13 +21,6 @@ type Request struct {
 	Now    time.Time
 }
 
-// Reply is an answer whose shape the sender dictates.
-type Reply struct {
-	Status int
-	Header http.Header
-	Body   []byte
-}
-
 // Result is an accepted request.
 type Result struct {
 	// Events is empty for a handshake and for an empty batch.
@@ -35,6 +28,8 @@ type Result struct {
 	Batch  bool
 	// Reply, when not nil, is sent instead of the usual JSON once Events are stored.
 	Reply *Reply
+	// Window is how long a repeat of these events counts as a duplicate: see [Preset.Window].
+	Window time.Duration
 	// Secret is the index of the secret that matched.
 	Secret int
 	// Checked is false when the source is open.
@@ -47,17 +42,20 @@ type Result struct {
 // raw bytes before the body is read, so a forged request cannot use up an id.
 // Time and memory are linear in the body's size.
 func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
-	if r.Method != http.MethodPost && !slices.Contains(p.methods, r.Method) {
-		return Result{}, refuse(http.StatusMethodNotAllowed, KindMethod, "this URL takes events by POST, not %s", payload.Line(r.Method, 20))
+	p = p.With(s.Options)
+	carriesEvents := r.Method == http.MethodPost || slices.Contains(p.methods, r.Method)
+	if !carriesEvents && slices.Contains(p.probes, r.Method) {
+		return Result{Reply: textReply("")}, nil
+	}
+	if !carriesEvents && !slices.ContainsFunc(p.handshakes, func(h handshake) bool { return h.method == r.Method }) {
+		return Result{}, wrongMethod(r)
 	}
 	open := p.IsOpen(s)
 	if !open && !s.hasSecret() {
 		return Result{}, refuse(http.StatusUnauthorized, KindNoSecret, "this source has no secret yet, so it refuses everything; fill in its %q", p.SecretLabel)
 	}
-	if p.handshake != nil {
-		if reply, refusal := p.handshake(r, s); reply != nil || refusal != nil {
-			return Result{Reply: reply}, refusal
-		}
+	if reply, refusal := p.shake(r, s, true); reply != nil || refusal != nil {
+		return Result{Reply: reply}, refusal
 	}
 	matched := 0
 	if !open {
@@ -66,7 +64,13 @@ func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
 			return Result{}, refusal
 		}
 	}
-	result, refusal := p.read(p, r, s.Options)
+	if reply, refusal := p.shake(r, s, false); reply != nil || refusal != nil {
+		return Result{Reply: reply, Secret: matched, Checked: !open}, refusal
+	}
+	if !carriesEvents {
+		return Result{}, wrongMethod(r)
+	}
+	result, refusal := p.events(r, s.Options)
 	if refusal != nil {
 		return Result{}, refusal
 	}
@@ -80,27 +84,43 @@ func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
 	return result, nil
 }
 
-// matchSecret tries every secret. A timestamp is only refused under a matching
-// signature, so that refusal says more than another secret's mismatch.
+// events reads a request that has passed its check.
+func (p *Preset) events(r Request, o Options) (result Result, refusal *Refusal) {
+	if p.read != nil {
+		result, refusal = p.read(p, r, o)
+	} else {
+		result, refusal = p.readEvents(r)
+	}
+	if refusal != nil {
+		return Result{}, refusal
+	}
+	it := r.fields(p.answerWhen.field, p.dedupeWhen.field)
+	if result.Reply == nil && p.answerWhen.holds(it) {
+		result.Reply = p.answer
+	}
+	if o.Dedupe == "" && p.dedupeWhen.holds(it) {
+		o.Dedupe = p.dedupe
+	}
+	result.Window = windowOf(o.Dedupe)
+	return result, nil
+}
+
+func wrongMethod(r Request) *Refusal {
+	return refuse(http.StatusMethodNotAllowed, KindMethod, "this URL takes events by POST, not %s", payload.Line(r.Method, 20))
+}
+
+// matchSecret returns the index of the first secret under which the request passes.
 func (p *Preset) matchSecret(r Request, s Settings) (int, *Refusal) {
 	var reason *Refusal
 	for i, secret := range s.Secrets {
 		if secret == "" {
 			continue
 		}
-		refusal := p.verify(r, s.Options, secret)
+		refusal := p.check.verify(r, s.Options, secret)
 		if refusal == nil {
 			return i, nil
 		}
-		if reason == nil || refusal.Kind == KindTimestamp {
-			reason = refusal
-		}
+		reason = moreTelling(reason, refusal)
 	}
 	return 0, reason
-}
-
-// textReply answers 200 with text that may come from the request, so browsers must not sniff it.
-func textReply(text string) *Reply {
-	header := http.Header{"Content-Type": {"text/plain; charset=utf-8"}, "X-Content-Type-Options": {"nosniff"}}
-	return &Reply{Status: http.StatusOK, Header: header, Body: []byte(text)}
 }

@@ -9,28 +9,32 @@ import (
 	"onceover/hooks/wording"
 )
 
-func cloudEvents() *Preset {
-	return &Preset{
+func init() {
+	register(Preset{
 		Name: "cloudevents", Title: "CloudEvents", SecretLabel: "Token",
+		Group: General, About: "Many services", Aliases: []string{"Azure Event Grid", "Knative"},
 		Setup: []string{
 			"Make up a long token and save it here.",
 			`Have the sender post to this URL with "Authorization: Bearer TOKEN", or add ?access_token=TOKEN to the URL.`,
 			"Binary, structured and batch modes all work.",
 		},
 		Redelivery: "Retries depend on the sender. Send that period's events again with the same source and id; those that did arrive count as duplicates.",
-		methods:    []string{http.MethodOptions},
-		handshake:  answerCloudEventsOptions,
-		verify:     func(r Request, _ Options, secret string) *Refusal { return verifyBearer(r, "access_token", secret) },
+
+		handshakes: []handshake{{method: http.MethodOptions, unsigned: true, answer: answerCloudEventsOptions}},
+		check:      token{parameter: "access_token"},
 		read:       readCloudEvents,
-		Wording:    wording.CloudEvents(),
-	}
+		batch:      wholeBody,
+		// An id is unique only within its source.
+		id:        []field{inBody("source"), inBody("id")},
+		eventType: []field{inBody("type")},
+		time:      inBody("time"),
+
+		Wording: wording.CloudEvents(),
+	})
 }
 
 // answerCloudEventsOptions agrees to deliveries from any origin. Each still needs the token.
 func answerCloudEventsOptions(r Request, _ Settings) (*Reply, *Refusal) {
-	if r.Method != http.MethodOptions {
-		return nil, nil
-	}
 	origin := payload.Line(r.Header.Get("Webhook-Request-Origin"), 255)
 	if origin == "" {
 		return nil, refuse(http.StatusMethodNotAllowed, KindMethod, "this URL takes events by POST; OPTIONS needs a WebHook-Request-Origin header")
@@ -39,21 +43,16 @@ func answerCloudEventsOptions(r Request, _ Settings) (*Reply, *Refusal) {
 	return &Reply{Status: http.StatusOK, Header: header}, nil
 }
 
-func readCloudEvents(p *Preset, r Request, o Options) (Result, *Refusal) {
+func readCloudEvents(p *Preset, r Request, _ Options) (Result, *Refusal) {
 	structured := strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "application/cloudevents")
 	if structured || r.Header.Get("Ce-Id") == "" {
-		return array(identifyStructuredCloudEvent)(p, r, o)
+		return p.readEvents(r)
 	}
 	doc, err := r.read()
 	if len(r.Body) == 0 {
 		err = nil // An event need not have data.
 	}
 	return p.whole(r, doc, err, identifyBinaryCloudEvent), nil
-}
-
-// An id is unique only within its source.
-func identifyStructuredCloudEvent(it item) Event {
-	return Event{ID: joinID(idText(it.body.Get("source")), idText(it.body.Get("id"))), Type: it.body.Text("type"), HappenedAt: it.body.Time("time")}
 }
 
 func identifyBinaryCloudEvent(it item) Event {

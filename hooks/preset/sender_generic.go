@@ -18,19 +18,24 @@ const (
 	usualTimePaths = "occurred_at|occurredAt|happened_at|event_time|eventTime|timestamp|time|created_at|createdAt|created"
 )
 
-func generic() *Preset {
-	return &Preset{
+func init() {
+	register(Preset{
 		Name: "generic", Title: "Your own app", MayBeOpen: true, SecretLabel: "Token",
+		Group: General, About: "Events with an event_id",
 		Setup: []string{
 			`POST JSON to the URL with an "event_id" that stays the same on every retry. "text" and "type" are optional.`,
 			`If the source has a token, send it as "Authorization: Bearer TOKEN", or add ?token=TOKEN to the URL.`,
 			"To send several events at once, POST an array of them.",
 		},
 		Redelivery: "Send everything from that period again with the same ids. Events that did arrive count as duplicates.",
-		verify:     func(r Request, _ Options, secret string) *Refusal { return verifyBearer(r, "token", secret) },
-		read:       readGeneric,
-		Wording:    wording.Usual(),
-	}
+
+		probes: []string{http.MethodHead},
+		check:  token{},
+		read:   readGeneric,
+		idNote: "`event_id`, else `Idempotency-Key`",
+
+		Wording: wording.Usual(),
+	})
 }
 
 // readGeneric refuses what other presets would keep and flag: this sender is the

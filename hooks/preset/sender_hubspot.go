@@ -2,31 +2,38 @@ package preset
 
 import (
 	"bytes"
-	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
-	"time"
 
 	"onceover/hooks/payload"
 	"onceover/hooks/wording"
 )
 
-func hubspot() *Preset {
-	return &Preset{
+func init() {
+	register(Preset{
 		Name: "hubspot", Title: "HubSpot", SecretLabel: "Client secret",
+		Group: Work, About: "Contacts and deals",
 		Setup: []string{
 			"In your HubSpot app, open Auth, copy the client secret and paste it here.",
 			"Open Webhooks, enter this URL as the target, and create the subscriptions that you want.",
 			"HubSpot signs the URL, so behind a proxy set ONCEOVER_PUBLIC_URL to the address that HubSpot calls.",
 		},
-		Redelivery:  "HubSpot retries 10 times in 24 hours. After that, look up the changed records in HubSpot.",
-		verify:      verifyHubSpot,
-		read:        array(identifyHubSpot),
+		Redelivery: "HubSpot retries 10 times in 24 hours. After that, look up the changed records in HubSpot.",
+
+		oracle:      "the tests of HubSpot's Node library",
+		check:       hubspotSignature{},
+		batch:       wholeBody,
+		id:          []field{inBody("eventId")},
+		idNote:      "`eventId` and a hash of the item",
+		eventType:   []field{inBody("subscriptionType|eventType|objectType")},
+		time:        inBody("occurredAt"),
+		attempt:     inBody("attemptNumber"),
 		retryFields: []string{"attemptNumber"},
-		Wording:     wording.HubSpot(),
-	}
+		refine:      refineHubSpot,
+
+		Wording: wording.HubSpot(),
+	})
 }
 
 // hubspotEscapes are the only ones that HubSpot decodes in the URL before it signs.
@@ -35,55 +42,78 @@ var hubspotEscapes = strings.NewReplacer(
 	"%27", "'", "%28", "(", "%29", ")", "%2A", "*", "%2C", ",", "%3B", ";",
 )
 
-func verifyHubSpot(r Request, _ Options, secret string) *Refusal {
-	const header = "X-HubSpot-Signature-v3"
-	signature, timestamp := r.Header.Get(header), r.Header.Get("X-Hubspot-Request-Timestamp")
-	if signature == "" {
-		return verifyOldHubSpot(r, secret)
-	}
-	hash := hmac.New(sha256.New, []byte(secret))
-	hash.Write([]byte(r.Method + hubspotEscapes.Replace(r.URL.String())))
-	hash.Write(r.Body)
-	hash.Write([]byte(timestamp))
-	if !matches(signature, decodeBase64, hash.Sum(nil)) {
-		return wrongURLSignature(header, r)
-	}
-	return checkAge(timestamp, time.Millisecond, r.Now)
+const (
+	hubspotHeader     = "X-HubSpot-Signature-v3"
+	hubspotTimeHeader = "X-HubSpot-Request-Timestamp"
+	hubspotOldHeader  = "X-HubSpot-Signature"
+)
+
+// hubspotSignature is version 3 or, without that, version 1 or 2.
+type hubspotSignature struct{}
+
+func (hubspotSignature) carriers() field { return inHeader(hubspotHeader, hubspotOldHeader) }
+
+func (hubspotSignature) String() string {
+	return "HMAC-SHA256 in `" + hubspotHeader + "`, or version 1 or 2"
 }
 
-// verifyOldHubSpot checks versions 1 and 2, which are plain hashes and not HMACs.
-func verifyOldHubSpot(r Request, secret string) *Refusal {
-	const header = "X-HubSpot-Signature"
-	signature := r.Header.Get(header)
-	if signature == "" {
-		return missingSignature(header + "-v3")
+func (hubspotSignature) verify(r Request, _ Options, secret string) *Refusal {
+	if signature := r.Header.Get(hubspotHeader); signature != "" {
+		if !matches(signature, asBase64, hubspotMAC(r, secret)) {
+			return wrongURLSignature(hubspotHeader, r)
+		}
+		return checkAge(r.Header.Get(hubspotTimeHeader), inMilliseconds, usualTolerance, r.Now)
 	}
+	signature := r.Header.Get(hubspotOldHeader)
+	if signature == "" {
+		return missingProof(inHeader(hubspotHeader))
+	}
+	// A plain hash can be extended without the secret, but only through padding that has NUL bytes.
+	switch want, signsURL := hubspotOldHash(r, secret); {
+	case bytes.IndexByte(r.Body, 0) < 0 && matches(signature, asHex, want):
+		return nil
+	case signsURL:
+		return wrongURLSignature(hubspotOldHeader, r)
+	}
+	return wrongSignature(hubspotOldHeader)
+}
+
+func (hubspotSignature) sign(r *Request, _ Options, secret string) error {
+	r.removeDroppedParameters()
+	if r.Header.Get(hubspotOldHeader) != "" {
+		hash, _ := hubspotOldHash(*r, secret)
+		r.Header.Set(hubspotOldHeader, encode(asHex, hash))
+	}
+	r.Header.Set(hubspotTimeHeader, formatTime(inMilliseconds, r.Now))
+	r.Header.Set(hubspotHeader, encode(asBase64, hubspotMAC(*r, secret)))
+	return nil
+}
+
+func hubspotMAC(r Request, secret string) []byte {
+	hash := newMAC(hmacSHA256, []byte(secret))
+	hash.Write([]byte(r.Method + hubspotEscapes.Replace(r.URL.String())))
+	hash.Write(r.Body)
+	hash.Write([]byte(r.Header.Get(hubspotTimeHeader)))
+	return hash.Sum(nil)
+}
+
+// hubspotOldHash is version 1 or 2, which are plain hashes and not HMACs.
+func hubspotOldHash(r Request, secret string) (sum []byte, signsURL bool) {
 	hash := sha256.New()
 	hash.Write([]byte(secret))
-	signsURL := r.Header.Get("X-Hubspot-Signature-Version") == "v2"
-	if signsURL {
+	if signsURL = r.Header.Get("X-Hubspot-Signature-Version") == "v2"; signsURL {
 		hash.Write([]byte(r.Method + r.URL.String()))
 	}
 	hash.Write(r.Body)
-	// A plain hash can be extended without the secret, but only through padding that has NUL bytes.
-	switch {
-	case bytes.IndexByte(r.Body, 0) < 0 && matches(signature, hex.DecodeString, hash.Sum(nil)):
-		return nil
-	case signsURL:
-		return wrongURLSignature(header, r)
-	}
-	return wrongSignature(header)
+	return hash.Sum(nil), signsURL
 }
 
-// identifyHubSpot adds a hash of the item to eventId, which alone is not unique.
+// refineHubSpot adds a hash of the item to eventId, which alone is not unique.
 // The hash leaves out attemptNumber, which rises on each retry.
-func identifyHubSpot(it item) Event {
-	event := Event{
-		Type: it.body.Text("subscriptionType|eventType|objectType"), HappenedAt: it.body.Time("occurredAt"),
-		Retry: retryNote(it.body.Text("attemptNumber"), 0),
-	}
+func refineHubSpot(it item, event *Event) {
 	if len(it.body.Members) == 0 || len(it.body.Members) == payload.MaxIndexed {
-		return event
+		event.ID = ""
+		return
 	}
 	var fields []string
 	for _, m := range it.body.Members {
@@ -98,5 +128,4 @@ func identifyHubSpot(it item) Event {
 	} else {
 		event.Flag = FlagNoID
 	}
-	return event
 }

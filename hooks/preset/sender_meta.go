@@ -2,8 +2,6 @@ package preset
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"iter"
 	"net/http"
 
@@ -11,27 +9,29 @@ import (
 	"onceover/hooks/wording"
 )
 
-func meta() *Preset {
-	return &Preset{
+func init() {
+	register(Preset{
 		Name: "meta", Title: "Meta and WhatsApp", SecretLabel: "App secret",
+		Group: Messaging, About: "Messages", Aliases: []string{"Facebook", "Instagram", "Messenger"},
+		Asks: []Ask{{Option: "verify_token", Label: "Verify token", MadeUp: true, In: func(o *Options) *string { return &o.VerifyToken }}},
 		Setup: []string{
 			"In the app's dashboard, open App settings, then Basic, copy the app secret and paste it here.",
 			"Make up a verify token and save it here too.",
 			"In the product's webhook settings, enter this URL and the same verify token, then subscribe to the fields that you want.",
 		},
 		Redelivery: "Meta retries for at least 36 hours. Later events cannot be sent again.",
-		methods:    []string{http.MethodGet},
-		handshake:  answerMetaChallenge,
-		verify:     bodySignature{"X-Hub-Signature-256", "sha256=", sha256.New, hex.DecodeString}.verify,
+
+		handshakes: []handshake{{method: http.MethodGet, unsigned: true, answer: answerMetaChallenge}},
+		check:      signature{in: inHeader("X-Hub-Signature-256"), prefix: "sha256="},
+		copies:     []scheme{signature{in: inHeader("X-Hub-Signature"), prefix: "sha1=", algorithm: hmacSHA1}},
 		read:       readMeta,
-		Wording:    wording.Meta(),
-	}
+		idNote:     "The message's id, and for a status that status too; else a hash",
+
+		Wording: wording.Meta(),
+	})
 }
 
 func answerMetaChallenge(r Request, s Settings) (*Reply, *Refusal) {
-	if r.Method != http.MethodGet {
-		return nil, nil
-	}
 	switch query := r.URL.Query(); {
 	case query.Get("hub.mode") != "subscribe":
 		return nil, refuse(http.StatusMethodNotAllowed, KindMethod, "this URL takes events by POST; GET is only for Meta's check of the verify token")
@@ -66,7 +66,7 @@ func readMeta(p *Preset, r Request, _ Options) (Result, *Refusal) {
 	}
 	result := Result{Batch: len(updates) > 1}
 	for _, u := range updates {
-		result.Events = append(result.Events, p.event(item{r.Header, u.doc.JSON(), u.doc, payload.Index(u.doc.Get(""))}, u.identify))
+		result.Events = append(result.Events, p.event(r.itemOf(u.doc.JSON(), u.doc), u.identify))
 	}
 	// A lone update, the usual case, is stored with its envelope, which names the contact and the business number.
 	if result.Batch {

@@ -1,54 +1,31 @@
 package preset
 
-import (
-	"cmp"
-	"crypto/sha256"
-	"net/http"
+import "onceover/hooks/wording"
 
-	"github.com/tidwall/gjson"
-
-	"onceover/hooks/payload"
-	"onceover/hooks/wording"
-)
-
-func shopify() *Preset {
-	return &Preset{
+func init() {
+	register(Preset{
 		Name: "shopify", Title: "Shopify", SecretLabel: "Signing key or client secret",
+		Group: Commerce, About: "Orders",
 		Setup: []string{
 			"In the Shopify admin, open Settings, then Notifications, then Webhooks.",
 			"Create a webhook with this URL and the JSON format for each event that you want.",
 			"Paste the key that the page says webhooks are signed with. For an app's webhooks, paste the app's client secret.",
 		},
 		Redelivery: "Shopify retries for 4 hours, and may then delete the subscription. After a longer outage, check that the webhook still exists and look up the missed orders in the admin.",
-		verify:     verifyShopify,
-		read:       single(identifyShopify),
-		Wording:    wording.Shopify(),
-	}
-}
 
-func verifyShopify(r Request, o Options, secret string) *Refusal {
-	header := "X-Shopify-Hmac-Sha256"
-	if r.Header.Get(header) == "" && r.Header.Get("Shopify-Hmac-Sha256") != "" {
-		header = "Shopify-Hmac-Sha256"
-	}
-	return bodySignature{header, "", sha256.New, decodeBase64}.verify(r, o, secret)
-}
+		// Shopify Events sends each header without its "X-".
+		check: signature{in: inHeader("X-Shopify-Hmac-Sha256", "Shopify-Hmac-Sha256"), encoding: asBase64},
+		// Not X-Shopify-Event-Id, which all the webhooks of one merchant action share.
+		id:        []field{inHeader("X-Shopify-Webhook-Id", "Shopify-Webhook-Id")},
+		eventType: []field{inHeader("X-Shopify-Topic", "Shopify-Topic")},
+		time:      inHeader("X-Shopify-Triggered-At", "Shopify-Triggered-At"),
+		test:      []condition{inHeader("X-Shopify-Test", "Shopify-Test").or(inBody("test")).is("true")},
+		refine: func(it item, event *Event) {
+			if action := it.header.Get("Shopify-Action"); action != "" {
+				event.Type += "/" + action
+			}
+		},
 
-// identifyShopify does not take X-Shopify-Event-Id, which all the webhooks of one merchant action share.
-func identifyShopify(it item) Event {
-	event := Event{
-		ID:         shopifyHeader(it.header, "X-Shopify-Webhook-Id"),
-		Type:       shopifyHeader(it.header, "X-Shopify-Topic"),
-		HappenedAt: payload.ParseTime(shopifyHeader(it.header, "X-Shopify-Triggered-At")),
-		Test:       shopifyHeader(it.header, "X-Shopify-Test") == "true" || it.body.Get("test").Type == gjson.True,
-	}
-	if action := it.header.Get("Shopify-Action"); action != "" {
-		event.Type += "/" + action
-	}
-	return event
-}
-
-// shopifyHeader also looks for the name without "X-", as Shopify Events sends it.
-func shopifyHeader(header http.Header, name string) string {
-	return cmp.Or(header.Get(name), header.Get(name[len("X-"):]))
+		Wording: wording.Shopify(),
+	})
 }

@@ -1,22 +1,21 @@
 package preset
 
 import (
-	"crypto/sha1" // Twilio signs with HMAC-SHA1.
 	"crypto/sha256"
-	"encoding/hex"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"onceover/hooks/payload"
 	"onceover/hooks/wording"
 )
 
-func twilio() *Preset {
-	return &Preset{
+func init() {
+	register(Preset{
 		Name: "twilio", Title: "Twilio", SecretLabel: "Auth token",
+		Group: Messaging, About: "Texts and calls", Aliases: []string{"SMS"},
 		Setup: []string{
 			"In the Twilio Console, copy the account's auth token and paste it here.",
 			"Enter this URL as the number's messaging webhook, or as a status callback.",
@@ -24,23 +23,54 @@ func twilio() *Preset {
 			"To get retries after any failure, add #rc=5&rp=all to the end of the URL in Twilio.",
 		},
 		Redelivery: "Twilio retries once, straight away, and cannot send a webhook again. Look up the missed messages and calls in the Console's logs.",
-		methods:    []string{http.MethodGet},
-		verify:     verifyTwilio,
-		read:       readTwilio,
-		Wording:    wording.Twilio(),
-	}
+
+		oracle:    "the tests of Twilio's libraries",
+		methods:   []string{http.MethodGet},
+		check:     twilioSignature{},
+		read:      readTwilio,
+		idNote:    "A message's sid and status; else a hash",
+		eventType: []field{inBody("EventType|StatusCallbackEvent")},
+		time:      inBody("Timestamp"),
+		refine:    refineTwilio,
+		// Any answer but TwiML is logged by Twilio as an error.
+		answer: newReply(http.StatusOK, "text/xml", `<?xml version="1.0" encoding="UTF-8"?><Response/>`),
+
+		Wording: wording.Twilio(),
+	})
 }
 
-func verifyTwilio(r Request, _ Options, secret string) *Refusal {
-	const header = "X-Twilio-Signature"
-	signature := r.Header.Get(header)
+const twilioHeader = "X-Twilio-Signature"
+
+// twilioSignature covers the URL and a form's fields. For any other body the URL holds its digest.
+type twilioSignature struct{}
+
+func (twilioSignature) carriers() field { return inHeader(twilioHeader) }
+
+func (twilioSignature) String() string { return "HMAC-SHA1 in `" + twilioHeader + "`" }
+
+func (twilioSignature) sign(r *Request, _ Options, secret string) error {
+	r.removeDroppedParameters()
+	if r.Method == http.MethodGet {
+		r.Body = nil // What is stored as its body is a copy of the query.
+	}
+	form, err := url.ParseQuery(string(r.Body))
+	if err != nil || r.URL.Query().Has("bodySHA256") || gjson.ValidBytes(r.Body) {
+		sum := sha256.Sum256(r.Body)
+		r.setParameter("bodySHA256", encode(asHex, sum[:]))
+		form = nil
+	}
+	r.Header.Set(twilioHeader, encode(asBase64, mac(hmacSHA1, secret, r.URL.String(), sortedFields(form))))
+	return nil
+}
+
+func (t twilioSignature) verify(r Request, _ Options, secret string) *Refusal {
+	signature := r.Header.Get(twilioHeader)
 	if signature == "" {
-		return missingSignature(header)
+		return missingProof(t.carriers())
 	}
 	var fields []byte
 	if digest := r.URL.Query().Get("bodySHA256"); digest != "" {
-		// For JSON only the URL is signed, and it holds the body's digest.
-		if sum := sha256.Sum256(r.Body); !matches(digest, hex.DecodeString, sum[:]) {
+		if sum := sha256.Sum256(r.Body); !matches(digest, asHex, sum[:]) {
 			return badSignature("the body does not match the bodySHA256 in the URL; check that no proxy changes the body")
 		}
 	} else {
@@ -48,26 +78,14 @@ func verifyTwilio(r Request, _ Options, secret string) *Refusal {
 		if err != nil {
 			return badSignature("the body is not a form and the URL has no bodySHA256, so the signature does not cover it")
 		}
-		fields = twilioFields(form)
+		fields = sortedFields(form)
 	}
 	for _, address := range twilioURLs(*r.URL) {
-		if matches(signature, decodeBase64, mac(sha1.New, secret, address, fields)) {
+		if matches(signature, asBase64, mac(hmacSHA1, secret, address, fields)) {
 			return nil
 		}
 	}
-	return wrongURLSignature(header, r)
-}
-
-// twilioFields gives each name with each of its distinct values, all in order.
-func twilioFields(form url.Values) []byte {
-	var fields []byte
-	for _, name := range slices.Sorted(maps.Keys(form)) {
-		slices.Sort(form[name])
-		for _, value := range slices.Compact(form[name]) {
-			fields = append(append(fields, name...), value...)
-		}
-	}
-	return fields
+	return wrongURLSignature(twilioHeader, r)
 }
 
 // twilioURLs gives the URL with and without its port, as Twilio signs either.
@@ -85,27 +103,21 @@ func twilioURLs(u url.URL) [2]string {
 }
 
 func readTwilio(p *Preset, r Request, _ Options) (Result, *Refusal) {
-	doc, err := r.read()
-	if r.Method == http.MethodGet {
-		// The event is in the query. It is stored as JSON, which needs no content type to be read again.
-		r.Body = []byte(r.URL.RawQuery)
-		if doc, err = payload.Read(r.Body, "application/x-www-form-urlencoded"); err == nil {
-			r.Body = doc.JSON()
-		}
+	if r.Method != http.MethodGet {
+		return p.readEvents(r)
 	}
-	result := p.whole(r, doc, err, identifyTwilio)
-	// Any answer but TwiML is logged by Twilio as an error.
-	result.Reply = &Reply{
-		Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/xml"}},
-		Body: []byte(`<?xml version="1.0" encoding="UTF-8"?><Response/>`),
+	// The event is in the query. It is stored as JSON, which needs no content type to be read again.
+	r.Body = []byte(r.URL.RawQuery)
+	doc, err := payload.Read(r.Body, "application/x-www-form-urlencoded")
+	if err == nil {
+		r.Body = doc.JSON()
 	}
-	return result, nil
+	return p.whole(r, doc, err, p.identify), nil
 }
 
-// identifyTwilio keys a message on its sid and status, since one message gets a
+// refineTwilio keys a message on its sid and status, since one message gets a
 // callback for each status. A call can post many times in one status, so it gets a hash.
-func identifyTwilio(it item) Event {
-	event := Event{Type: it.body.Text("EventType|StatusCallbackEvent"), HappenedAt: it.body.Time("Timestamp")}
+func refineTwilio(it item, event *Event) {
 	if status := it.body.Text("MessageStatus|SmsStatus"); status != "" {
 		event.ID, event.Type = joinID(it.body.Text("MessageSid|SmsSid"), status), "message."+status
 	} else if status := it.body.Text("RecordingStatus"); status != "" {
@@ -115,8 +127,4 @@ func identifyTwilio(it item) Event {
 	} else if event.Type == "" && it.body.Text("MessageSid") != "" {
 		event.ID, event.Type = joinID(it.body.Text("MessageSid"), "received"), "message.received"
 	}
-	if event.ID == "" {
-		event.ID = hashID(event.Type, it.bytes)
-	}
-	return event
 }

@@ -1,138 +1,202 @@
 package preset
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
-	"hash"
-	"math"
+	"cmp"
+	"fmt"
+	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/payload"
 )
 
-// tolerance is how far a signed timestamp may be from our clock, either way.
-const tolerance = 5 * time.Minute
+// maxPublicKeyTries bounds the work that a stranger can ask for: each try may hash the whole body.
+const maxPublicKeyTries = 4
 
-// A decoder reads a signature's text.
-type decoder func(string) ([]byte, error)
+// signature is the scheme of nearly every sender that signs. With only in set,
+// it is a hex HMAC-SHA256 of the body, keyed with the secret's text.
+type signature struct {
+	// in carries the signature. Each of its places and each repeat of a header is tried.
+	in     field
+	prefix string
+	// separator stands between the entries of a header that lists several.
+	separator string
+	// each is the path of an array whose items are signed one by one. All other paths then start at the item.
+	each string
 
-// mac signs prefix followed by body.
-func mac(algorithm func() hash.Hash, key, prefix string, body []byte) []byte {
-	h := hmac.New(algorithm, []byte(key))
-	h.Write([]byte(prefix))
-	h.Write(body)
-	return h.Sum(nil)
+	text                signedText
+	algorithm, encoding string
+	// key is how the secret is encoded. keyOf, when set, changes the secret first.
+	key   string
+	keyOf func(secret string) string
+
+	// id is what {id} stands for.
+	id field
+	// The time of signing is in time, or in the entry of the signature's header that starts with timePrefix.
+	time       field
+	timePrefix string
+	timeFormat string
+	// tolerance is [usualTolerance] unless set.
+	tolerance time.Duration
 }
 
-// matches compares in constant time.
-func matches(signature string, decode decoder, want []byte) bool {
-	given, err := decode(signature)
-	return err == nil && hmac.Equal(given, want)
-}
+func (s signature) carriers() field { return s.in }
 
-// decodeBase64 accepts text with or without padding.
-func decodeBase64(text string) ([]byte, error) {
-	return base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "="))
-}
-
-func decodeBase64URL(text string) ([]byte, error) {
-	return base64.RawURLEncoding.DecodeString(strings.TrimRight(text, "="))
-}
-
-// bodySignature is the commonest scheme: one header with an HMAC of the body.
-type bodySignature struct {
-	header, prefix string
-	algorithm      func() hash.Hash
-	decode         decoder
-}
-
-func (s bodySignature) verify(r Request, _ Options, secret string) *Refusal {
-	value := r.Header.Get(s.header)
-	if value == "" {
-		return missingSignature(s.header)
+func (s signature) verify(r Request, o Options, secret string) *Refusal {
+	if path := s.each; path != "" {
+		one := s
+		one.each = ""
+		return verifyEach(r, path, func(item Request) *Refusal { return one.verify(item, o, secret) })
 	}
-	signature, ok := strings.CutPrefix(value, s.prefix)
-	if !ok {
-		return badSignature("the %s header does not start with %q; check that this source's preset and options fit the sender", s.header, s.prefix)
+	it := r.fields(s.in)
+	given, timestamp, refusal := s.entries(it)
+	if refusal != nil {
+		return refusal
 	}
-	if !matches(signature, s.decode, mac(s.algorithm, secret, "", r.Body)) {
-		return wrongSignature(s.header)
+	id := s.id.text(it)
+	if id == "" && len(s.id) > 0 {
+		return missingProof(s.id)
 	}
-	return nil
+	// A time that only the signed body holds is read once that body is known to be the sender's.
+	if len(s.time) > 0 && s.text.has("{time}") {
+		if timestamp = s.time.text(r.fields(s.time)); timestamp == "" {
+			return missingProof(s.time)
+		}
+	}
+	passes, err := s.verifier(secret, func(w io.Writer) { cmp.Or(s.text, "{body}").write(w, r, id, timestamp) })
+	if err != nil {
+		return badSignature("this source's secret cannot be used: %v", err)
+	}
+	if s.isPublic() {
+		given = given[:min(len(given), maxPublicKeyTries)]
+	}
+	for _, text := range given {
+		if signature, err := decode(s.encoding, text); err != nil || !passes(signature) {
+			continue
+		}
+		if len(s.time) == 0 && s.timePrefix == "" {
+			return nil
+		}
+		if timestamp == "" {
+			timestamp = s.time.text(r.fields(s.time))
+		}
+		return checkAge(timestamp, s.timeFormat, cmp.Or(s.tolerance, usualTolerance), r.Now)
+	}
+	if s.text.has("{url}") {
+		return wrongURLSignature(s.in[0].name, r)
+	}
+	return wrongSignature(s.in[0].name)
 }
 
-// timedSignature is Stripe's and Paddle's scheme: one header lists a timestamp
-// and a hex HMAC-SHA256 of timestamp and body for each of the sender's live secrets.
-type timedSignature struct {
-	header, separator string
-	timeKey, macKey   string
-	// joiner stands between the timestamp and the body in the signed text.
-	joiner string
-}
-
-func (s timedSignature) verify(r Request, _ Options, secret string) *Refusal {
-	value := r.Header.Get(s.header)
-	if value == "" {
-		return missingSignature(s.header)
-	}
-	var timestamp string
-	var signatures []string
-	for part := range strings.SplitSeq(value, s.separator) {
-		switch key, text, _ := strings.Cut(strings.TrimSpace(part), "="); key {
-		case s.timeKey:
+// entries returns the signatures that a request offers, without their prefix, and the time listed with them.
+func (s signature) entries(it item) (given []string, timestamp string, refusal *Refusal) {
+	found := false
+	take := func(entry string) {
+		if text, ok := strings.CutPrefix(entry, s.timePrefix); ok && s.timePrefix != "" {
 			timestamp = text
-		case s.macKey:
-			signatures = append(signatures, text)
+		} else if text, ok := strings.CutPrefix(entry, s.prefix); ok {
+			given = append(given, text)
 		}
 	}
-	if timestamp == "" || len(signatures) == 0 {
-		return badSignature("the %s header lacks its %s= or %s= part; check that this source's preset fits the sender", s.header, s.timeKey, s.macKey)
-	}
-	want := mac(sha256.New, secret, timestamp+s.joiner, r.Body)
-	for _, signature := range signatures {
-		if matches(signature, hex.DecodeString, want) {
-			return checkAge(timestamp, time.Second, r.Now)
+	for _, at := range s.in {
+		values := it.header[at.key]
+		if at.in != headerPart {
+			values = []string{payload.Scalar(at.value(it))}
+		}
+		for _, value := range values {
+			if found = found || value != ""; s.separator == "" {
+				take(value)
+				continue
+			}
+			for entry := range strings.SplitSeq(value, s.separator) {
+				take(strings.Trim(entry, " \t,"))
+			}
 		}
 	}
-	return wrongSignature(s.header)
+	switch {
+	case !found:
+		refusal = missingProof(s.in)
+	case s.timePrefix != "" && (timestamp == "" || len(given) == 0):
+		refusal = badSignature("the %s lacks its %s or %s part; check that this source's preset fits the sender", s.in[0], s.timePrefix, s.prefix)
+	case len(given) == 0 && s.separator == "":
+		refusal = badSignature("the %s does not start with %q; check that this source's preset and options fit the sender", s.in[0], s.prefix)
+	}
+	return given, timestamp, refusal
 }
 
-// checkAge runs after the signature has matched, so its refusal is about clocks and never about secrets.
-func checkAge(timestamp string, unit time.Duration, now time.Time) *Refusal {
-	n, err := strconv.ParseInt(timestamp, 10, 64)
-	if err != nil || n < 0 || n > math.MaxInt64/int64(unit) {
-		return refuse(http.StatusUnauthorized, KindTimestamp, "the signature is right but its timestamp is not a Unix time in the unit that this sender uses")
+func (s signature) sign(r *Request, o Options, secret string) error {
+	if path := s.each; path != "" {
+		s.each = ""
+		return signEach(r, path, func(item *Request) error { return s.sign(item, o, secret) })
 	}
-	age, side := now.Sub(time.Unix(0, n*int64(unit))).Truncate(time.Second), "old"
-	if age < 0 {
-		side = "in the future"
+	if _, err := s.compute(secret, func(io.Writer) {}); err != nil {
+		return err // before anything is changed
 	}
-	if age.Abs() > tolerance {
-		return refuse(http.StatusUnauthorized, KindTimestamp,
-			"the signature is right but its timestamp is %s %s, and 5 minutes are allowed; check this server's clock, or have the sender sign the event again", age.Abs(), side)
+	if s.text.has("{url}") || s.text.has("{path}") || s.text.has("{query:") {
+		r.removeDroppedParameters()
 	}
-	return nil
+	for _, placeholder := range s.text.pieces {
+		if name, ok := strings.CutPrefix(placeholder, "header:"); ok && r.Header.Get(name) == inbound.Dropped {
+			r.Header.Del(name)
+		}
+	}
+	id := s.id.text(r.fields(s.id))
+	if id == "" || id == inbound.Dropped {
+		id = cmp.Or(r.Header.Get(stableIDHeader), hashID("", r.Body)[len("sha256:"):])
+	}
+	timestamp := formatTime(s.timeFormat, r.Now)
+	if err := cmp.Or(r.set(s.id, id), r.set(s.time, timestamp)); err != nil {
+		return err
+	}
+	signature, err := s.compute(secret, func(w io.Writer) { cmp.Or(s.text, "{body}").write(w, *r, id, timestamp) })
+	if err != nil {
+		return err
+	}
+	value := s.prefix + encode(s.encoding, signature)
+	if s.timePrefix != "" {
+		value = s.timePrefix + timestamp + s.separator + value
+	}
+	return r.set(s.in, value)
+}
+
+func (s signature) String() string {
+	name := "HMAC-" + strings.ToUpper(cmp.Or(s.algorithm, hmacSHA256))
+	switch s.algorithm {
+	case ed25519Key:
+		name = "Ed25519"
+	case ecdsaKey:
+		name = "ECDSA"
+	}
+	return fmt.Sprintf("%s in `%s`", name, s.in[0].name)
+}
+
+// String names a place in a refusal.
+func (at place) String() string {
+	switch at.in {
+	case headerPart:
+		return at.name + " header"
+	case queryPart:
+		return at.name + " parameter"
+	}
+	return at.name + " field"
 }
 
 func badSignature(format string, args ...any) *Refusal {
 	return refuse(http.StatusUnauthorized, KindSignature, format, args...)
 }
 
-func missingSignature(header string) *Refusal {
-	return badSignature("the %s header is missing; give the sender a secret to sign with, and check that this source's preset fits the sender", header)
+func missingProof(f field) *Refusal {
+	return badSignature("the %s is missing; give the sender a secret to sign with, and check that this source's preset fits the sender", f[0])
 }
 
-func wrongSignature(header string) *Refusal {
-	return badSignature("the signature in %s does not match; paste the sender's secret into this source again, and check that no proxy changes the body", header)
+func wrongSignature(name string) *Refusal {
+	return badSignature("the signature in %s does not match; paste the sender's secret into this source again, and check that no proxy changes the body", name)
 }
 
 // wrongURLSignature shows the URL without its query, which may hold a token.
-func wrongURLSignature(header string, r Request) *Refusal {
+func wrongURLSignature(name string, r Request) *Refusal {
 	return badSignature("the signature in %s does not match; check the secret, and that the sender calls exactly %s (set ONCEOVER_PUBLIC_URL if not)",
-		header, payload.Line(r.URL.Scheme+"://"+r.URL.Host+r.URL.Path, 200))
+		name, payload.Line(r.URL.Scheme+"://"+r.URL.Host+r.URL.Path, 200))
 }

@@ -2,7 +2,6 @@ package records
 
 import (
 	"bytes"
-	"crypto/rand"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -83,7 +82,7 @@ func checkPreset(app core.App, source *core.Record) error {
 		}
 		return invalid("preset", "The preset must be one of "+strings.Join(names, ", ")+".")
 	}
-	if source.GetString("slug") == store.DefaultSlug && kind.Name != "generic" {
+	if source.GetString("slug") == store.DefaultSlug && kind != preset.Default() {
 		return invalid("preset", "The source behind /webhook always uses generic. Add another source for this sender.")
 	}
 	if !source.IsNew() && kind.Name != source.Original().GetString("preset") {
@@ -93,11 +92,6 @@ func checkPreset(app core.App, source *core.Record) error {
 		}
 		if used {
 			return invalid("preset", "This source has events, which another preset would misread. Add a new source instead.")
-		}
-	}
-	for _, field := range secretFields() {
-		if err := kind.CheckSecret(source.GetString(field)); err != nil {
-			return invalid(field, err.Error())
 		}
 	}
 	return checkOptions(kind, source)
@@ -112,11 +106,14 @@ func checkOptions(kind *preset.Preset, source *core.Record) error {
 			return invalid("options", "The options cannot be read: "+err.Error())
 		}
 	}
-	if kind.Name == "meta" && options.VerifyToken == "" {
-		options.VerifyToken = rand.Text()
-	}
+	options = kind.Complete(options)
 	if err := kind.CheckOptions(options); err != nil {
 		return invalid("options", err.Error())
+	}
+	for _, field := range secretFields() {
+		if err := kind.With(options).CheckSecret(source.GetString(field)); err != nil {
+			return invalid(field, err.Error())
+		}
 	}
 	source.Set("options", options)
 	return nil

@@ -100,7 +100,7 @@ func (s *Site) saveSource(e *core.RequestEvent, saved store.Source, kind *preset
 	record.Set("slug", trimmed(e, "slug"))
 	record.Set("quiet_minutes", quiet)
 	record.Set("skip_model", trimmed(e, "skip_model") != "")
-	if kind.Name == "custom" {
+	if kind.HasRules() {
 		record.Set("options", preset.Options{IDHeaders: listOf(e, "id_headers"), IDPaths: listOf(e, "id_paths"),
 			TypePath: trimmed(e, "type_path"), TypeHeader: trimmed(e, "type_header"), BatchPath: trimmed(e, "batch_path"),
 			Check: trimmed(e, "check"), Header: trimmed(e, "header"), Algorithm: trimmed(e, "algorithm"), Encoding: trimmed(e, "encoding"),

@@ -47,7 +47,7 @@ func Paddle() Wording {
 func paddleMoney(amount, code string) string {
 	switch strings.ToUpper(code) {
 	case "CLP", "JPY", "KRW", "VND":
-		return minorMoney(amount, code, 0)
+		return MinorMoney(amount, code, 0)
 	}
-	return minorMoney(amount, code, 2)
+	return MinorMoney(amount, code, 2)
 }

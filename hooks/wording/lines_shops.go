@@ -15,7 +15,7 @@ func Shopify() Wording {
 		tracking = "[: {tracking_company} {tracking_number}]"
 	)
 	return Wording{
-		money: majorMoney,
+		money: MajorMoney,
 		lineKey: func(eventType string, body payload.Object) string {
 			// The first of several transactions is not the amount refunded.
 			if eventType == "refunds/create" && body.Get("transactions.1").Exists() {
@@ -68,7 +68,7 @@ func Shopify() Wording {
 // WooCommerce words that sender's events.
 func WooCommerce() Wording {
 	return Wording{
-		money: majorMoney,
+		money: MajorMoney,
 		lines: map[string]string{
 			"order.*":    "Order {number|id} {@verb}[: {total:money}][, {status:words}][ ({billing.email})]",
 			"product.*":  "Product {name|id} {@verb}[, price {price}]",

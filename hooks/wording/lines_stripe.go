@@ -81,9 +81,9 @@ func Stripe() Wording {
 func stripeMoney(amount, code string) string {
 	switch strings.ToUpper(code) {
 	case "BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA", "PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF":
-		return minorMoney(amount, code, 0)
+		return MinorMoney(amount, code, 0)
 	case "BHD", "JOD", "KWD", "OMR", "TND":
-		return minorMoney(amount, code, 3)
+		return MinorMoney(amount, code, 3)
 	}
-	return minorMoney(amount, code, 2)
+	return MinorMoney(amount, code, 2)
 }

@@ -12,14 +12,14 @@ import (
 // currencyKeys are where senders put the currency, beside the amount or above it.
 const currencyKeys = "currency|currency_code|currencyCode"
 
-// A moneyFormat writes an amount by one sender's convention, or returns "" when it cannot.
-type moneyFormat func(amount, currencyCode string) string
+// A MoneyFormat writes an amount by one sender's convention, or returns "" when it cannot.
+type MoneyFormat func(amount, currencyCode string) string
 
 // statedMoney is for senders whose convention is unknown. 19.99 can only be
 // major units, but 1999 could be either, so it stays as it was sent, marked "(or cents)".
 func statedMoney(amount, code string) string {
 	if strings.Contains(amount, ".") {
-		return majorMoney(amount, code)
+		return MajorMoney(amount, code)
 	}
 	if code = strings.ToUpper(code); isAmount(amount) && currency.IsValid(code) {
 		if digits, _ := currency.GetDigits(code); digits > 0 && len(amount) > 2 {
@@ -30,20 +30,26 @@ func statedMoney(amount, code string) string {
 	return ""
 }
 
-// majorMoney reads "19.99" as 19.99.
-func majorMoney(amount, code string) string {
+// MajorMoney reads "19.99" as 19.99.
+func MajorMoney(amount, code string) string {
 	if !isAmount(amount) {
 		return ""
 	}
 	return formatMoney(amount, code)
 }
 
-// minorMoney reads "1999" with two decimals as 19.99.
-func minorMoney(amount, code string, decimals int) string {
+// MinorMoney reads "1999" with two decimals as 19.99.
+func MinorMoney(amount, code string, decimals int) string {
 	if !isAmount(amount) {
 		return ""
 	}
 	return formatMoney(amount+"e-"+strconv.Itoa(decimals), code)
+}
+
+// ISOMinorMoney reads "1999" as minor units, with as many decimals as ISO 4217 gives the currency.
+func ISOMinorMoney(amount, code string) string {
+	digits, _ := currency.GetDigits(strings.ToUpper(code)) // An unknown code is not formatted.
+	return MinorMoney(amount, code, int(digits))
 }
 
 func formatMoney(number, code string) string {

@@ -27,11 +27,12 @@ type Wording struct {
 	// lineKey picks the entry of lines where the type alone does not say enough.
 	lineKey func(eventType string, subject payload.Object) string
 	// money is nil for senders that have no convention.
-	money      moneyFormat
+	money      MoneyFormat
 	keyFacts   []labelled
 	references []labelled
 	// isNoise names the keys that only repeat others or only serve programs.
-	isNoise func(key string) bool
+	isNoise  func(key string) bool
+	problems []string
 }
 
 // labelled names the first value found among paths.

@@ -1,0 +1,57 @@
+package wording
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"onceover/hooks/payload"
+)
+
+// Table declares a sender's wording. Its paths start at the subject, and | separates alternatives.
+type Table struct {
+	// Subjects are the paths of the object that an event is about. Without one, the body is the subject.
+	Subjects string
+	// Lines holds a [template] for each type. "invoice.*" covers the types not listed, and "*" all others.
+	Lines map[string]string
+	// LineKey picks the entry of Lines where the type alone does not say enough, as when the outcome is a field.
+	LineKey func(eventType string, subject payload.Object) string
+	// Money is nil for a sender that has no convention.
+	Money MoneyFormat
+	// KeyFacts and References are pairs of a label and paths, most telling first. See [Wording.References] for its labels.
+	KeyFacts, References [][2]string
+	// IsNoise names the keys that only repeat others or only serve programs.
+	IsNoise func(key string) bool
+	// Problems are the types or line keys that someone should look at. * stands for any text.
+	Problems []string
+}
+
+// New returns the wording that a table declares.
+func New(t Table) Wording {
+	pairs := func(list [][2]string) (all []labelled) {
+		for _, pair := range list {
+			all = append(all, labelled{pair[0], pair[1]})
+		}
+		return all
+	}
+	return Wording{
+		subjects: t.Subjects, lines: t.Lines, lineKey: t.LineKey, money: t.Money,
+		keyFacts: pairs(t.KeyFacts), references: pairs(t.References), isNoise: t.IsNoise, problems: t.Problems,
+	}
+}
+
+// IsProblem reports whether an event says that something went wrong, such as a failed payment.
+func (w *Wording) IsProblem(eventType string, doc payload.Doc) bool {
+	key := eventType
+	if w.lineKey != nil && len(w.problems) > 0 {
+		subject, _ := w.subject(payload.Index(doc.Get("")))
+		key = w.lineKey(eventType, subject)
+	}
+	return slices.ContainsFunc(w.problems, func(pattern string) bool { return fits(pattern, eventType) || fits(pattern, key) })
+}
+
+func fits(pattern, name string) bool {
+	// path.Match would stop a * at a slash.
+	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	return ok
+}
