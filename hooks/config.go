@@ -15,6 +15,7 @@ import (
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
 	"onceover/hooks/model"
+	"onceover/hooks/monitor"
 	"onceover/hooks/relay"
 )
 
@@ -27,13 +28,13 @@ type Config struct {
 	Port          uint16   `env:"PORT"`
 	MaxBody       ByteSize `env:"ONCEOVER_MAX_BODY" envDefault:"25MiB"`
 
-	MetricsToken  string   `env:"ONCEOVER_METRICS_TOKEN"`
-	AlertURL      *url.URL `env:"ONCEOVER_ALERT_URL"`
-	RetentionDays int      `env:"ONCEOVER_RETENTION_DAYS"`
+	MetricsToken  string `env:"ONCEOVER_METRICS_TOKEN"`
+	RetentionDays int    `env:"ONCEOVER_RETENTION_DAYS"`
 
 	Model   model.Config
 	Forward forward.Config
 	Relay   relay.Config
+	Monitor monitor.Config
 }
 
 // ByteSize is a number of bytes, written as 1048576, 500kB or 2 MiB.
@@ -69,16 +70,13 @@ func (c *Config) check() error {
 		}
 		c.PublicURL = &url.URL{Scheme: u.Scheme, Host: u.Host}
 	}
-	if c.AlertURL != nil && !isWebURL(c.AlertURL) {
-		return errors.New("ONCEOVER_ALERT_URL must be a whole URL that begins with https:// or http://")
-	}
 	if c.MaxBody < 1000 || c.MaxBody > intake.MaxBody {
 		return errors.New("ONCEOVER_MAX_BODY must be a size from 1kB to 25MiB, such as 2MiB")
 	}
 	if c.RetentionDays < 0 || c.RetentionDays > 36500 {
 		return errors.New("ONCEOVER_RETENTION_DAYS must be from 1 to 36500, or 0 to keep everything")
 	}
-	return errors.Join(c.Model.Check(), c.Forward.Check(), c.Relay.Check())
+	return errors.Join(c.Model.Check(), c.Forward.Check(), c.Relay.Check(), c.Monitor.Check())
 }
 
 func isWebURL(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }

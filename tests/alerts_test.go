@@ -85,7 +85,7 @@ func TestManyRefusalsAreOneAlertThatOutlastsADownURLAndAKill(t *testing.T) {
 	}
 	in.Send("/webhook/shop?token=the-right-token", `{"event_id":"e"}`).Exactly(answerNew)
 	harness.Eventually(t, "the failure is logged", func() bool { return strings.Contains(in.Output(), "could not send an alert") })
-	in.AwaitInt(1, `SELECT count(*) FROM alert_messages WHERE text LIKE '%Refusals%/status'`)
+	in.AwaitInt(1, `SELECT count(*) FROM alert_messages WHERE text LIKE '%Refusals%/sources/%'`)
 	if output := in.Output(); strings.Contains(output, "hush") || !strings.Contains(output, "an alert started") {
 		t.Errorf("the log must have the alert and not its URL:\n%s", output)
 	}

@@ -52,7 +52,7 @@ func TestAFailedStartSaysWhyAndExitsWithAnError(t *testing.T) {
 	defer taken.Close()
 	serve := []string{"serve", "--http", taken.Addr().String(), "--dir", t.TempDir()}
 	serveRefused(t, "address already in use", nil, serve...)
-	for _, bad := range []string{"ONCEOVER_RETENTION_DAYS=30d", "ONCEOVER_RETENTION_DAYS=-1", "ONCEOVER_ALERT_URL=hooks.example.com/hush", "PORT=http"} {
+	for _, bad := range []string{"ONCEOVER_RETENTION_DAYS=30d", "ONCEOVER_RETENTION_DAYS=-1", "ONCEOVER_ALERT_URL=hooks.example.com/hush", "ONCEOVER_ALERT_URL=mailto:hush", "ONCEOVER_ALERT_FORMAT=hush", "PORT=http"} {
 		name, _, _ := strings.Cut(bad, "=")
 		serveRefused(t, name, []string{bad}, serve...)
 	}

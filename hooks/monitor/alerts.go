@@ -1,10 +1,13 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +15,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/store"
 )
 
@@ -51,9 +55,11 @@ type AlertStatus struct {
 // Memory is the truth and the database a copy, since a full disk must still be
 // reported. Only status may be called from another goroutine.
 type alerts struct {
-	store *store.Store
-	to    *url.URL
-	link  string
+	store  *store.Store
+	to     *url.URL
+	format string
+	mailer *chat.Mailer
+	public *url.URL // nil when a message can have no link
 
 	mu      sync.Mutex // held to change state and failure
 	state   store.Alerts
@@ -61,21 +67,20 @@ type alerts struct {
 
 	unsaved  bool
 	failures int
+	mailID   string // of the oldest unsent message, the same on every try
 	// These are monotonic, so that a step of the clock neither ends an alert nor holds back a message.
 	began, goodSince, ended map[string]time.Duration
 	nextTry                 time.Duration
 }
 
-func loadAlerts(s *store.Store, to, public *url.URL) (a *alerts, err error) {
-	a = &alerts{store: s, to: to, began: map[string]time.Duration{}, goodSince: map[string]time.Duration{}, ended: map[string]time.Duration{}}
-	if public != nil {
-		a.link = " " + public.JoinPath("status").String()
-	}
+func loadAlerts(s *store.Store, config Config, mailer *chat.Mailer, public *url.URL) (a *alerts, err error) {
+	a = &alerts{store: s, to: config.AlertURL, format: config.format(), mailer: mailer, public: public, mailID: rand.Text(),
+		began: map[string]time.Duration{}, goodSince: map[string]time.Duration{}, ended: map[string]time.Duration{}}
 	a.state, err = s.Alerts(context.Background())
 	if store.IsDamage(err) {
 		a.state, err = store.Alerts{}, nil // the damage itself must still be reported
 	}
-	if to == nil {
+	if a.to == nil {
 		a.state.Unsent = nil
 	}
 	return a, err
@@ -112,7 +117,7 @@ func (a *alerts) update(findings []finding, complete bool) {
 	for i := range a.state.Open {
 		if alert := &a.state.Open[i]; !alert.Announced && !alert.Recovering && a.to != nil {
 			alert.Announced = true
-			a.queue(fmt.Sprintf("Onceover alert: %s %s", alert.Title, alert.Detail), alert.Since)
+			a.queue(*alert, fmt.Sprintf("Onceover alert: %s %s", alert.Title, alert.Detail), alert.Since)
 		}
 	}
 }
@@ -154,7 +159,7 @@ func (a *alerts) noteCause(alert *store.Alert, cause string) {
 	if len(known) > 0 {
 		slog.Warn("an alert has a new cause", "alert", alert.Title, "detail", alert.Detail)
 		if alert.Announced && a.to != nil {
-			a.queue(fmt.Sprintf("Onceover alert, with a new cause: %s %s", alert.Title, alert.Detail), a.store.Clock.Now())
+			a.queue(*alert, fmt.Sprintf("Onceover alert, with a new cause: %s %s", alert.Title, alert.Detail), a.store.Clock.Now())
 		}
 	}
 }
@@ -183,8 +188,11 @@ func (a *alerts) end(alert store.Alert, moot string) {
 		how = "closed after " + span(lasted) + " without a fix, because " + moot
 	}
 	slog.Info("an alert ended", "alert", alert.Title, "how", how)
+	if moot != "" {
+		alert.Key = "" // its subject's page may be gone
+	}
 	if alert.Announced && a.to != nil {
-		a.queue(fmt.Sprintf("Onceover, %s: %s", how, alert.Title), now)
+		a.queue(alert, fmt.Sprintf("Onceover, %s: %s", how, alert.Title), now)
 	}
 }
 
@@ -198,9 +206,26 @@ func lostSubject(key string) string {
 	return "it is no longer checked"
 }
 
-// queue adds the time to a message, since it may arrive much later.
-func (a *alerts) queue(text string, at time.Time) {
-	unsent := append(a.state.Unsent, fmt.Sprintf("%s (%s)%s", text, at.UTC().Format("2 Jan 15:04 UTC"), a.link))
+// PageOf returns the path of the page that helps with an alert, or "" if that is the status page.
+func PageOf(alert store.Alert) string {
+	switch kind, id, _ := strings.Cut(alert.Key, ":"); kind {
+	case "refusals", "quiet":
+		return path.Join("/sources", id)
+	case "destination":
+		return "/destinations/" + id
+	case "backup", "disk":
+		return "/backups"
+	}
+	return ""
+}
+
+// queue adds the time to a message, since it may arrive much later. Its link is stored as its last word.
+func (a *alerts) queue(about store.Alert, text string, at time.Time) {
+	text += at.UTC().Format(" (2 Jan 15:04 UTC)")
+	if a.public != nil {
+		text += " " + a.public.JoinPath(cmp.Or(PageOf(about), "status")).String()
+	}
+	unsent := append(a.state.Unsent, text)
 	a.state.Unsent, a.unsaved = unsent[max(0, len(unsent)-maxUnsent):], true
 }
 

@@ -21,9 +21,10 @@ import (
 // channel is alerts on a real database and a real URL, with a clock of its own.
 type channel struct {
 	*alerts
-	t   *testing.T
-	db  *storetest.DB
-	url *url.URL
+	t       *testing.T
+	db      *storetest.DB
+	url     *url.URL
+	service string
 
 	mu     sync.Mutex
 	answer int
@@ -52,7 +53,7 @@ func newChannel(t *testing.T) *channel {
 
 func (c *channel) restart(to *url.URL) {
 	var err error
-	if c.alerts, err = loadAlerts(c.db.Store, to, nil); err != nil {
+	if c.alerts, err = loadAlerts(c.db.Store, Config{AlertURL: to, AlertFormat: c.service}, nil, nil); err != nil {
 		c.t.Fatal(err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/disk"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
 	"onceover/hooks/relay"
@@ -42,10 +43,11 @@ type Node struct {
 	Backups   *upkeep.Backups
 	Retention *upkeep.Retention // nil when everything is kept
 	Integrity *upkeep.Integrity
+	Mailer    *chat.Mailer
 
 	DataDir    string
-	WALDamaged bool     // this start dropped commits
-	AlertURL   *url.URL // a secret; nil for none
+	WALDamaged bool // this start dropped commits
+	Config     Config
 	PublicURL  *url.URL // for the link in an alert; may be nil
 }
 
@@ -58,7 +60,7 @@ type Service struct {
 
 // New returns the monitor, with the alerts that were open at the last stop.
 func New(node Node) (*Service, error) {
-	alerts, err := loadAlerts(node.Store, node.AlertURL, node.PublicURL)
+	alerts, err := loadAlerts(node.Store, node.Config, node.Mailer, node.PublicURL)
 	if err != nil {
 		return nil, fmt.Errorf("load the alerts: %w", err)
 	}

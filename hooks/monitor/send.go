@@ -3,14 +3,16 @@ package monitor
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
-	"onceover/hooks/forward"
+	"onceover/hooks/chat"
 	"onceover/hooks/worker"
 )
 
@@ -30,14 +32,13 @@ var (
 	}
 )
 
-// send saves the state, then tries the oldest message if it is due. One message
-// a round stays within Slack's limit.
+// send saves the state, then tries the oldest message if it is due.
 func (a *alerts) send(ctx context.Context) {
 	a.save()
 	if len(a.state.Unsent) == 0 || a.store.Clock.Monotonic() < a.nextTry {
 		return
 	}
-	err := post(ctx, a.to, a.state.Unsent[0])
+	err := a.deliver(ctx, a.state.Unsent[0])
 
 	defer a.save()
 	a.mu.Lock()
@@ -45,24 +46,42 @@ func (a *alerts) send(ctx context.Context) {
 	if err == nil {
 		a.state.Unsent, a.unsaved = a.state.Unsent[1:], true
 		a.failures, a.failure = 0, ""
+		a.mailID, a.nextTry = rand.Text(), a.store.Clock.Monotonic()+chat.Gap(a.format)
 		return
 	}
 	if a.failures++; a.failures == 1 {
 		slog.Error("could not send an alert to ONCEOVER_ALERT_URL; it will be tried again", "error", err)
 	}
-	a.failure, a.nextTry = err.Error(), a.store.Clock.Monotonic()+retries.After(a.failures)
+	a.failure, a.nextTry = err.Error(), a.store.Clock.Monotonic()+max(retries.After(a.failures), chat.Gap(a.format))
 }
 
-// post sends one message, and reads nothing of the reply but its status. Its
-// errors never hold the URL.
-func post(stop context.Context, to *url.URL, text string) error {
+// deliver sends one stored message.
+func (a *alerts) deliver(stop context.Context, stored string) error {
 	ctx, cancel := worker.WithGrace(stop, stopGrace)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.String(), bytes.NewReader(forward.SlackMessage(text)))
+	ctx, cancel = context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	message := chat.Message{Text: stored}
+	if text, link, _ := strings.CutLast(stored, " "); strings.Contains(link, "://") {
+		message.Link = link
+		// Programs that take Slack's format read only its text, so the link stays there too.
+		if a.format != chat.Slack {
+			message.Text = text
+		}
+	}
+	if a.format == chat.Email {
+		return a.mailer.Send(ctx, a.to.String(), a.mailID, message)
+	}
+	return post(ctx, a.to, chat.Write(a.format, message))
+}
+
+// post reads nothing of the reply but its status. Its errors never hold the URL.
+func post(ctx context.Context, to *url.URL, message chat.Post) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.String(), bytes.NewReader(message.Body))
 	if err != nil {
 		return errors.New("it is not a valid URL")
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header = message.Header
 	response, err := alertClient.Do(request)
 	if err != nil {
 		return errors.Unwrap(err) // always a *url.Error, which quotes the URL
