@@ -33,6 +33,7 @@ func (in *inbox) addIntake() error {
 	}
 	in.merger = in.loop(search.Merger(in.store))
 	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store, in.merger.Wake)))
+	in.loop(search.TypeIndexer(in.store))
 	in.loop(convert.Job(in.store, in.merger.Wake))
 	in.refusals.Added = in.loop(in.refusals.Job(in.store.SaveRefusals)).Wake
 

@@ -13,14 +13,16 @@ type Query struct {
 	From, To string // days, both included
 	Repeated bool
 	State    string
-	Before   int64 // where the previous page ended
+	Type     string // exact, or ending in *
+	Forward  string // "failed", or empty
+	Before   int64  // where the previous page ended
 }
 
 // Searching reports whether the query leaves any event out.
 func (q Query) Searching() bool { return q.Text != "" || q.filtered() }
 
 func (q Query) filtered() bool {
-	return q.Source != "" || q.Period != "" || q.Repeated || q.State != ""
+	return q.Source != "" || q.Period != "" || q.Repeated || q.State != "" || q.Type != "" || q.Forward != ""
 }
 
 // URL returns path with the query's parameters.
@@ -38,6 +40,8 @@ func (q Query) URL(path string) string {
 	set("to", q.To, q.Period == "dates")
 	set("repeated", "1", q.Repeated)
 	set("state", q.State, true)
+	set("type", q.Type, true)
+	set("forward", q.Forward, true)
 	set("before", strconv.FormatInt(q.Before, 10), q.Before != 0)
 	return (&url.URL{Path: path, RawQuery: values.Encode()}).String()
 }

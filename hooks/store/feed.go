@@ -17,6 +17,9 @@ type Filter struct {
 	From, To time.Time // by time of receipt; To is excluded
 	Repeated bool
 	State    SummaryState
+	Type     string // in any letter case; a final * stands for any ending
+	// ForwardFailed chooses events with a forward that was given up, or that waits after a failed try.
+	ForwardFailed bool
 	// After and Before are places in the log, both excluded.
 	After, Before int64
 }
@@ -33,9 +36,12 @@ func (s *Store) Events(ctx context.Context, f Filter, limit int) ([]Event, error
 	if err != nil || size == 0 {
 		return nil, err
 	}
-	q := feedQuery{s, f, `events e INDEXED BY ` + index, size, limit}
+	q := feedQuery{store: s, filter: f, events: `events e INDEXED BY ` + index, size: size, limit: limit}
+	if err := q.chooseLists(ctx); err != nil {
+		return nil, err
+	}
 	if f.Match == "" {
-		return q.newest(ctx, q.events, "e.seq", "", "")
+		return q.walk(ctx, "")
 	}
 
 	// The old index is read first, so an entry that moves meanwhile is in one of the two.
@@ -56,36 +62,42 @@ func (s *Store) Events(ctx context.Context, f Filter, limit int) ([]Event, error
 		}
 		events = append(events, exact...)
 	}
+	return newestOf(events, limit), nil
+}
+
+// newestOf merges what several queries found.
+func newestOf(events []Event, limit int) []Event {
 	slices.SortFunc(events, func(a, b Event) int { return cmp.Compare(b.Seq, a.Seq) })
 	events = slices.CompactFunc(events, func(a, b Event) bool { return a.Seq == b.Seq })
-	return events[:min(len(events), limit)], nil
+	return events[:min(len(events), limit)]
 }
 
 // feedQuery is a filter with the index of events that passes the fewest for it.
 type feedQuery struct {
 	store  *Store
 	filter Filter
-	events string // that index, for a FROM clause
-	size   int64  // at most so many pass it
+	events string      // that index, for a FROM clause
+	lists  []eventList // walked in its place, unless nil
+	size   int64       // at most so many pass it, or are in the lists
 	limit  int
 }
 
 // matching starts from whichever passes fewer: a search index, or the index of events.
 func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
 	f := q.filter
-	// A search index knows each event's source, but not its state or duplicates.
-	if f.State != "" || f.Repeated {
+	// A search index knows each event's source, but nothing else that a filter asks.
+	if f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed {
 		matches, err := q.store.countUpTo(ctx, fewMatches, table+` WHERE `+table+` MATCH ?`, f.Match)
 		if err != nil || matches == 0 {
 			return nil, err
 		}
 		if matches == fewMatches && q.size < fewEvents {
-			return q.newest(ctx, q.events+` CROSS JOIN `+table+` ON `+table+`.rowid = e.seq`, "e.seq", table, f.Match)
+			return q.walk(ctx, table)
 		}
 		// Events in one state often lie together, long ago: begin at the newest.
 		probe := q
 		probe.limit = 1
-		first, err := probe.newest(ctx, q.events, "e.seq", "", "")
+		first, err := probe.walk(ctx, "")
 		if len(first) == 0 {
 			return nil, err
 		}
@@ -95,17 +107,43 @@ func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) 
 	if f.SourceID != "" {
 		match = `(` + match + `) AND "` + strings.ReplaceAll(f.SourceID, `"`, `""`) + `"`
 	}
-	return q.newest(ctx, table+` CROSS JOIN `+q.events+` ON e.seq = `+table+`.rowid`, table+".rowid", table, match)
+	return q.newest(ctx, eventList{from: table + ` CROSS JOIN ` + q.events + ` ON e.seq = ` + table + `.rowid`, seq: table + ".rowid"}, table, match)
+}
+
+// walk reads the lists, or else the index of events. Given a search index, it looks each event up there.
+func (q feedQuery) walk(ctx context.Context, table string) (events []Event, err error) {
+	lists := q.lists
+	if lists == nil {
+		lists = []eventList{{from: q.events, seq: "e.seq"}}
+	}
+	for _, list := range lists {
+		if table != "" {
+			list.from += ` CROSS JOIN ` + table + ` ON ` + table + `.rowid = e.seq`
+		}
+		found, err := q.newest(ctx, list, table, q.filter.Match)
+		if err != nil {
+			return nil, err
+		}
+		// Once the page is full, only a newer event can enter it.
+		if events = newestOf(append(events, found...), q.limit); len(events) > 0 && len(events) == q.limit {
+			q.filter.After = events[len(events)-1].Seq
+		}
+	}
+	return events, nil
 }
 
 // newest goes by the log, which is the search index's own order: ranking a common word takes seconds.
-func (q feedQuery) newest(ctx context.Context, from, seq, table, match string) ([]Event, error) {
-	where, args := q.filter.conditions(seq)
-	if match != "" {
+func (q feedQuery) newest(ctx context.Context, list eventList, table, match string) ([]Event, error) {
+	q.filter.After = max(q.filter.After, list.after)
+	where, args := q.filter.conditions(list.seq)
+	if list.where != "" {
+		where, args = where+` AND `+list.where, append(args, list.key)
+	}
+	if table != "" {
 		where, args = where+` AND `+table+` MATCH ?`, append(args, match)
 	}
 	return all(ctx, q.store.reader, (*Event).columns,
-		`SELECT `+eventColumns+` FROM `+from+` WHERE `+where+` ORDER BY `+seq+` DESC LIMIT ?`, append(args, q.limit)...)
+		`SELECT `+eventColumns+` FROM `+list.from+` WHERE `+where+` ORDER BY `+list.seq+` DESC LIMIT ?`, append(args, q.limit)...)
 }
 
 func (f Filter) conditions(seq string) (where string, args []any) {
@@ -125,6 +163,12 @@ func (f Filter) conditions(seq string) (where string, args []any) {
 	}
 	if f.Repeated {
 		where += ` AND e.duplicate_count > 0`
+	}
+	if f.Type != "" {
+		and(`e.type GLOB ?`, typeGlob(f.Type))
+	}
+	if f.ForwardFailed {
+		where += ` AND EXISTS (SELECT 1 FROM ` + troubledForwards + ` AND f.seq = e.seq)`
 	}
 	return where, args
 }

@@ -3,6 +3,7 @@ package store_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,6 +33,7 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 		if i%7 == 0 {
 			arrival.SourceID = small
 		}
+		arrival.Events[0].Type = []string{"Invoice.Paid", "invoice.paid", "invoice.sent", "Été[1]", "", "invoice"}[i%6]
 		if i%11 == 0 {
 			arrival.Events[0].Summary = "refund"
 		}
@@ -40,6 +42,19 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 		}
 	}
 	db.Offer(group...)
+	// One step leaves the newest events out of the index of types. Then some in it change.
+	if more, err := db.IndexTypes(t.Context()); err != nil || !more {
+		t.Fatalf("more types to index: %v, %v", more, err)
+	}
+	db.Run(`UPDATE events SET type = 'invoice.void' WHERE seq % 97 = 0`)
+	db.Run(`
+		INSERT INTO outboxes (id, destination) VALUES (1, 'one'), (2, 'two'), (3, NULL);
+		INSERT INTO forwards (seq, outbox, again, due, state, failures)
+		SELECT seq, column1, column2, 0, column3, column4 FROM events, (VALUES
+			(1, 0, 'failed', 9, 9), (1, 1, 'failed', 9, 18), (2, 0, 'pending', 1, 23), (2, 1, 'pending', 2, 46),
+			(2, 2, 'pending', 0, 2), (1, 2, 'delivered', 1, 3), (3, 0, 'failed', 9, 4))
+		WHERE seq % column5 = 0;
+		UPDATE outboxes SET failed = (SELECT count(*) FROM forwards WHERE outbox = id AND state = 'failed')`)
 	db.Run(`UPDATE events SET summary_state = 'failed' WHERE rowid % 13 = 0`)
 	queued, err := db.Unindexed(t.Context(), 2000, 1<<30)
 	if err != nil || len(queued) != 1500 {
@@ -66,11 +81,24 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 			}
 		}
 	}
-	return db, events, filters
+	for i, f := range filters {
+		f.Type = []string{"INVOICE.paid", "invoice.*", "éTÉ[1]", "invoice", "*", "invoice.void", "invoic?"}[i%7]
+		switch i % 3 {
+		case 0:
+			f.ForwardFailed = true
+		case 1:
+			f.ForwardFailed, f.Type = i%2 == 0, ""
+		}
+		filters = append(filters, f)
+	}
+	return db, events, append(filters, store.Filter{Type: "invoice.*"}, store.Filter{ForwardFailed: true}, store.Filter{Type: "*", Match: feedCommon})
 }
 
 func feedPasses(f store.Filter, e store.Event) bool {
-	return (f.Match == "" || f.Match == `"`+e.Summary+`"`) &&
+	prefix, open := strings.CutSuffix(strings.ToLower(f.Type), "*")
+	return (f.Type == "" || strings.EqualFold(f.Type, e.Type) || open && e.Type != "" && strings.HasPrefix(strings.ToLower(e.Type), prefix)) &&
+		(!f.ForwardFailed || e.Seq%9 == 0 || e.Seq%23 == 0) &&
+		(f.Match == "" || f.Match == `"`+e.Summary+`"`) &&
 		(f.SourceID == "" || f.SourceID == e.SourceID) && (f.State == "" || f.State == e.SummaryState) &&
 		(!f.Repeated || e.Duplicates > 0) && (f.From.IsZero() || !e.CreatedAt.Before(f.From) && e.CreatedAt.Before(f.To))
 }

@@ -23,15 +23,20 @@ const (
 )
 
 func (s *Site) feed(e *core.RequestEvent) error {
-	query, filter, err := s.readQuery(e)
+	query, filter, badFilter := s.readQuery(e)
 	ctx := e.Request.Context()
 	page := views.FeedPage{Query: query, Problem: s.Monitor.Problem()}
 	for _, source := range s.Sources.All() {
 		page.Sources = append(page.Sources, views.SourceName{Slug: source.Slug, Title: source.Title()})
 	}
-	if err != nil {
-		return s.refuse(e, views.BadFilter(page, err.Error()))
+	if badFilter != nil {
+		return s.refuse(e, views.BadFilter(page, badFilter.Error()))
 	}
+	offers, err := s.Store.FeedOffers(ctx)
+	if err != nil {
+		return err
+	}
+	page.OfferType, page.OfferForward = offers.Types, offers.Forwards && roleOf(e) == admin
 	if pin, err := strconv.ParseInt(e.Request.Header.Get(pinHeader), 10, 64); err == nil && query.Before == 0 {
 		newer := filter
 		newer.After, filter.Before = pin-1, pin
@@ -47,6 +52,11 @@ func (s *Site) feed(e *core.RequestEvent) error {
 	}
 	if page.Rows, page.More, err = s.rows(ctx, filter, pageSize); err != nil {
 		return err
+	}
+	if page.OfferForward {
+		if page.Troubles, err = s.forwardTroubles(ctx, page.Rows); err != nil {
+			return err
+		}
 	}
 	switch {
 	case !query.Searching():
@@ -64,6 +74,14 @@ func (s *Site) feed(e *core.RequestEvent) error {
 func (s *Site) rows(ctx context.Context, filter store.Filter, limit int) ([]views.Row, bool, error) {
 	events, err := s.Store.Events(ctx, filter, limit+1)
 	return s.titled(events[:min(len(events), limit)]...), len(events) > limit, err
+}
+
+func (s *Site) forwardTroubles(ctx context.Context, rows []views.Row) (map[int64]store.ForwardState, error) {
+	seqs := make([]int64, len(rows))
+	for i, row := range rows {
+		seqs[i] = row.Seq
+	}
+	return s.Store.ForwardTroubles(ctx, seqs)
 }
 
 func (s *Site) titled(events ...store.Event) []views.Row {

@@ -16,8 +16,10 @@ import (
 	"onceover/views"
 )
 
-// maxSearch has room for the longest id.
-const maxSearch = 600
+const (
+	maxSearch = 600 // has room for the longest id
+	maxType   = 301 // and this for the longest type, with a *
+)
 
 // readQuery reads the search and filters in the URL of the feed or an export.
 // An error says what is wrong with them.
@@ -25,6 +27,7 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 	values := e.Request.URL.Query()
 	word := func(name string) string { return strings.ToLower(payload.Line(values.Get(name), 64)) }
 	query := views.Query{Text: payload.Line(values.Get("q"), maxSearch), Source: word("source"), State: word("state"),
+		Type: payload.Line(values.Get("type"), maxType), Forward: word("forward"),
 		Period: word("period"), From: word("from"), To: word("to"),
 		Repeated: !slices.Contains([]string{"", "0", "false", "no", "off"}, word("repeated"))}
 	if !values.Has("period") && query.From+query.To != "" {
@@ -36,6 +39,9 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 	if err != nil {
 		return query, filter, err
 	}
+	if filter.ForwardFailed && roleOf(e) != admin {
+		return query, filter, errors.New("only an admin can filter by forwards")
+	}
 	if query.Text != "" {
 		filter.Match, filter.ExactID = search.Match(query.Text), strings.TrimSpace(values.Get("q"))
 	}
@@ -43,7 +49,13 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 }
 
 func (s *Site) filterOf(q views.Query, now time.Time) (f store.Filter, err error) {
-	f = store.Filter{Repeated: q.Repeated, State: store.SummaryState(q.State), Before: q.Before}
+	f = store.Filter{Repeated: q.Repeated, State: store.SummaryState(q.State), Type: q.Type, ForwardFailed: q.Forward != "", Before: q.Before}
+	if f.ForwardFailed && q.Forward != "failed" {
+		return f, fmt.Errorf("forward can only be failed, not %q", q.Forward)
+	}
+	if strings.Contains(strings.TrimSuffix(q.Type, "*"), "*") {
+		return f, fmt.Errorf("the type %q may have a * only at its end, like invoice.*", q.Type)
+	}
 	if !slices.Contains([]store.SummaryState{"", store.SummaryPending, store.SummaryDone, store.SummaryFailed, store.SummarySkipped}, f.State) {
 		return f, fmt.Errorf("the summary state %q is not one of pending, done, failed and skipped", q.State)
 	}

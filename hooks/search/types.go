@@ -1,0 +1,27 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"onceover/hooks/store"
+	"onceover/hooks/worker"
+)
+
+// typesRest saves a write for each event. The feed reads what is not indexed yet from the log itself.
+const typesRest = 10 * time.Second
+
+// TypeIndexer reads the log into the index behind the feed's filter by type. It needs no waking.
+func TypeIndexer(s *store.Store) worker.Job {
+	return worker.Step("types", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		more, err := s.IndexTypes(ctx)
+		if err != nil {
+			return time.Time{}, fmt.Errorf("index types: %w", err)
+		}
+		if more {
+			return s.Clock.Now(), nil
+		}
+		return s.Clock.Now().Add(typesRest), nil
+	})
+}
