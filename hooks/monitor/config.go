@@ -30,7 +30,7 @@ func (c Config) Check() error {
 			return fmt.Errorf("ONCEOVER_ALERT_URL is not a list of addresses. %w", err)
 		}
 	case u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
-		return errors.New("ONCEOVER_ALERT_URL must be a whole URL that begins with https://, http:// or mailto:")
+		return errors.New("ONCEOVER_ALERT_URL must be a whole URL that begins with https:// or http://, or mailto: and addresses")
 	}
 	return nil
 }
