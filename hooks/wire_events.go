@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"onceover/hooks/convert"
 	"onceover/hooks/forward"
@@ -41,7 +42,27 @@ func (in *inbox) addIntake() error {
 	in.app.OnRecordUpdateExecute("events").BindFunc(records.FollowEdit(in.store))
 	in.afterChange("events", func() error { in.merger.Wake(); return nil })
 	in.afterChange("sources", in.reloadSources)
-	return in.reloadSources()
+	if err := in.reloadSources(); err != nil {
+		return err
+	}
+	return in.addHolder()
+}
+
+func (in *inbox) addHolder() error {
+	holder, err := intake.NewHolder(in.store, in.committer)
+	if err != nil {
+		return err
+	}
+	in.intake.Held, holder.Added = holder, in.loop(holder.Job()).Wake
+	in.loop(upkeep.HeldExpiry(in.store, upkeep.HeldDays(in.config.RetentionDays)))
+	// At this priority the server has stopped listening, and the database is still open.
+	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -9000, Func: func(e *core.TerminateEvent) error {
+		if err := holder.Flush(); err != nil {
+			slog.Warn("could not save the last held requests", "error", err)
+		}
+		return e.Next()
+	}})
+	return nil
 }
 
 func (in *inbox) addSummaries() (err error) {

@@ -9,9 +9,8 @@ import (
 )
 
 // whyRepeated says how often an event arrived, and why. A guess says "probably".
-func whyRepeated(event store.Event, deliveries []store.Delivery, outages []store.Outage) (count, reason string) {
+func whyRepeated(event store.Event, repeat diagnose.Repeat) (count, reason string) {
 	count = fmt.Sprintf("Received %s, recorded once.", times(event.Duplicates+1))
-	repeat := diagnose.WhyRepeated(event, deliveries, outages)
 	switch repeat.Cause {
 	case diagnose.NotRepeated:
 		return count, ""
@@ -35,6 +34,10 @@ func senderReason(r diagnose.Repeat) string {
 		return "The details of its deliveries are no longer kept."
 	case diagnose.ReplayedFirst:
 		return "An admin sent it first, from the replay form. The sender's own copy came " + later + "."
+	case diagnose.WasRefused:
+		return "This source refused it at first, and the sender tried again. The refused request was held, and passed when an admin checked it again."
+	case diagnose.SameBody:
+		return "The same body came again " + later + ", and nothing else tells this sender's events apart. That was either a retry or a new event that looks the same."
 	case diagnose.HungUp:
 		return "The sender hung up before our first answer and tried again " + later + "."
 	case diagnose.SlowAnswer:

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"onceover/hooks/diagnose"
 	"onceover/hooks/store"
 )
 
@@ -20,6 +21,7 @@ func TestWhyRepeated(t *testing.T) {
 		guess      bool
 	}{
 		{deliveries: []d{{ReceivedAt: start, HungUp: true}, retry}, want: "The sender hung up before our first answer and tried again 48 seconds later."},
+		{deliveries: []d{retry, {ReceivedAt: start, Held: true}}, want: "refused it at first"},
 		{deliveries: []d{first, {ReplayedBy: "admin"}}, want: "An admin sent it again on purpose."},
 		{deliveries: []d{{ReceivedAt: start, ReplayedBy: "admin"}, retry}, want: "An admin sent it first"},
 		{deliveries: []d{{ReceivedAt: start, AnswerTook: 11 * time.Second}, retry}, want: "took 11 seconds", guess: true},
@@ -40,12 +42,13 @@ func TestWhyRepeated(t *testing.T) {
 				event.Replays++
 			}
 		}
-		if _, got := whyRepeated(event, c.deliveries, []store.Outage{c.outage}); !strings.Contains(got, c.want) || strings.Contains(got, "probably") != c.guess {
+		if _, got := whyRepeated(event, diagnose.WhyRepeated(event, 100, c.deliveries, []store.Outage{c.outage})); !strings.Contains(got, c.want) || strings.Contains(got, "probably") != c.guess {
 			t.Errorf("got %q, want %q with guess %t", got, c.want, c.guess)
 		}
 	}
 
-	count, reason := whyRepeated(store.Event{Duplicates: 1200}, []d{first}, nil)
+	pruned := store.Event{Duplicates: 1200}
+	count, reason := whyRepeated(pruned, diagnose.WhyRepeated(pruned, 0, []d{first}, nil))
 	if count != "Received 1,201 times, recorded once." || !strings.Contains(reason, "no longer kept") {
 		t.Errorf("for a pruned event: %q %q", count, reason)
 	}

@@ -15,6 +15,7 @@ type SourceHealth struct {
 	Totals store.Totals
 	// Quiet is set while its alert is open, which does not count the time that we were down.
 	Quiet bool
+	Fit   Fit
 }
 
 // SourceState is whether a source takes what it is sent.
@@ -28,6 +29,8 @@ const (
 	NeedsSecret                            // it refuses everything until it has a secret
 	Refusing                               // the last request was refused, with the settings as they are now
 	ChangedSinceRefusal                    // the last request was refused, with other settings
+	RulesMiss                              // requests are accepted, but the id or batch rule finds nothing in them
+	ChangedSinceMiss                       // that was so, with other settings
 )
 
 // State judges the source by its settings and its last request.
@@ -41,6 +44,10 @@ func (s SourceHealth) State() SourceState {
 		return Refusing
 	case s.lastRefused():
 		return ChangedSinceRefusal
+	case s.Fit == Unproven:
+		return ChangedSinceMiss
+	case s.Fit != Fits:
+		return RulesMiss
 	case s.Totals.LastDelivery.IsZero() || s.Quiet:
 		return Idle
 	}
@@ -75,6 +82,7 @@ type Concern int
 // The concerns, the most pressing first.
 const (
 	RefusedRecently Concern = iota
+	MissingRule
 	WrongIDRule
 	OpenURL
 )
@@ -96,6 +104,8 @@ func SourceWarnings(sources []SourceHealth, now time.Time) []SourceWarning {
 		case s.Archived:
 		case s.refusing() && now.Sub(s.Totals.LastRefusal) < recentRefusal:
 			list = append(list, SourceWarning{s, RefusedRecently})
+		case s.State() == RulesMiss:
+			list = append(list, SourceWarning{s, MissingRule})
 		case s.MostlyDiffering():
 			list = append(list, SourceWarning{s, WrongIDRule})
 		case s.Open():

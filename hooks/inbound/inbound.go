@@ -22,7 +22,14 @@ type Arrival struct {
 	PreviousSecret bool   // that was with the secret that is being rotated out
 	ReplayedBy     string // the admin who sent it again; empty for a sender
 	RequestID      string // set by an edge; an arrival that was stored before changes nothing
+	HeldID         int64  // the held request that it was, which storing it deletes; if that is gone, it changes nothing
+
+	// Window is how long a repeat of an id counts as a duplicate: 0 for ever, or NoDuplicates.
+	Window time.Duration
 }
+
+// NoDuplicates is the Window of a source at which every request is a new event.
+const NoDuplicates time.Duration = -1
 
 // Event is one thing that happened, as its preset read it. The JSON names are
 // those of the relay's messages, and cannot change.

@@ -33,8 +33,10 @@ type Handler struct {
 	Sources  *Sources
 	Sink     Sink
 	Refusals *Refusals
-	Memory   *memory.Budget
-	Clock    *clock.Clock
+	// Held is nil on an edge, which holds nothing.
+	Held   *Holder
+	Memory *memory.Budget
+	Clock  *clock.Clock
 	// PublicURL is the address that senders use; nil means the request's own.
 	PublicURL *url.URL
 	// Observe, when set, is told each answer's status and how long it took.
@@ -114,29 +116,46 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 		return h.refuse(source.ID, refusal), false
 	}
 	request := preset.Request{Method: r.Method, URL: h.senderURL(r), Header: r.Header, Body: body, Now: h.Clock.Now()}
-	return h.receive(r.Context(), source, request, ""), true
+	if answer, refusal = h.receive(r.Context(), source, request, ""); refusal != nil {
+		return h.hold(r, source, request, refusal), true
+	}
+	return answer, true
 }
 
-// receive verifies a request, and stores its events.
-func (h *Handler) receive(ctx context.Context, source *Source, request preset.Request, replayedBy string) Answer {
-	result, refusal := source.Kind.Receive(request, source.settings(request.Now))
-	if refusal != nil && replayedBy != "" {
-		return refused(refusal) // an admin's typing says nothing about the sender
+// hold refuses a request that was read whole, and offers it to the holder.
+func (h *Handler) hold(r *http.Request, source *Source, request preset.Request, refusal *preset.Refusal) Answer {
+	noted := store.Refusal{At: request.Now, Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message}
+	h.Refusals.add(source.ID, noted)
+	if h.Held != nil {
+		h.Held.offer(refusedRequest{source: source, request: request, refusal: noted, share: shareOf(source.ID, r, refusal)}, h.DiskLow != nil && h.DiskLow())
 	}
+	return refused(refusal)
+}
+
+// receive verifies a request, and stores its events. It leaves the counting of a refusal to its caller.
+func (h *Handler) receive(ctx context.Context, source *Source, request preset.Request, replayedBy string) (Answer, *preset.Refusal) {
+	result, refusal := source.Kind.Receive(request, source.settings(request.Now))
 	if refusal != nil {
-		return h.refuse(source.ID, refusal)
+		return Answer{}, refusal
 	}
 	if len(result.Events) == 0 {
-		return accepted(result, store.Receipt{Deliveries: []store.DeliveryKey{}})
+		return accepted(result, store.Receipt{Deliveries: []store.DeliveryKey{}}), nil
 	}
 	// Only what passed the check counts, so strangers cannot use up a sender's share.
 	if replayedBy == "" {
 		if refusal := source.admit(request.Now); refusal != nil {
-			return h.refuse(source.ID, refusal)
+			return Answer{}, refusal
 		}
 	}
-	return h.accept(ctx, source, &inbound.Arrival{
-		SourceID:       source.ID,
+	arrival := source.arrival(request, result)
+	arrival.ReplayedBy = replayedBy
+	return h.accept(ctx, source, arrival, result), nil
+}
+
+// arrival is what is stored of a request that the source has accepted.
+func (s *Source) arrival(request preset.Request, result preset.Result) *inbound.Arrival {
+	return &inbound.Arrival{
+		SourceID:       s.ID,
 		ReceivedAt:     request.Now,
 		ContentType:    contentType(request.Header),
 		Head:           result.Head,
@@ -144,8 +163,7 @@ func (h *Handler) receive(ctx context.Context, source *Source, request preset.Re
 		Events:         result.Events,
 		Checked:        result.Checked,
 		PreviousSecret: result.Secret > 0,
-		ReplayedBy:     replayedBy,
-	}, result)
+	}
 }
 
 func (h *Handler) accept(ctx context.Context, source *Source, arrival *inbound.Arrival, result preset.Result) Answer {

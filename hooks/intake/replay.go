@@ -40,7 +40,11 @@ func (h *Handler) SendTyped(ctx context.Context, payload []byte, admin string) A
 		header.Set("Authorization", "Bearer "+source.Secret)
 	}
 	request := preset.Request{Method: http.MethodPost, URL: &url.URL{Path: route}, Header: header, Body: payload, Now: h.Clock.Now()}
-	return h.receive(ctx, source, request, admin)
+	answer, refusal := h.receive(ctx, source, request, admin)
+	if refusal != nil {
+		return refused(refusal) // an admin's typing says nothing about the sender
+	}
+	return answer
 }
 
 func closed(source *Source, name string) *preset.Refusal {

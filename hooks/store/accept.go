@@ -125,6 +125,11 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 	if stored, err := a.storedBefore(arrival.RequestID); err != nil || stored {
 		return []DeliveryKey{}, err
 	}
+	if arrival.HeldID != 0 {
+		if released, err := affected(a.exec(a.statements.releaseHeld, arrival.HeldID)); err != nil || released == 0 {
+			return []DeliveryKey{}, err
+		}
+	}
 	t, err := a.tally(arrival.Arrival)
 	if err != nil {
 		return nil, err
@@ -132,7 +137,14 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 	deliveries := make([]DeliveryKey, len(arrival.Events))
 	first, receivedAt := a.logEnd+1, date(arrival.ReceivedAt)
 	for i := range arrival.Events {
-		isNew, err := a.insertEvent(arrival, i, t.state, receivedAt)
+		id := arrival.Events[i].ID
+		isNew, err := a.insertEvent(arrival, i, id, t.state, receivedAt)
+		// A replay is there to show a duplicate, however late it comes.
+		if err == nil && !isNew && arrival.Window != 0 && arrival.ReplayedBy == "" {
+			if id, err = a.idOfRepeat(arrival.Arrival, id); err == nil {
+				isNew, err = a.insertEvent(arrival, i, id, t.state, receivedAt)
+			}
+		}
 		switch {
 		case err != nil:
 		case isNew:
@@ -141,7 +153,7 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 			deliveries[i] = DeliveryKey{Seq: a.logEnd, Number: 1}
 			err = a.insertBody(arrival, i, first)
 		default:
-			deliveries[i], err = a.duplicate(arrival, i, t)
+			deliveries[i], err = a.duplicate(arrival, i, id, t)
 		}
 		if err != nil {
 			return nil, err
@@ -154,14 +166,14 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 }
 
 // insertEvent adds a new event at the end of the log. The unique index alone decides that it is new.
-func (a *acceptance) insertEvent(arrival *Packed, i int, state SummaryState, receivedAt string) (bool, error) {
+func (a *acceptance) insertEvent(arrival *Packed, i int, eventID string, state SummaryState, receivedAt string) (bool, error) {
 	id, err := uuid.NewV7()
 	if err != nil {
 		return false, err
 	}
 	in := &arrival.Events[i]
 	inserted, err := affected(a.exec(a.statements.insertEvent,
-		hex.EncodeToString(id[:]), a.logEnd+1, in.ID, arrival.SourceID, in.Type, in.Summary, string(state),
+		hex.EncodeToString(id[:]), a.logEnd+1, eventID, arrival.SourceID, in.Type, in.Summary, string(state),
 		receivedAt, date(in.HappenedAt), in.Test, in.Flag))
 	return inserted > 0, err
 }
@@ -171,7 +183,7 @@ func (a *acceptance) insertBody(arrival *Packed, i int, first int64) error {
 	in, envelope := &arrival.Events[i], sql.NullInt64{Int64: first, Valid: arrival.envelope != nil}
 	_, err := a.exec(a.statements.insertBody, a.logEnd, in.Fingerprint, in.Summary, arrival.ContentType,
 		arrival.bodies[i], int64(len(in.Body)), arrival.Checked, envelope)
-	if err == nil && (in.Retry != "" || arrival.ReplayedBy != "") {
+	if err == nil && (in.Retry != "" || arrival.ReplayedBy != "" || arrival.HeldID != 0) {
 		err = a.keepDelivery(arrival, i, DeliveryKey{Seq: a.logEnd, Number: 1}, false)
 	}
 	return err
@@ -189,10 +201,10 @@ func (a *acceptance) insertEnvelope(arrival *Packed, first int64, deliveries []D
 }
 
 // duplicate counts one more delivery of a known event. The first body wins.
-func (a *acceptance) duplicate(arrival *Packed, i int, t *tally) (key DeliveryKey, err error) {
+func (a *acceptance) duplicate(arrival *Packed, i int, eventID string, t *tally) (key DeliveryKey, err error) {
 	in := &arrival.Events[i]
 	var differs bool
-	if err := a.queryRow(a.statements.findEvent, in.Fingerprint, in.ID, arrival.SourceID).Scan(&key.Seq, &key.Number, &differs); err != nil {
+	if err := a.queryRow(a.statements.findEvent, in.Fingerprint, eventID, arrival.SourceID).Scan(&key.Seq, &key.Number, &differs); err != nil {
 		return key, err
 	}
 	replayed := arrival.ReplayedBy != ""
@@ -223,7 +235,7 @@ func (a *acceptance) keepDiffering(arrival *Packed, i int, key DeliveryKey) erro
 
 func (a *acceptance) keepDelivery(arrival *Packed, i int, key DeliveryKey, differs bool) error {
 	_, err := a.exec(a.statements.keepDelivery, key.Seq, key.slot(), key.Number,
-		millis(arrival.ReceivedAt), arrival.Events[i].Retry, arrival.ReplayedBy, differs)
+		millis(arrival.ReceivedAt), arrival.Events[i].Retry, arrival.ReplayedBy, differs, arrival.HeldID != 0)
 	return err
 }
 

@@ -12,8 +12,10 @@ type acceptStatements struct {
 	insertEvent, insertBody, insertEnvelope                *sql.Stmt
 	findEvent, countDuplicate, keepDiffering, keepDelivery *sql.Stmt
 	roomForDiffering, addSourceTotals, addHourlyTotals     *sql.Stmt
+	releaseHeld                                            *sql.Stmt
 
 	relayed relayedStatements
+	window  windowStatements
 }
 
 const insertBodySQL = `
@@ -53,8 +55,8 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 		roomForDiffering: prepare(`SELECT count(*) < ? AND NOT coalesce(max(fingerprint = ?), 0) FROM differing_bodies WHERE seq = ?`),
 		keepDiffering:    prepare(`INSERT INTO differing_bodies (seq, fingerprint, number, content_type, body, size) VALUES (?, ?, ?, ?, ?, ?)`),
 		keepDelivery: prepare(`
-			REPLACE INTO deliveries (seq, slot, number, received_at, retry, replayed_by, differs)
-			VALUES (?, ?, ?, ?, ?, ?, ?)`),
+			REPLACE INTO deliveries (seq, slot, number, received_at, retry, replayed_by, differs, held)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`),
 		addSourceTotals: prepare(`
 			INSERT INTO source_totals (source, events, duplicates, replays, differing, pending, skipped, last_delivery_at, previous_secret_used_at)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
@@ -67,8 +69,10 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 			INSERT INTO hourly_totals (hour, source, events, duplicates, first_seq, last_seq) VALUES (?, ?, ?, ?, nullif(?, 0), nullif(?, 0))
 			ON CONFLICT DO UPDATE SET events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
 				first_seq = coalesce(first_seq, excluded.first_seq), last_seq = coalesce(excluded.last_seq, last_seq)`),
+		releaseHeld: prepare(`DELETE FROM held_requests WHERE id = ? AND NOT pasted`),
 
 		relayed: prepareRelayed(prepare),
+		window:  prepareWindow(prepare),
 	}
 	return statements, cmp.Or(errs...)
 }

@@ -123,6 +123,9 @@ func prune(tx execer, seqs seqList, now time.Time) error {
 // no search finds them, until [Store.PurgeStep] is through. It returns
 // ErrNotFound for an unknown seq; erasing twice does no harm.
 func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
+	if err := s.eraseHeld(seq); err != nil {
+		return err
+	}
 	return s.write(func(tx *sql.Tx) error {
 		if err := s.filterEnvelope(tx, seq, filter); err != nil {
 			return err

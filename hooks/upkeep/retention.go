@@ -94,23 +94,32 @@ func (r *Retention) step(ctx context.Context) (time.Time, error) {
 	case r.store.Clock.Monotonic() < r.next && !r.confirmed.Swap(false):
 		return now.Add(time.Second), nil
 	}
-	period := time.Duration(r.Days) * 24 * time.Hour
-	recorded, err := r.store.RecordedTime(ctx, period, min(period/10, longestGap))
+	cutoff, jump, err := cutoffOf(ctx, r.store, r.Days)
 	if err != nil {
-		return now, fmt.Errorf("read the record of up-time: %w", err)
+		return now, err
 	}
-	// The last heartbeat is the later bound, since a step that it has not seen yet is in no record.
-	if r.cutoff = now.Round(0); !recorded.Latest.IsZero() && recorded.Latest.Before(r.cutoff) {
-		r.cutoff = recorded.Latest
-	}
-	r.cutoff = r.cutoff.Add(-recorded.Unconfirmed).Add(-period)
+	r.cutoff = cutoff
 	old, err := r.store.StretchOf(ctx, time.Time{}, r.cutoff)
 	if err != nil {
 		return now, fmt.Errorf("find events to prune: %w", err)
 	}
 	r.last, r.after, r.due, r.started = old.Last, 0, false, r.store.Clock.Monotonic()
-	r.found, r.phase = Overdue{Counted: true, Jump: recorded.Unconfirmed, Waiting: map[int64]int64{}}, r.survey
+	r.found, r.phase = Overdue{Counted: true, Jump: jump, Waiting: map[int64]int64{}}, r.survey
 	return now, nil
+}
+
+// cutoffOf returns the time so many days ago. It leaves out the clock's jump, which no admin has confirmed.
+func cutoffOf(ctx context.Context, s *store.Store, days int) (cutoff time.Time, jump time.Duration, err error) {
+	period := time.Duration(days) * 24 * time.Hour
+	recorded, err := s.RecordedTime(ctx, period, min(period/10, longestGap))
+	if err != nil {
+		return cutoff, 0, fmt.Errorf("read the record of up-time: %w", err)
+	}
+	// The last heartbeat is the later bound, since a step that it has not seen yet is in no record.
+	if cutoff = s.Clock.Now().Round(0); !recorded.Latest.IsZero() && recorded.Latest.Before(cutoff) {
+		cutoff = recorded.Latest
+	}
+	return cutoff.Add(-recorded.Unconfirmed).Add(-period), recorded.Unconfirmed, nil
 }
 
 // read returns the old events among the next few, and whether it is worth reading on.

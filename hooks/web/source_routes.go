@@ -13,5 +13,14 @@ func (s *Site) sourceRoutes() []route {
 		{get, "/sources/{id}/archive", admin, s.confirmArchive},
 		{post, "/sources/{id}/archive", admin, s.archiveSource},
 		{post, "/sources/{id}/restore", admin, s.restoreSource},
+
+		{get, "/sources/{id}/held", admin, s.heldList},
+		{post, "/sources/{id}/held/check", admin, s.checkAllHeld},
+		{get, "/sources/{id}/held/delete", admin, s.confirmDeleteAllHeld},
+		{post, "/sources/{id}/held/delete", admin, s.deleteAllHeld},
+		{get, "/sources/{id}/held/{held}", admin, s.heldRequest},
+		{post, "/sources/{id}/held/{held}/check", admin, s.checkHeld},
+		{get, "/sources/{id}/held/{held}/delete", admin, s.confirmDeleteHeld},
+		{post, "/sources/{id}/held/{held}/delete", admin, s.deleteHeld},
 	}
 }

@@ -1,0 +1,156 @@
+package intake
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"onceover/hooks/inbound"
+	"onceover/hooks/preset"
+	"onceover/hooks/redact"
+	"onceover/hooks/store"
+)
+
+// maxSeals bounds what a request that is all credentials costs.
+const maxSeals = 8
+
+// seals stand in for the credentials that a held request loses. Each is a salted
+// hash: it cannot give a token back, but it shows whether a secret is that token.
+type seals struct {
+	Salt  []byte `json:"salt"`
+	Seals []seal `json:"seals,omitempty"`
+}
+
+type seal struct {
+	// Header is empty for a parameter of the query.
+	Header string `json:"header,omitempty"`
+	// Index is the place among the header's values, or among the query's parameters.
+	Index int `json:"index"`
+	// Hashes are of each part of the value that a check may take for the token.
+	Hashes [][]byte `json:"hashes"`
+}
+
+func (s *seals) hash(text string) []byte {
+	mac := hmac.New(sha256.New, s.Salt)
+	mac.Write([]byte(text))
+	return mac.Sum(nil)
+}
+
+func (s *seals) add(header string, index int, readings ...string) {
+	if len(s.Seals) == maxSeals {
+		return
+	}
+	next := seal{Header: header, Index: index}
+	for _, reading := range slices.Compact(readings) {
+		next.Hashes = append(next.Hashes, s.hash(reading))
+	}
+	s.Seals = append(s.Seals, next)
+}
+
+// sealed returns the request as it may be stored.
+func (r refusedRequest) sealed() store.HeldRequest {
+	request, settings := r.request, r.source.settings(r.request.Now)
+	head := redact.Head(request.Method, request.URL.RawQuery, request.Header, redact.Credentials{Header: settings.Options.Header, Secrets: settings.Secrets})
+	s, kept := seals{Salt: []byte(rand.Text())}, head.Header()
+
+	sent := strings.Split(request.URL.RawQuery, "&")
+	for i, pair := range strings.Split(head.Query, "&") {
+		if _, value, named := strings.Cut(sent[i], "="); pair != sent[i] && named {
+			spaces, _ := url.QueryUnescape(value) // a value that cannot be read matches no secret
+			s.add("", i, spaces, strings.ReplaceAll(spaces, " ", "+"))
+		}
+	}
+	var lines strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(request.Header)) {
+		for i, value := range request.Header[name] {
+			if kept.Values(name)[i] != value && !isEvidence(settings, name, value) {
+				s.add(name, i, readingsOf(value)...)
+				value = inbound.Dropped
+			}
+			lines.WriteString(name + ": " + value + "\n")
+		}
+	}
+	head.Headers = lines.String()
+
+	address := url.URL{Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path, RawPath: request.URL.RawPath}
+	encoded, _ := json.Marshal(s) // bytes and numbers always encode
+	return store.HeldRequest{SourceID: r.source.ID, Refusal: r.refusal, NeedsCheck: !r.source.Open(),
+		URL: address.String(), Head: head, Seals: encoded, Body: request.Body, Share: r.share, Weight: r.weight}
+}
+
+// isEvidence reports whether the source's rules say that a header holds a
+// signature or a part of the id. Neither can be made again from a secret.
+func isEvidence(settings preset.Settings, name, value string) bool {
+	if scheme, _, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Basic") ||
+		slices.ContainsFunc(settings.Secrets, func(secret string) bool { return strings.Contains(value, secret) }) {
+		return false
+	}
+	o, named := settings.Options, func(other string) bool { return strings.EqualFold(name, other) }
+	return named(o.Header) && o.Check == "hmac" || slices.ContainsFunc(o.IDHeaders, named)
+}
+
+// readingsOf returns a header's value, and its token in the forms that [spellings] has.
+func readingsOf(value string) []string {
+	readings := []string{value}
+	scheme, rest, _ := strings.Cut(value, " ")
+	switch rest = strings.TrimSpace(rest); strings.ToLower(scheme) {
+	case "bearer":
+		readings = append(readings, "Bearer "+rest)
+	case "basic":
+		if pair, err := base64.StdEncoding.DecodeString(rest); err == nil {
+			_, password, _ := strings.Cut(string(pair), ":")
+			readings = append(readings, basic(string(pair)), basic(":"+password))
+		}
+	default:
+		readings = append(readings, scheme+" "+rest)
+	}
+	return readings
+}
+
+// spellings returns the values in which a sender may have sent a secret.
+func spellings(secret, prefix string) []string {
+	return []string{secret, prefix + secret, prefix + " " + secret, "Bearer " + secret, basic(secret), basic(":" + secret)}
+}
+
+func basic(pair string) string { return "Basic " + base64.StdEncoding.EncodeToString([]byte(pair)) }
+
+// reopen returns a held request as its sender sent it, as far as these settings
+// can tell: a credential comes back only if it is one of their secrets.
+func reopen(held store.HeldRequest, settings preset.Settings) preset.Request {
+	address, err := url.Parse(held.URL)
+	if err != nil {
+		address = &url.URL{}
+	}
+	var s seals
+	_ = json.Unmarshal(held.Seals, &s) // without seals no credential comes back, and a check fails
+	header, query := held.Head.Header(), strings.Split(held.Head.Query, "&")
+	for _, seal := range s.Seals {
+		value, found := s.match(seal, settings)
+		if values := header[http.CanonicalHeaderKey(seal.Header)]; found && seal.Index < len(values) {
+			values[seal.Index] = value
+		} else if found && seal.Header == "" && seal.Index < len(query) {
+			name, _, _ := strings.Cut(query[seal.Index], "=")
+			query[seal.Index] = name + "=" + url.QueryEscape(value)
+		}
+	}
+	address.RawQuery = strings.Join(query, "&")
+	return preset.Request{Method: held.Head.Method, URL: address, Header: header, Body: held.Body, Now: held.At}
+}
+
+func (s *seals) match(seal seal, settings preset.Settings) (string, bool) {
+	for _, secret := range settings.Secrets {
+		for _, value := range spellings(secret, settings.Options.Prefix) {
+			if hash := s.hash(value); slices.ContainsFunc(seal.Hashes, func(sealed []byte) bool { return hmac.Equal(sealed, hash) }) {
+				return value, true
+			}
+		}
+	}
+	return "", false
+}
