@@ -249,9 +249,10 @@ func TestAFloodOfStrangersIsCountedAndHonestSendersAreAnswered(t *testing.T) {
 	if grown := len(in.Output()) - logged; grown > 4<<10 {
 		t.Errorf("the log grew by %d bytes", grown)
 	}
-	if grown := faultDiskUse(t, in) - before; grown > 128<<10 {
+	if grown := faultDiskUse(t, in) - before; grown > 1<<20 {
 		t.Errorf("the folder grew by %d bytes", grown)
 	}
+	in.ExpectInt(1000, `SELECT count(*) FROM held_requests`)
 	in.ExpectInt(honest, `SELECT count(*) FROM events`)
 	in.ExpectInt(requests-honest, `SELECT sum(refusals) FROM source_totals`)
 	in.ExpectInt(40, `SELECT count(*) FROM refusals`)

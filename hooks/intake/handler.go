@@ -163,7 +163,19 @@ func (s *Source) arrival(request preset.Request, result preset.Result) *inbound.
 		Events:         result.Events,
 		Checked:        result.Checked,
 		PreviousSecret: result.Secret > 0,
+		Window:         storedWindow(result.Window),
 	}
+}
+
+// storedWindow gives a preset's window as an arrival has it, where 0 means for ever.
+func storedWindow(window time.Duration) time.Duration {
+	switch window {
+	case preset.Forever:
+		return 0
+	case 0:
+		return inbound.NoDuplicates
+	}
+	return window
 }
 
 func (h *Handler) accept(ctx context.Context, source *Source, arrival *inbound.Arrival, result preset.Result) Answer {

@@ -98,6 +98,10 @@ func (h *Holder) Judge(source *Source, held store.HeldRequest) (*inbound.Arrival
 	if refusal != nil {
 		return nil, refusal
 	}
+	if lacksToken(held, request) {
+		return nil, &preset.Refusal{Status: http.StatusUnauthorized, Kind: preset.KindToken,
+			Message: "The body carried a token that is not this source's secret. It was not kept, so the body cannot be stored as it came."}
+	}
 	if slices.ContainsFunc(result.Events, func(e inbound.Event) bool { return strings.Contains(e.ID, inbound.Dropped) }) {
 		return nil, &preset.Refusal{Status: http.StatusBadRequest, Kind: preset.KindNoID,
 			Message: "The id is made from a value that looked like a credential, and so was not kept. Ask the sender to send this again."}

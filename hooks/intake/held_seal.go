@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"onceover/hooks/inbound"
+	"onceover/hooks/payload"
 	"onceover/hooks/preset"
 	"onceover/hooks/redact"
 	"onceover/hooks/store"
@@ -26,6 +28,8 @@ const maxSeals = 8
 type seals struct {
 	Salt  []byte `json:"salt"`
 	Seals []seal `json:"seals,omitempty"`
+	// Body is for a token that the body carried, where a mark now stands.
+	Body *seal `json:"body,omitempty"`
 }
 
 type seal struct {
@@ -79,22 +83,45 @@ func (r refusedRequest) sealed() store.HeldRequest {
 	}
 	head.Headers = lines.String()
 
+	if o := settings.Options; o.SignaturePath != "" && !signs(o) {
+		request.Body = s.sealBody(request, o.SignaturePath)
+	}
+
 	address := url.URL{Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path, RawPath: request.URL.RawPath}
 	encoded, _ := json.Marshal(s) // bytes and numbers always encode
 	return store.HeldRequest{SourceID: r.source.ID, Refusal: r.refusal, NeedsCheck: !r.source.Open(),
 		URL: address.String(), Head: head, Seals: encoded, Body: request.Body, Share: r.share, Weight: r.weight}
 }
 
+// mark holds the salt, so that no sender can have written it.
+func (s *seals) mark() []byte { return []byte("dropped-" + string(s.Salt)) }
+
+// sealBody returns a copy of the body with a mark in place of the token at a path.
+func (s *seals) sealBody(request preset.Request, path string) []byte {
+	value := payload.ReadBody(request.Body, request.Header.Get("Content-Type")).Doc.Get(path)
+	// Unbounded, a token of one letter would make the body many times longer.
+	const most = 16
+	for _, written := range []string{strings.Trim(value.Raw, `"`), url.QueryEscape(value.Str)} {
+		if value.Str != "" && bytes.Contains(request.Body, []byte(written)) {
+			s.Body = &seal{Hashes: [][]byte{s.hash(written)}}
+			return bytes.Replace(request.Body, []byte(written), s.mark(), most)
+		}
+	}
+	return request.Body
+}
+
 // isEvidence reports whether the source's rules say that a header holds a
-// signature or a part of the id. Neither can be made again from a secret.
+// signature, its time or a part of the id. None can be made again from a secret.
 func isEvidence(settings preset.Settings, name, value string) bool {
 	if scheme, _, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Basic") ||
 		slices.ContainsFunc(settings.Secrets, func(secret string) bool { return strings.Contains(value, secret) }) {
 		return false
 	}
 	o, named := settings.Options, func(other string) bool { return strings.EqualFold(name, other) }
-	return named(o.Header) && o.Check == "hmac" || slices.ContainsFunc(o.IDHeaders, named)
+	return named(o.Header) && signs(o) || named(o.TimeHeader) || slices.ContainsFunc(o.IDHeaders, named)
 }
+
+func signs(o preset.Options) bool { return o.Check == "hmac" || o.Check == "ed25519" }
 
 // readingsOf returns a header's value, and its token in the forms that [spellings] has.
 func readingsOf(value string) []string {
@@ -115,8 +142,10 @@ func readingsOf(value string) []string {
 }
 
 // spellings returns the values in which a sender may have sent a secret.
-func spellings(secret, prefix string) []string {
-	return []string{secret, prefix + secret, prefix + " " + secret, "Bearer " + secret, basic(secret), basic(":" + secret)}
+func spellings(secret string, o preset.Options) []string {
+	return []string{secret, o.Prefix + secret, o.Prefix + " " + secret, "Bearer " + secret,
+		basic(secret), basic(o.Username + ":" + secret), basic(":" + secret),
+		url.QueryEscape(o.Prefix + secret), strings.ReplaceAll(o.Prefix+secret, "/", `\/`)} // as a form and PHP's JSON write it
 }
 
 func basic(pair string) string { return "Basic " + base64.StdEncoding.EncodeToString([]byte(pair)) }
@@ -140,17 +169,28 @@ func reopen(held store.HeldRequest, settings preset.Settings) preset.Request {
 			query[seal.Index] = name + "=" + url.QueryEscape(value)
 		}
 	}
+	if s.Body != nil {
+		if value, found := s.match(*s.Body, settings); found {
+			held.Body = bytes.ReplaceAll(held.Body, s.mark(), []byte(value))
+		}
+	}
 	address.RawQuery = strings.Join(query, "&")
 	return preset.Request{Method: held.Head.Method, URL: address, Header: header, Body: held.Body, Now: held.At}
 }
 
 func (s *seals) match(seal seal, settings preset.Settings) (string, bool) {
 	for _, secret := range settings.Secrets {
-		for _, value := range spellings(secret, settings.Options.Prefix) {
+		for _, value := range spellings(secret, settings.Options) {
 			if hash := s.hash(value); slices.ContainsFunc(seal.Hashes, func(sealed []byte) bool { return hmac.Equal(sealed, hash) }) {
 				return value, true
 			}
 		}
 	}
 	return "", false
+}
+
+// lacksToken reports whether a reopened request's body still has a mark in it.
+func lacksToken(held store.HeldRequest, reopened preset.Request) bool {
+	var s seals
+	return json.Unmarshal(held.Seals, &s) == nil && s.Body != nil && bytes.Contains(reopened.Body, s.mark())
 }

@@ -36,6 +36,8 @@ type request struct {
 	Head     []byte `json:"head,omitempty"`
 	Envelope []byte `json:"envelope,omitempty"`
 	Checked  bool   `json:"checked,omitempty"`
+	// Window is in nanoseconds. The edge decides it, since it can depend on the request.
+	Window time.Duration `json:"window,omitempty"`
 }
 
 // item is an event, and how to find its body.
@@ -49,7 +51,7 @@ type item struct {
 func encode(arrival *inbound.Arrival, id, slug string) (pieces [][]byte, size int) {
 	r := request{Version: version, ID: id, SourceID: arrival.SourceID, Slug: slug, ReceivedAt: arrival.ReceivedAt.UnixMicro(),
 		ContentType: arrival.ContentType, Headers: redact.ShowHead(arrival.Head).Headers, PreviousSecret: arrival.PreviousSecret,
-		Head: arrival.Head.Append(nil), Envelope: arrival.Envelope, Checked: arrival.Checked, Events: make([]item, len(arrival.Events))}
+		Head: arrival.Head.Append(nil), Envelope: arrival.Envelope, Checked: arrival.Checked, Window: arrival.Window, Events: make([]item, len(arrival.Events))}
 	pieces = make([][]byte, 1, 1+len(arrival.Events))
 	for i, in := range arrival.Events {
 		r.Events[i] = item{Event: in, Size: len(in.Body)}
@@ -87,7 +89,7 @@ func decode(data []byte) (arrival *inbound.Arrival, slug, reason string) {
 	}
 	arrival = &inbound.Arrival{RequestID: r.ID, SourceID: r.SourceID, ReceivedAt: time.UnixMicro(r.ReceivedAt),
 		ContentType: r.ContentType, Head: inbound.Head{Headers: r.Headers}, Envelope: r.Envelope,
-		Checked: r.Checked, PreviousSecret: r.PreviousSecret, Events: make([]inbound.Event, len(r.Events))}
+		Checked: r.Checked, Window: r.Window, PreviousSecret: r.PreviousSecret, Events: make([]inbound.Event, len(r.Events))}
 	if r.Head != nil {
 		arrival.Head = inbound.ParseHead(r.Head)
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -9,8 +10,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"onceover/hooks/intake"
 	"onceover/hooks/preset"
-	"onceover/hooks/store"
 	"onceover/views"
 )
 
@@ -24,7 +25,7 @@ func (s *Site) newSource(e *core.RequestEvent) error {
 	if !kind.MayBeOpen {
 		form.Set("name", kind.Title+strings.Replace(strings.TrimPrefix(slug, kind.Name), "-", " ", 1))
 	}
-	return s.show(e, views.SourceForm(store.Source{}, kind, views.Form{Values: form}))
+	return s.show(e, views.SourceForm(views.SourceEditor{Kind: kind, Form: views.Form{Values: form}}))
 }
 
 func (s *Site) freeSlug(name string) string {
@@ -46,7 +47,7 @@ func (s *Site) createSource(e *core.RequestEvent) error {
 	}
 	record.Set("preset", kind.Name)
 	record.Set("secret", e.Request.PostFormValue("secret"))
-	return s.saveSource(e, store.Source{}, kind, record)
+	return s.saveSource(e, &intake.Source{Kind: kind}, record)
 }
 
 func (s *Site) editSource(e *core.RequestEvent) error { return s.showSourceForm(e, http.StatusOK, "") }
@@ -56,11 +57,12 @@ func (s *Site) showSourceForm(e *core.RequestEvent, status int, problem string) 
 	if err != nil {
 		return err
 	}
-	o := source.Options
-	form := url.Values{"name": {source.Name}, "slug": {source.Slug}, "skip_model": checked(source.SkipModel),
-		"id_headers": {strings.Join(o.IDHeaders, ", ")}, "id_paths": {strings.Join(o.IDPaths, ", ")},
-		"type_path": {o.TypePath}, "type_header": {o.TypeHeader}, "batch_path": {o.BatchPath},
-		"check": {o.Check}, "header": {o.Header}, "algorithm": {o.Algorithm}, "encoding": {o.Encoding}, "prefix": {o.Prefix}}
+	page, err := s.editorOf(e, source)
+	if err != nil {
+		return err
+	}
+	form := optionFields(source.Kind, source.Options)
+	maps.Copy(form, url.Values{"name": {source.Name}, "slug": {source.Slug}, "skip_model": checked(source.SkipModel)})
 	form.Set(views.VersionField, source.UpdatedAt.Format(types.DefaultDateLayout))
 	if source.QuietMinutes > 0 {
 		form.Set("quiet_minutes", strconv.Itoa(source.QuietMinutes))
@@ -68,7 +70,14 @@ func (s *Site) showSourceForm(e *core.RequestEvent, status int, problem string) 
 	if source.MaxPerMinute > 0 {
 		form.Set("max_per_minute", strconv.Itoa(source.MaxPerMinute))
 	}
-	return s.render(e, status, views.SourceForm(source.Source, source.Kind, views.Form{Values: form, Problem: problem}))
+	page.Form = views.Form{Values: form, Problem: problem}
+	return s.render(e, status, views.SourceForm(page))
+}
+
+func (s *Site) editorOf(e *core.RequestEvent, source *intake.Source) (views.SourceEditor, error) {
+	totals, err := s.Store.Totals(e.Request.Context())
+	return views.SourceEditor{Saved: source.Source, Kind: source.Kind, HasEvents: totals.Of(source.ID).Events > 0,
+		ShowRepeats: e.Request.URL.Query().Get("show") == "repeats"}, err
 }
 
 func (s *Site) updateSource(e *core.RequestEvent) error {
@@ -83,35 +92,47 @@ func (s *Site) updateSource(e *core.RequestEvent) error {
 	if outdated(e, record) {
 		return s.showSourceForm(e, http.StatusConflict, changedMeanwhile)
 	}
-	return s.saveSource(e, source.Source, source.Kind, record)
+	return s.saveSource(e, source, record)
 }
 
-func (s *Site) saveSource(e *core.RequestEvent, saved store.Source, kind *preset.Preset, record *core.Record) error {
+func (s *Site) saveSource(e *core.RequestEvent, source *intake.Source, record *core.Record) error {
+	page, err := s.editorOf(e, source)
+	if err != nil {
+		return err
+	}
+	refuse := func(form views.Form) error {
+		page.Form = form
+		return s.refuse(e, views.SourceForm(page))
+	}
 	quiet, ok := wholeNumber(e, "quiet_minutes", 1_000_000)
 	if !ok {
-		return s.refuse(e, views.SourceForm(saved, kind, refusedForm(e, "quiet_minutes", "The quiet time must be a whole number of minutes up to a million, or empty.")))
+		return refuse(refusedForm(e, "quiet_minutes", "The quiet time must be a whole number of minutes up to a million, or empty."))
 	}
 	most, ok := wholeNumber(e, "max_per_minute", 10_000_000)
 	if !ok {
-		return s.refuse(e, views.SourceForm(saved, kind, refusedForm(e, "max_per_minute", "The limit must be a whole number of requests up to ten million, or empty.")))
+		return refuse(refusedForm(e, "max_per_minute", "The limit must be a whole number of requests up to ten million, or empty."))
 	}
 	record.Set("max_per_minute", most)
 	record.Set("name", trimmed(e, "name"))
 	record.Set("slug", trimmed(e, "slug"))
 	record.Set("quiet_minutes", quiet)
 	record.Set("skip_model", trimmed(e, "skip_model") != "")
-	if kind.HasRules() {
-		record.Set("options", preset.Options{IDHeaders: listOf(e, "id_headers"), IDPaths: listOf(e, "id_paths"),
-			TypePath: trimmed(e, "type_path"), TypeHeader: trimmed(e, "type_header"), BatchPath: trimmed(e, "batch_path"),
-			Check: trimmed(e, "check"), Header: trimmed(e, "header"), Algorithm: trimmed(e, "algorithm"), Encoding: trimmed(e, "encoding"),
-			Prefix: e.Request.PostFormValue("prefix")}) // it may end in a space, as "Bearer " does
-	}
+	options := optionsOf(source.Kind, source.Options, e.Request.PostForm)
+	record.Set("options", options)
 	refused, err := save(e, record)
 	if err != nil {
 		return err
 	}
 	if refused != nil {
-		return s.refuse(e, views.SourceForm(saved, kind, *refused))
+		markOption(refused, source.Kind, options)
+		return refuse(*refused)
+	}
+	return s.saved(e, record, page.HasEvents && changesIDs(source.Options, options))
+}
+
+func (s *Site) saved(e *core.RequestEvent, record *core.Record, idsChange bool) error {
+	if idsChange {
+		return s.done(e, "/sources/"+record.Id, views.Warn, "The source is saved, with another id rule. "+views.IDsChange)
 	}
 	return s.done(e, "/sources/"+record.Id, views.Good, "The source is saved.")
 }

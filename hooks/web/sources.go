@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"onceover/hooks/diagnose"
 	"onceover/hooks/intake"
+	"onceover/hooks/preset"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -22,13 +24,25 @@ const shownRefusals = 10
 func (s *Site) health(totals store.SourceTotals) []diagnose.SourceHealth {
 	var active, archived []diagnose.SourceHealth
 	for _, source := range s.Sources.All() {
-		if health := (diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID), Quiet: s.Monitor.Quiet(source.ID)}); source.Archived {
+		if health := s.healthOf(source, totals); source.Archived {
 			archived = append(archived, health)
 		} else {
 			active = append(active, health)
 		}
 	}
 	return append(active, archived...)
+}
+
+func (s *Site) healthOf(source *intake.Source, totals store.SourceTotals) diagnose.SourceHealth {
+	health := diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID), Quiet: s.Monitor.Quiet(source.ID)}
+	if source.Kind.HasRules() && !source.Archived {
+		recent, err := s.Store.RecentEvents(context.Background(), source.ID, diagnose.JudgedEvents)
+		if health.Fit = diagnose.FitOf(source.Options, source.UpdatedAt, recent); err != nil {
+			slog.Error("could not read a source's recent events", "source", source.Slug, "error", err)
+			health.Fit = diagnose.Unproven
+		}
+	}
+	return health
 }
 
 // refusals returns a source's latest refusals, each reason once.
@@ -88,13 +102,24 @@ func (s *Site) showSource(e *core.RequestEvent, status int, secretForm views.For
 	if err != nil {
 		return err
 	}
-	page := views.SourcePage{Source: source, Totals: totals.Of(source.ID),
+	page := views.SourcePage{SourceHealth: s.healthOf(source, totals),
 		SecretForm: secretForm, SecretFromEnvironment: s.TokenFromEnvironment && source.Slug == store.DefaultSlug}
 	if secretForm.Values == nil && page.Totals.Events == 0 {
 		page.SecretForm.Values = url.Values{"overlap": {"0"}} // a secret that never worked is being corrected
 	}
 	if page.Refusals, err = s.refusals(e.Request.Context(), source.ID, ""); err != nil {
 		return err
+	}
+	if page.Held, err = s.Store.HeldCount(e.Request.Context(), source.ID); err != nil {
+		return err
+	}
+	// With a window, the admin or the preset has said that equal bodies can be separate events.
+	if source.Kind.Window(source.Options) == preset.Forever {
+		recent, err := s.Store.RecentEvents(e.Request.Context(), source.ID, diagnose.ComparedEvents)
+		if err != nil {
+			return err
+		}
+		page.Twins = diagnose.TwinsAmong(recent)
 	}
 	return s.render(e, status, views.Source(page))
 }
@@ -134,7 +159,7 @@ func (s *Site) rotateSecret(e *core.RequestEvent) error {
 		record.Set("secret", secret)
 		if overlap > 0 && old != "" {
 			record.Set("previous_secret", old)
-			record.Set("previous_secret_expires_at", time.Now().Add(overlap))
+			record.Set("previous_secret_expires_at", s.Store.Clock.Now().Add(overlap))
 		}
 	})
 }
