@@ -3,8 +3,10 @@ package tests
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"testing"
 
+	"onceover/hooks/forward/forwardtest"
 	"onceover/hooks/relay/relaytest"
 	"onceover/tests/harness"
 )
@@ -15,10 +17,11 @@ func postForm(in *harness.Inbox, body string) harness.Reply {
 
 func TestOneBodyCanBeSeveralEvents(t *testing.T) {
 	t.Parallel()
-	in := harness.Start(t)
+	receiver := forwardtest.New(t)
+	in := harness.Start(t, forwardtest.Allow)
 	admin := in.Admin()
 	source := addSource(in, admin, "custom", "")
-	in.Create("destinations", `{"url":"http://127.0.0.1:1/","paused":true}`)
+	in.Create("destinations", fmt.Sprintf(`{"url":%q,"secret":%q,"source":%q}`, receiver.URL, forwardtest.Secret, path.Base(source)))
 	postForm(in, "id=tr_1").Exactly(answerNew)
 	postForm(in, "id=tr_1").Exactly(answerDuplicate)
 	first := in.Text(`SELECT id FROM events`)
@@ -28,7 +31,7 @@ func TestOneBodyCanBeSeveralEvents(t *testing.T) {
 	admin.Submit(source, "slug", "custom", "dedupe", "off").Expect(http.StatusOK, "Every request is a new event")
 	postForm(in, "id=tr_1").Exactly(answerNew)
 	postForm(in, "id=tr_1").Exactly(answerNew)
-	in.AwaitInt(3, `SELECT count(*) FROM forwards`)
+	harness.Eventually(t, "three events are forwarded, each under its own id", func() bool { return receiver.IDs() == 3 })
 	last := in.Text(`SELECT id FROM events ORDER BY seq DESC`)
 	admin.Page("/events/"+last, "counts such a repeat as a new event")
 	for _, event := range []string{first, last} {
