@@ -25,7 +25,7 @@ linters:
         store:
           list-mode: lax
           files: ["**/hooks/store/*.go", "**/hooks/worker/*.go", "!$test"]
-          allow: [onceover/hooks/clock, onceover/hooks/memory, onceover/hooks/inbound]
+          allow: [onceover/hooks/clock, onceover/hooks/memory, onceover/hooks/inbound, onceover/hooks/payload]
           deny: [{pkg: onceover, desc: "storage holds no policy"}]
         rules:
           list-mode: lax

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"onceover/hooks/payload"
 	"onceover/hooks/redact"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
@@ -51,8 +50,7 @@ func hide(line string, body store.Body) string {
 	const maxLine = 300
 	hidden := line
 	if redact.MayHoldCopy(line) {
-		doc, _ := payload.Read(body.Bytes, body.ContentType) // with no document, there are no copies
-		hidden = redact.HideCopies(line, doc)
+		hidden = redact.HideCopies(line, body.Read().Doc)
 	}
 	if redact.HideSecrets(hidden) == line {
 		return line

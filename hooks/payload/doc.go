@@ -31,13 +31,13 @@ func (d Doc) JSON() []byte {
 	return d.json
 }
 
-// Get returns the value at a gjson path, or the whole document for "".
+// Get returns the value at a gjson path, or the whole document for "". The path enters a string that holds JSON.
 // A number's exact digits are in the result's Raw.
 func (d Doc) Get(path string) gjson.Result {
 	if path == "" {
 		return gjson.Parse(d.text())
 	}
-	return gjson.Get(d.text(), path)
+	return get(d.text(), path)
 }
 
 // Items yields each element of the array at path, without copying it.
@@ -49,7 +49,7 @@ func (d Doc) Items(path string) iter.Seq[Doc] {
 			return
 		}
 		array.ForEach(func(_, item gjson.Result) bool {
-			return yield(Doc{unsafe.Slice(unsafe.StringData(item.Raw), len(item.Raw))}) // A Doc is never written to.
+			return yield(Doc{shared(item.Raw)})
 		})
 	}
 }

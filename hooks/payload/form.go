@@ -2,16 +2,16 @@ package payload
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
-	"io"
-	"mime/multipart"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // These keep a form from costing many times its size: each field is a map
@@ -27,7 +27,10 @@ type form struct {
 	values map[string][]string
 
 	fields, bytes, binaryBytes int
+	notUTF8                    bool
 }
+
+func newForm() *form { return &form{values: map[string][]string{}} }
 
 func (f *form) add(name, value string) error {
 	if f.fields++; f.fields > maxFormFields {
@@ -35,9 +38,7 @@ func (f *form) add(name, value string) error {
 	}
 	f.measure(name)
 	f.measure(value)
-	if f.binaryBytes > maxFormBinaryBytes {
-		return errors.New("the form holds a lot of binary data; send it as a file part or in base64, and text as UTF-8")
-	}
+	f.notUTF8 = f.notUTF8 || !utf8.ValidString(name) || !utf8.ValidString(value)
 	if f.values[name] == nil {
 		f.names = append(f.names, name)
 	}
@@ -58,8 +59,8 @@ func (f *form) measure(text string) {
 	}
 }
 
-func readURLEncoded(body string) (Doc, error) {
-	f := form{values: map[string][]string{}}
+func readURLEncoded(body, charset string) (Doc, error) {
+	f := newForm()
 	for pair := range strings.SplitSeq(body, "&") {
 		if pair == "" {
 			continue
@@ -74,63 +75,90 @@ func readURLEncoded(body string) (Doc, error) {
 			return Doc{}, err
 		}
 	}
-	return f.doc()
-}
-
-func readMultipart(body []byte, boundary string) (Doc, error) {
-	const broken = "the multipart form is cut off or does not match the boundary in its Content-Type; let the client set that header"
-	f := form{values: map[string][]string{}}
-	parts := multipart.NewReader(bytes.NewReader(body), boundary)
-	for {
-		part, err := parts.NextPart()
-		if err == io.EOF { // A wrapped EOF means that the closing boundary is missing.
-			return f.doc()
-		}
-		if err != nil {
-			return Doc{}, errors.New(broken)
-		}
-		var value strings.Builder
-		if part.FileName() != "" {
-			value.WriteString(part.FileName()) // The file itself stays in the stored body.
-		} else if _, err := io.Copy(&value, part); err != nil {
-			return Doc{}, errors.New(broken)
-		}
-		if err := f.add(part.FormName(), value.String()); err != nil {
-			return Doc{}, err
-		}
+	f, err := f.decoded(charset)
+	if err != nil {
+		return Doc{}, err
 	}
-}
-
-// doc gives the form as an object of strings. A repeated name becomes an array.
-func (f *form) doc() (Doc, error) {
 	if wrapped := f.values["payload"]; f.fields == 1 && len(wrapped) == 1 {
-		doc, err := Read([]byte(wrapped[0]), "")
-		if errors.Is(err, ErrTooDeep) || err == nil && doc.Get("").Type == gjson.JSON {
+		if doc, err := wrappedJSON(wrapped[0]); err != nil || doc.json != nil {
 			return doc, err
 		}
 	}
+	return f.object(), nil
+}
+
+// wrappedJSON returns the object or array in a field, and the zero Doc if it holds neither.
+func wrappedJSON(field string) (Doc, error) {
+	text := bytes.Trim(bytes.TrimPrefix(shared(field), []byte(byteOrderMark)), whitespace)
+	if len(text) == 0 || text[0] != '{' && text[0] != '[' || !isJSON(text) && !tooDeep(text) {
+		return Doc{}, nil
+	}
+	return checkDepth(text)
+}
+
+// charset returns the name of the form's charset: that in its own field, else that of its Content-Type.
+func (f *form) charset(declared string) string {
+	return cmp.Or(append(slices.Concat(f.values["_charset_"], f.values["charset"]), declared)...)
+}
+
+// decoded returns the form in UTF-8.
+func (f *form) decoded(declared string) (*form, error) {
+	if charset := f.charset(declared); f.notUTF8 && charset != "" {
+		decoded := newForm()
+		for _, raw := range f.names {
+			name, err := decodeField(raw, charset)
+			for _, value := range f.values[raw] {
+				value, valueErr := decodeField(value, charset)
+				if err := cmp.Or(err, valueErr, decoded.add(name, value)); err != nil {
+					return nil, err
+				}
+			}
+		}
+		f = decoded
+	}
+	if f.binaryBytes > maxFormBinaryBytes {
+		return nil, errors.New("the form holds a lot of binary data; send it as a file part or in base64, and text as UTF-8")
+	}
+	return f, nil
+}
+
+// decodeField leaves UTF-8 as it is, as for JSON: receivers depend on the payloads of senders that mislabel it.
+func decodeField(text, name string) (string, error) {
+	if name == "" || utf8.ValidString(text) {
+		return text, nil
+	}
+	charset, err := charsetNamed(name)
+	if err != nil || charset == unicode.UTF8 {
+		return text, err
+	}
+	return string(toUTF8(shared(text), charset)), nil
+}
+
+// object gives the form as an object of strings. A repeated name becomes an array.
+func (f *form) object() Doc {
 	object := append(make([]byte, 0, f.bytes+8*f.fields+2), '{')
 	for i, name := range f.names {
 		if i > 0 {
 			object = append(object, ',')
 		}
-		object = append(appendString(object, name), ':')
-		values := f.values[name]
-		if len(values) == 1 {
-			object = appendString(object, values[0])
-			continue
-		}
-		separator := byte('[')
-		for _, value := range values {
-			object = appendString(append(object, separator), value)
-			separator = ','
-		}
-		object = append(object, ']')
+		object = appendOneOrList(append(appendString(object, name), ':'), f.values[name], appendString)
 	}
-	return Doc{append(object, '}')}, nil
+	return Doc{append(object, '}')}
 }
 
-func appendString(dst []byte, text string) []byte {
+// appendOneOrList adds a lone value as itself, and several as an array.
+func appendOneOrList[T any](json []byte, values []T, appendValue func([]byte, T) []byte) []byte {
+	if len(values) == 1 {
+		return appendValue(json, values[0])
+	}
+	separator := byte('[')
+	for _, value := range values {
+		json, separator = appendValue(append(json, separator), value), ','
+	}
+	return append(json, ']')
+}
+
+func appendString[Text string | []byte](dst []byte, text Text) []byte {
 	dst, _ = jsontext.AppendQuote(dst, text) // The error only reports that invalid UTF-8 became U+FFFD.
 	return dst
 }

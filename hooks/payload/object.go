@@ -23,8 +23,9 @@ type Object struct {
 // Member is a key and its value, as JSON.
 type Member struct{ Key, Raw string }
 
-// Index reads the members of an object. It takes any value.
+// Index reads the members of an object. It takes any value, and opens a string that holds JSON.
 func Index(value gjson.Result) Object {
+	value = Open(value)
 	o := Object{Raw: value.Raw}
 	if value.IsObject() {
 		o.Members = make([]Member, 0, 16)
@@ -58,7 +59,11 @@ func (o Object) Get(path string) gjson.Result {
 		case !nested:
 			return gjson.Parse(m.Raw)
 		case m.Raw[0] == '{' || m.Raw[0] == '[':
-			return gjson.Get(m.Raw, rest)
+			return get(m.Raw, rest)
+		case m.Raw[0] == '"':
+			if inner, ok := Inner(unquote(m.Raw)); ok {
+				return inner.Get(rest)
+			}
 		}
 	}
 	return gjson.Result{}

@@ -7,90 +7,132 @@ import (
 	"fmt"
 	"io"
 	"mime"
+	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // maxDepth is how many objects and arrays may be nested in a body.
 const maxDepth = 200
 
-// ErrTooDeep is the one error of [Read] that is a limit and not a fault in the body.
-var ErrTooDeep = fmt.Errorf("the JSON is nested more than %d levels deep; send a flatter body", maxDepth)
+// ErrTooDeep is a limit, and not a fault in the body.
+var ErrTooDeep = fmt.Errorf("the body is nested more than %d levels deep; send a flatter one", maxDepth)
 
 const (
 	whitespace    = " \t\r\n"
 	byteOrderMark = "\xef\xbb\xbf"
 )
 
-// Read gives any body as JSON.
-//
-// JSON is JSON whatever the content type says, since curl's default is the form
-// type, and it is not copied. A urlencoded or multipart form becomes an object,
-// unless its only field is "payload" and holds JSON, as GitHub and Slack send it.
-// An error names the cause and the fix, and quotes at most a character of the body.
+var errEmpty = errors.New("the body is empty; send a JSON object")
+
+// Read is [Sent.Read] for bytes that came with only a content type.
 func Read(body []byte, contentType string) (Doc, error) {
-	body = bytes.TrimPrefix(body, []byte(byteOrderMark))
-	text := bytes.Trim(body, whitespace)
+	b := ReadBody(body, contentType)
+	return b.Doc, b.Err
+}
+
+// read makes the document of Plain. JSON in UTF-8 is JSON whatever the content type
+// says, since curl's default is the form type, and it is not copied.
+func (b *Body) read(contentType string) (err error) {
+	b.text = bytes.TrimPrefix(b.Plain, []byte(byteOrderMark))
+	text := bytes.Trim(b.text, whitespace)
 	if len(text) == 0 {
-		return Doc{}, errors.New("the body is empty; send a JSON object")
+		return errEmpty
 	}
-	// Lone surrogates and repeated keys are common enough in real events to let through.
-	if jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
-		if tooDeep(text) {
-			return Doc{}, ErrTooDeep
-		}
-		return Doc{text}, nil
-	}
-	if err := wrongEncoding(text); err != nil {
-		return Doc{}, err
-	}
-	if text[0] == '{' || text[0] == '[' {
-		return Doc{}, syntaxError(body)
+	valid := isJSON(text)
+	if valid && (!mayNameOtherCharset(contentType) || utf8.Valid(text)) {
+		b.Doc, err = checkDepth(text)
+		return err
 	}
 
-	mediaType, params, _ := mime.ParseMediaType(contentType) // A malformed type is simply not a form's.
+	mediaType, params, _ := mime.ParseMediaType(contentType) // A malformed type declares nothing.
+	charset, bracket := params["charset"], text[0] == '{' || text[0] == '['
+	utf16 := bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff"))
 	switch {
+	case valid, bracket, utf16:
+	case bytes.HasPrefix(text, []byte("\x1f\x8b")):
+		return errors.New(`the body is compressed with gzip; say so with the header "Content-Encoding: gzip"`)
 	case bytes.HasPrefix(text, []byte("'{")) || bytes.HasPrefix(text, []byte("'[")):
-		return Doc{}, errors.New("the body is wrapped in single quotes, which the Windows command prompt does not remove; send the JSON without them")
-	case mediaType == "multipart/form-data":
-		return readMultipart(body, params["boundary"])
-	case text[0] == '<':
-		return Doc{}, errors.New("the body looks like XML or HTML; send JSON")
-	case mediaType == "application/x-www-form-urlencoded" && bytes.IndexByte(text, '=') > 0:
-		return readURLEncoded(string(text))
+		return errors.New("the body is wrapped in single quotes, which the Windows command prompt does not remove; send the JSON without them")
+	case strings.HasPrefix(mediaType, "multipart/"):
+		if b.Format, b.boundary = Parts, params["boundary"]; mediaType == "multipart/form-data" {
+			b.Format = Multipart
+		}
+		return b.readMultipart(charset)
+	case mediaType == "application/x-www-form-urlencoded" && text[0] != '<' && text[0] != 0 && bytes.IndexByte(text, '=') > 0:
+		b.Format = Form
+		b.Doc, err = readURLEncoded(string(text), charset)
+		return err
 	}
-	return Doc{}, errors.New("the body is neither JSON nor a form; send a JSON object, or a form with its Content-Type")
+	if utf16 {
+		charset = "utf-16"
+	}
+	if charset != "" {
+		named, err := charsetNamed(charset)
+		if err != nil && !valid {
+			return err
+		}
+		if b.declared = err == nil; b.declared && named != unicode.UTF8 {
+			b.text, b.Charset, b.recoded = toUTF8(b.Plain, named), strings.ToLower(charset), !valid
+		}
+	}
+	return b.readText(mediaType)
 }
 
-func wrongEncoding(text []byte) error {
-	if len(text) < 2 {
-		return nil
-	}
-	switch string(text[:2]) {
-	case "\x1f\x8b":
-		return errors.New("the body is compressed with gzip; send it uncompressed")
-	case "\xff\xfe", "\xfe\xff", "{\x00", "\x00{", "[\x00", "\x00[":
-		return errors.New("the body is encoded as UTF-16; send it as UTF-8")
-	}
-	return nil
+// mayNameOtherCharset spares the usual content types their parsing.
+func mayNameOtherCharset(contentType string) bool {
+	_, value, found := strings.Cut(contentType, "=")
+	return found && !strings.EqualFold(value, "utf-8")
 }
 
-// syntaxError explains a body that starts as JSON and is not valid.
-func syntaxError(body []byte) error {
-	if tooDeep(body) {
+// readText reads JSON, JSON Lines or XML.
+func (b *Body) readText(mediaType string) (err error) {
+	switch text := bytes.Trim(b.text, whitespace); {
+	case len(text) == 0:
+		return errEmpty
+	case isJSON(text):
+		b.Doc, err = checkDepth(text)
+	case len(text) > 1 && (text[0] == 0 || text[1] == 0):
+		return errors.New(`the body looks like UTF-16; send it as UTF-8, or add "; charset=utf-16le" or "; charset=utf-16be" to its Content-Type`)
+	case (text[0] == '{' || text[0] == '[') && tooDeep(text):
 		return ErrTooDeep
+	case text[0] == '{' || text[0] == '[':
+		b.Format = Lines
+		b.Doc, err = readLines(b.text)
+	case text[0] == '<' && mediaType != "text/html":
+		b.Format = XML
+		b.Doc, err = readXML(b.text, b.declared)
+	default:
+		return errors.New("the body is not JSON, XML or a form; send a JSON object, or a form with its Content-Type")
 	}
-	decoder := newDecoder(body)
-	_, err := decoder.ReadValue()
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the JSON is cut off after %d bytes; send the whole body, with every quote and bracket closed", len(body))
+	return err
+}
+
+// isJSON lets lone surrogates and repeated keys through, which are common enough in real events.
+func isJSON(text []byte) bool {
+	return jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+func checkDepth(json []byte) (Doc, error) {
+	if tooDeep(json) {
+		return Doc{}, ErrTooDeep
 	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+	return Doc{json}, nil
+}
+
+// syntaxError explains a decoder's error.
+func syntaxError(body []byte, err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
 		offset := min(int(syntax.ByteOffset), len(body))
 		found, _ := utf8.DecodeRune(body[offset:])
 		return fmt.Errorf("the JSON is not valid at %s (unexpected %q); check the double quotes, commas and escapes there", position(body, offset), found)
 	}
-	rest := bytes.TrimLeft(body[decoder.InputOffset():], whitespace)
-	return fmt.Errorf("more text follows the JSON at %s; send one object, or several in an array", position(body, len(body)-len(rest)))
+	return fmt.Errorf("the JSON is cut off after %d bytes; send the whole body, with every quote and bracket closed", len(body))
+}
+
+func trailingText(body []byte, offset int) error {
+	return fmt.Errorf("more text follows the JSON at %s; send one object, an array of them, or one on each line", position(body, offset))
 }
 
 func position(body []byte, offset int) string {

@@ -17,6 +17,7 @@ import (
 //   - the value of a pair with a secret name: {"name":"password","value":…} or [["Cookie",…]]
 //   - the number of a "card"
 //   - what [HideSecrets] finds in any key or text
+//   - all of these in JSON inside a string, which stays a string
 //   - a copy of a password or token elsewhere in the document
 //
 // Members keep their order and their number. A document with no secret is not copied.
@@ -77,6 +78,7 @@ type walker struct {
 
 	found []string // credentials that could be recognised elsewhere
 	known []string // those to hide wherever they are
+	inner int      // how many strings lie around json
 }
 
 func walk(json string, known []string) walker {
@@ -121,12 +123,26 @@ func (w *walker) text(shortestSecret int) string {
 	if len(text) < shortestSecret {
 		return text
 	}
-	if safe := HideSecrets(hideCopies(text, w.known)); safe != text {
+	if safe := w.hideInText(text); safe != text {
 		w.flush(from)
 		w.out, _ = jsontext.AppendQuote(w.out, safe) // invalid UTF-8 is replaced
 		w.copied = w.at
 	}
 	return text
+}
+
+func (w *walker) hideInText(text string) string {
+	if w.inner < payload.MaxInner {
+		if _, isJSON := payload.Inner(text); isJSON {
+			inside := walker{json: text, found: w.found, known: w.known, inner: w.inner + 1}
+			inside.value("", false)
+			if w.found = inside.found; inside.copied == 0 {
+				return text
+			}
+			return string(append(inside.out, text[inside.copied:]...))
+		}
+	}
+	return HideSecrets(hideCopies(text, w.known))
 }
 
 func (w *walker) object(parent string) {

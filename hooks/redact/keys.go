@@ -9,6 +9,7 @@ var secretParts = func() (table [26 * 26][]string) {
 		"password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "authorization",
 		"cookie", "signature", "apikey", "accesskey", "privatekey", "signingkey", "encryptionkey", "licensekey",
 		"authkey", "sessionkey", "masterkey", "cardnumber", "securitycode", "verificationcode", "connectionstring",
+		"clientstate",               // Microsoft Graph's shared secret
 		"responseurl", "webhookurl", // Whoever has one of these can post to a chat.
 	} {
 		at := letterPair(part[0], part[1])
@@ -23,6 +24,10 @@ func letterPair(a, b byte) int { return int(a-'a')*26 + int(b-'a') }
 // password, token, client_secret, apiKey, X-Api-Key, card[cvc] and the like.
 // It errs towards hiding.
 func IsSecretKey(key string) bool {
+	// In SOAP this is a login. In any other spelling it is mostly a checkout or a visit, which people search for.
+	if key == "SessionId" || strings.HasSuffix(key, ":SessionId") {
+		return true
+	}
 	var buffer [64]byte
 	letters, lastWord := appendLetters(buffer[:0], key)
 	// These are too short to look for inside other words.

@@ -52,14 +52,9 @@ func (c Credentials) holdsCredential(name, value string) bool {
 		}
 	}
 	if IsSecretKey(name) {
-		return !isSignature(name) && !strings.Contains(strings.ToLower(name), "idempotency")
+		return !payload.IsSignature(name) && !strings.Contains(strings.ToLower(name), "idempotency")
 	}
-	return HideSecrets(value) != value && !isSignature(name)
-}
-
-func isSignature(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "signature") || strings.Contains(name, "hmac") || strings.HasSuffix(name, "sig")
+	return HideSecrets(value) != value && !payload.IsSignature(name)
 }
 
 // replaceParameters gives some of a query's parameters another value, and leaves every other byte as it is.
@@ -89,7 +84,7 @@ func unescape(text string) string {
 // with one, a reader could send the request again as its sender.
 func ShowHead(head inbound.Head) inbound.Head {
 	const maxRunes = 2000
-	secret := func(name, value string) bool { return value != inbound.Dropped && isSignature(name) }
+	secret := func(name, value string) bool { return value != inbound.Dropped && payload.IsSignature(name) }
 	var lines strings.Builder
 	for line := range strings.Lines(head.Headers) {
 		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
@@ -107,7 +102,7 @@ func WithoutItem(envelope inbound.Envelope, item []byte) inbound.Envelope {
 	const telling = 5                // a shorter text is a code or a state
 	doc, _ := payload.Read(item, "") // an item is JSON
 	texts := map[string]bool{}
-	for field := range doc.Fields() {
+	for field := range doc.Opened().Fields() {
 		if len(field.Value) >= telling && field.Kind != payload.Bool {
 			texts[field.Value] = true
 		}

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"bytes"
 	"strings"
 
 	"onceover/hooks/payload"
@@ -14,11 +13,11 @@ func Show(body payload.Body, maxBytes int) (text string, cut bool) {
 		return body.Show(maxBytes)
 	}
 	// Reading past the cut recognises a secret that starts just before it.
-	text, more := payload.Clip(Text(body.Bytes, maxBytes+1024), maxBytes)
-	return text, more || len(body.Bytes) > maxBytes+1024
+	text, more := payload.Clip(Text(body.Text(), maxBytes+1024), maxBytes)
+	return text, more || len(body.Text()) > maxBytes+1024
 }
 
-// Text returns the first maxBytes of a body that has no fields, such as XML, with its secrets hidden.
+// Text returns the first maxBytes of a body that has no fields, with its secrets hidden.
 func Text(body []byte, maxBytes int) string {
 	// Between the letters of UTF-16 are NULs, which a reader does not see.
 	return HideSecrets(strings.ReplaceAll(payload.ClipWords(string(body[:min(len(body), maxBytes+1)]), maxBytes), "\x00", ""))
@@ -30,10 +29,23 @@ func HasSecret(body payload.Body) bool {
 	if _, changed := hideInJSON(body.Doc.Get("").Raw); changed {
 		return true
 	}
-	// The files of a multipart form are not in its document.
-	if body.Readable && !bytes.HasPrefix(bytes.TrimSpace(body.Bytes), []byte("--")) {
-		return false
+	switch body.Format {
+	case payload.Multipart, payload.Parts, payload.XML: // Files and comments are not in the document.
+	default:
+		if body.Readable {
+			return false
+		}
 	}
-	text := string(body.Bytes)
-	return strings.Contains(text, "\x00") || HideSecrets(text) != text
+	if text := string(body.Text()); strings.Contains(text, "\x00") || HideSecrets(text) != text {
+		return true
+	}
+	for _, content := range body.Contents() {
+		if FileHasSecret(content) {
+			return true
+		}
+	}
+	return false
 }
+
+// FileHasSecret is [HasSecret] for a file of a multipart body.
+func FileHasSecret(content []byte) bool { return HasSecret(payload.ReadBody(content, "")) }

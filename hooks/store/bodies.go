@@ -5,8 +5,11 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"onceover/hooks/inbound"
+	"onceover/hooks/memory"
+	"onceover/hooks/payload"
 )
 
 // Body is what the first delivery of an event carried.
@@ -14,12 +17,46 @@ type Body struct {
 	Fingerprint int64
 	Line        string // the built-in summary
 	ContentType string
-	Checked     bool // its request passed a signature or token check
-	Bytes       []byte
+	Checked     bool   // its request passed a signature or token check
+	Bytes       []byte // exactly as they were sent
 
 	head     inbound.Head // of a request that was not split
 	envelope int64
 	stored   packed
+	plain    *payload.Unpacked // set where the request had a Content-Encoding or no body
+}
+
+// Read gives the body as its preset read it. Every reader of a stored body goes through it.
+func (b Body) Read() payload.Body {
+	if b.plain != nil {
+		return b.plain.Read()
+	}
+	return payload.ReadBody(b.Bytes, b.ContentType)
+}
+
+// Unpacked is the body's size without its Content-Encoding.
+func (b Body) Unpacked() int {
+	if b.plain != nil {
+		return b.plain.Size()
+	}
+	return len(b.Bytes)
+}
+
+// decode undoes a body's Content-Encoding within the memory budget, and notes the head of a request with no body.
+func (s *Store) decode(ctx context.Context, b *Body) (err error) {
+	bodyless := len(b.Bytes) == 0 && b.head.Method != "" // release 1 kept too little of a head
+	if !bodyless && !strings.Contains(b.head.Headers, "Content-Encoding: ") {
+		return nil
+	}
+	header := b.head.Header()
+	sent := payload.Sent{Bytes: b.Bytes, ContentType: b.ContentType, Encoding: payload.Encoding(header), Query: b.head.Query, Header: header}
+	b.plain = new(sent.Unpack(payload.Room{Take: func(size int64) bool {
+		if size > memory.Large {
+			err = s.Memory.Hold(ctx, size)
+		}
+		return err == nil
+	}}))
+	return err
 }
 
 // checkedSQL takes the source's word for a request of release 1, which did not record it.
@@ -41,8 +78,10 @@ func (s *Store) load(ctx context.Context, q querier, seq int64, b *Body) error {
 	if b.stored.compressed {
 		b.head = head
 	}
-	b.Bytes, b.stored.data = bytes, nil
-	return err
+	if b.Bytes, b.stored.data = bytes, nil; err != nil {
+		return err
+	}
+	return s.decode(ctx, b)
 }
 
 // Body returns an event's body, or ErrNotFound once it is pruned or erased.
@@ -102,10 +141,11 @@ type EnvelopeFilter func(envelope inbound.Envelope, item []byte) inbound.Envelop
 
 // filterEnvelope rewrites the envelope that an event came in, if it has one.
 func (s *Store) filterEnvelope(tx *sql.Tx, seq int64, filter EnvelopeFilter) error {
-	body, err := s.body(context.Background(), tx, seq)
-	if errors.Is(err, ErrNotFound) || body.envelope == 0 {
-		return nil // also for a damaged body, which must stay erasable
+	// A body that is no item is not read, since unpacking it could hold the writer for long.
+	if inBatch, err := one(context.Background(), tx, value[bool], `SELECT EXISTS (SELECT 1 FROM bodies WHERE seq = ? AND envelope IS NOT NULL)`, seq); err != nil || !inBatch {
+		return err
 	}
+	body, _ := s.body(context.Background(), tx, seq) // a damaged body must stay erasable
 	request, err := s.request(context.Background(), tx, body)
 	if err != nil {
 		return err
@@ -117,10 +157,9 @@ func (s *Store) filterEnvelope(tx *sql.Tx, seq int64, filter EnvelopeFilter) err
 
 // DifferingBody is a duplicate's body that was not the first one's.
 type DifferingBody struct {
-	Number      int64 // the delivery that first brought it
-	ContentType string
-	Size        int
-	Bytes       []byte // nil in a list
+	Number int64 // the delivery that first brought it
+	Size   int
+	Body   // in a list, only its ContentType
 }
 
 const differingColumns = `number, content_type, coalesce(size, length(body))`
@@ -139,7 +178,10 @@ func (s *Store) DifferingBody(ctx context.Context, key DeliveryKey) (DifferingBo
 	body, err := one(ctx, s.reader, func(b *DifferingBody) []any { return append(b.columns(), stored.columns()...) },
 		`SELECT `+differingColumns+`, `+packedColumns+` FROM `+row, key.Seq, key.Number)
 	if err == nil {
-		_, body.Bytes, err = s.unpack(ctx, s.reader, stored, row, key.Seq, key.Number)
+		body.head, body.Bytes, err = s.unpack(ctx, s.reader, stored, row, key.Seq, key.Number)
+	}
+	if err == nil {
+		err = s.decode(ctx, &body.Body)
 	}
 	return body, err
 }
@@ -162,12 +204,12 @@ func (s *Store) readWhole(ctx context.Context, maxBytes int, where string, args 
 	}
 	defer rows.Close()
 	var list []Whole
-	for maxBytes > 0 && rows.Next() {
+	for left := maxBytes; left > 0 && rows.Next(); {
 		var w Whole
 		if err := rows.Scan(append(w.columns(), w.Body.columns()...)...); err != nil {
 			return nil, err
 		}
-		list, maxBytes = append(list, w), maxBytes-w.Body.stored.size
+		list, left = append(list, w), left-w.Body.stored.size
 	}
 	if err := errors.Join(rows.Err(), rows.Close()); err != nil {
 		return nil, err
@@ -175,6 +217,10 @@ func (s *Store) readWhole(ctx context.Context, maxBytes int, where string, args 
 	for i := range list {
 		if err := s.load(ctx, s.reader, list[i].Seq, &list[i].Body); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, ErrNotFound) {
 			return nil, err
+		}
+		// Only now is the size known of a body that its sender compressed.
+		if maxBytes -= list[i].Body.Unpacked(); maxBytes <= 0 {
+			return list[:i+1], nil
 		}
 	}
 	return list, nil

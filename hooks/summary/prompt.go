@@ -42,13 +42,15 @@ type material struct {
 
 func readMaterial(event store.Event, body store.Body) material {
 	// Only the start is kept, since a prompt outlives its turn at the memory budget.
-	m := material{body: bytes.Clone(body.Bytes[:min(len(body.Bytes), memory.Large)])}
+	read := body.Read()
+	text := read.Text()
+	m := material{body: bytes.Clone(text[:min(len(text), memory.Large)])}
 	line := cutWord.ReplaceAllString(body.Line, "…")
-	if doc, err := payload.Read(body.Bytes, body.ContentType); err == nil {
-		line = redact.HideCopies(line, doc) // an earlier release may have written it
-		m.fields = selectFields(doc)
+	if read.Readable {
+		line = redact.HideCopies(line, read.Doc) // an earlier release may have written it
+		m.fields = selectFields(read.Doc.Opened())
 	} else {
-		m.fields = selection{total: 1, best: []field{{path: "body", value: redact.Text(body.Bytes, readBytes), text: true, prose: true}}}
+		m.fields = selection{total: 1, best: []field{{path: "body", value: redact.Text(text, readBytes), text: true, prose: true}}}
 	}
 	m.kind, m.hint = m.fields.mask(event.Type), m.fields.mask(line)
 	return m

@@ -35,7 +35,7 @@ func TestFieldsAreMaskedByKey(t *testing.T) {
 		`{"token_amount":"199.99","note":"Paid 199.99","secret":{"total":"a b"}}`:               `{"token_amount":"199.99","note":"Paid 199.99","secret":"[secret]"}`,
 		`{"orders":{"1234":{"status":"paid","note":null}}}`:                                     `{"orders.1234.status":"paid"}`,
 		`From=%2B15555550123&Body=mail+jo%40example.com`:                                        `{"From":"[phone]","Body":"mail [email]"}`,
-		`<order><password>hunter</password></order>`:                                            `{"body":"<order><password>[secret]</password></order>"}`,
+		`<order><password>hunter</password></order>`:                                            `{"order.password":"[secret]"}`,
 	} {
 		if got := gjson.Get(promptOf("", body), "fields").Raw; got != want {
 			t.Errorf("%s\n got %s\nwant %s", body, got, want)

@@ -1,16 +1,20 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/diagnose"
+	"onceover/hooks/inbound"
 	"onceover/hooks/payload"
 	"onceover/hooks/preset"
 	"onceover/hooks/redact"
@@ -24,6 +28,8 @@ const (
 	shownBytes   = 64 << 10
 	shownChanges = 25
 	shownRelated = 5
+	shownFiles   = 50
+	maxFileName  = 100
 	// A page with a larger body is too much work to refresh by itself.
 	largeBody     = 256 << 10
 	comparedBytes = 4 << 20
@@ -90,12 +96,17 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 	if hide {
 		show = redact.Show
 	}
-	first := payload.ReadBody(body.Bytes, body.ContentType)
-	page.BuiltIn, page.Large = body.Line, len(body.Bytes) > largeBody
-	page.Raw = views.RawRequest{Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first)}
+	first := body.Read()
+	doc := first.Doc.Opened()
+	page.BuiltIn, page.Large = body.Line, len(first.Plain) > largeBody
+	page.Raw = views.RawRequest{Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first),
+		Format: first.Format, Encoding: first.Encoding, Charset: first.Charset}
+	page.Files, page.MoreFiles = listFiles(first, hide), max(0, len(first.Files)-shownFiles)
 	page.Raw.Text, page.Raw.Cut = show(first, shownBytes)
 	if first.Readable {
-		page.Key, page.Rest = kind.Facts(first.Doc)
+		page.Key, page.Rest = kind.Facts(doc)
+	} else {
+		page.Raw.Problem = first.Err.Error()
 	}
 
 	request, err := s.Store.Request(ctx, body)
@@ -104,8 +115,10 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 	}
 	page.Raw.Head = redact.ShowHead(request.Head)
 	if request.Envelope != nil {
-		page.Raw.Items = len(request.Items)
-		page.Raw.Envelope, page.Raw.EnvelopeCut = show(payload.ReadBody(envelopeAround(request, page.Seq), ""), shownBytes)
+		page.Raw.Items, page.Raw.Converted = len(request.Items), request.Envelope.Form() != inbound.Exact
+		if !request.Envelope.IsLines() {
+			page.Raw.Envelope, page.Raw.EnvelopeCut = show(payload.ReadBody(envelopeAround(request, page.Seq), ""), shownBytes)
+		}
 	}
 
 	others, err := s.Store.DifferingBodies(ctx, page.Seq)
@@ -119,17 +132,35 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 				return err
 			}
 		}
-		then := payload.ReadBody(other.Bytes, other.ContentType)
+		var then payload.Body
+		if difference.TooLarge = difference.TooLarge || other.Unpacked() > comparedBytes; !difference.TooLarge {
+			then = other.Read()
+		}
 		if first.Readable && then.Readable {
-			changes := redact.Diff(first.Doc, then.Doc, kind.RetryFields(), shownChanges+1)
+			changes := redact.Diff(doc, then.Doc.Opened(), kind.RetryFields(), shownChanges+1)
 			difference.Changes, difference.More = changes[:min(len(changes), shownChanges)], len(changes) > shownChanges
 		}
 		if len(difference.Changes) == 0 {
 			difference.Text, _ = show(then, shownBytes)
 		}
-		page.Differences, page.Large = append(page.Differences, difference), page.Large || other.Size > largeBody
+		page.Differences, page.Large = append(page.Differences, difference), page.Large || max(other.Size, other.Unpacked()) > largeBody
 	}
-	return s.addRelated(ctx, page, kind.References(page.Type, first.Doc))
+	return s.addRelated(ctx, page, kind.References(page.Type, doc))
+}
+
+// listFiles names a multipart body's files. hide withholds those that a viewer may not have.
+func listFiles(body payload.Body, hide bool) []views.File {
+	body.Files = body.Files[:min(len(body.Files), shownFiles)]
+	files := make([]views.File, len(body.Files))
+	for i, file := range body.Files {
+		files[i] = views.File{Name: redact.SafeLine(file.Name, maxFileName), Size: file.Size}
+	}
+	if hide {
+		for i, content := range body.Contents() {
+			files[i].Withheld = redact.FileHasSecret(content)
+		}
+	}
+	return files
 }
 
 // envelopeAround returns a batch's envelope with a word in place of one event, and without the others.
@@ -168,7 +199,7 @@ func (s *Site) addRelated(ctx context.Context, page *views.EventPage, references
 }
 
 // eventBody answers with the exact bytes of the first body, or of the differing
-// one that ?delivery= names.
+// one that ?delivery= names. With ?file=, it is that body's file of this number, from 1.
 func (s *Site) eventBody(e *core.RequestEvent) error {
 	event, err := s.eventOf(e)
 	if err != nil {
@@ -184,10 +215,38 @@ func (s *Site) eventBody(e *core.RequestEvent) error {
 		if err != nil {
 			return err
 		}
-		body.Bytes, body.ContentType = other.Bytes, other.ContentType
+		body = other.Body
 	}
-	if roleOf(e) != admin && redact.HasSecret(payload.ReadBody(body.Bytes, body.ContentType)) {
+	if e.Request.URL.Query().Has("file") {
+		return downloadFile(e, body.Read())
+	}
+	if roleOf(e) != admin && redact.HasSecret(body.Read()) {
 		return e.ForbiddenError("This body holds what looks like a secret, so only an admin can download it. The event's page shows the rest.", nil)
 	}
 	return download(e, event.ID+".txt", body.Bytes)
+}
+
+func downloadFile(e *core.RequestEvent, body payload.Body) error {
+	number, _ := strconv.Atoi(e.Request.URL.Query().Get("file")) // no file has the number 0
+	if number < 1 || number > len(body.Files) {
+		return e.NotFoundError("This event has no such file. Its page lists those that it has.", nil)
+	}
+	body.Files = body.Files[number-1 : number]
+	var content []byte
+	for _, content = range body.Contents() {
+		if roleOf(e) != admin && redact.FileHasSecret(content) {
+			return e.ForbiddenError("This file is binary or holds what looks like a secret, so only an admin can download it.", nil)
+		}
+	}
+	return download(e, plainFileName(redact.SafeLine(body.Files[0].Name, maxFileName)), content)
+}
+
+// plainFileName makes a sender's name for a file safe in a header and on any disk.
+func plainFileName(name string) string {
+	return cmp.Or(strings.Trim(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name), "."), "file")
 }
