@@ -25,6 +25,8 @@ type entry struct {
 	values map[string]bool
 	keys   []string // in words
 	seen   map[string]bool
+	// refolded is set once a text is in a script that release 1 split differently.
+	refolded bool
 }
 
 // words returns the text under which an event is found: its id, type, summaries
@@ -35,13 +37,17 @@ func words(event store.Whole) string {
 	for _, text := range [...]string{event.SourceID, event.EventID, event.Type, splitCamel(event.Type), event.Summary, event.Body.Line} {
 		e.add(text)
 	}
-	if doc, err := payload.Read(event.Body.Bytes, event.Body.ContentType); err == nil {
-		e.addFields(doc)
+	if body := event.Body.Read(); body.Readable {
+		e.addFields(body.Doc.Opened())
 	} else {
-		e.add(redact.Text(event.Body.Bytes, maxWords))
+		e.add(redact.Text(body.Text(), maxWords))
 	}
 	slices.Sort(e.keys)
-	return firstDistinct(e.words.String()) + asKeys(slices.Compact(e.keys), " ")
+	text := firstDistinct(e.words.String()) + asKeys(slices.Compact(e.keys), " ")
+	if e.refolded {
+		text += " " + refoldedMark
+	}
+	return text
 }
 
 func (e *entry) add(text string) {
@@ -49,7 +55,10 @@ func (e *entry) add(text string) {
 		return
 	}
 	e.values[text] = true
-	e.words.WriteString(fold(text[:min(len(text), max(0, maxWords-e.words.Len()))]))
+	part := text[:min(len(text), max(0, maxWords-e.words.Len()))]
+	folded := fold(part)
+	e.refolded = e.refolded || folded != part && strings.ContainsFunc(part, isRefolded)
+	e.words.WriteString(folded)
 	e.words.WriteByte('\n')
 	if whole := joined(text); whole != "" {
 		e.add(whole)

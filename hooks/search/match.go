@@ -33,12 +33,23 @@ func Match(text string) string {
 		} else if labelled && !strings.ContainsFunc(phrase, unicode.IsDigit) {
 			term = `(` + term + ` OR ("` + asKeys(tokens, `" AND "`) + `"))`
 		}
+		if strings.ContainsFunc(word, isRefolded) {
+			term = `(` + term + ` OR ` + asRelease1(word, len(tokens)) + `)`
+		}
 		terms = append(terms, term)
 	}
 	if len(terms) == 0 {
 		return `""` // only punctuation was typed, which no event has as a word
 	}
 	return strings.Join(terms, " AND ")
+}
+
+// asRelease1 finds a word among the entries that are not converted yet. There a
+// Korean word is whole, with its ending, so the last token is a prefix.
+func asRelease1(word string, most int) string {
+	const partsOfToken = 8 // it was cut at each vowel sign
+	tokens := strings.FieldsFunc(foldAccents(word), separates)
+	return `("` + strings.Join(tokens[:min(len(tokens), most*partsOfToken, maxTokens)], " ") + `"* NOT "` + refoldedMark + `")`
 }
 
 // isFiller reports whether a word beside a number only introduces it, as in "order no. 1234".

@@ -16,10 +16,38 @@ import (
 // strokes are the accented letters that Unicode does not take apart.
 var strokes = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
 
-// fold removes case and accents beyond what SQLite's tokenizer does, and makes
-// a word of each character in scripts that are written without spaces.
+// fold removes case and accents beyond what SQLite's tokenizer does, and makes a
+// word of each character in scripts where a word does not end at a space.
 func fold(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+	if isASCII(text) {
+		return text
+	}
+	var b strings.Builder
+	for text != "" {
+		end := indexOrEnd(text, isRefolded)
+		b.WriteString(foldAccents(text[:end]))
+		text = text[end:]
+		end = indexOrEnd(text, func(r rune) bool { return !isRefolded(r) && !isJoiner(r) })
+		writeSyllables(&b, text[:end])
+		text = text[end:]
+	}
+	return b.String()
+}
+
+func indexOrEnd(text string, found func(rune) bool) int {
+	if at := strings.IndexFunc(text, found); at >= 0 {
+		return at
+	}
+	return len(text)
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+// foldAccents is [fold] for scripts whose marks can be left out. Release 1 folded every script with it.
+func foldAccents(text string) string {
+	if isASCII(text) {
 		return text
 	}
 	// Symbols go first: taken apart, the one in "№12" would join its word.
@@ -33,7 +61,7 @@ func fold(text string) string {
 	var b strings.Builder
 	for _, r := range strokes.Replace(folded) {
 		switch {
-		case separates(r): // the tokenizer takes any character newer than its tables for a letter
+		case !isWordRune(r): // the tokenizer takes any character newer than its tables for a letter
 			b.WriteByte(' ')
 		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
 			b.WriteByte(' ')
@@ -46,7 +74,10 @@ func fold(text string) string {
 	return b.String()
 }
 
-func separates(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+
+// separates reports whether a character of folded text is between words.
+func separates(r rune) bool { return !isWordRune(r) && !isSpelledMark(r) }
 
 // splitCamel turns orderNumber into "order Number"; the tokenizer splits the rest.
 func splitCamel(key string) string {
