@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
 )
@@ -43,8 +41,15 @@ func Usual() Wording {
 // "Order paid: order 1234, $19.99, buyer@example.com".
 func (w *Wording) generalLine(eventType string, body, subject payload.Object) string {
 	head := cmp.Or(headline(eventType), "Event received")
-	var d details
+	if inside := payload.Unwrapped(body.Opened()); inside.Raw != body.Raw {
+		if text := redact.SafeLine(inside.Text("text|Text|TEXT"), maxLineRunes); w.ownText && text != "" && eventType == "" {
+			return text
+		}
+		subject, _ = w.subject(inside)
+	}
+	d := details{head: strings.Fields(strings.ToLower(head))}
 	d.add("", subject.Text("text|"+titlePaths))
+	titled := len(d.parts) > 0
 	d.add("order", subject.Text(orderPaths))
 	d.add("invoice", subject.Text(invoicePaths))
 	if path, amount := subject.Find(amountPaths); amount != "" {
@@ -61,7 +66,7 @@ func (w *Wording) generalLine(eventType string, body, subject payload.Object) st
 	}
 	if len(d.parts) < 2 {
 		d.values = append(d.values, eventType)
-		d.addFirst(subject, "")
+		d.addTelling(w.candidates(subject), titled)
 	}
 	if len(d.parts) == 0 {
 		d.add("ID", subject.Text("id"))
@@ -76,64 +81,21 @@ func (w *Wording) generalLine(eventType string, body, subject payload.Object) st
 }
 
 // details collects the parts of a general line, each value once.
-type details struct{ parts, values []string }
+type details struct {
+	parts, values []string
+	head          []string // the words before them
+}
 
 func (d *details) add(name, value string) {
 	if value == "" || value == redact.Hidden || len(d.parts) == 4 || slices.Contains(d.values, value) {
 		return
 	}
-	if text := redact.SafeLine(value, maxValueRunes); text != "" {
+	if text := redact.SafeLine(withoutHTML(value), maxValueRunes); text != "" {
 		if strings.HasPrefix(strings.ToLower(text), name+" ") {
 			name = "" // not "order Order 12"
 		}
 		d.parts, d.values = append(d.parts, strings.TrimSpace(name+" "+text)), append(d.values, value)
 	}
-}
-
-// addFirst adds an object's first plain values, and then those of the objects directly inside it.
-func (d *details) addFirst(o payload.Object, parent string) {
-	const wanted, tried = 3, 24
-	members := o.Members[:min(len(o.Members), tried)]
-	for _, m := range members {
-		if len(d.parts) >= wanted {
-			return
-		}
-		text := payload.Scalar(gjson.Parse(m.Raw))
-		if text == "" || strings.Contains(text, "://") {
-			continue
-		}
-		name := words(m.Key)
-		fullName := strings.TrimSpace(parent + " " + name)
-		if !isPlumbing(name) && !mayBeSecret(fullName, text) && (payload.IsDigits(text) || payload.ParseTime(text).IsZero()) {
-			d.add(fullName, text)
-		}
-	}
-	for _, m := range members {
-		if parent == "" && m.Raw[0] == '{' && len(d.parts) < wanted {
-			d.addFirst(payload.Index(gjson.Parse(m.Raw)), cmp.Or(words(m.Key), "other"))
-		}
-	}
-}
-
-// mayBeSecret is stricter than [redact.IsSecretKey], since a line loses little by passing over a value.
-func mayBeSecret(name, text string) bool {
-	switch lastWord(name) {
-	case "key", "hash", "salt", "nonce", "session", "pan", "iban":
-		return true
-	case "code": // A one-time code, unlike 404 or SUMMER10.
-		return len(text) > 3 && payload.IsDigits(text)
-	}
-	return redact.IsSecretKey(name) || strings.HasSuffix(name, "session id") || strings.HasSuffix(name, "account number")
-}
-
-// isPlumbing reports whether a key, in words, is about the delivery and not about what happened.
-func isPlumbing(key string) bool {
-	switch key {
-	case "id", "event id", "eventid", "notification id", "object", "type", "source", "specversion", "datacontenttype",
-		"version", "api version", "currency", "currency code", "pending webhooks", "data base64", "admin graphql api id":
-		return true
-	}
-	return isTimeKey(key)
 }
 
 // CloudEvents is [Usual] for events that keep their content under "data".
