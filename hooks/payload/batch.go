@@ -3,6 +3,8 @@ package payload
 import (
 	"iter"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // Batch is a list of events in a body.
@@ -16,7 +18,10 @@ type Batch struct {
 
 // Batch finds the list at a path, or at the top for "". The path may enter strings, or end at one.
 func (b Body) Batch(path string) (Batch, bool) {
-	doc, list := b.Doc.openAlong(path)
+	doc, list := b.Doc, b.Doc.Get(path)
+	if _, inDoc := Offset(doc.json, shared(list.Raw)); list.Exists() && (!inDoc || list.Type == gjson.String) {
+		doc, list = doc.openAlong(path)
+	}
 	if b.Format == XML && list.IsObject() && path != "" { // XML writes a list of one as that one.
 		doc, list = doc.replace(list, slices.Concat([]byte("["), []byte(list.Raw), []byte("]")))
 	}
@@ -27,7 +32,7 @@ func (b Body) Batch(path string) (Batch, bool) {
 	if b.Format != Lines || path != "" {
 		return Batch{b.TextOf(doc), items}, true
 	}
-	return Batch{b.text, func(yield func(Doc) bool) {
+	return Batch{b.TextOf(Doc{b.text}), func(yield func(Doc) bool) {
 		for item := range items {
 			at, _ := Offset(doc.json, item.json)
 			if !yield(Doc{b.text[at-1:][:len(item.json)]}) {

@@ -1,7 +1,6 @@
 package preset
 
 import (
-	"iter"
 	"net/http"
 	"net/url"
 	"slices"
@@ -25,6 +24,9 @@ type item struct {
 	// doc and body are empty when the bytes are unreadable.
 	doc  payload.Doc
 	body payload.Object
+
+	identity []byte // what is hashed, where that is not the bytes
+	typeless bool   // its hash takes no type from the body
 }
 
 // An identifier fills in what the sender states: ID, Type, HappenedAt, Test and
@@ -32,7 +34,12 @@ type item struct {
 type identifier func(item) Event
 
 // content is what stands for the event in a hash.
-func (it item) content() []byte { return it.bytes }
+func (it item) content() []byte {
+	if it.identity != nil {
+		return it.identity
+	}
+	return it.bytes
+}
 
 func (r Request) itemOf(bytes []byte, doc payload.Doc) item {
 	return item{header: r.Header, url: r.URL, bytes: bytes, doc: doc, body: payload.Index(doc.Get(""))}
@@ -54,22 +61,33 @@ func (r Request) fields(wanted ...field) item {
 
 // readEvents finds the events where the declaration says that they are.
 func (p *Preset) readEvents(r Request) (Result, *Refusal) {
-	doc, err := r.read()
-	if path := strings.TrimPrefix(p.batch, wholeBody); p.batch != "" && doc.Get(path).IsArray() {
-		return p.split(r, doc, doc.Items(path), p.itemIdentifier(r.itemOf(r.Body, doc)))
+	body := p.body(r)
+	if refusal := unfit(body.Err); refusal != nil {
+		return Result{}, refusal
 	}
-	return p.whole(r, doc, err, p.identify), nil
+	// Lines need no path, as long as each has an id of its own.
+	if p.batch != "" || body.Format == payload.Lines && slices.ContainsFunc(p.id, field.readsBody) {
+		if batch, ok := body.Batch(strings.TrimPrefix(p.batch, wholeBody)); ok {
+			return p.split(r, body, batch, p.itemIdentifier(r.itemOf(r.Body, body.Doc)))
+		}
+	}
+	return p.single(r, body, p.identify), nil
 }
 
-func (r Request) read() (payload.Doc, error) {
-	return payload.Read(r.Body, r.Header.Get("Content-Type"))
-}
-
-// whole makes the request one event. An authentic request is never thrown away:
-// one that could not be read is kept and flagged.
+// whole is [Preset.single] for a document that the preset has read or made itself.
 func (p *Preset) whole(r Request, doc payload.Doc, readErr error, identify identifier) Result {
-	event := p.event(r.itemOf(r.Body, doc), identify)
-	if readErr != nil {
+	return p.single(r, payload.Body{Bytes: r.Body, Plain: r.Body, Doc: doc, Readable: readErr == nil}, identify)
+}
+
+// single makes the request one event. An authentic request is never thrown away:
+// one that could not be read is kept and flagged.
+func (p *Preset) single(r Request, body payload.Body, identify identifier) Result {
+	it := r.itemOf(r.Body, body.Doc)
+	it.identity = body.Identity()
+	// Release 1 hashed such a body with no type from inside it, and a retry must still match.
+	it.typeless = body.Readable && (body.Opaque() && body.Encoding == "" || body.Doc.JSON()[0] == '"')
+	event := p.event(it, identify)
+	if !body.Readable {
 		event.Flag = FlagUnreadable
 		event.Fingerprint = int64(xxhash.Sum64(r.Body)) // The same 64 bits, in the type that SQLite stores.
 		event.Summary = wording.UnreadableLine(event.Type, len(r.Body))
@@ -77,31 +95,38 @@ func (p *Preset) whole(r Request, doc payload.Doc, readErr error, identify ident
 	return Result{Events: []Event{event}}
 }
 
-func (p *Preset) split(r Request, whole payload.Doc, items iter.Seq[payload.Doc], identify identifier) (Result, *Refusal) {
+func (p *Preset) split(r Request, body payload.Body, batch payload.Batch, identify identifier) (Result, *Refusal) {
 	result := Result{Batch: true}
-	for doc := range items {
+	for doc := range batch.Items {
 		if len(result.Events) == maxBatch {
 			return Result{}, batchTooLarge()
 		}
 		result.Events = append(result.Events, p.event(r.itemOf(doc.JSON(), doc), identify))
 	}
-	result.Envelope = envelopeOf(r, whole, result.Events)
+	result.Envelope = cutOut(body, batch.Text, result.Events)
 	return result, nil
 }
 
-// envelopeOf cuts a batch's items out of the body or, where that only wraps the
-// JSON that they were found in, out of that JSON.
+// envelopeOf is [cutOut] for events that a preset has found in a document itself.
 func envelopeOf(r Request, whole payload.Doc, events []Event) inbound.Envelope {
-	text := r.Body
-	if _, inBody := payload.Offset(text, whole.JSON()); !inBody {
-		text = whole.JSON()
-	}
+	body := payload.Body{Plain: r.Body}
+	return cutOut(body, body.TextOf(whole), events)
+}
+
+// cutOut takes a batch's items out of the text that they lie in, and notes what that is to the body.
+func cutOut(body payload.Body, text []byte, events []Event) inbound.Envelope {
 	places := make([]inbound.Place, len(events))
 	for i, event := range events {
-		start, _ := payload.Offset(text, event.Body) // an item is always a slice of its document
+		start, _ := payload.Offset(text, event.Body) // an item is always a slice of its text
 		places[i] = inbound.Place{Start: start, End: start + len(event.Body)}
 	}
-	return inbound.Cut(text, places)
+	form := inbound.Exact
+	if len(text) != len(body.Plain) || &text[0] != &body.Plain[0] {
+		form = inbound.Decoded
+	} else if body.Encoding != "" {
+		form = inbound.Unpacked
+	}
+	return inbound.Cut(text, places).As(form)
 }
 
 func (p *Preset) event(it item, identify identifier) Event {
@@ -111,6 +136,13 @@ func (p *Preset) event(it item, identify identifier) Event {
 		event.ID, event.Flag = hashID(event.Type, it.content()), FlagNoID
 	} else {
 		event.ID = storableID(event.ID)
+	}
+	if it.typeless && event.Type != "" && event.ID == hashID(event.Type, it.content()) {
+		event.ID = hashID(identify(item{header: it.header, url: it.url}).Type, it.content())
+	}
+	// The id is settled by now, so nothing that is guessed can change it.
+	if event.Type == "" && p.takesUsualType() {
+		guess(&event, it.body)
 	}
 	p.describe(&event, it.doc, it.body)
 	return event

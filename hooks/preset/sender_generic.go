@@ -25,7 +25,7 @@ func init() {
 		Setup: []string{
 			`POST JSON to the URL with an "event_id" that stays the same on every retry. "text" and "type" are optional.`,
 			`If the source has a token, send it as "Authorization: Bearer TOKEN", or add ?token=TOKEN to the URL.`,
-			"To send several events at once, POST an array of them.",
+			"To send several events at once, POST an array of them, or one on each line.",
 		},
 		Redelivery: "Send everything from that period again with the same ids. Events that did arrive count as duplicates.",
 
@@ -41,38 +41,72 @@ func init() {
 // readGeneric refuses what other presets would keep and flag: this sender is the
 // user's own code, which can be fixed.
 func readGeneric(p *Preset, r Request, _ Options) (Result, *Refusal) {
-	doc, err := payload.Read(r.Body, r.Header.Get("Content-Type"))
-	if errors.Is(err, payload.ErrTooDeep) {
-		return Result{}, refuse(http.StatusRequestEntityTooLarge, KindLimit, "%v", err)
+	body := p.body(r)
+	if refusal := unfit(body.Err); refusal != nil {
+		return Result{}, refusal
 	}
-	if err != nil {
-		return Result{}, refuse(http.StatusBadRequest, KindUnreadable, "%v", err)
+	if errors.Is(body.Err, payload.ErrTooDeep) {
+		return Result{}, refuse(http.StatusRequestEntityTooLarge, KindLimit, "%v", body.Err)
 	}
-	if !doc.Get("").IsArray() {
-		event, refusal := p.genericEvent(doc, r.Header)
+	if body.Err != nil {
+		return Result{}, refuse(http.StatusBadRequest, KindUnreadable, "%v", body.Err)
+	}
+	path := genericPath(body, r.Header)
+	batch, isBatch := body.Batch(path)
+	if !isBatch || body.Format == payload.XML && !body.Doc.Get(path).IsArray() {
+		event, refusal := p.genericEvent(body.Doc, body.Doc.Get(path), r.Header)
 		event.Body = r.Body
 		return Result{Events: []Event{event}}, refusal
 	}
 
 	result := Result{Batch: true}
-	for item := range doc.Items("") {
+	for item := range batch.Items {
 		if len(result.Events) == maxBatch {
 			return Result{}, batchTooLarge()
 		}
-		event, refusal := p.genericEvent(item, nil) // One header cannot name several events.
+		event, refusal := p.genericEvent(item, item.Get(""), nil) // One header cannot name several events.
 		if refusal != nil {
 			refusal.Message = fmt.Sprintf("item %d of the batch: %s; none of the batch was stored", len(result.Events)+1, refusal.Message)
 			return Result{}, refusal
 		}
 		result.Events = append(result.Events, event)
 	}
-	result.Envelope = envelopeOf(r, doc, result.Events)
+	result.Envelope = cutOut(body, batch.Text, result.Events)
 	return result, nil
 }
 
-func (p *Preset) genericEvent(doc payload.Doc, header http.Header) (Event, *Refusal) {
-	root := doc.Get("")
-	if !root.IsObject() {
+// genericPath leads to the event or the batch in a format that has to wrap it: inside
+// XML's outer elements, or in the one field with JSON of a form that has no id itself.
+func genericPath(body payload.Body, header http.Header) string {
+	if body.Format == payload.JSON {
+		return ""
+	}
+	top := payload.Index(body.Doc.Get(""))
+	var keys []string
+	if body.Format == payload.XML {
+		if soap := top.Get("Envelope.Body"); soap.IsObject() {
+			top, keys = payload.Index(soap), []string{"Envelope", "Body"}
+		}
+		const maxWrappers = 4
+		for len(keys) < maxWrappers && len(top.Members) == 1 && gjson.Parse(top.Members[0].Raw).Type == gjson.JSON {
+			top, keys = payload.Index(gjson.Parse(top.Members[0].Raw)), append(keys, gjson.Escape(top.Members[0].Key))
+		}
+		return strings.Join(keys, ".")
+	}
+	for _, member := range top.Members {
+		if _, holdsJSON := payload.Inner(gjson.Parse(member.Raw).Str); holdsJSON {
+			keys = append(keys, gjson.Escape(member.Key))
+		}
+	}
+	if id, _ := genericID(top, header); id != "" || len(keys) != 1 || top.Get("event_id").Exists() {
+		return ""
+	}
+	return keys[0]
+}
+
+// genericEvent reads the event at root, which is all of doc or a part of it.
+func (p *Preset) genericEvent(doc payload.Doc, root gjson.Result, header http.Header) (Event, *Refusal) {
+	if root = payload.Open(root); !root.IsObject() {
 		return Event{}, refuse(http.StatusBadRequest, KindUnreadable, `an event must be a JSON object, such as {"event_id":"evt_1"}, and not a string, number or list`)
 	}
 	body := payload.Index(root)
@@ -86,6 +120,9 @@ func (p *Preset) genericEvent(doc payload.Doc, header http.Header) (Event, *Refu
 		return Event{}, noID("the event_id has a NUL character or is not valid UTF-8; use plain text")
 	}
 	event := Event{ID: strings.Clone(id), Body: doc.JSON(), Type: body.Text(usualTypePaths), HappenedAt: body.Time(usualTimePaths), Test: isUsualTest(body)}
+	if event.Type == "" {
+		guess(&event, body)
+	}
 	p.describe(&event, doc, body)
 	return event, nil
 }

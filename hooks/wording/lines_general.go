@@ -42,7 +42,7 @@ func Usual() Wording {
 func (w *Wording) generalLine(eventType string, body, subject payload.Object) string {
 	head := cmp.Or(headline(eventType), "Event received")
 	if inside := payload.Unwrapped(body.Opened()); inside.Raw != body.Raw {
-		if text := redact.SafeLine(inside.Text("text|Text|TEXT"), maxLineRunes); w.ownText && text != "" && eventType == "" {
+		if text := redact.SafeLine(inside.Text("text|Text|TEXT"), maxLineRunes); w.ownText && text != "" {
 			return text
 		}
 		subject, _ = w.subject(inside)
