@@ -25,7 +25,8 @@ func TestPayloads(t *testing.T) {
 		{"text/plain", "\xef\xbb\xbf" + exact + "\r\n", exact, ""},
 		{"application/json", "{\"s\":\"caf\xe9\"}", "{\"s\":\"caf\uFFFD\"}", ""},
 		{"application/x-www-form-urlencoded", "To=%2B15550100&Body=hi+there", `{"To":"+15550100","Body":"hi there"}`, ""},
-		{"text/xml", "<a/>", "null", "PGEvPg=="},
+		{"text/xml", "<a/>", `{"a":""}`, "PGEvPg=="},
+		{"text/plain", "tea", "null", "dGVh"},
 		{"", "", "null", ""},
 	} {
 		arrival := f.db.Arrival(fmt.Sprint(`"id"`, i))

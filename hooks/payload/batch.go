@@ -28,18 +28,10 @@ func (b Body) Batch(path string) (Batch, bool) {
 	if !list.IsArray() {
 		return Batch{}, false
 	}
-	items := Doc{shared(list.Raw)}.Items("")
 	if b.Format != Lines || path != "" {
-		return Batch{b.TextOf(doc), items}, true
+		return Batch{b.TextOf(doc), Doc{shared(list.Raw)}.Items("")}, true
 	}
-	return Batch{b.TextOf(Doc{b.text}), func(yield func(Doc) bool) {
-		for item := range items {
-			at, _ := Offset(doc.json, item.json)
-			if !yield(Doc{b.text[at-1:][:len(item.json)]}) {
-				return
-			}
-		}
-	}}, true
+	return Batch{b.TextOf(Doc{b.text}), linesIn(b.text, doc)}, true
 }
 
 // TextOf returns the body's text if the document is a part of it, and else the document's own.

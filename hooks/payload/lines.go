@@ -2,7 +2,9 @@ package payload
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"iter"
 )
 
 // readLines reads JSON Lines: objects with a line break between them. The array
@@ -12,7 +14,7 @@ func readLines(text []byte) (Doc, error) {
 	decoder := newDecoder(text)
 	for end := 0; ; end = int(decoder.InputOffset()) {
 		value, err := decoder.ReadValue()
-		if err == io.EOF { // A wrapped EOF means that a value is cut off.
+		if errors.Is(err, io.EOF) {
 			return Doc{append(array, ']')}, nil
 		}
 		if err != nil && (end == 0 || bytes.HasPrefix(bytes.TrimLeft(text[end:], whitespace), []byte("{"))) {
@@ -27,6 +29,18 @@ func readLines(text []byte) (Doc, error) {
 			array = append(append(make([]byte, 0, len(text)+2), '['), text...)
 		} else {
 			array[1+end+lineBreak] = ','
+		}
+	}
+}
+
+// linesIn yields the items of an array from [readLines] as parts of the text that it was made of.
+func linesIn(text []byte, array Doc) iter.Seq[Doc] {
+	return func(yield func(Doc) bool) {
+		for item := range array.Items("") {
+			at, _ := Offset(array.json, item.json)
+			if !yield(Doc{text[at-1:][:len(item.json)]}) {
+				return
+			}
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (b *Body) readMultipart(charset string) error {
 	parts := multipart.NewReader(bytes.NewReader(b.Plain), b.boundary)
 	for number := 0; ; number++ {
 		part, err := parts.NextPart()
-		if err == io.EOF { // A wrapped EOF means that the closing boundary is missing.
+		if err == io.EOF { //nolint:errorlint // A wrapped EOF means that the closing boundary is missing.
 			break
 		}
 		if err != nil {

@@ -75,9 +75,9 @@ func parseXML(decoder *xml.Decoder) (*element, error) {
 		token, err := decoder.Token()
 		parent, outside := open[len(open)-1], len(open) == 1
 		switch {
-		case err == io.EOF && len(parent.children) == 0:
+		case errors.Is(err, io.EOF) && len(parent.children) == 0:
 			return nil, errOneRoot
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return parent, nil
 		case err != nil:
 			return nil, err

@@ -58,7 +58,10 @@ func readGeneric(p *Preset, r Request, _ Options) (Result, *Refusal) {
 		event.Body = r.Body
 		return Result{Events: []Event{event}}, refusal
 	}
+	return p.genericBatch(body, batch)
+}
 
+func (p *Preset) genericBatch(body payload.Body, batch payload.Batch) (Result, *Refusal) {
 	result := Result{Batch: true}
 	for item := range batch.Items {
 		if len(result.Events) == maxBatch {

@@ -103,10 +103,16 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 		Format: first.Format, Encoding: first.Encoding, Charset: first.Charset}
 	page.Files, page.MoreFiles = listFiles(first, hide), max(0, len(first.Files)-shownFiles)
 	page.Raw.Text, page.Raw.Cut = show(first, shownBytes)
+	subject := doc
 	if first.Readable {
-		page.Key, page.Rest = kind.Facts(doc)
+		page.Key, page.Rest = kind.Facts(subject)
 	} else {
 		page.Raw.Problem = first.Err.Error()
+	}
+	// Where the preset does not know its way into XML, the facts are inside the outer elements.
+	if first.Format == payload.XML && len(page.Key) == 0 {
+		subject = payload.FromValidJSON([]byte(payload.Unwrapped(payload.Index(redact.Doc(doc).Get(""))).Raw))
+		page.Key, page.Rest = kind.Facts(subject)
 	}
 
 	request, err := s.Store.Request(ctx, body)
@@ -145,7 +151,7 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 		}
 		page.Differences, page.Large = append(page.Differences, difference), page.Large || max(other.Size, other.Unpacked()) > largeBody
 	}
-	return s.addRelated(ctx, page, kind.References(page.Type, doc))
+	return s.addRelated(ctx, page, kind.References(page.Type, subject))
 }
 
 // listFiles names a multipart body's files. hide withholds those that a viewer may not have.

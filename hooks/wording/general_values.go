@@ -32,21 +32,24 @@ type candidate struct {
 }
 
 // candidates lists the values near the top of an object, level by level. Of a list it reads the first entry.
-func (w *Wording) candidates(subject payload.Object) (found []candidate) {
+func (w *Wording) candidates(subject payload.Object) []candidate {
 	const maxObjects, maxMembers, maxDepth = 12, 40, 4
 	type level struct {
 		raw, name string
 		depth     int
 	}
-	levels := []level{{}}
+	var found []candidate
+	levels := make([]level, 1, maxObjects)
 	for i := 0; i < len(levels); i++ {
 		at, o := levels[i], subject
 		if i > 0 {
 			o = payload.Index(gjson.Parse(at.raw))
 		}
-		first, last := o.Text("first_name|firstName|FirstName"), o.Text("last_name|lastName|LastName")
 		for _, m := range o.Members[:min(len(o.Members), maxMembers)] {
-			key, value := words(m.Key), gjson.Parse(m.Raw)
+			key, value := m.Key, gjson.Parse(m.Raw)
+			if len(key) > maxValueRunes || strings.ContainsFunc(key, func(r rune) bool { return r < 'a' || r > 'z' }) {
+				key = words(key)
+			}
 			if value.IsArray() {
 				value = value.Get("0")
 			}
@@ -60,8 +63,8 @@ func (w *Wording) candidates(subject payload.Object) (found []candidate) {
 			switch {
 			case value.IsBool():
 				c.text = value.Raw
-			case first != "" && last != "" && (key == "first name" || key == "last name"):
-				c.key, c.text = "name", first+" "+last
+			case key == "first name" || key == "last name":
+				c.key, c.text = "name", strings.TrimSpace(o.Text("first_name|firstName|FirstName")+" "+o.Text("last_name|lastName|LastName"))
 			}
 			if c.rank = c.judge(); c.rank == rankAmount {
 				if money := w.formatMoney(c.text, cmp.Or(o.Text(currencyKeys+"|Currency|mc_currency"), subject.Text(currencyKeys))); money != "" {
@@ -71,6 +74,9 @@ func (w *Wording) candidates(subject payload.Object) (found []candidate) {
 				}
 			}
 			if c.rank != unfit {
+				if found == nil {
+					found = make([]candidate, 0, min(len(o.Members), maxMembers))
+				}
 				found = append(found, c)
 			}
 		}
@@ -81,8 +87,7 @@ func (w *Wording) candidates(subject payload.Object) (found []candidate) {
 func (c candidate) judge() rank {
 	last, number := lastWord(c.key), isAmount(c.text)
 	switch {
-	case c.text == "", c.text == redact.Hidden, strings.Contains(c.text, "://") && !strings.Contains(c.text, " "), isPlumbing(c.key),
-		mayBeSecret(strings.TrimSpace(c.parent+" "+c.key), c.text), !payload.IsDigits(c.text) && !payload.ParseTime(c.text).IsZero():
+	case c.text == "", c.text == redact.Hidden, strings.Contains(c.text, "://") && !strings.Contains(c.text, " "), isPlumbing(c.key):
 		return unfit
 	case isOneOf(last, "status", "state", "result", "outcome", "conclusion", "decision", "severity", "success", "successful", "reason", "error"):
 		return rankOutcome
@@ -100,9 +105,19 @@ func (c candidate) judge() rank {
 	return rankText
 }
 
+// mayBeShown holds the dearer checks, which only the best candidates get.
+func (c candidate) mayBeShown() bool {
+	isTime := (strings.Contains(c.text, ":") || strings.Contains(c.text, ".")) && !payload.ParseTime(c.text).IsZero()
+	return !isTime && !mayBeSecret(strings.TrimSpace(c.parent+" "+c.key), c.text)
+}
+
 // addTelling fills a line with the best candidates: one of each rank before a second of any, and an id only to go with little else.
-func (d *details) addTelling(found []candidate, titled bool) {
+func (d *details) addTelling(head string, found []candidate, titled bool) {
 	const wanted = 3
+	if len(found) == 0 {
+		return
+	}
+	d.head = strings.Fields(strings.ToLower(head))
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(a.rank, b.rank) })
 	for _, firstOfRank := range [...]bool{true, false} {
 		for i, c := range found {
@@ -110,7 +125,7 @@ func (d *details) addTelling(found []candidate, titled bool) {
 			if len(d.parts) >= wanted || leads != firstOfRank || c.rank == rankID && len(d.parts) > 1 {
 				continue
 			}
-			if c.rank == rankOutcome && slices.Contains(d.head, strings.ToLower(c.text)) {
+			if c.rank == rankOutcome && slices.Contains(d.head, strings.ToLower(c.text)) || !c.mayBeShown() {
 				continue
 			}
 			before := len(d.parts)

@@ -47,7 +47,7 @@ func (w *Wording) generalLine(eventType string, body, subject payload.Object) st
 		}
 		subject, _ = w.subject(inside)
 	}
-	d := details{head: strings.Fields(strings.ToLower(head))}
+	var d details
 	d.add("", subject.Text("text|"+titlePaths))
 	titled := len(d.parts) > 0
 	d.add("order", subject.Text(orderPaths))
@@ -66,7 +66,7 @@ func (w *Wording) generalLine(eventType string, body, subject payload.Object) st
 	}
 	if len(d.parts) < 2 {
 		d.values = append(d.values, eventType)
-		d.addTelling(w.candidates(subject), titled)
+		d.addTelling(head, w.candidates(subject), titled)
 	}
 	if len(d.parts) == 0 {
 		d.add("ID", subject.Text("id"))
