@@ -18,6 +18,23 @@ type Object struct {
 	Raw string
 	// Members are the first [MaxIndexed] members of an object. Any other value has none.
 	Members []Member
+
+	// initials has a bit for the first two bytes of each member's key. Most look-ups miss, and it settles those.
+	initials [4]uint64
+}
+
+// initialsBit gives the place of a key, or of a path's first key, in Object.initials.
+func initialsBit(path string) (word uint8, bit uint64) {
+	var hash uint8
+	for i := 0; i < min(len(path), 2) && path[i] != '.'; i++ {
+		hash = hash*37 + path[i]
+	}
+	return hash / 64, 1 << (hash % 64)
+}
+
+func (o *Object) mayHave(path string) bool {
+	word, bit := initialsBit(path)
+	return o.initials[word]&bit != 0
 }
 
 // Member is a key and its value, as JSON.
@@ -31,6 +48,8 @@ func Index(value gjson.Result) Object {
 		o.Members = make([]Member, 0, 16)
 		value.ForEach(func(key, value gjson.Result) bool {
 			o.Members = append(o.Members, Member{key.Str, value.Raw})
+			word, bit := initialsBit(key.Str)
+			o.initials[word] |= bit
 			return len(o.Members) < MaxIndexed
 		})
 	}
@@ -52,6 +71,9 @@ func (o Object) All(yield func(key, raw string) bool) {
 
 // Get returns the value at a dotted path of plain keys that starts at an indexed member.
 func (o Object) Get(path string) gjson.Result {
+	if !o.mayHave(path) {
+		return gjson.Result{}
+	}
 	key, rest, nested := strings.Cut(path, ".")
 	for _, m := range o.Members {
 		switch {
@@ -77,7 +99,10 @@ func (o Object) Text(paths string) string {
 
 // Find is [Object.Text], and also says which path had it.
 func (o Object) Find(paths string) (path, text string) {
-	for path := range strings.SplitSeq(paths, "|") {
+	for more := true; more; {
+		if path, paths, more = cutPath(paths); !o.mayHave(path) {
+			continue
+		}
 		if text := Scalar(o.Get(path)); text != "" {
 			return path, text
 		}
@@ -85,9 +110,23 @@ func (o Object) Find(paths string) (path, text string) {
 	return "", ""
 }
 
+// cutPath is [strings.Cut] at the first |, which it finds sooner in so short a text.
+func cutPath(paths string) (first, rest string, more bool) {
+	for i := range len(paths) {
+		if paths[i] == '|' {
+			return paths[:i], paths[i+1:], true
+		}
+	}
+	return paths, "", false
+}
+
 // Time returns the first time among paths separated by |.
 func (o Object) Time(paths string) time.Time {
-	for path := range strings.SplitSeq(paths, "|") {
+	for more := true; more; {
+		var path string
+		if path, paths, more = cutPath(paths); !o.mayHave(path) {
+			continue
+		}
 		if t := ParseTime(Scalar(o.Get(path))); !t.IsZero() {
 			return t
 		}

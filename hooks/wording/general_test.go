@@ -18,6 +18,7 @@ func TestTheGeneralLineSaysWhatPeopleLookFor(t *testing.T) {
 		{"note.added", `{"description":"<style>p{}</style><p>Tea &amp; <b>cake</b>s</p><p>at four</p>"}`, "Note added: Tea & cakes at four"},
 		{"mail", `{"subject":"From Jo <jo@example.com>: 1 < 2"}`, "Mail: From Jo <jo@example.com>: 1 < 2"},
 		{"", `{"txn_id":"T9","first_name":"Zoë","last_name":"Brandt","charset":"utf-8"}`, "Event received: Zoë Brandt, txn id T9"},
+		{"", `{"a":"p","b":"q","c":"r","d":"s","e":"t","shopName":"Tea House"}`, "Event received: Tea House, a p, b q"},
 		{"", `{"user_id":5,"board_id":6,"team_id":7}`, "Event received: user id 5, board id 6"},
 		{"Notice", `{"MessageId":"m","Message":"{\"order\":\"88\",\"status\":\"paid\",\"password\":\"hush\"}"}`, "Notice: status paid, order 88"},
 		{"", `{"parcel":{"text":"Left at the door"}}`, "Left at the door"},

@@ -24,6 +24,20 @@ const (
 	unfit
 )
 
+// The last words of the keys that a line prefers.
+var (
+	nameWords      = []string{"name", "title", "subject", "summary", "message", "text", "description", "headline", "alertname"}
+	outcomeWords   = []string{"status", "state", "result", "outcome", "conclusion", "decision", "severity", "success", "successful", "reason", "error"}
+	preferredWords = slices.Concat(nameWords, outcomeWords, []string{"amount", "total", "price", "value", "gross", "cost", "fee", "balance"})
+)
+
+// mayBePreferred is a quick look at a key's end, since the line is written before the sender is answered.
+func mayBePreferred(key string) bool {
+	return key != "" && slices.ContainsFunc(preferredWords, func(word string) bool {
+		return len(key) >= len(word) && key[len(key)-1]|0x20 == word[len(word)-1] && strings.EqualFold(key[len(key)-len(word):], word)
+	})
+}
+
 // candidate is a value for a general line. Its key and its parent's are in words.
 type candidate struct {
 	parent, key, text string
@@ -33,12 +47,13 @@ type candidate struct {
 
 // candidates lists the values near the top of an object, level by level. Of a list it reads the first entry.
 func (w *Wording) candidates(subject payload.Object) []candidate {
-	const maxObjects, maxMembers, maxDepth = 12, 40, 4
+	const maxObjects, maxMembers, maxDepth, enoughTexts = 12, 32, 4, 4
 	type level struct {
 		raw, name string
 		depth     int
 	}
 	var found []candidate
+	texts := 0
 	levels := make([]level, 1, maxObjects)
 	for i := 0; i < len(levels); i++ {
 		at, o := levels[i], subject
@@ -46,6 +61,9 @@ func (w *Wording) candidates(subject payload.Object) []candidate {
 			o = payload.Index(gjson.Parse(at.raw))
 		}
 		for _, m := range o.Members[:min(len(o.Members), maxMembers)] {
+			if texts >= enoughTexts && m.Raw[0] != '{' && m.Raw[0] != '[' && !mayBePreferred(m.Key) {
+				continue
+			}
 			key, value := m.Key, gjson.Parse(m.Raw)
 			if len(key) > maxValueRunes || strings.ContainsFunc(key, func(r rune) bool { return r < 'a' || r > 'z' }) {
 				key = words(key)
@@ -74,10 +92,10 @@ func (w *Wording) candidates(subject payload.Object) []candidate {
 				}
 			}
 			if c.rank != unfit {
-				if found == nil {
-					found = make([]candidate, 0, min(len(o.Members), maxMembers))
-				}
 				found = append(found, c)
+			}
+			if c.rank == rankText && !strings.Contains(c.text, ":") { // which may be a time
+				texts++
 			}
 		}
 	}
@@ -89,7 +107,7 @@ func (c candidate) judge() rank {
 	switch {
 	case c.text == "", c.text == redact.Hidden, strings.Contains(c.text, "://") && !strings.Contains(c.text, " "), isPlumbing(c.key):
 		return unfit
-	case isOneOf(last, "status", "state", "result", "outcome", "conclusion", "decision", "severity", "success", "successful", "reason", "error"):
+	case slices.Contains(outcomeWords, last):
 		return rankOutcome
 	case c.text == "true", c.text == "false":
 		return unfit
@@ -99,7 +117,7 @@ func (c candidate) judge() rank {
 		return rankID
 	case number:
 		return rankNumber
-	case isOneOf(last, "name", "title", "subject", "summary", "message", "text", "description", "headline", "alertname"):
+	case slices.Contains(nameWords, last):
 		return rankName
 	}
 	return rankText
