@@ -16,7 +16,7 @@ func init() {
 		},
 		Redelivery: "BigCommerce retries for 48 hours and then turns the webhook off. Set is_active to true again, and fetch what changed with its API.",
 
-		oracle:      "the Standard Webhooks Go library, which BigCommerce says to verify with",
+		oracle:      "the Standard Webhooks Go library",
 		unconfirmed: []string{"A retry keeps its `created_at`. If it does not, it is kept as a second event."},
 		check:       anyOf{standard{plainKey: true}, token{}},
 		// The hash covers only the data, which every update of one order shares.

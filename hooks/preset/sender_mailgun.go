@@ -25,6 +25,7 @@ func init() {
 		},
 		Redelivery: "Mailgun retries for 8 hours, but never a notice of delivery. Look up the missed events in its logs.",
 
+		oracle:      "Mailgun's Go library",
 		unconfirmed: []string{"Whether a retry is signed afresh. So a signature is accepted for 9 hours, which covers the retries."},
 		check: signature{
 			in: inBody("signature.signature|signature.parent-signature|signature"), text: "{time}{id}",
