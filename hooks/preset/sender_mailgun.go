@@ -47,16 +47,19 @@ func init() {
 		Wording: wording.New(wording.Table{
 			Subjects: "event-data",
 			LineKey: func(eventType string, event payload.Object) string {
-				if eventType == "failed" && event.Text("severity") == "temporary" {
+				switch {
+				case eventType != "failed":
+					return eventType
+				case event.Text("severity") == "temporary":
 					return "delayed"
 				}
-				return eventType
+				return "undelivered"
 			},
 			Lines: map[string]string{
 				"accepted":     "Email to {recipient} accepted for sending" + subject,
 				"delivered":    "Email delivered to {recipient}" + subject,
 				"delayed":      "Email to {recipient} delayed" + why,
-				"failed":       "Email to {recipient} failed" + why,
+				"undelivered":  "Email to {recipient} failed" + why,
 				"rejected":     "Email rejected[: {reject.reason}]",
 				"opened":       "Email opened by {recipient}",
 				"clicked":      "Link clicked by {recipient}[: {url}]",
@@ -69,7 +72,7 @@ func init() {
 				{"Reason", "delivery-status.description|delivery-status.message|reason"}, {"Link", "url"},
 			},
 			References: [][2]string{{"order", "user-variables.order_id"}, {"message", "message.headers.message-id|Message-Id"}, {"email", "sender|recipient"}},
-			Problems:   []string{"failed", "rejected", "complained"},
+			Problems:   []string{"undelivered", "rejected", "complained"},
 		}),
 	})
 }
