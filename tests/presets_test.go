@@ -43,6 +43,9 @@ func TestEveryPresetOverHTTP(t *testing.T) {
 	}
 
 	for _, p := range preset.All() {
+		if p.CallsOut() {
+			continue // Only the sender can sign, and checking would reach its hosts.
+		}
 		t.Run(p.Name, func(t *testing.T) {
 			address, _ := url.Parse(presetsPublicURL + "/webhook/" + p.Name)
 			now := time.Now()

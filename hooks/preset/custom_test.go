@@ -74,7 +74,8 @@ func TestCustomHMAC(t *testing.T) {
 			signature := encode(mac.Sum(nil))
 			s.accept(t, request(`{}`, "X-Sig: v="+signature))
 			s.refuse(t, request(`{ }`, "X-Sig: v="+signature), 401, preset.KindSignature, "does not match")
-			s.refuse(t, request(`{}`, "X-Sig: "+signature), 401, preset.KindSignature, `start with "v="`)
+			s.refuse(t, request(`{}`, "X-Sig: "+signature), 401, preset.KindSignature, `set the prefix to ""`)
+			s.refuse(t, request(`{ }`, "X-Sig: "+signature), 401, preset.KindSignature, `start with "v="`)
 		}
 	}
 }

@@ -23,6 +23,8 @@ const (
 const (
 	FlagNoID       = "no_id"
 	FlagUnreadable = "unreadable"
+	// FlagNoBatch means that the source's batch path led to no array, so the whole request is one event.
+	FlagNoBatch = "no_batch"
 )
 
 // Event is what a preset makes of one thing that happened.
@@ -32,6 +34,9 @@ type Event = inbound.Event
 func (p *Preset) describe(e *Event, doc payload.Doc, body payload.Object) {
 	e.Type = redact.SafeLine(e.Type, maxTypeRunes)
 	e.Fingerprint = fingerprint(doc, p.retryFields)
+	if len(p.secretKeys) > 0 {
+		body = payload.Index(redact.Keys(doc, p.secretKeys).Get(""))
+	}
 	e.Summary = p.Line(e.Type, body)
 }
 

@@ -36,12 +36,15 @@ func eachExample(t *testing.T, test func(t *testing.T, s source, eventType strin
 func exampleSource(t *testing.T, p *preset.Preset) source {
 	signing, verifying := p.ExampleSecrets(preset.Options{})
 	equal(t, "CheckSecret", p.CheckSecret(verifying), nil)
-	return source{p, preset.Settings{Secrets: []string{verifying}}, signing}
+	return source{p, preset.Settings{Secrets: []string{verifying}, Fetcher: newFetcher()}, signing}
 }
 
 // signOwn signs by the declaration, where sign uses code that shares nothing with it.
 func (s source) signOwn(t testing.TB, r preset.Request) preset.Request {
 	t.Helper()
+	if s.CallsOut() {
+		return s.signCertified(t, r)
+	}
 	signed, err := s.Sign(r, s.settings.Options, s.key)
 	if err != nil {
 		t.Fatal(err)
@@ -110,6 +113,11 @@ func TestAStoredRequestIsSignedAfreshForAnotherURLAndSecret(t *testing.T) {
 		stored.URL.RawQuery = received.Head.Query
 		before, body := fmt.Sprint(stored.URL, stored.Header), bytes.Clone(stored.Body)
 
+		if s.CallsOut() {
+			equal(t, "CanSign", s.CanSign(s.settings.Options, s.settings.Secrets[0]), false)
+			s.accept(t, stored) // It is passed on with its own signature.
+			return
+		}
 		app := exampleSource(t, s.Preset)
 		again := app.signOwn(t, stored)
 		equal(t, "id", app.accept(t, again).Events[0].ID, received.Events[0].ID)

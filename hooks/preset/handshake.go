@@ -26,6 +26,7 @@ type handshake struct {
 	// reply is a fixed answer.
 	reply *Reply
 	// answer is for any other. With nil, nil the request is no handshake after all.
+	// After a check, the settings hold only the secret that matched.
 	answer func(Request, Settings) (*Reply, *Refusal)
 }
 
@@ -56,6 +57,15 @@ func (p *Preset) shake(r Request, s Settings, unsigned bool) (*Reply, *Refusal) 
 		}
 	}
 	return nil, nil
+}
+
+// holdsMoreThanChallenge reports whether a body has more values than a challenge, its type and a token.
+func holdsMoreThanChallenge(r Request) bool {
+	values := 0
+	for range r.item().doc.Fields() {
+		values++
+	}
+	return values > 3
 }
 
 // Reply is an answer whose shape the sender dictates. Replies are shared: treat them as read-only.

@@ -130,10 +130,12 @@ func checkIdentity(o Options) error {
 	for _, list := range []listed{{"id_headers", o.IDHeaders}, one("type_header", o.TypeHeader), {"id_paths", o.IDPaths}, one("type_path", o.TypePath)} {
 		credentials := []string{o.Header, "Authorization", "Cookie"}
 		if strings.Contains(list.option, "path") {
-			credentials = []string{o.SignaturePath}
+			credentials = append([]string{o.SignaturePath}, o.SecretKeys...)
 		}
 		for _, name := range list.values {
-			if slices.ContainsFunc(credentials, func(credential string) bool { return strings.EqualFold(name, credential) }) {
+			if slices.ContainsFunc(credentials, func(credential string) bool {
+				return strings.EqualFold(name, credential) || strings.EqualFold(name[strings.LastIndexByte(name, '.')+1:], credential)
+			}) {
 				return badOption(list.option, "%s carries a credential, and ids and types are shown to viewers; choose another", name)
 			}
 		}

@@ -65,6 +65,7 @@ type Preset struct {
 	// probes are the methods with which a sender sees that the URL exists. They get an empty 200.
 	probes     []string
 	handshakes []handshake
+	offer      keyOffer
 
 	check scheme
 	// copies are further signatures that the sender adds. They are never checked, and are renewed with the check's own.
@@ -98,6 +99,8 @@ type Preset struct {
 	// dedupe is the default of [Options.Dedupe]. With dedupeWhen, it is only for the requests where that holds.
 	dedupe     string
 	dedupeWhen condition
+	// alwaysNew is for the same purpose where the events decide: it turns the default off for a request.
+	alwaysNew func([]Event) bool
 	// answer replaces the usual JSON. With answerWhen, it is only for the requests where that holds.
 	answer     *Reply
 	answerWhen condition
@@ -107,6 +110,9 @@ type Preset struct {
 
 	// fromRules builds the declaration of a preset whose sources state their own rules.
 	fromRules func(Preset, Options) *Preset
+
+	// proofHeader carries a signature that could be replayed, under a name that does not say so. It is derived from check.
+	proofHeader string
 
 	wording.Wording
 }
@@ -119,7 +125,15 @@ func register(p Preset) {
 	if taken {
 		panic("preset: two presets are named " + p.Name)
 	}
+	if s, ok := p.check.(signature); ok && !s.isPublic() && s.in[0].in == headerPart && !namesSignature(s.in[0].name) {
+		p.proofHeader = s.in[0].name
+	}
 	presets = slices.Insert(presets, at, &p)
+}
+
+func namesSignature(header string) bool {
+	header = strings.ToLower(header)
+	return strings.Contains(header, "signature") || strings.Contains(header, "hmac") || strings.HasSuffix(header, "sig")
 }
 
 // All returns every preset in the order in which to offer them: the default, then by group and name.
@@ -166,6 +180,10 @@ type Settings struct {
 	// already trimmed. An empty one matches nothing.
 	Secrets []string
 	Options Options
+	// Fetcher is needed by a preset that [Preset.CallsOut]. Without one it answers 503.
+	Fetcher Fetcher
+	// SettingUp is true within [SetUpTime] of the source's last change, for a preset that [Preset.TakesKey].
+	SettingUp bool
 }
 
 func (s Settings) hasSecret() bool {

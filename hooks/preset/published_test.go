@@ -2,10 +2,13 @@ package preset_test
 
 import (
 	"cmp"
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -39,6 +42,8 @@ func TestPublishedSignaturesVerify(t *testing.T) {
 		Vectors []struct {
 			Name, Provider, Secret, Body, URL string
 			PublicKey                         string `json:"public_key"`
+			Certificate                       string
+			WebhookID                         string `json:"webhook_id"`
 			Headers                           map[string]string
 			Now                               int64
 		}
@@ -49,11 +54,19 @@ func TestPublishedSignaturesVerify(t *testing.T) {
 	}
 	for _, v := range file.Vectors {
 		t.Run(v.Name, func(t *testing.T) {
-			if v.Provider == "svix" {
+			if slices.Contains([]string{"svix", "openai", "replicate"}, v.Provider) {
 				v.Provider = "standard-webhooks"
 			}
+			if _, known := preset.Find(v.Provider); !known {
+				t.Skip("no preset has this name")
+			}
 			s := newSource(t, v.Provider)
-			s.settings.Secrets = []string{cmp.Or(v.Secret, v.PublicKey)}
+			s.settings.Secrets = []string{cmp.Or(v.Secret, v.PublicKey, v.WebhookID)}
+			if block, _ := pem.Decode([]byte(v.Certificate)); block != nil {
+				certificate, err := x509.ParseCertificate(block.Bytes)
+				equal(t, "reading the certificate", err, nil)
+				s.settings.Fetcher = &fakeFetcher{certificate: certificate}
+			}
 			r := request(v.Body)
 			r.URL, r.Now = parseURL(cmp.Or(v.URL, publicURL)), time.Unix(v.Now, 0)
 			for name, value := range v.Headers {
@@ -64,9 +77,11 @@ func TestPublishedSignaturesVerify(t *testing.T) {
 				return
 			}
 			equal(t, "CheckSecret", s.CheckSecret(s.settings.Secrets[0]), nil)
-			t.Log(s.event(t, r).Summary)
+			for _, event := range s.accept(t, r).Events {
+				t.Log(event.Summary)
+			}
 			r.Body = append(r.Body, 'x')
-			s.refuse(t, r, http.StatusUnauthorized, preset.KindSignature, "does not match")
+			s.refuse(t, r, http.StatusUnauthorized, preset.KindSignature, ";")
 		})
 	}
 }

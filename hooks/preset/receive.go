@@ -1,6 +1,7 @@
 package preset
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -19,6 +20,8 @@ type Request struct {
 	Header http.Header
 	Body   []byte
 	Now    time.Time
+
+	fetcher Fetcher // from the settings, during Receive
 }
 
 // Result is an accepted request.
@@ -30,6 +33,8 @@ type Result struct {
 	Reply *Reply
 	// Window is how long a repeat of these events counts as a duplicate: see [Preset.Window].
 	Window time.Duration
+	// Key, when not empty, is the secret that the sender chose. Save it as the source's before answering.
+	Key string
 	// Secret is the index of the secret that matched.
 	Secret int
 	// Checked is false when the source is open.
@@ -42,32 +47,52 @@ type Result struct {
 // raw bytes before the body is read, so a forged request cannot use up an id.
 // Time and memory are linear in the body's size.
 func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
-	p = p.With(s.Options)
-	carriesEvents := r.Method == http.MethodPost || slices.Contains(p.methods, r.Method)
+	p, r.fetcher = p.With(s.Options), s.Fetcher
+	carriesEvents := p.carriesEvents(r.Method)
 	if !carriesEvents && slices.Contains(p.probes, r.Method) {
 		return Result{Reply: textReply("")}, nil
 	}
 	if !carriesEvents && !slices.ContainsFunc(p.handshakes, func(h handshake) bool { return h.method == r.Method }) {
 		return Result{}, wrongMethod(r)
 	}
-	open := p.IsOpen(s)
-	if !open && !s.hasSecret() {
+	if result, refusal, offered := p.takeKey(r, s); offered {
+		return result, refusal
+	}
+	if !p.IsOpen(s) && !s.hasSecret() {
 		return Result{}, refuse(http.StatusUnauthorized, KindNoSecret, "this source has no secret yet, so it refuses everything; fill in its %q", p.SecretLabel)
 	}
-	if reply, refusal := p.shake(r, s, true); reply != nil || refusal != nil {
-		return Result{Reply: reply}, refusal
+	reply, refusal := p.shake(r, s, true)
+	if reply == nil && refusal == nil {
+		return p.accept(r, s)
 	}
-	matched := 0
+	// An admin's rule for a challenge may also fit a real event, which must not be lost behind the echo.
+	if p.HasRules() && r.Method != http.MethodGet && holdsMoreThanChallenge(r) {
+		if result, refusal := p.accept(r, s); refusal == nil {
+			result.Reply = reply
+			return result, nil
+		}
+	}
+	return Result{Reply: reply}, refusal
+}
+
+func (p *Preset) carriesEvents(method string) bool {
+	return method == http.MethodPost || slices.Contains(p.methods, method)
+}
+
+// accept checks a request that is no unsigned handshake, and reads it.
+func (p *Preset) accept(r Request, s Settings) (Result, *Refusal) {
+	matched, open, proven := 0, p.IsOpen(s), s
 	if !open {
 		var refusal *Refusal
 		if matched, refusal = p.matchSecret(r, s); refusal != nil {
 			return Result{}, refusal
 		}
+		proven.Secrets = s.Secrets[matched:][:1]
 	}
-	if reply, refusal := p.shake(r, s, false); reply != nil || refusal != nil {
+	if reply, refusal := p.shake(r, proven, false); reply != nil || refusal != nil {
 		return Result{Reply: reply, Secret: matched, Checked: !open}, refusal
 	}
-	if !carriesEvents {
+	if !p.carriesEvents(r.Method) {
 		return Result{}, wrongMethod(r)
 	}
 	result, refusal := p.events(r, s.Options)
@@ -75,7 +100,7 @@ func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
 		return Result{}, refusal
 	}
 	result.Secret, result.Checked = matched, !open
-	result.Head = redact.Head(r.Method, r.URL.RawQuery, r.Header, redact.Credentials{Header: s.Options.Header, Secrets: s.Secrets})
+	result.Head = redact.Head(r.Method, r.URL.RawQuery, r.Header, p.Credentials(s))
 	if retry := retryFromHeaders(r.Header); retry != "" {
 		for i := range result.Events {
 			result.Events[i].Retry = retry
@@ -84,8 +109,24 @@ func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
 	return result, nil
 }
 
+// Credentials says what [redact.Head] must drop from a request to this source.
+func (p *Preset) Credentials(s Settings) redact.Credentials {
+	switch {
+	case p.CallsOut():
+		return redact.Credentials{}
+	case s.Options.Check == ed25519Key && namesSignature(s.Options.Header):
+		return redact.Credentials{Secrets: s.Secrets} // It cannot be made again, only passed on.
+	}
+	return redact.Credentials{Header: cmp.Or(p.proofHeader, s.Options.Header), Secrets: s.Secrets}
+}
+
 // events reads a request that has passed its check.
 func (p *Preset) events(r Request, o Options) (result Result, refusal *Refusal) {
+	if len(o.SecretKeys) > 0 {
+		hiding := *p
+		hiding.secretKeys = p.SecretKeys(o)
+		p = &hiding
+	}
 	if p.read != nil {
 		result, refusal = p.read(p, r, o)
 	} else {
@@ -101,7 +142,13 @@ func (p *Preset) events(r Request, o Options) (result Result, refusal *Refusal) 
 	if o.Dedupe == "" && p.dedupeWhen.holds(it) {
 		o.Dedupe = p.dedupe
 	}
+	if o.Dedupe == "" && p.alwaysNew != nil && p.alwaysNew(result.Events) {
+		o.Dedupe = off
+	}
 	result.Window = windowOf(o.Dedupe)
+	if p.HasRules() && p.batch != "" && !result.Batch && result.Events[0].Flag != FlagUnreadable {
+		result.Events[0].Flag = FlagNoBatch
+	}
 	return result, nil
 }
 

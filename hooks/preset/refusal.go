@@ -15,6 +15,8 @@ const (
 	KindNoID       = "no_id"
 	KindLimit      = "limit"
 	KindMethod     = "method"
+	// KindUnavailable comes with a 503: the request may be good, and should be sent again.
+	KindUnavailable = "unavailable"
 )
 
 // Refusal is why a request was not accepted.
@@ -34,4 +36,8 @@ func refuse(status int, kind, format string, args ...any) *Refusal {
 
 func batchTooLarge() *Refusal {
 	return refuse(http.StatusRequestEntityTooLarge, KindLimit, "the batch has more than 10,000 events; send it in smaller parts")
+}
+
+func unavailable(cause string) *Refusal {
+	return refuse(http.StatusServiceUnavailable, KindUnavailable, "%s; send the request again in a few seconds", cause)
 }

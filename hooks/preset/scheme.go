@@ -102,9 +102,9 @@ func (schemes anyOf) checkSecret(secret string) error {
 func (schemes anyOf) newSecrets() (signing, verifying string) { return newSecrets(schemes[0]) }
 
 // moreTelling chooses between two refusals. A timestamp is only refused under a
-// matching signature, so that says more than a mismatch.
+// matching signature, so that says more than a mismatch, and a 503 keeps the sender trying.
 func moreTelling(first, second *Refusal) *Refusal {
-	if first == nil || second.Kind == KindTimestamp {
+	if first == nil || second.Kind == KindTimestamp || second.Kind == KindUnavailable {
 		return second
 	}
 	return first

@@ -65,18 +65,25 @@ func declareCustom(p Preset, o Options) *Preset {
 
 func inRule(path string) field { return places(rulePart, path) }
 
+func customProof(o Options) field { return inHeader(o.Header).or(inRule(o.SignaturePath)) }
+
 func customScheme(o Options) scheme {
-	in := inHeader(o.Header).or(inRule(o.SignaturePath))
 	switch o.Check {
 	case "", "token":
-		return token{in: in, prefix: o.Prefix}
+		return token{in: customProof(o), prefix: o.Prefix}
 	case "basic":
 		return token{basic: true}
-	case ed25519Key:
+	}
+	return explained{customSignature(o)}
+}
+
+func customSignature(o Options) signature {
+	if o.Check == ed25519Key {
 		o.Algorithm = ed25519Key
 	}
 	s := signature{
-		in: in, prefix: o.Prefix, separator: o.Separator, text: signedText(o.SignedText), algorithm: o.Algorithm, encoding: o.Encoding, key: o.KeyEncoding,
+		in: customProof(o), prefix: o.Prefix, separator: o.Separator,
+		text: signedText(o.SignedText), algorithm: o.Algorithm, encoding: o.Encoding, key: o.KeyEncoding,
 		time: inHeader(o.TimeHeader).or(inRule(o.TimePath)), timePrefix: o.TimePrefix, timeFormat: o.TimeFormat,
 	}
 	if o.Tolerance == off {

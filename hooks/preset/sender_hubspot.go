@@ -21,6 +21,9 @@ func init() {
 		},
 		Redelivery: "HubSpot retries 10 times in 24 hours. After that, look up the changed records in HubSpot.",
 
+		unconfirmed: []string{
+			"That only `attemptNumber` changes on a retry. It is relied on, as is a second-hand example of version 3.",
+		},
 		oracle:      "the tests of HubSpot's Node library",
 		check:       hubspotSignature{},
 		batch:       wholeBody,

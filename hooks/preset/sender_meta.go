@@ -21,11 +21,15 @@ func init() {
 		},
 		Redelivery: "Meta retries for at least 36 hours. Later events cannot be sent again.",
 
+		unconfirmed: []string{
+			"That a deleted message is sent with its `mid` and `is_deleted`, and the shape of `standby` entries. Each is stored as its own event.",
+			"Whether retries last 36 hours or 7 days. The advice gives the shorter.",
+		},
 		handshakes: []handshake{{method: http.MethodGet, unsigned: true, answer: answerMetaChallenge}},
 		check:      signature{in: inHeader("X-Hub-Signature-256"), prefix: "sha256="},
 		copies:     []scheme{signature{in: inHeader("X-Hub-Signature"), prefix: "sha1=", algorithm: hmacSHA1}},
 		read:       readMeta,
-		idNote:     "The message's id, and for a status that status too; else a hash",
+		idNote:     "The message's id, and for a status also that status and the group's member; else a hash",
 
 		Wording: wording.Meta(),
 	})
@@ -124,6 +128,10 @@ func (u metaUpdate) identify(it item) Event {
 		// Sent, delivered and read all carry the message's id.
 		status := it.body.Text("status")
 		event.ID, event.Type = joinID(idText(it.body.Get("id")), status), "messages."+status
+		// In a group, each member's statuses do too.
+		if member := it.body.Text("recipient_participant_id|participant_recipient_id"); member != "" {
+			event.ID = joinID(idText(it.body.Get("id")), status, member)
+		}
 	default:
 		event.Type = cmp.Or(it.body.Text("field"), u.list)
 		event.ID = idText(it.body.Get("message.mid"))

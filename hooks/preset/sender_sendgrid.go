@@ -13,6 +13,10 @@ func init() {
 		},
 		Redelivery: "SendGrid retries for 24 hours. Later events cannot be sent again; look them up in Email Activity.",
 
+		unconfirmed: []string{
+			"Whether a retry is signed afresh. No age is checked.",
+			"One user of SendGrid's Node.js library reports that `sg_event_id` changed on retries. It is used, as SendGrid advises.",
+		},
 		oracle: "the tests of SendGrid's Go library",
 		// Like SendGrid's own library, this checks no age: retries are not known to
 		// be signed afresh, and a replayed request holds only duplicates.

@@ -13,6 +13,10 @@ func init() {
 		},
 		Redelivery: "Shopify retries for 4 hours, and may then delete the subscription. After a longer outage, check that the webhook still exists and look up the missed orders in the admin.",
 
+		oracle: "a published example",
+		unconfirmed: []string{
+			"Whether `X-Shopify-Event-Id` spans topics. It is not used.",
+		},
 		// Shopify Events sends each header without its "X-".
 		check: signature{in: inHeader("X-Shopify-Hmac-Sha256", "Shopify-Hmac-Sha256"), encoding: asBase64},
 		// Not X-Shopify-Event-Id, which all the webhooks of one merchant action share.

@@ -20,6 +20,9 @@ func init() {
 		},
 		Redelivery: "Stripe retries for 3 days, or for a few hours in a sandbox. After that, resend each event from the Dashboard within 15 days, or with the Stripe CLI within 30.",
 
+		unconfirmed: []string{
+			"That UGX is sent with two decimals, as ISK is. Two are read.",
+		},
 		oracle: "Stripe's Go library",
 		// The key is the whole whsec_ text, not decoded as in Standard Webhooks.
 		check:       signature{in: inHeader("Stripe-Signature"), separator: ",", timePrefix: "t=", prefix: "v1=", text: "{time}.{body}"},

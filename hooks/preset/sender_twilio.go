@@ -17,20 +17,24 @@ func init() {
 		Name: "twilio", Title: "Twilio", SecretLabel: "Auth token",
 		Group: Messaging, About: "Texts and calls", Aliases: []string{"SMS"},
 		Setup: []string{
-			"In the Twilio Console, copy the account's auth token and paste it here.",
+			"In the Twilio Console, copy the account's auth token and paste it here. If a webhook rule signs with a shared key, paste that key's secret instead.",
 			"Enter this URL as the number's messaging webhook, or as a status callback.",
 			"Twilio signs the URL, so behind a proxy set ONCEOVER_PUBLIC_URL to the address that Twilio calls.",
 			"To get retries after any failure, add #rc=5&rp=all to the end of the URL in Twilio.",
 		},
 		Redelivery: "Twilio retries once, straight away, and cannot send a webhook again. Look up the missed messages and calls in the Console's logs.",
 
+		unconfirmed: []string{
+			"That `I-Twilio-Idempotency-Token` is the same on a retry. It is not used, so two identical posts during one call merge.",
+		},
 		oracle:    "the tests of Twilio's libraries",
 		methods:   []string{http.MethodGet},
 		check:     twilioSignature{},
 		read:      readTwilio,
-		idNote:    "A message's sid and status; else a hash",
+		idNote:    "A message's sid and status; in Event Streams each item's `id`; else a hash",
+		batch:     wholeBody,
 		eventType: []field{inBody("EventType|StatusCallbackEvent")},
-		time:      inBody("Timestamp"),
+		time:      inBody("Timestamp|time"),
 		refine:    refineTwilio,
 		// Any answer but TwiML is logged by Twilio as an error.
 		answer: newReply(http.StatusOK, "text/xml", `<?xml version="1.0" encoding="UTF-8"?><Response/>`),
@@ -46,7 +50,9 @@ type twilioSignature struct{}
 
 func (twilioSignature) carriers() field { return inHeader(twilioHeader) }
 
-func (twilioSignature) String() string { return "HMAC-SHA1 in `" + twilioHeader + "`" }
+func (twilioSignature) String() string {
+	return "HMAC-SHA1, or with a shared key SHA-256, in `" + twilioHeader + "`"
+}
 
 func (twilioSignature) sign(r *Request, _ Options, secret string) error {
 	r.removeDroppedParameters()
@@ -59,7 +65,7 @@ func (twilioSignature) sign(r *Request, _ Options, secret string) error {
 		r.setParameter("bodySHA256", encode(asHex, sum[:]))
 		form = nil
 	}
-	r.Header.Set(twilioHeader, encode(asBase64, mac(hmacSHA1, secret, r.URL.String(), sortedFields(form))))
+	r.Header.Set(twilioHeader, encode(asBase64, mac(twilioAlgorithm(*r), secret, r.URL.String(), sortedFields(form))))
 	return nil
 }
 
@@ -81,11 +87,19 @@ func (t twilioSignature) verify(r Request, _ Options, secret string) *Refusal {
 		fields = sortedFields(form)
 	}
 	for _, address := range twilioURLs(*r.URL) {
-		if matches(signature, asBase64, mac(hmacSHA1, secret, address, fields)) {
+		if matches(signature, asBase64, mac(twilioAlgorithm(r), secret, address, fields)) {
 			return nil
 		}
 	}
 	return wrongURLSignature(twilioHeader, r)
+}
+
+// twilioAlgorithm goes by the signature's length, since the header that names the algorithm has had several names.
+func twilioAlgorithm(r Request) string {
+	if signature, _ := decode(asBase64, r.Header.Get(twilioHeader)); len(signature) == sha256.Size {
+		return hmacSHA256
+	}
+	return hmacSHA1
 }
 
 // twilioURLs gives the URL with and without its port, as Twilio signs either.
@@ -118,7 +132,13 @@ func readTwilio(p *Preset, r Request, _ Options) (Result, *Refusal) {
 // refineTwilio keys a message on its sid and status, since one message gets a
 // callback for each status. A call can post many times in one status, so it gets a hash.
 func refineTwilio(it item, event *Event) {
-	if status := it.body.Text("MessageStatus|SmsStatus"); status != "" {
+	if it.body.Text("specversion") != "" { // Event Streams sends CloudEvents.
+		event.ID, event.Type = idText(it.body.Get("id")), it.body.Text("type")
+	} else if status := it.body.Text("TranscriptionStatus"); status != "" {
+		event.Type = "transcription." + status
+	} else if status := it.body.Text("TranscriptionEvent"); status != "" {
+		event.Type = "transcription." + strings.TrimPrefix(status, "transcription-")
+	} else if status := it.body.Text("MessageStatus|SmsStatus"); status != "" {
 		event.ID, event.Type = joinID(it.body.Text("MessageSid|SmsSid"), status), "message."+status
 	} else if status := it.body.Text("RecordingStatus"); status != "" {
 		event.Type = "recording." + status

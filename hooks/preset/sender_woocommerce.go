@@ -21,11 +21,9 @@ func init() {
 
 		handshakes: []handshake{{unsigned: true, answer: answerWooPing}},
 		check:      signature{in: inHeader("X-WC-Webhook-Signature"), encoding: asBase64, keyOf: wooEntities.Replace},
-		// The id is a hash: the delivery id is the same for all events sent within a second.
-		eventType: []field{inHeader("X-WC-Webhook-Topic")},
-		refine: func(it item, event *Event) {
-			event.HappenedAt = payload.ParseTime(it.body.Text("date_modified_gmt|date_created_gmt") + "Z")
-		},
+		idNote:     "A hash; for a deletion or an action, also of `X-WC-Webhook-Delivery-ID`",
+		eventType:  []field{inHeader("X-WC-Webhook-Topic")},
+		refine:     refineWoo,
 
 		Wording: wording.WooCommerce(),
 	})
@@ -41,3 +39,14 @@ func answerWooPing(r Request, _ Settings) (*Reply, *Refusal) {
 
 // wooEntities are those that WordPress decodes in the secret before it signs.
 var wooEntities = strings.NewReplacer("&amp;", "&", "&#038;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&#039;", "'", "&#39;", "'", "&#x27;", "'")
+
+// refineWoo cannot use the delivery id alone, which is the same for all events
+// sent within a second. But a deletion or an action holds only an object's id,
+// so there it is all that tells the second time from the first.
+func refineWoo(it item, event *Event) {
+	event.HappenedAt = payload.ParseTime(it.body.Text("date_modified_gmt|date_created_gmt") + "Z")
+	delivery := it.header.Get("X-Wc-Webhook-Delivery-Id")
+	if delivery != "" && (strings.HasPrefix(event.Type, "action.") || strings.HasSuffix(event.Type, ".deleted")) {
+		event.ID = hashID(event.Type+"\x00"+delivery, it.content())
+	}
+}

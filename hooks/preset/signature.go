@@ -116,6 +116,8 @@ func (s signature) entries(it item) (given []string, timestamp string, refusal *
 		}
 	}
 	switch {
+	case len(s.in) == 0:
+		refusal = badSignature("this source's rules do not say which header carries the signature; edit them")
 	case !found:
 		refusal = missingProof(s.in)
 	case s.timePrefix != "" && (timestamp == "" || len(given) == 0):

@@ -36,11 +36,26 @@ func (s standard) under(secret string) (signature, string) {
 
 func (s standard) verify(r Request, o Options, secret string) *Refusal {
 	scheme, key := s.under(secret)
-	return scheme.verify(r, o, key)
+	refusal := scheme.verify(r, o, key)
+	if refusal == nil || refusal.Kind != KindSignature || s.plainKey || scheme.isPublic() {
+		return refusal
+	}
+	// Polar's older secrets look like any other, and are not decoded.
+	return standard{plainKey: true}.verify(r, o, secret)
+}
+
+// signsPlainly reports whether a secret is one that is not decoded: by its form, or because it signed r that way.
+func (s standard) signsPlainly(r Request, secret string) bool {
+	if scheme, key := s.under(secret); !strings.HasPrefix(secret, "wh") && scheme.checkSecret(key) != nil {
+		return true
+	}
+	refusal := standard{plainKey: true}.verify(r, Options{}, secret)
+	return refusal == nil || refusal.Kind == KindTimestamp
 }
 
 // sign uses each family of names that the request had, or else the standard's own.
 func (s standard) sign(r *Request, o Options, secret string) error {
+	s.plainKey = s.plainKey || s.signsPlainly(*r, secret)
 	scheme, key := s.under(secret)
 	if seed, _ := decode(asBase64, key); strings.HasPrefix(secret, "whsk_") && len(seed) == ed25519.SeedSize {
 		key = encode(asBase64, ed25519.NewKeyFromSeed(seed))
@@ -81,6 +96,8 @@ func (s standard) checkSecret(secret string) error {
 		return errors.New("this is the sender's private key; paste the public key, which starts with whpk_")
 	case err != nil && scheme.isPublic():
 		return errors.New("this is not a whole Ed25519 public key; copy all of it, starting with whpk_")
+	case err != nil && !strings.HasPrefix(secret, "whsec_"):
+		return checkOneLine(secret)
 	case err != nil:
 		return errors.New("the secret is not base64; copy all of it, starting with whsec_ or whpk_")
 	}

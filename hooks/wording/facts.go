@@ -44,7 +44,7 @@ func (w *Wording) Facts(doc payload.Doc) (key, rest []Fact) {
 		if text == "" || c.done[joinPath(subjectPath, path)] || len(key) == maxKeyFacts {
 			continue
 		}
-		at := place{wording: w, currency: currencyOf(subject, path)}
+		at := place{wording: w, currency: cmp.Or(w.ownCurrency(subject), currencyOf(subject, path))}
 		fact := at.fact(path[strings.LastIndexByte(path, '.')+1:], subject.Get(path))
 		fact.Label = cmp.Or(wanted.label, fact.Label)
 		key, c.done[joinPath(subjectPath, path)] = append(key, fact), true
@@ -84,7 +84,8 @@ type factCollector struct {
 // walk adds the plain values of an object or array, and then the groups inside it.
 func (c *factCollector) walk(value gjson.Result, at place) {
 	if value.IsObject() {
-		at.currency = cmp.Or(payload.Index(value).Text(currencyKeys), at.currency)
+		object := payload.Index(value)
+		at.currency = cmp.Or(at.wording.ownCurrency(object), object.Text(currencyKeys), at.currency)
 	}
 	for _, nested := range [...]bool{false, true} {
 		position := 0

@@ -29,11 +29,13 @@ func Bitbucket() Wording {
 			"pullrequest:*":               pull + " {@verb}" + title,
 			"issue:*":                     "Issue #{issue.id} {@verb}" + in + by + "[: {issue.title}]",
 
+			"build.failed":               status,
 			"repo:commit_status_created": status,
 			"repo:commit_status_updated": status,
 
 			"*": "{@type} in {repository.full_name}" + by,
 		},
+		problems: []string{"build.failed"},
 		keyFacts: []labelled{
 			{"Repository", "repository.full_name"}, {"By", "actor.display_name"}, {"Number", "pullrequest.id|issue.id"}, {"Title", "pullrequest.title|issue.title"},
 			{"Comment", "comment.content.raw"}, {"Branch or tag", "push.changes.0.new.name|pullrequest.source.branch.name"},
@@ -49,6 +51,9 @@ func Bitbucket() Wording {
 }
 
 func bitbucketLineKey(eventType string, body payload.Object) string {
+	if body.Text("commit_status.state") == "FAILED" {
+		return "build.failed"
+	}
 	if eventType != "repo:push" {
 		return eventType
 	}

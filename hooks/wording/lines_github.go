@@ -62,6 +62,7 @@ func GitHub() Wording {
 
 			"*": "{@type} in {repository.full_name|organization.login}" + by,
 		},
+		problems: []string{"*.failed", "dependabot_alert.created", "secret_scanning_alert.created", "code_scanning_alert.created"},
 		keyFacts: []labelled{
 			{"Repository", "repository.full_name"}, {"By", "sender.login"}, {"Action", "action"}, {"Number", "pull_request.number|issue.number|discussion.number"},
 			{"Title", "pull_request.title|issue.title|discussion.title|release.name|workflow_run.name"}, {"Comment", "comment.body|review.body"},
@@ -89,6 +90,8 @@ func githubLineKey(eventType string, body payload.Object) string {
 		return "pull_request.merged"
 	case strings.HasPrefix(eventType, "issue_comment.") && body.Get("issue.pull_request").IsObject():
 		return "pull_request" + strings.TrimPrefix(eventType, "issue")
+	case strings.HasSuffix(eventType, ".completed") && body.Text("workflow_run.conclusion|workflow_job.conclusion|check_run.conclusion|check_suite.conclusion") == "failure":
+		return strings.TrimSuffix(eventType, "completed") + "failed"
 	}
 	return eventType
 }

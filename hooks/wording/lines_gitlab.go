@@ -43,6 +43,7 @@ func GitLab() Wording {
 
 			"*": "{@type} in {project.path_with_namespace}" + by,
 		},
+		problems: []string{"*.failed"},
 		keyFacts: []labelled{
 			{"Project", "project.path_with_namespace"}, {"By", "user.name|user_name"}, {"Action", "object_attributes.action"}, {"Number", "object_attributes.iid"},
 			{"Title", "object_attributes.title|merge_request.title|issue.title|commit.title"}, {"Comment", "object_attributes.note"},
@@ -64,6 +65,8 @@ func gitlabLineKey(_ string, body payload.Object) string {
 		return body.Text("event_name")
 	case "note":
 		return "note." + body.Text("object_attributes.noteable_type")
+	case "pipeline", "build", "deployment":
+		return kind + "." + cmp.Or(body.Text("object_attributes.status|build_status|status"), "updated")
 	default:
 		return kind + "." + cmp.Or(body.Text("object_attributes.action|action|object_attributes.state"), "updated")
 	}

@@ -30,6 +30,7 @@ func Slack() Wording {
 			"slash_command":         "Command {command} used[ by {user_name}][ in #{channel_name}][: {text}]",
 			"block_actions":         "Button or menu {actions.0.text.text|actions.0.action_id} used" + who,
 		},
+		problems: []string{"app_rate_limited"},
 		keyFacts: []labelled{
 			{"Command", "command"}, {"Text", "text|message.text"}, {"User", "user_name|user|user.name"},
 			{"Channel", "channel_name|channel|channel.name|item.channel"}, {"Reaction", "reaction"},
@@ -42,19 +43,24 @@ func Slack() Wording {
 func Twilio() Wording {
 	const call = "Call[ from {From}][ to {To}]"
 	return Wording{
+		subjects: "data", // in Event Streams
 		lines: map[string]string{
-			"message.received":    "Message received[ from {From}][: {Body}]",
-			"message.undelivered": "Message[ to {To}] not delivered[ (error {ErrorCode})]",
-			"message.*":           "Message[ to {To}] {@verb}[ (error {ErrorCode})]",
-			"call.no-answer":      call + " not answered",
-			"call.*":              call + " {@verb}[ after {CallDuration:n second}][, pressed {Digits}]",
-			"recording.*":         "Call recording {@verb}[: {RecordingDuration:n second}]",
+			"message.received":               "Message received[ from {From}][: {Body}]",
+			"message.undelivered":            "Message[ to {To}] not delivered[ (error {ErrorCode})]",
+			"message.*":                      "Message[ to {To}] {@verb}[ (error {ErrorCode})]",
+			"call.no-answer":                 call + " not answered",
+			"call.*":                         call + " {@verb}[ after {CallDuration:n second}][, pressed {Digits}]",
+			"transcription.*":                "Call transcription {@verb}[: {TranscriptionText}]",
+			"com.twilio.messaging.message.*": "Message[ to {to}] {@verb}[ (error {errorCode})]",
+			"recording.*":                    "Call recording {@verb}[: {RecordingDuration:n second}]",
 		},
+		problems: []string{"*.failed", "*.undelivered"},
 		keyFacts: []labelled{
-			{"From", "From"}, {"To", "To"}, {"Text", "Body"}, {"Status", "MessageStatus|SmsStatus|RecordingStatus|CallStatus"},
+			{"From", "From|from"}, {"To", "To|to"}, {"Text", "Body|body|TranscriptionText"},
+			{"Status", "MessageStatus|messageStatus|SmsStatus|TranscriptionStatus|RecordingStatus|CallStatus"},
 			{"Error code", "ErrorCode"}, {"Seconds", "CallDuration|RecordingDuration"},
 		},
-		references: []labelled{{"message", "MessageSid|SmsSid"}, {"call", "CallSid"}, {"phone", "From"}, {"phone", "To"}},
+		references: []labelled{{"message", "MessageSid|SmsSid|messageSid"}, {"call", "CallSid"}, {"phone", "From"}, {"phone", "To"}},
 	}
 }
 
@@ -74,6 +80,7 @@ func SendGrid() Wording {
 			"group_unsubscribe": "Recipient {email} unsubscribed from a group",
 			"group_resubscribe": "Recipient {email} subscribed to a group again",
 		},
+		problems:   []string{"bounce", "dropped", "spamreport"},
 		keyFacts:   []labelled{{"Recipient", "email"}, {"Event", "event"}, {"Order", orderPaths}, {"Reason", "reason|response"}, {"Link", "url"}, {"Time", "timestamp"}},
 		references: []labelled{{"order", orderPaths}, {"message", "sg_message_id"}, {"email", "email"}},
 	}
@@ -106,11 +113,12 @@ func Meta() Wording {
 		subjects: change + ".value.messages.0|" + change + ".value.statuses.0|" + change + ".value|entry.0.messaging.0|value",
 		lines: map[string]string{
 			"messages":          "WhatsApp[ {type:words}] message from {from}[: {text.body|image.caption|button.text|reaction.emoji}]",
-			"messages.*":        "WhatsApp message[ to {recipient_id}] {@verb}[: {errors.0.title}]",
+			"messages.*":        "WhatsApp message[ to {recipient_id}] {@verb}[ by {recipient_participant_id|participant_recipient_id}][: {errors.0.title}]",
 			"entry":             "Account {id} changed[: {changed_fields.0:words}]",
 			"messaging.deleted": "Message[ from {sender.id}] deleted",
 			"messaging":         "Message from {sender.id}: {message.text|postback.title}",
 		},
+		problems: []string{"messages.failed"},
 		keyFacts: []labelled{
 			{"From", "from|sender.id"}, {"To", "recipient_id|recipient.id"}, {"Text", "text.body|message.text"}, {"Status", "status"},
 			{"Error", "errors.0.title"}, {"Time", "timestamp"},

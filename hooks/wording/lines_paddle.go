@@ -32,6 +32,7 @@ func Paddle() Wording {
 			"payout.*":         "Payout[ of {amount:money}] {@verb}",
 			"payment_method.*": "Payment method {@verb}[: {type:words}]",
 		},
+		problems: []string{"*.payment_failed", "*.past_due"},
 		keyFacts: []labelled{
 			{"Invoice", "invoice_number"}, {"Order", orderPaths}, {"Total", "details.totals.grand_total|details.totals.total|totals.total|amount"},
 			{"Status", "status"}, {"Product", "details.line_items.0.product.name|items.0.product.name"}, {"Reason", "payments.0.error_code|reason"},

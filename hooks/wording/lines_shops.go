@@ -11,15 +11,26 @@ func Shopify() Wording {
 	const (
 		order    = "Order {name|order_number|id}"
 		total    = "[: {total_price:money}]"
+		asked    = "[: {total_price:money presentment_currency}]"
 		customer = "[ ({billing_address.name|email|customer.email})]"
 		tracking = "[: {tracking_company} {tracking_number}]"
 	)
 	return Wording{
 		money: MajorMoney,
+		// A checkout's amounts are in the buyer's currency, and an order's in the shop's.
+		currency: func(body payload.Object) string {
+			if body.Get("token").Exists() && !body.Get("order_number").Exists() && !body.Get("total_price_set").Exists() {
+				return body.Text("presentment_currency")
+			}
+			return ""
+		},
 		lineKey: func(eventType string, body payload.Object) string {
 			// The first of several transactions is not the amount refunded.
 			if eventType == "refunds/create" && body.Get("transactions.1").Exists() {
 				return "refunds/split"
+			}
+			if status := body.Text("transactions.0.status"); eventType == "refunds/create" && (status == "failure" || status == "error") {
+				return "refunds/failed"
 			}
 			return eventType
 		},
@@ -31,14 +42,15 @@ func Shopify() Wording {
 			"draft_orders/*":   "Draft order {name|id} {@verb}" + total + customer,
 
 			"refunds/create":            "Refund[ of {transactions.0.amount:money}][ for {refund_line_items.#:n item}] on order {order_id}[: {note}]",
+			"refunds/failed":            "Refund[ of {transactions.0.amount:money}] on order {order_id} failed[: {transactions.0.message}]",
 			"refunds/split":             "Refund in {transactions.#:n payment}[ for {refund_line_items.#:n item}] on order {order_id}[: {note}]",
 			"order_transactions/create": "{kind:words}[ of {amount:money}] on order {order_id}[ {status:verb}]",
 			"fulfillments/*":            "Shipment {name|id} {@verb}" + tracking + "[, {shipment_status|status:words}]",
 			"fulfillment_events/create": "Shipment of order {order_id}: {status:words}",
 			"disputes/*":                "Dispute[ over {amount:money}] {@verb}[ on order {order_id}][: {reason:words}]",
 
-			"checkouts/create": "Checkout started" + total + customer,
-			"checkouts/*":      "Checkout {@verb}" + total + customer,
+			"checkouts/create": "Checkout started" + asked + customer,
+			"checkouts/*":      "Checkout {@verb}" + asked + customer,
 			"carts/*":          "Cart {@verb}[: {line_items.#:n item}]",
 
 			"customers/data_request": "Customer {customer.email|customer.id} asked for their data",
@@ -51,6 +63,7 @@ func Shopify() Wording {
 			"app/uninstalled":         "App uninstalled from {name|domain}",
 			"shop/redact":             "The data of shop {shop_domain} must be erased",
 		},
+		problems: []string{"disputes/create", "refunds/failed", "*failure", "app/uninstalled"},
 		keyFacts: []labelled{
 			{"Name", "name|title"}, {"Order number", "order_number"}, {"Order ID", "order_id"}, {"Total", "total_price|amount"}, {"First payment", "transactions.0.amount"},
 			{"Payment", "financial_status"}, {"Shipping", "fulfillment_status"}, {"Status", "status"}, {"Customer", "billing_address.name|destination.name"},
@@ -69,12 +82,21 @@ func Shopify() Wording {
 func WooCommerce() Wording {
 	return Wording{
 		money: MajorMoney,
-		lines: map[string]string{
-			"order.*":    "Order {number|id} {@verb}[: {total:money}][, {status:words}][ ({billing.email})]",
-			"product.*":  "Product {name|id} {@verb}[, price {price}]",
-			"customer.*": "Customer[ {first_name}][ {last_name}] {@verb}[: {email|id}]",
-			"coupon.*":   "Coupon {code|id} {@verb}",
+		lineKey: func(eventType string, body payload.Object) string {
+			if strings.HasPrefix(eventType, "order.") && body.Text("status") == "failed" {
+				return "order.unpaid." + strings.TrimPrefix(eventType, "order.")
+			}
+			return strings.Replace(eventType, "action.woocommerce_", "action.", 1)
 		},
+		lines: map[string]string{
+			"action.*":       "{@verb}[: {arg}]",
+			"order.unpaid.*": "Order {number|id} {@verb}[: {total:money}], failed[ ({billing.email})]",
+			"order.*":        "Order {number|id} {@verb}[: {total:money}][, {status:words}][ ({billing.email})]",
+			"product.*":      "Product {name|id} {@verb}[, price {price}]",
+			"customer.*":     "Customer[ {first_name}][ {last_name}] {@verb}[: {email|id}]",
+			"coupon.*":       "Coupon {code|id} {@verb}",
+		},
+		problems: []string{"order.unpaid.*", "action.*failed"},
 		keyFacts: []labelled{
 			{"Order", "number"}, {"", "name|code"}, {"", "total|price|amount"}, {"Status", "status"}, {"First name", "billing.first_name|first_name"},
 			{"Last name", "billing.last_name|last_name"}, {"Email", "billing.email|email"}, {"First item", "line_items.0.name"},

@@ -1,6 +1,10 @@
 package wording
 
-import "strings"
+import (
+	"strings"
+
+	"onceover/hooks/payload"
+)
 
 // Stripe words that sender's events.
 func Stripe() Wording {
@@ -14,10 +18,11 @@ func Stripe() Wording {
 	return Wording{
 		subjects: "data.object|related_object",
 		money:    stripeMoney,
+		lineKey:  stripeLineKey,
 		lines: map[string]string{
 			"invoice.paid":              "Invoice {number|id} paid[: {amount_paid:money}]" + order + customer,
 			"invoice.payment_succeeded": "Payment of invoice {number|id} succeeded[: {amount_paid:money}]" + order + customer,
-			"invoice.payment_failed":    "Payment of invoice {number|id} failed[: {amount_due:money} due]" + order + customer,
+			"invoice.payment_failed":    "Payment of invoice {number|id} failed[: {amount_remaining|amount_due:money} due]" + order + customer,
 			"invoice.upcoming":          "Invoice coming up[: {amount_due:money}]" + customer,
 			"invoice.*":                 "Invoice {number|id} {@verb}[: {total|amount_due:money}]" + order + customer,
 
@@ -26,18 +31,24 @@ func Stripe() Wording {
 			"payment_intent.requires_action":           "Payment[ of {amount:money}] is waiting for the customer to confirm" + order,
 			"payment_intent.payment_failed":            "Payment[ of {amount:money}] failed" + order + "[: {last_payment_error.message}]",
 			"payment_intent.amount_capturable_updated": "Payment[ of {amount_capturable:money}] is ready to be captured" + order,
+			"payment_intent.succeeded":                 "Payment[ of {amount_received|amount:money}] succeeded" + order + payer,
 			"payment_intent.*":                         "Payment[ of {amount:money}] {@verb}" + order + payer,
 
-			"charge.failed":          "Charge[ of {amount:money}] failed" + order + payer + "[: {failure_message}]",
-			"charge.refunded":        "Charge refunded" + order + "[: {amount_refunded:money}][ of {amount:money}]",
-			"charge.*":               "Charge[ of {amount:money}] {@verb}" + order + payer,
-			"charge.dispute.created": "Payment[ of {amount:money}] disputed[: {reason:words}]",
-			"charge.dispute.*":       "Dispute[ over {amount:money}] {@verb}[: {status:words}]",
-			"charge.refund.*":        "Refund[ of {amount:money}] {@verb}" + order + "[: {status:words}]",
-			"refund.*":               "Refund[ of {amount:money}] {@verb}" + order + "[: {failure_reason|reason:words}]",
+			"charge.failed":           "Charge[ of {amount:money}] failed" + order + payer + "[: {failure_message}]",
+			"charge.refunded":         "Charge refunded" + order + "[: {amount_refunded:money}][ of {amount:money}]",
+			"charge.authorised":       "Charge[ of {amount:money}] authorised, not yet captured" + order + payer,
+			"charge.released":         "Authorisation[ of {amount:money}] released" + order + payer,
+			"charge.partial.refunded": "Charge refunded" + order + "[: {amount_refunded:money}][ of {amount_captured:money}]",
+			"charge.partial.*":        "Charge[ of {amount_captured:money}] {@verb}[, out of {amount:money} authorised]" + order + payer,
+			"charge.*":                "Charge[ of {amount:money}] {@verb}" + order + payer,
+			"charge.dispute.created":  "Payment[ of {amount:money}] disputed[: {reason:words}]",
+			"charge.dispute.*":        "Dispute[ over {amount:money}] {@verb}[: {status:words}]",
+			"charge.refund.*":         "Refund[ of {amount:money}] {@verb}" + order + "[: {status:words}]",
+			"refund.*":                "Refund[ of {amount:money}] {@verb}" + order + "[: {failure_reason|reason:words}]",
 
 			"checkout.session.async_payment_succeeded": "Delayed checkout payment succeeded[: {amount_total:money}]" + order + buyer,
 			"checkout.session.async_payment_failed":    "Delayed checkout payment failed[: {amount_total:money}]" + order + buyer,
+			"checkout.session.unpaid":                  "Checkout completed, not paid yet[: {amount_total:money}]" + order + buyer,
 			"checkout.session.*":                       "Checkout {@verb}[: {amount_total:money}]" + order + buyer,
 
 			"customer.*":                           "Customer {name|email|id} {@verb}",
@@ -50,20 +61,23 @@ func Stripe() Wording {
 			"setup_intent.setup_failed": "Payment method could not be saved[: {last_setup_error.message}]",
 			"payment_method.*":          "Payment method {@verb}[: {card.brand} ending in {card.last4}]",
 
-			"payout.*":      "Payout[ of {amount:money}] {@verb}[: {failure_message}]",
-			"transfer.*":    "Transfer[ of {amount:money}] {@verb}",
-			"credit_note.*": "Credit note {number|id} {@verb}[: {total:money}]",
-			"product.*":     "Product {name|id} {@verb}",
-			"price.*":       "Price[ of {unit_amount:money}] {@verb}[: {nickname}]",
-			"coupon.*":      "Coupon {name|id} {@verb}",
+			"payout.*":          "Payout[ of {amount:money}] {@verb}[: {failure_message}]",
+			"transfer.reversed": "Transfer reversed[: {amount_reversed:money}][ of {amount:money}]",
+			"transfer.*":        "Transfer[ of {amount:money}] {@verb}",
+			"credit_note.*":     "Credit note {number|id} {@verb}[: {total:money}]",
+			"product.*":         "Product {name|id} {@verb}",
+			"price.*":           "Price[ of {unit_amount:money}] {@verb}[: {nickname}]",
+			"coupon.*":          "Coupon {name|id} {@verb}",
 
 			"balance.available":                 "Balance available[: {available.0.amount:money}]",
 			"radar.early_fraud_warning.created": "Card issuer warns of possible fraud[: {fraud_type:words}]",
 			"v2.core.event_destination.ping":    "Stripe tested the connection",
+			"thin":                              "{@type}: {id}",
 		},
+		problems: []string{"*failed", "charge.dispute.created", "radar.early_fraud_warning.created", "invoice.marked_uncollectible"},
 		keyFacts: []labelled{
 			{"Number", "number"}, {"Order", orderPaths}, {"", "amount_total|total|amount|amount_due"}, {"", "amount_paid|amount_refunded"},
-			{"Status", "status"}, {"Name", "customer_name|customer_details.name|billing_details.name|name"},
+			{"", "amount_captured|amount_received"}, {"Payment", "payment_status"}, {"Status", "status"}, {"Name", "customer_name|customer_details.name|billing_details.name|name"},
 			{"Email", "customer_email|customer_details.email|billing_details.email|receipt_email|email"},
 			{"Reason", "failure_message|last_payment_error.message|reason"}, {"Description", "description|lines.data.0.description"},
 			{"Price", "items.data.0.price.unit_amount"}, {"Quantity", "items.data.0.quantity"}, {"Trial ends", "trial_end"},
@@ -74,6 +88,29 @@ func Stripe() Wording {
 			{"invoice", "invoice"}, {"subscription", "subscription|parent.subscription_details.subscription"}, {"customer", "customer"},
 		},
 	}
+}
+
+// stripeLineKey tells the cases in which "amount" is not what was taken.
+func stripeLineKey(eventType string, object payload.Object) string {
+	family, verb := splitType(eventType)
+	switch {
+	case eventType == "checkout.session.completed" && object.Text("payment_status") == "unpaid":
+		return "checkout.session.unpaid"
+	case (strings.HasPrefix(eventType, "v1.") || strings.HasPrefix(eventType, "v2.")) && verb != "ping" && object.Text("url") != "":
+		return "thin"
+	case family != "charge.":
+		return eventType
+	}
+	taken, uncaptured := object.Text("amount_captured"), object.Get("captured").Raw == "false"
+	switch {
+	case uncaptured && verb == "succeeded":
+		return "charge.authorised"
+	case uncaptured && verb == "refunded":
+		return "charge.released"
+	case taken != "" && taken != "0" && taken != object.Text("amount"):
+		return "charge.partial." + verb
+	}
+	return eventType
 }
 
 // stripeMoney follows Stripe's list and not ISO 4217: ISK and UGX have no minor

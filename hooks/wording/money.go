@@ -12,6 +12,15 @@ import (
 // currencyKeys are where senders put the currency, beside the amount or above it.
 const currencyKeys = "currency|currency_code|currencyCode"
 
+// The library lists only current currencies. Senders still use these, and old events hold them.
+func init() {
+	for _, code := range []string{"ANG", "BGN", "CUC", "EEK", "HRK", "LTL", "LVL", "MRO", "SLL", "STD", "VEF", "ZWL"} {
+		if !currency.IsValid(code) {
+			currency.Register(code, currency.Definition{Digits: 2})
+		}
+	}
+}
+
 // A MoneyFormat writes an amount by one sender's convention, or returns "" when it cannot.
 type MoneyFormat func(amount, currencyCode string) string
 
@@ -95,4 +104,12 @@ func (w *Wording) formatMoney(amount, code string) string {
 		return statedMoney(amount, code)
 	}
 	return w.money(amount, code)
+}
+
+// ownCurrency is "" unless the sender's amounts are in another currency than the one beside them.
+func (w *Wording) ownCurrency(subject payload.Object) string {
+	if w.currency == nil {
+		return ""
+	}
+	return w.currency(subject)
 }

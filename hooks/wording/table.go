@@ -8,6 +8,9 @@ import (
 	"onceover/hooks/payload"
 )
 
+// OrderPaths are where any sender's JSON tends to have an order's number.
+const OrderPaths = orderPaths
+
 // Table declares a sender's wording. Its paths start at the subject, and | separates alternatives.
 type Table struct {
 	// Subjects are the paths of the object that an event is about. Without one, the body is the subject.

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"strings"
 
 	"onceover/hooks/payload"
@@ -13,6 +14,7 @@ const maxValueRunes = 80
 //
 //	{number|id}            the first of these paths that has a value
 //	{total:money}          an amount, by the sender's convention
+//	{total:money cur}      the same, with the currency at that path if it is there
 //	{status:verb}          a code in words, in the past tense; :words leaves the tense
 //	{commits.#:n commit}   "3 commits"; none counts as missing
 //	{ref:ref} {after:sha}  a branch or tag without refs/…/, and a short hash
@@ -75,7 +77,11 @@ func (t template) value(placeholder string) string {
 	}
 	switch format, noun, _ := strings.Cut(format, " "); format {
 	case "money":
-		return t.wording.formatMoney(text, currencyOf(t.subject, path))
+		code := currencyOf(t.subject, path)
+		if noun != "" {
+			code = cmp.Or(t.subject.Text(noun), code)
+		}
+		return t.wording.formatMoney(text, code)
 	case "words":
 		text = words(text)
 	case "verb":

@@ -27,7 +27,9 @@ type Wording struct {
 	// lineKey picks the entry of lines where the type alone does not say enough.
 	lineKey func(eventType string, subject payload.Object) string
 	// money is nil for senders that have no convention.
-	money      MoneyFormat
+	money MoneyFormat
+	// currency, when it gives one, replaces the currency that the subject states for its amounts.
+	currency   func(subject payload.Object) string
 	keyFacts   []labelled
 	references []labelled
 	// isNoise names the keys that only repeat others or only serve programs.
