@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"onceover/hooks/clock"
+	"onceover/hooks/fetch"
 	"onceover/hooks/intake"
 	"onceover/hooks/memory"
 	"onceover/hooks/monitor"
@@ -49,6 +50,7 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 		return err
 	}
 	edge, metrics := relay.NewEdge(config.Relay), monitor.NewMetrics()
+	edge.Sources.Fetcher = fetch.New(fetch.Guarded(config.Forward.Allow), &clock.Clock{})
 	var background worker.Group
 	background.Go(edge.Run)
 	defer background.Stop()

@@ -11,6 +11,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"onceover/hooks/convert"
+	"onceover/hooks/fetch"
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
 	"onceover/hooks/memory"
@@ -28,7 +29,8 @@ func (in *inbox) addIntake() error {
 	in.store.Memory = memory.New(int64(in.config.MaxBody))
 	in.committer = intake.NewCommitter(in.store, in.config.Model.Name != "", in.wake)
 	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Memory: in.store.Memory,
-		Refusals: &in.refusals, PublicURL: in.config.PublicURL}
+		Refusals: &in.refusals, PublicURL: in.config.PublicURL, SaveKey: records.SaveOfferedKey(in.app)}
+	in.sources.Fetcher = fetch.New(fetch.Guarded(in.config.Forward.Allow), &in.store.Clock)
 	if in.config.Relay.BrokerURL != "" {
 		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
 	}

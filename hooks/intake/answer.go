@@ -72,5 +72,5 @@ func archivedSource(slug string) *preset.Refusal {
 }
 
 func unavailable(cause string) *preset.Refusal {
-	return &preset.Refusal{Status: http.StatusServiceUnavailable, Kind: "unavailable", Message: cause + " Send it again in a few seconds."}
+	return &preset.Refusal{Status: http.StatusServiceUnavailable, Kind: preset.KindUnavailable, Message: cause + " Send it again in a few seconds."}
 }

@@ -37,6 +37,8 @@ type Handler struct {
 	Held   *Holder
 	Memory *memory.Budget
 	Clock  *clock.Clock
+	// SaveKey gives a source the secret that its sender chose. It is nil on an edge.
+	SaveKey func(sourceID, key string) error
 	// PublicURL is the address that senders use; nil means the request's own.
 	PublicURL *url.URL
 	// Observe, when set, is told each answer's status and how long it took.
@@ -134,7 +136,13 @@ func (h *Handler) hold(r *http.Request, source *Source, request preset.Request, 
 
 // receive verifies a request, and stores its events. It leaves the counting of a refusal to its caller.
 func (h *Handler) receive(ctx context.Context, source *Source, request preset.Request, replayedBy string) (Answer, *preset.Refusal) {
-	result, refusal := source.Kind.Receive(request, source.settings(request.Now))
+	settings := source.settings(request.Now)
+	// An edge does not know when a source was saved, and takes no key either way.
+	settings.SettingUp = h.SaveKey == nil || request.Now.Sub(source.UpdatedAt).Abs() < preset.SetUpTime
+	result, refusal := source.Kind.Receive(request, settings)
+	if refusal == nil && result.Key != "" {
+		refusal = h.saveKey(source, result.Key)
+	}
 	if refusal != nil {
 		return Answer{}, refusal
 	}

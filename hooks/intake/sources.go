@@ -22,6 +22,7 @@ type Source struct {
 	Options preset.Options
 
 	limiter *rate.Limiter
+	fetcher preset.Fetcher
 }
 
 // resolve reads a stored source's preset and options.
@@ -44,7 +45,7 @@ func resolve(row store.Source) (*Source, error) {
 func (s *Source) Open() bool { return s.Kind.IsOpen(s.settings(time.Now())) }
 
 func (s *Source) settings(now time.Time) preset.Settings {
-	settings := preset.Settings{Options: s.Options}
+	settings := preset.Settings{Options: s.Options, Fetcher: s.fetcher}
 	if s.Secret != "" {
 		settings.Secrets = []string{s.Secret}
 		if s.Rotating(now) {
@@ -57,6 +58,9 @@ func (s *Source) settings(now time.Time) preset.Settings {
 // Sources holds every source in memory, so that intake reads no database. The
 // zero value is empty and safe for concurrent use.
 type Sources struct {
+	// Fetcher serves the presets that call out. Set it before Replace.
+	Fetcher preset.Fetcher
+
 	current atomic.Pointer[sourceSet]
 }
 
@@ -77,7 +81,7 @@ func (s *Sources) Replace(rows []store.Source) error {
 			errs, set.leftOut = append(errs, err), append(set.leftOut, row.Slug)
 			continue
 		}
-		source.limiter = limiterOf(row.MaxPerMinute, s.ByID(row.ID))
+		source.limiter, source.fetcher = limiterOf(row.MaxPerMinute, s.ByID(row.ID)), s.Fetcher
 		set.list = append(set.list, source)
 		set.bySlug[row.Slug], set.byID[row.ID] = source, source
 	}

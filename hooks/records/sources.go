@@ -119,6 +119,24 @@ func checkOptions(kind *preset.Preset, source *core.Record) error {
 	return nil
 }
 
+// SaveOfferedKey returns a function that gives a source the secret which its
+// sender chose. Of two keys offered at once, only the first is taken.
+func SaveOfferedKey(app core.App) func(sourceID, key string) error {
+	return func(sourceID, key string) error {
+		return app.RunInTransaction(func(tx core.App) error {
+			source, err := tx.FindRecordById("sources", sourceID)
+			if err != nil {
+				return err
+			}
+			if source.GetString("secret") != "" {
+				return errors.New("the source has a secret by now")
+			}
+			source.Set("secret", key)
+			return tx.Save(source)
+		})
+	}
+}
+
 // KeepUsedSource refuses to delete the default source, or one that has events.
 func KeepUsedSource(e *core.RecordRequestEvent) error {
 	if e.Record.GetString("slug") == store.DefaultSlug {
