@@ -1,11 +1,17 @@
 package preset
 
 import (
+	"encoding/json"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 	"onceover/hooks/wording"
 )
 
@@ -48,20 +54,63 @@ func readCloudEvents(p *Preset, r Request, _ Options) (Result, *Refusal) {
 	if structured || r.Header.Get("Ce-Id") == "" {
 		return p.readEvents(r)
 	}
-	doc, err := r.read()
-	if len(r.Body) == 0 {
-		err = nil // An event need not have data.
+	// An event need not have data.
+	body := payload.Body{Readable: true}
+	if len(r.Body) > 0 {
+		body = p.body(r)
 	}
-	return p.whole(r, doc, err, identifyBinaryCloudEvent), nil
+	if refusal := unfit(body.Err); refusal != nil {
+		return Result{}, refusal
+	}
+	result := p.single(r, body, identifyBinaryCloudEvent)
+	event := &result.Events[0]
+	// Data may be of any type, so only broken JSON is a fault.
+	if contentType := strings.ToLower(r.Header.Get("Content-Type")); !body.Readable && !strings.Contains(contentType, "json") {
+		data := map[string]string{}
+		if strings.HasPrefix(contentType, "text/") {
+			data["message"] = redact.Text(body.Text(), 1024)
+		}
+		text, _ := json.Marshal(data) // strings always encode
+		event.Flag, event.Summary = "", p.Line(event.Type, payload.Index(gjson.ParseBytes(text)))
+		if identifyBinaryCloudEvent(r.fields()).ID == "" {
+			event.Flag = FlagNoID
+		}
+	}
+	if context := cloudEventContext(r.Header, p.secretKeys); context != "" {
+		event.Summary = payload.Line(event.Summary, maxLineRunes-maxContextRunes-len(" ()")) + " (" + context + ")"
+	}
+	return result, nil
+}
+
+const maxLineRunes, maxContextRunes = 300, 140
+
+// cloudEventContext words the subject and the extensions, which binary mode keeps out of the body.
+func cloudEventContext(header http.Header, secretKeys []string) string {
+	plumbing := []string{"id", "source", "type", "time", "specversion", "dataschema", "datacontenttype", "traceparent", "tracestate", "knativearrivaltime"}
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(header)) {
+		name, ok := strings.CutPrefix(strings.ToLower(key), "ce-")
+		secret := redact.IsSecretKey(name) || slices.ContainsFunc(secretKeys, func(key string) bool { return strings.EqualFold(key, name) })
+		switch value := redact.SafeLine(cloudEventAttribute(header, key), 100); {
+		case !ok || secret || value == "" || slices.Contains(plumbing, name):
+		case name == "subject":
+			parts = slices.Insert(parts, 0, value)
+		default:
+			parts = append(parts, name+" "+value)
+		}
+	}
+	return payload.Line(strings.Join(parts, ", "), maxContextRunes)
+}
+
+func cloudEventAttribute(header http.Header, name string) string {
+	value := unquote(header.Get(name))
+	if decoded, err := url.PathUnescape(value); err == nil {
+		return decoded
+	}
+	return value
 }
 
 func identifyBinaryCloudEvent(it item) Event {
-	attribute := func(name string) string {
-		value := unquote(it.header.Get(name))
-		if decoded, err := url.PathUnescape(value); err == nil {
-			return decoded
-		}
-		return value
-	}
+	attribute := func(name string) string { return cloudEventAttribute(it.header, name) }
 	return Event{ID: joinID(attribute("Ce-Source"), attribute("Ce-Id")), Type: attribute("Ce-Type"), HappenedAt: payload.ParseTime(attribute("Ce-Time"))}
 }

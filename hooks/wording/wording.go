@@ -43,7 +43,7 @@ type labelled struct{ label, paths string }
 // subject returns what the event is about, and its path in the body.
 func (w *Wording) subject(body payload.Object) (subject payload.Object, path string) {
 	for path := range strings.SplitSeq(w.subjects, "|") {
-		if value := body.Get(path); path != "" && value.IsObject() {
+		if value := payload.Open(body.Get(path)); path != "" && value.IsObject() {
 			return payload.Index(value), path
 		}
 	}
