@@ -19,6 +19,7 @@ const maxValueRunes = 80
 //	{commits.#:n commit}   "3 commits"; none counts as missing
 //	{ref:ref} {after:sha}  a branch or tag without refs/…/, and a short hash
 //	{message:first}        the first line
+//	{body:plain}           HTML as the text that it shows
 //	{@type} {@verb}        the type in words, and only its end
 //	[ for {email}]         left out when a value inside is missing; cannot nest
 //
@@ -95,6 +96,8 @@ func (t template) value(placeholder string) string {
 		text = strings.TrimPrefix(strings.TrimPrefix(text, "refs/heads/"), "refs/tags/")
 	case "first":
 		text, _, _ = strings.Cut(text, "\n")
+	case "plain":
+		text = withoutHTML(text)
 	case "sha":
 		text = text[:min(len(text), 7)]
 	}
