@@ -180,11 +180,11 @@ func (s signature) checkSecret(secret string) error {
 
 // The errors below are those of the system's randomness, which never fails.
 func (s signature) newSecrets() (signing, verifying string) {
-	switch {
-	case s.algorithm == ed25519Key:
+	switch s.algorithm {
+	case ed25519Key:
 		public, private, _ := ed25519.GenerateKey(nil)
 		return encode(asHex, private), encode(asHex, public)
-	case s.algorithm == ecdsaKey:
+	case ecdsaKey:
 		key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 		private, _ := x509.MarshalECPrivateKey(key)
 		public, _ := x509.MarshalPKIXPublicKey(&key.PublicKey)

@@ -126,8 +126,8 @@ func withField(body []byte, path, value string) ([]byte, error) {
 	}
 	// It goes into the deepest object on its path that exists.
 	keys := splitPath(path)
-	for depth := len(keys) - 1; depth >= 0; depth-- {
-		key, _ := json.Marshal(keys[depth])
+	for depth, name := range slices.Backward(keys) {
+		key, _ := json.Marshal(name)
 		text = slices.Concat(key, []byte(":"), text)
 		start := len(body) - len(bytes.TrimLeft(body, " \t\r\n"))
 		if depth > 0 {
