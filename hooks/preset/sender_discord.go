@@ -37,7 +37,7 @@ func init() {
 		},
 		Redelivery: "Discord retries for 10 minutes, and stops sending to a URL that fails often. Save the URL again, and list entitlements through Discord's API.",
 
-		oracle:      "Discord's JavaScript library",
+		oracle:      "a signature that Discord's JavaScript library accepted",
 		unconfirmed: []string{"Whether a retry is signed afresh. A signature may be 15 minutes old, which covers all retries."},
 		handshakes: []handshake{
 			{when: inBody("type").is("0"), reply: discordReceived},

@@ -24,7 +24,9 @@ func init() {
 		},
 		Redelivery: "Gitea never retries. Open the webhook's Recent Deliveries and replay only those that failed: a replay has a new id, so it is a new event.",
 
-		check: giteaSignature(signature{in: inHeader("X-Gitea-Signature", "X-Forgejo-Signature", "X-Gogs-Signature")}),
+		oracle:      "the deliveries of a Gitea 1.25 server, tried once",
+		unconfirmed: []string{"The names of Forgejo's own headers. Gitea's are read first."},
+		check:       giteaSignature(signature{in: inHeader("X-Gitea-Signature", "X-Forgejo-Signature", "X-Gogs-Signature")}),
 		copies: []scheme{
 			giteaSignature(signature{in: inHeader("X-Hub-Signature-256"), prefix: "sha256="}),
 			giteaSignature(signature{in: inHeader("X-Hub-Signature"), prefix: "sha1=", algorithm: hmacSHA1}),

@@ -20,7 +20,7 @@ func init() {
 		},
 		Redelivery: "Linear retries after a minute, an hour and 6 hours, and may then disable the webhook. Turn it on again, and look up what changed in Linear.",
 
-		oracle: "Linear's TypeScript SDK",
+		oracle: "a signature that Linear's TypeScript SDK accepted",
 		unconfirmed: []string{
 			"That a retry keeps its `Linear-Delivery`. If it does not, the retry is kept as another event.",
 			"That a retry gets a new `webhookTimestamp`, as Linear's SDK assumes. One that is over 5 minutes old is refused.",

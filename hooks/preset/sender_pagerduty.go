@@ -18,7 +18,7 @@ func init() {
 		},
 		Redelivery: "PagerDuty retries for 48 hours after a timeout or a server error. After 3 dropped events in a row it disables the webhook for a day; enable it again on its page.",
 
-		oracle:    "PagerDuty's Go library",
+		oracle:    "the example in PagerDuty's Go library, and a signature that it accepted",
 		check:     signature{in: inHeader("X-PagerDuty-Signature"), prefix: "v1=", separator: ","},
 		id:        []field{inBody("event.id")},
 		eventType: []field{inBody("event.event_type")},

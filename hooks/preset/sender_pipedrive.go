@@ -58,8 +58,8 @@ func init() {
 				{"Title", of("title") + "|" + of("subject")}, {"Name", of("name")}, {"Value", of("value")}, {"Currency", of("currency")}, {"Status", of("status")},
 				{"Reason", of("lost_reason")}, {"Email", of("emails.0.value") + "|" + of("email.0.value")}, {"ID", of("id")},
 			},
-			// Records are numbered from 1, so their ids would match unrelated events.
-			References: [][2]string{{"email", of("emails.0.value") + "|" + of("email.0.value")}, {"title", of("title")}},
+			// Records other than leads are numbered from 1, so their ids would match unrelated events.
+			References: [][2]string{{"email", of("emails.0.value") + "|" + of("email.0.value")}, {"lead", of("lead_id")}},
 			IsNoise:    func(key string) bool { return key == "permitted_user_ids" || key == "matches_filters" },
 		}),
 	})
