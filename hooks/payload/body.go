@@ -48,11 +48,11 @@ type Body struct {
 	Encoding, Charset string
 	Files             []File
 
-	text     []byte // Plain in UTF-8, without a byte order mark
-	declared bool   // its Content-Type or byte order mark names its charset
-	recoded  bool   // it was not JSON before its charset was decoded
-	boundary string
-	identity []byte
+	text      []byte // Plain in UTF-8, without a byte order mark
+	declared  bool   // its Content-Type or byte order mark names its charset
+	wasOpaque bool   // its JSON lay beside a file, or was none before its charset was decoded
+	boundary  string
+	identity  []byte
 }
 
 // Read gives any request's event as JSON.
@@ -118,10 +118,10 @@ func (b Body) Identity() []byte {
 	return b.Bytes
 }
 
-// Opaque reports whether release 1 found no document in these bytes. Programs
-// rely on what it did then: it forwarded them, and hashed them without a type from the body.
+// Opaque reports whether release 1 did not find this document in these bytes. Programs
+// rely on what it did then: a forward carries the bytes, and their hash has no type from the body.
 func (b Body) Opaque() bool {
-	return !b.Readable || b.Encoding != "" || b.recoded || b.Format != JSON && b.Format != Form && b.Format != Multipart
+	return !b.Readable || b.Encoding != "" || b.wasOpaque || b.Format != JSON && b.Format != Form && b.Format != Multipart
 }
 
 // Text returns the unpacked body, in UTF-8 if it declares another charset.

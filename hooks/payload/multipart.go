@@ -83,6 +83,7 @@ func (b *Body) readMultipart(charset string) error {
 	if len(documents) == 1 {
 		document, _ := decodeField(documents[0], f.charset(charset)) // decoded has checked the name
 		b.Doc, err = wrappedJSON(document)
+		b.wasOpaque = b.Doc.json != nil && len(b.Files) > 0
 	}
 	if b.Doc.json == nil {
 		b.Doc = f.object()

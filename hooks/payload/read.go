@@ -74,7 +74,7 @@ func (b *Body) read(contentType string) (err error) {
 			return err
 		}
 		if b.declared = err == nil; b.declared && named != unicode.UTF8 {
-			b.text, b.Charset, b.recoded = toUTF8(b.Plain, named), strings.ToLower(charset), !valid
+			b.text, b.Charset, b.wasOpaque = toUTF8(b.Plain, named), strings.ToLower(charset), !valid
 		}
 	}
 	return b.readText(mediaType)
