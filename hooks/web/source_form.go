@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,12 +19,16 @@ import (
 func (s *Site) newSource(e *core.RequestEvent) error {
 	kind, ok := preset.Find(e.Request.URL.Query().Get("preset"))
 	if !ok {
-		return s.show(e, views.ChooseSender(preset.All()))
+		return s.show(e, views.ChooseSender(preset.All(), e.Request.URL.Query().Get("q")))
 	}
-	slug := s.freeSlug(kind.Name)
+	name, title := kind.Name, kind.Title
+	if alias := e.Request.URL.Query().Get("as"); slices.Contains(kind.Aliases, alias) {
+		name, title = strings.ToLower(strings.NewReplacer(" ", "-", ".", "-").Replace(alias)), alias
+	}
+	slug := s.freeSlug(name)
 	form := url.Values{"slug": {slug}}
-	if !kind.MayBeOpen {
-		form.Set("name", kind.Title+strings.Replace(strings.TrimPrefix(slug, kind.Name), "-", " ", 1))
+	if !kind.MayBeOpen || name != kind.Name {
+		form.Set("name", title+strings.Replace(strings.TrimPrefix(slug, name), "-", " ", 1))
 	}
 	return s.show(e, views.SourceForm(views.SourceEditor{Kind: kind, Form: views.Form{Values: form}}))
 }

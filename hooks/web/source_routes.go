@@ -6,6 +6,7 @@ func (s *Site) sourceRoutes() []route {
 		{get, "/sources/new", admin, s.newSource},
 		{post, "/sources", admin, s.createSource},
 		{get, "/sources/{id}", admin, s.source},
+		{get, "/sources/{id}/example", admin, s.sourceExample},
 		{get, "/sources/{id}/edit", admin, s.editSource},
 		{post, "/sources/{id}", admin, s.updateSource},
 		{post, "/sources/{id}/secret", admin, s.rotateSecret},
