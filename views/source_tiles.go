@@ -45,10 +45,12 @@ func senderGroups(presets []*preset.Preset, query string) (groups []senderGroup,
 		if p.Group == preset.General && len(p.Aliases) > 0 {
 			own.about = strings.Join(p.Aliases[:min(len(p.Aliases), 4)], ", ") + " and more"
 		}
-		tiles := []senderTile{own}
+		tiles, siblings := []senderTile{own}, map[string]bool{}
 		for _, name := range p.Aliases {
+			mark := monogram(name, siblings)
+			siblings[mark] = true
 			tiles = append(tiles, senderTile{title: name, about: "Through " + p.Title, url: own.url + "&as=" + url.QueryEscape(name),
-				mark: monogram(name, nil), hue: own.hue, words: searchable(name + " " + strings.ReplaceAll(name, " ", "")), alias: true})
+				mark: mark, hue: own.hue, words: searchable(name + " " + strings.ReplaceAll(name, " ", "")), alias: true})
 		}
 		for _, tile := range tiles {
 			if tile.shown = tile.matches(wanted); tile.shown {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"onceover/hooks/preset"
+	"onceover/hooks/wording"
 )
 
 // changedExample delivers an example with pairs of old and new text replaced in its body.
@@ -170,6 +171,16 @@ func TestTheWrongKindOfPaymentKeyIsNamed(t *testing.T) {
 	} {
 		if err := newSource(t, name).CheckSecret(c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s: got %v, want %q", name, err, c[1])
+		}
+	}
+}
+
+func TestAnAmountGivenAsAValueIsMoneyInTheFacts(t *testing.T) {
+	for name, want := range map[string]string{"adyen": "€49.00", "mollie": "€24.50", "square": "$27.50", "razorpay": "₹499.00", "chargebee": "$120.00"} {
+		s, result := changedExample(t, name, "")
+		key, _ := s.Facts(read(t, string(result.Events[0].Body)))
+		if !slices.ContainsFunc(key, func(f wording.Fact) bool { return f.Label == "Amount" && f.Value == want }) {
+			t.Errorf("%s has %v, want the amount %s", name, key, want)
 		}
 	}
 }

@@ -11,7 +11,7 @@ func init() {
 	)
 	register(Preset{
 		Name: "lemon-squeezy", Title: "Lemon Squeezy", SecretLabel: "Signing secret",
-		Group: Payments, About: "Orders, subscriptions and licences",
+		Group: Payments, About: "Orders and subscriptions",
 		Setup: []string{
 			"Make up a secret of up to 40 characters and save it here first.",
 			"In Lemon Squeezy, open Settings, then Webhooks, and add one with this URL and the same secret.",

@@ -17,7 +17,7 @@ func init() {
 	)
 	register(Preset{
 		Name: "mailgun", Title: "Mailgun", SecretLabel: "HTTP webhook signing key",
-		Group: Email, About: "Deliveries, bounces and incoming mail",
+		Group: Email, About: "Sent and incoming mail",
 		Setup: []string{
 			"In Mailgun, open Send, then Webhooks, and add this URL for each event that you want. A route can forward incoming mail to it too.",
 			"Copy the HTTP webhook signing key and paste it here. It is not an API key.",

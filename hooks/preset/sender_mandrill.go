@@ -16,7 +16,7 @@ func init() {
 	)
 	register(Preset{
 		Name: "mandrill", Title: "Mandrill", SecretLabel: "Webhook key",
-		Group: Email, About: "Deliveries, bounces and incoming mail", Aliases: []string{"Mailchimp Transactional"},
+		Group: Email, About: "Sent and incoming mail", Aliases: []string{"Mailchimp Transactional"},
 		Setup: []string{
 			"In Mailchimp Transactional, open Settings, then Webhooks, and add one with this URL and the events that you want.",
 			"Copy the key that the list of webhooks shows beside it, and paste it here.",

@@ -8,7 +8,7 @@ import (
 func init() {
 	register(Preset{
 		Name: "postmark", Title: "Postmark", SecretLabel: "Password",
-		Group: Email, About: "Deliveries, bounces and incoming mail",
+		Group: Email, About: "Sent and incoming mail",
 		Setup: []string{
 			"Postmark does not sign. Make up a long password and save it here first.",
 			"In Postmark, open a server's message stream, then Webhooks, and add one with this URL.",

@@ -16,7 +16,7 @@ func init() {
 	)
 	register(Preset{
 		Name: "square", Title: "Square", SecretLabel: "Signature key",
-		Group: Payments, About: "Payments, orders and invoices",
+		Group: Payments, About: "Payments and orders",
 		Setup: []string{
 			"In the Square Developer Console, open your application, then Webhooks and Subscriptions, and add one with this URL.",
 			"Choose the events that you want, and save.",
