@@ -45,6 +45,9 @@ func (w *Wording) Facts(doc payload.Doc) (key, rest []Fact) {
 			continue
 		}
 		at := place{wording: w, currency: cmp.Or(w.ownCurrency(subject), currencyOf(subject, path))}
+		if parent, _, nested := strings.CutLast(path, "."); nested {
+			at.name = parent
+		}
 		fact := at.fact(path[strings.LastIndexByte(path, '.')+1:], subject.Get(path))
 		fact.Label = cmp.Or(wanted.label, fact.Label)
 		key, c.done[joinPath(subjectPath, path)] = append(key, fact), true
@@ -155,7 +158,7 @@ func (at place) fact(key string, value gjson.Result) Fact {
 		fact.Value = "No"
 	case !t.IsZero() && (!number || isTimeKey(name)):
 		fact.Value, fact.Time = t.Format("2 Jan 2006, 15:04:05 UTC"), t
-	case number && isAmountKey(name):
+	case number && (isAmountKey(name) || name == "value" && isAmountKey(words(at.name))):
 		fact.Value = payload.Line(cmp.Or(at.wording.formatMoney(text, at.currency), text), maxFactRunes)
 	case (name == "currency" || name == "currency code") && len(text) == 3:
 		fact.Value = payload.Line(strings.ToUpper(text), maxFactRunes)
