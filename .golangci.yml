@@ -40,7 +40,7 @@ linters:
         diagnose:
           list-mode: lax
           files: ["**/hooks/diagnose/*.go", "!$test"]
-          allow: [onceover/hooks/intake, onceover/hooks/preset, onceover/hooks/store]
+          allow: [onceover/hooks/inbound, onceover/hooks/intake, onceover/hooks/payload, onceover/hooks/preset, onceover/hooks/redact, onceover/hooks/store]
           deny: [{pkg: onceover, desc: "a diagnosis reads sources and stored facts"}]
         monitor:
           list-mode: lax

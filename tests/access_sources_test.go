@@ -9,4 +9,7 @@ var sourceAccess = map[string]level{
 	"GET /sources/{id}/held": admins, "POST /sources/{id}/held/check": admins, "GET /sources/{id}/held/delete": admins, "POST /sources/{id}/held/delete": admins,
 	"GET /sources/{id}/held/{held}": admins, "POST /sources/{id}/held/{held}/check": admins,
 	"GET /sources/{id}/held/{held}/delete": admins, "POST /sources/{id}/held/{held}/delete": admins,
+
+	"GET /sources/{id}/setup": admins, "POST /sources/{id}/setup": admins,
+	"GET /sources/{id}/setup/paste": admins, "POST /sources/{id}/setup/paste": admins, "POST /sources/{id}/setup/forget": admins,
 }

@@ -76,6 +76,11 @@ func (h Head) Header() http.Header {
 	return header
 }
 
+// HasDropped reports whether a credential was taken out of the head.
+func (h Head) HasDropped() bool {
+	return strings.Contains(h.Query, Dropped) || strings.Contains(h.Headers, Dropped)
+}
+
 // Append adds the head as text: the method and query on a line, then the headers.
 func (h Head) Append(text []byte) []byte {
 	text = append(append(append(text, h.Method...), ' '), h.Query...)

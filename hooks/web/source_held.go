@@ -91,9 +91,15 @@ func shownRequest(source *intake.Source, head inbound.Head, body []byte) (shown 
 	header := head.Header()
 	shown.Head = redact.ShowHead(redact.Head(head.Method, head.Query, header,
 		redact.Credentials{Header: source.Options.Header, Secrets: []string{source.Secret, source.PreviousSecret}}))
-	shown.Body, shown.Cut = redact.Show(payload.ReadBody(body, header.Get("Content-Type")), shownBytes)
+	shown.Body, shown.Cut = redact.Show(readKept(shown.Head, body), shownBytes)
 	shown.Body = withoutSecrets(source, shown.Body)
 	return shown
+}
+
+func readKept(head inbound.Head, body []byte) payload.Body {
+	header := head.Header()
+	sent := payload.Sent{Bytes: body, ContentType: header.Get("Content-Type"), Encoding: payload.Encoding(header), Query: head.Query, Header: header}
+	return sent.Read(payload.Room{Limit: intake.MaxHeldBody})
 }
 
 // withoutSecrets hides a source's own secrets, which a sender may put under any key.

@@ -23,5 +23,11 @@ func (s *Site) sourceRoutes() []route {
 		{post, "/sources/{id}/held/{held}/check", admin, s.checkHeld},
 		{get, "/sources/{id}/held/{held}/delete", admin, s.confirmDeleteHeld},
 		{post, "/sources/{id}/held/{held}/delete", admin, s.deleteHeld},
+
+		{get, "/sources/{id}/setup", admin, s.setup},
+		{post, "/sources/{id}/setup", admin, s.saveSetup},
+		{get, "/sources/{id}/setup/paste", admin, s.pastePage},
+		{post, "/sources/{id}/setup/paste", admin, s.paste},
+		{post, "/sources/{id}/setup/forget", admin, s.forgetPasted},
 	}
 }

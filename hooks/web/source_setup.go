@@ -1,0 +1,166 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
+
+	"onceover/hooks/diagnose"
+	"onceover/hooks/intake"
+	"onceover/hooks/payload"
+	"onceover/hooks/preset"
+	"onceover/hooks/redact"
+	"onceover/hooks/store"
+	"onceover/views"
+)
+
+const shownItems = 3
+
+func setupPath(source *intake.Source) string { return "/sources/" + source.ID + "/setup" }
+
+func (s *Site) sourceWithRules(e *core.RequestEvent) (*intake.Source, error) {
+	source, err := s.sourceOf(e)
+	if err == nil && !source.Kind.HasRules() {
+		return nil, store.ErrNotFound
+	}
+	return source, err
+}
+
+// setup tries rules on a request. Rules that are not saved yet travel in the
+// query, so the page needs no JavaScript and can be reloaded. They hold no secret.
+func (s *Site) setup(e *core.RequestEvent) error {
+	source, err := s.sourceWithRules(e)
+	if err != nil {
+		return err
+	}
+	editor, err := s.editorOf(e, source)
+	if err != nil {
+		return err
+	}
+	query, rules := e.Request.URL.Query(), source.Options
+	if query.Has(views.VersionField) {
+		rules = optionsOf(source.Kind, rules, pick(query))
+	}
+	page := views.SetupPage{Source: source, HasEvents: editor.HasEvents}
+	if page.Samples, err = s.samplesOf(e.Request.Context(), source); err != nil {
+		return err
+	}
+	if len(page.Samples) == 0 {
+		return s.show(e, views.Setup(page))
+	}
+	key := cmp.Or(query.Get("request"), page.Samples[0].Key)
+	sample, err := s.sampleOf(e, source, key)
+	if errors.Is(err, store.ErrNotFound) { // stored or deleted meanwhile; the edits are worth keeping
+		key = page.Samples[0].Key
+		sample, err = s.sampleOf(e, source, key)
+	}
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(page.Samples, func(other views.Sample) bool { return other.Key == key }) {
+		page.Samples = append(page.Samples, views.Sample{Key: key, At: sample.At, Held: sample.ID != 0})
+	}
+
+	page.Rules, page.Pasted, page.Form.Values = rules, sample.Pasted, optionFields(source.Kind, rules)
+	page.Form.Values.Set("request", key)
+	page.Form.Values.Set(views.VersionField, cmp.Or(query.Get(views.VersionField), source.UpdatedAt.Format(types.DefaultDateLayout)))
+	page.IDsChange = page.HasEvents && changesIDs(source.Options, rules)
+	s.try(&page, sample)
+	return s.show(e, views.Setup(page))
+}
+
+// try adds all that is read from the sample.
+func (s *Site) try(page *views.SetupPage, sample store.HeldRequest) {
+	// A header that either the saved rules or these name may hold a token.
+	trying := *page.Source
+	trying.Options.Header = page.Rules.Header
+	shown := shownRequest(page.Source, sample.Head, nil).Head
+	page.Request = shownRequest(&trying, shown, sample.Body)
+	header := page.Request.Head.Header()
+	whole := readKept(page.Request.Head, sample.Body).Doc.Opened()
+	item := whole
+
+	if bad, ok := errors.AsType[*preset.OptionError](page.Source.Kind.CheckOptions(page.Rules)); ok {
+		page.Form.Field, page.Form.Problem = bad.Option, bad.Message
+	} else {
+		trial := s.Intake.Held.Try(page.Source, page.Rules, sample)
+		events := trial.Result.Events
+		page.Verdict, page.Reason, page.Batch, page.Items = trial.Verdict, trial.Reason, trial.Result.Batch, len(events)
+		ids := map[string]bool{}
+		for i, event := range events {
+			if ids[event.ID] = true; i < shownItems {
+				event.ID, event.Summary = withoutSecrets(page.Source, redact.HideSecrets(event.ID)), withoutSecrets(page.Source, event.Summary)
+				event.Type = withoutSecrets(page.Source, event.Type)
+				page.Events = append(page.Events, event)
+			}
+		}
+		if page.DistinctIDs = len(ids); page.Batch && len(events) > 0 {
+			item = payload.ReadBody(events[0].Body, "").Doc.Opened()
+		}
+	}
+	page.Fields = slices.DeleteFunc(diagnose.FieldsOf(header, whole, item), func(f diagnose.Field) bool {
+		return withoutSecrets(page.Source, f.Value) != f.Value || !f.InHeader && f.Name == page.Rules.SignaturePath
+	})
+}
+
+// pick applies a click on a field, written "option:name". A second click undoes it.
+func pick(form url.Values) url.Values {
+	option, name, _ := strings.Cut(form.Get("pick"), ":")
+	switch option {
+	case "id_paths", "id_headers":
+		list := splitList(form.Get(option))
+		if i := slices.IndexFunc(list, func(other string) bool { return views.SameField(option, other, name) }); i >= 0 {
+			list = slices.Delete(list, i, i+1)
+		} else {
+			list = append(list, name)
+		}
+		form.Set(option, joinList(list))
+	case "type_path", "type_header", "batch_path":
+		if views.SameField(option, form.Get(option), name) {
+			name = ""
+		}
+		if option != "batch_path" {
+			form.Del("type_path")
+			form.Del("type_header")
+		}
+		form.Set(option, name)
+	}
+	return form
+}
+
+func (s *Site) saveSetup(e *core.RequestEvent) error {
+	source, err := s.sourceWithRules(e)
+	if err != nil {
+		return err
+	}
+	editor, err := s.editorOf(e, source)
+	if err != nil {
+		return err
+	}
+	record, err := e.App.FindRecordById("sources", source.ID)
+	if err != nil {
+		return err
+	}
+	form := e.Request.PostForm
+	if outdated(e, record) {
+		return s.done(e, setupPath(source)+"?"+url.Values{"request": {form.Get("request")}}.Encode(), views.Bad, changedMeanwhile)
+	}
+	rules := optionsOf(source.Kind, source.Options, form)
+	record.Set("options", rules)
+	refused, err := save(e, record)
+	if err != nil {
+		return err
+	}
+	if refused != nil {
+		edits := optionFields(source.Kind, rules)
+		edits.Set("request", form.Get("request"))
+		edits.Set(views.VersionField, form.Get(views.VersionField))
+		return s.done(e, setupPath(source)+"?"+edits.Encode(), views.Bad, "Nothing was saved: "+refused.Problem)
+	}
+	return s.saved(e, record, editor.HasEvents && changesIDs(source.Options, rules))
+}
