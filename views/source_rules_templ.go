@@ -302,13 +302,13 @@ func customRules(form Form, hasEvents bool) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = form.input(field{name: "signature_path", label: "Path of the token or signature", example: "meta.signature", hint: "In place of a header."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.input(field{name: "signature_path", label: "Path of the token or signature", example: "meta.signature"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = fold("It is in the body", form.uses("signature_path")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fold("The body carries it, not a header", form.uses("signature_path")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

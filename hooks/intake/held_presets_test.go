@@ -21,12 +21,12 @@ func TestEveryPresetsHeldRequestPassesWithTheRightSecret(t *testing.T) {
 		if err != nil {
 			continue // only its sender can sign it
 		}
-		wrong := &Source{Source: store.Source{Secret: "mistyped"}, Kind: kind, Options: options}
+		wrong := &Source{Secret: "mistyped", Kind: kind, Options: options}
 		held := refusedRequest{source: wrong, request: request, refusal: store.Refusal{At: request.Now, Status: http.StatusUnauthorized}}.sealed()
 		if _, refusal := holder.Judge(wrong, held); refusal == nil {
 			t.Errorf("%s passes with the wrong secret", kind.Name)
 		}
-		right := &Source{Source: store.Source{Secret: verifying}, Kind: kind, Options: options}
+		right := &Source{Secret: verifying, Kind: kind, Options: options}
 		if arrival, refusal := holder.Judge(right, held); refusal != nil || len(arrival.Events) == 0 {
 			t.Errorf("%s: %+v", kind.Name, refusal)
 		}
