@@ -37,8 +37,14 @@ func TestASourceIsSetUpFromAPastedRequestWithoutJavaScript(t *testing.T) {
 	admin.Submit(setup, "version", version, "batch_path", "events", "id_paths", "event_id").Expect(http.StatusOK, "The source is saved")
 	admin.Submit(setup, "version", version, "id_paths", "other").Expect(http.StatusOK, "Nothing was saved", `value="event_id"`)
 
+	admin.Submit(setup+"/paste", "headers", "X-Hub-Signature-256: sha256="+hexHMAC("tok-right", parcels), "body", parcels).
+		Expect(http.StatusOK, "It is refused", "signed as GitHub signs")
+	admin.Submit(setup+"/paste", "headers", "X-Hub-Signature-256: sha256="+hexHMAC("other", parcels), "body", parcels).
+		Expect(http.StatusOK, "None of the usual schemes")
+	admin.Submit(setup+"/paste", "headers", "Authorization: Bearer tok-right", "body", parcels).Expect(http.StatusOK, "The check passes")
+
 	// What was pasted passes the check, and must still never become an event.
-	admin.Submit(source+"/held/1/check").Expect(http.StatusOK, "nothing left to check", "No request is held")
+	admin.Submit(lastHeld(in, source)+"/check").Expect(http.StatusOK, "nothing left to check", "No request is held")
 	in.ExpectInt(0, `SELECT count(*) FROM events`)
 
 	in.Send("/webhook/custom?token=tok-right", parcels).Expect(http.StatusOK, `"accepted":2`)
@@ -60,11 +66,10 @@ func TestAnAdminTeachesASenderAndRecoversItsRequests(t *testing.T) {
 	tab.Follow("Batch from events").Follow("Id from event_id").Sees("A batch of 2 events", "ev_2")
 	tab.Type("type_path", "parcel.ref\\ no").Await("Type P-7")
 	tab.Type("type_path", "event").Enter().Sees("Type parcel.sent")
-	browser.Eval[string](tab, `document.querySelector("#check").value = "hmac"`)
-	tab.Type("header", "X-Acme-Signature").Type("prefix", "v1=").Await("The check passes").Audit()
+	tab.Sees("HMAC-SHA256 of the body, as hex in X-Acme-Signature").Audit().Follow("Use this check").Sees("The check passes", "ev_2")
 	tab.Resize(360)
 	tab.Audit().Follow("Save the rules").Sees("1 refused request")
-	tab.Follow("Review and check again").Audit().Follow("401").Sees("It passes with today’s settings").Audit()
+	tab.Follow("Review and check again").Follow("401").Sees("It passes with today’s settings").Audit()
 	tab.Follow("Check again").Sees("1 request passed: 2 new events")
 	in.ExpectInt(2, `SELECT count(*) FROM events WHERE type LIKE 'parcel.%'`)
 }

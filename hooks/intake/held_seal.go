@@ -61,7 +61,9 @@ func (s *seals) add(header string, index int, readings ...string) {
 // sealed returns the request as it may be stored.
 func (r refusedRequest) sealed() store.HeldRequest {
 	request, settings := r.request, r.source.settings(r.request.Now)
-	head := redact.Head(request.Method, request.URL.RawQuery, request.Header, redact.Credentials{Header: settings.Options.Header, Secrets: settings.Secrets})
+	credentials := r.source.Credentials()
+	credentials.Header = settings.Options.Header // a preset's own is a signature, which a later check needs
+	head := redact.Head(request.Method, request.URL.RawQuery, request.Header, credentials)
 	s, kept := seals{Salt: []byte(rand.Text())}, head.Header()
 
 	sent := strings.Split(request.URL.RawQuery, "&")

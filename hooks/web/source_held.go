@@ -88,18 +88,19 @@ func (s *Site) heldRequest(e *core.RequestEvent) error {
 // shownRequest hides secrets from admins too: a refused request may carry the
 // right token, and no saved secret is ever shown again.
 func shownRequest(source *intake.Source, head inbound.Head, body []byte) (shown views.ShownRequest) {
-	header := head.Header()
-	shown.Head = redact.ShowHead(redact.Head(head.Method, head.Query, header,
-		redact.Credentials{Header: source.Options.Header, Secrets: []string{source.Secret, source.PreviousSecret}}))
-	shown.Body, shown.Cut = redact.Show(readKept(shown.Head, body), shownBytes)
+	shown.Head = redact.ShowHead(redact.Head(head.Method, head.Query, head.Header(), source.Credentials()))
+	shown.Body, shown.Cut = redact.Show(readKept(source, shown.Head, body), shownBytes)
 	shown.Body = withoutSecrets(source, shown.Body)
 	return shown
 }
 
-func readKept(head inbound.Head, body []byte) payload.Body {
+// readKept reads a body, without the values of the source's further secret keys.
+func readKept(source *intake.Source, head inbound.Head, body []byte) payload.Body {
 	header := head.Header()
 	sent := payload.Sent{Bytes: body, ContentType: header.Get("Content-Type"), Encoding: payload.Encoding(header), Query: head.Query, Header: header}
-	return sent.Read(payload.Room{Limit: intake.MaxHeldBody})
+	read := sent.Read(payload.Room{Limit: intake.MaxHeldBody})
+	read.Doc = redact.Keys(read.Doc, source.Kind.SecretKeys(source.Options))
+	return read
 }
 
 // withoutSecrets hides a source's own secrets, which a sender may put under any key.

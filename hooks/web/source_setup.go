@@ -11,8 +11,8 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"onceover/hooks/diagnose"
+	"onceover/hooks/inbound"
 	"onceover/hooks/intake"
-	"onceover/hooks/payload"
 	"onceover/hooks/preset"
 	"onceover/hooks/redact"
 	"onceover/hooks/store"
@@ -66,6 +66,11 @@ func (s *Site) setup(e *core.RequestEvent) error {
 		page.Samples = append(page.Samples, views.Sample{Key: key, At: sample.At, Held: sample.ID != 0})
 	}
 
+	if query.Get("pick") == views.PickCheck {
+		if check, _ := recognise(source, sample); check != nil {
+			rules = withCheck(rules, *check)
+		}
+	}
 	page.Rules, page.Pasted, page.Form.Values = rules, sample.Pasted, optionFields(source.Kind, rules)
 	page.Form.Values.Set("request", key)
 	page.Form.Values.Set(views.VersionField, cmp.Or(query.Get(views.VersionField), source.UpdatedAt.Format(types.DefaultDateLayout)))
@@ -82,7 +87,7 @@ func (s *Site) try(page *views.SetupPage, sample store.HeldRequest) {
 	shown := shownRequest(page.Source, sample.Head, nil).Head
 	page.Request = shownRequest(&trying, shown, sample.Body)
 	header := page.Request.Head.Header()
-	whole := readKept(page.Request.Head, sample.Body).Doc.Opened()
+	whole := readKept(page.Source, page.Request.Head, sample.Body).Doc.Opened()
 	item := whole
 
 	if bad, ok := errors.AsType[*preset.OptionError](page.Source.Kind.CheckOptions(page.Rules)); ok {
@@ -91,6 +96,9 @@ func (s *Site) try(page *views.SetupPage, sample store.HeldRequest) {
 		trial := s.Intake.Held.Try(page.Source, page.Rules, sample)
 		events := trial.Result.Events
 		page.Verdict, page.Reason, page.Batch, page.Items = trial.Verdict, trial.Reason, trial.Result.Batch, len(events)
+		if trial.Verdict == intake.Refused || trial.Verdict == intake.ProofGone {
+			page.Check, page.Presets = recognise(page.Source, sample)
+		}
 		ids := map[string]bool{}
 		for i, event := range events {
 			if ids[event.ID] = true; i < shownItems {
@@ -100,12 +108,37 @@ func (s *Site) try(page *views.SetupPage, sample store.HeldRequest) {
 			}
 		}
 		if page.DistinctIDs = len(ids); page.Batch && len(events) > 0 {
-			item = payload.ReadBody(events[0].Body, "").Doc.Opened()
+			item = readKept(page.Source, inbound.Head{}, events[0].Body).Doc.Opened()
 		}
 	}
 	page.Fields = slices.DeleteFunc(diagnose.FieldsOf(header, whole, item), func(f diagnose.Field) bool {
 		return withoutSecrets(page.Source, f.Value) != f.Value || !f.InHeader && f.Name == page.Rules.SignaturePath
 	})
+}
+
+// recognise returns the custom check and the presets under which a sample passes with the source's secret.
+func recognise(source *intake.Source, sample store.HeldRequest) (check *preset.Options, presets []*preset.Preset) {
+	for _, match := range source.Recognise(sample) {
+		if match.Preset.HasRules() {
+			check = &match.Options
+		} else {
+			presets = append(presets, match.Preset)
+		}
+	}
+	if check != nil && check.Header == "" {
+		return check, nil // a bearer token suits many presets, and so points to none
+	}
+	return check, presets
+}
+
+// withCheck returns the rules with another check, and all else as it was.
+func withCheck(rules, check preset.Options) preset.Options {
+	to, from := ruleTexts(&rules), ruleTexts(&check)
+	for _, name := range []string{"check", "header", "signature_path", "algorithm", "encoding", "key_encoding", "prefix", "separator",
+		"signed_text", "time_header", "time_path", "time_prefix", "time_format", "tolerance"} {
+		*to[name] = *from[name]
+	}
+	return rules
 }
 
 // pick applies a click on a field, written "option:name". A second click undoes it.
