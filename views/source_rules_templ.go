@@ -422,7 +422,7 @@ func signedText(form Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.input(field{name: "time_prefix", label: "Or its prefix beside the signature", example: "t="}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.input(field{name: "time_prefix", label: "Or its prefix in the signature", example: "t="}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -440,7 +440,7 @@ func signedText(form Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.input(field{name: "tolerance", label: "It may be off by", example: "5m", hint: "Five minutes if empty. Write off for any age."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.input(field{name: "tolerance", label: "It may be off by", example: "5m", hint: "Five minutes if empty. “off” allows any age."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -96,6 +96,10 @@ func (h *Holder) Judge(source *Source, held store.HeldRequest) (*inbound.Arrival
 	request := reopen(held, settings)
 	result, refusal := source.Kind.Receive(request, settings)
 	if refusal != nil {
+		if refusal.Kind == preset.KindSignature && request.Header.Get("Authorization") == inbound.Dropped {
+			refusal = &preset.Refusal{Status: refusal.Status, Kind: refusal.Kind,
+				Message: refusal.Message + ". If the sender signs in Authorization, that was not kept, and only the sender can send this again"}
+		}
 		return nil, refusal
 	}
 	if lacksToken(held, request) {

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"onceover/hooks/preset"
@@ -27,7 +28,12 @@ func TestEveryPresetsHeldRequestPassesWithTheRightSecret(t *testing.T) {
 			t.Errorf("%s passes with the wrong secret", kind.Name)
 		}
 		right := &Source{Secret: verifying, Kind: kind, Options: options}
-		if arrival, refusal := holder.Judge(right, held); refusal != nil || len(arrival.Events) == 0 {
+		arrival, refusal := holder.Judge(right, held)
+		if kind.Name == "monday" { // Its signature is a bearer's token, and those are never kept.
+			if refusal == nil || !strings.Contains(refusal.Message, "was not kept") {
+				t.Errorf("monday: %+v", refusal)
+			}
+		} else if refusal != nil || len(arrival.Events) == 0 {
 			t.Errorf("%s: %+v", kind.Name, refusal)
 		}
 	}
