@@ -2,14 +2,13 @@
 package route
 
 import (
-	"slices"
 	"strings"
 )
 
-// Rule is what a destination takes.
+// Rule is what a destination takes, as far as that can be told without an event's body.
 type Rule struct {
 	SourceID string   // empty for every source that checks its requests
-	Types    []string // empty for all
+	Types    []string // empty for all; one that starts with ! leaves a type out
 }
 
 // Event is what a rule looks at.
@@ -18,7 +17,7 @@ type Event struct {
 	Checked        bool // its request passed a signature or token check
 }
 
-// Verdict is what a rule makes of an event. A later one came closer to being forwarded.
+// Verdict is what a rule makes of an event.
 type Verdict int
 
 // The verdicts.
@@ -26,7 +25,8 @@ const (
 	OtherSource Verdict = iota
 	Unchecked
 	OtherType
-	Forward
+	TypeLeftOut
+	Forward // unless the destination's filter, an [Expression], is not true
 )
 
 // Decide says whether an event is forwarded.
@@ -36,7 +36,18 @@ func Decide(rule Rule, event Event) Verdict {
 		return OtherSource
 	case rule.SourceID == "" && !event.Checked:
 		return Unchecked // or a stranger's event would go out under our signature
-	case len(rule.Types) > 0 && !slices.ContainsFunc(rule.Types, func(pattern string) bool { return matches(pattern, event.Type) }):
+	}
+	listed, chosen := false, false
+	for _, pattern := range rule.Types {
+		pattern, leavesOut := strings.CutPrefix(pattern, "!")
+		switch {
+		case !leavesOut:
+			listed, chosen = true, chosen || matches(pattern, event.Type)
+		case matches(pattern, event.Type):
+			return TypeLeftOut
+		}
+	}
+	if listed && !chosen {
 		return OtherType
 	}
 	return Forward
