@@ -61,6 +61,7 @@ func Register(app *pocketbase.PocketBase, config Config) {
 
 // inbox is one running main node.
 type inbox struct {
+	address string // of its own pages
 	app     core.App
 	config  Config
 	version string
@@ -93,6 +94,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	if e.Listener, err = net.Listen("tcp", e.Server.Addr); err != nil {
 		return err
 	}
+	in.address = ownAddress(e, in.config, command)
 	in.addRecordRules()
 	if err := applyEnvironment(e.App, in.config); err != nil {
 		return err
@@ -107,15 +109,14 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	}
 
 	e.Listener = limit(e.Server, e.Listener)
-	address := ownAddress(e, in.config, command)
-	e.InstallerFunc = func(_ core.App, installer *core.Record, _ string) error { return printSetUpLink(installer, address) }
+	e.InstallerFunc = func(_ core.App, installer *core.Record, _ string) error { return printSetUpLink(installer, in.address) }
 	if err := e.Next(); err != nil {
 		return err
 	}
 	e.Server.Handler = in.intake.Before(e.Server.Handler)
 
 	in.start()
-	printWelcome(e, address, in.sources.BySlug(store.DefaultSlug))
+	printWelcome(e, in.address, in.sources.BySlug(store.DefaultSlug))
 	return nil
 }
 

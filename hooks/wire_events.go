@@ -10,6 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/convert"
 	"onceover/hooks/fetch"
 	"onceover/hooks/forward"
@@ -78,7 +79,8 @@ func (in *inbox) addSummaries() (err error) {
 }
 
 func (in *inbox) addForwards() error {
-	in.forwarder = forward.New(in.store, in.config.Forward, in.loop)
+	in.forwarder = forward.New(in.store, in.config.Forward,
+		forward.Inbox{Sources: &in.sources, Mailer: chat.NewMailer(in.app), Address: in.address, ModelBack: in.summaries.Back}, in.loop)
 	in.onStored = append(in.onStored, in.forwarder.Waiting()...)
 	in.loop(upkeep.Waits(in.store, in.wake))
 	if in.config.RetentionDays > 0 {

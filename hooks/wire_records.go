@@ -24,5 +24,6 @@ func (in *inbox) addRecordRules() {
 
 	app.OnRecordCreate("destinations").BindFunc(records.SaveDestination)
 	app.OnRecordUpdate("destinations").BindFunc(records.SaveDestination)
-	app.OnRecordEnrich("destinations").BindFunc(records.HideDestinationSecret)
+	app.OnRecordEnrich("destinations").BindFunc(records.HideDestinationSecrets)
+	app.OnRecordCreateRequest("destinations").BindFunc(records.RefuseUnreadStart)
 }

@@ -16,6 +16,7 @@ import (
 
 	"onceover/hooks/guard"
 	"onceover/hooks/payload"
+	"onceover/hooks/redact"
 	"onceover/hooks/store"
 )
 
@@ -26,7 +27,7 @@ const (
 	shortestToken = 8
 )
 
-func answered(to store.Destination, status int, body string) store.Answer {
+func answered(to store.Destination, r *request, status int, body string) store.Answer {
 	text := strings.TrimSpace(fmt.Sprintf("Answered %d %s", status, http.StatusText(status))) + "."
 	switch {
 	case status/100 == 3:
@@ -34,7 +35,12 @@ func answered(to store.Destination, status int, body string) store.Answer {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		text += " Check that both sides have the same secret."
 	}
-	return store.Answer{Status: status, Text: text, Reply: payload.Line(redact(to, body), keptReply)}
+	return store.Answer{Status: status, Text: text, Reply: payload.Line(withoutSecrets(to, body, r.secrets...), keptReply)}
+}
+
+// notSent keeps the cause apart from our sentence, since it may quote the event.
+func notSent(to store.Destination, failure unsendable) store.Answer {
+	return store.Answer{Text: failure.what, Reply: redact.SafeLine(withoutSecrets(to, failure.cause.Error()), keptReply)}
 }
 
 func noAnswer(to store.Destination, err error, timeout time.Duration) store.Answer {
@@ -57,18 +63,25 @@ func noAnswer(to store.Destination, err error, timeout time.Duration) store.Answ
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
 		text = "The connection was closed before an answer came."
 	default:
-		text = "The request failed: " + payload.Line(redact(to, err.Error()), keptReply) + "."
+		text = "The request failed: " + payload.Line(withoutSecrets(to, err.Error()), keptReply) + "."
 	}
 	return store.Answer{Text: text}
 }
 
-// redact takes the destination's secrets out of a text. An error page often
+// withoutSecrets takes the destination's secrets out of a text. An error page often
 // quotes the path that it was asked for, and a Slack URL's path is its key.
-func redact(to store.Destination, text string) string {
+func withoutSecrets(to store.Destination, text string, more ...string) string {
 	if text == "" {
 		return ""
 	}
-	secrets := []string{to.Secret}
+	secrets := append([]string{to.Secret}, more...)
+	for _, value := range to.Headers {
+		for word := range strings.FieldsSeq(value) {
+			if len(word) >= shortestToken {
+				secrets = append(secrets, word)
+			}
+		}
+	}
 	if u, err := url.Parse(to.URL); err == nil {
 		password, _ := u.User.Password()
 		query, _ := url.QueryUnescape(u.RawQuery) // a query that cannot be unescaped is still covered as it is

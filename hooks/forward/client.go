@@ -2,18 +2,15 @@ package forward
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
 	"io"
 	"net"
 	"net/http"
-	"strconv"
 	"time"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/guard"
 	"onceover/hooks/memory"
-	"onceover/hooks/route"
+	"onceover/hooks/payload"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
 )
@@ -24,7 +21,7 @@ const (
 	maxReplyHeader = 64 << 10
 )
 
-// client makes signed requests to the addresses that the guard lets through.
+// client makes requests to the addresses that the guard lets through.
 type client struct {
 	http    *http.Client
 	timeout time.Duration
@@ -37,7 +34,7 @@ func newClient(config Config) *client {
 		Transport: &http.Transport{
 			DialContext:            (&net.Dialer{Control: guard.Control(config.Allow), Timeout: config.Timeout}).DialContext,
 			TLSHandshakeTimeout:    config.Timeout,
-			MaxIdleConnsPerHost:    width,
+			MaxIdleConnsPerHost:    mostConcurrency,
 			IdleConnTimeout:        30 * time.Second,
 			MaxResponseHeaderBytes: maxReplyHeader,
 			DisableCompression:     true,
@@ -49,6 +46,7 @@ func newClient(config Config) *client {
 type reply struct {
 	store.Answer
 	retryAfter time.Duration
+	took       time.Duration
 }
 
 // unavailable reports a failure that any other event would have met too.
@@ -61,13 +59,14 @@ func (r reply) unavailable() bool {
 }
 
 // post makes one try. Nothing in its reply gives away the URL or the secret.
-func (c *client) post(ctx context.Context, to store.Destination, id string, body *memory.Spooled) reply {
+func (c *client) post(ctx context.Context, to store.Destination, r *request, body *memory.Spooled) reply {
 	timeout := c.timeout + time.Duration(body.Size()>>20)*time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	request, err := signedRequest(ctx, to, id, body)
-	if err != nil {
-		return reply{Answer: noAnswer(to, err, timeout)}
+	request := (&http.Request{Method: r.method, URL: r.url, Header: r.header, ContentLength: body.Size()}).WithContext(ctx)
+	if body.Size() > 0 {
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(body, 0, body.Size())), nil }
+		request.Body, _ = request.GetBody()
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
@@ -76,35 +75,18 @@ func (c *client) post(ctx context.Context, to store.Destination, id string, body
 	defer response.Body.Close()
 	text, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // the status alone decides
 	wait, _ := worker.RetryAfter(response.Header.Get("Retry-After"), time.Now())
-	return reply{Answer: answered(to, response.StatusCode, string(text)), retryAfter: min(wait, maxRetryAfter)}
+	return reply{Answer: answered(to, r, response.StatusCode, string(text)), retryAfter: min(wait, maxRetryAfter)}
 }
 
-// signedRequest follows Standard Webhooks. Its library's Sign is not used,
-// because that makes three more copies of a body that may be 25 MiB.
-func signedRequest(ctx context.Context, to store.Destination, id string, body *memory.Spooled) (*http.Request, error) {
-	key, err := route.SigningKey(to.Secret)
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL, nil)
-	if err != nil {
-		return nil, err
-	}
-	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
-	mac := hmac.New(sha256.New, key)
-	mac.Write([]byte(id + "." + timestamp + "."))
-	request.ContentLength = body.Size()
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(body, 0, body.Size())), nil }
-	request.Body, _ = request.GetBody()
-	if _, err := io.Copy(mac, io.NewSectionReader(body, 0, body.Size())); err != nil {
-		return nil, err
-	}
+// mailTaken stands for a mail server's acceptance, as SMTP numbers it.
+const mailTaken = 250
 
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", "Onceover")
-	request.Header.Set("Idempotency-Key", id)
-	request.Header.Set("Webhook-Id", id)
-	request.Header.Set("Webhook-Timestamp", timestamp)
-	request.Header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
-	return request, nil
+// mail makes one try of an e-mail. The operator chose the mail server, so the guard does not apply.
+func (c *client) mail(ctx context.Context, mailer *chat.Mailer, to store.Destination, r *request) reply {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	if err := mailer.Send(ctx, to.URL, r.id, r.mail); err != nil {
+		return reply{Answer: store.Answer{Text: "Not sent: " + payload.Line(err.Error(), keptReply) + "."}}
+	}
+	return reply{Answer: store.Answer{Status: mailTaken, Text: "The mail server took it."}}
 }

@@ -3,10 +3,10 @@ package forward
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"time"
 
-	"onceover/hooks/memory"
 	"onceover/hooks/store"
 )
 
@@ -30,6 +30,8 @@ type Destination struct {
 	Health Health
 	// Note explains Health in plain sentences.
 	Note string
+	// Holding is the failing forward that an ordered destination's others wait for, or nil.
+	Holding *store.Head
 }
 
 // Destinations returns every destination, oldest first.
@@ -38,15 +40,23 @@ func (f *Forwarder) Destinations(ctx context.Context) ([]Destination, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the destinations: %w", err)
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	list := make([]Destination, len(rows))
 	for i, row := range rows {
+		f.mu.Lock()
 		if l := f.lane(row.Outbox); l != nil {
 			row.Standing, row.Paused = l.standing, l.stopped()
 		}
-		list[i].Destination = row
-		list[i].Health, list[i].Note = healthOf(row, f.now())
+		f.mu.Unlock()
+		if list[i].Destination = row; row.InOrder && row.MostFailures > 0 {
+			head, err := f.store.Head(ctx, row.Outbox)
+			if err != nil && !errors.Is(err, store.ErrNotFound) {
+				return nil, fmt.Errorf("read the destinations: %w", err)
+			}
+			if head.Failures > 0 {
+				list[i].Holding = &head
+			}
+		}
+		list[i].Health, list[i].Note = healthOf(list[i], f.now())
 	}
 	return list, nil
 }
@@ -65,20 +75,24 @@ func (f *Forwarder) Destination(ctx context.Context, id string) (Destination, er
 	return Destination{}, store.ErrNotFound
 }
 
-func healthOf(d store.Destination, now time.Time) (Health, string) {
+func healthOf(d Destination, now time.Time) (Health, string) {
 	switch {
 	case d.Gone:
 		return Disabled, "It answered 410 Gone, so nothing more is sent. Events wait until you resume it."
 	case d.Paused:
 		return Paused, "Nothing is sent. Events wait until you resume it."
-	case d.Streak >= width:
+	case d.Holding != nil && d.Holding.Failed:
+		return Failing, "Events go in order, and one has failed. The rest wait until you retry or skip it."
+	case d.Holding != nil:
+		return Failing, "Events go in order, so the rest wait while one is tried again. " + d.LastAnswer
+	case d.Streak >= threshold:
 		return Failing, "It keeps failing, so events wait while one at a time is tried. " + d.LastAnswer
 	case now.Before(d.ResumeAt) && !d.FailingSince.IsZero():
 		return Failing, "It asked for a break, so events wait until then. " + d.LastAnswer
 	case !d.FailingSince.IsZero():
 		return Failing, "The last try failed. " + d.LastAnswer
 	case d.Failed > 0:
-		return Refusing, fmt.Sprintf("The last try went through, but some events were given up: %d. Retry them once the receiver is fixed.", d.Failed)
+		return Refusing, fmt.Sprintf("Some events were given up: %d. Each says why; retry them once that is fixed.", d.Failed)
 	case d.MostFailures > 0:
 		return Refusing, "The last try went through, but other events have failed and wait for another try."
 	case d.TriedAt.IsZero():
@@ -87,44 +101,59 @@ func healthOf(d store.Destination, now time.Time) (Health, string) {
 	return Healthy, "The last try went through."
 }
 
-// Test sends a made-up event of the type onceover.test, even to a paused
-// destination. Its answer counts toward the destination's health like any other.
-// The error is only for an id that cannot be found.
+// Test sends a made-up event, even to a paused destination. Its answer counts
+// toward the destination's health like any other, and a success releases the backlog.
 func (f *Forwarder) Test(ctx context.Context, destinationID string) (store.Answer, error) {
 	d, err := f.Destination(ctx, destinationID)
 	if err != nil {
 		return store.Answer{}, err
 	}
+	r, err := f.testRequest(ctx, d.Destination)
+	if failure, ok := errors.AsType[unsendable](err); ok {
+		return notSent(d.Destination, failure), nil
+	}
+	if err != nil {
+		return store.Answer{}, err
+	}
+	got, err := f.deliver(ctx, d.Destination, &r, func() {})
+	if err == nil && ctx.Err() == nil {
+		f.change(d.Outbox, func(l *lane) {
+			l.noteTest(got, f.now())
+			l.keepGap(f.now())
+		})
+	}
+	return got.Answer, err
+}
+
+// testRequest is of the type onceover.test, which no app acts on.
+func (f *Forwarder) testRequest(ctx context.Context, to store.Destination) (request, error) {
 	event := store.Outgoing{
 		SourceSlug: "onceover", Body: store.Body{Bytes: []byte("{}")},
 		EventID: "test_" + rand.Text(), Type: "onceover.test", Summary: "A test from Onceover.", CreatedAt: f.now(), Test: true,
 	}
-	body, err := memory.Spool(f.store.Dir(), message(d.Format, event))
-	if err != nil {
-		return store.Answer{}, err
+	if to.Format == store.FormatOriginal {
+		event.SourceID = to.SourceID
+		event.Body = store.Body{ContentType: "application/json", Checked: true,
+			Bytes: fmt.Appendf(nil, `{"id":%q,"object":"event","type":%q,"test":true}`, event.EventID, event.Type)}
 	}
-	defer body.Close()
-	got := f.client.post(ctx, d.Destination, webhookID(event.Event, d.ID, 0), body)
-	if ctx.Err() == nil {
-		f.change(d.Outbox, func(l *lane) { l.noteTest(got, f.now()) })
+	r, err := f.compose(ctx, to, webhookID(event.Event, to.ID, 0), []store.Outgoing{event})
+	if errors.As(err, new(unsendable)) && to.Body != "" {
+		to.Body = "" // it was written for real payloads, and a test has none
+		return f.compose(ctx, to, r.id, []store.Outgoing{event})
 	}
-	return got.Answer, nil
+	return r, err
 }
 
-// RetryFailed gives a destination's failed forwards a fresh schedule, under the
-// ids they had, and returns how many there are. Those that wait for a retry go
-// now too. A long list is worked through in the background, across restarts.
-func (f *Forwarder) RetryFailed(ctx context.Context, destinationID string) (int64, error) {
-	d, err := f.Destination(ctx, destinationID)
-	if err != nil {
-		return 0, err
-	}
+// Retry gives a destination's failed forwards a fresh schedule, under the ids they had. Those
+// that wait for a retry or behind the circuit breaker go now too. A long list is
+// worked through in the background, across restarts.
+func (f *Forwarder) Retry(d Destination) error {
 	if err := f.store.RetryForwards(d.Outbox, f.now()); err != nil {
-		return 0, fmt.Errorf("retry forwards: %w", err)
+		return fmt.Errorf("retry forwards: %w", err)
 	}
 	f.bulk.Wake()
-	f.change(d.Outbox, (*lane).reopen)
-	return d.Failed, nil
+	f.change(d.Outbox, func(l *lane) { l.reopen(f.now()) })
+	return nil
 }
 
 func (f *Forwarder) change(outbox int64, apply func(*lane)) {

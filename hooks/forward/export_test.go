@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	Width     = width
+	Threshold = threshold
 	LargeBody = largeBody
 )
 

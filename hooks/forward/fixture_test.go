@@ -1,6 +1,7 @@
 package forward_test
 
 import (
+	"context"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -11,9 +12,11 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"go.uber.org/goleak"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/forward"
 	"onceover/hooks/forward/forwardtest"
 	"onceover/hooks/inbound"
+	"onceover/hooks/intake"
 	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
@@ -33,6 +36,9 @@ type fixture struct {
 	config forward.Config
 	clock  atomic.Int64
 	loops  []*worker.Loop
+
+	sources   intake.Sources
+	modelBack time.Time
 
 	unchecked bool // its events come from an open source
 }
@@ -54,13 +60,22 @@ func (f *fixture) now() time.Time { return time.UnixMilli(f.clock.Load()) }
 // restart forgets everything that is not on disk.
 func (f *fixture) restart() {
 	f.loops = nil
-	f.Forwarder = forward.New(f.db.Store, f.config, func(job worker.Job) *worker.Loop {
+	f.loadSources()
+	inbox := forward.Inbox{Sources: &f.sources, Mailer: chat.NewMailer(f.db.App), Address: "https://inbox.example",
+		ModelBack: func(context.Context) (time.Time, error) { return f.modelBack, nil }}
+	f.Forwarder = forward.New(f.db.Store, f.config, inbox, func(job worker.Job) *worker.Loop {
 		f.loops = append(f.loops, worker.New(job, &f.db.Clock, nil))
 		return f.loops[len(f.loops)-1]
 	})
 	f.SetClock(f.now)
 	f.t.Cleanup(f.Close)
 	f.must(f.Reload())
+}
+
+func (f *fixture) loadSources() {
+	rows, err := f.db.Store.Sources(f.t.Context())
+	f.must(err)
+	f.must(f.sources.Replace(rows))
 }
 
 // run starts the real loops, in place of calls to after.
@@ -168,7 +183,7 @@ func (f *fixture) only(event store.Event) forward.Forward {
 	forwards, why, err := f.Of(f.t.Context(), event)
 	f.must(err)
 	if len(forwards) != 1 {
-		f.t.Fatalf("got %d forwards, want 1. %s", len(forwards), why)
+		f.t.Fatalf("got %d forwards, want 1. %v", len(forwards), why)
 	}
 	return forwards[0]
 }

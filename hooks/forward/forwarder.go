@@ -4,7 +4,7 @@
 // Four loops share the work. The router reads the log and adds forwards. The
 // queue stores results and reads what is due into one lane for each destination.
 // The senders take from the lanes, and never wait for a sync. The fourth does bulk
-// work in small steps. Nothing in memory needs to outlive the process: a forward
+// work, such as backfills, in small steps. Nothing in memory needs to outlive the process: a forward
 // is due until its result is on disk.
 package forward
 
@@ -17,7 +17,9 @@ import (
 	"sync"
 	"time"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/guard"
+	"onceover/hooks/intake"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
 )
@@ -37,13 +39,24 @@ func (c Config) Check() error {
 	return nil
 }
 
+// Inbox is what a forwarder needs of the rest of the program.
+type Inbox struct {
+	Sources *intake.Sources
+	Mailer  *chat.Mailer
+	Address string // of the pages, for links
+	// ModelBack returns a time before which the model writes no summary.
+	ModelBack func(context.Context) (time.Time, error)
+}
+
 // Forwarder sends forwards and tells the pages about them. It is safe for concurrent use.
 type Forwarder struct {
 	store  *store.Store
+	inbox  Inbox
 	client *client
 	now    func() time.Time
 
 	router, queue, senders, bulk *worker.Loop
+	expressions                  expressions
 
 	// syncing orders the exchanges between lanes and the database, so that an
 	// older reading of a destination never replaces a newer one. Take it before mu.
@@ -57,8 +70,8 @@ type Forwarder struct {
 
 // New returns a forwarder whose loops are made by loop. The caller calls Reload,
 // runs the loops, and calls Close once they have stopped.
-func New(s *store.Store, config Config, loop func(worker.Job) *worker.Loop) *Forwarder {
-	f := &Forwarder{store: s, client: newClient(config), now: s.Clock.Now}
+func New(s *store.Store, config Config, inbox Inbox, loop func(worker.Job) *worker.Loop) *Forwarder {
+	f := &Forwarder{store: s, inbox: inbox, client: newClient(config), now: s.Clock.Now}
 	f.router = loop(worker.Step("router", worker.Yielding, f.route))
 	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.exchange))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
@@ -86,9 +99,10 @@ func (f *Forwarder) Reload() error {
 		if lanes[i] = f.lane(row.Outbox); lanes[i] == nil {
 			lanes[i] = newLane(row)
 		}
-		lanes[i].update(row)
+		lanes[i].update(row, f.now())
 	}
 	f.lanes = lanes
+	f.expressions.byText.Clear()
 	f.router.Wake()
 	f.queue.Wake()
 	f.bulk.Wake()
@@ -115,6 +129,9 @@ func (f *Forwarder) lane(outbox int64) *lane {
 
 func (f *Forwarder) tidy(ctx context.Context) (time.Time, error) {
 	worked, err := f.store.TidyForwards(ctx)
+	if err == nil && !worked {
+		worked, err = f.backfill(ctx)
+	}
 	if err != nil || !worked {
 		return time.Time{}, err
 	}

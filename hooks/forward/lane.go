@@ -1,166 +1,160 @@
 package forward
 
 import (
-	"log/slog"
-	"net/http"
+	"cmp"
+	"maps"
 	"time"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/store"
-	"onceover/hooks/worker"
 )
 
 const (
-	// width is how many requests a destination gets at once. Each failure in a
-	// row takes one away, so a dead one sees this many and then only probes.
-	width = 16
-	// maxRetryAfter bounds the wait that a destination can ask for.
-	maxRetryAfter = 24 * time.Hour
+	// usualConcurrency is how many requests a destination gets at once unless it says otherwise.
+	usualConcurrency = 16
+	mostConcurrency  = 64
+	// timerSlack is how late a paced request may leave without putting off the next.
+	timerSlack = 2 * time.Millisecond
 )
-
-// retries are the waits between a forward's tries: about three days in all.
-var retries = worker.Schedule{
-	time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
-	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour, 12 * time.Hour, 16 * time.Hour, 24 * time.Hour,
-}
-
-// probes are the waits between tries of a destination that keeps failing.
-var probes = worker.Schedule{1500 * time.Millisecond, 2 * time.Second, 4 * time.Second, 8 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute}
 
 // lane is the work in hand for one destination. Lanes share no limit,
 // so a slow destination delays only itself.
 type lane struct {
-	to       store.Destination // for its settings; the standing here is the newer one
-	standing store.Standing
-	changed  bool // the standing is not on disk yet
-	pausing  bool // nor is the pause that a 410 brought
+	to store.Destination // for its settings; the standing here is the newer one
+	breaker
 
-	ready   []store.DueForward
-	held    map[store.ForwardKey]bool // ready, being sent, or with a result that is not on disk yet
+	ready []store.DueForward
+	// held has the lead of each request that is ready, being sent, or with a result that is not on disk yet.
+	held    map[store.ForwardKey]bool
 	sending int
-	large   bool // one of those being sent has a large body
+	large   bool      // one of those being sent has a large body
+	nextAt  time.Time // the pace lets nothing leave before this
+
+	slowUntil time.Time // till then its expressions run one at a time, and not in the router
 }
 
 func newLane(to store.Destination) *lane {
-	return &lane{to: to, standing: to.Standing, held: map[store.ForwardKey]bool{}}
+	l := &lane{to: to, breaker: breaker{standing: to.Standing}, held: map[store.ForwardKey]bool{}}
+	l.nextAt = to.TriedAt.Add(Gap(to))
+	return l
+}
+
+// Gap is the least time between two of a destination's requests: by its own limit, or its service's.
+func Gap(to store.Destination) time.Duration {
+	if to.MaxPerMinute == 0 {
+		return chat.Gap(to.Format)
+	}
+	return max(chat.Gap(to.Format), time.Minute/time.Duration(to.MaxPerMinute))
+}
+
+// Concurrency is how many requests a destination gets at once while it works.
+func Concurrency(to store.Destination) int {
+	switch {
+	case to.InOrder:
+		return 1
+	case chat.Is(to.Format):
+		return cmp.Or(to.Concurrency, 1)
+	}
+	return cmp.Or(to.Concurrency, usualConcurrency)
 }
 
 // update applies an admin's change. A resumed or corrected destination is tried at once.
-func (l *lane) update(to store.Destination) {
+func (l *lane) update(to store.Destination, now time.Time) {
 	resumed := !to.Paused && (l.to.Paused || l.standing.Gone && !l.pausing)
 	if resumed || !sameTarget(l.to, to) {
 		l.standing.Gone, l.pausing = false, false
-		l.reopen()
+		l.reopen(now)
+	}
+	if to.InOrder != l.to.InOrder {
+		l.dropReady()
+	}
+	if to.When != l.to.When || to.Body != l.to.Body {
+		l.slowUntil = time.Time{}
 	}
 	l.to = to
 }
 
 func sameTarget(a, b store.Destination) bool {
-	return a.URL == b.URL && a.Secret == b.Secret && a.Format == b.Format
-}
-
-func (l *lane) reopen() {
-	l.standing.Streak, l.standing.ResumeAt, l.changed = 0, time.Time{}, true
+	return a.URL == b.URL && a.Secret == b.Secret && a.Format == b.Format && a.Body == b.Body && maps.Equal(a.Headers, b.Headers)
 }
 
 func (l *lane) stopped() bool { return l.to.Paused || l.standing.Gone }
 
-func (l *lane) probing() bool { return l.standing.Streak >= width }
+func (l *lane) slow(now time.Time) bool {
+	return now.Before(l.slowUntil) && l.slowUntil.Sub(now) <= slowFor
+}
 
-// take returns the next forward to send, if the destination may get one now.
-func (l *lane) take(now time.Time) (next store.DueForward, ok bool) {
-	limit := max(1, width-l.standing.Streak)
-	if l.to.Format == store.FormatSlack {
-		limit = 1 // a channel takes about one message a second
+func (l *lane) hold(forwards []store.DueForward) {
+	for _, forward := range forwards {
+		if lead := forward.Lead(forward.Batch); !l.held[lead] && len(l.held) < readAhead {
+			l.held[lead] = true
+			l.ready = append(l.ready, forward)
+		}
+	}
+}
+
+// dropReady forgets the forwards that have not left. Those still due are read again.
+func (l *lane) dropReady() {
+	for _, waiting := range l.ready {
+		delete(l.held, waiting.Lead(waiting.Batch))
+	}
+	l.ready = nil
+}
+
+// take returns the next forward to send, if the destination may get one now. If only its pace says no, at is when to ask again.
+func (l *lane) take(now time.Time) (next store.DueForward, at time.Time, ok bool) {
+	limit := l.narrow(Concurrency(l.to))
+	if l.slow(now) {
+		limit = 1
 	}
 	if len(l.ready) == 0 || l.sending >= limit || l.stopped() || l.resting(now) {
-		return next, false
+		return next, at, false
 	}
-	next = l.ready[0]
+	gap := Gap(l.to)
+	if latest := now.Add(max(gap, readPause)); l.nextAt.After(latest) {
+		l.nextAt = now.Add(gap) // the pace was raised, or the clock set back
+	}
+	if next = l.ready[0]; now.Before(l.nextAt) {
+		return next, l.nextAt, false
+	}
 	if isLarge(l.to, next) {
 		if l.large {
-			return next, false
+			return next, at, false
 		}
 		l.large = true
 	}
-	l.ready = l.ready[1:]
+	if now.Sub(l.nextAt) > timerSlack {
+		l.nextAt = now
+	}
+	l.nextAt, l.ready = l.nextAt.Add(gap), l.ready[1:]
 	l.sending++
-	return next, true
+	return next, at, true
+}
+
+// free gives back what take took.
+func (l *lane) free(t *try, now time.Time) {
+	l.sending--
+	if isLarge(t.to, t.due) {
+		l.large = false
+	}
+	switch {
+	case t.got == nil && l.sending == 0:
+		l.nextAt = now // nothing left, so the pace owes nothing
+	case chat.Is(t.to.Format):
+		l.keepGap(now)
+	}
+}
+
+// keepGap counts from a request's end, since a service counts from its arrival.
+func (l *lane) keepGap(ended time.Time) {
+	if until := ended.Add(chat.Gap(l.to.Format)); until.After(l.nextAt) {
+		l.nextAt = until
+	}
 }
 
 // note takes one try's answer into the destination's standing.
-func (l *lane) note(due store.DueForward, got reply, now time.Time) {
-	s := &l.standing
-	s.TriedAt, s.LastAnswer, l.changed = now, got.Text, true
-	if got.OK() {
-		if l.probing() {
-			slog.Info("a destination works again", "destination", l.to.Title())
-		}
-		s.Streak, s.FailingSince, s.DeliveredAt = 0, time.Time{}, now
-		return
+func (l *lane) note(t *try, now time.Time) {
+	if l.breaker.note(t, now); l.probing() {
+		l.dropReady()
 	}
-	if s.FailingSince.IsZero() {
-		s.FailingSince = now
-	}
-	if got.Status == http.StatusGone && !s.Gone {
-		s.Gone, l.pausing = true, true
-		slog.Warn("a destination answered 410 and is disabled", "destination", l.to.Title())
-	}
-	if got.unavailable() {
-		l.rest(now.Add(got.retryAfter))
-	}
-	// An event that is turned down once more says nothing new about the destination.
-	if due.Failures == 0 || got.unavailable() || l.probing() {
-		if s.Streak++; s.Streak == width {
-			slog.Warn("a destination keeps failing; its forwards wait while it is probed", "destination", l.to.Title(), "answer", got.Text)
-		}
-	}
-	if l.probing() {
-		l.rest(now.Add(probes.After(s.Streak - width + 1)))
-		for _, waiting := range l.ready {
-			delete(l.held, waiting.ForwardKey)
-		}
-		l.ready = nil
-	}
-}
-
-// noteTest takes a test's answer into the standing. A failure holds no forward back.
-func (l *lane) noteTest(got reply, now time.Time) {
-	s := &l.standing
-	s.TriedAt, s.LastAnswer, l.changed = now, got.Text, true
-	if got.OK() {
-		s.FailingSince = time.Time{}
-		l.reopen()
-	} else if s.FailingSince.IsZero() {
-		s.FailingSince = now
-	}
-}
-
-// resting reports whether nothing may be sent yet. A wait that begins in the future was set by a fast clock, and is void.
-func (l *lane) resting(now time.Time) bool {
-	if l.standing.TriedAt.After(now.Add(time.Second)) {
-		l.standing.TriedAt, l.standing.ResumeAt, l.changed = now, time.Time{}, true
-	}
-	return now.Before(l.standing.ResumeAt)
-}
-
-func (l *lane) rest(until time.Time) {
-	if until.After(l.standing.ResumeAt) {
-		l.standing.ResumeAt = until
-	}
-}
-
-// resultOf says what one try's answer means for the forward itself.
-func resultOf(due store.DueForward, got reply, now time.Time) store.ForwardResult {
-	result := store.ForwardResult{ForwardKey: due.ForwardKey, State: store.ForwardPending, Failures: due.Failures + 1, TriedAt: now, Answer: got.Answer}
-	switch {
-	case got.OK():
-		result.State, result.Failures = store.ForwardDelivered, 0
-	case got.Status == http.StatusGone:
-		result.Failures, result.Due = due.Failures, now // it goes when the destination is resumed
-	case result.Failures > len(retries):
-		result.State = store.ForwardFailed
-	default:
-		result.Due = now.Add(max(retries.After(result.Failures), got.retryAfter))
-	}
-	return result
 }

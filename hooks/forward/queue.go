@@ -2,6 +2,7 @@ package forward
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -26,9 +27,7 @@ func (f *Forwarder) exchange(ctx context.Context) (next time.Time, err error) {
 		if err != nil {
 			return next, fmt.Errorf("read the due forwards: %w", err)
 		}
-		if !due.IsZero() && (next.IsZero() || due.Before(next)) {
-			next = due
-		}
+		next = earlier(next, due)
 	}
 	if len(lanes) > 0 {
 		f.senders.Wake()
@@ -47,7 +46,7 @@ func (f *Forwarder) save() error {
 	var changes []store.StandingChange
 	for _, l := range f.lanes {
 		if l.changed {
-			changes = append(changes, store.StandingChange{Outbox: l.to.Outbox, Standing: l.standing, Pause: l.pausing})
+			changes = append(changes, store.StandingChange{Outbox: l.to.Outbox, Standing: l.standing, Pause: l.pausing, Recovery: l.recovery})
 		}
 	}
 	f.mu.Unlock()
@@ -63,12 +62,18 @@ func (f *Forwarder) save() error {
 	f.results = slices.Delete(f.results, 0, len(results))
 	for _, result := range results {
 		if l := f.lane(result.Outbox); l != nil {
-			delete(l.held, result.ForwardKey)
+			delete(l.held, result.Lead(result.Batch))
+		}
+		if result.Again != 0 {
+			f.bulk.Wake() // a backfill may be running short
 		}
 	}
 	for _, change := range changes {
 		l := f.lane(change.Outbox)
-		l.changed = l.standing != change.Standing
+		if l.recovery == change.Recovery {
+			l.recovery = store.Recovery{}
+		}
+		l.changed = l.standing != change.Standing || !l.recovery.At.IsZero()
 		if change.Pause {
 			l.to.Paused, l.pausing = true, false
 		}
@@ -79,45 +84,87 @@ func (f *Forwarder) save() error {
 // fill reads a lane's due forwards. It returns when to look again, or the zero
 // time if a result or a change will wake the queue first.
 func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
+	f.syncing.Lock()
+	defer f.syncing.Unlock()
 	now := f.now()
 	f.mu.Lock()
-	resting := l.resting(now)
-	outbox, standing, probing := l.to.Outbox, l.standing, l.probing()
-	idle := l.stopped()
-	full := len(l.held) > readAhead/2 || probing && len(l.held) > 0
+	resting, idle, held := l.resting(now), l.stopped(), len(l.held)
+	to, state := l.to, l.breaker
 	f.mu.Unlock()
 	switch {
 	case idle:
 		return time.Time{}, nil
 	case resting:
-		return standing.ResumeAt, nil
-	case full:
+		return state.standing.ResumeAt, nil
+	case held > readAhead/2, held > 0 && (state.probing() || to.InOrder):
+		// In order, the next is read once the last result is on disk: a kill can repeat only that one.
 		return time.Time{}, nil
 	}
-
-	var due []store.DueForward
-	var err error
-	limit := readAhead
-	if probing {
-		// Probes take the backlog's two ends in turn, so that a run of events which
-		// the destination turns down cannot make it look dead for good.
-		limit = 1
-		due, err = f.store.DueAtEnd(ctx, outbox, now, (standing.Streak-width)%2 == 1)
-	}
-	if err == nil && len(due) == 0 {
-		due, err = f.store.DueForwards(ctx, outbox, now, limit)
-	}
-	if err != nil {
+	if err := f.stopAwaitingSummaries(ctx, to, now); err != nil {
 		return time.Time{}, err
 	}
 
-	f.mu.Lock()
-	for _, forward := range due {
-		if !l.held[forward.ForwardKey] && len(l.held) < readAhead {
-			l.held[forward.ForwardKey] = true
-			l.ready = append(l.ready, forward)
-		}
+	early := state.earlyTry()
+	mayBeEarly := held == 0 && !early.IsZero() && !now.Before(early)
+	due, err := f.due(ctx, to, state, now, mayBeEarly)
+	if err != nil {
+		return time.Time{}, err
 	}
+	f.mu.Lock()
+	l.hold(due)
 	f.mu.Unlock()
-	return f.store.NextForward(ctx, outbox, now)
+	next, err := f.store.NextForward(ctx, to.Outbox, now)
+	if early.After(now) {
+		next = earlier(next, early)
+	}
+	return next, err
+}
+
+// due returns the forwards to try now. With none due and mayBeEarly set, it returns one that waits for a retry.
+func (f *Forwarder) due(ctx context.Context, to store.Destination, state breaker, now time.Time, mayBeEarly bool) (due []store.DueForward, err error) {
+	if to.InOrder {
+		head, err := f.store.Head(ctx, to.Outbox)
+		if errors.Is(err, store.ErrNotFound) || head.Failed || head.Due.After(now) && (!mayBeEarly || head.Failures == 0) {
+			return nil, nil
+		}
+		return []store.DueForward{head.DueForward}, err
+	}
+	limit := readAhead
+	if state.probing() {
+		// Probes take the backlog's two ends in turn, so that a run of events which
+		// the destination turns down cannot make it look dead for good.
+		limit = 1
+		due, err = f.store.DueAtEnd(ctx, to.Outbox, now, (state.standing.Streak-threshold)%2 == 1)
+	}
+	if err == nil && len(due) == 0 {
+		due, err = f.store.DueForwards(ctx, to.Outbox, now, limit)
+	}
+	if err == nil && len(due) == 0 && mayBeEarly {
+		return f.store.LongestRested(ctx, to.Outbox)
+	}
+	return due, err
+}
+
+// stopAwaitingSummaries lets go the forwards whose summaries cannot come before their deadlines.
+func (f *Forwarder) stopAwaitingSummaries(ctx context.Context, to store.Destination, now time.Time) error {
+	if to.Wait == 0 {
+		return nil
+	}
+	back, err := f.inbox.ModelBack(ctx)
+	if err != nil || !back.After(now) {
+		return err
+	}
+	found, err := f.store.StopAwaitingSummaries(ctx, to.Outbox, now, back)
+	if found {
+		f.queue.Wake() // there may be more
+	}
+	return err
+}
+
+// takeBack makes a change that ends some waiting forwards, and has the lane read again what is left.
+func (f *Forwarder) takeBack(outbox int64, change func() error) error {
+	f.syncing.Lock()
+	defer f.syncing.Unlock()
+	defer f.change(outbox, (*lane).dropReady)
+	return change()
 }

@@ -133,15 +133,15 @@ func TestDeadDestinationIsProbed(t *testing.T) {
 	receiver.Answer(broken)
 	f.events("e", 300)
 	f.after(0)
-	equal(t, "requests at first", forward.Width, len(receiver.Requests()))
+	equal(t, "requests at first", forward.Threshold, len(receiver.Requests()))
 	for probes := 1; probes <= 10; probes++ {
 		f.restart()
 		f.after(0)
 		f.after(time.Minute)
-		equal(t, "requests", forward.Width+probes, len(receiver.Requests()))
+		equal(t, "requests", forward.Threshold+probes, len(receiver.Requests()))
 	}
 	f.after(45 * time.Second)
-	equal(t, "requests between probes", forward.Width+10, len(receiver.Requests()))
+	equal(t, "requests between probes", forward.Threshold+10, len(receiver.Requests()))
 
 	receiver.Answer(accept)
 	f.after(time.Hour)
@@ -160,7 +160,7 @@ func TestAFixEndsTheProbing(t *testing.T) {
 			f := newFixture(t)
 			id, receiver := f.add(nil)
 			receiver.Answer(broken)
-			f.events("e", forward.Width+5)
+			f.events("e", forward.Threshold+5)
 			f.after(0)
 			receiver.Answer(accept)
 			fix(f, id)
@@ -200,7 +200,7 @@ func TestHangingDestinationsDelayNoOther(t *testing.T) {
 	harness.Eventually(t, "the healthy one has everything", func() bool { return f.destination(id).Delivered == 300 })
 	equal(t, "requests", 300, len(healthy.Requests()))
 	for _, receiver := range hanging {
-		harness.Eventually(t, "its lane is full", func() bool { return receiver.IDs() == forward.Width })
+		harness.Eventually(t, "its lane is full", func() bool { return receiver.IDs() == forward.Threshold })
 	}
 	loops.Stop()
 	f.Close()

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/memory"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
@@ -16,68 +17,155 @@ const (
 	largeBody = 256 << 10
 	// stopGrace lets a request under way finish when the process stops.
 	stopGrace = time.Second
-	// readPause keeps a forward that cannot be read from spinning.
+	// readPause keeps a forward that cannot be read from spinning, and an endless expression from taking a core.
 	readPause = 2 * time.Second
 )
 
 func isLarge(to store.Destination, due store.DueForward) bool {
-	return due.Size > largeBody && to.Format != store.FormatSlack
+	return due.Size > largeBody && (due.Undecided || !chat.Is(to.Format))
 }
 
 // claim serves the lanes in turn. The queue wakes it when one has more.
-func (f *Forwarder) claim(context.Context) (worker.Task, time.Time, error) {
+func (f *Forwarder) claim(context.Context) (_ worker.Task, next time.Time, _ error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	now := f.now()
 	for range f.lanes {
 		f.turn = (f.turn + 1) % len(f.lanes)
 		l := f.lanes[f.turn]
-		if due, ok := l.take(f.now()); ok {
-			t := &try{lane: l, to: l.to, due: due}
-			return func(ctx context.Context) {
-				defer f.finish(t)
-				if err := f.send(ctx, t); err != nil && ctx.Err() == nil {
-					slog.Error("could not read an event to forward", "error", err)
-				}
-			}, time.Time{}, nil
+		due, at, ok := l.take(now)
+		if next = earlier(next, at); !ok {
+			continue
 		}
+		t := &try{lane: l, to: l.to, due: due, probe: l.probing(), started: now}
+		return func(ctx context.Context) {
+			defer f.finish(t)
+			if err := f.send(ctx, t); err != nil && ctx.Err() == nil {
+				slog.Error("could not read an event to forward", "error", err)
+			}
+		}, time.Time{}, nil
 	}
-	return nil, time.Time{}, nil
+	return nil, next, nil
 }
 
-// try is one attempt at one forward.
-type try struct {
-	lane *lane
-	to   store.Destination // as it was when the try began
-	due  store.DueForward
+// earlier takes the zero time for never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
 
-	got     *reply // nil when the try says nothing about the destination
-	removed bool   // the event has no body any more
+// try is one attempt at one forward, and those that share its request.
+type try struct {
+	lane    *lane
+	to      store.Destination // as it was when the try began
+	due     store.DueForward
+	probe   bool // it began while the circuit breaker was open
+	started time.Time
+
+	filtered []int64
+	// At most one of these is set. With none, the try says nothing about the forward.
+	got    *reply
+	failed *unsendable
+	empty  bool // no event was left to send
+
+	sent store.Sent
 }
 
 func (f *Forwarder) send(ctx context.Context, t *try) error {
-	event, err := f.store.Outgoing(ctx, t.due.Seq, t.to.Format != store.FormatSlack)
-	if t.removed = errors.Is(err, store.ErrNotFound); t.removed {
+	r, err := f.prepare(ctx, t)
+	if cause, ok := errors.AsType[unsendable](err); ok {
+		t.failed = &cause
 		return nil
 	}
-	if err != nil {
+	if err != nil || t.empty {
 		return err
 	}
-
-	id := webhookID(event.Event, t.to.ID, t.due.Again)
-	body, err := memory.Spool(f.store.Dir(), message(t.to.Format, event))
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	memory.Release(ctx) // a destination that hangs holds no memory, and so holds up no other
-
 	request, cancel := worker.WithGrace(ctx, stopGrace)
 	defer cancel()
-	got := f.client.post(request, t.to, id, body)
-	if got.Status != 0 || request.Err() == nil { // our own stop is not the destination's failure
-		t.got = &got
+	got, err := f.deliver(request, t.to, &r, func() { memory.Release(ctx) })
+	if err == nil && (got.Status != 0 || request.Err() == nil) { // our own stop is not the destination's failure
+		t.got, t.sent = &got, r.sent
 	}
-	return nil
+	return err
+}
+
+// prepare reads the try's events, runs the filter on those that it has not judged, and makes the request.
+func (f *Forwarder) prepare(ctx context.Context, t *try) (r request, err error) {
+	items, err := f.store.Sharing(ctx, t.due)
+	if err == nil {
+		err = f.holdBatch(ctx, items)
+	}
+	if err != nil {
+		return r, err
+	}
+	var events []store.Outgoing
+	for _, item := range items {
+		undecided := item.Undecided && t.to.When != ""
+		event, err := f.store.Outgoing(ctx, item.Seq, undecided || !chat.Is(t.to.Format))
+		if errors.Is(err, store.ErrNotFound) {
+			continue
+		}
+		passes := true
+		if err == nil && undecided {
+			message, _ := f.standardMessage(event)
+			passes, err = f.expressions.passes(ctx, t.to.When, message)
+		}
+		switch {
+		case err != nil:
+			return r, err
+		case passes:
+			events = append(events, event)
+		default:
+			t.filtered = append(t.filtered, item.Seq)
+		}
+	}
+	if t.empty = len(events) == 0; t.empty {
+		return r, nil
+	}
+	if len(events) > 1 && t.to.Format != store.FormatOriginal {
+		return r, unsendable{"The request could not be made.", errors.New("this batch was to go in the original format; skip it, and forward its events from the feed")}
+	}
+	id, err := f.idOf(ctx, t.to.ID, t.due.Lead(t.due.Batch), events[0].Event)
+	if err != nil {
+		return r, err
+	}
+	return f.compose(ctx, t.to, id, events)
+}
+
+// idOf returns the id of a lead forward's request, given any event that goes in it.
+func (f *Forwarder) idOf(ctx context.Context, destinationID string, lead store.ForwardKey, event store.Event) (string, error) {
+	if lead.Seq != event.Seq {
+		switch first, err := f.store.EventAt(ctx, lead.Seq); {
+		case err == nil:
+			event = first
+		case !errors.Is(err, store.ErrNotFound):
+			return "", err
+		}
+	}
+	return webhookID(event, destinationID, lead.Again), nil
+}
+
+// deliver makes one try. It calls spooled once it needs no memory for the body, so
+// that a destination which hangs holds up no other.
+func (f *Forwarder) deliver(ctx context.Context, to store.Destination, r *request, spooled func()) (reply, error) {
+	body, err := memory.Spool(f.store.Dir(), r.body)
+	if err != nil {
+		return reply{}, err
+	}
+	defer body.Close()
+	r.body = nil
+	spooled()
+	started := time.Now()
+	var got reply
+	if to.Format == chat.Email {
+		got = f.client.mail(ctx, f.inbox.Mailer, to, r)
+	} else {
+		got = f.client.post(ctx, to, r, body)
+	}
+	got.took = time.Since(started)
+	return got, nil
 }
 
 // finish hands a try's result to the queue, and frees its place in the lane.
@@ -86,20 +174,25 @@ func (f *Forwarder) finish(t *try) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	l, now := t.lane, f.now()
-	l.sending--
-	if isLarge(t.to, t.due) {
-		l.large = false
-	}
+	l.free(t, now)
+	result := store.ForwardResult{ForwardKey: t.due.ForwardKey, Batch: t.due.Batch, State: store.ForwardCancelled}
 	switch {
-	case t.removed:
-		f.results = append(f.results, store.ForwardResult{ForwardKey: t.due.ForwardKey, State: store.ForwardCancelled})
 	case t.got != nil:
-		f.results = append(f.results, resultOf(t.due, *t.got, now))
+		result = resultOf(t, now)
 		if sameTarget(t.to, l.to) {
-			l.note(t.due, *t.got, now)
+			l.note(t, now)
 		}
-	default:
-		delete(l.held, t.due.ForwardKey)
+	case t.failed != nil:
+		result.State, result.Failures = store.ForwardFailed, t.due.Failures+1
+		result.Try = &store.ForwardTry{StartedAt: t.started, Answer: notSent(t.to, *t.failed)}
+		if errors.Is(t.failed, errTooSlow) {
+			l.nextAt, l.slowUntil = now.Add(readPause), now.Add(slowFor)
+		}
+	case !t.empty:
+		delete(l.held, t.due.Lead(t.due.Batch))
 		l.rest(now.Add(readPause))
+		return
 	}
+	result.Filtered = t.filtered
+	f.results = append(f.results, result)
 }

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,13 +14,11 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
+	"onceover/hooks/chat"
 	"onceover/hooks/payload"
 	"onceover/hooks/route"
 	"onceover/hooks/store"
 )
-
-// maxTypes bounds the matching that is done for each event.
-const maxTypes = 100
 
 // NewDestinationSecret returns a secret that any Standard Webhooks library
 // takes. A page that wants to show it once must make it before saving.
@@ -32,29 +28,97 @@ func NewDestinationSecret() string {
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
-// HideDestinationSecret keeps a saved secret from being shown again, even to an admin.
-func HideDestinationSecret(e *core.RecordEnrichEvent) error {
-	e.Record.Set("secret", hiddenSecret)
+// HideDestinationSecrets keeps a saved secret or header from being shown again, even to an admin.
+func HideDestinationSecrets(e *core.RecordEnrichEvent) error {
+	if e.Record.GetString("secret") != "" {
+		e.Record.Set("secret", hiddenSecret)
+	}
+	e.Record.Set("headers", HiddenHeaders(e.Record))
 	return e.Next()
 }
 
-// SaveDestination tidies a new or changed destination, and refuses one that
-// could not work. An empty secret keeps the saved one, or else gets a new one.
+// SaveDestination tidies a new or changed destination, and refuses one that could not work.
 func SaveDestination(e *core.RecordEvent) error {
-	destination := e.Record
-	destination.Set("name", payload.Line(destination.GetString("name"), 80))
-	for _, tidy := range []func(*core.Record) error{tidyURL, tidySecret, tidyTypes, tidyFormat} {
-		if err := tidy(destination); err != nil {
-			return err
-		}
+	if _, err := DraftDestination(e.Record); err != nil {
+		return err
+	}
+	if err := tidySlug(e.App, e.Record); err != nil {
+		return err
 	}
 	// An edit must not undo the pause that a 410 brought meanwhile.
-	destination.IgnoreUnchangedFields(true)
+	e.Record.IgnoreUnchangedFields(true)
 	return e.Next()
+}
+
+// DraftDestination tidies a destination, and returns how it would route and send once it is saved.
+func DraftDestination(destination *core.Record) (store.Destination, error) {
+	destination.Set("name", payload.Line(destination.GetString("name"), 80))
+	for _, tidy := range []func(*core.Record) error{tidyFormat, tidyURL, tidySecret, tidyTypes, tidyExpressions, tidyHeaders, checkStart} {
+		if err := tidy(destination); err != nil {
+			return store.Destination{}, err
+		}
+	}
+	text := destination.GetString
+	return store.Destination{ID: destination.Id, URL: text("url"), Secret: text("secret"), SourceID: text("source"), Format: text("format"),
+		Types: destination.GetStringSlice("types"), When: text("when"), Body: text("body"), Headers: headersOf(destination)}, nil
+}
+
+// RefuseUnreadStart keeps PocketBase from taking a start_at that it cannot read for none.
+func RefuseUnreadStart(e *core.RecordRequestEvent) error {
+	var given struct {
+		StartAt string `json:"start_at" form:"start_at"`
+	}
+	if err := e.BindBody(&given); err == nil && strings.TrimSpace(given.StartAt) != "" && e.Record.GetDateTime("start_at").IsZero() {
+		const message = "Write the start as a date and time, such as 2026-03-31 08:00:00Z."
+		return router.NewBadRequestError(message, invalid("start_at", message))
+	}
+	return e.Next()
+}
+
+var slugWords = regexp.MustCompile(`[a-z0-9]+`)
+
+// tidySlug makes an empty slug from the name, or else the host.
+func tidySlug(app core.App, destination *core.Record) error {
+	slug := strings.ToLower(strings.TrimSpace(destination.GetString("slug")))
+	given := slug != ""
+	if given && !slugPattern.MatchString(slug) {
+		return invalid("slug", "The slug takes letters, digits, - and _, and starts with a letter or a digit.")
+	}
+	words := func(text string) string { return strings.Join(slugWords.FindAllString(strings.ToLower(text), -1), "-") }
+	u, _ := url.Parse(destination.GetString("url")) // tidyURL has passed it
+	stem := cmp.Or(slug, fmt.Sprintf("%.50s", cmp.Or(words(destination.GetString("name")), words(u.Hostname()), "destination")))
+	for n := 1; ; n++ {
+		if slug = stem; n > 1 {
+			slug += "-" + strconv.Itoa(n)
+		}
+		other, err := app.FindFirstRecordByData("destinations", "slug", slug)
+		if err != nil || other.Id == destination.Id {
+			destination.Set("slug", slug)
+			return ignoreNoRows(err)
+		}
+		if given {
+			return invalid("slug", "Another destination has the slug "+slug+".")
+		}
+	}
 }
 
 func tidyURL(destination *core.Record) error {
 	text := strings.TrimSpace(destination.GetString("url"))
+	if destination.GetString("format") == chat.Email {
+		if !strings.Contains(text, ":") {
+			text = "mailto:" + text
+		}
+		recipients, err := chat.Recipients(text)
+		if err != nil {
+			return invalid("url", err.Error())
+		}
+		addresses := make([]string, len(recipients))
+		for i, recipient := range recipients {
+			addresses[i] = strings.ReplaceAll(url.PathEscape(recipient.Address), "%40", "@")
+		}
+		destination.Set("url", "mailto:"+strings.Join(addresses, ","))
+		return nil
+	}
 	u, err := url.Parse(text)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || strings.ContainsFunc(text, unicode.IsSpace) {
 		return invalid("url", "The URL must start with https:// or http://, name a host and hold no spaces, such as https://app.example.com/hooks.")
@@ -66,55 +130,40 @@ func tidyURL(destination *core.Record) error {
 	return nil
 }
 
+// tidySecret keeps the saved secret for one that is empty or hidden, or else makes one. The
+// original format signs in the sender's scheme: there an empty secret is the source's, and none of ours carries over.
 func tidySecret(destination *core.Record) error {
-	secret := strings.TrimSpace(destination.GetString("secret"))
-	if secret == "" || secret == hiddenSecret {
-		secret = cmp.Or(destination.Original().GetString("secret"), NewDestinationSecret())
+	secret, saved := strings.TrimSpace(destination.GetString("secret")), destination.Original().GetString("secret")
+	original := destination.GetString("format") == store.FormatOriginal
+	if original && destination.Original().GetString("format") != store.FormatOriginal {
+		if secret == saved {
+			secret = ""
+		}
+		saved = ""
+	}
+	if secret == hiddenSecret || secret == "" && !original {
+		secret = saved
+	}
+	if secret == "" && !original {
+		secret = NewDestinationSecret()
 	}
 	if strings.ContainsFunc(secret, unicode.IsControl) {
 		return invalid("secret", "The secret has a line break or another control character inside. Copy it again.")
 	}
-	if _, err := route.SigningKey(secret); err != nil {
+	if _, err := route.SigningKey(secret); err != nil && !original {
 		return invalid("secret", "What follows whsec_ must be base64. Copy all of the secret again.")
 	}
 	destination.Set("secret", secret)
 	return nil
 }
 
-// betweenTypes finds the space in "a.paid b.paid", and not the one in GitLab's "Push Hook".
-var betweenTypes = regexp.MustCompile(`([./:*][^\s,]*)[ \t]+`)
-
-// tidyTypes takes a list, or one text with commas or line ends, and stores a list.
-func tidyTypes(destination *core.Record) error {
-	raw := []byte(cmp.Or(destination.GetString("types"), "null"))
-	var given []string
-	if json.Unmarshal(raw, &given) != nil {
-		given = []string{""}
-		if json.Unmarshal(raw, &given[0]) != nil {
-			return invalid("types", `The event types must be a list of texts, such as ["order.paid", "invoice.*"].`)
-		}
-	}
-	types := []string{}
-	for name := range strings.FieldsFuncSeq(betweenTypes.ReplaceAllString(strings.Join(given, ","), "$1,"), func(r rune) bool { return r == ',' || r == '\n' || r == '\r' }) {
-		name = payload.Line(name, 300)
-		if strings.Contains(strings.TrimSuffix(name, "*"), "*") {
-			return invalid("types", fmt.Sprintf("In %q, * can only come last, as in invoice.*.", name))
-		}
-		if name != "" && !slices.Contains(types, name) {
-			types = append(types, name)
-		}
-		if len(types) > maxTypes {
-			return invalid("types", fmt.Sprintf("A destination takes at most %d event types. One that ends in * stands for many.", maxTypes))
-		}
-	}
-	destination.Set("types", types)
-	return nil
-}
-
 func tidyFormat(destination *core.Record) error {
 	format := cmp.Or(strings.ToLower(strings.TrimSpace(destination.GetString("format"))), store.FormatStandard)
-	if format != store.FormatStandard && format != store.FormatSlack {
-		return invalid("format", "The format must be standard or slack.")
+	if format != store.FormatStandard && format != store.FormatOriginal && !chat.Is(format) {
+		return invalid("format", "The format must be standard, original, slack, discord, teams, ntfy or email.")
+	}
+	if format == store.FormatOriginal && destination.GetString("source") == "" {
+		return invalid("source", "The original request is signed in one sender's scheme, so choose its source.")
 	}
 	destination.Set("format", format)
 	return nil

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Condition is one row of the form that writes a filter.
@@ -147,4 +150,26 @@ func (c Condition) path() (string, error) {
 func quote(text string) string {
 	quoted, _ := json.Marshal(text) // a text always encodes
 	return string(quoted)
+}
+
+// Fields adds to a list the paths of a payload's values, as a Condition takes them, up to limit.
+func Fields(list []string, payload []byte, limit int) []string {
+	var walk func(path string, value gjson.Result)
+	walk = func(path string, value gjson.Result) {
+		switch {
+		case value.IsArray() && len(path) < 100:
+			walk(path+"[]", value.Get("0"))
+		case value.IsObject():
+			value.ForEach(func(key, member gjson.Result) bool {
+				if len(path)+len(key.Str) < 100 {
+					walk(path+"."+key.Str, member)
+				}
+				return len(list) < limit
+			})
+		case value.Type != gjson.JSON && value.Exists() && path != "" && !slices.Contains(list, strings.TrimPrefix(path, ".")):
+			list = append(list, strings.TrimPrefix(path, "."))
+		}
+	}
+	walk("", gjson.ParseBytes(payload))
+	return list
 }

@@ -3,22 +3,22 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/url"
 	"time"
 )
 
-// The values of a destination's format.
+// The values of a destination's format, beside those of package chat.
 const (
 	FormatStandard = "standard"
-	FormatSlack    = "slack"
+	FormatOriginal = "original"
 )
 
 // Destination is a row of the destinations collection, with its counts and its
-// standing. Its URL and secret are both secrets: never log it.
+// standing. Its URL, secret and headers are all secrets: never log it.
 type Destination struct {
 	ID        string
 	Name      string
+	Slug      string
 	URL       string
 	Secret    string
 	SourceID  string   // empty for every source that has a secret
@@ -27,6 +27,12 @@ type Destination struct {
 	Wait      time.Duration // the longest wait for the model's summary
 	Paused    bool
 	CreatedAt time.Time
+
+	When, Body   string // jq: its filter, and what is sent in the standard message's place
+	Headers      map[string]string
+	MaxPerMinute int // 0 for no limit
+	Concurrency  int // 0 for the format's own
+	InOrder      bool
 
 	Outbox             int64 // the key of its forwards
 	Routed             int64 // its cursor
@@ -58,22 +64,18 @@ func (d Destination) ShortURL() string {
 	if err != nil {
 		return "…"
 	}
+	if u.Scheme == "mailto" {
+		return u.Opaque
+	}
 	if u.RequestURI() == "/" {
 		return u.Host
 	}
 	return u.Host + "/…"
 }
 
-// typeList scans a JSON array of types, or NULL.
-type typeList struct{ types *[]string }
-
-func (l typeList) Scan(column any) error {
-	text, _ := column.(string)
-	return json.Unmarshal([]byte(cmp.Or(text, "null")), l.types)
-}
-
 const destinationsSQL = `
 	SELECT d.id, d.name, d.url, d.secret, d.source, d.types, d.format, d.wait_seconds * 1000, d.paused, d.created_at,
+		d.slug, d."when", d.body, d.headers, d.max_per_minute, d.concurrency, d.in_order,
 		o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
 		(SELECT created_at FROM events WHERE seq = (SELECT min(seq) FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending')),
 		(SELECT coalesce(max(failures), 0) FROM (
@@ -84,7 +86,8 @@ const destinationsSQL = `
 // Destinations returns every destination, oldest first.
 func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 	return all(ctx, s.reader, func(d *Destination) []any {
-		return []any{&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, typeList{&d.Types}, &d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
+		return []any{&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, decoded[[]string]{&d.Types}, &d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
+			&d.Slug, &d.When, &d.Body, decoded[map[string]string]{&d.Headers}, &d.MaxPerMinute, &d.Concurrency, &d.InOrder,
 			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, when{&d.OldestPending}, &d.MostFailures,
 			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone, when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer}
 	}, destinationsSQL)

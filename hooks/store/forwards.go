@@ -1,8 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"math"
+	"slices"
 	"time"
 )
 
@@ -13,15 +16,19 @@ type ForwardState string
 const (
 	ForwardPending   ForwardState = "pending"
 	ForwardDelivered ForwardState = "delivered"
-	ForwardFailed    ForwardState = "failed"    // its tries are used up
+	ForwardFailed    ForwardState = "failed"    // its tries are used up, or its request cannot be made
 	ForwardCancelled ForwardState = "cancelled" // its event's body is gone
+	ForwardSkipped   ForwardState = "skipped"   // by an admin
+	ForwardFiltered  ForwardState = "filtered"  // by a filter that was run when it was to be sent
 )
 
 // ForwardKey names one forward.
 type ForwardKey struct {
 	Seq    int64
 	Outbox int64
-	Again  int64 // when an admin asked for it, in microseconds; 0 for the one that the router made
+	// Again is 0 for the forward that the router made. For one that an admin asked for it is
+	// the time in microseconds, and negative if it goes under the id of the router's.
+	Again int64
 }
 
 // Answer is what came of one try.
@@ -43,13 +50,30 @@ type Forward struct {
 	Tries   int
 	TriedAt time.Time
 	Answer  Answer // of the last try
+	Batch   Stretch
 }
 
-const forwardColumns = `f.seq, f.outbox, f.again, f.state, f.due, f.tries, f.tried_at, f.status, f.answer, f.reply, ` + eventColumns
+// Lead names the forward whose id and record of tries all those in one request share.
+func (k ForwardKey) Lead(batch Stretch) ForwardKey {
+	k.Seq = cmp.Or(batch.First, k.Seq)
+	return k
+}
+
+// sharedSQL chooses the forwards that go in one request. Its arguments come from shared.
+const sharedSQL = `seq BETWEEN ?1 AND ?2 AND +outbox = ?3 AND +again = ?4 AND batch_first = ?5`
+
+// owedSQL holds while a forward is to be sent. A batch is retried whole, even if a step of a retry has reached only part of it.
+const owedSQL = `(+state = 'pending' OR +state = 'failed' AND batch_first > 0)`
+
+func shared(k ForwardKey, batch Stretch, more ...any) []any {
+	return append([]any{cmp.Or(batch.First, k.Seq), cmp.Or(batch.Last, k.Seq), k.Outbox, k.Again, batch.First}, more...)
+}
+
+const forwardColumns = `f.seq, f.outbox, f.again, f.state, f.due, f.tries, f.tried_at, f.status, f.answer, f.reply, f.batch_first, f.batch_last, ` + eventColumns
 
 func (f *Forward) columns() []any {
 	return append([]any{&f.Seq, &f.Outbox, &f.Again, &f.State, when{&f.Due}, &f.Tries, when{&f.TriedAt},
-		&f.Answer.Status, &f.Answer.Text, &f.Answer.Reply}, f.Event.columns()...)
+		&f.Answer.Status, &f.Answer.Text, &f.Answer.Reply, &f.Batch.First, &f.Batch.Last}, f.Event.columns()...)
 }
 
 const forwardsOfSQL = `SELECT ` + forwardColumns + ` FROM forwards f CROSS JOIN events e ON e.seq = f.seq
@@ -61,11 +85,34 @@ func (s *Store) ForwardsOf(ctx context.Context, seq int64) ([]Forward, error) {
 }
 
 const forwardsInSQL = `SELECT ` + forwardColumns + ` FROM forwards f INDEXED BY forwards_state CROSS JOIN events e ON e.seq = f.seq
-	WHERE f.outbox = ? AND f.state = ? ORDER BY f.seq DESC LIMIT ?`
+	WHERE f.outbox = ? AND f.state = ? AND (f.seq, f.again) < (?, ?) ORDER BY f.seq DESC, f.again DESC LIMIT ?`
 
-// ForwardsIn returns the forwards of an outbox's newest events that are in this state.
-func (s *Store) ForwardsIn(ctx context.Context, outbox int64, state ForwardState, limit int) ([]Forward, error) {
-	return all(ctx, s.reader, (*Forward).columns, forwardsInSQL, outbox, string(state), limit)
+// ForwardsIn returns an outbox's forwards in these states, newest event first. Pages are
+// found by keyset: before is the last of the page above, or has no Seq for the first.
+func (s *Store) ForwardsIn(ctx context.Context, before ForwardKey, states []ForwardState, limit int) (list []Forward, err error) {
+	for _, state := range states {
+		found, err := all(ctx, s.reader, (*Forward).columns, forwardsInSQL, before.Outbox, string(state), cmp.Or(before.Seq, math.MaxInt64), before.Again, limit)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, found...)
+	}
+	slices.SortFunc(list, func(a, b Forward) int { return cmp.Or(cmp.Compare(b.Seq, a.Seq), cmp.Compare(b.Again, a.Again)) })
+	return list[:min(len(list), limit)], nil
+}
+
+// Forward returns one forward.
+func (s *Store) Forward(ctx context.Context, k ForwardKey) (Forward, error) {
+	return one(ctx, s.reader, (*Forward).columns, `SELECT `+forwardColumns+` FROM forwards f CROSS JOIN events e ON e.seq = f.seq
+		WHERE f.seq = ? AND f.outbox = ? AND f.again = ?`, k.Seq, k.Outbox, k.Again)
+}
+
+const skipForwardSQL = `UPDATE forwards SET state = 'skipped', failures = 0 WHERE ` + sharedSQL + ` AND +state IN ('pending', 'failed')`
+
+// SkipForward gives up a forward that is waiting or has failed, with all in its request.
+func (s *Store) SkipForward(f Forward) error {
+	_, err := s.exec(skipForwardSQL, shared(f.ForwardKey, f.Batch)...)
+	return err
 }
 
 // ForwardAgain adds a forward that is due at once. It returns ErrNotFound when

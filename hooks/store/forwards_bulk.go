@@ -10,7 +10,7 @@ import (
 const forwardsPerStep = 200
 
 const requeueForwardsSQL = `
-	UPDATE forwards SET state = 'pending', failures = 0, due = ?2 WHERE (seq, outbox, again) IN (
+	UPDATE forwards SET state = 'pending', failures = 0, hastened = 0, due = ?2 WHERE (seq, outbox, again) IN (
 		SELECT seq, outbox, again FROM forwards INDEXED BY forwards_failing
 		WHERE outbox = ?1 AND failures > 0 AND tried_at <= ?2 LIMIT ?3)`
 
@@ -39,7 +39,7 @@ func requeueForwards(tx *sql.Tx, outbox, askedAt int64) error {
 func clearForwards(tx *sql.Tx, outbox int64) error {
 	changed, err := affected(tx.Exec(clearForwardsSQL, outbox, forwardsPerStep))
 	if err == nil && changed < forwardsPerStep {
-		_, err = tx.Exec(`DELETE FROM outboxes WHERE id = ?`, outbox)
+		_, err = tx.Exec(`DELETE FROM outboxes WHERE id = ?1; DELETE FROM backfills WHERE outbox = ?1; DELETE FROM forward_totals WHERE outbox = ?1`, outbox)
 	}
 	return err
 }

@@ -9,13 +9,28 @@ import (
 // DueForward is a forward that may be tried now.
 type DueForward struct {
 	ForwardKey
+	Batch    Stretch // holds the forwards that go in its request; zero when it goes alone
 	Failures int
+	Due      time.Time
 	Size     int64 // of the event's body
+	// Undecided says that the destination's filter has yet to be run on it.
+	Undecided bool
 }
 
-const dueForwardColumns = `f.seq, f.outbox, f.again, f.failures, coalesce((SELECT coalesce(size, length(body)) FROM bodies WHERE seq = f.seq), 0)`
+const dueForwardColumns = `f.seq, f.outbox, f.again, f.batch_first, f.batch_last, f.failures, f.due, f.undecided,
+	coalesce((SELECT coalesce(size, length(body)) FROM bodies WHERE seq = f.seq), 0)`
 
-func (f *DueForward) columns() []any { return []any{&f.Seq, &f.Outbox, &f.Again, &f.Failures, &f.Size} }
+func (f *DueForward) columns() []any {
+	return []any{&f.Seq, &f.Outbox, &f.Again, &f.Batch.First, &f.Batch.Last, &f.Failures, when{&f.Due}, &f.Undecided, &f.Size}
+}
+
+// Sharing returns the forwards that go in one request with a due one, which is among them.
+func (s *Store) Sharing(ctx context.Context, f DueForward) ([]DueForward, error) {
+	if f.Batch.First == 0 {
+		return []DueForward{f}, nil
+	}
+	return all(ctx, s.reader, (*DueForward).columns, `SELECT `+dueForwardColumns+` FROM forwards f WHERE `+sharedSQL+` AND `+owedSQL, shared(f.ForwardKey, f.Batch)...)
+}
 
 const dueForwardsSQL = `SELECT ` + dueForwardColumns + ` FROM forwards f INDEXED BY forwards_due
 	WHERE f.outbox = ? AND f.state = 'pending' AND f.due <= ? ORDER BY f.due LIMIT ?`
@@ -28,7 +43,7 @@ func (s *Store) DueForwards(ctx context.Context, outbox int64, now time.Time, li
 
 func dueAtEndSQL(order string) string {
 	return `SELECT ` + dueForwardColumns + ` FROM (
-			SELECT seq, outbox, again, failures, due FROM forwards INDEXED BY forwards_state
+			SELECT * FROM forwards INDEXED BY forwards_state
 			WHERE outbox = ? AND state = 'pending' ORDER BY seq ` + order + ` LIMIT 32
 		) f WHERE f.due <= ? ORDER BY f.seq ` + order + ` LIMIT 1`
 }
@@ -40,6 +55,53 @@ func (s *Store) DueAtEnd(ctx context.Context, outbox int64, now time.Time, newes
 		order = "DESC"
 	}
 	return all(ctx, s.reader, (*DueForward).columns, dueAtEndSQL(order), outbox, millis(now))
+}
+
+const longestRestedSQL = `SELECT ` + dueForwardColumns + ` FROM (
+		SELECT * FROM forwards INDEXED BY forwards_due WHERE outbox = ? AND state = 'pending' ORDER BY due LIMIT 32
+	) f WHERE f.failures > 0 ORDER BY f.tried_at LIMIT 1`
+
+// LongestRested returns, of the forwards that are next to be retried, the one whose last try is oldest.
+func (s *Store) LongestRested(ctx context.Context, outbox int64) ([]DueForward, error) {
+	return all(ctx, s.reader, (*DueForward).columns, longestRestedSQL, outbox)
+}
+
+func firstInSQL(state ForwardState) string {
+	return `SELECT * FROM (SELECT seq, again FROM forwards INDEXED BY forwards_state WHERE outbox = ?1 AND state = '` + string(state) + `' ORDER BY seq, again LIMIT 1)`
+}
+
+// What a backfill has yet to add comes before every later event.
+var headSQL = `SELECT ` + dueForwardColumns + `, f.state = 'failed'
+	FROM (` + firstInSQL(ForwardPending) + ` UNION ALL ` + firstInSQL(ForwardFailed) + ` ORDER BY 1, 2 LIMIT 1) head
+	CROSS JOIN forwards f ON (f.seq, f.outbox, f.again) = (head.seq, ?1, head.again)
+	WHERE NOT EXISTS (SELECT 1 FROM backfills WHERE outbox = ?1 AND cursor < min(up_to, f.seq))`
+
+// Head is the forward that an ordered destination must get before any other.
+type Head struct {
+	DueForward
+	Failed bool // it has been given up, and holds the rest until it is retried or skipped
+}
+
+// Head returns an outbox's first forward that is still owed, or ErrNotFound.
+func (s *Store) Head(ctx context.Context, outbox int64) (Head, error) {
+	return one(ctx, s.reader, func(h *Head) []any { return append(h.columns(), &h.Failed) }, headSQL, outbox)
+}
+
+const awaitingSummarySQL = `SELECT seq FROM forwards f INDEXED BY forwards_due
+	WHERE outbox = ? AND state = 'pending' AND due > ? AND due <= ? AND tries = 0
+		AND NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = f.seq AND lease != '') LIMIT 1000`
+
+// StopAwaitingSummaries makes due some forwards whose wait would end before the
+// model is called again, and reports whether it found any. A call under way is waited for.
+func (s *Store) StopAwaitingSummaries(ctx context.Context, outbox int64, now, modelBack time.Time) (bool, error) {
+	seqs, err := all(ctx, s.reader, value[int64], awaitingSummarySQL, outbox, millis(now), millis(modelBack))
+	if err != nil || len(seqs) == 0 {
+		return false, err
+	}
+	return true, s.derive(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`UPDATE forwards SET due = ?3 WHERE seq IN `+listed+` AND +outbox = ?2 AND +state = 'pending' AND tries = 0`, seqList(seqs), outbox, millis(now))
+		return err
+	})
 }
 
 const nextForwardSQL = `SELECT min(due) FROM forwards INDEXED BY forwards_due WHERE outbox = ? AND state = 'pending' AND due > ?`
@@ -69,58 +131,4 @@ func (s *Store) Outgoing(ctx context.Context, seq int64, withBody bool) (Outgoin
 		err = s.load(ctx, s.reader, seq, &event.Body)
 	}
 	return event, err
-}
-
-// ForwardResult is a forward's new state.
-type ForwardResult struct {
-	ForwardKey
-	State    ForwardState
-	Due      time.Time
-	Failures int
-	TriedAt  time.Time // zero when nothing was sent
-	Answer   Answer
-}
-
-// StandingChange is a destination's new standing.
-type StandingChange struct {
-	Outbox int64
-	Standing
-	Pause bool
-}
-
-// SaveForwards stores many results with one sync. A forward that was cancelled
-// meanwhile stays so, and keeps no reply that might quote an erased event.
-func (s *Store) SaveForwards(results []ForwardResult, changes []StandingChange) error {
-	return s.write(func(tx *sql.Tx) error {
-		finish, err := tx.Prepare(`
-			UPDATE forwards SET state = ?1, due = ?2, failures = ?3, tries = tries + (?4 > 0), tried_at = max(tried_at, ?4),
-				status = ?5, answer = ?6, reply = ?7
-			WHERE seq = ?8 AND outbox = ?9 AND again = ?10 AND state = 'pending'`)
-		if err != nil {
-			return err
-		}
-		defer finish.Close()
-		for _, r := range results {
-			if _, err := finish.Exec(string(r.State), millis(r.Due), r.Failures, millis(r.TriedAt),
-				r.Answer.Status, r.Answer.Text, r.Answer.Reply, r.Seq, r.Outbox, r.Again); err != nil {
-				return err
-			}
-		}
-		for _, change := range changes {
-			if err := saveStanding(tx, change); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func saveStanding(tx *sql.Tx, c StandingChange) error {
-	_, err := tx.Exec(`
-		UPDATE outboxes SET streak = ?, failing_since = ?, resume_at = ?, gone = ?, tried_at = ?, delivered_at = ?, answer = ? WHERE id = ?`,
-		c.Streak, millis(c.FailingSince), millis(c.ResumeAt), c.Gone, millis(c.TriedAt), millis(c.DeliveredAt), c.LastAnswer, c.Outbox)
-	if err == nil && c.Pause {
-		_, err = tx.Exec(`UPDATE destinations SET paused = TRUE WHERE id = (SELECT destination FROM outboxes WHERE id = ?)`, c.Outbox)
-	}
-	return err
 }

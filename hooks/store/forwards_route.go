@@ -11,21 +11,45 @@ type Unrouted struct {
 	Seq            int64
 	SourceID, Type string
 	Checked        bool
+	Size           int64 // of its body
+	Envelope       int64 // the same for all items of one batch; 0 for an event that came alone
+	AwaitsSummary  bool
 }
 
-const unroutedSQL = `SELECT e.seq, e.source, e.type, ` + checkedSQL + `
-	FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq WHERE e.seq > ? AND e.seq <= ? ORDER BY e.seq LIMIT ?`
+const unroutedFrom = `SELECT e.seq, e.source, e.type, ` + checkedSQL + `, coalesce(b.size, length(b.body), 0), coalesce(b.envelope, 0), e.summary_state = 'pending'
+	FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
 
-// Unrouted returns the first events after a cursor, up to a place in the log.
+func (u *Unrouted) columns() []any {
+	return []any{&u.Seq, &u.SourceID, &u.Type, &u.Checked, &u.Size, &u.Envelope, &u.AwaitsSummary}
+}
+
+const unroutedSQL = unroutedFrom + `WHERE e.seq > ? AND e.seq <= ? ORDER BY e.seq LIMIT ?`
+
+// Unrouted returns the first events after a cursor, up to a place in the log. A negative limit is none.
 func (s *Store) Unrouted(ctx context.Context, after, upTo int64, limit int) ([]Unrouted, error) {
-	return all(ctx, s.reader, func(u *Unrouted) []any { return []any{&u.Seq, &u.SourceID, &u.Type, &u.Checked} }, unroutedSQL, after, upTo, limit)
+	return all(ctx, s.reader, (*Unrouted).columns, unroutedSQL, after, upTo, limit)
 }
 
-// Routing is what one destination gets of a stretch of the log.
+// BatchEnd returns the place in the log of the last new event that came with this one.
+func (s *Store) BatchEnd(ctx context.Context, seq int64) (int64, error) {
+	return one(ctx, s.reader, value[int64], `SELECT coalesce(max(item.value), ?1)
+		FROM bodies b CROSS JOIN envelopes v ON v.id = b.envelope, json_each(CAST(v.items AS TEXT)) item WHERE b.seq = ?1`, seq)
+}
+
+// NewForwards are the forwards that one destination gets of a stretch of the log.
+type NewForwards struct {
+	Alone []int64
+	// Batches each go in one request, and are in the log's order.
+	Batches [][]int64
+	// Undecided are those among them that the filter must still be run on.
+	Undecided []int64
+}
+
+// Routing moves one destination's cursor.
 type Routing struct {
 	Outbox   int64
 	From, To int64 // its cursor before and after
-	Seqs     []int64
+	NewForwards
 	// Wait is the deadline for a pending summary, whose end brings the forward on sooner.
 	Wait time.Duration
 }
@@ -45,18 +69,41 @@ func (s *Store) Route(routings []Routing) error {
 
 func route(tx *sql.Tx, r Routing, now time.Time) error {
 	moved, err := affected(tx.Exec(`UPDATE outboxes SET routed = ? WHERE id = ? AND routed = ? AND destination IS NOT NULL`, r.To, r.Outbox, r.From))
-	if err != nil || moved == 0 || len(r.Seqs) == 0 {
+	if err != nil || moved == 0 {
 		return err
 	}
-	added, err := affected(tx.Exec(`
-		INSERT OR IGNORE INTO forwards (seq, outbox, due)
-		SELECT seq, ?2, ?3 + iif(summary_state = 'pending', ?4, 0) FROM events WHERE seq IN `+listed+` AND removed = ''`,
-		seqList(r.Seqs), r.Outbox, millis(now), r.Wait.Milliseconds()))
-	if err != nil {
-		return err
-	}
-	_, err = tx.Exec(countForwardsSQL, added, r.Outbox)
+	_, err = addForwards(tx, ForwardKey{Outbox: r.Outbox}, r.NewForwards, now, r.Wait)
 	return err
+}
+
+// addForwards adds forwards with the outbox and again of a key, and returns how many.
+func addForwards(tx *sql.Tx, k ForwardKey, n NewForwards, now time.Time, wait time.Duration) (added int64, err error) {
+	for i, seqs := range append([][]int64{n.Alone}, n.Batches...) {
+		if len(seqs) == 0 {
+			continue
+		}
+		var batch Stretch
+		if i > 0 {
+			batch = Stretch{seqs[0], seqs[len(seqs)-1]}
+		}
+		more, err := affected(tx.Exec(`
+			INSERT OR IGNORE INTO forwards (seq, outbox, again, due, batch_first, batch_last)
+			SELECT seq, ?2, ?3, ?4 + iif(summary_state = 'pending', ?5, 0), ?6, ?7 FROM events WHERE seq IN `+listed+` AND removed = ''`,
+			seqList(seqs), k.Outbox, k.Again, millis(now), wait.Milliseconds(), batch.First, batch.Last))
+		if err != nil {
+			return 0, err
+		}
+		added += more
+	}
+	if len(n.Undecided) > 0 {
+		if _, err := tx.Exec(`UPDATE forwards SET undecided = TRUE WHERE seq IN `+listed+` AND +outbox = ?2 AND +again = ?3`, seqList(n.Undecided), k.Outbox, k.Again); err != nil {
+			return 0, err
+		}
+	}
+	if added > 0 {
+		_, err = tx.Exec(countForwardsSQL, added, k.Outbox)
+	}
+	return added, err
 }
 
 // Whoever inserts forwards counts them; a trigger for each would double the cost.

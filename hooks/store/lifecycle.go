@@ -143,6 +143,7 @@ func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
 		}
 		_, err = tx.Exec(`
 			UPDATE deliveries SET retry = '' WHERE seq = ?1;
+			DELETE FROM forward_tries WHERE (seq, outbox, again) IN (SELECT iif(batch_first, batch_first, seq), outbox, again FROM forwards WHERE seq = ?1);
 			UPDATE forwards SET state = iif(state = 'delivered', state, 'cancelled'), failures = 0, answer = '', reply = '' WHERE seq = ?1;
 			`+askPurgeSQL, seq)
 		return err

@@ -15,10 +15,11 @@ type Unpruned struct {
 	WaitsFor int64
 }
 
-// waitsForSQL names an outbox with a pending forward of the event e, or one whose cursor has not reached it.
+// waitsForSQL names an outbox with a pending forward of the event e, or one with a cursor that has not reached it.
 const waitsForSQL = `coalesce(
 	(SELECT outbox FROM forwards WHERE seq = e.seq AND +state = 'pending'),
-	(SELECT id FROM outboxes WHERE routed < e.seq AND destination IS NOT NULL), 0)`
+	(SELECT id FROM outboxes WHERE routed < e.seq AND destination IS NOT NULL),
+	(SELECT outbox FROM backfills WHERE cursor < e.seq AND up_to >= e.seq), 0)`
 
 // These tables are their own index of what is left to prune: a pruned event is
 // never read again, and a spared one is still there for the next pass.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -103,6 +104,14 @@ func (s span) Scan(column any) error {
 	}
 	*s.d = time.Duration(ms) * time.Millisecond
 	return nil
+}
+
+// decoded scans JSON, or NULL.
+type decoded[T any] struct{ value *T }
+
+func (d decoded[T]) Scan(column any) error {
+	text, _ := column.(string)
+	return json.Unmarshal([]byte(cmp.Or(text, "null")), d.value)
 }
 
 // seqList is a list of events as a query's first argument. The query reads it as listed.

@@ -52,15 +52,30 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 		}
 	}
 
-	p := s.health.Shown(now, status.Backlog > 0)
+	p := s.pause(now, usage, status.Backlog > 0)
+	status.State, status.Cause, status.ResumeAt, status.Sentence = p.State, p.Cause, p.Until, sentence(p)
+	return status, nil
+}
+
+func (s *Service) pause(now time.Time, usage store.ModelUsage, backlog bool) model.Pause {
+	p := s.health.Shown(now, backlog)
 	if reset := s.budget.Renews(now); s.budget.Spent(usage) && p.State != model.Halted && p.Until.Before(reset) {
 		p = model.Pause{State: model.Waiting, Until: reset, Cause: "Today's calls have reached ONCEOVER_MODEL_DAILY_LIMIT."}
 	}
 	if s.config.Name == "" {
 		p = model.Pause{State: model.Off}
 	}
-	status.State, status.Cause, status.ResumeAt, status.Sentence = p.State, p.Cause, p.Until, sentence(p)
-	return status, nil
+	return p
+}
+
+// Back returns a time before which no call begins unless an admin acts. It is in the past while the model is ready.
+func (s *Service) Back(ctx context.Context) (time.Time, error) {
+	now := s.store.Clock.Now()
+	usage, err := s.store.ModelUsage(ctx, now)
+	if p := s.pause(now, usage, true); p.State != model.Off && p.State != model.Halted {
+		return p.Until, err
+	}
+	return now.AddDate(1, 0, 0), err
 }
 
 func sentence(p model.Pause) string {

@@ -2,7 +2,9 @@ package web
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -11,7 +13,11 @@ import (
 	"onceover/views"
 )
 
-const shownForwards = 10
+const (
+	shownForwards = 5
+	// behindFrom is how far behind the log a cursor must be for its page to say so.
+	behindFrom = 1000
+)
 
 func (s *Site) destinationRow(d forward.Destination) views.DestinationRow {
 	row := views.DestinationRow{Destination: d}
@@ -42,26 +48,40 @@ func (s *Site) destinationOf(e *core.RequestEvent) (forward.Destination, error) 
 }
 
 func (s *Site) destination(e *core.RequestEvent) error {
-	return s.showDestination(e, e.Request.PathValue("id"), "")
-}
-
-func (s *Site) showDestination(e *core.RequestEvent, id, newSecret string) error {
-	ctx := e.Request.Context()
-	d, err := s.Forwarder.Destination(ctx, id)
+	page, err := s.destinationPage(e, e.Request.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	page := views.DestinationPage{DestinationRow: s.destinationRow(d), NewSecret: newSecret}
-	if page.Waiting, err = s.Forwarder.Recent(ctx, d, store.ForwardPending, shownForwards); err != nil {
-		return err
-	}
-	if page.Failures, err = s.Forwarder.Recent(ctx, d, store.ForwardFailed, shownForwards); err != nil {
-		return err
-	}
-	if page.Latest, err = s.Forwarder.Recent(ctx, d, store.ForwardDelivered, shownForwards/2); err != nil {
-		return err
-	}
 	return s.show(e, views.Destination(page))
+}
+
+func (s *Site) destinationPage(e *core.RequestEvent, id string) (page views.DestinationPage, err error) {
+	ctx := e.Request.Context()
+	d, err := s.Forwarder.Destination(ctx, id)
+	if err != nil {
+		return page, err
+	}
+	page.DestinationRow = s.destinationRow(d)
+	if source := s.Sources.ByID(d.SourceID); source != nil && d.Format == store.FormatOriginal {
+		page.Signing = new(forward.SigningOf(source, d.Destination))
+	}
+	if d.Holding != nil {
+		head, err := s.Forwarder.Forward(ctx, d, d.Holding.ForwardKey)
+		if err != nil {
+			return page, err
+		}
+		page.Head = &head
+	}
+	var errs [6]error
+	var end int64
+	page.Waiting, errs[0] = s.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardPending)
+	page.Failures, errs[1] = s.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardFailed)
+	page.Latest, errs[2] = s.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardDelivered)
+	page.Backfills, errs[3] = s.Forwarder.Backfills(ctx, d)
+	page.Chart, errs[4] = s.destinationChart(ctx, d, time.Now().In(zoneOf(e)))
+	end, errs[5] = s.Store.LogEnd(ctx)
+	page.Behind = end-d.Routed > behindFrom
+	return page, errors.Join(errs[:]...)
 }
 
 func (s *Site) testDestination(e *core.RequestEvent) error {
@@ -76,13 +96,22 @@ func (s *Site) testDestination(e *core.RequestEvent) error {
 	return s.done(e, "/destinations/"+id, views.Bad, "The test failed. "+answer.Text+" "+answer.Reply)
 }
 
-func (s *Site) retryFailed(e *core.RequestEvent) error {
-	id := e.Request.PathValue("id")
-	n, err := s.Forwarder.RetryFailed(e.Request.Context(), id)
+func (s *Site) retryDestination(e *core.RequestEvent) error {
+	d, err := s.destinationOf(e)
 	if err != nil {
 		return err
 	}
-	return s.done(e, "/destinations/"+id, views.Good, "Retrying "+views.Count(n, "failed forward")+", each under the id that it had.")
+	if d.Failed+d.Pending == 0 {
+		return s.done(e, "/destinations/"+d.ID, views.Plain, "Nothing is waiting or has failed, so there is nothing to retry.")
+	}
+	if err := s.Forwarder.Retry(d); err != nil {
+		return err
+	}
+	text := "Retrying " + views.Count(d.Failed+d.Pending, "forward") + ", each under the id that it had."
+	if d.Paused {
+		text += " They go once you resume the destination."
+	}
+	return s.done(e, "/destinations/"+d.ID, views.Good, text)
 }
 
 func (s *Site) pauseDestination(e *core.RequestEvent) error {

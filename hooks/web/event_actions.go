@@ -27,11 +27,7 @@ func (s *Site) eventAdmin(ctx context.Context, event store.Event, body store.Bod
 	if a.Tries, err = s.Store.Tries(ctx, event.Seq); err != nil {
 		return nil, err
 	}
-	if a.Forwards, a.WhyNoForwards, err = s.Forwarder.Of(ctx, event); err != nil {
-		return nil, err
-	}
-	destinations, err := s.Forwarder.Destinations(ctx)
-	a.HasDestinations = len(destinations) > 0
+	a.Forwards, a.Misses, err = s.Forwarder.Of(ctx, event)
 	return a, err
 }
 
@@ -78,14 +74,14 @@ func (s *Site) forwardAgain(e *core.RequestEvent) error {
 		return err
 	}
 	switch err := s.Forwarder.Again(e.Request.Context(), event, trimmed(e, "destination")); {
-	case errors.Is(err, forward.ErrNoBody):
+	case errors.Is(err, forward.ErrNoBody), errors.Is(err, forward.ErrOtherSender):
 		return e.BadRequestError(err.Error(), nil)
 	case errors.Is(err, store.ErrNotFound):
 		return e.BadRequestError("The form names no destination that exists. Go back and choose one.", nil)
 	case err != nil:
 		return err
 	}
-	return s.done(e, "/events/"+event.ID, views.Good, "The event is being forwarded again, under a new id.")
+	return s.done(e, "/events/"+event.ID, views.Good, "The event is being delivered, under a new id.")
 }
 
 func (s *Site) confirmErase(e *core.RequestEvent) error {

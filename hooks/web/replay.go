@@ -52,6 +52,9 @@ func (s *Site) showReplay(e *core.RequestEvent, status int, page views.ReplayPag
 	}
 	page.Stored = slices.DeleteFunc(latest, func(r views.Row) bool { return r.Removed != "" })
 	page.MaxTimes, page.MaxGap = maxTimes, maxGap
+	if len(page.Answers) > 0 {
+		return s.showOnce(e, "/replay", views.Replay(page))
+	}
 	return s.render(e, status, views.Replay(page))
 }
 

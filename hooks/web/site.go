@@ -42,6 +42,7 @@ type Site struct {
 
 	attempts attempts
 	actions  actions
+	results  results
 }
 
 // route is a page or an action, and the least role that may use it.
@@ -126,7 +127,7 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 
 	pages := unlogged().Bind(s.problems(), loadSession())
 	for _, route := range s.routes() {
-		bound := pages.Route(route.method, route.path, route.handle).Unbind(apis.DefaultCorsMiddlewareId).BindFunc(require(route.role))
+		bound := pages.Route(route.method, route.path, route.handle).Unbind(apis.DefaultCorsMiddlewareId).BindFunc(require(route.role), s.showResult)
 		if route.path == downloadBackupPath {
 			bound.Unbind(apis.DefaultGzipMiddlewareId) // it is compressed, and resumed by ranges
 		}

@@ -18,21 +18,23 @@ import (
 const invitationLasts = 7 * 24 * time.Hour
 
 func (s *Site) viewers(e *core.RequestEvent) error {
-	return s.showViewers(e, http.StatusOK, views.ViewersPage{})
-}
-
-func (s *Site) showViewers(e *core.RequestEvent, status int, page views.ViewersPage) error {
-	accounts, err := e.App.FindRecordsByFilter(records.Viewers, "", "email", 0, 0)
+	page, err := s.viewersPage(e)
 	if err != nil {
 		return err
+	}
+	return s.show(e, views.Viewers(page))
+}
+
+func (s *Site) viewersPage(e *core.RequestEvent) (page views.ViewersPage, err error) {
+	accounts, err := e.App.FindRecordsByFilter(records.Viewers, "", "email", 0, 0)
+	if err != nil {
+		return page, err
 	}
 	for _, account := range accounts {
 		page.Viewers = append(page.Viewers, views.Viewer{ID: account.Id, Email: account.Email(), Since: account.GetDateTime("created").Time()})
 	}
-	if page.Invitations, err = s.Store.Invitations(e.Request.Context(), time.Now()); err != nil {
-		return err
-	}
-	return s.render(e, status, views.Viewers(page))
+	page.Invitations, err = s.Store.Invitations(e.Request.Context(), time.Now())
+	return page, err
 }
 
 func emailOf(e *core.RequestEvent) string {
@@ -42,7 +44,12 @@ func emailOf(e *core.RequestEvent) string {
 func (s *Site) invite(e *core.RequestEvent) error {
 	email := emailOf(e)
 	refuse := func(problem string) error {
-		return s.showViewers(e, http.StatusBadRequest, views.ViewersPage{Form: refusedForm(e, "email", problem)})
+		page, err := s.viewersPage(e)
+		if err != nil {
+			return err
+		}
+		page.Form = refusedForm(e, "email", problem)
+		return s.refuse(e, views.Viewers(page))
 	}
 	if email == "" || len(email) > 255 || is.EmailFormat.Validate(email) != nil {
 		return refuse("Enter one e-mail address, such as support@example.com.")
@@ -59,7 +66,12 @@ func (s *Site) invite(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return s.showViewers(e, http.StatusOK, views.ViewersPage{Invited: invitation, Link: s.address(e).String() + "/invitations/" + token})
+	page, err := s.viewersPage(e)
+	if err != nil {
+		return err
+	}
+	page.Invited, page.Link = invitation, s.address(e).String()+"/invitations/"+token
+	return s.showOnce(e, "/viewers", views.Viewers(page))
 }
 
 func (s *Site) withdrawInvitation(e *core.RequestEvent) error {

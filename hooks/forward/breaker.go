@@ -1,0 +1,143 @@
+package forward
+
+import (
+	"log/slog"
+	"net/http"
+	"time"
+
+	"onceover/hooks/store"
+	"onceover/hooks/worker"
+)
+
+const (
+	// threshold is how many failures in a row open the circuit breaker.
+	threshold = 16
+	// maxRetryAfter bounds the wait that a destination can ask for.
+	maxRetryAfter = 24 * time.Hour
+)
+
+// retries are the waits between a forward's tries: about three days in all.
+var retries = worker.Schedule{
+	time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour, 12 * time.Hour, 16 * time.Hour, 24 * time.Hour,
+}
+
+// probes are the waits between tries while the circuit breaker is open.
+var probes = worker.Schedule{1500 * time.Millisecond, 2 * time.Second, 4 * time.Second, 8 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute}
+
+// breaker is a destination's circuit breaker: what its recent answers add up to.
+type breaker struct {
+	standing store.Standing
+	changed  bool           // the standing is not on disk yet
+	pausing  bool           // nor is the pause that a 410 brought
+	recovery store.Recovery // nor is this
+	quiet    time.Time      // no early try is made before this, since Retry-After said so
+}
+
+// probing reports whether the breaker is open: one forward at a time is tried, and the rest use no tries.
+func (b *breaker) probing() bool { return b.standing.Streak >= threshold }
+
+// narrow gives a failing destination fewer requests at once, so that a dead one sees few before the breaker opens.
+func (b *breaker) narrow(concurrency int) int {
+	return max(1, concurrency*(threshold-b.standing.Streak)/threshold)
+}
+
+// reopen lets everything that waits for the destination go now, on an admin's word that it works.
+func (b *breaker) reopen(now time.Time) {
+	b.standing.Streak, b.standing.ResumeAt, b.changed = 0, time.Time{}, true
+	b.recovery = store.Recovery{At: now, Asked: true}
+}
+
+// earlyTry returns when a failing destination with nothing due is tried all the same, so that
+// its recovery is noticed. It is the zero time for one that is not failing.
+func (b *breaker) earlyTry() time.Time {
+	s := b.standing
+	if s.FailingSince.IsZero() {
+		return time.Time{}
+	}
+	at := s.TriedAt.Add(min(max(time.Minute, s.TriedAt.Sub(s.FailingSince)/10), 10*time.Minute))
+	if b.quiet.After(at) {
+		return b.quiet
+	}
+	return at
+}
+
+func (b *breaker) note(t *try, now time.Time) {
+	s, got := &b.standing, *t.got
+	s.TriedAt, s.LastAnswer, b.changed, b.quiet = now, got.Text, true, now.Add(got.retryAfter)
+	if got.OK() {
+		if b.probing() {
+			slog.Info("a destination works again", "destination", t.to.Title())
+		}
+		if !s.FailingSince.IsZero() && b.recovery.At.IsZero() {
+			b.recovery = store.Recovery{At: now, Since: s.FailingSince}
+		}
+		s.Streak, s.FailingSince, s.DeliveredAt = 0, time.Time{}, now
+		return
+	}
+	if s.FailingSince.IsZero() {
+		s.FailingSince = t.started
+	}
+	if got.Status == http.StatusGone && !s.Gone {
+		s.Gone, b.pausing = true, true
+		slog.Warn("a destination answered 410 and is disabled", "destination", t.to.Title())
+	}
+	if got.unavailable() {
+		b.rest(now.Add(got.retryAfter))
+	}
+	// An event that is turned down once more says nothing new about the destination.
+	if t.probe || !b.probing() && (t.due.Failures == 0 || got.unavailable()) {
+		if s.Streak++; s.Streak == threshold {
+			slog.Warn("a destination keeps failing; its forwards wait while it is probed", "destination", t.to.Title(), "answer", got.Text)
+		}
+	}
+	if b.probing() {
+		b.rest(now.Add(probes.After(s.Streak - threshold + 1)))
+	}
+}
+
+// noteTest takes a test's answer into the standing. A failure holds no forward back.
+func (b *breaker) noteTest(got reply, now time.Time) {
+	s := &b.standing
+	s.TriedAt, s.LastAnswer, b.changed = now, got.Text, true
+	if got.OK() {
+		s.FailingSince = time.Time{}
+		b.reopen(now)
+	} else if s.FailingSince.IsZero() {
+		s.FailingSince = now
+	}
+}
+
+// resting reports whether nothing may be sent yet. A wait that begins in the future was set by a fast clock, and is void.
+func (b *breaker) resting(now time.Time) bool {
+	if b.standing.TriedAt.After(now.Add(time.Second)) {
+		b.standing.TriedAt, b.standing.ResumeAt, b.quiet, b.changed = now, time.Time{}, time.Time{}, true
+	}
+	return now.Before(b.standing.ResumeAt)
+}
+
+func (b *breaker) rest(until time.Time) {
+	if until.After(b.standing.ResumeAt) {
+		b.standing.ResumeAt = until
+	}
+}
+
+// resultOf says what one try's answer means for the forward itself.
+func resultOf(t *try, now time.Time) store.ForwardResult {
+	due, got := t.due, *t.got
+	result := store.ForwardResult{ForwardKey: due.ForwardKey, Batch: due.Batch, State: store.ForwardPending, Failures: due.Failures + 1,
+		Try: &store.ForwardTry{StartedAt: t.started, Took: got.took, Answer: got.Answer, Sent: t.sent}}
+	switch {
+	case got.OK():
+		result.State, result.Failures = store.ForwardDelivered, 0
+	case got.Status == http.StatusGone:
+		result.Failures, result.Due = due.Failures, now // it goes when the destination is resumed
+	case due.Due.After(t.started):
+		result.Failures, result.Due = due.Failures, due.Due // an early try leaves the schedule as it is
+	case result.Failures > len(retries):
+		result.State = store.ForwardFailed
+	default:
+		result.Due = now.Add(max(retries.After(result.Failures), got.retryAfter))
+	}
+	return result
+}

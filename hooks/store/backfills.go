@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+)
+
+// Backfill is a cursor that forwards the stored events which pass a filter, oldest first.
+type Backfill struct {
+	Outbox    int64
+	Again     int64 // that of its forwards
+	StartedAt time.Time
+	Filter    Filter // stored as JSON, so its fields keep their names
+	Cursor    int64
+	UpTo      int64 // the end of the log when it was asked for
+	Total     int64 // the events that it will offer to the destination's filter; negative until counted
+	Seen      int64 // those of them that are behind the cursor
+	Cancelled bool
+
+	Pending, Delivered, Failed int64 // its forwards
+}
+
+// Running reports whether it has events left to add or to send.
+func (b Backfill) Running() bool { return b.Cursor < b.UpTo || b.Pending > 0 }
+
+// KeepsIDs reports whether the receiver sees the ids that the router gives these events.
+func (b Backfill) KeepsIDs() bool { return b.Again < 0 }
+
+const backfillsFrom = `SELECT outbox, again, started_at, filter, cursor, up_to, total, seen, cancelled, pending, delivered, failed FROM backfills `
+
+func (b *Backfill) columns() []any {
+	return []any{&b.Outbox, &b.Again, when{&b.StartedAt}, decoded[Filter]{&b.Filter}, &b.Cursor, &b.UpTo, &b.Total, &b.Seen, &b.Cancelled,
+		&b.Pending, &b.Delivered, &b.Failed}
+}
+
+// Backfills returns an outbox's backfills that are running or began since a time, newest first.
+func (s *Store) Backfills(ctx context.Context, outbox int64, since time.Time) ([]Backfill, error) {
+	return all(ctx, s.reader, (*Backfill).columns,
+		backfillsFrom+`WHERE outbox = ? AND (cursor < up_to OR pending > 0 OR started_at >= ?) ORDER BY started_at DESC`, outbox, millis(since))
+}
+
+// HungryBackfills returns those that have events left to add, and at most so many forwards waiting.
+func (s *Store) HungryBackfills(ctx context.Context, waiting int) ([]Backfill, error) {
+	return all(ctx, s.reader, (*Backfill).columns, backfillsFrom+`WHERE cursor < up_to AND pending <= ?`, waiting)
+}
+
+// StartBackfill adds a backfill of the events that are stored now, up to the filter's Before.
+func (s *Store) StartBackfill(outbox int64, filter Filter, keepIDs bool) error {
+	text, err := json.Marshal(filter)
+	if err != nil {
+		return err
+	}
+	now := s.Clock.Now()
+	_, err = s.exec(`INSERT INTO backfills (outbox, again, started_at, filter, up_to)
+		SELECT ?1, iif(?2, -1, 1) * max(?3, (SELECT coalesce(max(abs(again)), 0) + 1 FROM backfills WHERE outbox = ?1)), ?4, ?5, iif(?6, min(seq, ?6 - 1), seq) FROM log_end`,
+		outbox, keepIDs, now.UnixMicro(), millis(now), string(text), filter.Before)
+	return err
+}
+
+// Candidates reads the newest events that pass a filter, and returns those that still have
+// their bodies, oldest first. oldest is the last one read, or 0 when there were none.
+func (s *Store) Candidates(ctx context.Context, filter Filter, limit int) (found []Unrouted, oldest int64, err error) {
+	events, err := s.Events(ctx, filter, limit)
+	if err != nil || len(events) == 0 {
+		return nil, 0, err
+	}
+	seqs := make(seqList, len(events))
+	for i, event := range events {
+		seqs[i] = event.Seq
+	}
+	found, err = all(ctx, s.reader, (*Unrouted).columns, unroutedFrom+`WHERE e.seq IN `+listed+` AND e.removed = '' ORDER BY e.seq`, seqs)
+	return found, seqs[len(seqs)-1], err
+}
+
+// LogAhead returns the place in the log so many events after another, or upTo if that comes first.
+func (s *Store) LogAhead(ctx context.Context, after, upTo int64, events int) (int64, error) {
+	return one(ctx, s.reader, value[int64], `SELECT coalesce((
+		SELECT seq FROM events INDEXED BY events_seq WHERE seq > ?1 AND seq <= ?2 ORDER BY seq LIMIT 1 OFFSET ?3), ?2)`, after, upTo, events-1)
+}
+
+// OnTheirWay returns those of the events that have a waiting forward under the router's id.
+func (s *Store) OnTheirWay(ctx context.Context, outbox int64, within Stretch) ([]int64, error) {
+	return all(ctx, s.reader, value[int64], `SELECT seq FROM forwards INDEXED BY forwards_state
+		WHERE outbox = ? AND state = 'pending' AND seq BETWEEN ? AND ? AND again <= 0`, outbox, within.First, within.Last)
+}
+
+// AdvanceBackfill adds forwards and stores the Cursor, Total and Seen of next, all or
+// nothing. It does nothing to a backfill that is no longer where it was read.
+func (s *Store) AdvanceBackfill(read, next Backfill, add NewForwards) error {
+	return s.derive(func(tx *sql.Tx) error {
+		const row = ` WHERE outbox = ?1 AND again = ?2`
+		moved, err := affected(tx.Exec(`UPDATE backfills SET cursor = ?4, total = ?5, seen = ?6, filter = iif(?4 < up_to, filter, '{}')`+row+` AND cursor = ?3`,
+			read.Outbox, read.Again, read.Cursor, next.Cursor, next.Total, next.Seen))
+		if err != nil || moved == 0 {
+			return err
+		}
+		added, err := addForwards(tx, ForwardKey{Outbox: read.Outbox, Again: read.Again}, add, s.Clock.Now(), 0)
+		if err == nil && added > 0 {
+			_, err = tx.Exec(`UPDATE backfills SET pending = pending + ?3`+row, read.Outbox, read.Again, added)
+		}
+		return err
+	})
+}
+
+// CancelBackfill stops the cursor, and skips the few forwards that it had added and not yet sent.
+func (s *Store) CancelBackfill(outbox, again int64) error {
+	_, err := s.exec(`
+		UPDATE backfills SET cancelled = TRUE, cursor = up_to, filter = '{}' WHERE outbox = ?1 AND again = ?2 AND (cursor < up_to OR pending > 0);
+		UPDATE forwards INDEXED BY forwards_state SET state = 'skipped', failures = 0 WHERE outbox = ?1 AND state = 'pending' AND again = ?2 AND again != 0
+			AND seq <= (SELECT up_to FROM backfills WHERE outbox = ?1 AND again = ?2)`, outbox, again)
+	return err
+}

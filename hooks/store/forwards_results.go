@@ -1,0 +1,174 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// keptTries is how many of a forward's latest tries are kept.
+const keptTries = 10
+
+// Rest says what followed the part of a request's body that was kept.
+type Rest string
+
+// The values of Sent.Rest. An event's own bytes are never stored twice.
+const (
+	RestPayload  Rest = "payload"  // the event's payload, and the brace that ends the standard message
+	RestOriginal Rest = "original" // the sender's body
+	RestCut      Rest = "cut"      // more than is kept
+)
+
+// Sent is what is kept of a request.
+type Sent struct {
+	Head string // the request line and the headers, with secrets hidden; empty when nothing was sent
+	Body []byte
+	Rest Rest
+}
+
+// ForwardTry is one request of a forward.
+type ForwardTry struct {
+	Number    int
+	StartedAt time.Time
+	Took      time.Duration
+	Answer    Answer
+	Sent      Sent
+}
+
+// ForwardResult is the new state of a forward, and of all that share its request.
+type ForwardResult struct {
+	ForwardKey
+	Batch    Stretch
+	State    ForwardState
+	Due      time.Time
+	Failures int
+	Filtered []int64     // the events that the filter left out of the request
+	Try      *ForwardTry // nil when nothing was tried
+}
+
+// StandingChange is a destination's new standing.
+type StandingChange struct {
+	Outbox int64
+	Standing
+	Pause    bool
+	Recovery Recovery
+}
+
+// Recovery ends the waits of the forwards that failed while a destination did.
+type Recovery struct {
+	At, Since time.Time // At is zero for none
+	// Asked is set when an admin tested or changed the destination. Otherwise each forward is
+	// brought on once, so that an event which is always turned down does not use up its tries.
+	Asked bool
+}
+
+// A reply may quote any item of a batch, and so is kept only with the try, which an erase finds.
+const finishForwardSQL = `
+	UPDATE forwards SET state = ?6, due = ?7, failures = ?8, tries = tries + (?9 > 0), tried_at = max(tried_at, ?9),
+		status = ?10, answer = ?11, reply = iif(batch_first, '', ?12), undecided = undecided AND ?6 = 'failed'
+	WHERE ` + sharedSQL + ` AND ` + owedSQL
+
+// The try of an event that was erased meanwhile is not kept.
+const addTrySQL = `
+	INSERT INTO forward_tries SELECT ?1, ?3, ?4, max(tries), ?6, ?7, ?8, ?9, iif(max(state = 'cancelled'), '', ?10), ?11, ?12, ?13
+	FROM forwards WHERE ` + sharedSQL + ` HAVING count(*) > 0 ON CONFLICT DO NOTHING`
+
+const hastenSQL = `
+	UPDATE forwards SET due = ?2, hastened = NOT ?4 WHERE (seq, outbox, again) IN (
+		SELECT seq, outbox, again FROM forwards INDEXED BY forwards_failing
+		WHERE outbox = ?1 AND failures > 0 AND tried_at >= ?3 AND state = 'pending' AND iif(?4, due > ?2, due > ?2 + 5000 AND NOT hastened) LIMIT 5000)`
+
+// SaveForwards stores many results with one sync. A forward that was cancelled
+// meanwhile stays so, and keeps no reply that might quote an erased event.
+func (s *Store) SaveForwards(results []ForwardResult, changes []StandingChange) error {
+	return s.write(func(tx *sql.Tx) error {
+		if err := saveResults(tx, results); err != nil {
+			return err
+		}
+		for _, change := range changes {
+			if err := saveStanding(tx, change); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func saveResults(tx *sql.Tx, results []ForwardResult) error {
+	finish, err := tx.Prepare(finishForwardSQL)
+	if err != nil {
+		return err
+	}
+	defer finish.Close()
+	addTry, err := tx.Prepare(addTrySQL)
+	if err != nil {
+		return err
+	}
+	defer addTry.Close()
+	totals := map[outboxHour]ForwardHour{}
+	for _, r := range results {
+		if err := saveResult(tx, finish, addTry, r); err != nil {
+			return err
+		}
+		if r.Try != nil {
+			key := outboxHour{r.Outbox, hourOf(r.Try.StartedAt)}
+			totals[key] = totals[key].with(r.Try.Answer)
+		}
+	}
+	return addForwardTotals(tx, totals)
+}
+
+func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult) error {
+	if len(r.Filtered) > 0 {
+		if _, err := tx.Exec(`UPDATE forwards SET state = 'filtered', failures = 0, answer = '', reply = ''
+			WHERE seq IN `+listed+` AND +outbox = ?2 AND +again = ?3 AND `+owedSQL, seqList(r.Filtered), r.Outbox, r.Again); err != nil {
+			return err
+		}
+	}
+	var try ForwardTry
+	var endedAt int64
+	if r.Try != nil {
+		try, endedAt = *r.Try, millis(r.Try.StartedAt.Add(r.Try.Took))
+	}
+	changed, err := affected(finish.Exec(shared(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures, endedAt,
+		try.Answer.Status, try.Answer.Text, try.Answer.Reply)...))
+	if err != nil || changed == 0 || r.Try == nil {
+		return err
+	}
+	if _, err := addTry.Exec(shared(r.ForwardKey, r.Batch, millis(try.StartedAt), try.Took.Microseconds(),
+		try.Answer.Status, try.Answer.Text, try.Answer.Reply, try.Sent.Head, try.Sent.Body, string(try.Sent.Rest))...); err != nil {
+		return err
+	}
+	switch lead := r.Lead(r.Batch); {
+	case r.State != ForwardDelivered:
+		_, err = tx.Exec(`DELETE FROM forward_tries WHERE seq = ?1 AND outbox = ?2 AND again = ?3
+			AND number <= (SELECT max(number) - ?4 FROM forward_tries WHERE seq = ?1 AND outbox = ?2 AND again = ?3)`, lead.Seq, r.Outbox, r.Again, keptTries)
+	case r.Again < 0:
+		// It arrived under the id of a forward that had failed, which is thereby made good.
+		_, err = tx.Exec(`DELETE FROM forwards WHERE +outbox = ?3 AND +again <= 0 AND +state = 'failed'
+			AND seq IN (SELECT seq FROM forwards WHERE `+sharedSQL+` AND +state = 'delivered')`, shared(r.ForwardKey, r.Batch)...)
+	}
+	return err
+}
+
+func saveStanding(tx *sql.Tx, c StandingChange) error {
+	_, err := tx.Exec(`
+		UPDATE outboxes SET streak = ?, failing_since = ?, resume_at = ?, gone = ?, tried_at = ?, delivered_at = ?, answer = ? WHERE id = ?`,
+		c.Streak, millis(c.FailingSince), millis(c.ResumeAt), c.Gone, millis(c.TriedAt), millis(c.DeliveredAt), c.LastAnswer, c.Outbox)
+	if err == nil && c.Pause {
+		_, err = tx.Exec(`UPDATE destinations SET paused = TRUE WHERE id = (SELECT destination FROM outboxes WHERE id = ?)`, c.Outbox)
+	}
+	if r := c.Recovery; err == nil && !r.At.IsZero() {
+		_, err = tx.Exec(hastenSQL, c.Outbox, millis(r.At), millis(r.Since), r.Asked)
+	}
+	return err
+}
+
+// ForwardTries returns a forward's latest tries, newest first.
+func (s *Store) ForwardTries(ctx context.Context, f Forward) ([]ForwardTry, error) {
+	lead := f.Lead(f.Batch)
+	return all(ctx, s.reader, func(t *ForwardTry) []any {
+		return []any{&t.Number, when{&t.StartedAt}, &t.Took, &t.Answer.Status, &t.Answer.Text, &t.Answer.Reply, &t.Sent.Head, &t.Sent.Body, &t.Sent.Rest}
+	}, `SELECT number, started_at, took * 1000, status, answer, reply, head, body, rest FROM forward_tries
+		WHERE seq = ? AND outbox = ? AND again = ? ORDER BY number DESC LIMIT ?`, lead.Seq, lead.Outbox, lead.Again, keptTries)
+}
