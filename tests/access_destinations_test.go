@@ -5,5 +5,7 @@ var destinationAccess = map[string]level{
 	"GET /destinations": admins, "GET /destinations/new": admins, "POST /destinations": admins, "GET /destinations/{id}": admins,
 	"GET /destinations/{id}/edit": admins, "POST /destinations/{id}": admins, "POST /destinations/{id}/test": admins,
 	"POST /destinations/{id}/retry": admins, "POST /destinations/{id}/pause": admins, "POST /destinations/{id}/resume": admins,
-	"GET /destinations/{id}/delete": admins, "POST /destinations/{id}/delete": admins,
+	"GET /destinations/{id}/delete": admins, "POST /destinations/{id}/delete": admins, "POST /destinations/preview": admins,
+	"GET /destinations/{id}/forwards": admins, "GET /destinations/{id}/forwards/{key}": admins, "POST /destinations/{id}/forwards/{key}/skip": admins,
+	"GET /backfill": admins, "POST /backfill": admins, "POST /destinations/{id}/backfills/{again}/cancel": admins,
 }

@@ -44,8 +44,8 @@ func TestForwardWorksAtOnce(t *testing.T) {
 	in.ExpectInt(1, `SELECT count(*) FROM forwards`)
 
 	got := receiver.Requests()[0]
-	want := fmt.Sprintf(`{"event_id":"evt_1","source":"default","type":"cart","summary":%q,"received_at":%q,"test":false,"payload":%s}`,
-		in.Text(`SELECT summary FROM events`), in.Text(`SELECT replace(created_at, ' ', 'T') FROM events`), body)
+	want := fmt.Sprintf(`{"event_id":"evt_1","source":"default","type":"cart","summary":%q,"received_at":%q,"test":false,"link":%q,"payload":%s}`,
+		in.Text(`SELECT summary FROM events`), in.Text(`SELECT replace(created_at, ' ', 'T') FROM events`), in.URL()+"/events/"+in.RecordID("evt_1"), body)
 	if got.Body != want || !gjson.Valid(got.Body) || got.Header.Get("Idempotency-Key") != got.ID {
 		t.Fatalf("got %+v, want the body %s", got, want)
 	}

@@ -820,7 +820,7 @@ func Forward(f forward.Forward, tries []forward.Try) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = shownRequest(try.Request).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = sentRequest(try.Request).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -873,7 +873,7 @@ func Forward(f forward.Forward, tries []forward.Try) templ.Component {
 	})
 }
 
-func shownRequest(r forward.Shown) templ.Component {
+func sentRequest(r forward.Shown) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -75,7 +75,7 @@ func (b *breaker) note(t *try, now time.Time) {
 		s.Streak, s.FailingSince, s.DeliveredAt = 0, time.Time{}, now
 		return
 	}
-	if s.FailingSince.IsZero() {
+	if s.FailingSince.IsZero() || t.started.Before(s.FailingSince) {
 		s.FailingSince = t.started
 	}
 	if got.Status == http.StatusGone && !s.Gone {

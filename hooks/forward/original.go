@@ -13,6 +13,7 @@ import (
 	"onceover/hooks/inbound"
 	"onceover/hooks/intake"
 	"onceover/hooks/memory"
+	"onceover/hooks/payload"
 	"onceover/hooks/preset"
 	"onceover/hooks/redact"
 	"onceover/hooks/route"
@@ -64,6 +65,10 @@ func (f *Forwarder) original(ctx context.Context, to store.Destination, r reques
 	r.body = first.Body.Bytes
 	if stored.Envelope != nil {
 		r.body = fill(stored, events)
+		if stored.Envelope.Form() != inbound.Exact {
+			r.header.Del("Content-Encoding")
+			r.header.Set("Content-Type", stored.Envelope.ContentType(r.header.Get("Content-Type")))
+		}
 	}
 	return f.signOriginal(ctx, to, r, source, stored, first.Body.Checked)
 }
@@ -97,7 +102,7 @@ func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r re
 	// What signing has changed may be a token.
 	var hidden []string
 	for name, values := range r.header {
-		if !slices.Equal(values, unsigned[name]) || redact.IsSecretKey(name) || redact.IsSignature(name) {
+		if !slices.Equal(values, unsigned[name]) || redact.IsSecretKey(name) || payload.IsSignature(name) {
 			hidden = append(hidden, name)
 		}
 	}

@@ -27,23 +27,26 @@ func TestWhichEventsAreForwarded(t *testing.T) {
 		forwards, why, err := f.Of(t.Context(), event)
 		f.must(err)
 		equal(t, "forwards", 0, len(forwards))
-		contains(t, why, want)
+		contains(t, fmt.Sprint(why), want)
 	}
 	early := next("order.paid")
-	expectNone(early, "no destinations")
+	expectNone(early, "[]")
 
 	f.exec(`INSERT INTO sources (id, slug, preset) VALUES ('other', 'other', 'generic')`)
 	id, _ := f.add(fields{"name": "Shop", "source": "other", "types": "Order.Paid,\r\n invoice.*"})
-	expectNone(next("order.paid"), "no destination takes this source")
+	expectNone(next("order.paid"), "Shop It takes another source")
 
 	f.edit(id, fields{"source": ""})
-	expectNone(early, "Shop was added after")
+	expectNone(early, "was added after")
 	f.exec(`UPDATE destinations SET created_at = '2020-01-01 00:00:00.000Z'`)
-	expectNone(early, "Shop did not take such events")
-	expectNone(next("order.paid.late"), "type is not among those chosen for Shop")
+	expectNone(early, "did not take such events")
+	expectNone(next("order.paid.late"), "type is not among")
 	expectNone(next(""), "type is not among")
 	f.only(next("order.paid"))
 	f.only(next("INVOICE.sent"))
+
+	f.edit(id, fields{"types": "order.paid invoice.* ! invoice.draft"})
+	expectNone(next("invoice.draft"), "leaves this type out")
 
 	f.unchecked = true
 	expectNone(next("order.paid"), "had no secret")
@@ -63,7 +66,7 @@ func TestACursorMovesOnlyWithTheForwardsOfWhatItPassed(t *testing.T) {
 	equal(t, "forwards in the accepting transaction", 0, f.count(`SELECT count(*) FROM forwards`))
 	_, why, err := f.Of(t.Context(), first)
 	f.must(err)
-	contains(t, why, "About to be forwarded")
+	contains(t, why[0].Why, "About to be forwarded")
 	equal(t, "routing fails", true, f.Route(t.Context()) != nil)
 	equal(t, "cursor", first.Seq-1, f.destination(id).Routed)
 
@@ -163,8 +166,7 @@ func TestErasingCancelsAndForgets(t *testing.T) {
 		quote(w, r, got)
 	})
 	f.after(0)
-	_, err := f.RetryFailed(t.Context(), id)
-	f.must(err)
+	f.must(f.Retry(f.destination(id)))
 	f.after(time.Hour)
 	for _, event := range []store.Event{before, during} {
 		equal(t, "state", store.ForwardCancelled, f.only(event).State)

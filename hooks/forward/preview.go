@@ -87,7 +87,11 @@ func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, eve
 			return err
 		}
 		if p.Matches == 0 {
-			p.Event, p.Request = event.Event, show(r.sent.Head, r.body, r.header.Get("Content-Type"))
+			body := payload.ReadBody(r.body, r.header.Get("Content-Type"))
+			if r.header.Get("Content-Encoding") != "" {
+				body = event.Body.Read()
+			}
+			p.Event, p.Request = event.Event, show(r.sent.Head, body)
 		}
 	}
 	p.Matches++
@@ -118,12 +122,12 @@ func (f *Forwarder) Tries(ctx context.Context, forward Forward) ([]Try, error) {
 			tries[i].Request = tries[i-1].Request
 			tries[i].Request.Head = sent.Head
 		case sent.Rest == store.RestOriginal:
-			tries[i].Request = show(sent.Head, body.Bytes, body.ContentType)
+			tries[i].Request = show(sent.Head, body.Read())
 		case sent.Rest == store.RestPayload:
 			text, _ := payloadOf(body)
-			tries[i].Request = show(sent.Head, slices.Concat(sent.Body, text, []byte("}")), "")
+			tries[i].Request = show(sent.Head, payload.ReadBody(slices.Concat(sent.Body, text, []byte("}")), ""))
 		default:
-			tries[i].Request = show(sent.Head, sent.Body, "")
+			tries[i].Request = show(sent.Head, payload.ReadBody(sent.Body, ""))
 			tries[i].Request.Cut = sent.Rest == store.RestCut
 		}
 	}
@@ -137,7 +141,7 @@ func ignoreNotFound(err error) error {
 	return err
 }
 
-func show(head string, body []byte, contentType string) Shown {
-	text, cut := redact.Show(payload.ReadBody(body, contentType), shownBody)
+func show(head string, body payload.Body) Shown {
+	text, cut := redact.Show(body, shownBody)
 	return Shown{Head: head, Body: text, Cut: cut}
 }

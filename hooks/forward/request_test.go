@@ -47,7 +47,10 @@ func TestSlackTextStaysText(t *testing.T) {
 		in.Summary, in.Test = `<!channel> & <https://example.com|"pay"> @here a@all.example`, true
 	})
 	f.after(0)
-	equal(t, "body", `{"text":"[test] &lt;!channel&gt; &amp; &lt;https://example.com|\"pay\"&gt; @`+"\u2060"+`here a@all.example"}`, receiver.Requests()[0].Body)
+	got := receiver.Requests()[0].Body
+	contains(t, gjson.Get(got, "text").Str, "[test] &lt;!channel&gt; &amp; &lt;https://example.com|")
+	equal(t, "rings", false, strings.Contains(got, "@here"))
+	contains(t, got, "https://inbox.example/events/")
 }
 
 func TestEveryKindOfSecretVerifies(t *testing.T) {

@@ -1,6 +1,7 @@
 package forward_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -24,32 +25,33 @@ func TestRetriesSpanThreeDaysUnderOneID(t *testing.T) {
 	id, receiver := f.add(nil)
 	receiver.Answer(broken)
 	event, start := f.event("e1"), f.now()
+	scheduled := func() int { return f.count(`SELECT failures FROM forwards`) }
 	for f.after(0); f.only(event).State == store.ForwardPending; {
-		tries := f.only(event).Tries
+		tries := scheduled()
 		if tries == 4 && f.now().Sub(start) > 30*time.Second {
 			t.Fatalf("three retries took %s", f.now().Sub(start))
 		}
 		f.after(f.only(event).NextTry.Sub(f.now()) - time.Millisecond)
-		equal(t, "tries before it is due", tries, f.only(event).Tries)
+		equal(t, "tries of its schedule before it is due", tries, scheduled())
 		f.restart()
 		f.after(time.Millisecond)
-		equal(t, "tries once it is due", tries+1, f.only(event).Tries)
+		equal(t, "tries once it is due", tries+1, scheduled())
 	}
+	equal(t, "tries of its schedule", 16, scheduled())
+	equal(t, "tries on record", 10, f.count(`SELECT count(*) FROM forward_tries`))
 	if took := f.now().Sub(start); took < 63*time.Hour || took > 80*time.Hour {
 		t.Fatalf("gave up after %s", took)
 	}
 	d := f.destination(id)
-	failed, err := f.Recent(t.Context(), d, store.ForwardFailed, 10)
+	failed, err := f.List(t.Context(), d, store.ForwardKey{}, 10, store.ForwardFailed)
 	f.must(err)
-	equal(t, "note", "Given up after 16 tries.", failed[0].Note)
+	equal(t, "note", fmt.Sprintf("Given up after %d tries.", len(receiver.Requests())), failed[0].Note)
 	equal(t, "answer", store.Answer{Status: 500, Text: "Answered 500 Internal Server Error.", Reply: "out of order"}, failed[0].Answer)
 	equal(t, "failing since the start", true, d.Health == forward.Failing && d.FailingSince.Equal(start))
 
 	receiver.Answer(accept)
-	retried, err := f.RetryFailed(t.Context(), id)
-	f.must(err)
+	f.must(f.Retry(f.destination(id)))
 	f.after(0)
-	equal(t, "retried", 1, retried)
 	equal(t, "state", store.ForwardDelivered, f.only(event).State)
 	equal(t, "health", forward.Healthy, f.destination(id).Health)
 	equal(t, "ids", 1, receiver.IDs())
@@ -61,9 +63,7 @@ func TestRetryFailedFinishesAfterARestart(t *testing.T) {
 	id, receiver := f.add(nil)
 	f.events("e", 450)
 	f.exec(`UPDATE forwards SET state = 'failed', failures = 16, tries = 16, tried_at = 1`)
-	retried, err := f.RetryFailed(t.Context(), id)
-	f.must(err)
-	equal(t, "retried", 450, retried)
+	f.must(f.Retry(f.destination(id)))
 	equal(t, "left for later steps", 250, f.destination(id).Failed)
 	f.restart()
 	f.after(0)
@@ -165,7 +165,7 @@ func TestAFixEndsTheProbing(t *testing.T) {
 			receiver.Answer(accept)
 			fix(f, id)
 			f.after(0)
-			equal(t, "delivered", 5, f.destination(id).Delivered)
+			equal(t, "delivered", forward.Threshold+5, f.destination(id).Delivered)
 		})
 	}
 }

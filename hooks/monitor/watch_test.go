@@ -24,7 +24,7 @@ func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 	}
 	node := Node{
 		Store: db.Store, Sources: &intake.Sources{}, Summaries: summaries, DataDir: db.App.DataDir(),
-		Forwarder: forward.New(db.Store, forward.Config{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
+		Forwarder: forward.New(db.Store, forward.Config{}, forward.Inbox{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
 		Backups:   upkeep.NewBackups(db.App, db.Store, nil), Committer: &intake.Committer{},
 		Relay: relay.NewService(relay.Config{}, db.Store, nil, nil, nil),
 	}

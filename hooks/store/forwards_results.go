@@ -126,11 +126,10 @@ func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult) error {
 		}
 	}
 	var try ForwardTry
-	var endedAt int64
 	if r.Try != nil {
-		try, endedAt = *r.Try, millis(r.Try.StartedAt.Add(r.Try.Took))
+		try = *r.Try
 	}
-	changed, err := affected(finish.Exec(shared(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures, endedAt,
+	changed, err := affected(finish.Exec(shared(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures, millis(try.StartedAt),
 		try.Answer.Status, try.Answer.Text, try.Answer.Reply)...))
 	if err != nil || changed == 0 || r.Try == nil {
 		return err

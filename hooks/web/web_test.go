@@ -79,11 +79,11 @@ func TestDaysAreTheReaders(t *testing.T) {
 		}
 		return chart
 	}
-	if chart := add("a", now.Add(-time.Hour)); len(chart.Bars) != 24 || chart.Bars[22].Events != 1 {
+	if chart := add("a", now.Add(-time.Hour)); len(chart.Bars) != 24 || chart.Bars[22].Lower != 1 {
 		t.Errorf("by the hour: %+v", chart)
 	}
 	add("a", to.Add(-time.Minute))
-	if bars := add("b", from.Add(time.Minute)).Bars; len(bars) != 30 || bars[28].Events != 1 || bars[28].Duplicates != 1 || bars[29].Events != 1 {
+	if bars := add("b", from.Add(time.Minute)).Bars; len(bars) != 30 || bars[28].Lower != 1 || bars[28].Upper != 1 || bars[29].Lower != 1 {
 		t.Errorf("by the day: %+v", bars)
 	}
 }

@@ -16,6 +16,8 @@ type Reply struct {
 	Header http.Header
 	Body   string
 	Err    error
+	// Request is the last one made, after any redirects.
+	Request *http.Request
 
 	t testing.TB
 }
@@ -46,7 +48,7 @@ func send(client *http.Client, request *http.Request) Reply {
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	return Reply{Status: response.StatusCode, Header: response.Header, Body: string(text), Err: err}
+	return Reply{Status: response.StatusCode, Header: response.Header, Body: string(text), Err: err, Request: response.Request}
 }
 
 // Must fails the test when no answer came, and readies the reply for Expect.
