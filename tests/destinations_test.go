@@ -44,8 +44,8 @@ func TestADestinationIsRunFromItsPages(t *testing.T) {
 
 	// Three days of tries are scripted as their outcome.
 	upkeepExec(t, in, `UPDATE forwards SET state = 'failed', failures = 20 WHERE again = 0`)
-	admin.Page(page, "Retry everything failed")
-	admin.Submit(page+"/retry").Expect(http.StatusOK, "Retrying 1 failed forward")
+	admin.Page(page, "Retry now")
+	admin.Submit(page+"/retry").Expect(http.StatusOK, "Retrying 1 forward")
 	in.AwaitInt(2, `SELECT delivered FROM outboxes`)
 	if requests := receiver.Requests(); len(requests) != 5 || requests[4].ID != requests[2].ID {
 		t.Errorf("got %+v", requests)

@@ -179,7 +179,7 @@ func TestForwardRecordRules(t *testing.T) {
 		url + `,"secret":"two\nlines"`:       "line break",
 		url + `,"types":{"a":1}`:             "list of texts",
 		url + `,"types":["*.paid"]`:          "can only come last",
-		url + `,"format":"teams"`:            "standard or slack",
+		url + `,"format":"pager"`:            "must be standard, original",
 		url + `,"wait_seconds":-1`:           "wait_seconds",
 		url + `,"source":"nothing"`:          "source",
 	} {
@@ -267,7 +267,7 @@ func TestForwardCarriesTheModelsSummary(t *testing.T) {
 	if got := gjson.Get(app.Requests()[0].Body, "summary").Str; got != "an order" {
 		t.Errorf("the destination that does not wait got %q", got)
 	}
-	if got := channel.Requests()[0].Body; got != `{"text":"Tea &amp; cake were ordered."}` {
+	if got := channel.Requests()[0].Body; gjson.Get(got, "text").Str != "Tea &amp; cake were ordered." {
 		t.Errorf("the destination that waits got %s", got)
 	}
 }

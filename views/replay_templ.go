@@ -119,7 +119,7 @@ func Replay(p ReplayPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				templ_7745c5c3_Err = p.Form.choice(field{name: "event", label: "What to send",
-					hint: "A stored event goes unchanged to its own source. For an older one, press Send again on its page."}, p.storedOptions()...).Render(ctx, templ_7745c5c3_Buffer)
+					hint: "A stored event goes unchanged to its own source. For an older one, choose “Replay as a duplicate” on its page."}, p.storedOptions()...).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -67,12 +67,12 @@ func (s *Store) LongestRested(ctx context.Context, outbox int64) ([]DueForward, 
 }
 
 func firstInSQL(state ForwardState) string {
-	return `SELECT * FROM (SELECT seq, again FROM forwards INDEXED BY forwards_state WHERE outbox = ?1 AND state = '` + string(state) + `' ORDER BY seq, again LIMIT 1)`
+	return `SELECT seq, again FROM forwards INDEXED BY forwards_state WHERE outbox = ?1 AND state = '` + string(state) + `' ORDER BY seq, again LIMIT 1`
 }
 
 // What a backfill has yet to add comes before every later event.
 var headSQL = `SELECT ` + dueForwardColumns + `, f.state = 'failed'
-	FROM (` + firstInSQL(ForwardPending) + ` UNION ALL ` + firstInSQL(ForwardFailed) + ` ORDER BY 1, 2 LIMIT 1) head
+	FROM (SELECT * FROM (` + firstInSQL(ForwardPending) + `) UNION ALL SELECT * FROM (` + firstInSQL(ForwardFailed) + `) ORDER BY 1, 2 LIMIT 1) head
 	CROSS JOIN forwards f ON (f.seq, f.outbox, f.again) = (head.seq, ?1, head.again)
 	WHERE NOT EXISTS (SELECT 1 FROM backfills WHERE outbox = ?1 AND cursor < min(up_to, f.seq))`
 
