@@ -135,11 +135,16 @@ func TestCompressedLinesAreABatchWhoseItemsAreErasedAlone(t *testing.T) {
 
 func TestABodyThatUnpacksPastTheLimitIsRefused(t *testing.T) {
 	t.Parallel()
-	in := harness.Start(t)
+	in := harness.Start(t, "ONCEOVER_MAX_BODY=2MiB")
 	in.Create("sources", `{"slug":"raw","preset":"custom"}`)
-	large := gzipAs("", `{"event_id":"e","a":"`+strings.Repeat("a", 2<<20)+`"}`)
+	event := func(size int) string { return gzipAs("", `{"event_id":"e","a":"`+strings.Repeat("a", size)+`"}`) }
+	large := event(2 << 20)
 	for _, path := range []string{"/webhook", "/webhook/raw"} {
-		in.Send(path, large, "Content-Encoding", "gzip").Expect(http.StatusRequestEntityTooLarge, "unpacks to more than the limit of 1.0 MiB")
+		in.Send(path, large, "Content-Encoding", "gzip").Expect(http.StatusRequestEntityTooLarge, "unpacks to more than the limit of 2.0 MiB")
 	}
 	in.ExpectInt(0, `SELECT count(*) FROM events`)
+	// The budget holds two of these, so each must give its room back.
+	for range 4 {
+		in.Send("/webhook", event(2<<20-100), "Content-Encoding", "gzip").Expect(http.StatusOK)
+	}
 }

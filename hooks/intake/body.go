@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"onceover/hooks/payload"
 	"onceover/hooks/preset"
 )
 
@@ -65,6 +66,19 @@ func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte,
 		}
 		body, held = append(make([]byte, 0, size), body...), size
 	}
+}
+
+// roomToUnpack counts a body's unpacked bytes against the budget, until release.
+func (h *Handler) roomToUnpack() (room payload.Room, release func()) {
+	var held int64
+	take := func(size int64) bool {
+		granted := h.Memory.Grow(0, size)
+		if granted {
+			held += size
+		}
+		return granted
+	}
+	return payload.Room{Limit: h.Memory.MaxBody(), Take: take}, func() { h.Memory.Release(held) }
 }
 
 // allowRead replaces the server's own deadline for reading the request.

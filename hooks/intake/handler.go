@@ -118,6 +118,11 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 		return h.refuse(source.ID, refusal), false
 	}
 	request := preset.Request{Method: r.Method, URL: h.senderURL(r), Header: r.Header, Body: body, Now: h.Clock.Now()}
+	if r.Header["Content-Encoding"] != nil {
+		var release func()
+		request.Room, release = h.roomToUnpack()
+		defer release()
+	}
 	if answer, refusal = h.receive(r.Context(), source, request, ""); refusal != nil {
 		return h.hold(r, source, request, refusal), true
 	}

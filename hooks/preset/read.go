@@ -61,10 +61,7 @@ func (r Request) fields(wanted ...field) item {
 
 // readEvents finds the events where the declaration says that they are.
 func (p *Preset) readEvents(r Request) (Result, *Refusal) {
-	body := p.body(r)
-	if refusal := unfit(body.Err); refusal != nil {
-		return Result{}, refusal
-	}
+	body := r.body()
 	// Lines need no path, as long as each has an id of its own.
 	if p.batch != "" || body.Format == payload.Lines && slices.ContainsFunc(p.id, field.readsBody) {
 		if batch, ok := body.Batch(strings.TrimPrefix(p.batch, wholeBody)); ok {

@@ -15,30 +15,42 @@ func (r Request) sent() payload.Sent {
 	return payload.Sent{Bytes: r.Body, ContentType: r.Header.Get("Content-Type"), Encoding: payload.Encoding(r.Header)}
 }
 
+// unpack reads a compressed body once, and refuses one that is past the limit or finds no room just now.
+func (r *Request) unpack() *Refusal {
+	sent, room := r.sent(), r.Room
+	if sent.Encoding == "" || len(r.Body) == 0 {
+		return nil
+	}
+	if room.Limit == 0 {
+		room = unbudgeted
+	}
+	switch r.unpacked = new(sent.Read(room)); {
+	case errors.Is(r.unpacked.Err, payload.ErrTooLarge):
+		return refuse(http.StatusRequestEntityTooLarge, KindLimit, "%v", r.unpacked.Err)
+	case errors.Is(r.unpacked.Err, payload.ErrNoRoom):
+		return refuse(http.StatusServiceUnavailable, KindUnavailable, "%v; send it again in a few seconds", r.unpacked.Err)
+	}
+	return nil
+}
+
 // read gives the document of a request's body.
 func (r Request) read() (payload.Doc, error) {
+	if r.unpacked != nil {
+		return r.unpacked.Doc, r.unpacked.Err
+	}
 	body := r.sent().Read(unbudgeted)
 	return body.Doc, body.Err
 }
 
 // body reads a request that has passed its check. One with no body is read from what will be stored of its head.
-func (p *Preset) body(r Request) payload.Body {
+func (r Request) body() payload.Body {
+	if r.unpacked != nil {
+		return *r.unpacked
+	}
 	sent := r.sent()
 	if len(r.Body) == 0 {
-		var credentials redact.Credentials
-		if check, ok := p.check.(token); ok && len(check.in) > 0 {
-			credentials.Header = check.in[0].name
-		}
-		head := redact.Head(r.Method, r.URL.RawQuery, r.Header, credentials)
+		head := redact.Head(r.Method, r.URL.RawQuery, r.Header, r.credentials)
 		sent.Query, sent.Header = head.Query, head.Header()
 	}
 	return sent.Read(unbudgeted)
-}
-
-// unfit refuses a body that is past the limit once it is unpacked.
-func unfit(err error) *Refusal {
-	if errors.Is(err, payload.ErrTooLarge) {
-		return refuse(http.StatusRequestEntityTooLarge, KindLimit, "%v", err)
-	}
-	return nil
 }

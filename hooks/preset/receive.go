@@ -20,6 +20,12 @@ type Request struct {
 	Header http.Header
 	Body   []byte
 	Now    time.Time
+	// Room bounds what Body may unpack to once it has passed its check. Without one, that is 1 MiB.
+	Room payload.Room
+
+	// These two are set once it has passed.
+	credentials redact.Credentials
+	unpacked    *payload.Body // nil without a Content-Encoding
 
 	fetcher Fetcher // from the settings, during Receive
 }
@@ -95,12 +101,16 @@ func (p *Preset) accept(r Request, s Settings) (Result, *Refusal) {
 	if !p.carriesEvents(r.Method) {
 		return Result{}, wrongMethod(r)
 	}
+	r.credentials = p.Credentials(s)
+	if refusal := r.unpack(); refusal != nil {
+		return Result{}, refusal
+	}
 	result, refusal := p.events(r, s.Options)
 	if refusal != nil {
 		return Result{}, refusal
 	}
 	result.Secret, result.Checked = matched, !open
-	result.Head = redact.Head(r.Method, r.URL.RawQuery, r.Header, p.Credentials(s))
+	result.Head = redact.Head(r.Method, r.URL.RawQuery, r.Header, r.credentials)
 	if retry := retryFromHeaders(r.Header); retry != "" {
 		for i := range result.Events {
 			result.Events[i].Retry = retry

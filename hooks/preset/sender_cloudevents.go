@@ -57,10 +57,7 @@ func readCloudEvents(p *Preset, r Request, _ Options) (Result, *Refusal) {
 	// An event need not have data.
 	body := payload.Body{Readable: true}
 	if len(r.Body) > 0 {
-		body = p.body(r)
-	}
-	if refusal := unfit(body.Err); refusal != nil {
-		return Result{}, refusal
+		body = r.body()
 	}
 	result := p.single(r, body, identifyBinaryCloudEvent)
 	event := &result.Events[0]

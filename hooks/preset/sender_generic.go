@@ -41,10 +41,7 @@ func init() {
 // readGeneric refuses what other presets would keep and flag: this sender is the
 // user's own code, which can be fixed.
 func readGeneric(p *Preset, r Request, _ Options) (Result, *Refusal) {
-	body := p.body(r)
-	if refusal := unfit(body.Err); refusal != nil {
-		return Result{}, refusal
-	}
+	body := r.body()
 	if errors.Is(body.Err, payload.ErrTooDeep) {
 		return Result{}, refuse(http.StatusRequestEntityTooLarge, KindLimit, "%v", body.Err)
 	}
