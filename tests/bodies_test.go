@@ -148,3 +148,16 @@ func TestABodyThatUnpacksPastTheLimitIsRefused(t *testing.T) {
 		in.Send("/webhook", event(2<<20-100), "Content-Encoding", "gzip").Expect(http.StatusOK)
 	}
 }
+
+func TestARetryOfWhatRelease1KeptUnderAHashIsADuplicate(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	in.Create("sources", `{"slug":"raw","preset":"custom","options":{"id_paths":["id"]}}`)
+	body := gzipAs("", `{"id":"e1","type":"a"}`)
+	in.Send("/webhook/raw", body, "Content-Encoding", "gzip").Exactly(answerNew)
+	in.Stop()
+	upkeepExec(t, in, fmt.Sprintf(`UPDATE events SET event_id = 'sha256:%x'`, sha256.Sum256([]byte("\x00"+body))))
+	in.Resume()
+	in.Send("/webhook/raw", body, "Content-Encoding", "gzip").Expect(http.StatusOK)
+	in.ExpectInt(1, `SELECT sum(duplicate_count) FROM events`)
+}

@@ -36,6 +36,8 @@ const NoDuplicates time.Duration = -1
 type Event struct {
 	// ID is at most 512 bytes of valid UTF-8 without NUL, to be compared exactly.
 	ID string `json:"event_id"`
+	// FormerID is the hash that release 1 gave these bytes, where that is not ID. An event under it is this one.
+	FormerID string `json:"former_id,omitempty"`
 	// Type is one short line, and may be empty.
 	Type string `json:"type,omitempty"`
 	// Summary is the built-in line, of 1 to 300 characters.

@@ -84,12 +84,30 @@ func (p *Preset) single(r Request, body payload.Body, identify identifier) Resul
 	// Release 1 hashed such a body with no type from inside it, and a retry must still match.
 	it.typeless = body.Readable && (body.Opaque() && body.Encoding == "" || body.Doc.JSON()[0] == '"')
 	event := p.event(it, identify)
+	if id := p.formerID(it, body, identify); id != event.ID {
+		event.FormerID = id
+	}
 	if !body.Readable {
 		event.Flag = FlagUnreadable
 		event.Fingerprint = int64(xxhash.Sum64(r.Body)) // The same 64 bits, in the type that SQLite stores.
 		event.Summary = wording.UnreadableLine(event.Type, len(r.Body))
 	}
 	return Result{Events: []Event{event}}
+}
+
+// formerID gives release 1's hash for a body that it could not read, or hashed with its boundary, and "" for any other.
+func (p *Preset) formerID(it item, body payload.Body, identify identifier) string {
+	// Under an id from a header, the same bytes can be another event.
+	if len(body.Bytes) == 0 || !body.Readable || slices.ContainsFunc(p.id, func(f field) bool { return !f.readsBody() }) {
+		return ""
+	}
+	switch {
+	case body.Opaque():
+		it = item{header: it.header, url: it.url}
+	case body.Format != payload.Multipart:
+		return ""
+	}
+	return hashID(identify(it).Type, body.Bytes)
 }
 
 func (p *Preset) split(r Request, body payload.Body, batch payload.Batch, identify identifier) (Result, *Refusal) {

@@ -137,7 +137,10 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 	deliveries := make([]DeliveryKey, len(arrival.Events))
 	first, receivedAt := a.logEnd+1, date(arrival.ReceivedAt)
 	for i := range arrival.Events {
-		id := arrival.Events[i].ID
+		id, err := a.knownID(arrival.Arrival, &arrival.Events[i])
+		if err != nil {
+			return nil, err
+		}
 		isNew, err := a.insertEvent(arrival, i, id, t.state, receivedAt)
 		// A replay is there to show a duplicate, however late it comes.
 		if err == nil && !isNew && arrival.Window != 0 && arrival.ReplayedBy == "" {
