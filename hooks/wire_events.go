@@ -28,6 +28,7 @@ import (
 func (in *inbox) addIntake() error {
 	in.store = store.New(in.app)
 	in.store.Memory = memory.New(int64(in.config.MaxBody))
+	in.store.SecretKeys = in.sources.SecretKeys
 	in.committer = intake.NewCommitter(in.store, in.config.Model.Name != "", in.wake)
 	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Memory: in.store.Memory,
 		Refusals: &in.refusals, PublicURL: in.config.PublicURL, SaveKey: records.SaveOfferedKey(in.app)}

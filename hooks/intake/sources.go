@@ -106,6 +106,14 @@ func (s *Sources) LeftOut(slug string) bool {
 // ByID returns the source with this record id, or nil.
 func (s *Sources) ByID(id string) *Source { return s.set().byID[id] }
 
+// SecretKeys returns the further keys that a source treats as secrets.
+func (s *Sources) SecretKeys(id string) []string {
+	if source := s.ByID(id); source != nil {
+		return source.Kind.SecretKeys(source.Options)
+	}
+	return nil
+}
+
 func (s *Sources) set() *sourceSet {
 	if set := s.current.Load(); set != nil {
 		return set

@@ -47,6 +47,8 @@ type Body struct {
 	// Encoding and Charset name what was undone, and are empty where nothing was.
 	Encoding, Charset string
 	Files             []File
+	// SecretKeys are the keys that its source treats as secrets, beyond the usual ones.
+	SecretKeys []string
 
 	text      []byte // Plain in UTF-8, without a byte order mark
 	declared  bool   // its Content-Type or byte order mark names its charset

@@ -9,7 +9,7 @@ import (
 // Show is [payload.Body.Show] for viewers: secrets are replaced by [Hidden].
 func Show(body payload.Body, maxBytes int) (text string, cut bool) {
 	if body.Readable {
-		body.Doc = Doc(body.Doc)
+		body.Doc = Doc(Keys(body.Doc, body.SecretKeys))
 		return body.Show(maxBytes)
 	}
 	// Reading past the cut recognises a secret that starts just before it.
@@ -27,6 +27,9 @@ func Text(body []byte, maxBytes int) string {
 // hold a secret, or are binary and so cannot be checked.
 func HasSecret(body payload.Body) bool {
 	if _, changed := hideInJSON(body.Doc.Get("").Raw); changed {
+		return true
+	}
+	if _, changed := hideKeys(body.Doc.Get("").Raw, body.SecretKeys, new([]string), 0); changed {
 		return true
 	}
 	switch body.Format {

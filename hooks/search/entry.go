@@ -38,7 +38,7 @@ func words(event store.Whole) string {
 		e.add(text)
 	}
 	if body := event.Body.Read(); body.Readable {
-		e.addFields(body.Doc.Opened())
+		e.addFields(redact.Keys(body.Doc, body.SecretKeys).Opened())
 	} else {
 		e.add(redact.Text(body.Text(), maxWords))
 	}

@@ -17,21 +17,26 @@ type Body struct {
 	Fingerprint int64
 	Line        string // the built-in summary
 	ContentType string
-	Checked     bool   // its request passed a signature or token check
-	Bytes       []byte // exactly as they were sent
+	Checked     bool     // its request passed a signature or token check
+	Bytes       []byte   // exactly as they were sent
+	SecretKeys  []string // from [Store.SecretKeys]
 
 	head     inbound.Head // of a request that was not split
+	sourceID string
 	envelope int64
 	stored   packed
 	plain    *payload.Unpacked // set where the request had a Content-Encoding or no body
 }
 
 // Read gives the body as its preset read it. Every reader of a stored body goes through it.
-func (b Body) Read() payload.Body {
+func (b Body) Read() (read payload.Body) {
 	if b.plain != nil {
-		return b.plain.Read()
+		read = b.plain.Read()
+	} else {
+		read = payload.ReadBody(b.Bytes, b.ContentType)
 	}
-	return payload.ReadBody(b.Bytes, b.ContentType)
+	read.SecretKeys = b.SecretKeys
+	return read
 }
 
 // Unpacked is the body's size without its Content-Encoding.
@@ -65,15 +70,18 @@ const checkedSQL = `coalesce(b.checked, (SELECT secret != '' FROM sources WHERE 
 // bodyColumns are those of bodies b, joined to events e. They are empty where an
 // outer join finds no body. A large body is left for load.
 const bodyColumns = `coalesce(b.fingerprint, 0), coalesce(b.line, ''), coalesce(b.content_type, ''), ` + checkedSQL + `,
-	coalesce(b.headers, ''), coalesce(b.envelope, 0), ` + packedColumns
+	coalesce(b.headers, ''), coalesce(b.envelope, 0), e.source, ` + packedColumns
 
 // columns must be followed by [Store.load].
 func (b *Body) columns() []any {
-	return append([]any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope}, b.stored.columns()...)
+	return append([]any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope, &b.sourceID}, b.stored.columns()...)
 }
 
 // load completes a body whose columns have been read.
 func (s *Store) load(ctx context.Context, q querier, seq int64, b *Body) error {
+	if s.SecretKeys != nil {
+		b.SecretKeys = s.SecretKeys(b.sourceID)
+	}
 	head, bytes, err := s.unpack(ctx, q, b.stored, `bodies WHERE seq = ?`, seq)
 	if b.stored.compressed {
 		b.head = head

@@ -26,6 +26,8 @@ type Store struct {
 	Clock clock.Clock
 	// Memory is what the reading of a large body waits for. Replace it only before the store is used.
 	Memory *memory.Budget
+	// SecretKeys, when set, gives a source's further secret keys, which its bodies then carry to their readers.
+	SecretKeys func(sourceID string) []string
 
 	reader *pool
 	writer *sql.DB

@@ -48,7 +48,7 @@ func readMaterial(event store.Event, body store.Body) material {
 	line := cutWord.ReplaceAllString(body.Line, "…")
 	if read.Readable {
 		line = redact.HideCopies(line, read.Doc) // an earlier release may have written it
-		m.fields = selectFields(read.Doc.Opened())
+		m.fields = selectFields(redact.Keys(read.Doc, read.SecretKeys).Opened())
 	} else {
 		m.fields = selection{total: 1, best: []field{{path: "body", value: redact.Text(text, readBytes), text: true, prose: true}}}
 	}

@@ -97,7 +97,7 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 		show = redact.Show
 	}
 	first := body.Read()
-	doc := first.Doc.Opened()
+	doc := redact.Keys(first.Doc, body.SecretKeys).Opened()
 	page.BuiltIn, page.Large = body.Line, len(first.Plain) > largeBody
 	page.Raw = views.RawRequest{Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first),
 		Format: first.Format, Encoding: first.Encoding, Charset: first.Charset}
@@ -123,7 +123,9 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 	if request.Envelope != nil {
 		page.Raw.Items, page.Raw.Converted = len(request.Items), request.Envelope.Form() != inbound.Exact
 		if !request.Envelope.IsLines() {
-			page.Raw.Envelope, page.Raw.EnvelopeCut = show(payload.ReadBody(envelopeAround(request, page.Seq), ""), shownBytes)
+			envelope := payload.ReadBody(envelopeAround(request, page.Seq), "")
+			envelope.SecretKeys = body.SecretKeys
+			page.Raw.Envelope, page.Raw.EnvelopeCut = show(envelope, shownBytes)
 		}
 	}
 
@@ -140,10 +142,11 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 		}
 		var then payload.Body
 		if difference.TooLarge = difference.TooLarge || other.Unpacked() > comparedBytes; !difference.TooLarge {
+			other.SecretKeys = body.SecretKeys
 			then = other.Read()
 		}
 		if first.Readable && then.Readable {
-			changes := redact.Diff(doc, then.Doc.Opened(), kind.RetryFields(), shownChanges+1)
+			changes := redact.Diff(doc, redact.Keys(then.Doc, body.SecretKeys).Opened(), kind.RetryFields(), shownChanges+1)
 			difference.Changes, difference.More = changes[:min(len(changes), shownChanges)], len(changes) > shownChanges
 		}
 		if len(difference.Changes) == 0 {
@@ -221,6 +224,7 @@ func (s *Site) eventBody(e *core.RequestEvent) error {
 		if err != nil {
 			return err
 		}
+		other.SecretKeys = body.SecretKeys
 		body = other.Body
 	}
 	if e.Request.URL.Query().Has("file") {
