@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"onceover/hooks/forward/forwardtest"
 	"onceover/tests/browser"
 	"onceover/tests/harness"
@@ -32,7 +34,7 @@ func TestAnAdminFiltersBackfillsAndSkipsInTheBrowser(t *testing.T) {
 	tab.Go(in.URL()+"/login?next=/destinations/new").Type("email", harness.AdminEmail).Type("password", harness.AdminPassword).Enter()
 	tab.Await("Matches 9 of the last 9").Type("name", "Shop app").Type("url", receiver.URL).Type("secret", forwardtest.Secret)
 	tab.Click("Filter by content").Type("field", "total").Type("comparison", "is more").Type("value", "100").Await("Matches 5 of the last 9")
-	tab.Click("Pace and order").Click("In order")
+	tab.Click("Pace and order").Do(chromedp.Click(`[name="in_order"]`))
 	audit()
 	tab.Follow("Save the destination").Sees("One at a time, in order", "through a filter")
 
