@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"mime"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"onceover/hooks/inbound"
 	"onceover/hooks/intake"
@@ -19,6 +22,8 @@ import (
 	"onceover/hooks/route"
 	"onceover/hooks/store"
 )
+
+const formType = "application/x-www-form-urlencoded"
 
 var (
 	errBadURL   = errors.New("the URL is not valid")
@@ -66,8 +71,7 @@ func (f *Forwarder) original(ctx context.Context, to store.Destination, r reques
 	if stored.Envelope != nil {
 		r.body = fill(stored, events)
 		if stored.Envelope.Form() != inbound.Exact {
-			r.header.Del("Content-Encoding")
-			r.header.Set("Content-Type", stored.Envelope.ContentType(r.header.Get("Content-Type")))
+			r.encodeAgain(stored.Envelope)
 		}
 	}
 	return f.signOriginal(ctx, to, r, source, stored, first.Body.Checked)
@@ -109,6 +113,23 @@ func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r re
 	query := redact.ShowHead(inbound.Head{Query: strings.ReplaceAll(stored.Query, inbound.Dropped, redact.Hidden)}).Query
 	r.sent = store.Sent{Head: r.shownHead(to, strings.TrimSuffix("?"+query, "?"), hidden...), Rest: store.RestOriginal}
 	return r, nil
+}
+
+// encodeAgain describes a batch that was stored as JSON although it came otherwise. A form becomes one again.
+func (r *request) encodeAgain(envelope inbound.Envelope) {
+	r.header.Del("Content-Encoding")
+	sent := r.header.Get("Content-Type")
+	fields := gjson.ParseBytes(r.body)
+	if media, _, _ := mime.ParseMediaType(sent); media != formType || envelope.Form() != inbound.Decoded || !fields.IsObject() {
+		r.header.Set("Content-Type", envelope.ContentType(sent))
+		return
+	}
+	var pairs []string
+	for name, value := range fields.ForEach {
+		pairs = append(pairs, url.QueryEscape(name.Str)+"="+url.QueryEscape(value.String()))
+	}
+	r.body = []byte(strings.Join(pairs, "&"))
+	r.header.Set("Content-Type", formType)
 }
 
 // withoutDropped takes out the credentials whose values were never stored.

@@ -286,3 +286,38 @@ func TestAnEventOfReleaseOneGoesWithTheHeadersThatItHas(t *testing.T) {
 	err := f.Again(t.Context(), f.event("of another source"), id)
 	equal(t, "another source's event", forward.ErrOtherSender, err)
 }
+
+// The app here is a second inbox's check and reading, so this finds what is lost between storing and signing.
+func TestEveryPresetsExampleReachesAnAppAsItWasSent(t *testing.T) {
+	const secret = "a1b2c3d4e5f60718293a4b5c6d7e8f90"
+	f := newFixture(t)
+	f.exec(`INSERT INTO sources (id, slug, preset, secret) VALUES ('sender', 'sender', 'generic', '` + secret + `')`)
+	for _, kind := range preset.All() {
+		if kind.CallsOut() || kind.HasRules() || kind.CheckSecret(secret) != nil || !kind.CanSign(preset.Options{}, secret) {
+			continue
+		}
+		example, _ := kind.Example(preset.Example{URL: request("", time.Now()).URL, Now: time.Now()})
+		sent, err := kind.Sign(example, preset.Options{}, secret)
+		f.must(err)
+		to := newApp(t, func(r *http.Request, body []byte) error {
+			r.URL.Scheme, r.URL.Host = "http", r.Host
+			got := preset.Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: body, Now: time.Now()}
+			if _, refusal := kind.Receive(got, preset.Settings{Secrets: []string{secret}}); refusal != nil {
+				return fmt.Errorf("%v", refusal)
+			}
+			if r.Header.Get("Content-Type") != sent.Header.Get("Content-Type") && kind.Name != "salesforce" { // whose XML batches go as JSON
+				return errors.New("another content type")
+			}
+			return nil
+		})
+		f.exec(`UPDATE sources SET preset = '` + kind.Name + `' WHERE id = 'sender'`)
+		id := f.front(kind.Name, secret, to, nil)
+		f.receive(sent)
+		f.after(0)
+		if d := f.destination(id); d.Delivered == 0 || d.Pending+d.Failed > 0 {
+			waiting, _ := f.List(t.Context(), d, store.ForwardKey{}, 1, store.ForwardPending, store.ForwardFailed)
+			t.Errorf("%s: %+v", kind.Name, waiting)
+		}
+		f.must(f.db.App.Delete(f.record(id)))
+	}
+}
