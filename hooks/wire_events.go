@@ -81,7 +81,7 @@ func (in *inbox) addSummaries() (err error) {
 
 func (in *inbox) addForwards() error {
 	in.forwarder = forward.New(in.store, in.config.Forward,
-		forward.Inbox{Sources: &in.sources, Mailer: chat.NewMailer(in.app), Address: in.address, ModelBack: in.summaries.Back}, in.loop)
+		forward.Inbox{Sender: in.sender, Mailer: chat.NewMailer(in.app), Address: in.address, ModelBack: in.summaries.Back}, in.loop)
 	in.onStored = append(in.onStored, in.forwarder.Waiting()...)
 	in.loop(upkeep.Waits(in.store, in.wake))
 	if in.config.RetentionDays > 0 {
@@ -90,6 +90,14 @@ func (in *inbox) addForwards() error {
 	}
 	in.afterChange("destinations", in.forwarder.Reload)
 	return in.forwarder.Reload()
+}
+
+func (in *inbox) sender(sourceID string) (forward.Sender, bool) {
+	source := in.sources.ByID(sourceID)
+	if source == nil {
+		return forward.Sender{}, false
+	}
+	return forward.Sender{Kind: source.Kind, Options: source.Options, Secret: source.Secret}, true
 }
 
 // afterChange calls react, and wakes the loops, once a record of the collection is

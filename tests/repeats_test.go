@@ -11,7 +11,8 @@ import (
 	"onceover/tests/harness"
 )
 
-func postForm(in *harness.Inbox, body string) harness.Reply {
+func postForm(in *harness.Inbox) harness.Reply {
+	const body = "id=tr_1"
 	return in.Send("/webhook/custom", body, "Content-Type", "application/x-www-form-urlencoded")
 }
 
@@ -22,15 +23,15 @@ func TestOneBodyCanBeSeveralEvents(t *testing.T) {
 	admin := in.Admin()
 	source := addSource(in, admin, "custom", "")
 	in.Create("destinations", fmt.Sprintf(`{"url":%q,"secret":%q,"source":%q}`, receiver.URL, forwardtest.Secret, path.Base(source)))
-	postForm(in, "id=tr_1").Exactly(answerNew)
-	postForm(in, "id=tr_1").Exactly(answerDuplicate)
+	postForm(in).Exactly(answerNew)
+	postForm(in).Exactly(answerDuplicate)
 	first := in.Text(`SELECT id FROM events`)
 	admin.Page("/events/"+first, "either a retry or a new event", source+"/edit?show=repeats").Without("lost on the way")
 
 	admin.Submit(source, "slug", "custom", "dedupe", "soon").Expect(http.StatusBadRequest, `cannot be "soon"`)
 	admin.Submit(source, "slug", "custom", "dedupe", "off").Expect(http.StatusOK, "Every request is a new event")
-	postForm(in, "id=tr_1").Exactly(answerNew)
-	postForm(in, "id=tr_1").Exactly(answerNew)
+	postForm(in).Exactly(answerNew)
+	postForm(in).Exactly(answerNew)
 	harness.Eventually(t, "three events are forwarded, each under its own id", func() bool { return receiver.IDs() == 3 })
 	last := in.Text(`SELECT id FROM events ORDER BY seq DESC`)
 	admin.Page("/events/"+last, "counts such a repeat as a new event")
@@ -42,7 +43,7 @@ func TestOneBodyCanBeSeveralEvents(t *testing.T) {
 	// A form without the field leaves it as it is.
 	admin.Submit(source, "slug", "custom", "dedupe", "90m").Expect(http.StatusOK)
 	admin.Submit(source, "slug", "custom").Expect(http.StatusOK, "for 90 minutes")
-	postForm(in, "id=tr_1").Exactly(answerDuplicate)
+	postForm(in).Exactly(answerDuplicate)
 	in.ExpectInt(3, `SELECT duplicate_count FROM events WHERE id = ?`, last)
 	in.ExpectConsistent()
 }

@@ -38,7 +38,7 @@ func TestAnAdminFiltersBackfillsAndSkipsInTheBrowser(t *testing.T) {
 	audit()
 	tab.Follow("Save the destination").Sees("One at a time, in order", "through a filter")
 
-	tab.Go(in.URL()+"/").Follow("Forward these 9 events").Sees("Takes those of 9 that pass its filter")
+	tab.Go(in.URL() + "/").Follow("Forward these 9 events").Sees("Takes those of 9 that pass its filter")
 	audit()
 	tab.Follow("Forward them").Await("The rest wait for this one").Sees("2 of 9 delivered", "Retry now")
 	audit()

@@ -86,7 +86,7 @@ func (c *client) mail(ctx context.Context, mailer *chat.Mailer, to store.Destina
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	if err := mailer.Send(ctx, to.URL, r.id, r.mail); err != nil {
-		return reply{Answer: store.Answer{Text: "Not sent: " + payload.Line(err.Error(), keptReply) + "."}}
+		return reply{Text: "Not sent: " + payload.Line(err.Error(), keptReply) + "."}
 	}
-	return reply{Answer: store.Answer{Status: mailTaken, Text: "The mail server took it."}}
+	return reply{Status: mailTaken, Text: "The mail server took it."}
 }

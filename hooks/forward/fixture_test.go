@@ -16,7 +16,7 @@ import (
 	"onceover/hooks/forward"
 	"onceover/hooks/forward/forwardtest"
 	"onceover/hooks/inbound"
-	"onceover/hooks/intake"
+	"onceover/hooks/preset"
 	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
@@ -37,7 +37,6 @@ type fixture struct {
 	clock  atomic.Int64
 	loops  []*worker.Loop
 
-	sources   intake.Sources
 	modelBack time.Time
 
 	unchecked bool // its events come from an open source
@@ -60,8 +59,7 @@ func (f *fixture) now() time.Time { return time.UnixMilli(f.clock.Load()) }
 // restart forgets everything that is not on disk.
 func (f *fixture) restart() {
 	f.loops = nil
-	f.loadSources()
-	inbox := forward.Inbox{Sources: &f.sources, Mailer: chat.NewMailer(f.db.App), Address: "https://inbox.example",
+	inbox := forward.Inbox{Sender: f.sender, Mailer: chat.NewMailer(f.db.App), Address: "https://inbox.example",
 		ModelBack: func(context.Context) (time.Time, error) { return f.modelBack, nil }}
 	f.Forwarder = forward.New(f.db.Store, f.config, inbox, func(job worker.Job) *worker.Loop {
 		f.loops = append(f.loops, worker.New(job, &f.db.Clock, nil))
@@ -72,10 +70,14 @@ func (f *fixture) restart() {
 	f.must(f.Reload())
 }
 
-func (f *fixture) loadSources() {
-	rows, err := f.db.Store.Sources(f.t.Context())
-	f.must(err)
-	f.must(f.sources.Replace(rows))
+func (f *fixture) sender(id string) (forward.Sender, bool) {
+	rows, _ := f.db.Sources(context.Background()) // none on an error
+	for _, row := range rows {
+		if kind, found := preset.Find(row.Preset); row.ID == id {
+			return forward.Sender{Kind: kind, Secret: row.Secret}, found
+		}
+	}
+	return forward.Sender{}, false
 }
 
 // run starts the real loops, in place of calls to after.

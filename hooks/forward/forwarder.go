@@ -19,7 +19,6 @@ import (
 
 	"onceover/hooks/chat"
 	"onceover/hooks/guard"
-	"onceover/hooks/intake"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
 )
@@ -41,7 +40,7 @@ func (c Config) Check() error {
 
 // Inbox is what a forwarder needs of the rest of the program.
 type Inbox struct {
-	Sources *intake.Sources
+	Sender  func(sourceID string) (Sender, bool)
 	Mailer  *chat.Mailer
 	Address string // of the pages, for links
 	// ModelBack returns a time before which the model writes no summary.

@@ -34,7 +34,7 @@ type lane struct {
 }
 
 func newLane(to store.Destination) *lane {
-	l := &lane{to: to, breaker: breaker{standing: to.Standing}, held: map[store.ForwardKey]bool{}}
+	l := &lane{to: to, standing: to.Standing, held: map[store.ForwardKey]bool{}}
 	l.nextAt = to.TriedAt.Add(Gap(to))
 	return l
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks/inbound"
-	"onceover/hooks/intake"
 	"onceover/hooks/memory"
 	"onceover/hooks/payload"
 	"onceover/hooks/preset"
@@ -40,23 +39,32 @@ const (
 	Unsigned                // not at all, since the source is open
 )
 
-// SigningOf says how a source's events go to a destination in the original format.
-func SigningOf(source *intake.Source, to store.Destination) Signing {
-	switch {
-	case source.Open():
-		return Unsigned
+// Sender is what it takes to sign in a source's name.
+type Sender struct {
+	Kind    *preset.Preset
+	Options preset.Options
+	Secret  string
+}
+
+// Signing returns nil for a destination in another format.
+func (f *Forwarder) Signing(to store.Destination) *Signing {
+	switch source, found := f.inbox.Sender(to.SourceID); {
+	case !found || to.Format != store.FormatOriginal:
+		return nil
+	case source.Secret == "" && source.Kind.IsOpen(preset.Settings{Options: source.Options}):
+		return new(Unsigned)
 	case source.Kind.CanSign(source.Options, cmp.Or(to.Secret, source.Secret)):
-		return Afresh
+		return new(Afresh)
 	}
-	return PassedOn
+	return new(PassedOn)
 }
 
 // original completes r as the request that brought the events. Only one that
 // passed its source's check is signed in the sender's name.
 func (f *Forwarder) original(ctx context.Context, to store.Destination, r request, events []store.Outgoing) (request, error) {
 	first := events[0]
-	source := f.inbox.Sources.ByID(first.SourceID)
-	if source == nil || source.ID != to.SourceID {
+	source, found := f.inbox.Sender(first.SourceID)
+	if !found || first.SourceID != to.SourceID {
 		return r, unsendable{"The request could not be signed.", errNoSource}
 	}
 	stored, err := f.store.Request(ctx, first.Body)
@@ -77,7 +85,7 @@ func (f *Forwarder) original(ctx context.Context, to store.Destination, r reques
 	return f.signOriginal(ctx, to, r, source, stored, first.Body.Checked)
 }
 
-func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r request, source *intake.Source, stored store.Request, checked bool) (request, error) {
+func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r request, source Sender, stored store.Request, checked bool) (request, error) {
 	maps.DeleteFunc(r.header, func(name string, _ []string) bool { return route.OfTheHop(name) })
 	r.header.Set(route.IDHeader, r.id)
 	r.addHeaders(to)

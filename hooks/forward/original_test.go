@@ -67,7 +67,6 @@ func trusting(*http.Request, []byte) error { return nil }
 // front puts a source of this preset before an app.
 func (f *fixture) front(kind, secret string, to *app, settings fields) (destinationID string) {
 	f.exec(fmt.Sprintf(`INSERT OR IGNORE INTO sources (id, slug, preset, secret) VALUES ('sender', 'sender', '%s', '%s')`, kind, secret))
-	f.loadSources()
 	id, _ := f.add(fields{"url": to.URL, "secret": "", "format": "original", "source": "sender"})
 	f.edit(id, settings)
 	return id
@@ -76,7 +75,7 @@ func (f *fixture) front(kind, secret string, to *app, settings fields) (destinat
 // receive stores a request as intake would have, at the request's own time.
 func (f *fixture) receive(r preset.Request) store.Event {
 	f.t.Helper()
-	source := f.sources.ByID("sender")
+	source, _ := f.sender("sender")
 	settings := preset.Settings{Options: source.Options}
 	if source.Secret != "" {
 		settings.Secrets = []string{source.Secret}
@@ -85,7 +84,7 @@ func (f *fixture) receive(r preset.Request) store.Event {
 	if refusal != nil {
 		f.t.Fatal(refusal)
 	}
-	arrival := &inbound.Arrival{SourceID: source.ID, ReceivedAt: r.Now, ContentType: r.Header.Get("Content-Type"), Checked: result.Checked,
+	arrival := &inbound.Arrival{SourceID: "sender", ReceivedAt: r.Now, ContentType: r.Header.Get("Content-Type"), Checked: result.Checked,
 		Head: result.Head, Envelope: result.Envelope, Events: result.Events}
 	return f.db.Add(arrival)
 }
@@ -145,7 +144,8 @@ func TestTheSendersOwnLibraryAcceptsATryAnHourLate(t *testing.T) {
 				to := newApp(t, func(r *http.Request, body []byte) error { return verify(secret, r, body) })
 				id := f.front(kind, forwardtest.Secret, to, fields{"secret": strings.TrimPrefix(secret, forwardtest.Secret)})
 				anHourAgo := time.Now().Add(-time.Hour)
-				sent, _ := f.sources.ByID("sender").Kind.Example(preset.Example{URL: request("", anHourAgo).URL, Now: anHourAgo})
+				source, _ := f.sender("sender")
+				sent, _ := source.Kind.Example(preset.Example{URL: request("", anHourAgo).URL, Now: anHourAgo})
 				for name, value := range map[string]string{"X-Trace": "t1", "X-Forwarded-Proto": "https", "Cookie": "a=b", "Onceover-Id": "forged"} {
 					sent.Header.Set(name, value)
 				}
@@ -177,7 +177,6 @@ func TestOnlyACheckedRequestIsSigned(t *testing.T) {
 	stranger := request(`{"event_id":"stranger"}`, time.Now(), "Authorization", "Bearer guess")
 	f.receive(stranger)
 	f.exec(`UPDATE sources SET secret = 'the-token-of-the-source'`)
-	f.loadSources()
 	known := f.receive(request(`{"event_id":"known"}`, time.Now(), "Authorization", "Bearer the-token-of-the-source"))
 	f.exec(`UPDATE destinations SET paused = FALSE, in_order = TRUE`)
 	f.must(f.Reload())
@@ -262,7 +261,7 @@ func TestAPublicKeySignatureIsPassedOn(t *testing.T) {
 		return nil
 	})
 	id := f.front("sendgrid", public, to, nil)
-	equal(t, "signing", forward.PassedOn, forward.SigningOf(f.sources.ByID("sender"), f.destination(id).Destination))
+	equal(t, "signing", forward.PassedOn, *f.Signing(f.destination(id).Destination))
 	for _, batch := range []string{`[{"sg_event_id":"a","event":"open"}]`, `[{"sg_event_id":"a","event":"open"},` + "\r\n" + `{"sg_event_id":"b","event":"click"}]`} {
 		sent := request(batch, time.Now())
 		presettest.Sign("sendgrid", private, "", sent.Header, sent.Body, sent.Now)

@@ -91,7 +91,7 @@ func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, eve
 			if r.header.Get("Content-Encoding") != "" {
 				body = event.Body.Read()
 			}
-			p.Event, p.Request = event.Event, show(r.sent.Head, body)
+			p.Event, p.Request = event.Event, show(r.sent.Head, body, event.Body)
 		}
 	}
 	p.Matches++
@@ -122,12 +122,12 @@ func (f *Forwarder) Tries(ctx context.Context, forward Forward) ([]Try, error) {
 			tries[i].Request = tries[i-1].Request
 			tries[i].Request.Head = sent.Head
 		case sent.Rest == store.RestOriginal:
-			tries[i].Request = show(sent.Head, body.Read())
+			tries[i].Request = show(sent.Head, body.Read(), body)
 		case sent.Rest == store.RestPayload:
 			text, _ := payloadOf(body)
-			tries[i].Request = show(sent.Head, payload.ReadBody(slices.Concat(sent.Body, text, []byte("}")), ""))
+			tries[i].Request = show(sent.Head, payload.ReadBody(slices.Concat(sent.Body, text, []byte("}")), ""), body)
 		default:
-			tries[i].Request = show(sent.Head, payload.ReadBody(sent.Body, ""))
+			tries[i].Request = show(sent.Head, payload.ReadBody(sent.Body, ""), body)
 			tries[i].Request.Cut = sent.Rest == store.RestCut
 		}
 	}
@@ -141,7 +141,9 @@ func ignoreNotFound(err error) error {
 	return err
 }
 
-func show(head string, body payload.Body) Shown {
+// show also hides the secret keys of the source whose event the body was made of.
+func show(head string, body payload.Body, of store.Body) Shown {
+	body.SecretKeys = of.SecretKeys
 	text, cut := redact.Show(body, shownBody)
 	return Shown{Head: head, Body: text, Cut: cut}
 }

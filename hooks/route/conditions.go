@@ -130,7 +130,7 @@ func (c Condition) jq() (string, error) {
 }
 
 func (c Condition) path() (string, error) {
-	path := "(.payload"
+	var path strings.Builder
 	for part := range strings.SplitSeq(strings.TrimPrefix(strings.TrimPrefix(c.Field, "."), "payload."), ".") {
 		found := fieldPart.FindStringSubmatch(strings.TrimSpace(part))
 		if found == nil || found[0] == "" {
@@ -138,13 +138,13 @@ func (c Condition) path() (string, error) {
 		}
 		switch key := found[1]; {
 		case identifier.MatchString(key):
-			path += "." + key
+			path.WriteString("." + key)
 		case key != "":
-			path += "." + quote(key)
+			path.WriteString("." + quote(key))
 		}
-		path += found[2]
+		path.WriteString(found[2])
 	}
-	return path + ")?", nil
+	return "(.payload" + path.String() + ")?", nil
 }
 
 func quote(text string) string {

@@ -113,7 +113,7 @@ func TestRetentionWaitsForDestinationsAndKeepsTheirTotals(t *testing.T) {
 	f.expect(0, `events WHERE removed != ''`) // the router has not read them
 	f.expectOverdue(r, Overdue{Counted: true, Waiting: map[int64]int64{1: pruneEvents + 10}})
 
-	f.must(f.Route([]store.Routing{{Outbox: 1, To: first + pruneEvents + 9, NewForwards: store.NewForwards{Alone: []int64{first, first + 1, first + 2, first + 3}}}}))
+	f.must(f.Route([]store.Routing{{Outbox: 1, To: first + pruneEvents + 9, Alone: []int64{first, first + 1, first + 2, first + 3}}}))
 	f.must(f.SaveForwards([]store.ForwardResult{
 		{Seq: first + 1, Outbox: 1, State: store.ForwardDelivered}, {Seq: first + 2, Outbox: 1, State: store.ForwardFailed}, {Seq: first + 3, Outbox: 1, State: store.ForwardDelivered},
 	}, nil))

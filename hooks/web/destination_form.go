@@ -13,7 +13,6 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/chat"
-	"onceover/hooks/forward"
 	"onceover/hooks/records"
 	routing "onceover/hooks/route"
 	"onceover/hooks/store"
@@ -171,10 +170,7 @@ func (s *Site) preview(e *core.RequestEvent, record *core.Record) (p *views.Dest
 	if _, problem, ok := records.Problem(err); ok {
 		return &views.DestinationPreview{Problem: problem}, nil
 	}
-	p = &views.DestinationPreview{Filter: draft.When}
-	if source := s.Sources.ByID(draft.SourceID); source != nil && draft.Format == store.FormatOriginal {
-		p.Signing = new(forward.SigningOf(source, draft))
-	}
+	p = &views.DestinationPreview{Filter: draft.When, Signing: s.Forwarder.Signing(draft)}
 	if start := record.GetDateTime("start_at"); record.IsNew() && !start.IsZero() {
 		tallies, err := s.Forwarder.Count(e.Request.Context(), store.Filter{From: start.Time()}, draft)
 		if err != nil {

@@ -62,9 +62,7 @@ func (s *Site) destinationPage(e *core.RequestEvent, id string) (page views.Dest
 		return page, err
 	}
 	page.DestinationRow = s.destinationRow(d)
-	if source := s.Sources.ByID(d.SourceID); source != nil && d.Format == store.FormatOriginal {
-		page.Signing = new(forward.SigningOf(source, d.Destination))
-	}
+	page.Signing = s.Forwarder.Signing(d.Destination)
 	if d.Holding != nil {
 		head, err := s.Forwarder.Forward(ctx, d, d.Holding.ForwardKey)
 		if err != nil {
