@@ -96,7 +96,7 @@ const routingSQL = `
 		rest       TEXT NOT NULL,    -- what followed that: 'payload', 'original', 'cut' or nothing
 		PRIMARY KEY (seq, outbox, again, number)
 	) WITHOUT ROWID;
-	CREATE TRIGGER forwards_delete_tries AFTER DELETE ON forwards WHEN old.tries > 0 BEGIN
+	CREATE TRIGGER forwards_delete_tries AFTER DELETE ON forwards WHEN old.tries > 0 OR old.batch_first > 0 BEGIN
 		DELETE FROM forward_tries WHERE seq = old.seq AND outbox = old.outbox AND again = old.again;
 	END;
 
