@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/caarlos0/env/v11"
@@ -60,15 +61,19 @@ func LoadConfig() (Config, error) {
 	return config, config.check()
 }
 
+// pathPrefix matches a path that needs no escaping in a URL, a page or a cookie.
+var pathPrefix = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)
+
 func (c *Config) check() error {
 	if (c.AdminEmail == "") != (c.AdminPassword == "") {
 		return errors.New("ONCEOVER_ADMIN_EMAIL and ONCEOVER_ADMIN_PASSWORD must be set together")
 	}
 	if u := c.PublicURL; u != nil {
-		if !isWebURL(u) || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.User != nil {
-			return errors.New("ONCEOVER_PUBLIC_URL must be a scheme and a host, such as https://inbox.example.com")
+		prefix := strings.TrimRight(u.Path, "/")
+		if !isWebURL(u) || !pathPrefix.MatchString(prefix) || u.RawQuery != "" || u.Fragment != "" || u.User != nil {
+			return errors.New("ONCEOVER_PUBLIC_URL must be a scheme, a host and at most a plain path, such as https://inbox.example.com or https://example.com/inbox")
 		}
-		c.PublicURL = &url.URL{Scheme: u.Scheme, Host: u.Host}
+		c.PublicURL = &url.URL{Scheme: u.Scheme, Host: u.Host, Path: prefix}
 	}
 	if c.MaxBody < 1000 || c.MaxBody > intake.MaxBody {
 		return errors.New("ONCEOVER_MAX_BODY must be a size from 1kB to 25MiB, such as 2MiB")

@@ -19,6 +19,7 @@ import (
 	"onceover/hooks/memory"
 	"onceover/hooks/monitor"
 	"onceover/hooks/relay"
+	"onceover/hooks/web"
 	"onceover/hooks/worker"
 )
 
@@ -63,7 +64,7 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 	})
 	handler := &intake.Handler{Sources: &edge.Sources, Sink: edge, Memory: memory.New(int64(config.MaxBody)),
 		Clock: &clock.Clock{}, Refusals: &edge.Refusals, PublicURL: config.PublicURL, Observe: metrics.Observe}
-	server := &http.Server{Handler: handler.Before(routes)}
+	server := &http.Server{Handler: web.StripPrefix(config.PublicURL, handler.Before(routes))}
 	listener = limit(server, listener)
 
 	failed := make(chan error, 1)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ import (
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 	"onceover/hooks/upkeep"
+	"onceover/hooks/web"
 	"onceover/hooks/worker"
 )
 
@@ -80,6 +82,7 @@ type inbox struct {
 	forwarder *forward.Forwarder
 	relay     *relay.Service // nil without ONCEOVER_NATS_URL
 	monitor   *monitor.Service
+	router    http.Handler // PocketBase's, once every route is added
 
 	loops      []*worker.Loop
 	onStored   []*worker.Loop // woken when an event or its summary changes
@@ -113,7 +116,8 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	if err := e.Next(); err != nil {
 		return err
 	}
-	e.Server.Handler = in.intake.Before(e.Server.Handler)
+	in.router = e.Server.Handler
+	e.Server.Handler = web.StripPrefix(in.config.PublicURL, in.intake.Before(in.router))
 
 	in.start()
 	printWelcome(e, in.address, in.sources.BySlug(store.DefaultSlug))

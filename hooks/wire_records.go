@@ -9,6 +9,11 @@ func (in *inbox) addRecordRules() {
 	app := in.app
 	app.OnCollectionUpdate().BindFunc(records.KeepSchema)
 	app.OnCollectionDelete().BindFunc(records.KeepCollection)
+	app.OnCollectionUpdate("events").BindFunc(records.KeepEventRules)
+
+	app.OnRecordCreate(records.Viewers).BindFunc(records.SaveViewer)
+	app.OnRecordUpdate(records.Viewers).BindFunc(records.SaveViewer)
+	app.OnRecordDelete("sources").BindFunc(records.KeepViewedSource)
 
 	app.OnRecordCreateRequest("events").BindFunc(records.RefuseNewEvent)
 	app.OnRecordUpdate("events").BindFunc(records.EditEvent)

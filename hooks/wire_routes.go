@@ -30,8 +30,7 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 		Store: in.store, Sources: &in.sources, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Relay: in.relay,
 		Backups: in.backups, Retention: in.retention,
 		Version: in.version, PublicURL: in.config.PublicURL, TokenFromEnvironment: in.config.WebhookToken != "",
-		// The server has no handler until every route is added.
-		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { e.Server.Handler.ServeHTTP(w, r) }),
+		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.router.ServeHTTP(w, r) }),
 	}
 	return site.Mount(e.Router)
 }

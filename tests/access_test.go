@@ -26,6 +26,7 @@ type level int
 const (
 	anyone level = iota
 	viewers
+	supporters
 	admins
 	nobody
 )
@@ -77,8 +78,9 @@ func TestWhoMayUseEachRouteAndCollection(t *testing.T) {
 	in.API(http.MethodPatch, "/collections/sources/records/"+in.Text(`SELECT id FROM sources`), `{"secret":"tok-5ecret"}`).Expect(http.StatusOK)
 	in.Create("destinations", `{"url":"http://127.0.0.1:1/hook","paused":true}`)
 	inviteViewer(t, in)
+	in.Create("users", `{"email":"desk@example.com","role":"support","password":"`+viewerPassword+`","passwordConfirm":"`+viewerPassword+`"}`)
 	tokens := map[level]string{anyone: "", viewers: in.Token("users", viewerEmail, viewerPassword),
-		admins: in.Token("_superusers", harness.AdminEmail, harness.AdminPassword)}
+		supporters: in.Token("users", "desk@example.com", viewerPassword), admins: in.Token("_superusers", harness.AdminEmail, harness.AdminPassword)}
 
 	t.Run("routes", func(t *testing.T) {
 		if served, listed := servedRoutes(t), slices.Sorted(maps.Keys(routeAccess)); !slices.Equal(served, listed) {
@@ -89,7 +91,7 @@ func TestWhoMayUseEachRouteAndCollection(t *testing.T) {
 			method, pattern, _ := strings.Cut(route, " ")
 			// Only the event is real, so that an admin's request changes nothing.
 			path := wildcard.ReplaceAllString(strings.TrimSuffix(pattern, "{$}"), "none")
-			if least == viewers {
+			if least == viewers || least == supporters {
 				path = strings.Replace(path, "none", in.RecordID("a"), 1)
 			} else if method == "" {
 				path = "/none"
@@ -97,7 +99,7 @@ func TestWhoMayUseEachRouteAndCollection(t *testing.T) {
 			for who, token := range tokens {
 				reply := harness.Must(t, harness.Do(nil, method, in.URL()+path, "", "Cookie", "onceover_session="+token))
 				sentToLogin := strings.HasPrefix(reply.Header.Get("Location"), "/login") && path != "/logout"
-				if sentToLogin != (who == anyone && least > who) || (reply.Status == http.StatusForbidden) != (who == viewers && least > who) ||
+				if sentToLogin != (who == anyone && least > who) || (reply.Status == http.StatusForbidden) != (who != anyone && least > who) ||
 					reply.Status >= 500 || (who >= least && least == viewers && reply.Status != http.StatusOK) {
 					t.Errorf("%s at level %d: got %d to %q", route, who, reply.Status, reply.Header.Get("Location"))
 				}

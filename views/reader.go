@@ -11,9 +11,11 @@ import (
 type Reader struct {
 	Email string // empty for a guest
 	Admin bool
-	Zone  *time.Location
-	Now   time.Time
-	Path  string
+	// Support may write notes and mark events handled, as an admin also may.
+	Support bool
+	Zone    *time.Location
+	Now     time.Time
+	Path    string
 	// Address is the inbox's own, with no slash at the end.
 	Address string
 	// Reloadable is false for the answer to a form, which a reload would send again.

@@ -219,6 +219,9 @@ func (h *Handler) senderURL(r *http.Request) *url.URL {
 	u := *r.URL
 	base := BaseURL(h.PublicURL, r)
 	u.Scheme, u.Host = base.Scheme, base.Host
+	if u.Path = base.Path + u.Path; u.RawPath != "" {
+		u.RawPath = base.Path + u.RawPath
+	}
 	return &u
 }
 

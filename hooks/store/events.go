@@ -55,18 +55,16 @@ func (e *Event) columns() []any {
 
 // Event returns the event with this record id.
 func (s *Store) Event(ctx context.Context, id string) (Event, error) {
-	return one(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e WHERE e.id = ?`, id)
+	return one(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e WHERE e.id = ? AND `+visible(ctx, "e.source"), id)
 }
 
 // EventAt returns the event with this seq.
 func (s *Store) EventAt(ctx context.Context, seq int64) (Event, error) {
-	return one(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e WHERE e.seq = ?`, seq)
+	return one(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e WHERE e.seq = ? AND `+visible(ctx, "e.source"), seq)
 }
-
-const mostRepeatedSQL = `SELECT ` + eventColumns + ` FROM events e INDEXED BY events_most_repeated
-	WHERE e.duplicate_count > 0 ORDER BY e.duplicate_count DESC, e.seq DESC LIMIT ?`
 
 // MostRepeated returns the events with the most duplicates.
 func (s *Store) MostRepeated(ctx context.Context, limit int) ([]Event, error) {
-	return all(ctx, s.reader, (*Event).columns, mostRepeatedSQL, limit)
+	return all(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e INDEXED BY events_most_repeated
+		WHERE e.duplicate_count > 0 AND `+visible(ctx, "e.source")+` ORDER BY e.duplicate_count DESC, e.seq DESC LIMIT ?`, limit)
 }

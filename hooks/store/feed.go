@@ -26,7 +26,19 @@ type Filter struct {
 
 // Events returns the events that pass the filter, from the end of the log. Pages
 // are found by keyset, so a deep one costs what the first does.
-func (s *Store) Events(ctx context.Context, f Filter, limit int) ([]Event, error) {
+func (s *Store) Events(ctx context.Context, f Filter, limit int) (events []Event, err error) {
+	ctx, filters := f.withinScope(ctx)
+	for _, f := range filters {
+		found, err := s.filtered(ctx, f, limit)
+		if err != nil {
+			return nil, err
+		}
+		events = newestOf(append(events, found...), limit)
+	}
+	return events, nil
+}
+
+func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, error) {
 	period, err := s.StretchOf(ctx, f.From, f.To)
 	if err != nil {
 		return nil, err

@@ -46,6 +46,7 @@ type FeedOffers struct {
 // FeedOffers looks at the index of types, and at the newest events, which it may lack.
 func (s *Store) FeedOffers(ctx context.Context) (FeedOffers, error) {
 	return one(ctx, s.reader, func(o *FeedOffers) []any { return []any{&o.Types, &o.Forwards} }, `
-		SELECT EXISTS (SELECT 1 FROM types WHERE id > 0) OR EXISTS (SELECT 1 FROM events WHERE seq > (SELECT seq - 100 FROM log_end) AND type != ''),
+		SELECT EXISTS (SELECT 1 FROM types WHERE id > 0 AND `+visible(ctx, "source")+`)
+				OR EXISTS (SELECT 1 FROM events WHERE seq > (SELECT seq - 100 FROM log_end) AND type != '' AND `+visible(ctx, "source")+`),
 			EXISTS (SELECT 1 FROM outboxes WHERE destination IS NOT NULL)`)
 }

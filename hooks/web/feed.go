@@ -26,7 +26,7 @@ func (s *Site) feed(e *core.RequestEvent) error {
 	query, filter, badFilter := s.readQuery(e)
 	ctx := e.Request.Context()
 	page := views.FeedPage{Query: query, Problem: s.Monitor.Problem()}
-	for _, source := range s.Sources.All() {
+	for _, source := range s.sourcesFor(e) {
 		page.Sources = append(page.Sources, views.SourceName{Slug: source.Slug, Title: source.Title()})
 	}
 	if badFilter != nil {

@@ -16,7 +16,9 @@ import (
 )
 
 // localPath matches what a browser cannot read as another site's address.
-var localPath = regexp.MustCompile(`^/[a-z?][!-\[\]-~]*$`)
+var localPath = regexp.MustCompile(`^/[a-z_?][!-\[\]-~]*$`)
+
+func isLocal(path string) bool { return localPath.MatchString(path) && !strings.Contains(path, "/..") }
 
 func (s *Site) loginPage(e *core.RequestEvent) error {
 	if roleOf(e) != guest {
@@ -33,7 +35,7 @@ func (s *Site) loginPage(e *core.RequestEvent) error {
 }
 
 func afterLogin(e *core.RequestEvent) string {
-	if next := e.Request.FormValue("next"); localPath.MatchString(next) && !strings.Contains(next, "/..") {
+	if next := e.Request.FormValue("next"); isLocal(next) {
 		return next
 	}
 	return "/"

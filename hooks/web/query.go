@@ -35,7 +35,7 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 	}
 	query.Before, _ = strconv.ParseInt(word("before"), 10, 64) // a damaged link leads to the first page
 
-	filter, err := s.filterOf(query, time.Now().In(zoneOf(e)))
+	filter, err := s.filterOf(e, query, time.Now().In(zoneOf(e)))
 	if err != nil {
 		return query, filter, err
 	}
@@ -48,7 +48,7 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 	return query, filter, nil
 }
 
-func (s *Site) filterOf(q views.Query, now time.Time) (f store.Filter, err error) {
+func (s *Site) filterOf(e *core.RequestEvent, q views.Query, now time.Time) (f store.Filter, err error) {
 	f = store.Filter{Repeated: q.Repeated, State: store.SummaryState(q.State), Type: q.Type, ForwardFailed: q.Forward != "", Before: q.Before}
 	if f.ForwardFailed && q.Forward != "failed" {
 		return f, fmt.Errorf("forward can only be failed, not %q", q.Forward)
@@ -60,7 +60,7 @@ func (s *Site) filterOf(q views.Query, now time.Time) (f store.Filter, err error
 		return f, fmt.Errorf("the summary state %q is not one of pending, done, failed and skipped", q.State)
 	}
 	if q.Source != "" {
-		source := s.Sources.BySlug(q.Source)
+		source := s.sourceBySlug(e, q.Source)
 		if source == nil {
 			return f, fmt.Errorf("there is no source named %q", q.Source)
 		}

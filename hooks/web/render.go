@@ -42,7 +42,7 @@ func (s *Site) refuse(e *core.RequestEvent, page templ.Component) error {
 }
 
 func (s *Site) render(e *core.RequestEvent, status int, page templ.Component) error {
-	reader := views.Reader{Admin: roleOf(e) == admin, Zone: zoneOf(e), Now: time.Now(), Path: e.Request.URL.Path,
+	reader := views.Reader{Admin: roleOf(e) == admin, Support: roleOf(e) >= support, Zone: zoneOf(e), Now: time.Now(), Path: e.Request.URL.Path,
 		Address: s.address(e).String(), Flash: s.takeFlash(e)}
 	if roleOf(e) != guest {
 		reader.Email, reader.Reloadable = e.Auth.Email(), e.Request.Method == http.MethodGet
@@ -52,7 +52,7 @@ func (s *Site) render(e *core.RequestEvent, status int, page templ.Component) er
 		return err
 	}
 	memory.Release(e.Request.Context()) // the reader may be slow
-	return e.Blob(status, "text/html; charset=utf-8", html.Bytes())
+	return e.Blob(status, "text/html; charset=utf-8", underPrefix(s.address(e).Path, html.Bytes()))
 }
 
 // download answers with bytes that a browser saves, and never runs as a page.

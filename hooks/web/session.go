@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
@@ -10,6 +12,7 @@ import (
 
 	"onceover/hooks/intake"
 	"onceover/hooks/records"
+	"onceover/hooks/store"
 )
 
 const sessionCookie = "onceover_session"
@@ -19,6 +22,7 @@ type role int
 const (
 	guest role = iota
 	viewer
+	support
 	admin
 )
 
@@ -26,18 +30,23 @@ func roleOf(e *core.RequestEvent) role {
 	switch {
 	case e.HasSuperuserAuth():
 		return admin
-	case e.Auth != nil && e.Auth.Collection().Name == records.Viewers:
-		return viewer
+	case e.Auth == nil || e.Auth.Collection().Name != records.Viewers:
+		return guest
+	case e.Auth.GetString("role") == records.RoleSupport:
+		return support
 	}
-	return guest
+	return viewer
 }
 
-// loadSession reads the account behind the cookie on every request, so a removed
-// viewer is out at once. It runs before PocketBase checks an admin's IP address.
+// loadSession reads the account behind the cookie on every request, so a change of
+// role or sources holds at once. It runs before PocketBase checks an admin's IP address.
 func loadSession() *hook.Handler[*core.RequestEvent] {
 	return &hook.Handler[*core.RequestEvent]{Priority: apis.DefaultLoadAuthTokenMiddlewarePriority + 1, Func: func(e *core.RequestEvent) error {
 		if cookie, err := e.Request.Cookie(sessionCookie); err == nil && e.Auth == nil {
 			e.Auth, _ = e.App.FindAuthRecordByToken(cookie.Value, core.TokenTypeAuth) // a stale cookie is a guest
+		}
+		if e.Auth != nil {
+			e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), records.ScopeOf(e.Auth)))
 		}
 		return e.Next()
 	}}
@@ -51,6 +60,8 @@ func require(least role) func(*core.RequestEvent) error {
 			return e.Next()
 		case who == viewer:
 			return e.ForbiddenError("Viewers can read and search events. Ask an admin for anything else.", nil)
+		case who == support:
+			return e.ForbiddenError("Support can read events, write notes and mark events handled. Ask an admin for anything else.", nil)
 		case isRefresh(e):
 			e.Response.Header().Set("HX-Refresh", "true")
 			return e.NoContent(http.StatusNoContent)
@@ -59,6 +70,20 @@ func require(least role) func(*core.RequestEvent) error {
 		}
 		return e.Redirect(http.StatusSeeOther, "/login")
 	}
+}
+
+// sourcesFor returns the sources that the reader may see.
+func (s *Site) sourcesFor(e *core.RequestEvent) []*intake.Source {
+	scope := store.ScopeOf(e.Request.Context())
+	return slices.DeleteFunc(slices.Clone(s.Sources.All()), func(source *intake.Source) bool { return !scope.Allows(source.ID) })
+}
+
+// sourceBySlug returns nil also for a source that the reader may not see.
+func (s *Site) sourceBySlug(e *core.RequestEvent, slug string) *intake.Source {
+	if source := s.Sources.BySlug(slug); source != nil && store.ScopeOf(e.Request.Context()).Allows(source.ID) {
+		return source
+	}
+	return nil
 }
 
 // isRefresh tells a page's own request for news from a person's.
@@ -71,6 +96,6 @@ func (s *Site) address(e *core.RequestEvent) *url.URL {
 
 // setCookie keeps a value for so many seconds, or with a negative number removes it.
 func (s *Site) setCookie(e *core.RequestEvent, name, value string, seconds int) {
-	e.SetCookie(&http.Cookie{Name: name, Value: value, Path: "/", MaxAge: seconds,
+	e.SetCookie(&http.Cookie{Name: name, Value: value, Path: cmp.Or(s.address(e).Path, "/"), MaxAge: seconds,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.address(e).Scheme == "https"})
 }

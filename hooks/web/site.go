@@ -112,7 +112,7 @@ func (s *Site) routes() []route {
 func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 	crossSite := http.NewCrossOriginProtection()
 	if s.PublicURL != nil {
-		if err := crossSite.AddTrustedOrigin(s.PublicURL.String()); err != nil {
+		if err := crossSite.AddTrustedOrigin(s.PublicURL.Scheme + "://" + s.PublicURL.Host); err != nil {
 			return err
 		}
 	}
