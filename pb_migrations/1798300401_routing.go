@@ -136,9 +136,11 @@ const routingSQL = `
 		UPDATE backfills SET pending = pending - 1 WHERE outbox = old.outbox AND again = old.again;
 	END;
 
+	-- A trigger must name no view, such as log_end: PocketBase drops the views while it gives a field several values.
 	DROP TRIGGER destinations_open_outbox;
 	CREATE TRIGGER destinations_open_outbox AFTER INSERT ON destinations BEGIN
-		INSERT INTO outboxes (destination, routed) SELECT new.id, seq FROM log_end;
+		INSERT INTO outboxes (destination, routed)
+		VALUES (new.id, max((SELECT coalesce(max(seq), 0) FROM events), (SELECT seq FROM cursors WHERE name = 'deleted')));
 		INSERT INTO backfills (outbox, again, started_at, filter, up_to)
 		SELECT id, -1, CAST(unixepoch(new.created_at, 'subsec') * 1000 AS INTEGER), json_object('From', replace(new.start_at, ' ', 'T')), routed
 		FROM outboxes WHERE destination = new.id AND new.start_at != '';
