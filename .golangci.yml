@@ -53,6 +53,12 @@ linters:
           files: ["**/hooks/relay/*.go", "!$test"]
           allow: [onceover/hooks/inbound, onceover/hooks/intake, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/store, onceover/hooks/worker]
           deny: [{pkg: onceover, desc: "the relay builds on intake and what lies under it"}]
+        programs:
+          list-mode: lax
+          files: ["**/hooks/token/*.go", "**/hooks/stream/*.go", "**/hooks/remote/*.go", "**/hooks/listen/*.go", "**/hooks/send/*.go", "**/hooks/manifest/*.go", "**/hooks/assistant/*.go", "**/hooks/openapi/*.go", "!$test"]
+          deny:
+            - {pkg: onceover/hooks/web, desc: only hooks imports web}
+            - {pkg: onceover/views, desc: only web imports views}
         views:
           list-mode: lax
           files: ["**/views/*.go"]

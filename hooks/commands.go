@@ -9,11 +9,14 @@ import (
 	"github.com/pocketbase/pocketbase/plugins/migratecmd"
 	"github.com/spf13/cobra"
 
+	"onceover/hooks/listen"
 	"onceover/hooks/replay"
+	"onceover/hooks/send"
 	"onceover/hooks/store"
+	"onceover/hooks/token"
 )
 
-// noDatabase marks a command that must not create or open a data folder.
+// noDatabase marks a command for which PocketBase must not create or open a data folder.
 const noDatabase = "no-database"
 
 func addCommands(app *pocketbase.PocketBase, config Config) {
@@ -28,8 +31,11 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 	}
 	root.AddCommand(cmd.NewServeCommand(app, false), cmd.NewSuperuserCommand(app))
 	migratecmd.MustRegister(app, root, migratecmd.Config{Dir: "pb_migrations"})
-	for _, command := range []*cobra.Command{replay.Command(), edgeCommand(config), checkCommand(app)} {
-		command.Annotations = map[string]string{noDatabase: "true"}
+	for _, command := range []*cobra.Command{replay.Command(), edgeCommand(config), checkCommand(app),
+		token.Command(openBeside(app)), listen.Command(), send.Command()} {
+		for _, c := range append([]*cobra.Command{command}, command.Commands()...) {
+			c.Annotations = map[string]string{noDatabase: "true"}
+		}
 		root.AddCommand(command)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"onceover/hooks/monitor"
+	"onceover/hooks/token"
 	"onceover/hooks/upkeep"
 	"onceover/hooks/web"
 	"onceover/static"
@@ -17,11 +18,13 @@ import (
 func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: apis.DefaultPanicRecoverMiddlewarePriority - 1, Func: upkeep.PrintFailure})
 
+	in.addPrograms(e)
+
 	metrics := monitor.NewMetrics()
 	metrics.Register(in.monitor.Collector())
 	in.intake.Observe = metrics.Observe
 	// Machines poll these, so they are not logged or limited, and a token is not looked up as a login.
-	probes := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId, apis.DefaultRateLimitMiddlewareId, apis.DefaultLoadAuthTokenMiddlewareId)
+	probes := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId, apis.DefaultRateLimitMiddlewareId, apis.DefaultLoadAuthTokenMiddlewareId, token.MiddlewareID)
 	probes.GET("/metrics", apis.WrapStdHandler(metrics.Handler(in.config.MetricsToken)))
 	probes.GET("/healthz", apis.WrapStdHandler(monitor.Health(in.monitor.Problem)))
 

@@ -29,10 +29,11 @@ const (
 	supporters
 	admins
 	nobody
+	programs // they take a token, and no cookie
 )
 
 // routeAccess lists every route that Onceover adds, with who may use it.
-var routeAccess = together(sourceAccess, destinationAccess, map[string]level{
+var routeAccess = together(programAccess, sourceAccess, destinationAccess, map[string]level{
 	"GET /healthz": anyone, "GET /metrics": anyone, "GET /static/{path...}": anyone, " /": anyone,
 	"GET /_/extensions.js": anyone, "GET /_/extensions/onceover/{path...}": anyone,
 	"GET /login": anyone, "POST /login": anyone, "POST /logout": anyone,
@@ -88,6 +89,9 @@ func TestWhoMayUseEachRouteAndCollection(t *testing.T) {
 		}
 		wildcard := regexp.MustCompile(`{[^}]+}`)
 		for route, least := range routeAccess {
+			if least == programs {
+				continue // see TestProgramsRoutesNeedATokenAndKeepToItsSources
+			}
 			method, pattern, _ := strings.Cut(route, " ")
 			// Only the event is real, so that an admin's request changes nothing.
 			path := wildcard.ReplaceAllString(strings.TrimSuffix(pattern, "{$}"), "none")

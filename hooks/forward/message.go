@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"onceover/hooks/chat"
+	"onceover/hooks/redact"
 	"onceover/hooks/store"
 )
 
@@ -33,16 +34,26 @@ type messageHead struct {
 	// These two stand in for a payload that is neither JSON nor a form.
 	ContentType string `json:"content_type,omitempty"`
 	Body        []byte `json:"body_base64,omitempty"`
+	// Withheld tells a reader of the stream that secrets are hidden or the bytes left out.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // standardMessage returns an event as JSON, and how much of that comes before the payload.
 func (f *Forwarder) standardMessage(event store.Outgoing) (message []byte, beforePayload int) {
+	return Reader{Address: f.inbox.Address, WholeBodies: true}.message(event)
+}
+
+func (r Reader) message(event store.Outgoing) (message []byte, beforePayload int) {
 	head := messageHead{
 		EventID: event.EventID, Source: event.SourceSlug, Type: event.Type, Summary: event.Summary,
-		ReceivedAt: event.CreatedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Test: event.Test, Link: f.link(event),
+		ReceivedAt: event.CreatedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Test: event.Test, Link: link(r.Address, event),
 	}
-	text, withBytes := payloadOf(event.Body)
-	if withBytes {
+	read := event.Body.Read()
+	if head.Withheld = r.withholds(read); head.Withheld {
+		read.Doc = redact.Doc(redact.Keys(read.Doc, read.SecretKeys))
+	}
+	text := payloadOf(read)
+	if !head.Withheld && (read.Opaque() || len(read.Files) > 0) {
 		head.ContentType, head.Body = event.Body.ContentType, event.Body.Bytes
 	}
 	var out bytes.Buffer
@@ -59,13 +70,13 @@ func (f *Forwarder) chatMessage(event store.Outgoing) chat.Message {
 	if event.Type != "" {
 		title += " · " + event.Type
 	}
-	return chat.Message{Title: title, Text: event.Summary, Link: f.link(event), Test: event.Test}
+	return chat.Message{Title: title, Text: event.Summary, Link: link(f.inbox.Address, event), Test: event.Test}
 }
 
 // link leads to an event's page. A test's event has none.
-func (f *Forwarder) link(event store.Outgoing) string {
+func link(address string, event store.Outgoing) string {
 	if event.ID == "" {
-		return f.inbox.Address + "/destinations"
+		return address + "/destinations"
 	}
-	return f.inbox.Address + "/events/" + event.ID
+	return address + "/events/" + event.ID
 }

@@ -71,6 +71,13 @@ func (f *Forwarder) original(ctx context.Context, to store.Destination, r reques
 	if err != nil {
 		return r, err
 	}
+	r.asSent(stored, events)
+	return f.signOriginal(ctx, to, r, source, stored, first.Body.Checked)
+}
+
+// asSent gives r the method, headers and body that brought the events.
+func (r *request) asSent(stored store.Request, events []store.Outgoing) {
+	first := events[0]
 	r.method, r.header = cmp.Or(stored.Method, http.MethodPost), stored.Header()
 	if r.header.Get("Content-Type") == "" && first.Body.ContentType != "" {
 		r.header.Set("Content-Type", first.Body.ContentType)
@@ -82,11 +89,10 @@ func (f *Forwarder) original(ctx context.Context, to store.Destination, r reques
 			r.encodeAgain(stored.Envelope)
 		}
 	}
-	return f.signOriginal(ctx, to, r, source, stored, first.Body.Checked)
+	maps.DeleteFunc(r.header, func(name string, _ []string) bool { return route.OfTheHop(name) })
 }
 
 func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r request, source Sender, stored store.Request, checked bool) (request, error) {
-	maps.DeleteFunc(r.header, func(name string, _ []string) bool { return route.OfTheHop(name) })
 	r.header.Set(route.IDHeader, r.id)
 	r.addHeaders(to)
 	r.url.RawQuery = strings.Trim(r.url.RawQuery+"&"+stored.Query, "&")

@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"unicode/utf8"
 
-	"onceover/hooks/store"
+	"onceover/hooks/payload"
 )
 
-// payloadOf returns a body as the standard message's payload, and whether the message also carries its bytes.
-func payloadOf(body store.Body) (text []byte, withBytes bool) {
-	read := body.Read()
+// payloadOf returns a body as the standard message's payload.
+func payloadOf(read payload.Body) []byte {
 	// Stray bytes go, since many libraries decode a body before verifying it.
-	if text = read.Doc.JSON(); !utf8.Valid(text) {
-		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	text := read.Doc.JSON()
+	if !utf8.Valid(text) {
+		return bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
-	return text, read.Opaque() || len(read.Files) > 0
+	return text
 }

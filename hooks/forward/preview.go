@@ -72,8 +72,7 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, event store.Outgoing, p *Preview) error {
 	const withFields = 5
 	if p.Of <= withFields || len(p.Fields) == 0 {
-		text, _ := payloadOf(event.Body)
-		p.Fields = route.Fields(p.Fields, text, shownFields)
+		p.Fields = route.Fields(p.Fields, payloadOf(event.Body.Read()), shownFields)
 	}
 	if draft.When != "" {
 		message, _ := f.standardMessage(event)
@@ -124,8 +123,7 @@ func (f *Forwarder) Tries(ctx context.Context, forward Forward) ([]Try, error) {
 		case sent.Rest == store.RestOriginal:
 			tries[i].Request = show(sent.Head, body.Read(), body)
 		case sent.Rest == store.RestPayload:
-			text, _ := payloadOf(body)
-			tries[i].Request = show(sent.Head, payload.ReadBody(slices.Concat(sent.Body, text, []byte("}")), ""), body)
+			tries[i].Request = show(sent.Head, payload.ReadBody(slices.Concat(sent.Body, payloadOf(body.Read()), []byte("}")), ""), body)
 		default:
 			tries[i].Request = show(sent.Head, payload.ReadBody(sent.Body, ""), body)
 			tries[i].Request.Cut = sent.Rest == store.RestCut

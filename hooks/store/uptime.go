@@ -43,7 +43,7 @@ func (s *Store) StartUptime(now time.Time) (id int64, err error) {
 		if err := tx.QueryRow(`INSERT INTO uptime (started_at, seen_at) VALUES (?1, ?1) RETURNING id`, millis(now)).Scan(&id); err != nil {
 			return err
 		}
-		return undoClockStep(tx, id-1)
+		return errors.Join(beginEpoch(tx, now.UnixMicro(), id-1), undoClockStep(tx, id-1))
 	})
 	return id, err
 }

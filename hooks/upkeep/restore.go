@@ -187,7 +187,8 @@ func (b *Backups) rehearse(ctx context.Context, dir string) (err error) {
 	// Alerts are about the present: the backup's own would be announced again. If
 	// damage keeps the present ones from being read, none are open.
 	alerts, _ := b.store.Alerts(ctx)
-	return errors.Join(restored.SaveAlerts(alerts), restored.MarkRestored())
+	tokens, _ := b.store.Tokens(ctx) // likewise; the backup's own stay
+	return errors.Join(restored.SaveAlerts(alerts), restored.KeepTokens(tokens), restored.MarkRestored())
 }
 
 func removeDatabase(path string) error {

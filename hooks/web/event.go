@@ -20,6 +20,7 @@ import (
 	"onceover/hooks/redact"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
+	"onceover/hooks/token"
 	"onceover/hooks/wording"
 	"onceover/views"
 )
@@ -230,7 +231,7 @@ func (s *Site) eventBody(e *core.RequestEvent) error {
 	if e.Request.URL.Query().Has("file") {
 		return downloadFile(e, body.Read())
 	}
-	if roleOf(e) != admin && redact.HasSecret(body.Read()) {
+	if !token.WholeBodies(e) && redact.HasSecret(body.Read()) {
 		return e.ForbiddenError("This body holds what looks like a secret, so only an admin can download it. The event's page shows the rest.", nil)
 	}
 	return download(e, event.ID+".txt", body.Bytes)
@@ -244,7 +245,7 @@ func downloadFile(e *core.RequestEvent, body payload.Body) error {
 	body.Files = body.Files[number-1 : number]
 	var content []byte
 	for _, content = range body.Contents() {
-		if roleOf(e) != admin && redact.FileHasSecret(content) {
+		if !token.WholeBodies(e) && redact.FileHasSecret(content) {
 			return e.ForbiddenError("This file is binary or holds what looks like a secret, so only an admin can download it.", nil)
 		}
 	}

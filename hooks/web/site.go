@@ -55,7 +55,7 @@ type route struct {
 const get, post = http.MethodGet, http.MethodPost
 
 func (s *Site) routes() []route {
-	return slices.Concat(s.sourceRoutes(), s.destinationRoutes(), []route{
+	return slices.Concat(s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), []route{
 		{get, "/login", guest, s.loginPage},
 		{post, "/login", guest, s.login},
 		{post, "/logout", guest, s.logout},

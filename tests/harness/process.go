@@ -29,6 +29,20 @@ type Process struct {
 // is killed when the test ends, and its output shown if the test failed.
 func Launch(t testing.TB, command *exec.Cmd) *Process {
 	t.Helper()
+	p := begin(t, command)
+	Eventually(t, "the process listens", func() bool {
+		if match := listening.FindStringSubmatch(p.Output()); match != nil {
+			p.Addr = "127.0.0.1:" + match[1]
+		} else if p.Exited() {
+			t.Fatalf("the process ended at start:\n%s", p.Output())
+		}
+		return p.Addr != ""
+	})
+	return p
+}
+
+func begin(t testing.TB, command *exec.Cmd) *Process {
+	t.Helper()
 	p := &Process{t: t, command: command, exited: make(chan struct{})}
 	command.Stdout, command.Stderr = &p.output, &p.output
 	if err := command.Start(); err != nil {
@@ -43,14 +57,6 @@ func Launch(t testing.TB, command *exec.Cmd) *Process {
 		if output := p.Output(); t.Failed() {
 			t.Logf("the end of the output of %v:\n%s", command.Args[1:], output[max(0, len(output)-4000):])
 		}
-	})
-	Eventually(t, "the process listens", func() bool {
-		if match := listening.FindStringSubmatch(p.Output()); match != nil {
-			p.Addr = "127.0.0.1:" + match[1]
-		} else if p.Exited() {
-			t.Fatalf("the process ended at start:\n%s", p.Output())
-		}
-		return p.Addr != ""
 	})
 	return p
 }

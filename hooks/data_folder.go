@@ -1,0 +1,50 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/store"
+	"onceover/hooks/token"
+)
+
+// openBeside gives a command the store of a folder that a server may be using. It
+// makes no folder, since a mistyped --dir would then pass for a success.
+func openBeside(app core.App) token.Opener {
+	return func(mayBeNew bool, work func(*store.Store) error) error {
+		dir := app.DataDir()
+		if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 && mayBeNew {
+			if err := app.Bootstrap(); err != nil {
+				return err
+			}
+			if err := errors.Join(app.RunAllMigrations(), app.ClearBootstrap()); err != nil {
+				return err
+			}
+		}
+		path, err := filepath.Abs(filepath.Join(dir, "data.db"))
+		if err == nil {
+			_, err = os.Stat(path)
+		}
+		if err != nil {
+			return fmt.Errorf("there is no inbox in %s; name its data folder with --dir (%w)", dir, errors.Unwrap(err))
+		}
+		applied, err := store.AppliedMigrations(context.Background(), path)
+		if err != nil {
+			return fmt.Errorf("read %s: %w", path, err)
+		}
+		if slices.ContainsFunc(core.AppMigrations.Items(), func(m *core.Migration) bool { return !slices.Contains(applied, m.File) }) {
+			return fmt.Errorf("the data in %s is from an earlier release; serve it once with this one", dir)
+		}
+		s, closeIt, err := store.OpenBeside(dir)
+		if err != nil {
+			return err
+		}
+		return errors.Join(work(s), closeIt())
+	}
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+)
+
+// TokenPrefix begins every token, which tells it from an account's session.
+const TokenPrefix = "onceover_"
+
+// ErrTokenName reports that a working token has the name already.
+var ErrTokenName = errors.New("another token has this name")
+
+// Token lets a program in. Its text is not stored.
+type Token struct {
+	ID, Name string
+	Admin    bool
+	// Bodies lets it read payloads with their secrets. An admin token always may.
+	Bodies bool
+	// Sources are the record ids of those that it is limited to; empty for all.
+	Sources   []string
+	CreatedBy string // an admin's address; empty for the command
+	CreatedAt time.Time
+	// These are zero for never.
+	ExpiresAt, UsedAt, RevokedAt time.Time
+
+	hash string
+}
+
+// Expired reports whether its time has run out.
+func (t Token) Expired(now time.Time) bool { return !t.ExpiresAt.IsZero() && !now.Before(t.ExpiresAt) }
+
+// Works reports whether it is neither revoked nor expired.
+func (t Token) Works(now time.Time) bool { return t.RevokedAt.IsZero() && !t.Expired(now) }
+
+const tokenColumns = `id, hash, name, admin, bodies, sources, created_by, created_at, expires_at, used_at, revoked_at`
+
+func (t *Token) columns() []any {
+	return []any{&t.ID, &t.hash, &t.Name, &t.Admin, &t.Bodies, decoded[[]string]{&t.Sources}, &t.CreatedBy,
+		when{&t.CreatedAt}, when{&t.ExpiresAt}, when{&t.UsedAt}, when{&t.RevokedAt}}
+}
+
+const tokensSQL = `SELECT ` + tokenColumns + ` FROM tokens ORDER BY created_at DESC`
+
+// Tokens returns every token, newest first, also those that no longer work.
+func (s *Store) Tokens(ctx context.Context) ([]Token, error) {
+	return all(ctx, s.reader, (*Token).columns, tokensSQL)
+}
+
+// Token returns the token with this text, whether it works or not.
+func (s *Store) Token(ctx context.Context, text string) (Token, error) {
+	return one(ctx, s.reader, (*Token).columns, `SELECT `+tokenColumns+` FROM tokens WHERE hash = ?`, tokenHash(text))
+}
+
+// AddToken stores a new token and returns its text, which cannot be had again.
+func (s *Store) AddToken(t Token) (text string, err error) {
+	text = TokenPrefix + rand.Text()
+	t.ID, t.hash, t.CreatedAt, t.Bodies = strings.ToLower(rand.Text()[:15]), tokenHash(text), s.Clock.Now(), t.Bodies || t.Admin
+	return text, s.write(func(tx *sql.Tx) error {
+		others, err := all(context.Background(), tx, (*Token).columns, tokensSQL)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(others, func(o Token) bool { return o.Works(t.CreatedAt) && strings.EqualFold(o.Name, t.Name) }) {
+			return ErrTokenName
+		}
+		return putToken(tx, t)
+	})
+}
+
+func putToken(tx *sql.Tx, t Token) error {
+	sources, _ := json.Marshal(t.Sources) // texts always encode
+	_, err := tx.Exec(`REPLACE INTO tokens (`+tokenColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		t.ID, t.hash, t.Name, t.Admin, t.Bodies, string(sources), t.CreatedBy,
+		millis(t.CreatedAt), millis(t.ExpiresAt), millis(t.UsedAt), millis(t.RevokedAt))
+	return err
+}
+
+// KeepTokens writes another database's tokens over these, so that a restore
+// neither brings back a revoked token nor locks out a newer one.
+func (s *Store) KeepTokens(tokens []Token) error {
+	return s.write(func(tx *sql.Tx) (err error) {
+		for _, t := range tokens {
+			err = errors.Join(err, putToken(tx, t))
+		}
+		return err
+	})
+}
+
+// RevokeToken ends a token for good. Doing so twice does no harm.
+func (s *Store) RevokeToken(id string) error {
+	_, err := s.exec(`UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at = 0`, millis(s.Clock.Now()), id)
+	return err
+}
+
+// NoteTokenUse records that a token has just been used.
+func (s *Store) NoteTokenUse(id string) error {
+	return s.derive(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`UPDATE tokens SET used_at = ? WHERE id = ?`, millis(s.Clock.Now()), id)
+		return err
+	})
+}

@@ -1,0 +1,30 @@
+package hooks
+
+import (
+	"github.com/pocketbase/pocketbase/apis"
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/stream"
+	"onceover/hooks/token"
+)
+
+// addPrograms adds tokens, and the routes that are made for them.
+func (in *inbox) addPrograms(e *core.ServeEvent) {
+	gate := &token.Gate{Store: in.store}
+	gate.Used = in.loop(gate.Job()).Wake
+	e.Router.Bind(gate.Middleware()).BindFunc(token.LimitRecords)
+	in.app.OnRecordViewRequest().BindFunc(token.KeepWithin)
+	in.app.OnRecordCreateRequest().BindFunc(token.KeepWithin)
+	in.app.OnRecordUpdateRequest().BindFunc(token.KeepWithin)
+	in.app.OnRecordDeleteRequest().BindFunc(token.KeepWithin)
+
+	events := stream.New(stream.Inbox{Store: in.store, Sources: &in.sources, Forwarder: in.forwarder, Gate: gate,
+		PublicURL: in.config.PublicURL, Busy: in.committer.Busy, MostReaders: connectionLimit() / 4})
+	waker := in.loop(events.Job())
+	events.Wake, in.onStored = waker.Wake, append(in.onStored, waker)
+
+	// Programs poll these, and a row in the activity log for each request would cost senders.
+	programs := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).BindFunc(token.Require)
+	programs.GET("/stream", events.Events)
+	programs.GET("/stream/original", events.Originals)
+}

@@ -1,0 +1,60 @@
+package tests
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"onceover/tests/harness"
+)
+
+// programAccess is part of routeAccess.
+var programAccess = map[string]level{
+	"GET /tokens": admins, "POST /tokens": admins, "GET /tokens/{id}/revoke": admins, "POST /tokens/{id}/revoke": admins,
+	"GET /stream": programs, "GET /stream/original": programs,
+}
+
+// programProbe is a [probe] with a body, which only a token can make if admin is set.
+type programProbe struct {
+	path, body, shows string
+	admin             bool
+}
+
+// programProbes is scopeProbes for the routes that programs use.
+var programProbes = map[string][]programProbe{
+	"GET /stream":          {{path: "/stream", shows: "Salary run"}, {path: "/stream?source=payroll", shows: "Salary run"}, {path: "/stream?source=none", shows: "payroll"}},
+	"GET /stream/original": {{path: "/stream/original?source=payroll", shows: "Salary run"}},
+}
+
+func TestProgramsRoutesNeedATokenAndKeepToItsSources(t *testing.T) {
+	t.Parallel()
+	in, everything, limited := limitedInbox(t)
+	fill := strings.NewReplacer("EVENT", in.RecordID("pay-1")).Replace
+	readers := []struct {
+		token       string
+		sees, admin bool
+	}{
+		{everything, true, false}, {limited, false, false},
+		{in.NewToken("a", "read"), true, false}, {in.NewToken("b", "read", "--source", "shop,default"), false, false},
+		{in.NewToken("c", "admin"), true, true}, {in.NewToken("d", "admin", "--source", "shop"), false, true},
+	}
+	cookie := "onceover_session=" + in.Token("_superusers", harness.AdminEmail, harness.AdminPassword)
+	for route, least := range routeAccess {
+		if least == programs && len(programProbes[route]) == 0 {
+			t.Errorf("list %s in programProbes", route)
+		}
+		method, _, _ := strings.Cut(route, " ")
+		for _, p := range programProbes[route] {
+			call := func(name, value string) harness.Reply {
+				return harness.Must(t, harness.Do(nil, method, in.URL()+p.path, fill(p.body), name, value,
+					"Content-Type", "application/json", "Accept", "application/json, text/event-stream"))
+			}
+			call("Cookie", cookie).Expect(http.StatusUnauthorized)
+			for i, reader := range readers {
+				if reply := call("Authorization", "Bearer "+reader.token); reply.Has(p.shows) != (reader.sees && (reader.admin || !p.admin)) || reply.Status >= 500 {
+					t.Errorf("%s %s %s, reader %d: got %d %s", method, p.path, p.body, i, reply.Status, reply.Body)
+				}
+			}
+		}
+	}
+}
