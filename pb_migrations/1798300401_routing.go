@@ -102,10 +102,10 @@ const routingSQL = `
 
 	CREATE TABLE forward_totals (
 		outbox    INTEGER NOT NULL,
-		hour      INTEGER NOT NULL,
+		quarter   INTEGER NOT NULL, -- quarter hours since 1970, so that they add up to any zone's days
 		delivered INTEGER NOT NULL,
 		failures  INTEGER NOT NULL,
-		PRIMARY KEY (outbox, hour)
+		PRIMARY KEY (outbox, quarter)
 	) WITHOUT ROWID;
 
 	-- A cursor over stored events. Its forwards carry its again.

@@ -37,22 +37,6 @@ document.addEventListener("submit", (event) => {
 });
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
-// A filter chosen by pointer applies at once. Arrow keys pass through every
-// option on the way, so the keyboard applies them with Enter.
-let byKeyboard = false;
-document.addEventListener("keydown", (event) => {
-  byKeyboard = true;
-  const search = document.querySelector("input[type=search]");
-  if (event.key === "/" && search && !event.target.closest("input, textarea, select")) {
-    event.preventDefault();
-    search.select();
-  }
-});
-document.addEventListener("pointerdown", () => (byKeyboard = false));
-document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-applies]") && !byKeyboard && target.value !== "dates") target.form.requestSubmit();
-});
-
 // While someone reads the feed, its rows are pinned: they change in place, and
 // newer events are announced instead of pushing them down.
 function isReading(list) {
@@ -68,6 +52,16 @@ document.addEventListener("htmx:config:request", (event) => {
 });
 
 // A page that can no longer be refreshed says so, and does not go on looking healthy.
-const markStale = (stale) => (document.querySelector(".stale").hidden = !stale);
+// A refresh that hangs counts too. It is left to finish, which takes the notice away.
+const patience = 5000;
+let overdue;
+function markStale(stale) {
+  clearTimeout(overdue);
+  document.querySelector(".stale").hidden = !stale;
+}
+document.addEventListener("htmx:before:request", () => {
+  clearTimeout(overdue);
+  overdue = setTimeout(markStale, patience, true);
+});
 document.addEventListener("htmx:error", () => markStale(true));
 document.addEventListener("htmx:after:request", (event) => markStale(event.detail.ctx.response.status >= 400));

@@ -13,14 +13,17 @@ import (
 
 // Count gives "1 event" or "1,200 events".
 func Count(n int64, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ry"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
+	if n != 1 {
+		noun = plural(noun)
 	}
 	return comma(n) + " " + noun
+}
+
+func plural(noun string) string {
+	if strings.HasSuffix(noun, "ry") {
+		return strings.TrimSuffix(noun, "y") + "ies"
+	}
+	return noun + "s"
 }
 
 func comma(n int64) string { return humanize.Comma(n) }

@@ -3,7 +3,6 @@ package redact
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -16,9 +15,12 @@ const (
 	maxDiffMembers = 50_000
 )
 
-// Change is one value that differs between two documents, in short lines for display.
-// Path is dotted. Before or After is "" only where the value is absent.
-type Change struct{ Path, Before, After string }
+// Change is one value that differs between two documents. A value that is absent does not exist.
+// The two can be equal, since a secret that changed is [Hidden] in both.
+type Change struct {
+	Path          []string // keys, and places in arrays from 0
+	Before, After gjson.Result
+}
 
 // Diff lists up to limit changes, leaving out the top-level keys in ignore.
 // Secrets are shown as [Hidden].
@@ -50,10 +52,9 @@ func (d *differ) compare(path []step, before, after version) {
 	if before.sent.Exists() && after.sent.Exists() && payload.Equal(before.sent, after.sent) {
 		return
 	}
-	change := Change{dotted(path), show(before.shown), show(after.shown)}
-	// Without the quotes, "1" and 1 would look alike.
-	if change.Before == change.After && before.shown.Type != after.shown.Type {
-		change.Before, change.After = SafeLine(before.shown.Raw, 200), SafeLine(after.shown.Raw, 200)
+	change := Change{Before: before.shown, After: after.shown}
+	for _, key := range path {
+		change.Path = append(change.Path, key.shown)
 	}
 	d.changes = append(d.changes, change)
 }
@@ -112,28 +113,4 @@ func listMembers(value gjson.Result) (list []payload.Member) {
 		return len(list) <= maxDiffMembers
 	})
 	return list
-}
-
-func dotted(path []step) string {
-	keys := make([]string, len(path))
-	for i, key := range path {
-		keys[i] = payload.Line(key.shown, 60)
-	}
-	return strings.Join(keys, ".")
-}
-
-// show gives a value as one short line.
-func show(value gjson.Result) string {
-	switch {
-	case !value.Exists():
-		return ""
-	case value.IsObject():
-		return "{…}"
-	case value.IsArray():
-		return "[…]"
-	}
-	if text := SafeLine(value.Str, 200); text != "" {
-		return text
-	}
-	return payload.Line(value.Raw, 200)
 }

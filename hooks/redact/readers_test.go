@@ -33,7 +33,7 @@ func readers(text string) map[string]string {
 	shown := map[string]string{
 		"line": line, "page": page, "facts": fmt.Sprint(key, rest), "references": fmt.Sprint(usual.References("order.paid", b.Doc)),
 		"search": fmt.Sprint(indexed),
-		"diff":   fmt.Sprint(redact.Diff(body(`{}`).Doc, b.Doc, nil, 99), redact.Diff(b.Doc, body(strings.ReplaceAll(text, "4Xq7", "5Yr8")).Doc, nil, 99)),
+		"diff":   fmt.Sprint(usual.Changes(body(`{}`).Doc, b.Doc, nil, 99), usual.Changes(b.Doc, body(strings.ReplaceAll(text, "4Xq7", "5Yr8")).Doc, nil, 99)),
 		"prompt": summary.Preview(store.Event{}, store.Body{Line: line, Bytes: b.Bytes})[1].Content,
 	}
 	if !redact.HasSecret(b) {

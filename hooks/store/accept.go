@@ -14,8 +14,8 @@ const (
 	// keptDeliveries is how many deliveries are kept besides the latest, so that
 	// a storm of duplicates cannot fill the disk.
 	keptDeliveries = 20
-	// keptDifferingBodies bounds the differing bodies kept for one event.
-	keptDifferingBodies = 3
+	// KeptDifferingBodies bounds the differing bodies kept for one event.
+	KeptDifferingBodies = 3
 )
 
 // ErrSourceGone reports an arrival whose source was deleted on the way.
@@ -214,7 +214,7 @@ func (a *acceptance) duplicate(arrival *Packed, i int, eventID string, t *tally)
 	if _, err := a.exec(a.statements.countDuplicate, replayed, differs, key.Seq); err != nil {
 		return key, err
 	}
-	t.duplicates++
+	t.addDuplicate(arrival.ReceivedAt)
 	if replayed {
 		t.replays++
 	}
@@ -229,7 +229,7 @@ func (a *acceptance) duplicate(arrival *Packed, i int, eventID string, t *tally)
 
 func (a *acceptance) keepDiffering(arrival *Packed, i int, key DeliveryKey) error {
 	in, room := &arrival.Events[i], false
-	err := a.queryRow(a.statements.roomForDiffering, keptDifferingBodies, in.Fingerprint, key.Seq).Scan(&room)
+	err := a.queryRow(a.statements.roomForDiffering, KeptDifferingBodies, in.Fingerprint, key.Seq).Scan(&room)
 	if room {
 		_, err = a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint, key.Number, arrival.ContentType, arrival.bodies[i], len(in.Body))
 	}

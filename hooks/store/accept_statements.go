@@ -66,8 +66,11 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 				last_delivery_at = max(last_delivery_at, excluded.last_delivery_at),
 				previous_secret_used_at = max(previous_secret_used_at, excluded.previous_secret_used_at)`),
 		addHourlyTotals: prepare(`
-			INSERT INTO hourly_totals (hour, source, events, duplicates, first_seq, last_seq) VALUES (?, ?, ?, ?, nullif(?, 0), nullif(?, 0))
+			INSERT INTO hourly_totals (hour, source, events, duplicates, duplicates_15, duplicates_30, duplicates_45, first_seq, last_seq)
+			VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0))
 			ON CONFLICT DO UPDATE SET events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
+				duplicates_15 = duplicates_15 + excluded.duplicates_15, duplicates_30 = duplicates_30 + excluded.duplicates_30,
+				duplicates_45 = duplicates_45 + excluded.duplicates_45,
 				first_seq = coalesce(first_seq, excluded.first_seq), last_seq = coalesce(excluded.last_seq, last_seq)`),
 		releaseHeld: prepare(`DELETE FROM held_requests WHERE id = ? AND NOT pasted`),
 

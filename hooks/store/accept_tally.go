@@ -18,11 +18,19 @@ type tally struct {
 	events, duplicates, replays, differing int64
 	lastDelivery, previousSecretUsed       int64
 	stretch                                Stretch // of the new events
+	lateDuplicates [3]int64 // those from the 15th, 30th and 45th minute on
 }
 
 func (t *tally) addEvent(seq int64) {
 	t.events++
 	t.stretch = Stretch{First: cmp.Or(t.stretch.First, seq), Last: seq}
+}
+
+func (t *tally) addDuplicate(at time.Time) {
+	t.duplicates++
+	for i := range at.UTC().Minute() / 15 {
+		t.lateDuplicates[i]++
+	}
 }
 
 func hourOf(t time.Time) int64 { return t.Unix() / 3600 }
@@ -75,7 +83,8 @@ func (a *acceptance) saveTallies() error {
 			pending, t.events-pending, t.lastDelivery, t.previousSecretUsed); err != nil {
 			return err
 		}
-		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates, t.stretch.First, t.stretch.Last); err != nil {
+		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates,
+			t.lateDuplicates[0], t.lateDuplicates[1], t.lateDuplicates[2], t.stretch.First, t.stretch.Last); err != nil {
 			return err
 		}
 	}

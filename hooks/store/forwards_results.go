@@ -105,13 +105,13 @@ func saveResults(tx *sql.Tx, results []ForwardResult) error {
 		return err
 	}
 	defer addTry.Close()
-	totals := map[outboxHour]ForwardHour{}
+	totals := map[outboxQuarter]ForwardQuarter{}
 	for _, r := range results {
 		if err := saveResult(tx, finish, addTry, r); err != nil {
 			return err
 		}
 		if r.Try != nil {
-			key := outboxHour{r.Outbox, hourOf(r.Try.StartedAt)}
+			key := outboxQuarter{r.Outbox, quarterOf(r.Try.StartedAt)}
 			totals[key] = totals[key].with(r.Try.Answer)
 		}
 	}

@@ -35,6 +35,8 @@ type Store struct {
 	turn   chan struct{} // held by the one transaction that is not the senders'
 	purge  purge
 
+	splitHours sync.Map // of splitHour
+
 	accepting  sync.Mutex // guards statements
 	statements *acceptStatements
 }

@@ -147,7 +147,7 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 			then = other.Read()
 		}
 		if first.Readable && then.Readable {
-			changes := redact.Diff(doc, redact.Keys(then.Doc, body.SecretKeys).Opened(), kind.RetryFields(), shownChanges+1)
+			changes := kind.Changes(doc, redact.Keys(then.Doc, body.SecretKeys).Opened(), kind.RetryFields(), shownChanges+1)
 			difference.Changes, difference.More = changes[:min(len(changes), shownChanges)], len(changes) > shownChanges
 		}
 		if len(difference.Changes) == 0 {

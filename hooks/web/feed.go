@@ -116,7 +116,7 @@ func (s *Site) addOverview(e *core.RequestEvent, page *views.FeedPage) error {
 			page.CurlLine = replay.CurlLine(s.address(e).String(), !first.Open())
 		}
 	}
-	page.Chart, err = s.chart(ctx, time.Now().In(zoneOf(e)))
+	page.Chart, err = s.chart(ctx, nil, time.Now().In(zoneOf(e)))
 	return err
 }
 
@@ -140,7 +140,7 @@ func (s *Site) coverage(ctx context.Context, filter store.Filter) (c views.Cover
 	if c.To = time.Now(); s.Retention != nil {
 		c.RetentionDays = s.Retention.Days
 	}
-	if filter.From.After(c.From) {
+	if c.FromFirstStart = !filter.From.After(c.From); !c.FromFirstStart {
 		c.From = filter.From
 	}
 	if !filter.To.IsZero() && filter.To.Before(c.To) {

@@ -97,9 +97,9 @@ func day(date string, after int, zone *time.Location) (time.Time, error) {
 	if date == "" {
 		return time.Time{}, nil
 	}
-	t, err := time.ParseInLocation(time.DateOnly, date, zone)
+	t, err := time.ParseInLocation(time.DateTime, date+" 12:00:00", zone)
 	if err != nil {
 		return t, fmt.Errorf("the date %q is not written as year-month-day, like 2026-03-31", date)
 	}
-	return t.AddDate(0, 0, after), nil
+	return store.DayStart(t, after), nil
 }

@@ -73,7 +73,7 @@ func TestDaysAreTheReaders(t *testing.T) {
 		arrival := db.Arrival(id)
 		arrival.ReceivedAt = at
 		db.Add(arrival)
-		chart, err := site.chart(t.Context(), now)
+		chart, err := site.chart(t.Context(), nil, now)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Every time zone is a whole number of quarter hours from UTC.
+const quarterHour = 15 * time.Minute
+
+func quarterOf(t time.Time) int64 { return t.Unix() / int64(quarterHour.Seconds()) }
+
+// DayStart returns the first moment of the day that is so many days after t's, in t's zone.
+func DayStart(t time.Time, days int) time.Time {
+	start := time.Date(t.Year(), t.Month(), t.Day()+days, 0, 0, 0, 0, t.Location())
+	if start.Hour() > 12 { // the clocks skipped midnight
+		_, start = start.ZoneBounds()
+	}
+	return start
+}
+
+// Traffic is [Store.Hours] for counting by the days of from's zone. Where a day starts within
+// an hour, as in India, that hour comes in two parts. Only the first part has its refusals.
+func (s *Store) Traffic(ctx context.Context, sourceID string, from, to time.Time) (parts []Hour, err error) {
+	hours, err := s.Hours(ctx, sourceID, from, to)
+	if err != nil {
+		return nil, err
+	}
+	for _, hour := range hours {
+		split := []Hour{hour}
+		if midnight := DayStart(hour.Start.In(from.Location()), 1); midnight.Sub(hour.Start) < time.Hour {
+			late, err := s.restOfHour(ctx, sourceID, hour, midnight)
+			if err != nil {
+				return nil, err
+			}
+			hour.Events, hour.Duplicates = hour.Events-late.Events, hour.Duplicates-late.Duplicates
+			split = []Hour{hour, late}
+		}
+		for _, part := range split {
+			if !part.Start.Before(from) && part.Events+part.Duplicates+part.Refusals > 0 {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts, nil
+}
+
+// splitHour is a whole hour's traffic with its later part, which holds for as long as the whole is the same.
+type splitHour struct{ whole, rest Hour }
+
+// restOfHour counts an hour's traffic from a quarter within it. The events are counted
+// as the feed's filter finds them, which in a busy hour is too slow to do on every refresh.
+func (s *Store) restOfHour(ctx context.Context, sourceID string, whole Hour, from time.Time) (Hour, error) {
+	sources := `?1 IN ('', source) AND ` + visible(ctx, "source")
+	key := fmt.Sprint(from.Unix(), " ", sourceID, " ", sources)
+	if known, ok := s.splitHours.Load(key); ok && known.(splitHour).whole == whole {
+		return known.(splitHour).rest, nil
+	}
+	rest, err := one(ctx, s.reader, func(h *Hour) []any { return []any{&h.Events, &h.Duplicates} }, `SELECT
+		(SELECT count(*) FROM events INDEXED BY events_created_at WHERE created_at >= ?2 AND created_at < ?3 AND `+sources+`),
+		(SELECT coalesce(sum(min(duplicates, CASE ?5 WHEN 15 THEN duplicates_15 WHEN 30 THEN duplicates_30 ELSE duplicates_45 END)), 0)
+			FROM hourly_totals WHERE hour = ?4 AND `+sources+`)`,
+		sourceID, date(from), date(whole.Start.Add(time.Hour)), hourOf(from), from.UTC().Minute())
+	if err != nil {
+		return rest, err
+	}
+	rest.Start, rest.Events, rest.Duplicates = from, min(rest.Events, whole.Events), min(rest.Duplicates, whole.Duplicates)
+	s.splitHours.Store(key, splitHour{whole, rest})
+	return rest, nil
+}
