@@ -69,3 +69,18 @@ func (s *Store) restOfHour(ctx context.Context, sourceID string, whole Hour, fro
 	s.splitHours.Store(key, splitHour{whole, rest})
 	return rest, nil
 }
+
+// HoursBySource returns each source's hours with traffic since a time, oldest first.
+func (s *Store) HoursBySource(ctx context.Context, from time.Time) (map[string][]Hour, error) {
+	type row struct {
+		Hour
+		sourceID string
+	}
+	rows, err := all(ctx, s.reader, func(r *row) []any { return []any{&r.sourceID, when{&r.Start}, &r.Events, &r.Duplicates, &r.Refusals} },
+		`SELECT source, hour * 3600000, events, duplicates, refusals FROM hourly_totals WHERE hour >= ? AND `+visible(ctx, "source")+` ORDER BY hour`, hourOf(from))
+	hours := map[string][]Hour{}
+	for _, r := range rows {
+		hours[r.sourceID] = append(hours[r.sourceID], r.Hour)
+	}
+	return hours, err
+}

@@ -33,6 +33,16 @@ func (s *Site) chart(ctx context.Context, source *intake.Source, now time.Time) 
 	return chart, err
 }
 
+// sourceSparks gives each source's last 24 hours, by its id.
+func (s *Site) sourceSparks(ctx context.Context, now time.Time) (map[string]views.Chart, error) {
+	hours, err := s.Store.HoursBySource(ctx, firstChartHour(now))
+	sparks := map[string]views.Chart{}
+	for _, source := range s.Sources.All() {
+		sparks[source.ID] = hourlyChart(views.Traffic, trafficBars(hours[source.ID]), now)
+	}
+	return sparks, err
+}
+
 func trafficBars(traffic []store.Hour) []views.Bar {
 	bars := make([]views.Bar, len(traffic))
 	for i, hour := range traffic {
@@ -44,6 +54,18 @@ func trafficBars(traffic []store.Hour) []views.Bar {
 func (s *Site) destinationChart(ctx context.Context, d forward.Destination, now time.Time) (views.Chart, error) {
 	tries, err := s.Store.ForwardQuarters(ctx, d.Outbox, firstChartDay(now))
 	return chartOf(views.Tries, tryBars(tries), now), err
+}
+
+// addSparks gives each destination its last 24 hours.
+func (s *Site) addSparks(ctx context.Context, rows []views.DestinationRow, now time.Time) error {
+	for i, d := range rows {
+		tries, err := s.Store.ForwardQuarters(ctx, d.Outbox, firstChartHour(now))
+		if err != nil {
+			return err
+		}
+		rows[i].Spark = hourlyChart(views.Tries, tryBars(tries), now)
+	}
+	return nil
 }
 
 func tryBars(tries []store.ForwardQuarter) []views.Bar {

@@ -40,6 +40,9 @@ func (s *Site) destinationList(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	if err := s.addSparks(e.Request.Context(), rows, time.Now()); err != nil {
+		return err
+	}
 	return s.show(e, views.Destinations(rows))
 }
 

@@ -79,7 +79,11 @@ func (s *Site) sourceList(e *core.RequestEvent) error {
 		latest = append(latest, refusals[:min(len(refusals), shownRefusals/2)]...)
 	}
 	slices.SortStableFunc(latest, func(a, b views.SourceRefusal) int { return b.At.Compare(a.At) })
-	return s.show(e, views.Sources(s.health(totals), latest[:min(len(latest), 2*shownRefusals)]))
+	sparks, err := s.sourceSparks(ctx, time.Now())
+	if err != nil {
+		return err
+	}
+	return s.show(e, views.Sources(s.health(totals), sparks, latest[:min(len(latest), 2*shownRefusals)]))
 }
 
 func (s *Site) sourceOf(e *core.RequestEvent) (*intake.Source, error) {
@@ -108,6 +112,9 @@ func (s *Site) showSource(e *core.RequestEvent, status int, secretForm views.For
 		page.SecretForm.Values = url.Values{"overlap": {"0"}} // a secret that never worked is being corrected
 	}
 	if page.Refusals, err = s.refusals(e.Request.Context(), source.ID, ""); err != nil {
+		return err
+	}
+	if page.Chart, err = s.chart(e.Request.Context(), source, time.Now().In(zoneOf(e))); err != nil {
 		return err
 	}
 	if page.Held, err = s.Store.HeldCount(e.Request.Context(), source.ID); err != nil {
