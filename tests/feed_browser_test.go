@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"onceover/hooks/forward/forwardtest"
 	"onceover/tests/browser"
 	"onceover/tests/harness"
 )
@@ -95,7 +96,7 @@ func TestAnEventsPageLeadsBackToTheSearchWithoutJavaScript(t *testing.T) {
 	in := harness.Start(t)
 	in.Post(`{"event_id":"mug","text":"A blue mug"}`)
 	admin, event := in.Admin(), "/events/"+in.RecordID("mug")
-	const back = `href="/?q=mug&amp;period=7d" data-to-feed`
+	const back = `href="/?period=7d&amp;q=mug" data-to-feed`
 	admin.Page("/?q=mug&period=7d")
 	admin.Page(event, back)
 	admin.Submit(event+"/erase").Expect(http.StatusOK, back)
@@ -117,4 +118,19 @@ func TestAnEventsPageSaysWhenFurtherBodiesWereNotKept(t *testing.T) {
 		}
 	}
 	admin.Page("/events/"+in.RecordID("a"), "$40.50", "$43.50", "2 more deliveries differed").Without("$44.50")
+}
+
+func TestEachSourceAndDestinationHasItsOwnChart(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t, forwardtest.Allow)
+	shop := in.Create("sources", `{"slug":"shop","preset":"generic"}`)
+	forwardDefault(in, forwardtest.New(t).URL)
+	in.Post(numberedBatch(3))
+	for range 2 {
+		in.Send("/webhook/shop", `{"event_id":"mug"}`).Expect(http.StatusOK)
+	}
+	admin := in.Admin()
+	admin.Page("/sources", "24 h: 3 events", "24 h: 1 event")
+	admin.Page("/sources/"+shop, ": 1 event, 1 duplicate").Without(": 4 events")
+	admin.Await("/destinations", "24 h: 3 deliveries")
 }

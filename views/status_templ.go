@@ -104,7 +104,7 @@ func Status(p StatusPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = sourceRows(p.Sources).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = sourceRows(p.Sources, nil).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

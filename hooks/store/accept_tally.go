@@ -17,8 +17,8 @@ type tally struct {
 
 	events, duplicates, replays, differing int64
 	lastDelivery, previousSecretUsed       int64
-	stretch                                Stretch // of the new events
-	lateDuplicates [3]int64 // those from the 15th, 30th and 45th minute on
+	stretch                                Stretch  // of the new events
+	lateDuplicates                         [3]int64 // those from the 15th, 30th and 45th minute on
 }
 
 func (t *tally) addEvent(seq int64) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,10 +58,7 @@ func (s *Site) event(e *core.RequestEvent) error {
 		return err
 	}
 	ctx := e.Request.Context()
-	page := views.EventPage{Row: s.titled(event)[0], Back: "/"}
-	if from, err := url.Parse(e.Request.Referer()); err == nil && from.Path == "/" && from.Host == e.Request.Host {
-		page.Back = from.RequestURI()
-	}
+	page := views.EventPage{Row: s.titled(event)[0], Back: s.lastFeed(e)}
 	if page.Deliveries, err = s.Store.Deliveries(ctx, event); err != nil {
 		return err
 	}

@@ -32,6 +32,7 @@ func (s *Site) feed(e *core.RequestEvent) error {
 	if badFilter != nil {
 		return s.refuse(e, views.BadFilter(page, badFilter.Error()))
 	}
+	s.rememberFeed(e, query.URL("/"))
 	offers, err := s.Store.FeedOffers(ctx)
 	if err != nil {
 		return err
