@@ -48,6 +48,11 @@ linters:
           deny:
             - {pkg: onceover/hooks/web, desc: only hooks imports web}
             - {pkg: onceover/views, desc: only web imports views}
+        settings:
+          list-mode: lax
+          files: ["**/hooks/settings/*.go", "!$test"]
+          allow: [onceover/hooks/model, onceover/hooks/monitor, onceover/hooks/store]
+          deny: [{pkg: onceover, desc: "settings are only read and saved here"}]
         relay:
           list-mode: lax
           files: ["**/hooks/relay/*.go", "!$test"]

@@ -31,7 +31,7 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 	}
 	root.AddCommand(cmd.NewServeCommand(app, false), cmd.NewSuperuserCommand(app))
 	migratecmd.MustRegister(app, root, migratecmd.Config{Dir: "pb_migrations"})
-	for _, command := range []*cobra.Command{replay.Command(), edgeCommand(config), checkCommand(app),
+	for _, command := range []*cobra.Command{replay.Command(), edgeCommand(config), checkCommand(app), tryModelCommand(app, config),
 		token.Command(openBeside(app)), listen.Command(), send.Command()} {
 		for _, c := range append([]*cobra.Command{command}, command.Commands()...) {
 			c.Annotations = map[string]string{noDatabase: "true"}

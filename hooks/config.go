@@ -2,11 +2,9 @@ package hooks
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"net/url"
 	"os"
-	"reflect"
 	"regexp"
 	"strings"
 
@@ -15,9 +13,8 @@ import (
 
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
-	"onceover/hooks/model"
-	"onceover/hooks/monitor"
 	"onceover/hooks/relay"
+	"onceover/hooks/settings"
 )
 
 // Config is everything that the environment sets. It is read once, at start.
@@ -29,13 +26,14 @@ type Config struct {
 	Port          uint16   `env:"PORT"`
 	MaxBody       ByteSize `env:"ONCEOVER_MAX_BODY" envDefault:"25MiB"`
 
-	MetricsToken  string `env:"ONCEOVER_METRICS_TOKEN"`
-	RetentionDays int    `env:"ONCEOVER_RETENTION_DAYS"`
+	MetricsToken string `env:"ONCEOVER_METRICS_TOKEN"`
 
-	Model   model.Config
 	Forward forward.Config
 	Relay   relay.Config
-	Monitor monitor.Config
+	// Settings are only checked here. What is in force comes from [settings.Service], which adds the page's.
+	Settings settings.Values
+
+	environment map[string]string
 }
 
 // ByteSize is a number of bytes, written as 1048576, 500kB or 2 MiB.
@@ -51,10 +49,8 @@ func (b *ByteSize) UnmarshalText(text []byte) error {
 // LoadConfig reads the environment. An error names the variable at fault.
 func LoadConfig() (Config, error) {
 	environment := env.ToMap(environ())
-	config, err := env.ParseAsWithOptions[Config](env.Options{Environment: environment})
-	if bad, ok := errors.AsType[env.ParseError](err); ok {
-		return config, fmt.Errorf("%s is not a valid %s", variableOf(reflect.TypeFor[Config](), bad.Name), kindOf(bad.Type))
-	}
+	config, err := settings.Parse[Config](environment)
+	config.environment = environment
 	if err != nil {
 		return config, err
 	}
@@ -78,10 +74,7 @@ func (c *Config) check() error {
 	if c.MaxBody < 1000 || c.MaxBody > intake.MaxBody {
 		return errors.New("ONCEOVER_MAX_BODY must be a size from 1kB to 25MiB, such as 2MiB")
 	}
-	if c.RetentionDays < 0 || c.RetentionDays > 36500 {
-		return errors.New("ONCEOVER_RETENTION_DAYS must be from 1 to 36500, or 0 to keep everything")
-	}
-	return errors.Join(c.Model.Check(), c.Forward.Check(), c.Relay.Check(), c.Monitor.Check())
+	return errors.Join(c.Settings.Check(), c.Forward.Check(), c.Relay.Check())
 }
 
 func isWebURL(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }
@@ -96,39 +89,4 @@ func environ() []string {
 		}
 	}
 	return list
-}
-
-// variableOf finds the variable behind a field, which env's errors do not name.
-// They do repeat the value, which may be a secret.
-func variableOf(config reflect.Type, fieldName string) string {
-	for field := range config.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("env"), ",")
-		if name == "" && field.Type.Kind() == reflect.Struct {
-			name = variableOf(field.Type, fieldName)
-		} else if field.Name != fieldName {
-			continue
-		}
-		if name != "" {
-			return name
-		}
-	}
-	return ""
-}
-
-func kindOf(t reflect.Type) string {
-	switch t.String() {
-	case "time.Duration":
-		return "duration, such as 90s or 2m"
-	case "*url.URL":
-		return "URL"
-	case "hooks.ByteSize":
-		return "size, such as 500kB or 2MiB"
-	case "uint16":
-		return "port number"
-	case "guard.Allowed":
-		return "list of CIDRs, such as 10.0.0.0/8,127.0.0.1/32"
-	case "int", "int64":
-		return "whole number"
-	}
-	return "value"
 }

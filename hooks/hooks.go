@@ -20,6 +20,7 @@ import (
 	"onceover/hooks/intake"
 	"onceover/hooks/monitor"
 	"onceover/hooks/relay"
+	"onceover/hooks/settings"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 	"onceover/hooks/upkeep"
@@ -77,8 +78,9 @@ type inbox struct {
 	intake    *intake.Handler
 	uptime    *upkeep.Uptime
 	backups   *upkeep.Backups
-	retention *upkeep.Retention // nil when everything is kept
-	summaries *summary.Service  // also with no model set
+	settings  *settings.Service
+	retention *upkeep.Retention
+	summaries *summary.Service // also with no model set
 	forwarder *forward.Forwarder
 	relay     *relay.Service // nil without ONCEOVER_NATS_URL
 	monitor   *monitor.Service
@@ -86,6 +88,7 @@ type inbox struct {
 
 	loops      []*worker.Loop
 	onStored   []*worker.Loop // woken when an event or its summary changes
+	pruner     *worker.Loop   // woken when retention changes
 	merger     *worker.Loop   // woken when the search index changes
 	writing    worker.Group   // the committer, which stops before the loops
 	background worker.Group

@@ -19,17 +19,21 @@ import (
 	"onceover/hooks/records"
 	"onceover/hooks/relay"
 	"onceover/hooks/search"
+	"onceover/hooks/settings"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	"onceover/hooks/upkeep"
 	"onceover/hooks/worker"
 )
 
-func (in *inbox) addIntake() error {
+func (in *inbox) addIntake() (err error) {
 	in.store = store.New(in.app)
 	in.store.Memory = memory.New(int64(in.config.MaxBody))
 	in.store.SecretKeys = in.sources.SecretKeys
-	in.committer = intake.NewCommitter(in.store, in.config.Model.Name != "", in.wake)
+	if in.settings, err = settings.Load(in.store, in.config.environment); err != nil {
+		return err
+	}
+	in.settings.Apply = in.applySettings
+	in.committer = intake.NewCommitter(in.store, in.settings.Values().Model.Name != "", in.wake)
 	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Memory: in.store.Memory,
 		Refusals: &in.refusals, PublicURL: in.config.PublicURL, SaveKey: records.SaveOfferedKey(in.app)}
 	in.sources.Fetcher = fetch.New(fetch.Guarded(in.config.Forward.Allow), &in.store.Clock)
@@ -58,7 +62,7 @@ func (in *inbox) addHolder() error {
 		return err
 	}
 	in.intake.Held, holder.Added = holder, in.loop(holder.Job()).Wake
-	in.loop(upkeep.HeldExpiry(in.store, upkeep.HeldDays(in.config.RetentionDays)))
+	in.loop(upkeep.HeldExpiry(in.store, func() int { return upkeep.HeldDays(in.retention.Days()) }))
 	// At this priority the server has stopped listening, and the database is still open.
 	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -9000, Func: func(e *core.TerminateEvent) error {
 		if err := holder.Flush(); err != nil {
@@ -69,25 +73,13 @@ func (in *inbox) addHolder() error {
 	return nil
 }
 
-func (in *inbox) addSummaries() (err error) {
-	if in.summaries, err = summary.New(in.store, in.config.Model, in.wake); err != nil {
-		return fmt.Errorf("start the summaries: %w", err)
-	}
-	for _, job := range in.summaries.Jobs() {
-		in.onStored = append(in.onStored, in.loop(job))
-	}
-	return nil
-}
-
 func (in *inbox) addForwards() error {
 	in.forwarder = forward.New(in.store, in.config.Forward,
 		forward.Inbox{Sender: in.sender, Mailer: chat.NewMailer(in.app), Address: in.address, ModelBack: in.summaries.Back}, in.loop)
 	in.onStored = append(in.onStored, in.forwarder.Waiting()...)
 	in.loop(upkeep.Waits(in.store, in.wake))
-	if in.config.RetentionDays > 0 {
-		in.retention = upkeep.NewRetention(in.store, in.config.RetentionDays, in.merger.Wake)
-		in.loop(in.retention.Job())
-	}
+	in.retention = upkeep.NewRetention(in.store, in.settings.Values().RetentionDays, in.merger.Wake)
+	in.pruner = in.loop(in.retention.Job())
 	in.afterChange("destinations", in.forwarder.Reload)
 	return in.forwarder.Reload()
 }

@@ -17,15 +17,17 @@ func (in *inbox) addRecordRules() {
 
 	app.OnRecordCreateRequest("events").BindFunc(records.RefuseNewEvent)
 	app.OnRecordUpdate("events").BindFunc(records.EditEvent)
-	if in.config.Model.Name == "" {
-		app.OnRecordUpdate("events").BindFunc(records.RefusePending)
-	}
 
 	app.OnRecordCreate("sources").BindFunc(records.SaveSource)
 	app.OnRecordUpdate("sources").BindFunc(records.SaveSource)
 	app.OnRecordDeleteRequest("sources").BindFunc(records.KeepUsedSource)
 	app.OnRecordDelete("sources").BindFunc(records.KeepForwardedSource)
 	app.OnRecordEnrich("sources").BindFunc(records.HideSourceSecrets)
+
+	app.OnRecordCreate("sources").BindFunc(records.SaveModelTypes)
+	app.OnRecordUpdate("sources").BindFunc(records.SaveModelTypes)
+	app.OnRecordCreate("wordings").BindFunc(records.SaveWording)
+	app.OnRecordUpdate("wordings").BindFunc(records.SaveWording)
 
 	app.OnRecordCreate("destinations").BindFunc(records.SaveDestination)
 	app.OnRecordUpdate("destinations").BindFunc(records.SaveDestination)

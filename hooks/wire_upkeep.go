@@ -33,7 +33,7 @@ func (in *inbox) addUpkeep() (err error) {
 	if in.monitor, err = monitor.New(monitor.Node{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay,
 		Backups: in.backups, Integrity: integrity, WALDamaged: in.walDamaged,
-		DataDir: in.app.DataDir(), Retention: in.retention, Config: in.config.Monitor, Mailer: chat.NewMailer(in.app), PublicURL: in.config.PublicURL,
+		DataDir: in.app.DataDir(), Retention: in.retention, Config: in.settings.Values().Alerts, Mailer: chat.NewMailer(in.app), PublicURL: in.config.PublicURL,
 	}); err != nil {
 		return err
 	}

@@ -163,7 +163,7 @@ func retentionStatus(k Keeping, destinations []DestinationRow) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if k.Days == 0 {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<p>Everything is kept. <span class=\"muted\">Set <code>ONCEOVER_RETENTION_DAYS</code> to prune old bodies.</span></p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<p>Everything is kept. <span class=\"muted\">To prune old bodies, choose a period under <a href=\"/settings#retention\">Settings</a> or set <code>ONCEOVER_RETENTION_DAYS</code>.</span></p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -106,7 +106,7 @@ func TestWaitingForTheSummary(t *testing.T) {
 	_, receiver := f.add(fields{"wait_seconds": 3600})
 	done, failed := f.event("done"), f.event("failed")
 	finish := func(event store.Event, state store.SummaryState) {
-		lease, err := f.db.LeaseSummary(event.Seq, f.now(), f.now().Add(time.Minute))
+		lease, err := f.db.LeaseSummary(event.Seq, store.Use{}, f.now(), f.now().Add(time.Minute))
 		f.must(errors.Join(err, f.db.FinishSummary(lease, store.SummaryOutcome{State: state, Line: "By the model"})))
 	}
 	late := f.event("late")

@@ -42,6 +42,8 @@ type Event struct {
 	Type string `json:"type,omitempty"`
 	// Summary is the built-in line, of 1 to 300 characters.
 	Summary string `json:"summary"`
+	// Worded says that one of the source's own wordings wrote Summary, so the model is not asked.
+	Worded bool `json:"worded,omitempty"`
 	// Body is the request's exact bytes, or a batch item's own. It shares their memory.
 	Body []byte `json:"-"`
 	// HappenedAt is zero when the sender does not say.

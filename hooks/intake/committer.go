@@ -37,7 +37,7 @@ var (
 // under load the cost of the sync is shared.
 type Committer struct {
 	store     *store.Store
-	withModel bool
+	withModel atomic.Bool
 	stored    func()
 
 	mu        sync.Mutex
@@ -61,9 +61,13 @@ type request struct {
 // NewCommitter returns a committer whose new events wait for the model when
 // withModel is set. It calls stored, which must not block, after each commit.
 func NewCommitter(s *store.Store, withModel bool, stored func()) *Committer {
-	return &Committer{store: s, withModel: withModel, stored: stored,
-		wake: make(chan struct{}, 1), complain: rate.Sometimes{Interval: 5 * time.Second}}
+	c := &Committer{store: s, stored: stored, wake: make(chan struct{}, 1), complain: rate.Sometimes{Interval: 5 * time.Second}}
+	c.UseModel(withModel)
+	return c
 }
+
+// UseModel changes whether new events wait for the model.
+func (c *Committer) UseModel(on bool) { c.withModel.Store(on) }
 
 // Accept implements Sink.
 func (c *Committer) Accept(ctx context.Context, arrival *inbound.Arrival) store.Receipt {
@@ -210,7 +214,7 @@ func (c *Committer) commit(group []*request) {
 	for i, r := range group {
 		arrivals[i] = r.arrival
 	}
-	receipts, worked := c.store.Accept(arrivals, c.withModel)
+	receipts, worked := c.store.Accept(arrivals, c.withModel.Load())
 	for i, receipt := range receipts {
 		group[i].receipt <- receipt
 		if receipt.Err != nil && !errors.Is(receipt.Err, store.ErrSourceGone) {

@@ -177,7 +177,7 @@ func (m *machine) restart(t *rapid.T) {
 func (m *machine) lease(t *rapid.T) {
 	event, want := m.drawStored(t)
 	due := want.state == store.SummaryPending && !slices.ContainsFunc(m.calls, func(c *call) bool { return c.event == want && c.holds })
-	lease, err := m.LeaseSummary(event.Seq, time.Now(), time.Now().Add(time.Hour))
+	lease, err := m.LeaseSummary(event.Seq, store.Use{}, time.Now(), time.Now().Add(time.Hour))
 	if due && err != nil || !due && !errors.Is(err, store.ErrNotFound) {
 		t.Fatalf("due is %v, and the lease gave %v", due, err)
 	}

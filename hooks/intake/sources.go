@@ -13,6 +13,7 @@ import (
 
 	"onceover/hooks/preset"
 	"onceover/hooks/store"
+	"onceover/hooks/wording"
 )
 
 // Source is a stored source with its preset and options resolved.
@@ -32,6 +33,14 @@ func resolve(row store.Source) (*Source, error) {
 		return nil, fmt.Errorf("source %s has the unknown preset %q", row.Slug, row.Preset)
 	}
 	source := &Source{Source: row, Kind: kind}
+	if len(row.Wordings) > 0 {
+		var own []wording.Own
+		for _, w := range row.Wordings {
+			own = append(own, wording.Own{Type: w.Type, Template: w.Template})
+		}
+		source.Kind = new(*kind)
+		source.Kind.Wording = kind.WithOwn(own)
+	}
 	// An option from a later release may change the id or the check, so it cannot be passed over.
 	options := json.NewDecoder(strings.NewReader(row.Options))
 	options.DisallowUnknownFields()

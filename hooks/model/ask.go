@@ -4,13 +4,14 @@ package model
 
 import (
 	"context"
+	"errors"
 
 	"onceover/hooks/store"
 )
 
 // Message is one message of a prompt.
 type Message struct {
-	Role    string // "system" or "user"
+	Role    string // "system", "user" or "assistant"
 	Content string
 }
 
@@ -20,37 +21,47 @@ type Prompt struct {
 	// and then less if the provider refuses that as too large.
 	Messages func(size int) []Message
 	Size     int
-	// Read returns what is of use in the model's text, and why it cannot be used, if so.
-	Read func(text string) (string, Problem)
+	Read     func(text string) Reading
+}
+
+// Reading is what a caller makes of the model's text.
+type Reading struct {
+	Text    string // what is of use in it
+	Problem Problem
+	// Objection, if not empty, says what is wrong with Text. The model is told, and asked once more.
+	Objection string
 }
 
 // Ask calls the model until its reply is not one that a changed request could get
 // round. admit runs before each call, and may block or refuse it.
 func (c *Client) Ask(ctx context.Context, prompt Prompt, admit func(context.Context) error) (Reply, []store.Try) {
 	var tries []store.Try
+	var last Reply
 	shape := c.shape()
 	shape.promptBytes = prompt.Size
 	for {
-		if admit(ctx) != nil {
+		if err := admit(ctx); errors.Is(err, ErrEnough) && len(tries) > 0 {
+			return last, tries
+		} else if err != nil {
 			return Reply{Problem: notSent}, tries
 		}
-		started := c.store.Clock.Now()
+		started := c.clock.Now()
 		r := c.call(ctx, prompt, shape)
 		if r.Problem != NoProblem && ctx.Err() != nil {
 			return Reply{Problem: notSent}, tries
 		}
-		if r.Problem.free {
-			report(c.store.AddModelUsage(started, store.ModelUsage{Calls: -1}))
-		}
 		tries = append(tries, store.Try{
-			StartedAt: started, Took: c.store.Clock.Now().Sub(started), Model: c.config.Name,
+			StartedAt: started, Took: c.clock.Now().Sub(started), Model: c.config.Name, Line: r.Text, Free: r.Problem.free,
 			InputTokens: r.inputTokens, OutputTokens: r.outputTokens, Problem: r.Problem.text, Detail: r.Detail,
 		})
-		if r.Problem == NoProblem {
-			c.remember(shape)
+		if r.Problem == NoProblem || r.objected || r.Problem == cutOff {
+			c.remember(shape, r.Problem != cutOff)
 		}
-		if !shape.adjust(r.Problem) {
+		if last = r; !shape.adjust(r) {
 			return r, tries
 		}
 	}
 }
+
+// ErrEnough, from the admit of [Client.Ask], makes the last reply final.
+var ErrEnough = errors.New("this prompt has had its calls")

@@ -36,8 +36,38 @@ func NewBudget(s *store.Store, config Config) *Budget {
 // Renews returns when the next day's calls begin.
 func (b *Budget) Renews(now time.Time) time.Time { return nextMidnight(now, time.UTC) }
 
-// Spent reports whether a day with this use has no call left.
-func (b *Budget) Spent(usage store.ModelUsage) bool { return b.perDay > 0 && usage.Calls >= b.perDay }
+// Share is how much of the day's calls a kind of work may use.
+type Share int
+
+// The shares.
+const (
+	// Whole is for what a person waits for, and for problems.
+	Whole Share = iota
+	// Most leaves a tenth, so that a sender with endless types cannot take every call.
+	Most
+	// Ordinary leaves the calls that are kept for the other two, until shortly before the day ends.
+	Ordinary
+)
+
+// keptUntil is how long before the day's end the kept calls are given to any work.
+const keptUntil = 30 * time.Minute
+
+// Kept returns how many of a day's calls ordinary work leaves: half of a small budget, and a tenth of a large one.
+func (b *Budget) Kept() int64 { return min(b.perDay/2, max(25, b.perDay/10)) }
+
+// Opens returns when a share next has a call, on a day with this use. It is zero if it has one now.
+func (b *Budget) Opens(share Share, usage store.ModelUsage, now time.Time) time.Time {
+	end := b.Renews(now)
+	left, freed := b.perDay-usage.Calls, end.Add(-keptUntil)
+	switch {
+	case b.perDay == 0:
+	case left <= 0:
+		return end
+	case now.Before(freed) && (share == Most && left <= b.perDay/10 || share == Ordinary && left <= b.Kept()):
+		return freed
+	}
+	return time.Time{}
+}
 
 // Take runs count, which must add a call to the day's use, if one may go out
 // now. If not, it returns when to ask again.
@@ -63,14 +93,14 @@ func (b *Budget) withinDay(ctx context.Context, now time.Time, count func() erro
 	if err != nil {
 		return err
 	}
-	if b.Spent(usage) {
+	if !b.Opens(Whole, usage, now).IsZero() {
 		return errSpent
 	}
 	return count()
 }
 
 // Await waits for the turn of a further call by a running task, and counts it.
-func (b *Budget) Await(ctx context.Context) error {
+func (b *Budget) Await(ctx context.Context, use store.Use) error {
 	now := b.store.Clock.Now()
 	turn := b.minute.ReserveN(now, 1)
 	select {
@@ -82,19 +112,33 @@ func (b *Budget) Await(ctx context.Context) error {
 		turn.CancelAt(now)
 		return err
 	}
-	return b.withinDay(ctx, now, func() error { return b.Count(now) })
+	return b.withinDay(ctx, now, func() error { return b.Count(now, use) })
 }
 
-// Force counts a call that goes out whatever the limits say.
+// Force counts a test call, which goes out whatever the limits say.
 func (b *Budget) Force(context.Context) error {
 	now := b.store.Clock.Now()
 	b.minute.AllowN(now, 1)
-	return b.Count(now)
+	return b.Count(now, store.Use{Purpose: store.ForTest})
 }
 
 // Count adds a call to the day's use.
-func (b *Budget) Count(now time.Time) error {
-	return b.store.AddModelUsage(now, store.ModelUsage{Calls: 1})
+func (b *Budget) Count(now time.Time, use store.Use) error {
+	return b.store.AddModelUsage(now, use, store.ModelUsage{Calls: 1})
+}
+
+// Settle gives back the tries that no provider charges for, and counts the tokens of all. It returns how many were paid.
+func (b *Budget) Settle(use store.Use, tries []store.Try) (paid int) {
+	for _, try := range tries {
+		usage := store.ModelUsage{Tokens: try.InputTokens + try.OutputTokens}
+		if paid++; try.Free {
+			paid, usage.Calls = paid-1, -1
+		}
+		if usage != (store.ModelUsage{}) {
+			report(b.store.AddModelUsage(try.StartedAt, use, usage))
+		}
+	}
+	return paid
 }
 
 // LongestWait bounds [Budget.Await] when every task is in line.

@@ -7,14 +7,15 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/sashabaranov/go-openai"
 
+	"onceover/hooks/clock"
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
-	"onceover/hooks/store"
 )
 
 const (
@@ -36,22 +37,27 @@ type shape struct {
 	outputCap     int
 	completionCap bool // max_completion_tokens in place of max_tokens; never both
 	effort        string
+	effortWorks   bool      // a request with it has been answered
+	objection     []Message // the model's answer, and what is wrong with it
 
 	grown, swapped bool
 	shrinks        int
 }
 
-// adjust changes the shape to get round a problem, and reports whether it could.
+// adjust changes the shape to get round a reply, and reports whether it could.
 // Each change is made a bounded number of times.
-func (s *shape) adjust(p Problem) bool {
-	switch {
+func (s *shape) adjust(r Reply) bool {
+	switch p := r.Problem; {
+	case r.objected && s.objection == nil:
+		s.objection = []Message{{"assistant", r.Text}, {"user", "That cannot be used: " + r.Detail + ". Answer again, by the same rules."}}
 	case p == cutOff && !s.grown:
 		s.outputCap, s.grown = s.outputCap*capGrowth, true
 	case p == TooLarge && s.shrinks < maxShrinks:
 		s.promptBytes, s.outputCap, s.shrinks = s.promptBytes/shrinkRatio, s.outputCap/2, s.shrinks+1
 	case p == capFieldRefused && !s.swapped:
 		s.completionCap, s.swapped = !s.completionCap, true
-	case p == effortRefused && s.effort != "":
+	// Providers word a refused effort in too many ways to list, so any refusal is tried without it.
+	case r.refused && p.Action != Fail && s.effort != "" && !s.effortWorks:
 		s.effort = ""
 	default:
 		return false
@@ -61,7 +67,7 @@ func (s *shape) adjust(p Problem) bool {
 
 // Client makes calls, and remembers the shape of request that works. It is safe for concurrent use.
 type Client struct {
-	store  *store.Store
+	clock  *clock.Clock
 	config Config
 	http   *http.Client
 
@@ -70,9 +76,9 @@ type Client struct {
 }
 
 // NewClient returns a client for a checked config.
-func NewClient(s *store.Store, config Config) *Client {
+func NewClient(clock *clock.Clock, config Config) *Client {
 	c := &Client{
-		store: s, config: config,
+		clock: clock, config: config,
 		// A redirect would turn the POST into a GET, or take the event elsewhere.
 		http:  &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 		known: shape{outputCap: firstCap, effort: strings.ToLower(config.ReasoningEffort)},
@@ -88,18 +94,18 @@ func (c *Client) shape() shape {
 	return c.known
 }
 
-// remember keeps what a successful call showed about the model, which saves the
-// next prompt the same refusals. A smaller prompt was that call's need alone.
-func (c *Client) remember(s shape) {
+// remember keeps what a request that the provider took showed about the model, which
+// saves the next prompt the same refusals. A smaller prompt was that call's need alone.
+func (c *Client) remember(s shape, finished bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if s.swapped {
 		c.known.completionCap = s.completionCap
 	}
-	if s.effort == "" {
-		c.known.effort = ""
+	if !c.known.effortWorks {
+		c.known.effort, c.known.effortWorks = s.effort, s.effort != ""
 	}
-	if s.grown || s.shrinks > 0 {
+	if finished && (s.grown || s.shrinks > 0) {
 		c.known.outputCap = min(max(s.outputCap, firstCap), firstCap*capGrowth)
 	}
 }
@@ -111,7 +117,7 @@ func (c *Client) request(messages []Message, s shape) openai.ChatCompletionReque
 	} else {
 		request.MaxTokens = s.outputCap //nolint:staticcheck // the only cap that Ollama reads
 	}
-	for _, message := range messages {
+	for _, message := range slices.Concat(messages, s.objection) {
 		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: message.Role, Content: message.Content})
 	}
 	return request
@@ -124,21 +130,19 @@ func (c *Client) call(ctx context.Context, prompt Prompt, s shape) Reply {
 	defer cancel()
 	seen := &exchange{client: c.http}
 	config := openai.DefaultConfig(c.config.APIKey)
-	config.BaseURL, config.HTTPClient = c.config.endpoint(), seen
+	config.BaseURL, config.HTTPClient = c.config.Endpoint(), seen
 	completion, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.request(prompt.Messages(s.promptBytes), s))
 
-	r := classify(seen, completion, err, c.store.Clock.Now())
-	r.Detail = c.scrub(r.Detail)
-	if r.Problem == NoProblem {
-		r.Text, r.Problem = prompt.Read(r.Text)
-	}
+	r := classify(seen, completion, err, c.clock.Now())
 	// Anything shorter is a placeholder, such as "ollama", and may be a real word.
 	if len(c.config.APIKey) >= 12 && strings.Contains(r.Text, c.config.APIKey) {
-		r.Problem = unreadable
+		r.Text, r.Problem = "", unreadable
 	}
-	if r.Problem != NoProblem {
-		r.Text = ""
+	if r.Problem == NoProblem {
+		reading := prompt.Read(r.Text)
+		r.Text, r.Problem, r.Detail, r.objected = reading.Text, reading.Problem, reading.Objection, reading.Objection != ""
 	}
+	r.Detail = c.scrub(r.Detail)
 	return r
 }
 

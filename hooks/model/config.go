@@ -7,9 +7,13 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"onceover/hooks/worker"
 )
+
+// MostAtOnce is the most calls that may be out at once.
+const MostAtOnce = 256
 
 // Config is the model's settings. The defaults fit the smaller free tiers.
 type Config struct {
@@ -28,6 +32,10 @@ type Config struct {
 	CallBackoff time.Duration `env:"ONCEOVER_MODEL_BACKOFF" envDefault:"1s"`
 	// ReasoningEffort is sent only when set, since its values vary by model.
 	ReasoningEffort string `env:"ONCEOVER_MODEL_REASONING_EFFORT"`
+
+	// Language and Business go into every prompt. Either may be empty.
+	Language string `env:"ONCEOVER_MODEL_LANGUAGE"`
+	Business string `env:"ONCEOVER_MODEL_BUSINESS"`
 }
 
 // Check returns an error that names the variable at fault.
@@ -35,7 +43,7 @@ func (c Config) Check() error {
 	switch {
 	case c.CallTimeout <= 0 || c.CallTimeout > time.Hour:
 		return errors.New("ONCEOVER_MODEL_TIMEOUT must be above zero and at most 1h, such as 90s")
-	case c.CallsAtOnce < 1 || c.CallsAtOnce > 256:
+	case c.CallsAtOnce < 1 || c.CallsAtOnce > MostAtOnce:
 		return errors.New("ONCEOVER_MODEL_CONCURRENCY must be from 1 to 256")
 	case c.CallsPerMinute < 0:
 		return errors.New("ONCEOVER_MODEL_RPM must be a number of calls, or 0 for no limit")
@@ -43,6 +51,10 @@ func (c Config) Check() error {
 		return errors.New("ONCEOVER_MODEL_DAILY_LIMIT must be a number of calls, or 0 for no limit")
 	case c.CallBackoff < time.Millisecond || c.CallBackoff > time.Minute:
 		return errors.New("ONCEOVER_MODEL_BACKOFF must be from 1ms to 1m")
+	case utf8.RuneCountInString(c.Language) > 40:
+		return errors.New("ONCEOVER_MODEL_LANGUAGE must be the name of a language, such as German")
+	case utf8.RuneCountInString(c.Business) > 300:
+		return errors.New("ONCEOVER_MODEL_BUSINESS must be at most 300 characters")
 	case c.Name == "":
 		return nil
 	case strings.ContainsFunc(c.APIKey, func(r rune) bool { return r <= ' ' || r > '~' }):
@@ -55,15 +67,15 @@ func (c Config) Check() error {
 	return nil
 }
 
-// endpoint forgives a base URL that was copied from a curl example.
-func (c Config) endpoint() string {
+// Endpoint forgives a base URL that was copied from a curl example.
+func (c Config) Endpoint() string {
 	return strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/chat/completions")
 }
 
 // account tells these settings from others, so that one provider's wait does
 // not hold up the next. It is too short to give the key away.
 func (c Config) account() string {
-	sum := sha256.Sum256([]byte(c.endpoint() + "\n" + c.Name + "\n" + c.APIKey))
+	sum := sha256.Sum256([]byte(c.Endpoint() + "\n" + c.Name + "\n" + c.APIKey))
 	return hex.EncodeToString(sum[:3])
 }
 

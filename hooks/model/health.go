@@ -16,6 +16,8 @@ type Pause struct {
 	State State
 	Until time.Time
 	Cause string
+	// Refused is since when the provider has turned every call down for its rate, or zero.
+	Refused time.Time
 }
 
 // NeedsProbe reports whether only an answer to the test prompt ends the pause.
@@ -73,8 +75,14 @@ func (h *Health) Shown(now time.Time, backlog bool) Pause {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	p := h.currentLocked(now)
-	if p.State == Ready && backlog && len(h.streak) >= 2 {
+	switch {
+	case p.State != Ready || !backlog:
+	case len(h.streak) >= 2:
 		return Pause{State: Down, Cause: h.cause}
+	case h.pauses > 0 && h.pause.State == Waiting:
+		// The wait is over, but nothing shows yet that calls are taken.
+		p = h.pause
+		p.Until = time.Time{}
 	}
 	return p
 }
@@ -91,6 +99,11 @@ func (h *Health) Hold(r Reply) (p Pause, repeated bool) {
 	}
 	if p = h.pauseFor(r, now); before.State == Waiting && before.Until.After(p.Until) {
 		p = before
+	}
+	if r.Problem == RateLimited {
+		if p.Refused = h.pause.Refused; p.Refused.IsZero() || h.pauses <= 1 {
+			p.Refused = now
+		}
 	}
 	var forgiven []int64
 	if p.NeedsProbe() {
@@ -116,7 +129,8 @@ func (h *Health) pauseFor(r Reply, now time.Time) Pause {
 	state, length := Down, h.backoff.After(h.pauses)
 	switch r.Problem.Action {
 	case Wait:
-		if r.Hint > 0 {
+		// A hint that has proved too short gives way to the backoff.
+		if r.Hint > 0 && (h.pauses <= 1 || r.Hint > length) {
 			return Pause{State: Waiting, Until: r.at.Add(r.Hint), Cause: r.Cause()}
 		}
 		state = Waiting

@@ -22,11 +22,14 @@ import (
 // Reply is what one call came to.
 type Reply struct {
 	Problem Problem
-	Text    string // the answer, as [Prompt.Read] left it
+	Text    string // the answer, as [Prompt.Read] left it; also one that must not be used
 	status  int
 	at      time.Time     // when it came
-	Detail  string        // the provider's words
+	Detail  string        // the provider's words, or the objection to Text
 	Hint    time.Duration // how long it asked us to wait; 0 when it did not say
+
+	refused  bool // the request itself was turned down
+	objected bool
 
 	inputTokens, outputTokens int64
 }
@@ -41,7 +44,7 @@ func (r Reply) Cause() string {
 
 func classify(seen *exchange, completion openai.ChatCompletionResponse, err error, now time.Time) Reply {
 	if !seen.sent {
-		return Reply{Problem: unsupported, Detail: err.Error()}
+		return Reply{Problem: unsupported, Detail: err.Error(), refused: true}
 	}
 	if seen.status == 0 {
 		return classifyTransport(err)
@@ -75,6 +78,7 @@ func classify(seen *exchange, completion openai.ChatCompletionResponse, err erro
 	default:
 		r.Text, r.Problem = readAnswer(completion)
 	}
+	r.refused = f.invalid()
 	const plausible = 10_000_000
 	r.inputTokens = int64(min(max(completion.Usage.PromptTokens, 0), plausible))
 	r.outputTokens = int64(min(max(completion.Usage.CompletionTokens, 0), plausible))
@@ -135,6 +139,10 @@ func (f failure) message() string {
 	return firstPresent(f.error, "message", "detail", "code").String()
 }
 
+func (f failure) invalid() bool {
+	return f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity
+}
+
 // innerStatus is the status that an error inside a 200 stands for.
 func (f failure) innerStatus() int {
 	if code := int(f.error.Get("code").Int()); code >= 400 && code < 600 {
@@ -160,7 +168,7 @@ var (
 	saysWrongKey = regexp.MustCompile(`api[_ ]key[_ ](not valid|invalid|expired)|(valid|incorrect)[_ ]api[_ ]key`)
 	saysNoModel  = regexp.MustCompile(`model_decommissioned|model_not_found|not a valid model|(invalid|unknown) model|model.{0,100}(not found|does not exist)`)
 	saysCapField = regexp.MustCompile(`max_(completion_)?tokens`)
-	saysEffort   = regexp.MustCompile(`reasoning[_. ]effort|not support thinking`)
+	saysCutOff   = regexp.MustCompile(`could not finish the message|output limit was reached`)
 )
 
 // statusOverCapacity is Groq's answer when its cheaper tier is full.
@@ -171,7 +179,7 @@ func (f failure) classify(now time.Time) (Problem, time.Duration) {
 	text := strings.ToLower(payload.ClipWords(f.error.Raw, 16<<10))
 	status, hint := f.status, f.hint(now)
 	limited := status == http.StatusTooManyRequests
-	invalid := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
+	invalid := f.invalid()
 	switch {
 	case status < 400:
 		return redirected, 0
@@ -199,8 +207,8 @@ func (f failure) classify(now time.Time) (Problem, time.Duration) {
 		return wrongKey400, 0
 	case invalid && saysNoModel.MatchString(text):
 		return unknownModel400, 0
-	case invalid && saysEffort.MatchString(text):
-		return effortRefused, 0
+	case invalid && saysCutOff.MatchString(text):
+		return cutOff, 0
 	case invalid && saysCapField.MatchString(text):
 		return capFieldRefused, 0
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusUnprocessableEntity:

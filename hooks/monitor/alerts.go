@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -45,7 +46,7 @@ type finding struct {
 
 // AlertStatus is how the alerts stand.
 type AlertStatus struct {
-	Configured bool          // whether ONCEOVER_ALERT_URL is set; without it, alerts are only logged and shown
+	Configured bool          // whether there is an alert channel; without one, alerts are only logged and shown
 	Open       []store.Alert // oldest first
 	Unsent     int           // messages that the URL has not taken yet
 	Failure    string        // why it did not take the last one, without the URL; or empty
@@ -61,7 +62,9 @@ type alerts struct {
 	mailer *chat.Mailer
 	public *url.URL // nil when a message can have no link
 
-	mu      sync.Mutex // held to change state and failure
+	next atomic.Pointer[Config] // the channel to switch to
+
+	mu      sync.Mutex // held to change to, state and failure
 	state   store.Alerts
 	failure string
 
@@ -74,7 +77,7 @@ type alerts struct {
 }
 
 func loadAlerts(s *store.Store, config Config, mailer *chat.Mailer, public *url.URL) (a *alerts, err error) {
-	a = &alerts{store: s, to: config.AlertURL, format: config.format(), mailer: mailer, public: public, mailID: rand.Text(),
+	a = &alerts{store: s, to: config.AlertURL, format: config.Format(), mailer: mailer, public: public, mailID: rand.Text(),
 		began: map[string]time.Duration{}, goodSince: map[string]time.Duration{}, ended: map[string]time.Duration{}}
 	a.state, err = s.Alerts(context.Background())
 	if store.IsDamage(err) {

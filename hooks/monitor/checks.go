@@ -22,8 +22,10 @@ const (
 	manyRefusals  = 10 // at most store.KeptRefusals, from which they are counted
 	fewRefusals   = 2
 
-	modelDownFor   = 15 * time.Minute
-	destinationFor = time.Minute
+	modelDownFor = 15 * time.Minute
+	// modelRefusedFor outlasts any limit by the minute.
+	modelRefusedFor = 3 * time.Minute
+	destinationFor  = time.Minute
 	// refusedTries of one forward take over a minute.
 	refusedTries = 5
 	relayFor     = time.Minute
@@ -57,7 +59,7 @@ func checkWAL(damaged bool, up time.Duration) finding {
 
 func checkDisk(d Disk) finding {
 	return finding{key: "disk", bad: d.Low(), good: d.Free >= d.reserve()*3/2, title: "The disk is nearly full.",
-		detail: fmt.Sprintf("%s of %s is free. Delete old backups, enlarge the disk or set ONCEOVER_RETENTION_DAYS.", humanize.Bytes(d.Free), humanize.Bytes(d.Total))}
+		detail: fmt.Sprintf("%s of %s is free. Delete old backups, enlarge the disk or shorten retention (ONCEOVER_RETENTION_DAYS).", humanize.Bytes(d.Free), humanize.Bytes(d.Total))}
 }
 
 func checkBackup(last upkeep.LastBackup) finding {
@@ -94,19 +96,23 @@ func isRecent(at, now time.Time) bool {
 // forgets a halt, so the mere absence of one ends no alert. An empty queue does:
 // with nothing waiting, the model is not tried again.
 type modelCheck struct {
-	done     *int64 // finished summaries at the last check
+	written  int64 // the model's lines at the last check
 	answered bool
 }
 
-func (m *modelCheck) check(status summary.Status, done int64, now time.Time) finding {
-	stopped := status.State == model.Halted || status.State == model.Down
-	m.answered = !stopped && (m.answered || (m.done != nil && done > *m.done))
-	m.done = &done
+func (m *modelCheck) check(status summary.Status, now time.Time) finding {
+	refused := !status.RefusedSince.IsZero()
+	stopped := status.State == model.Halted || status.State == model.Down || refused
+	m.answered, m.written = !stopped && (m.answered || status.Written > m.written), status.Written
 	f := finding{
 		key:   "model",
 		bad:   stopped && status.Backlog > 0 && (status.State == model.Halted || now.Sub(status.OldestWaiting) > modelDownFor),
 		good:  m.answered || status.Backlog == 0 || status.State == model.Off,
-		title: "The model has halted.", detail: status.Sentence, cause: string(status.State),
+		title: "The model has halted.", detail: status.Sentence(time.UTC), cause: string(status.State),
+	}
+	if refused {
+		f.bad, f.title = status.Backlog > 0 && now.Sub(status.RefusedSince) > modelRefusedFor, "The model's provider refuses every call for its rate."
+		f.detail = "Events are safe. Refused calls use none of the day's budget, and are tried less and less often."
 	}
 	switch {
 	case status.State == model.Off:

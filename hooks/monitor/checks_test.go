@@ -29,7 +29,10 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 	}
 	var past modelCheck // its cases follow each other
 	modelIs := func(state model.State, backlog, done int64, oldest time.Time) finding {
-		return past.check(summary.Status{State: state, Backlog: backlog, OldestWaiting: oldest}, done, now)
+		return past.check(summary.Status{State: state, Backlog: backlog, OldestWaiting: oldest, Written: done}, now)
+	}
+	refusedSince := func(since time.Time) finding {
+		return new(modelCheck).check(summary.Status{State: model.Waiting, Backlog: 1, OldestWaiting: since, RefusedSince: since}, now)
 	}
 	var stream relayCheck // and so do these
 	relayIs := func(ok bool, at time.Time) finding { return stream.check(relay.Status{OK: ok}, at.Sub(now)) }
@@ -68,7 +71,9 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 		{"connected", relayIs(true, ago(1).Add(time.Second)), well},
 		{"a new problem", relayIs(false, now), margin},
 
-		{"ready after a restart, untried", modelIs(model.Ready, 5, 7, ago(60)), margin},
+		{"refused for rate a moment", refusedSince(ago(1)), margin},
+		{"refused for rate for long", refusedSince(ago(4)), trouble},
+		{"ready after a restart, untried", modelIs(model.Ready, 5, 0, ago(60)), margin},
 		{"halted", modelIs(model.Halted, 5, 7, now), trouble},
 		{"down a moment", modelIs(model.Down, 5, 7, ago(1)), margin},
 		{"down for long", modelIs(model.Down, 5, 7, ago(16)), trouble},

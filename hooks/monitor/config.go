@@ -20,10 +20,10 @@ type Config struct {
 func (c Config) Check() error {
 	u := c.AlertURL
 	switch {
-	case !chat.Is(c.format()):
+	case !chat.Is(c.Format()):
 		return errors.New("ONCEOVER_ALERT_FORMAT must be slack, discord, teams, ntfy or email")
 	case u == nil:
-	case c.isMailto() != (c.format() == chat.Email):
+	case c.isMailto() != (c.Format() == chat.Email):
 		return errors.New("ONCEOVER_ALERT_FORMAT must be email if ONCEOVER_ALERT_URL begins with mailto:, and only then")
 	case c.isMailto():
 		if _, err := chat.Recipients(u.String()); err != nil {
@@ -37,7 +37,8 @@ func (c Config) Check() error {
 
 func (c Config) isMailto() bool { return c.AlertURL != nil && c.AlertURL.Scheme == "mailto" }
 
-func (c Config) format() string {
+// Format returns the format in force, in lower case.
+func (c Config) Format() string {
 	if c.AlertFormat == "" && c.isMailto() {
 		return chat.Email
 	}

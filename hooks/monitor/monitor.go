@@ -41,7 +41,7 @@ type Node struct {
 	Forwarder *forward.Forwarder
 	Relay     *relay.Service // nil without one
 	Backups   *upkeep.Backups
-	Retention *upkeep.Retention // nil when everything is kept
+	Retention *upkeep.Retention
 	Integrity *upkeep.Integrity
 	Mailer    *chat.Mailer
 

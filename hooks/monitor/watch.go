@@ -18,6 +18,7 @@ const round = 2 * time.Second
 // Job runs the checks and sends the alerts.
 func (s *Service) Job() worker.Job {
 	return worker.Step("alerts", worker.Prompt, func(ctx context.Context) (time.Time, error) {
+		s.alerts.switchChannel()
 		findings, err := s.node.check(ctx, &s.past)
 		s.alerts.update(findings, err == nil)
 		s.alerts.send(ctx)
@@ -41,7 +42,7 @@ func (n Node) check(ctx context.Context, past *history) ([]finding, error) {
 	if n.Relay != nil {
 		findings = append(findings, past.relay.check(n.Relay.Status(), monotonic))
 	}
-	if n.Retention != nil {
+	if n.Retention.Days() > 0 {
 		findings = append(findings, checkClock(n.Retention.Overdue()))
 	}
 	r, err := n.read(ctx)
@@ -52,7 +53,7 @@ func (n Node) check(ctx context.Context, past *history) ([]finding, error) {
 	if err != nil {
 		return findings, err
 	}
-	findings = append(findings, past.model.check(r.model, r.totals.Sum().Done, now), checkSetAside(r.setAside))
+	findings = append(findings, past.model.check(r.model, now), checkSetAside(r.setAside))
 	for _, destination := range r.destinations {
 		findings = append(findings, checkDestination(destination))
 	}

@@ -18,7 +18,7 @@ import (
 func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 	t.Parallel()
 	db := storetest.New(t)
-	summaries, err := summary.New(db.Store, model.Config{}, func() {})
+	summaries, err := summary.New(db.Store, model.Config{}, summary.Inbox{})
 	if err != nil {
 		t.Fatal(err)
 	}

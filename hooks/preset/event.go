@@ -11,6 +11,7 @@ import (
 	"onceover/hooks/inbound"
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
+	"onceover/hooks/wording"
 )
 
 const (
@@ -37,7 +38,8 @@ func (p *Preset) describe(e *Event, doc payload.Doc, body payload.Object) {
 	if len(p.secretKeys) > 0 {
 		body = payload.Index(redact.Keys(doc, p.secretKeys).Get(""))
 	}
-	e.Summary = p.Line(e.Type, body)
+	line, origin := p.Describe(e.Type, body)
+	e.Summary, e.Worded = line, origin == wording.Worded
 }
 
 // isCleanText reports whether id can be stored as it is. U+FFFD counts as

@@ -28,14 +28,16 @@ const (
 // betweenTypes finds the space in "a.paid b.paid", and not the one in GitLab's "Push Hook".
 var betweenTypes = regexp.MustCompile(`([./:*][^\s,]*)[ \t]+|[ \t]+(!)`)
 
+func tidyDestinationTypes(destination *core.Record) error { return tidyTypes(destination, "types") }
+
 // tidyTypes takes a list, or one text with commas or line ends, and stores a list.
-func tidyTypes(destination *core.Record) error {
-	raw := []byte(cmp.Or(destination.GetString("types"), "null"))
+func tidyTypes(record *core.Record, field string) error {
+	raw := []byte(cmp.Or(record.GetString(field), "null"))
 	var given []string
 	if json.Unmarshal(raw, &given) != nil {
 		given = []string{""}
 		if json.Unmarshal(raw, &given[0]) != nil {
-			return invalid("types", `The event types must be a list of texts, such as ["order.paid", "invoice.*"].`)
+			return invalid(field, `The event types must be a list of texts, such as ["order.paid", "invoice.*"].`)
 		}
 	}
 	types := []string{}
@@ -43,20 +45,20 @@ func tidyTypes(destination *core.Record) error {
 		name = payload.Line(name, 300)
 		if rest, leavesOut := strings.CutPrefix(name, "!"); leavesOut {
 			if name = "!" + strings.TrimSpace(rest); name == "!" {
-				return invalid("types", "Put the type to leave out after the !, as in !invoice.draft.")
+				return invalid(field, "Put the type to leave out after the !, as in !invoice.draft.")
 			}
 		}
 		if strings.Contains(strings.TrimSuffix(name, "*"), "*") {
-			return invalid("types", fmt.Sprintf("In %q, * can only come last, as in invoice.*.", name))
+			return invalid(field, fmt.Sprintf("In %q, * can only come last, as in invoice.*.", name))
 		}
 		if name != "" && !slices.Contains(types, name) {
 			types = append(types, name)
 		}
 		if len(types) > maxTypes {
-			return invalid("types", fmt.Sprintf("A destination takes at most %d event types. One that ends in * stands for many.", maxTypes))
+			return invalid(field, fmt.Sprintf("The list takes at most %d event types. One that ends in * stands for many.", maxTypes))
 		}
 	}
-	destination.Set("types", types)
+	record.Set(field, types)
 	return nil
 }
 

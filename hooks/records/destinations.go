@@ -53,7 +53,7 @@ func SaveDestination(e *core.RecordEvent) error {
 // DraftDestination tidies a destination, and returns how it would route and send once it is saved.
 func DraftDestination(destination *core.Record) (store.Destination, error) {
 	destination.Set("name", payload.Line(destination.GetString("name"), 80))
-	for _, tidy := range []func(*core.Record) error{tidyFormat, tidyURL, tidySecret, tidyTypes, tidyExpressions, tidyHeaders, checkStart} {
+	for _, tidy := range []func(*core.Record) error{tidyFormat, tidyURL, tidySecret, tidyDestinationTypes, tidyExpressions, tidyHeaders, checkStart} {
 		if err := tidy(destination); err != nil {
 			return store.Destination{}, err
 		}

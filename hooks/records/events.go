@@ -13,12 +13,15 @@ func RefuseNewEvent(e *core.RecordRequestEvent) error {
 	return e.BadRequestError("Events are made by intake. Post the payload to /webhook instead.", nil)
 }
 
-// RefusePending keeps an event from waiting for a model when none is set.
-func RefusePending(e *core.RecordEvent) error {
-	if state := e.Record.GetString("summary_state"); state == string(store.SummaryPending) && state != e.Record.Original().GetString("summary_state") {
-		return invalid("summary_state", "No model is set, so the event would wait for ever. Set ONCEOVER_MODEL first.")
+// RefusePending returns the hook that keeps an event from waiting for a model while none is set.
+func RefusePending(hasModel func() bool) func(*core.RecordEvent) error {
+	return func(e *core.RecordEvent) error {
+		state := e.Record.GetString("summary_state")
+		if state == string(store.SummaryPending) && state != e.Record.Original().GetString("summary_state") && !hasModel() {
+			return invalid("summary_state", "No model is set, so the event would wait for ever. Choose one under Settings, or set ONCEOVER_MODEL.")
+		}
+		return e.Next()
 	}
-	return e.Next()
 }
 
 // EditEvent lets an admin change an event's type, summary and summary state.
@@ -59,16 +62,15 @@ func EditEvent(e *core.RecordEvent) error {
 // FollowEdit returns the hook that writes an edited event together with what follows from the edit.
 func FollowEdit(s *store.Store) func(*core.RecordEvent) error {
 	return func(e *core.RecordEvent) error {
-		changed := func(field string) bool { return e.Record.GetString(field) != e.Record.Original().GetString(field) }
-		edit := store.Edit{Seq: int64(e.Record.GetFloat("seq")), Text: changed("type") || changed("summary"), State: changed("summary_state")}
-		app := e.App
-		defer func() { e.App = app }()
-		return app.RunInTransaction(func(txApp core.App) error {
-			e.App = txApp
-			if err := e.Next(); err != nil {
-				return err
-			}
-			return s.Edited(txApp, edit)
-		})
+		was := e.Record.Original().GetString
+		changed := func(field string) bool { return e.Record.GetString(field) != was(field) }
+		edit := store.Edit{Seq: int64(e.Record.GetFloat("seq")), Text: changed("type") || changed("summary")}
+		if changed("summary_state") {
+			edit.State = store.SummaryState(e.Record.GetString("summary_state"))
+		}
+		if changed("summary") {
+			edit.Replaced = &store.Correction{Line: was("summary"), By: was("summary_by"), State: store.SummaryState(was("summary_state"))}
+		}
+		return together(e, func(txApp core.App) error { return s.Edited(txApp, edit) })
 	}
 }

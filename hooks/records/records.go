@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	validation "github.com/pocketbase/ozzo-validation/v4"
+	"github.com/pocketbase/pocketbase/core"
 )
 
 // invalid is an error that the dashboard shows beside the field.
@@ -23,4 +24,17 @@ func Problem(err error) (field, message string, ok bool) {
 		}
 	}
 	return field, message, ok
+}
+
+// together writes a record, and runs follow, in one transaction.
+func together(e *core.RecordEvent, follow func(txApp core.App) error) error {
+	app := e.App
+	defer func() { e.App = app }()
+	return app.RunInTransaction(func(txApp core.App) error {
+		e.App = txApp
+		if err := e.Next(); err != nil {
+			return err
+		}
+		return follow(txApp)
+	})
 }

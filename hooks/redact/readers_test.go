@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"onceover/hooks/model"
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
 	"onceover/hooks/store"
@@ -34,7 +35,7 @@ func readers(text string) map[string]string {
 		"line": line, "page": page, "facts": fmt.Sprint(key, rest), "references": fmt.Sprint(usual.References("order.paid", b.Doc)),
 		"search": fmt.Sprint(indexed),
 		"diff":   fmt.Sprint(usual.Changes(body(`{}`).Doc, b.Doc, nil, 99), usual.Changes(b.Doc, body(strings.ReplaceAll(text, "4Xq7", "5Yr8")).Doc, nil, 99)),
-		"prompt": summary.Preview(store.Event{}, store.Body{Line: line, Bytes: b.Bytes})[1].Content,
+		"prompt": summary.Preview(model.Config{}, store.Event{}, store.Body{Line: line, Bytes: b.Bytes})[1].Content,
 	}
 	if !redact.HasSecret(b) {
 		shown["download"] = text

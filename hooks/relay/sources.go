@@ -39,14 +39,25 @@ type source struct {
 	Options               string    `json:"options"`
 	Archived              bool      `json:"archived,omitempty"`
 	MaxPerMinute          int       `json:"max_per_minute,omitempty"`
+	Wordings              []wording `json:"wordings,omitempty"`
+}
+
+// wording is an active wording. An edge that is too old to read it writes the built-in line.
+type wording struct {
+	Type     string `json:"type"`
+	Template string `json:"template"`
 }
 
 // publishSources makes the bucket hold the sources, and tells edges of a change.
 func publishSources(ctx context.Context, js jetstream.JetStream, sources []*intake.Source, replicas int) error {
 	list := sourceList{Version: version}
 	for _, s := range sources {
+		var wordings []wording
+		for _, w := range s.Wordings {
+			wordings = append(wordings, wording{w.Type, w.Template})
+		}
 		list.Sources = append(list.Sources, source{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
-			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Source.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute})
+			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Source.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute, Wordings: wordings})
 	}
 	value, err := json.Marshal(list)
 	if err != nil {
@@ -119,6 +130,9 @@ func (r *sourcesReader) read(ctx context.Context, js jetstream.JetStream) error 
 	for i, s := range list.Sources {
 		rows[i] = store.Source{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
 			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute}
+		for _, w := range s.Wordings {
+			rows[i].Wordings = append(rows[i].Wordings, store.Wording{Type: w.Type, Template: w.Template})
+		}
 	}
 	if err := r.into.Replace(rows); err != nil {
 		slog.Error("a source is left out; run the main node's release on this edge", "error", err)

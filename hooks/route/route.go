@@ -37,13 +37,18 @@ func Decide(rule Rule, event Event) Verdict {
 	case rule.SourceID == "" && !event.Checked:
 		return Unchecked // or a stranger's event would go out under our signature
 	}
+	return OfType(rule.Types, event.Type)
+}
+
+// OfType says whether a list of types lets one through. A ! leaves a type out, and a list that names none takes all others.
+func OfType(patterns []string, eventType string) Verdict {
 	listed, chosen := false, false
-	for _, pattern := range rule.Types {
+	for _, pattern := range patterns {
 		pattern, leavesOut := strings.CutPrefix(pattern, "!")
 		switch {
 		case !leavesOut:
-			listed, chosen = true, chosen || matches(pattern, event.Type)
-		case matches(pattern, event.Type):
+			listed, chosen = true, chosen || matches(pattern, eventType)
+		case matches(pattern, eventType):
 			return TypeLeftOut
 		}
 	}

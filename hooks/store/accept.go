@@ -152,7 +152,7 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 		case err != nil:
 		case isNew:
 			a.logEnd++
-			t.addEvent(a.logEnd)
+			t.addEvent(a.logEnd, arrival.Events[i].Worded)
 			deliveries[i] = DeliveryKey{Seq: a.logEnd, Number: 1}
 			err = a.insertBody(arrival, i, first)
 		default:
@@ -174,9 +174,12 @@ func (a *acceptance) insertEvent(arrival *Packed, i int, eventID string, state S
 	if err != nil {
 		return false, err
 	}
-	in := &arrival.Events[i]
+	in, by := &arrival.Events[i], ""
+	if in.Worded {
+		state, by = SummaryDone, ByWording
+	}
 	inserted, err := affected(a.exec(a.statements.insertEvent,
-		hex.EncodeToString(id[:]), a.logEnd+1, eventID, arrival.SourceID, in.Type, in.Summary, string(state),
+		hex.EncodeToString(id[:]), a.logEnd+1, eventID, arrival.SourceID, in.Type, in.Summary, string(state), by,
 		receivedAt, date(in.HappenedAt), in.Test, in.Flag))
 	return inserted > 0, err
 }

@@ -42,8 +42,8 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 		logEnd:     prepare(logEndSQL),
 		findSource: prepare(`SELECT skip_model FROM sources WHERE id = ?`),
 		insertEvent: prepare(`
-			INSERT INTO events (id, seq, event_id, source, type, summary, summary_state, created_at, happened_at, test, flag)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event_id, source) DO NOTHING`),
+			INSERT INTO events (id, seq, event_id, source, type, summary, summary_state, summary_by, created_at, happened_at, test, flag)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event_id, source) DO NOTHING`),
 		insertBody:     prepare(insertBodySQL),
 		insertEnvelope: prepare(`INSERT INTO envelopes (id, last_seq, size, body, items) VALUES (?, ?, ?, ?, ?)`),
 		findEvent:      prepare(findEventSQL),
@@ -58,11 +58,11 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 			REPLACE INTO deliveries (seq, slot, number, received_at, retry, replayed_by, differs, held)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`),
 		addSourceTotals: prepare(`
-			INSERT INTO source_totals (source, events, duplicates, replays, differing, pending, skipped, last_delivery_at, previous_secret_used_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+			INSERT INTO source_totals (source, events, duplicates, replays, differing, pending, done, skipped, last_delivery_at, previous_secret_used_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
 				events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
 				replays = replays + excluded.replays, differing = differing + excluded.differing,
-				pending = pending + excluded.pending, skipped = skipped + excluded.skipped,
+				pending = pending + excluded.pending, done = done + excluded.done, skipped = skipped + excluded.skipped,
 				last_delivery_at = max(last_delivery_at, excluded.last_delivery_at),
 				previous_secret_used_at = max(previous_secret_used_at, excluded.previous_secret_used_at)`),
 		addHourlyTotals: prepare(`

@@ -16,13 +16,16 @@ type tally struct {
 	state    SummaryState // what this source's new events start as
 
 	events, duplicates, replays, differing int64
+	worded                                 int64 // of the events; these start as done
 	lastDelivery, previousSecretUsed       int64
 	stretch                                Stretch  // of the new events
 	lateDuplicates                         [3]int64 // those from the 15th, 30th and 45th minute on
 }
 
-func (t *tally) addEvent(seq int64) {
-	t.events++
+func (t *tally) addEvent(seq int64, worded bool) {
+	if t.events++; worded {
+		t.worded++
+	}
 	t.stretch = Stretch{First: cmp.Or(t.stretch.First, seq), Last: seq}
 }
 
@@ -77,10 +80,10 @@ func (a *acceptance) saveTallies() error {
 	for _, t := range a.tallies {
 		var pending int64
 		if t.state == SummaryPending {
-			pending = t.events
+			pending = t.events - t.worded
 		}
 		if _, err := a.exec(a.statements.addSourceTotals, t.sourceID, t.events, t.duplicates, t.replays, t.differing,
-			pending, t.events-pending, t.lastDelivery, t.previousSecretUsed); err != nil {
+			pending, t.worded, t.events-t.worded-pending, t.lastDelivery, t.previousSecretUsed); err != nil {
 			return err
 		}
 		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates,

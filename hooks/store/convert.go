@@ -68,6 +68,7 @@ func (s *Store) Convert(list []Converted) error {
 			}
 		}
 		if _, err := tx.Exec(`
+			INSERT OR IGNORE INTO summary_corrections SELECT seq, '', '', '' FROM events WHERE seq IN `+listed+` AND summary_by = 'admin';
 			UPDATE conversion SET below = ?2, done = min(total, done + ?3);
 			DELETE FROM search_v1 WHERE rowid IN `+listed, seqs, seqs[0], len(seqs)); err != nil {
 			return err

@@ -16,8 +16,11 @@ const (
 	SummarySkipped SummaryState = "skipped"
 )
 
-// ByAdmin is Event.SummaryBy for a line that an admin wrote in the dashboard.
-const ByAdmin = "admin"
+// The values of Event.SummaryBy that are no model's name.
+const (
+	ByAdmin   = "admin"   // a correction
+	ByWording = "wording" // one of the source's own wordings
+)
 
 // Why an event's body is gone: the values of Event.Removed.
 const (
@@ -34,7 +37,7 @@ type Event struct {
 	Type         string
 	Summary      string
 	SummaryState SummaryState
-	SummaryBy    string // a model's name or ByAdmin; empty for the built-in line
+	SummaryBy    string // a model's name, ByAdmin or ByWording; empty for the built-in line
 	Duplicates   int64  // every delivery after the first, replays included
 	Replays      int64
 	Differing    int64
@@ -43,6 +46,11 @@ type Event struct {
 	Test         bool
 	Flag         string
 	Removed      string
+}
+
+// ByModel reports whether a model wrote the event's line.
+func (e Event) ByModel() bool {
+	return e.SummaryBy != "" && e.SummaryBy != ByAdmin && e.SummaryBy != ByWording
 }
 
 const eventColumns = `e.id, e.seq, e.event_id, e.source, e.type, e.summary, e.summary_state, e.summary_by,

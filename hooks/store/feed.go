@@ -11,13 +11,14 @@ import (
 
 // Filter chooses events. Zero fields choose everything.
 type Filter struct {
-	Match    string // an FTS5 expression, from search.Match
-	ExactID  string // found as well as Match, even when unindexed or pruned
-	SourceID string
-	From, To time.Time // by time of receipt; To is excluded
-	Repeated bool
-	State    SummaryState
-	Type     string // in any letter case; a final * stands for any ending
+	Match     string // an FTS5 expression, from search.Match
+	ExactID   string // found as well as Match, even when unindexed or pruned
+	SourceID  string
+	From, To  time.Time // by time of receipt; To is excluded
+	Repeated  bool
+	State     SummaryState
+	Corrected bool   // by an admin
+	Type      string // in any letter case; a final * stands for any ending
 	// ForwardFailed chooses events with a forward that was given up, or that waits after a failed try.
 	ForwardFailed bool
 	// After and Before are places in the log, both excluded.
@@ -98,7 +99,7 @@ type feedQuery struct {
 func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
 	f := q.filter
 	// A search index knows each event's source, but nothing else that a filter asks.
-	if f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed {
+	if f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected {
 		matches, err := q.store.countUpTo(ctx, fewMatches, table+` WHERE `+table+` MATCH ?`, f.Match)
 		if err != nil || matches == 0 {
 			return nil, err
@@ -172,6 +173,9 @@ func (f Filter) conditions(seq string) (where string, args []any) {
 	}
 	if f.State != "" {
 		and(`e.summary_state = ?`, string(f.State))
+	}
+	if f.Corrected {
+		where += ` AND e.summary_by = 'admin'`
 	}
 	if f.Repeated {
 		where += ` AND e.duplicate_count > 0`

@@ -31,6 +31,12 @@ func (q *feedQuery) chooseLists(ctx context.Context) error {
 			return err
 		}
 	}
+	if q.filter.Corrected {
+		size, err := q.store.countUpTo(ctx, longList, `summary_corrections WHERE seq > 0`)
+		if err := consider([]eventList{{from: `summary_corrections l` + listedEvents, seq: "l.seq"}}, size, err); err != nil {
+			return err
+		}
+	}
 	if q.filter.ForwardFailed {
 		return consider(q.store.troubleLists(ctx))
 	}

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"database/sql"
 	"time"
 
@@ -27,6 +29,7 @@ type execer interface {
 // model, and returns how many they are. A call under way is left to finish.
 func startSummaries(tx execer, seqs seqList, askedAt time.Time, run SummaryState) (int64, error) {
 	if _, err := tx.Exec(`
+		DELETE FROM summary_skips WHERE seq IN `+listed+`;
 		INSERT INTO summary_queue (seq, asked_at, run) SELECT seq, ?2, ?3 FROM events WHERE seq IN `+listed+` AND `+summarisable+`
 		ON CONFLICT DO UPDATE SET asked_at = excluded.asked_at, run = excluded.run, attempts = 0, due = iif(lease = '', 0, due)`,
 		seqs, millis(askedAt), string(run)); err != nil {
@@ -44,21 +47,69 @@ func endSummaries(tx execer, seqs seqList, state SummaryState, now time.Time) er
 	return leaveQueue(tx, seqs, now)
 }
 
+// passOver ends the wait of the pending ones among the events, and keeps the reason.
+func passOver(tx execer, seqs seqList, reason SkipReason, now time.Time) error {
+	if len(seqs) == 0 {
+		return nil
+	}
+	if _, err := tx.Exec(`REPLACE INTO summary_skips SELECT seq, ?2 FROM events INDEXED BY events_seq WHERE seq IN `+listed+` AND summary_state = 'pending'`,
+		seqs, int(reason)); err != nil {
+		return err
+	}
+	return endSummaries(tx, seqs, SummarySkipped, now)
+}
+
 // leaveQueue ends the events' leases, so that a call under way writes nothing
 // back, and lets go the forwards that were waiting for their summaries.
 func leaveQueue(tx execer, seqs seqList, now time.Time) error {
 	_, err := tx.Exec(`
 		DELETE FROM summary_queue WHERE seq IN `+listed+`;
+		DELETE FROM summary_ranks WHERE rank IN (1, 2) AND seq IN `+listed+`;
 		UPDATE forwards SET due = ?2 WHERE seq IN `+listed+` AND +state = 'pending' AND tries = 0 AND due > ?2`, seqs, millis(now))
 	return err
 }
 
-// writeSummary replaces an event's line.
+// writeSummary replaces an event's line, and with it any correction.
 func writeSummary(tx execer, seq int64, line, by string) error {
-	if _, err := tx.Exec(`UPDATE events SET summary = ?, summary_by = ? WHERE seq = ?`, line, by, seq); err != nil {
+	if _, err := tx.Exec(`
+		UPDATE events SET summary = ?2, summary_by = ?3 WHERE seq = ?1;
+		DELETE FROM summary_corrections WHERE seq = ?1`, seq, line, by); err != nil {
 		return err
 	}
 	return reindex(tx, seqList{seq})
+}
+
+// reword gives events their built-in lines anew. A wording's line replaces any but a
+// correction, and ends the wait for the model. Any other replaces only a wording's.
+func reword(tx *sql.Tx, lines []NewLine, now time.Time) error {
+	var changed seqList
+	for _, l := range lines {
+		by, state := "", SummarySkipped
+		if l.Worded {
+			by, state = ByWording, SummaryDone
+		}
+		if _, err := tx.Exec(`UPDATE bodies SET line = ?2 WHERE seq = ?1 AND line != ?2`, l.Seq, l.Line); err != nil {
+			return err
+		}
+		n, err := affected(tx.Exec(`UPDATE events SET summary = ?2, summary_by = ?3, summary_state = ?4
+			WHERE seq = ?1 AND removed = '' AND summary_by != 'admin' AND (?3 != '' OR summary_by = 'wording')`, l.Seq, l.Line, by, string(state)))
+		if err != nil {
+			return err
+		}
+		if n > 0 {
+			changed = append(changed, l.Seq)
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	if _, err := tx.Exec(`DELETE FROM summary_skips WHERE seq IN `+listed, changed); err != nil {
+		return err
+	}
+	if err := leaveQueue(tx, changed, now); err != nil {
+		return err
+	}
+	return reindex(tx, changed)
 }
 
 func reindex(tx execer, seqs seqList) error {
@@ -66,25 +117,79 @@ func reindex(tx execer, seqs seqList) error {
 	return err
 }
 
-// Edit is what an admin changed of an event, through the records API.
+// Correction is the line that an admin's correction replaced.
+type Correction struct {
+	Line, By string
+	State    SummaryState
+}
+
+// Edit is what an admin changed of an event, as a record.
 type Edit struct {
-	Seq   int64
-	Text  bool // its type or summary
-	State bool
+	Seq      int64
+	Text     bool         // its type or summary
+	State    SummaryState // the new one; empty if it is the same
+	Replaced *Correction  // nil unless the summary changed
+}
+
+func executorOf(txApp core.App) execer {
+	return txApp.NonconcurrentDB().(*dbx.Tx).Builder.(*dbx.SqliteBuilder).Executor()
 }
 
 // Edited does what follows from an edit, in the transaction that saved it.
 func (s *Store) Edited(txApp core.App, edit Edit) error {
-	tx := txApp.NonconcurrentDB().(*dbx.Tx).Builder.(*dbx.SqliteBuilder).Executor()
+	tx, seqs := executorOf(txApp), seqList{edit.Seq}
 	if edit.Text {
-		if err := reindex(tx, seqList{edit.Seq}); err != nil {
+		if err := reindex(tx, seqs); err != nil {
 			return err
 		}
 	}
-	if edit.State {
-		return leaveQueue(tx, seqList{edit.Seq}, s.Clock.Now())
+	// A second correction is undone together with the first.
+	if was := edit.Replaced; was != nil {
+		if _, err := tx.Exec(`INSERT OR IGNORE INTO summary_corrections VALUES (?1, iif(?3 = 'admin', '', ?2), ?3, ?4)`,
+			edit.Seq, was.Line, was.By, string(was.State)); err != nil {
+			return err
+		}
 	}
-	return nil
+	switch edit.State {
+	case "":
+		return nil
+	case SummaryPending:
+		_, err := startSummaries(tx, seqs, s.Clock.Now(), "")
+		return err
+	}
+	return leaveQueue(tx, seqs, s.Clock.Now())
+}
+
+// UndoCorrection brings back the line that an admin replaced: the model's, or else builtIn.
+// ErrNotFound means that the event's line is no correction, or that neither is known.
+func (s *Store) UndoCorrection(builtIn NewLine) error {
+	return s.write(func(tx *sql.Tx) error {
+		was, err := one(context.Background(), tx, func(c *Correction) []any { return []any{&c.Line, &c.By, &c.State} }, `
+			SELECT coalesce(c.line, ''), coalesce(c.author, ''), coalesce(c.state, '') FROM events e LEFT JOIN summary_corrections c ON c.seq = e.seq
+			WHERE e.seq = ? AND e.summary_by = 'admin'`, builtIn.Seq)
+		switch {
+		case err != nil:
+			return err
+		case Event{SummaryBy: was.By}.ByModel():
+			was.State = SummaryDone
+		case builtIn.Worded:
+			was = Correction{Line: builtIn.Line, By: ByWording, State: SummaryDone}
+		case was.State == SummaryFailed:
+			was.Line, was.By = cmp.Or(builtIn.Line, was.Line), ""
+		default:
+			was = Correction{Line: cmp.Or(builtIn.Line, was.Line), State: SummarySkipped}
+		}
+		if was.Line == "" {
+			return ErrNotFound
+		}
+		if err := writeSummary(tx, builtIn.Seq, was.Line, was.By); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`UPDATE events SET summary_state = ? WHERE seq = ?`, string(was.State), builtIn.Seq); err != nil {
+			return err
+		}
+		return leaveQueue(tx, seqList{builtIn.Seq}, s.Clock.Now())
+	})
 }
 
 // removeContent is what erasing and pruning share. What a model's provider or a
@@ -97,6 +202,7 @@ func removeContent(tx execer, seqs seqList, now time.Time) error {
 		DELETE FROM bodies WHERE seq IN `+listed+`;
 		DELETE FROM differing_bodies WHERE seq IN `+listed+`;
 		DELETE FROM summary_tries WHERE seq IN `+listed+`;
+		DELETE FROM summary_skips WHERE seq IN `+listed+`;
 		DELETE FROM search_queue WHERE seq IN `+listed+`;
 		DELETE FROM search WHERE rowid IN `+listed+`;
 		DELETE FROM search_v1 WHERE rowid IN `+listed, seqs)
@@ -142,6 +248,7 @@ func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
 			return ErrNotFound
 		}
 		_, err = tx.Exec(`
+			DELETE FROM summary_corrections WHERE seq = ?1;
 			UPDATE deliveries SET retry = '' WHERE seq = ?1;
 			DELETE FROM forward_tries WHERE (seq, outbox, again) IN (SELECT iif(batch_first, batch_first, seq), outbox, again FROM forwards WHERE seq = ?1);
 			UPDATE forwards SET state = iif(state = 'delivered', state, 'cancelled'), failures = 0, answer = '', reply = '' WHERE seq = ?1;

@@ -20,8 +20,10 @@ type Source struct {
 	PreviousSecretExpires time.Time // zero: until an admin retires it
 	Options               string    // the preset's options as JSON, or "null"
 	SkipModel             bool
-	QuietMinutes          int // alert after this long with no delivery; 0 never
-	MaxPerMinute          int // requests; 0 for no limit
+	ModelTypes            []string  // patterns of the types that may go to the model; none for all
+	Wordings              []Wording // the active ones
+	QuietMinutes          int       // alert after this long with no delivery; 0 never
+	MaxPerMinute          int       // requests; 0 for no limit
 	Archived              bool
 	CreatedAt, UpdatedAt  time.Time
 }
@@ -44,10 +46,14 @@ func (s Source) Rotating(now time.Time) bool {
 
 // Sources returns every source, oldest first.
 func (s *Store) Sources(ctx context.Context) ([]Source, error) {
-	return all(ctx, s.reader, func(r *Source) []any {
+	sources, err := all(ctx, s.reader, func(r *Source) []any {
 		return []any{&r.ID, &r.Slug, &r.Name, &r.Preset, &r.Secret, &r.PreviousSecret, when{&r.PreviousSecretExpires},
-			&r.Options, &r.SkipModel, &r.QuietMinutes, &r.MaxPerMinute, &r.Archived, when{&r.CreatedAt}, when{&r.UpdatedAt}}
+			&r.Options, &r.SkipModel, decoded[[]string]{&r.ModelTypes}, &r.QuietMinutes, &r.MaxPerMinute, &r.Archived, when{&r.CreatedAt}, when{&r.UpdatedAt}}
 	}, `SELECT id, slug, name, preset, secret, previous_secret, previous_secret_expires_at,
-			coalesce(options, 'null'), skip_model, quiet_minutes, max_per_minute, archived, created_at, updated_at
+			coalesce(options, 'null'), skip_model, CAST(model_types AS TEXT), quiet_minutes, max_per_minute, archived, created_at, updated_at
 		FROM sources ORDER BY created_at, slug`)
+	for i := 0; i < len(sources) && err == nil; i++ {
+		sources[i].Wordings, err = s.ActiveWordings(ctx, sources[i].ID)
+	}
+	return sources, err
 }

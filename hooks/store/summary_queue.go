@@ -10,21 +10,26 @@ import (
 
 // DueSummaries are the pending events that have a claim to the next call. Each seq is 0 when there is none.
 type DueSummaries struct {
-	Newest int64
-	Asked  int64 // the one that an admin last asked for
-	OfRun  int64 // the next of a run
+	Asked   int64 // the one that an admin last asked for
+	Problem int64 // this and the next two are the newest of their kind
+	General int64
+	Newest  int64
+	OfRun   int64 // the next of a run
 	// RunUpTo is where the log ended when that run was asked for.
 	RunUpTo int64
 	// Later is when an event that is leased or backing off is due, or zero.
 	Later time.Time
 }
 
-// The first subquery passes over the events that are backing off, which are few:
-// an outage pauses the worker before it has touched more than a handful.
+// notBackingOff passes over few events: an outage pauses the worker before it has touched more than a handful.
+const notBackingOff = `NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND due > ?1)`
+
 const dueSummariesSQL = `SELECT
-	coalesce((SELECT seq FROM events e INDEXED BY events_summary_state WHERE summary_state = 'pending'
-		AND NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND due > ?1) ORDER BY seq DESC LIMIT 1), 0),
 	coalesce((SELECT seq FROM summary_queue WHERE asked_at > 0 AND due <= ?1 ORDER BY asked_at DESC, seq DESC LIMIT 1), 0),
+	coalesce((SELECT seq FROM summary_ranks e WHERE rank = 1 AND ` + notBackingOff + ` ORDER BY seq DESC LIMIT 1), 0),
+	coalesce((SELECT seq FROM summary_ranks e WHERE rank = 2 AND ` + notBackingOff + ` ORDER BY seq DESC LIMIT 1), 0),
+	coalesce((SELECT seq FROM events e INDEXED BY events_summary_state WHERE summary_state = 'pending' AND seq <= ` + triagedSQL + `
+		AND ` + notBackingOff + ` ORDER BY seq DESC LIMIT 1), 0),
 	coalesce(run.seq, 0), coalesce(run.up_to, 0),
 	(SELECT min(due) FROM summary_queue WHERE due > ?1)
 	FROM (SELECT 1) LEFT JOIN (
@@ -33,8 +38,17 @@ const dueSummariesSQL = `SELECT
 
 // DueSummaries returns the events among which the worker chooses.
 func (s *Store) DueSummaries(ctx context.Context, now time.Time) (DueSummaries, error) {
-	return one(ctx, s.reader, func(d *DueSummaries) []any { return []any{&d.Newest, &d.Asked, &d.OfRun, &d.RunUpTo, when{&d.Later}} },
-		dueSummariesSQL, millis(now))
+	return one(ctx, s.reader, func(d *DueSummaries) []any {
+		return []any{&d.Asked, &d.Problem, &d.General, &d.Newest, &d.OfRun, &d.RunUpTo, when{&d.Later}}
+	}, dueSummariesSQL, millis(now))
+}
+
+// RareProblem returns the newest due problem of a type that has had fewer than so many calls today, or 0.
+func (s *Store) RareProblem(ctx context.Context, now time.Time, calls int64) (int64, error) {
+	return one(ctx, s.reader, value[int64], `SELECT coalesce((
+		SELECT r.seq FROM summary_ranks r CROSS JOIN events e INDEXED BY events_seq ON e.seq = r.seq WHERE r.rank = 1 AND `+notBackingOff+`
+		AND NOT EXISTS (SELECT 1 FROM model_calls WHERE day = ?2 AND purpose = 'problem' AND source = e.source AND type = e.type AND calls >= ?3)
+		ORDER BY r.seq DESC LIMIT 1), 0)`, millis(now), usageDay(now), calls)
 }
 
 // AskSummary queues an event that an admin asked for. ErrNotFound means that it may not be shown to the model.
@@ -52,13 +66,13 @@ func (s *Store) AskSummary(seq int64, now time.Time) error {
 // event is edited, removed or leased again.
 type SummaryLease struct {
 	Seq      int64
-	Attempts int // failures that have counted against the event so far
+	Attempts int // calls that have counted against the event so far
 	token    string
 }
 
 // LeaseSummary takes a due event off the queue until the given time, and counts
 // its call. ErrNotFound means that the event no longer waits for the model.
-func (s *Store) LeaseSummary(seq int64, now, until time.Time) (SummaryLease, error) {
+func (s *Store) LeaseSummary(seq int64, use Use, now, until time.Time) (SummaryLease, error) {
 	lease := SummaryLease{Seq: seq, token: rand.Text()}
 	leased := false
 	err := s.write(func(tx *sql.Tx) error {
@@ -73,7 +87,7 @@ func (s *Store) LeaseSummary(seq int64, now, until time.Time) (SummaryLease, err
 			return err
 		}
 		leased = true
-		return addUsage(tx, now, ModelUsage{Calls: 1})
+		return addUsage(tx, now, use, ModelUsage{Calls: 1})
 	})
 	if err == nil && !leased {
 		err = ErrNotFound
@@ -98,7 +112,7 @@ type SummaryOutcome struct {
 	Line    string    // with SummaryDone
 	By      string    // with SummaryDone
 	Due     time.Time // with SummaryPending; zero for at once
-	Charged bool      // the failure counts against the event
+	Charged int       // the calls that count against the event
 	Tries   []Try
 }
 

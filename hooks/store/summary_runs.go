@@ -69,7 +69,7 @@ func (s *Store) QueueSummaryRuns(ctx context.Context) (bool, error) {
 }
 
 func (s *Store) queueRun(ctx context.Context, r SummaryRun) error {
-	seqs, below, err := s.scanSummaries(ctx, r.State, summarisable, r.below)
+	seqs, below, err := s.scanSummaries(ctx, r.State, summarisable+` AND summary_by != 'admin'`, r.below)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func skipBarred(tx *sql.Tx, seqs seqList, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	return endSummaries(tx, barred, SummarySkipped, now)
+	return passOver(tx, barred, SkippedSource, now)
 }
 
 // scanSummaries finds a step's worth of events in a state that meet a condition,

@@ -76,7 +76,7 @@ func TestEventsThatFailAgainAreAskedForOnce(t *testing.T) {
 	f.drain()
 	for range 2 { // a double click
 		must(f.AgainAll(t.Context(), store.SummaryFailed))
-		_, _, err := f.jobs[0].Claim(t.Context())
+		_, _, err := f.jobs[queueJob].Claim(t.Context())
 		equal(t, "queueing", err, nil)
 	}
 	f.drain()

@@ -17,23 +17,20 @@ var (
 	throughThinking = regexp.MustCompile(`(?is)^.*</(think|thinking|thought|reasoning)>`)
 	openThinking    = regexp.MustCompile(`(?is)<(think|thinking|thought|reasoning)>.*$`)
 	terminalCodes   = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
-	lineLabel       = regexp.MustCompile(`(?i)^(#+ |[-*•>] )?(\**(one-line )?summary(\**:|:\**) )?`)
+	leadInWord      = regexp.MustCompile(`(?i)summary|template`)
+	lineLabel       = regexp.MustCompile(`(?i)^(#+ |[-*•>] )?(\**((one-line )?summary|template)(\**:|:\**) )?`)
 )
 
-// readAnswer returns the line in a model's text, and whether to believe it.
-func (m material) readAnswer(text string) (string, model.Problem) {
-	line := clean(text)
-	switch {
-	case line == "":
-		return "", model.EmptyAnswer
-	case !m.holdsLinks(line):
-		return line, model.ForeignLink
+// readLine returns the line in a model's text.
+func readLine(text string) model.Reading {
+	if line := clean(text, maxLine); line != "" {
+		return model.Reading{Text: line}
 	}
-	return line, model.NoProblem
+	return model.Reading{Problem: model.EmptyAnswer}
 }
 
-// clean makes a model's text one bounded line, or "" if it holds no answer.
-func clean(text string) string {
+// clean makes a model's text one line of at most so many characters, or "" if it holds no answer.
+func clean(text string, most int) string {
 	text = openThinking.ReplaceAllString(throughThinking.ReplaceAllString(text, ""), "")
 	text = terminalCodes.ReplaceAllString(text, "")
 	text = strings.Map(func(r rune) rune {
@@ -44,9 +41,9 @@ func clean(text string) string {
 		return r
 	}, text)
 
-	line := unquote(lineLabel.ReplaceAllString(unquote(payload.Line(firstParagraph(text), 4*maxLine)), ""))
-	if utf8.RuneCountInString(line) > maxLine {
-		line = payload.Line(line, maxLine)
+	line := unquote(lineLabel.ReplaceAllString(unquote(payload.Line(firstParagraph(text), 4*most)), ""))
+	if utf8.RuneCountInString(line) > most {
+		line = payload.Line(line, most)
 		// Half of a number or a link would say something else.
 		if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
 			line = line[:space] + "…"
@@ -65,7 +62,7 @@ func firstParagraph(text string) string {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		gap := line == "" || strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 && !strings.Contains(line, " ")
-		leadIn := len(lines) == 0 && strings.HasSuffix(strings.TrimRight(line, "*"), ":") && strings.Contains(strings.ToLower(line), "summary")
+		leadIn := len(lines) == 0 && strings.HasSuffix(strings.TrimRight(line, "*"), ":") && leadInWord.MatchString(line)
 		if gap && len(lines) > 0 {
 			break
 		}
@@ -86,43 +83,4 @@ func unquote(line string) string {
 		}
 	}
 	return line
-}
-
-// link matches what a chat program or a mail reader would make clickable. A bare
-// name counts only with a common ending, so that "main.go" and "Node.js" do not.
-var link = regexp.MustCompile(`(?i)(?:\b[a-z][a-z0-9+.-]*://|\bwww\.|\b(?:mailto|javascript):)[^\s<>"'“”()\[\]\\` + "`" + `]+|` +
-	`(?:[\pL\d-]+\.)+(?:[a-z]{2,}/[^\s<>"'“”()\[\]\\` + "`" + `]*|(?:com|net|org|info|biz|io|co|xyz|top|app|dev|site|online|link|click|me|ly|ru|cn|uk|de)\b)`)
-
-// holdsLinks reports whether every link in a line is in the event.
-func (m material) holdsLinks(line string) bool {
-	links := link.FindAllString(line, -1)
-	if len(links) == 0 {
-		return true
-	}
-	// The prompt has a form's or an escaped string's links decoded.
-	event := strings.ToLower(m.data(promptBytes) + "\n" + strings.ReplaceAll(string(m.body), `\/`, "/"))
-	for _, found := range links {
-		if !containsLink(event, strings.ToLower(strings.TrimRight(found, ".,;:!?…*/"))) {
-			return false
-		}
-	}
-	return true
-}
-
-// containsLink does not take "shop.co" from "shop.com", nor "op.com" from it.
-func containsLink(text, link string) bool {
-	inName := func(i int) bool {
-		return i >= 0 && i < len(text) && (text[i] == '-' || text[i] >= '0' && text[i] <= '9' || text[i] >= 'a' && text[i] <= 'z')
-	}
-	for from := 0; ; {
-		at := strings.Index(text[from:], link)
-		if at < 0 {
-			return false
-		}
-		start, end := from+at, from+at+len(link)
-		if !inName(start-1) && !inName(end) && (!strings.HasPrefix(text[end:], ".") || !inName(end+1)) {
-			return true
-		}
-		from = start + 1
-	}
 }

@@ -30,9 +30,11 @@ const (
 // field is one value of a payload that may go into the prompt.
 type field struct {
 	path, value string
-	text        bool // a string, or a value that was replaced by a mask
-	prose       bool // written for people, so worth more room
-	reference   bool // an id or an amount, however much it looks like a card or phone number
+	keys        []string // the whole path, of which path is the end
+	text        bool     // a string, or a value that was replaced by a mask
+	prose       bool     // written for people, so worth more room
+	reference   bool     // an id or an amount, however much it looks like a card or phone number
+	kind        payload.Kind
 	position    int
 	cost        int // the lower, the more telling
 }
@@ -72,7 +74,10 @@ func selectFields(doc payload.Doc) selection {
 		weighed++
 		key := redact.KeyWords(at.key)
 		f := field{path: strings.Clone(joinPath(leaf.Path)), value: strings.Clone(payload.ClipWords(leaf.Value, readBytes)),
-			text: leaf.Kind == payload.String, position: s.total}
+			text: leaf.Kind == payload.String, position: s.total, kind: leaf.Kind}
+		for _, step := range leaf.Path {
+			f.keys = append(f.keys, strings.Clone(step))
+		}
 		f.prose, f.reference = proseKey.MatchString(key), referenceKey.MatchString(redact.KeyWords(at.parent)+" "+key)
 		// Shops give one amount and its currency dozens of times.
 		f.cost = cost(key, leaf) + at.items + min(repeats[f.value], 4)

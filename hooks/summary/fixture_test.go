@@ -2,42 +2,24 @@ package summary_test
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
+	"context"
+	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/caarlos0/env/v11"
 
+	"onceover/hooks/inbound"
 	"onceover/hooks/model"
+	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/summary"
 	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/wording"
 	"onceover/hooks/worker"
 )
-
-// migrated is an empty database's file. Copying it is much faster than migrating.
-var migrated struct {
-	sync.Once
-	data []byte
-}
-
-func newDB(t *testing.T) *storetest.DB {
-	t.Helper()
-	migrated.Do(func() {
-		dir := t.TempDir()
-		storetest.Open(t, dir).Close()
-		migrated.data = must(os.ReadFile(filepath.Join(dir, "data.db")))
-	})
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "data.db"), migrated.data, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return storetest.Open(t, dir)
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -59,6 +41,7 @@ type fixture struct {
 	model *summarytest.Server
 	jobs  []worker.Job
 	loops []*worker.Loop
+	made  int // by typed
 }
 
 const longWaits = "ONCEOVER_MODEL_BACKOFF=1m"
@@ -69,17 +52,36 @@ var noon = time.Now().UTC().Truncate(24 * time.Hour).Add(36 * time.Hour)
 func setUp(t *testing.T, variables ...string) *fixture {
 	t.Helper()
 	t.Parallel()
-	f := &fixture{t: t, db: newDB(t), model: summarytest.New()}
+	f := &fixture{t: t, db: storetest.New(t), model: summarytest.New()}
 	f.db.Clock.Set(noon)
 	t.Cleanup(f.model.Close)
+	// The events of add have no type, and no call should go to a wording for them.
+	f.sql(`INSERT INTO wordings (source, type, template, state) VALUES ('` + f.db.DefaultSource + `', '*', '{event_id}', 'rejected')`)
 	f.restart(variables...)
 	return f
 }
 
 // restart replaces the service, as a new process would.
 func (f *fixture) restart(variables ...string) {
-	f.Service = must(summary.New(f.db.Store, configOf(f.model.Env(variables...)...), f.wake))
+	f.Service = must(summary.New(f.db.Store, configOf(f.model.Env(variables...)...),
+		summary.Inbox{Sender: f.sender, Propose: records.Propose(f.db.App), Changed: f.wake}))
 	f.jobs = f.Jobs()
+}
+
+// The places of two jobs in jobs.
+const (
+	queueJob = 1
+	callJob  = 2
+)
+
+func (f *fixture) sender(id string) (summary.Sender, bool) {
+	sources, _ := f.db.Sources(context.Background())
+	for _, source := range sources {
+		if source.ID == id {
+			return summary.Sender{Source: source, Wording: new(wording.Usual())}, true
+		}
+	}
+	return summary.Sender{}, false
 }
 
 func (f *fixture) wake() {
@@ -125,8 +127,10 @@ func (f *fixture) step() bool {
 
 func (f *fixture) drain() {
 	f.t.Helper()
-	for more := true; more; {
-		more = f.step()
+	for steps := 0; f.step(); steps++ {
+		if steps == 1000 {
+			f.t.Fatalf("the queue does not empty: %+v", f.status())
+		}
 	}
 }
 
@@ -135,6 +139,19 @@ func (f *fixture) add(ids ...string) store.Event {
 	defer f.wake()
 	arrival := f.db.Arrival(ids...)
 	arrival.ReceivedAt = f.db.Clock.Now()
+	return f.db.Add(arrival)
+}
+
+// typed stores so many pending events of a type, and returns the first. In body, <n> is each one's number.
+func (f *fixture) typed(eventType, body string, n int) store.Event {
+	defer f.wake()
+	usual, arrival := wording.Usual(), f.db.Arrival()
+	for range n {
+		f.made++
+		bytes := []byte(strings.ReplaceAll(body, "<n>", strconv.Itoa(1000+f.made)))
+		line, _ := summary.Read(store.Whole{Event: store.Event{Type: eventType}, Body: store.Body{Bytes: bytes}}).Line(&usual)
+		arrival.Events = append(arrival.Events, inbound.Event{ID: "t" + strconv.Itoa(f.made), Type: eventType, Summary: line, Body: bytes})
+	}
 	return f.db.Add(arrival)
 }
 

@@ -102,6 +102,9 @@ func TestRepliesThatFailOneEvent(t *testing.T) {
 	for _, r := range []row{
 		{name: "length, twice", reply: Finish("", "length"), calls: 2, problem: "used up its output"},
 		{name: "length with half a line", reply: Finish("The order was", "length"), calls: 2, problem: "used up its output"},
+		{name: "cut off, as a 400", reply: Error(400, "", "Could not finish the message because max_tokens or model output limit was reached. Please try again with higher max_tokens."),
+			variable: "ONCEOVER_MODEL=gpt-5-mini", calls: 2, problem: "used up its output"},
+		{name: "an invented number", reply: Text("Order 9876 was refunded"), calls: 2, problem: "not in the event"},
 		{name: "content_filter", reply: Finish("", "content_filter"), problem: "declined"},
 		{name: "a refusal", reply: raw(200, `{"choices":[{"message":{"refusal":"I cannot"},"finish_reason":"stop"}]}`), problem: "declined"},
 		{name: "403 moderation", reply: Error(403, "403", "This model requires moderation. Your input was flagged"), problem: "declined"},
@@ -110,7 +113,7 @@ func TestRepliesThatFailOneEvent(t *testing.T) {
 		{name: "429 too large", reply: Error(429, "rate_limit_exceeded", "Request too large for the model"), calls: 3, problem: "too large"},
 		{name: "400 context length", reply: Error(400, "", "This model's maximum context length is 512 tokens; lower max_tokens"), calls: 3, problem: "too large"},
 		{name: "llama.cpp context", reply: raw(400, `{"error":{"code":400,"message":"no","type":"exceed_context_size_error"}}`), calls: 3, problem: "too large"},
-		{name: "an invented link", reply: Text("Pay at https://pay.example.net/now"), problem: "link"},
+		{name: "an invented link", reply: Text("Pay at https://pay.example.net/now"), calls: 2, problem: "link"},
 	} {
 		t.Run(r.name, func(t *testing.T) { r.play(t, store.SummaryFailed, model.Ready, 0) })
 	}
@@ -228,6 +231,8 @@ func TestARequestIsAdjustedAndTheChangeRemembered(t *testing.T) {
 		return r.Get("[max_tokens,max_completion_tokens]").Raw + r.Get("{max_completion_tokens,reasoning_effort}|@keys").Raw
 	}
 	const plain, swapped = `[512][]`, `[512]["max_completion_tokens"]`
+	const minimal = "ONCEOVER_MODEL_REASONING_EFFORT=minimal"
+	effortDropped := []string{`[512]["reasoning_effort"]`, plain, plain}
 	for name, c := range map[string]struct {
 		variable string
 		first    Reply
@@ -236,7 +241,11 @@ func TestARequestIsAdjustedAndTheChangeRemembered(t *testing.T) {
 		"a larger cap":     {longWaits, Finish("", "length"), []string{plain, `[2048][]`, `[2048][]`}},
 		"the other field":  {longWaits, Error(400, "unsupported_parameter", "'max_tokens' is not supported. Use 'max_completion_tokens'."), []string{plain, swapped, swapped}},
 		"by the validator": {"ONCEOVER_MODEL=o3-mini", Text("Fine"), []string{swapped, swapped}},
-		"no effort":        {"ONCEOVER_MODEL_REASONING_EFFORT=Low", Error(400, "", "`reasoning_effort` is not supported"), []string{`[512]["reasoning_effort"]`, plain, plain}},
+		"no effort":        {"ONCEOVER_MODEL_REASONING_EFFORT=Low", Error(400, "", "`reasoning_effort` is not supported"), effortDropped},
+		"Gemini's words":   {minimal, gemini(400, "Thinking level MINIMAL is not supported for this model.", ""), effortDropped},
+		"OpenRouter's":     {minimal, Error(400, "400", "Reasoning is mandatory for this endpoint and cannot be disabled."), effortDropped},
+		"Ollama's":         {minimal, raw(400, `{"error":{"message":"invalid reasoning value: 'minimal'"}}`), effortDropped},
+		"in words unknown": {minimal, raw(422, `{"detail":"nope"}`), effortDropped},
 		"a smaller cap":    {longWaits, raw(413, ""), []string{plain, `[256][]`, plain}},
 	} {
 		t.Run(name, func(t *testing.T) {

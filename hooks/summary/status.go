@@ -13,15 +13,20 @@ import (
 type Status struct {
 	Model    string
 	State    model.State
-	Sentence string    // the state in plain words
 	Cause    string    // why calls are held back, with the provider's words
 	ResumeAt time.Time // when the model is next called; zero when nothing holds calls back
+	// RefusedSince is since when the provider has turned every call down for its rate, or zero.
+	RefusedSince time.Time
+	// Saving says that only the kept calls are left: ordinary events wait until ResumeAt, and others go at once.
+	Saving bool
 
+	Written       int64     // the model's lines since the start
 	Backlog       int64     // pending events
 	OldestWaiting time.Time // since when the longest-waiting one has waited; zero with none
 
 	CallsToday, TokensToday int64 // since 00:00 UTC
 	DailyLimit              int64 // 0 for none
+	Kept                    int64 // of those, the ones that ordinary events leave
 
 	// Again is the progress of AgainAll: runs that are running or under a day old.
 	Again []store.SummaryRun
@@ -34,7 +39,7 @@ func (s Status) Delayed() bool {
 
 // Status reads counters and the ends of indexes, so it is cheap on any page.
 func (s *Service) Status(ctx context.Context) (Status, error) {
-	now := s.store.Clock.Now()
+	c, now := s.current.Load(), s.store.Clock.Now()
 	totals, totalsErr := s.store.Totals(ctx)
 	oldest, oldestErr := s.store.OldestWaiting(ctx)
 	usage, usageErr := s.store.ModelUsage(ctx, now)
@@ -43,8 +48,8 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 		return Status{}, err
 	}
 	status := Status{
-		Model: s.config.Name, Backlog: totals.Sum().Pending, OldestWaiting: oldest,
-		CallsToday: usage.Calls, TokensToday: usage.Tokens, DailyLimit: int64(s.config.CallsPerDay),
+		Model: c.config.Name, Written: s.written.Load(), Backlog: totals.Sum().Pending, OldestWaiting: oldest,
+		CallsToday: usage.Calls, TokensToday: usage.Tokens, DailyLimit: int64(c.config.CallsPerDay), Kept: c.budget.Kept(),
 	}
 	for _, run := range runs {
 		if run.Running || now.Sub(run.AskedAt) < 24*time.Hour {
@@ -52,17 +57,20 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 		}
 	}
 
-	p := s.pause(now, usage, status.Backlog > 0)
-	status.State, status.Cause, status.ResumeAt, status.Sentence = p.State, p.Cause, p.Until, sentence(p)
+	p := c.pause(now, usage, status.Backlog > 0)
+	if opens := c.budget.Opens(model.Ordinary, usage, now); p.State == model.Ready && !opens.IsZero() {
+		p, status.Saving = model.Pause{State: model.Waiting, Until: opens}, true
+	}
+	status.State, status.Cause, status.ResumeAt, status.RefusedSince = p.State, p.Cause, p.Until, p.Refused
 	return status, nil
 }
 
-func (s *Service) pause(now time.Time, usage store.ModelUsage, backlog bool) model.Pause {
-	p := s.health.Shown(now, backlog)
-	if reset := s.budget.Renews(now); s.budget.Spent(usage) && p.State != model.Halted && p.Until.Before(reset) {
-		p = model.Pause{State: model.Waiting, Until: reset, Cause: "Today's calls have reached ONCEOVER_MODEL_DAILY_LIMIT."}
+func (c *caller) pause(now time.Time, usage store.ModelUsage, backlog bool) model.Pause {
+	p := c.health.Shown(now, backlog)
+	if reset := c.budget.Opens(model.Whole, usage, now); p.State != model.Halted && p.Until.Before(reset) {
+		p = model.Pause{State: model.Waiting, Until: reset, Cause: "Today's calls have reached their limit (ONCEOVER_MODEL_DAILY_LIMIT)."}
 	}
-	if s.config.Name == "" {
+	if c.config.Name == "" {
 		p = model.Pause{State: model.Off}
 	}
 	return p
@@ -72,22 +80,30 @@ func (s *Service) pause(now time.Time, usage store.ModelUsage, backlog bool) mod
 func (s *Service) Back(ctx context.Context) (time.Time, error) {
 	now := s.store.Clock.Now()
 	usage, err := s.store.ModelUsage(ctx, now)
-	if p := s.pause(now, usage, true); p.State != model.Off && p.State != model.Halted {
+	if p := s.current.Load().pause(now, usage, true); p.State != model.Off && p.State != model.Halted {
 		return p.Until, err
 	}
 	return now.AddDate(1, 0, 0), err
 }
 
-func sentence(p model.Pause) string {
-	switch p.State {
-	case model.Off:
+// Sentence gives the state in plain words, with any time in the reader's zone.
+func (s Status) Sentence(zone *time.Location) string {
+	at := s.ResumeAt.Add(time.Minute - 1).In(zone).Format("15:04")
+	if zone.String() == "UTC" {
+		at += " UTC"
+	}
+	switch {
+	case s.State == model.Off:
 		return "No model is set, so events keep their built-in summaries."
-	case model.Waiting:
-		minute := p.Until.UTC().Add(time.Minute - 1).Truncate(time.Minute)
-		return "Events are safe. Summaries resume at " + minute.Format("15:04") + " UTC."
-	case model.Down:
+	case s.Saving:
+		return "Events are safe. The day's last calls are kept for problems, wordings and what an admin asks for. Other summaries resume at " + at + "."
+	case s.State == model.Waiting && s.ResumeAt.IsZero():
+		return "Events are safe. Summaries resume when the provider takes calls again."
+	case s.State == model.Waiting:
+		return "Events are safe. Summaries resume at " + at + "."
+	case s.State == model.Down:
 		return "Events are safe. Summaries are delayed because the model is not answering."
-	case model.Halted:
+	case s.State == model.Halted:
 		return "Events are safe. Summaries are delayed until an admin checks the model's settings."
 	}
 	return "The model summarises events as they arrive."
@@ -105,18 +121,34 @@ type TestResult struct {
 // Test asks the model to summarise a made-up event, now, whatever the pause and
 // the budget. It can take as long as the model's timeout. Success ends a pause, and a failure begins one.
 func (s *Service) Test(ctx context.Context) TestResult {
-	if s.config.Name == "" {
-		return TestResult{Message: "No model is set. Set ONCEOVER_MODEL and OPENAI_BASE_URL, then restart."}
+	c := s.current.Load()
+	if c.config.Name == "" {
+		return TestResult{Message: "No model is set. Choose one under Settings, or set ONCEOVER_MODEL."}
 	}
-	started := s.store.Clock.Now()
-	r := s.probe(ctx, s.budget.Force)
+	result, r := c.test(ctx)
 	switch r.Problem.Action {
 	case model.Use:
-		s.health.Resume()
-		s.changed()
-	case model.Postpone:
+		c.health.Resume()
+		s.inbox.Changed()
+	case model.Postpone, model.Fail:
 	default:
-		s.health.Hold(r)
+		c.health.Hold(r)
 	}
-	return TestResult{OK: r.Problem == model.NoProblem, Message: r.Problem.Explain(), Detail: r.Detail, Line: r.Text, Took: s.store.Clock.Now().Sub(started)}
+	return result
+}
+
+// Try is [Service.Test] for settings that are not saved. It changes nothing but the day's count.
+func (s *Service) Try(ctx context.Context, config model.Config) (TestResult, error) {
+	c, err := s.newCaller(config)
+	if err != nil {
+		return TestResult{}, err
+	}
+	result, _ := c.test(ctx)
+	return result, nil
+}
+
+func (c *caller) test(ctx context.Context) (TestResult, model.Reply) {
+	started := c.store.Clock.Now()
+	r := c.probe(ctx, c.budget.Force)
+	return TestResult{OK: r.Problem == model.NoProblem, Message: r.Problem.Explain(), Detail: r.Detail, Line: r.Text, Took: c.store.Clock.Now().Sub(started)}, r
 }

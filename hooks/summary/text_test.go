@@ -11,11 +11,12 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	"onceover/hooks/model"
 	"onceover/hooks/store"
 )
 
 func promptOf(line, body string) string {
-	return Preview(store.Event{}, store.Body{Line: line, Bytes: []byte(body), ContentType: "application/x-www-form-urlencoded"})[1].Content
+	return Preview(model.Config{}, store.Event{}, store.Body{Line: line, Bytes: []byte(body), ContentType: "application/x-www-form-urlencoded"})[1].Content
 }
 
 func TestFieldsAreMaskedByKey(t *testing.T) {
@@ -120,14 +121,14 @@ func TestAnyEventGivesOneBoundedJSONObject(t *testing.T) {
 		if seed%5 == 0 {
 			body = []byte(text.Example(seed))
 		}
-		m := readMaterial(store.Event{Type: text.Example(seed + 1)}, store.Body{Line: text.Example(seed + 2), Bytes: body})
+		m, _ := readMaterial(store.Event{Type: text.Example(seed + 1)}, store.Body{Line: text.Example(seed + 2), Bytes: body})
 		for _, size := range []int{promptBytes, promptBytes / 9} {
 			data := m.data(size)
 			if len(data) > size || !json.Valid([]byte(data)) || !utf8.ValidString(data) || len(gjson.Parse(data).Map()) != 4 {
 				t.Fatalf("seed %d, size %d: %s", seed, size, data)
 			}
 		}
-		line := clean(text.Example(seed))
+		line := clean(text.Example(seed), maxLine)
 		if utf8.RuneCountInString(line) > maxLine || !utf8.ValidString(line) || strings.ContainsFunc(line, unicode.IsControl) {
 			t.Fatalf("seed %d: %q", seed, line)
 		}
@@ -156,7 +157,7 @@ func TestAnAnswerBecomesOneCleanLine(t *testing.T) {
 		strings.Repeat("1234567 ", 100):                     strings.Repeat("1234567 ", 36) + "1234567…",
 		strings.Repeat("注", 400):                            strings.Repeat("注", 299) + "…",
 	} {
-		if got := clean(answer); got != want {
+		if got := clean(answer, maxLine); got != want {
 			t.Errorf("%q\n got %q\nwant %q", answer, got, want)
 		}
 	}
@@ -164,21 +165,21 @@ func TestAnAnswerBecomesOneCleanLine(t *testing.T) {
 
 func TestALineMayHoldOnlyItsEventsLinks(t *testing.T) {
 	t.Parallel()
-	m := readMaterial(store.Event{}, store.Body{Bytes: []byte(`{"url":"https:\/\/shop.example.com\/orders\/12","site":"example.org.uk"}`)})
+	prompt := linePrompt(model.Config{}, store.Event{}, store.Body{Bytes: []byte(`{"url":"https:\/\/shop.example.com\/orders\/12","site":"example.org.uk"}`)})
 	for line, want := range map[string]bool{
-		"See https://shop.example.com/orders/12.":    true,
-		"An order at Shop.Example.com (paid)":        true,
-		"Changed main.go and Node.js, v1.2, 1.5/2.0": true,
-		"See https://shop.example.com/orders/1":      false,
-		"See https://shop.example.co":                false,
-		"See https://shop.example.com@example.net":   false,
-		"See [the order](HTTP://example.net/x)":      false,
-		"See www.example.test":                       false,
-		"See example.test/login":                     false,
-		"Sign in at ample.com or so":                 false,
-		"Sign in at example.org":                     false,
+		"See https://shop.example.com/orders/12.":  true,
+		"An order at Shop.Example.com (paid)":      true,
+		"Changed main.go and Node.js":              true,
+		"See https://shop.example.com/orders/1":    false,
+		"See https://shop.example.co":              false,
+		"See https://shop.example.com@example.net": false,
+		"See [the order](HTTP://example.net/x)":    false,
+		"See www.example.test":                     false,
+		"See example.test/login":                   false,
+		"Sign in at ample.com or so":               false,
+		"Sign in at example.org":                   false,
 	} {
-		if got := m.holdsLinks(line); got != want {
+		if got := prompt.Read(line).Problem == model.NoProblem; got != want {
 			t.Errorf("%s: got %t", line, got)
 		}
 	}

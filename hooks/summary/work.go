@@ -1,211 +1,171 @@
 package summary
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"time"
 
 	"onceover/hooks/memory"
 	"onceover/hooks/model"
 	"onceover/hooks/store"
-	"onceover/hooks/worker"
 )
 
 const (
 	// outageStreak is how many calls in a row may fail before the test prompt
 	// is asked whether the model is down.
 	outageStreak = 5
-	// An event is given up after maxAlone failures while no other event had one.
-	// When others fail too the model is flaky, and it gets maxAttempts.
+	// fewCalls is the most that one event or wording gets of a limited day.
+	fewCalls = 4
+	// With no limit, an event is given up after maxAlone failures while no other
+	// event had one. When others fail too the model is flaky, and it gets maxAttempts.
 	maxAlone    = 8
 	maxAttempts = 20
-	// leaseMargin covers the work around a call.
-	leaseMargin = 30 * time.Second
 )
 
-// choose gives the next call to an event that an admin asked for, else to a
-// run's, else to the newest. A run gives way to events that came after it, or
-// it could keep every new event waiting for weeks.
-func choose(due store.DueSummaries) int64 {
-	if due.Newest > due.RunUpTo {
-		due.OfRun = 0
-	}
-	return cmp.Or(due.Asked, due.OfRun, due.Newest)
-}
+var (
+	errPaused = errors.New("calls were paused meanwhile")
+	forTest   = store.Use{Purpose: store.ForTest}
+)
 
-func (s *Service) claim(ctx context.Context) (worker.Task, time.Time, error) {
-	// Not done at the start, which must succeed on a full disk.
-	if !s.freed {
-		if err := s.store.FreeSummaryLeases(); err != nil {
-			return nil, time.Time{}, fmt.Errorf("free old leases: %w", err)
+// further admits the calls that follow a claim's own. had is how many the work
+// has used before, and renew keeps its lease for so long as the next may take.
+func (c *caller) further(use store.Use, had int, renew func() error) func(context.Context) error {
+	return model.AfterFirst(func(ctx context.Context) error {
+		if had++; had >= fewCalls && c.config.CallsPerDay > 0 {
+			return model.ErrEnough
 		}
-		s.freed = true
-	}
-	now := s.store.Clock.Now()
-	p := s.health.Current(now)
-	if now.Before(p.Until) {
-		return nil, p.Until, nil
-	}
-	due, err := s.store.DueSummaries(ctx, now)
-	seq := choose(due)
-	if err != nil || seq == 0 {
-		return nil, due.Later, err
-	}
-	if p.NeedsProbe() {
-		return s.claimProbe(ctx, now)
-	}
-	var lease store.SummaryLease
-	later, err := s.budget.Take(ctx, now, func() (err error) {
-		lease, err = s.store.LeaseSummary(seq, now, now.Add(s.config.CallTimeout+leaseMargin))
-		return err
+		if err := renew(); err != nil {
+			return err
+		}
+		if err := c.await(ctx, use); err != nil {
+			return err
+		}
+		return renew() // the event may have been erased or barred during the wait
 	})
+}
+
+// await waits for the turn of one more call, and counts it.
+func (c *caller) await(ctx context.Context, use store.Use) error {
+	if c.health.Current(c.store.Clock.Now()).State != model.Ready {
+		return errPaused
+	}
+	if err := c.budget.Await(ctx, use); err != nil {
+		return err
+	}
+	if now := c.store.Clock.Now(); c.health.Current(now).State != model.Ready {
+		c.budget.Settle(use, []store.Try{{StartedAt: now, Free: true}})
+		return errPaused
+	}
+	return nil
+}
+
+func (c *caller) awaitTest(ctx context.Context) error { return c.budget.Await(ctx, forTest) }
+
+func (c *caller) summarise(ctx context.Context, event store.Event, lease store.SummaryLease, use store.Use) store.SummaryOutcome {
+	body, err := c.store.Body(ctx, lease.Seq)
 	if errors.Is(err, store.ErrNotFound) {
-		s.changed()
-		return nil, now, nil
-	}
-	if err != nil || !later.IsZero() {
-		return nil, later, err
-	}
-	return func(ctx context.Context) {
-		outcome := s.summarise(ctx, lease)
-		report(s.store.FinishSummary(lease, outcome)) // if not, the lease runs out
-		if outcome.State != store.SummaryPending {
-			s.changed()
-		}
-	}, time.Time{}, nil
-}
-
-// claimProbe tries a model that was down or halted. The test prompt goes in
-// place of an event, since a poisonous one would keep the pause up for ever.
-func (s *Service) claimProbe(ctx context.Context, now time.Time) (worker.Task, time.Time, error) {
-	if s.probing.Load() {
-		return nil, time.Time{}, nil
-	}
-	later, err := s.budget.Take(ctx, now, func() error { return s.budget.Count(now) })
-	if err != nil || !later.IsZero() {
-		return nil, later, err
-	}
-	s.probing.Store(true)
-	return func(ctx context.Context) {
-		defer s.probing.Store(false)
-		if s.works(s.probe(ctx, model.AfterFirst(s.budget.Await))) {
-			s.health.Resume()
-		}
-	}, time.Time{}, nil
-}
-
-func (s *Service) summarise(ctx context.Context, lease store.SummaryLease) store.SummaryOutcome {
-	event, eventErr := s.store.EventAt(ctx, lease.Seq)
-	body, bodyErr := s.store.Body(ctx, lease.Seq)
-	if err := errors.Join(eventErr, bodyErr); errors.Is(err, store.ErrNotFound) {
 		return store.SummaryOutcome{State: store.SummarySkipped}
 	} else if err != nil {
 		if ctx.Err() == nil {
 			report(fmt.Errorf("read the event: %w", err))
 		}
-		return store.SummaryOutcome{State: store.SummaryPending, Due: s.store.Clock.Now().Add(s.retries.After(1))}
+		return store.SummaryOutcome{State: store.SummaryPending, Due: c.store.Clock.Now().Add(c.retries.After(1))}
 	}
-
-	another := func(ctx context.Context) error {
-		renew := func() error {
-			return s.store.RenewSummary(lease, s.store.Clock.Now().Add(s.config.LongestWait()+s.config.CallTimeout+leaseMargin))
-		}
-		if err := renew(); err != nil {
-			return err
-		}
-		if err := s.budget.Await(ctx); err != nil {
-			return err
-		}
-		if s.health.Current(s.store.Clock.Now()).State != model.Ready {
-			return errPaused
-		}
-		return renew() // the event may have been erased or barred during the wait
+	renew := func() error {
+		return c.store.RenewSummary(lease, c.store.Clock.Now().Add(c.config.LongestWait()+c.config.CallTimeout+leaseMargin))
 	}
-	prompt := readMaterial(event, body).prompt()
-	memory.Release(ctx) // the prompt keeps only the start of a large body
-	r, tries := s.client.Ask(ctx, prompt, model.AfterFirst(another))
-	outcome := s.judge(ctx, lease, r, another)
+	prompt := linePrompt(c.config, event, body)
+	memory.Release(ctx) // the prompt keeps only a bounded part of a large body
+	r, tries := c.client.Ask(ctx, prompt, c.further(use, lease.Attempts, renew))
+	// The event waits for the test prompt's answer, so its lease must last.
+	confirm := func() bool {
+		return c.works(c.probe(ctx, func(ctx context.Context) error {
+			if err := renew(); err != nil {
+				return err
+			}
+			return c.await(ctx, forTest)
+		}))
+	}
+	outcome := c.judge(lease, r, c.budget.Settle(use, tries), confirm)
 	outcome.Tries = tries
 	return outcome
 }
 
-var errPaused = errors.New("calls were paused meanwhile")
-
-// judge decides what a reply means for its event and for the worker.
-func (s *Service) judge(ctx context.Context, lease store.SummaryLease, r model.Reply, another func(context.Context) error) store.SummaryOutcome {
-	requeued := store.SummaryOutcome{State: store.SummaryPending}
-	failed := store.SummaryOutcome{State: store.SummaryFailed, Charged: true}
+// judge decides what a reply, for which so many calls were paid, means for its event
+// and for the worker. confirm sends the test prompt, and reports whether it was answered.
+func (c *caller) judge(lease store.SummaryLease, r model.Reply, paid int, confirm func() bool) store.SummaryOutcome {
+	requeued, failed := store.SummaryOutcome{State: store.SummaryPending}, store.SummaryOutcome{State: store.SummaryFailed}
+	attempts := lease.Attempts + paid
+	hadEnough := attempts >= fewCalls && c.config.CallsPerDay > 0
 	switch r.Problem.Action {
 	case model.Use:
-		s.health.Answered()
-		return store.SummaryOutcome{State: store.SummaryDone, Line: r.Text, By: s.config.Name}
+		c.health.Answered()
+		c.written.Add(1)
+		return store.SummaryOutcome{State: store.SummaryDone, Line: r.Text, By: c.config.Name}
 	case model.Fail:
-		s.health.Answered()
+		c.health.Answered()
 		return failed
-	case model.Postpone:
-		return requeued
-	case model.Wait, model.Halt, model.Outage:
+	case model.Postpone, model.Wait, model.Halt, model.Outage:
 		// If it is this event that draws the rate limit, let another go first.
-		if p, repeated := s.health.Hold(r); repeated && r.Problem == model.RateLimited {
-			requeued.Due = p.Until.Add(s.config.CallBackoff)
+		if r.Problem.Action != model.Postpone {
+			if p, repeated := c.health.Hold(r); repeated && r.Problem == model.RateLimited {
+				requeued.Due = p.Until.Add(c.config.CallBackoff)
+			}
+		}
+		// The calls before the one that was cut short count, or they could be made again and again.
+		if requeued.Charged = paid; paid > 0 && hadEnough {
+			return failed
 		}
 		return requeued
 	case model.Confirm:
-		if s.works(s.probe(ctx, another)) {
+		if confirm() {
 			return failed
 		}
-		requeued.Due = s.store.Clock.Now().Add(s.retries.After(1))
+		requeued.Due = c.store.Clock.Now().Add(c.retries.After(1))
 		return requeued
 	}
 
-	if s.health.Current(s.store.Clock.Now()).NeedsProbe() {
+	if c.health.Current(c.store.Clock.Now()).NeedsProbe() {
 		return requeued
 	}
-	attempts := lease.Attempts + 1
-	streak, alone := s.health.Failed(lease.Seq, r)
-	exhausted := attempts >= maxAttempts || min(attempts, alone) >= maxAlone
+	streak, alone := c.health.Failed(lease.Seq, r)
+	exhausted := hadEnough || attempts >= maxAttempts || min(attempts, alone) >= maxAlone
 	switch {
 	case !exhausted && streak < outageStreak:
-		s.health.Charged(lease.Seq)
-	case !s.works(s.probe(ctx, another)):
+		c.health.Charged(lease.Seq)
+	case !confirm():
 		return requeued
 	case exhausted:
 		return failed
 	}
-	requeued.Charged, requeued.Due = true, s.store.Clock.Now().Add(max(r.Hint, s.retries.After(attempts)))
+	requeued.Charged, requeued.Due = paid, c.store.Clock.Now().Add(max(r.Hint, c.retries.After(attempts)))
 	return requeued
 }
 
 // works reports whether the test prompt's reply came from a working model. If
 // it shows the opposite, calls are paused.
-func (s *Service) works(r model.Reply) bool {
+func (c *caller) works(r model.Reply) bool {
 	switch r.Problem.Action {
 	case model.Use, model.Fail:
-		s.health.Answered()
+		c.health.Answered()
 		return true
 	case model.Postpone:
 	default:
-		s.health.Hold(r)
+		c.health.Hold(r)
 	}
 	return false
 }
 
-// probe asks for the summary of a made-up event that no provider objects to.
-func (s *Service) probe(ctx context.Context, admit func(context.Context) error) model.Reply {
-	r, tries := s.client.Ask(ctx, readMaterial(store.Event{Type: "order.paid"}, store.Body{
+// probe asks for the summary of a made-up event that no provider objects to. Any line shows that the model works.
+func (c *caller) probe(ctx context.Context, admit func(context.Context) error) model.Reply {
+	prompt := linePrompt(c.config, store.Event{Type: "order.paid"}, store.Body{
 		Line:  "Order 1001 paid",
 		Bytes: []byte(`{"test_prompt":true,"order":1001,"status":"paid","total":"19.99","currency":"USD"}`),
-	}).prompt(), admit)
-	var usage store.ModelUsage
-	for _, try := range tries {
-		usage.Tokens += try.InputTokens + try.OutputTokens
-	}
-	if usage.Tokens > 0 {
-		report(s.store.AddModelUsage(s.store.Clock.Now(), usage))
-	}
+	})
+	prompt.Read = readLine
+	r, tries := c.client.Ask(ctx, prompt, admit)
+	c.budget.Settle(forTest, tries)
 	if r.Problem == model.TooLarge {
 		r.Problem = model.RefusedRequest // not even the smallest prompt fits
 	}

@@ -38,14 +38,14 @@ func TestTheModelGetsThePreviewAndItsTryIsKept(t *testing.T) {
 		sent = append(sent, model.Message{Role: message.Get("role").Str, Content: message.Get("content").Str})
 	}
 	// After the summary too: the hint is the built-in line, not the current one.
-	if preview := summary.Preview(f.event(event), must(f.db.Body(t.Context(), event.Seq))); !slices.Equal(sent, preview) {
+	if preview := summary.Preview(f.Config(), f.event(event), must(f.db.Body(t.Context(), event.Seq))); !slices.Equal(sent, preview) {
 		t.Errorf("sent %v, previewed %v", sent, preview)
 	}
 	equal(t, "key", request.Authorization, "Bearer "+summarytest.Key)
 	equal(t, "author", f.event(event).SummaryBy, summarytest.Model)
 	try := f.tries(event)[0]
 	try.StartedAt, try.Took = time.Time{}, 0
-	equal(t, "try", try, store.Try{Number: 1, Model: summarytest.Model, InputTokens: 100, OutputTokens: 10})
+	equal(t, "try", try, store.Try{Number: 1, Line: "Model: Event a", Model: summarytest.Model, InputTokens: 100, OutputTokens: 10})
 	status := f.status()
 	equal(t, "status", fmt.Sprint(status.State, status.Backlog, status.CallsToday, status.TokensToday, status.OldestWaiting.IsZero()), "ready0 1 110 true")
 }
@@ -70,7 +70,7 @@ func TestAnOutageCostsNoAttemptsAndEndsByItself(t *testing.T) {
 			status := f.status()
 			equal(t, "state", status.State, c.state)
 			equal(t, "delayed", status.Delayed(), true)
-			contains(t, status.Sentence, "Events are safe", "delayed")
+			contains(t, status.Sentence(time.UTC), "Events are safe", "delayed")
 			if calls := f.model.Calls("Event e"); calls > 5 {
 				t.Errorf("%d calls for events during the outage", calls)
 			}
@@ -100,7 +100,10 @@ func TestPoisonousEventsBlockNoOther(t *testing.T) {
 			f := setUp(t, shortWaits)
 			f.model.Script(poisoned(c.reply))
 			f.add(append(ids("good", 5), ids("poison", c.poisons)...)...)
-			for f.status().Backlog > 0 {
+			for turns := 0; f.status().Backlog > 0; turns++ {
+				if turns == 1000 {
+					t.Fatalf("the queue does not empty: %+v", f.status())
+				}
 				if !f.step() {
 					f.sql(`UPDATE summary_queue SET due = 0`)
 				}
@@ -162,11 +165,12 @@ func TestOnlyTheLatestTriesAreKept(t *testing.T) {
 
 func TestTheDailyLimitHoldsUnderConcurrencyUntilTheNextDay(t *testing.T) {
 	f := setUp(t, "ONCEOVER_MODEL_DAILY_LIMIT=5", "ONCEOVER_MODEL_CONCURRENCY=8")
+	f.db.Clock.Advance(11*time.Hour + 45*time.Minute) // no call is kept back any more
 	f.add(ids("e", 8)...)
 	f.run()
 	f.await("five are done", func() bool { return f.status().Backlog == 3 })
 	status := f.status()
-	equal(t, "sentence", status.Sentence, "Events are safe. Summaries resume at 00:00 UTC.")
+	equal(t, "sentence", status.Sentence(time.UTC), "Events are safe. Summaries resume at 00:00 UTC.")
 	equal(t, "calls", f.model.Calls(""), 5)
 	equal(t, "the oldest wait", f.number(`SELECT count(*) FROM events WHERE summary_state = 'pending' AND event_id < 'e3'`), 3)
 
@@ -273,7 +277,7 @@ func TestTurningASourceOffKeepsItsWaitingEventsFromTheModel(t *testing.T) {
 	event := f.add(ids("e", 250)...)
 	f.sql(`UPDATE sources SET skip_model = TRUE`)
 	// The worker may get there before the queue is tidied.
-	task, _, err := f.jobs[1].Claim(t.Context())
+	task, _, err := f.jobs[callJob].Claim(t.Context())
 	equal(t, "a task", task == nil && err == nil, true)
 	f.drain()
 	equal(t, "calls", f.model.Calls(""), 0)

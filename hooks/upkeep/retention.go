@@ -41,18 +41,19 @@ type Overdue struct {
 // first surveys what is past the limit, then prunes it.
 type Retention struct {
 	store  *store.Store
-	Days   int
+	days   atomic.Int64 // 0 keeps everything
 	pruned func()
 
-	phase   func(context.Context) error // nil between passes
-	next    time.Duration               // monotonic
-	cutoff  time.Time
-	last    int64 // no event past this seq is old enough
-	after   int64 // the seq that the phase has reached
-	started time.Duration
-	gap     time.Duration
-	found   Overdue
-	due     bool // the survey found something to prune
+	phase    func(context.Context) error // nil between passes
+	next     time.Duration               // monotonic
+	passDays int                         // what the pass goes by
+	cutoff   time.Time
+	last     int64 // no event past this seq is old enough
+	after    int64 // the seq that the phase has reached
+	started  time.Duration
+	gap      time.Duration
+	found    Overdue
+	due      bool // the survey found something to prune
 
 	confirmed atomic.Bool // the next pass is due at once
 	mu        sync.Mutex
@@ -61,7 +62,19 @@ type Retention struct {
 
 // NewRetention returns the pruner of events older than so many days. It calls pruned after a pass that removed any.
 func NewRetention(s *store.Store, days int, pruned func()) *Retention {
-	return &Retention{store: s, Days: days, pruned: pruned}
+	r := &Retention{store: s, pruned: pruned}
+	r.SetDays(days)
+	return r
+}
+
+// Days returns how long bodies are kept, or 0 for good.
+func (r *Retention) Days() int { return int(r.days.Load()) }
+
+// SetDays changes that. A pass under way ends after the step that it is in.
+func (r *Retention) SetDays(days int) {
+	if r.days.Swap(int64(days)) != int64(days) {
+		r.report(func(o *Overdue) { *o = Overdue{} })
+	}
 }
 
 // Overdue returns what the latest survey found, less what has been pruned since.
@@ -88,13 +101,18 @@ func (r *Retention) Job() worker.Job { return worker.Step("retention", worker.Yi
 
 func (r *Retention) step(ctx context.Context) (time.Time, error) {
 	now := r.store.Clock.Now()
+	if days := r.Days(); days != r.passDays {
+		r.passDays, r.phase, r.next = days, nil, 0
+	}
 	switch {
+	case r.passDays == 0:
+		return time.Time{}, nil
 	case r.phase != nil:
 		return now, r.phase(ctx)
 	case r.store.Clock.Monotonic() < r.next && !r.confirmed.Swap(false):
 		return now.Add(time.Second), nil
 	}
-	cutoff, jump, err := cutoffOf(ctx, r.store, r.Days)
+	cutoff, jump, err := cutoffOf(ctx, r.store, r.passDays)
 	if err != nil {
 		return now, err
 	}

@@ -18,10 +18,10 @@ func HeldDays(retentionDays int) int {
 	return min(retentionDays, most)
 }
 
-// HeldExpiry returns the job that deletes the held requests that are older than so many days.
-func HeldExpiry(s *store.Store, days int) worker.Job {
+// HeldExpiry returns the job that deletes the held requests that are older than days says.
+func HeldExpiry(s *store.Store, days func() int) worker.Job {
 	return worker.Step("expiry of held requests", worker.Yielding, func(ctx context.Context) (time.Time, error) {
-		cutoff, _, err := cutoffOf(ctx, s, days)
+		cutoff, _, err := cutoffOf(ctx, s, days())
 		if err != nil {
 			return time.Time{}, err
 		}

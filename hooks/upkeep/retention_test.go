@@ -155,7 +155,7 @@ func TestWorkUnderWayCannotBringErasedContentBack(t *testing.T) {
 	arrival := f.Arrival("private")
 	arrival.Events[0].Retry = "the sender's words"
 	event := f.Add(arrival)
-	lease, err := f.LeaseSummary(event.Seq, now, now.Add(time.Minute))
+	lease, err := f.LeaseSummary(event.Seq, store.Use{}, now, now.Add(time.Minute))
 	f.must(err)
 
 	f.must(f.Erase(event.Seq, redact.WithoutItem))

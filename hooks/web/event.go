@@ -79,8 +79,11 @@ func (s *Site) event(e *core.RequestEvent) error {
 		return err
 	}
 	page.ModelNotice = modelNotice(model, zoneOf(e))
+	if page.Skipped, err = s.Store.SkipReason(ctx, event.Seq); err != nil {
+		return err
+	}
 	if roleOf(e) == admin {
-		if page.Admin, err = s.eventAdmin(ctx, event, body, model); err != nil {
+		if page.Admin, err = s.eventAdmin(ctx, event, body); err != nil {
 			return err
 		}
 	}

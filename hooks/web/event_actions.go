@@ -10,7 +10,6 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/forward"
-	"onceover/hooks/model"
 	"onceover/hooks/redact"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
@@ -18,31 +17,16 @@ import (
 )
 
 // eventAdmin gathers what the background work did with an event.
-func (s *Site) eventAdmin(ctx context.Context, event store.Event, body store.Body, status summary.Status) (a *views.EventAdmin, err error) {
-	source := s.Sources.ByID(event.SourceID)
-	a = &views.EventAdmin{UsesModel: status.State != model.Off && source != nil && !source.SkipModel}
+func (s *Site) eventAdmin(ctx context.Context, event store.Event, body store.Body) (a *views.EventAdmin, err error) {
+	a = &views.EventAdmin{UsesModel: s.Summaries.MayAsk(event.SourceID, event.Type) == nil}
 	if event.Removed == "" {
-		a.Prompt = summary.Preview(event, body)
+		a.Prompt = summary.Preview(s.Summaries.Config(), event, body)
 	}
 	if a.Tries, err = s.Store.Tries(ctx, event.Seq); err != nil {
 		return nil, err
 	}
 	a.Forwards, a.Misses, err = s.Forwarder.Of(ctx, event)
 	return a, err
-}
-
-func (s *Site) summariseAgain(e *core.RequestEvent) error {
-	event, err := s.eventOf(e)
-	if err != nil {
-		return err
-	}
-	switch err := s.Summaries.Again(event); {
-	case errors.Is(err, summary.ErrNoModel), errors.Is(err, summary.ErrBodyGone), errors.Is(err, summary.ErrSourceOff):
-		return e.BadRequestError(err.Error(), nil)
-	case err != nil:
-		return err
-	}
-	return s.done(e, "/events/"+event.ID, views.Good, "The model is asked again. This line stays until it has written a new one.")
 }
 
 func (s *Site) confirmForward(e *core.RequestEvent) error {

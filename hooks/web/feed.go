@@ -126,11 +126,7 @@ func modelNotice(status summary.Status, zone *time.Location) string {
 	if !status.Delayed() && (status.State != model.Off || status.Backlog == 0) {
 		return ""
 	}
-	resume := status.ResumeAt.Add(time.Minute - 1).In(zone)
-	if _, offset := resume.Zone(); status.State == model.Waiting && offset != 0 {
-		return status.Sentence + " That is " + resume.Format("15:04") + " your time."
-	}
-	return status.Sentence
+	return status.Sentence(zone)
 }
 
 // coverage says what a search that found nothing could not have seen.
@@ -138,9 +134,7 @@ func (s *Site) coverage(ctx context.Context, filter store.Filter) (c views.Cover
 	if c.From, err = s.Store.FirstStart(ctx); err != nil {
 		return c, err
 	}
-	if c.To = time.Now(); s.Retention != nil {
-		c.RetentionDays = s.Retention.Days
-	}
+	c.To, c.RetentionDays = time.Now(), s.Retention.Days()
 	if c.FromFirstStart = !filter.From.After(c.From); !c.FromFirstStart {
 		c.From = filter.From
 	}

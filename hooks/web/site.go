@@ -15,6 +15,7 @@ import (
 	"onceover/hooks/intake"
 	"onceover/hooks/monitor"
 	"onceover/hooks/relay"
+	"onceover/hooks/settings"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
 	"onceover/hooks/upkeep"
@@ -35,7 +36,8 @@ type Site struct {
 	API http.Handler
 
 	Version   string
-	Retention *upkeep.Retention // nil when everything is kept
+	Retention *upkeep.Retention
+	Settings  *settings.Service
 	PublicURL *url.URL
 	// TokenFromEnvironment says that each start sets the default source's secret.
 	TokenFromEnvironment bool
@@ -55,7 +57,7 @@ type route struct {
 const get, post = http.MethodGet, http.MethodPost
 
 func (s *Site) routes() []route {
-	return slices.Concat(s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), []route{
+	return slices.Concat(s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), s.summaryRoutes(), []route{
 		{get, "/login", guest, s.loginPage},
 		{post, "/login", guest, s.login},
 		{post, "/logout", guest, s.logout},
@@ -67,7 +69,6 @@ func (s *Site) routes() []route {
 		{get, "/events/{id}", viewer, s.event},
 		{get, "/events/{id}/body", viewer, s.eventBody},
 
-		{post, "/events/{id}/summarise", admin, s.summariseAgain},
 		{get, "/events/{id}/forward", admin, s.confirmForward},
 		{post, "/events/{id}/forward", admin, s.forwardAgain},
 		{get, "/events/{id}/erase", admin, s.confirmErase},

@@ -67,7 +67,7 @@ func (s *Site) showSourceForm(e *core.RequestEvent, status int, problem string) 
 		return err
 	}
 	form := optionFields(source.Kind, source.Options)
-	maps.Copy(form, url.Values{"name": {source.Name}, "slug": {source.Slug}, "skip_model": checked(source.SkipModel)})
+	maps.Copy(form, url.Values{"name": {source.Name}, "slug": {source.Slug}, "skip_model": checked(source.SkipModel), "model_types": {strings.Join(source.ModelTypes, ", ")}})
 	form.Set(views.VersionField, source.UpdatedAt.Format(types.DefaultDateLayout))
 	if source.QuietMinutes > 0 {
 		form.Set("quiet_minutes", strconv.Itoa(source.QuietMinutes))
@@ -122,6 +122,7 @@ func (s *Site) saveSource(e *core.RequestEvent, source *intake.Source, record *c
 	record.Set("slug", trimmed(e, "slug"))
 	record.Set("quiet_minutes", quiet)
 	record.Set("skip_model", trimmed(e, "skip_model") != "")
+	record.Set("model_types", listOf(e, "model_types"))
 	options := optionsOf(source.Kind, source.Options, e.Request.PostForm)
 	record.Set("options", options)
 	refused, err := save(e, record)

@@ -28,12 +28,7 @@ func idIn(text string) int64 {
 	return id
 }
 
-func (s *Site) heldDays() int {
-	if s.Retention == nil {
-		return upkeep.HeldDays(0)
-	}
-	return upkeep.HeldDays(s.Retention.Days)
-}
+func (s *Site) heldDays() int { return upkeep.HeldDays(s.Retention.Days()) }
 
 func (s *Site) heldList(e *core.RequestEvent) error {
 	source, err := s.sourceOf(e)

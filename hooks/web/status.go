@@ -36,29 +36,29 @@ func (s *Site) status(e *core.RequestEvent) error {
 func (s *Site) testModel(e *core.RequestEvent) error {
 	result := s.Summaries.Test(e.Request.Context())
 	if result.OK {
-		return s.done(e, "/status", views.Good, fmt.Sprintf("%s In %s it wrote: %s", result.Message, result.Took.Round(time.Millisecond), result.Line))
+		return s.done(e, "/status", views.Good, testInWords(result))
 	}
-	if result.Detail != "" {
-		result.Message += " The provider said: " + result.Detail
+	return s.done(e, "/status", views.Bad, testInWords(result))
+}
+
+func testInWords(result summary.TestResult) string {
+	switch {
+	case result.OK:
+		return fmt.Sprintf("%s In %s it wrote: %s", result.Message, result.Took.Round(time.Millisecond), result.Line)
+	case result.Detail != "":
+		return result.Message + " The provider said: " + result.Detail
 	}
-	return s.done(e, "/status", views.Bad, result.Message)
+	return result.Message
 }
 
 func stateOf(e *core.RequestEvent) store.SummaryState {
 	return store.SummaryState(e.Request.PathValue("state"))
 }
 
-func refuseBulk(e *core.RequestEvent, err error) error {
-	if errors.Is(err, summary.ErrNoModel) || errors.Is(err, summary.ErrState) {
-		return e.BadRequestError(err.Error(), nil)
-	}
-	return err
-}
-
 func (s *Site) confirmSummariseAll(e *core.RequestEvent) error {
 	n, err := s.Summaries.CountAgain(e.Request.Context(), stateOf(e))
 	if err != nil {
-		return refuseBulk(e, err)
+		return refuseToAsk(e, err)
 	}
 	if n == 0 {
 		return s.done(e, "/status", views.Plain, "None of them can be summarised: their bodies are gone, or their sources have the model turned off.")
@@ -66,21 +66,21 @@ func (s *Site) confirmSummariseAll(e *core.RequestEvent) error {
 	return s.show(e, views.Confirm(views.Confirmation{
 		Question: "Summarise " + views.Count(n, string(stateOf(e))+" event") + " again?", Button: "Summarise again",
 		Explanation: "Each takes a call to the model, within its limits, and keeps its line until a new one is stored. " +
-			"Events whose body is gone, or whose source has the model turned off, are left out.",
+			"Events whose body is gone, that their source keeps from the model, or that an admin has corrected, are left out.",
 		Action: e.Request.URL.Path, Back: "/status"}))
 }
 
 func (s *Site) summariseAll(e *core.RequestEvent) error {
 	n, err := s.Summaries.AgainAll(e.Request.Context(), stateOf(e))
 	if err != nil {
-		return refuseBulk(e, err)
+		return refuseToAsk(e, err)
 	}
 	return s.done(e, "/status", views.Good, "Summarising "+views.Count(n, "event")+" again.")
 }
 
 func (s *Site) stopSummariseAll(e *core.RequestEvent) error {
 	if err := s.Summaries.StopAgain(stateOf(e)); err != nil {
-		return refuseBulk(e, err)
+		return refuseToAsk(e, err)
 	}
 	return s.done(e, "/status", views.Good, "Stopped. The events that were queued already still get their turn.")
 }

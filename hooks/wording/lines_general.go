@@ -26,6 +26,7 @@ func Usual() Wording {
 	return Wording{
 		subjects: "data.object|data|payload|resource|object|event",
 		ownText:  true,
+		problems: []string{byItsWords},
 		keyFacts: []labelled{
 			{"Text", "text"}, {"Order", orderPaths}, {"Invoice", invoicePaths}, {"", titlePaths}, {"", amountPaths},
 			{"Status", statusPaths}, {"Email", emailPaths}, {"Customer", customerPaths},

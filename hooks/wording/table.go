@@ -1,10 +1,6 @@
 package wording
 
 import (
-	"path"
-	"slices"
-	"strings"
-
 	"onceover/hooks/payload"
 )
 
@@ -41,20 +37,4 @@ func New(t Table) Wording {
 		subjects: t.Subjects, lines: t.Lines, lineKey: t.LineKey, money: t.Money,
 		keyFacts: pairs(t.KeyFacts), references: pairs(t.References), isNoise: t.IsNoise, problems: t.Problems,
 	}
-}
-
-// IsProblem reports whether an event says that something went wrong, such as a failed payment.
-func (w *Wording) IsProblem(eventType string, doc payload.Doc) bool {
-	key := eventType
-	if w.lineKey != nil && len(w.problems) > 0 {
-		subject, _ := w.subject(payload.Index(doc.Get("")))
-		key = w.lineKey(eventType, subject)
-	}
-	return slices.ContainsFunc(w.problems, func(pattern string) bool { return fits(pattern, eventType) || fits(pattern, key) })
-}
-
-func fits(pattern, name string) bool {
-	// path.Match would stop a * at a slash.
-	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-	return ok
 }

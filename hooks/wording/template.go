@@ -4,44 +4,38 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/bojanz/currency"
+
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
 )
 
 const maxValueRunes = 80
 
-// template fills the entries of wording.lines from one event:
-//
-//	{number|id}            the first of these paths that has a value
-//	{total:money}          an amount, by the sender's convention
-//	{total:money cur}      the same, with the currency at that path if it is there
-//	{status:verb}          a code in words, in the past tense; :words leaves the tense
-//	{commits.#:n commit}   "3 commits"; none counts as missing
-//	{ref:ref} {after:sha}  a branch or tag without refs/…/, and a short hash
-//	{message:first}        the first line
-//	{body:plain}           HTML as the text that it shows
-//	{@type} {@verb}        the type in words, and only its end
-//	[ for {email}]         left out when a value inside is missing; cannot nest
-//
+// template fills a template from one event. docs/wordings.md describes the
+// language. A preset's templates are trusted; any other has been through [Parse].
 // A missing value outside brackets fails the whole template.
 type template struct {
 	wording *Wording
 	subject payload.Object
 	// eventType is the sender's; verb is the end of the entry's key.
 	eventType, verb string
+	skipsHidden     bool // a hidden value counts as missing
 }
 
 func (t template) fill(text string) (string, bool) {
 	line := make([]byte, 0, 256)
 	optionalFrom, complete := -1, true
 	for {
-		at := strings.IndexAny(text, "{[]")
+		at := strings.IndexAny(text, `{[]\`)
 		if at < 0 {
 			return string(append(line, text...)), true
 		}
 		mark := text[at]
 		line, text = append(line, text[:at]...), text[at+1:]
 		switch mark {
+		case '\\':
+			line, text = append(line, text[0]), text[1:]
 		case '[':
 			optionalFrom, complete = len(line), true
 		case ']':
@@ -70,7 +64,7 @@ func (t template) value(placeholder string) string {
 	}
 	paths, format, _ := strings.Cut(placeholder, ":")
 	path, text := t.subject.Find(paths)
-	if text == "" {
+	if text == "" || text == redact.Hidden && t.skipsHidden {
 		return ""
 	}
 	if format == "words" || format == "verb" {
@@ -78,11 +72,15 @@ func (t template) value(placeholder string) string {
 	}
 	switch format, noun, _ := strings.Cut(format, " "); format {
 	case "money":
-		code := currencyOf(t.subject, path)
-		if noun != "" {
-			code = cmp.Or(t.subject.Text(noun), code)
+		return t.wording.formatMoney(text, t.currency(path, noun))
+	case "minor":
+		return ISOMinorMoney(strings.TrimSpace(text), t.currency(path, noun))
+	case "major":
+		return MajorMoney(strings.TrimSpace(text), t.currency(path, noun))
+	case "date":
+		if at := payload.ParseTime(text); !at.IsZero() {
+			return at.Format("2 Jan 2006")
 		}
-		return t.wording.formatMoney(text, code)
 	case "words":
 		text = words(text)
 	case "verb":
@@ -102,4 +100,15 @@ func (t template) value(placeholder string) string {
 		text = text[:min(len(text), 7)]
 	}
 	return redact.SafeLine(text, maxValueRunes)
+}
+
+// currency is that of the amount at path. named, if not empty, is a path to it or its code.
+func (t template) currency(path, named string) string {
+	var code string
+	if named != "" {
+		if code = t.subject.Text(named); code == "" && currency.IsValid(named) {
+			code = named
+		}
+	}
+	return strings.TrimSpace(cmp.Or(code, currencyOf(t.subject, path)))
 }

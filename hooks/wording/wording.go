@@ -35,6 +35,7 @@ type Wording struct {
 	// isNoise names the keys that only repeat others or only serve programs.
 	isNoise  func(key string) bool
 	problems []string
+	own      []Own
 }
 
 // labelled names the first value found among paths.
@@ -50,22 +51,41 @@ func (w *Wording) subject(body payload.Object) (subject payload.Object, path str
 	return body, ""
 }
 
-// Line gives the sender's text, else the template's line for this type, else a
-// general one. It holds no secret.
+// Origin says what made a line.
+type Origin int
+
+// The origins, from the least to the most particular.
+const (
+	General  Origin = iota // nothing is known of the type
+	Declared               // the sender's own text, or the preset's template
+	Worded                 // one of the source's own wordings
+)
+
+// Line is [Wording.Describe] without the origin.
 func (w *Wording) Line(eventType string, body payload.Object) string {
+	line, _ := w.Describe(eventType, body)
+	return line
+}
+
+// Describe gives the line of the source's own wording, else the sender's text,
+// else the preset's line for this type, else a general one. It holds no secret.
+func (w *Wording) Describe(eventType string, body payload.Object) (string, Origin) {
+	if line := w.ownLine(eventType, body); line != "" {
+		return line, Worded
+	}
 	// A declared line reads no secret field, so the whole body need be searched only for a copy of one.
 	line := w.declaredLine(eventType, body)
 	if line != "" && !redact.Touches(line, body) {
-		return line
+		return line, Declared
 	}
 	if safe := redact.Object(body); safe.Raw != body.Raw {
 		body, line = safe, w.declaredLine(eventType, safe)
 	}
 	if line != "" {
-		return line
+		return line, Declared
 	}
 	subject, _ := w.subject(body)
-	return payload.Line(w.generalLine(eventType, body, subject), maxLineRunes)
+	return payload.Line(w.generalLine(eventType, body, subject), maxLineRunes), General
 }
 
 // declaredLine gives the sender's text or the template's line, and "" with neither.
@@ -82,7 +102,7 @@ func (w *Wording) declaredLine(eventType string, body payload.Object) string {
 	}
 	if w.lines != nil {
 		family, verb := splitType(key)
-		t := template{w, subject, eventType, verb}
+		t := template{wording: w, subject: subject, eventType: eventType, verb: verb}
 		for _, entry := range [...]string{key, family + "*", "*"} {
 			if line, ok := t.fill(w.lines[entry]); ok && line != "" {
 				return payload.Line(capitalise(line), maxLineRunes)

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // Reply is one scripted answer.
@@ -22,8 +24,13 @@ type Reply struct {
 	Cut   bool            // the connection is closed in place of an answer
 }
 
-// Echo answers "Model: " and the event's built-in line.
-func Echo(r Request) Reply { return Text("Model: " + r.Hint()) }
+// Echo answers "Model: " and the event's built-in line or, for a wording, the type and its first path.
+func Echo(r Request) Reply {
+	if r.IsWording() {
+		return Text("{@type}: {" + gjson.Get(r.Event(), "paths.@keys.0").Str + "}")
+	}
+	return Text("Model: " + r.Hint())
+}
 
 // Text is a finished answer that used 100 tokens in and 10 out.
 func Text(content string) Reply { return Finish(content, "stop") }

@@ -38,6 +38,9 @@ func (r Request) Hint() string { return gjson.Get(r.Event(), "built_in_line").St
 // IsTest reports whether this is the fixed test prompt and not an event.
 func (r Request) IsTest() bool { return gjson.Get(r.Event(), "fields.test_prompt").Bool() }
 
+// IsWording reports whether a type's template is asked for and not an event's line.
+func (r Request) IsWording() bool { return gjson.Get(r.Event(), "paths").Exists() }
+
 // Server records calls and answers them as scripted. The script may be changed
 // at any time, from any goroutine.
 type Server struct {

@@ -1,0 +1,121 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/store"
+	"onceover/hooks/summary"
+	"onceover/hooks/wording"
+	"onceover/views"
+)
+
+const maxSummary = 300
+
+func (s *Site) editSummary(e *core.RequestEvent) error {
+	event, err := s.correctable(e)
+	if err != nil {
+		return err
+	}
+	return s.show(e, views.CorrectSummary(event, views.Form{Values: url.Values{"summary": {event.Summary}}}))
+}
+
+func (s *Site) correctable(e *core.RequestEvent) (store.Event, error) {
+	event, err := s.eventOf(e)
+	if err == nil && event.Removed == store.Erased {
+		err = bodyGone(e, event)
+	}
+	return event, err
+}
+
+func (s *Site) correctSummary(e *core.RequestEvent) error {
+	event, err := s.correctable(e)
+	if err != nil {
+		return err
+	}
+	line := payload.Line(e.Request.PostFormValue("summary"), 2*maxSummary)
+	switch {
+	case line == "" || utf8.RuneCountInString(line) > maxSummary:
+		return s.refuse(e, views.CorrectSummary(event, refusedForm(e, "summary", "A summary has from 1 to 300 characters.")))
+	case line == event.Summary:
+		return s.done(e, "/events/"+event.ID, views.Plain, "The summary is as it was.")
+	}
+	record, err := e.App.FindRecordById("events", event.ID)
+	if err != nil {
+		return err
+	}
+	record.Set("summary", line)
+	if err := e.App.Save(record); err != nil {
+		return err
+	}
+	return s.done(e, "/events/"+event.ID, views.Good, "The summary is corrected. Forwards that have gone out keep the old one.")
+}
+
+func (s *Site) undoCorrection(e *core.RequestEvent) error {
+	event, err := s.correctable(e)
+	if err != nil {
+		return err
+	}
+	builtIn := store.NewLine{Seq: event.Seq}
+	body, err := s.Store.Body(e.Request.Context(), event.Seq)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	if source := s.Sources.ByID(event.SourceID); err == nil && source != nil {
+		builtIn.Line = body.Line
+		if line, origin := summary.Read(store.Whole{Event: event, Body: body}).Line(&source.Kind.Wording); origin == wording.Worded {
+			builtIn.Line, builtIn.Worded = line, true
+		}
+	}
+	switch err := s.Summaries.UndoCorrection(builtIn); {
+	case errors.Is(err, store.ErrNotFound) && event.SummaryBy == store.ByAdmin:
+		return s.done(e, "/events/"+event.ID, views.Warn, "The earlier summary is no longer known, so the correction stays.")
+	case errors.Is(err, store.ErrNotFound):
+		return s.done(e, "/events/"+event.ID, views.Plain, "This summary is not a correction, so there is nothing to undo.")
+	case err != nil:
+		return err
+	}
+	return s.done(e, "/events/"+event.ID, views.Good, "The correction is undone.")
+}
+
+func (s *Site) confirmSummariseAgain(e *core.RequestEvent) error {
+	event, err := s.eventOf(e)
+	if err != nil {
+		return err
+	}
+	if event.SummaryBy != store.ByAdmin {
+		return e.Redirect(http.StatusSeeOther, "/events/"+event.ID)
+	}
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Replace an admin’s correction?", Button: "Replace it", Danger: true,
+		Explanation: "An admin wrote “" + event.Summary + "”. If the model writes a new line, that correction is gone.",
+		Action:      "/events/" + event.ID + "/summarise?replace=correction", Back: "/events/" + event.ID}))
+}
+
+func (s *Site) summariseAgain(e *core.RequestEvent) error {
+	event, err := s.eventOf(e)
+	if err != nil {
+		return err
+	}
+	if event.SummaryBy == store.ByAdmin && !e.Request.URL.Query().Has("replace") {
+		return e.Redirect(http.StatusSeeOther, "/events/"+event.ID+"/summarise")
+	}
+	if err := s.Summaries.Again(event); err != nil {
+		return refuseToAsk(e, err)
+	}
+	// The page says how it goes. A message here would stay on it after the call had failed.
+	return e.Redirect(http.StatusSeeOther, "/events/"+event.ID)
+}
+
+// refuseToAsk turns a reason why the model cannot be asked into a page.
+func refuseToAsk(e *core.RequestEvent, err error) error {
+	if slices.Contains([]error{summary.ErrNoModel, summary.ErrBodyGone, summary.ErrSourceOff, summary.ErrTypeOff, summary.ErrState}, err) {
+		return e.BadRequestError(err.Error(), nil)
+	}
+	return err
+}
