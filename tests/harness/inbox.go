@@ -2,10 +2,14 @@ package harness
 
 import (
 	"database/sql"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -33,10 +37,28 @@ type Inbox struct {
 	token string
 }
 
-// Start starts an inbox on an empty data folder, with an admin.
+// migrated is the file of a database that has never served. Copying it is much faster than migrating.
+var migrated = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "onceover-migrated-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if out, err := Command(nil, "migrate", "up", "--dir", dir).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("migrate: %w: %s", err, out)
+	}
+	return os.ReadFile(filepath.Join(dir, "data.db"))
+})
+
+// Start starts an inbox with no events, and an admin.
 func Start(t testing.TB, env ...string) *Inbox {
 	t.Helper()
-	return StartIn(t, t.TempDir(), env...)
+	dir := t.TempDir()
+	data, err := migrated()
+	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "data.db"), data, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return StartIn(t, dir, env...)
 }
 
 // StartIn starts an inbox on the given data folder.

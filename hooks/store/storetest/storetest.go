@@ -2,7 +2,11 @@
 package storetest
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -24,10 +28,27 @@ type DB struct {
 	t testing.TB
 }
 
+// migrated is an empty database's file. Copying it is much faster than migrating.
+var migrated struct {
+	sync.Once
+	data []byte
+	err  error
+}
+
 // New returns an empty database that is closed when the test ends.
 func New(t testing.TB) *DB {
 	t.Helper()
-	return Open(t, t.TempDir())
+	migrated.Do(func() {
+		dir := t.TempDir()
+		migrated.err = errors.New("an empty database could not be migrated; see the first test that failed")
+		Open(t, dir).Close()
+		migrated.data, migrated.err = os.ReadFile(filepath.Join(dir, "data.db"))
+	})
+	dir := t.TempDir()
+	if err := errors.Join(migrated.err, os.WriteFile(filepath.Join(dir, "data.db"), migrated.data, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return Open(t, dir)
 }
 
 // Open opens a data folder, which may have been used before.
