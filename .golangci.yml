@@ -34,8 +34,8 @@ linters:
           deny: [{pkg: onceover, desc: "rules do no I/O"}]
         services:
           list-mode: lax
-          files: ["**/hooks/intake/*.go", "**/hooks/model/*.go", "**/hooks/summary/*.go", "**/hooks/forward/*.go", "**/hooks/search/*.go", "**/hooks/upkeep/*.go", "**/hooks/replay/*.go", "**/hooks/fetch/*.go", "**/hooks/records/*.go", "!$test"]
-          allow: [onceover/hooks/clock, onceover/hooks/memory, onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording, onceover/hooks/preset, onceover/hooks/route, onceover/hooks/guard, onceover/hooks/chat, onceover/hooks/model, onceover/hooks/store, onceover/hooks/worker]
+          files: ["**/hooks/intake/*.go", "**/hooks/model/*.go", "**/hooks/summary/*.go", "**/hooks/forward/*.go", "**/hooks/search/*.go", "**/hooks/story/*.go", "**/hooks/upkeep/*.go", "**/hooks/replay/*.go", "**/hooks/fetch/*.go", "**/hooks/records/*.go", "!$test"]
+          allow: [onceover/hooks/clock, onceover/hooks/memory, onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording, onceover/hooks/preset, onceover/hooks/route, onceover/hooks/guard, onceover/hooks/chat, onceover/hooks/model, onceover/hooks/story, onceover/hooks/store, onceover/hooks/worker]
           deny: [{pkg: onceover, desc: "a service builds on the rules, the store and the worker"}]
         diagnose:
           list-mode: lax

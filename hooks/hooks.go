@@ -22,6 +22,7 @@ import (
 	"onceover/hooks/relay"
 	"onceover/hooks/settings"
 	"onceover/hooks/store"
+	"onceover/hooks/story"
 	"onceover/hooks/summary"
 	"onceover/hooks/upkeep"
 	"onceover/hooks/web"
@@ -74,6 +75,7 @@ type inbox struct {
 	store     *store.Store
 	sources   intake.Sources
 	refusals  intake.Refusals
+	stories   story.Finder
 	committer *intake.Committer
 	intake    *intake.Handler
 	uptime    *upkeep.Uptime

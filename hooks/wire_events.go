@@ -21,6 +21,7 @@ import (
 	"onceover/hooks/search"
 	"onceover/hooks/settings"
 	"onceover/hooks/store"
+	"onceover/hooks/story"
 	"onceover/hooks/upkeep"
 	"onceover/hooks/worker"
 )
@@ -40,10 +41,11 @@ func (in *inbox) addIntake() (err error) {
 	if in.config.Relay.BrokerURL != "" {
 		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
 	}
+	in.stories = story.Finder{Store: in.store, Senders: in.sources.Sender}
 	in.merger = in.loop(search.Merger(in.store))
-	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store, in.merger.Wake)))
+	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store, in.stories.Senders, in.merger.Wake)))
 	in.loop(search.TypeIndexer(in.store))
-	in.loop(convert.Job(in.store, in.merger.Wake))
+	in.loop(convert.Job(in.store, in.stories.Senders, in.merger.Wake))
 	in.refusals.Added = in.loop(in.refusals.Job(in.store.SaveRefusals)).Wake
 
 	// An admin may edit a summary, set an event to pending, or turn a source's model off.

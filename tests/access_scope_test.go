@@ -12,7 +12,7 @@ import (
 )
 
 // probe is a request about the source "payroll", and what gives that source away in the answer.
-// In both, EVENT stands for the record id of its event.
+// In both, EVENT stands for the record id of its event, and STORY and CUSTOMER for the pages that it links to.
 type probe struct{ path, shows string }
 
 // scopeProbes has an entry for each route that needs no admin. Someone who sees every
@@ -22,11 +22,16 @@ var scopeProbes = map[string][]probe{
 	"GET /{$}": {
 		{"/", "Salary run"}, {"/", "Payroll"}, {"/", "<dd>17</dd>"}, {"/", "17 duplicates"},
 		{"/?q=5512", "Salary run"}, {"/?q=pay-1", "Salary run"}, {"/?source=payroll", "Salary run"},
+		{"/?q=order+5512", "3 matching events"}, {"/?q=clerk@example.com", "is a customer"}, {"/?q=-mug", "Salary run"},
 		{"/?type=order.*", "Salary run"}, {"/?repeated=1", "Salary run"}, {"/?period=24h&state=skipped", "Salary run"},
 	},
 	"GET /events.csv":       {{"/events.csv", "pay-1"}, {"/events.csv?q=5512", "pay-1"}, {"/events.csv?source=payroll", "pay-1"}},
 	"GET /events/{id}":      {{"/events/EVENT", "Salary run"}},
 	"GET /events/{id}/body": {{"/events/EVENT/body", "Salary run"}, {"/events/EVENT/body?delivery=18", "Corrected run"}},
+
+	"GET /stories/{id}":   {{"STORY", "Salary run"}, {"STORY", "Payroll"}, {"STORY", "3 events"}},
+	"GET /customers/{id}": {{"CUSTOMER", "Order 5512"}, {"CUSTOMER", "clerk@example.com"}},
+	"POST /searches":      nil, "POST /searches/{id}/delete": nil,
 }
 
 // limitedInbox has the sources shop, default and payroll. It returns the tokens of
@@ -36,12 +41,13 @@ func limitedInbox(t *testing.T) (in *harness.Inbox, everything, limited string) 
 	shop := in.Create("sources", `{"slug":"shop","preset":"generic"}`)
 	in.Create("sources", `{"slug":"payroll","name":"Payroll","preset":"generic"}`)
 	const event = `{"event_id":%q,"type":"order.paid","order_id":5512,"text":%q}`
+	const payslip = `{"event_id":"pay-1","type":"order.paid","order_id":5512,"email":"clerk@example.com","text":%q}`
 	in.Post(fmt.Sprintf(event, "own-1", "A plain note"))
 	in.Send("/webhook/shop", fmt.Sprintf(event, "shop-1", "A blue mug")).Expect(http.StatusOK)
 	for range 17 {
-		in.Send("/webhook/payroll", fmt.Sprintf(event, "pay-1", "Salary run")).Expect(http.StatusOK)
+		in.Send("/webhook/payroll", fmt.Sprintf(payslip, "Salary run")).Expect(http.StatusOK)
 	}
-	in.Send("/webhook/payroll", fmt.Sprintf(event, "pay-1", "Corrected run")).Expect(http.StatusOK)
+	in.Send("/webhook/payroll", fmt.Sprintf(payslip, "Corrected run")).Expect(http.StatusOK)
 	in.AwaitIndex()
 	add := func(email, sources string) string {
 		in.Create("users", fmt.Sprintf(`{"email":%q,"role":"support","sources":[%s],"password":%[3]q,"passwordConfirm":%[3]q}`, email, sources, viewerPassword))
@@ -53,7 +59,8 @@ func limitedInbox(t *testing.T) (in *harness.Inbox, everything, limited string) 
 func TestAViewerSeesOnlyTheirSourcesOnEveryRoute(t *testing.T) {
 	t.Parallel()
 	in, everything, limited := limitedInbox(t)
-	fill := strings.NewReplacer("EVENT", in.RecordID("pay-1")).Replace
+	page := in.Guest().Get("/events/"+in.RecordID("pay-1"), "Authorization", everything)
+	fill := strings.NewReplacer("EVENT", in.RecordID("pay-1"), "STORY", linkTo(t, page, "/stories/"), "CUSTOMER", linkTo(t, page, "/customers/")).Replace
 	check := func(method string, p probe, header func(token string) []string) {
 		t.Helper()
 		for _, token := range []string{limited, everything} {

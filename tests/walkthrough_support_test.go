@@ -93,7 +93,7 @@ func TestWalkthroughOfASupportColleague(t *testing.T) {
 	phone.Follow("Charge of $19.99 succeeded").Sees("Amount $19.99", "Happened 2 Mar 2026, 19:15:00 JST",
 		"Arrived "+arrived.Add(9*time.Hour).Format("2 Jan 2006, 15:04:05")+" JST",
 		"Received 3 times, recorded once. The sender hung up before our first answer and tried again",
-		"First delivery", "Delivery 2", "Delivery 3", "More about order 1234", "Built-in summary").SeesNo("{", "Test event", "Replay as a duplicate", "Forwards")
+		"First delivery", "Delivery 2", "Delivery 3", "Order 1234 Paid $19.99 on 2 Mar", "Built-in summary").SeesNo("{", "Test event", "Replay as a duplicate", "Forwards")
 	phone.Click("The raw request").Sees(`"amount": 1999`).Audit()
 
 	t.Log("copies a permanent link")

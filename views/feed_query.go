@@ -3,6 +3,9 @@ package views
 import (
 	"net/url"
 	"strconv"
+	"strings"
+
+	"onceover/hooks/search"
 )
 
 // Query is the feed's search and filters, as they stand in its URL.
@@ -16,6 +19,9 @@ type Query struct {
 	Type     string // exact, or ending in *
 	Forward  string // "failed", or empty
 	Before   int64  // where the previous page ended
+	Similar  bool   // that was past the exact matches
+	// Others asks for the events that hold a story's number under another name, in place of the results.
+	Others bool
 }
 
 // Searching reports whether the query leaves any event out.
@@ -42,11 +48,27 @@ func (q Query) URL(path string) string {
 	set("state", q.State, true)
 	set("type", q.Type, true)
 	set("forward", q.Forward, true)
+	set("others", "1", q.Others)
+	set("similar", "1", q.Similar)
 	set("before", strconv.FormatInt(q.Before, 10), q.Before != 0)
 	return (&url.URL{Path: path, RawQuery: values.Encode()}).String()
 }
 
-func (q Query) before(seq int64) Query {
-	q.Before = seq
+// Saved returns the parameters of the query's first page, for a saved search.
+func (q Query) Saved() string { return strings.TrimPrefix(q.before(0).URL(""), "?") }
+
+// Place is where the query's page begins.
+func (q Query) Place() search.Place { return search.Place{Before: q.Before, Similar: q.Similar} }
+
+// At returns the query for another page.
+func (q Query) At(place search.Place) Query {
+	q.Before, q.Similar = place.Before, place.Similar
 	return q
+}
+
+func (q Query) before(seq int64) Query { return q.At(search.Place{Before: seq}) }
+
+func (q Query) others(wanted bool) Query {
+	q.Others = wanted
+	return q.before(0)
 }

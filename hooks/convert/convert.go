@@ -1,6 +1,6 @@
 // Package convert brings the events that release 1 stored up to date, in the
 // background: it compresses their bodies, moves their search entries to the new
-// index, and hides what is now known to be a secret in their lines. Until an
+// index with their references, and hides what is now known to be a secret in their lines. Until an
 // event's turn comes, it is read and found as it was stored.
 package convert
 
@@ -14,11 +14,12 @@ import (
 	"onceover/hooks/redact"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
+	"onceover/hooks/story"
 	"onceover/hooks/worker"
 )
 
 // Job converts a few events at a time, and goes on after a restart. It calls changed after each write.
-func Job(s *store.Store, changed func()) worker.Job {
+func Job(s *store.Store, senders story.Senders, changed func()) worker.Job {
 	return worker.Step("conversion", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		if progress, err := s.Conversion(ctx); err != nil || !progress.Running {
 			return time.Time{}, err
@@ -27,13 +28,16 @@ func Job(s *store.Store, changed func()) worker.Job {
 		if err != nil {
 			return time.Time{}, fmt.Errorf("read events to convert: %w", err)
 		}
+		if err := s.AddOthers(ctx, events); err != nil {
+			return time.Time{}, fmt.Errorf("read differing bodies: %w", err)
+		}
 		hidden := slices.Clone(events)
 		for i, e := range events {
 			hidden[i].Type, hidden[i].Summary, hidden[i].Body.Line = hide(e.Type, e.Body), hide(e.Summary, e.Body), hide(e.Body.Line, e.Body)
 		}
 		list := make([]store.Converted, len(events))
-		for i, entry := range search.Entries(hidden) {
-			list[i] = store.Converted{Before: events[i], After: hidden[i], Words: entry.Words}
+		for i, entry := range search.Entries(hidden, senders) {
+			list[i] = store.Converted{Before: events[i], After: hidden[i], Entry: entry}
 		}
 		if err := s.Convert(list); err != nil {
 			return time.Time{}, fmt.Errorf("convert events: %w", err)

@@ -13,6 +13,7 @@ import (
 
 	"onceover/hooks/preset"
 	"onceover/hooks/store"
+	"onceover/hooks/story"
 	"onceover/hooks/wording"
 )
 
@@ -22,6 +23,7 @@ type Source struct {
 	Kind    *preset.Preset
 	Options preset.Options
 
+	sender  story.Sender
 	limiter *rate.Limiter
 	fetcher preset.Fetcher
 }
@@ -47,6 +49,7 @@ func resolve(row store.Source) (*Source, error) {
 	if err := options.Decode(&source.Options); err != nil {
 		return nil, fmt.Errorf("read the options of source %s: %w", row.Slug, err)
 	}
+	source.sender = senderOf(source)
 	return source, nil
 }
 

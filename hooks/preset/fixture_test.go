@@ -11,6 +11,8 @@ import (
 	"onceover/hooks/payload"
 	"onceover/hooks/preset"
 	"onceover/hooks/preset/presettest"
+	"onceover/hooks/redact"
+	"onceover/hooks/wording"
 )
 
 const (
@@ -136,4 +138,8 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 	if got != want {
 		t.Errorf("%s: got %#v, want %#v", what, got, want)
 	}
+}
+
+func (s source) references(eventType string, doc payload.Doc) []wording.Reference {
+	return s.Wording.About(eventType, redact.Doc(doc.Opened()), nil).References
 }

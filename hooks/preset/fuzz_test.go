@@ -59,7 +59,7 @@ func FuzzVerifiedBodies(f *testing.F) {
 		for _, event := range result.Events {
 			doc, _ := payload.Read(event.Body, formType)
 			key, rest := s.Facts(doc)
-			if references := s.References(event.Type, doc); len(key) > 8 || len(rest) > 200 || len(references) > 4 {
+			if references := s.references(event.Type, doc); len(key) > 8 || len(rest) > 200 || len(references) > 60 {
 				t.Fatalf("got %d, %d and %d", len(key), len(rest), len(references))
 			}
 		}

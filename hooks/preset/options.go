@@ -17,6 +17,10 @@ type Options struct {
 	Dedupe string `json:"dedupe,omitempty"`
 	// SecretKeys are further keys whose values are hidden as secrets, at any depth.
 	SecretKeys []string `json:"secret_keys,omitempty"`
+	// ReferenceKeys are further keys that say what an event is about: see [wording.NamedKeys].
+	ReferenceKeys []string `json:"reference_keys,omitempty"`
+	// Shop names the shop that the source serves. Sources of different shops never share an order's number.
+	Shop string `json:"shop,omitempty"`
 	// Username is the name that Basic authentication must give with the secret as
 	// its password. Empty allows any. With one, a token is also sent on that way.
 	Username string `json:"username,omitempty"`

@@ -10,6 +10,7 @@ import (
 
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
+	"onceover/hooks/wording"
 )
 
 const (
@@ -27,6 +28,7 @@ func (p *Preset) CheckOptions(o Options) error {
 		checkChoice("key_encoding", o.KeyEncoding, asText, asHex, asBase64),
 		checkChoice("time_format", o.TimeFormat, inSeconds, inMilliseconds, inRFC3339),
 		checkDuration("dedupe", o.Dedupe), checkDuration("tolerance", o.Tolerance), checkSecretKeys(o.SecretKeys),
+		checkStories(o),
 	); err != nil {
 		return err
 	}
@@ -49,6 +51,16 @@ func checkChoice(option, value string, allowed ...string) error {
 func checkDuration(option, value string) error {
 	if d, err := time.ParseDuration(value); value != "" && value != off && (err != nil || d < time.Second) {
 		return badOption(option, `%s cannot be %q; leave it empty, or write "off" or a duration of a second or more, such as 30s, 10m or 48h`, option, payload.Line(value, 40))
+	}
+	return nil
+}
+
+func checkStories(o Options) error {
+	if _, err := wording.NamedKeys(o.ReferenceKeys); err != nil {
+		return badOption("reference_keys", "%v", err)
+	}
+	if o.Shop != payload.Line(o.Shop, 60) {
+		return badOption("shop", "the shop's name must be one line of at most 60 characters")
 	}
 	return nil
 }

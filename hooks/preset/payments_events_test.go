@@ -93,7 +93,7 @@ func TestPaymentAndMailProblemsAndReferences(t *testing.T) {
 		"square":        {"order 1001", []string{"payment.created", "dispute.created"}},
 		"adyen":         {"order 1001", []string{"AUTHORISATION (refused)", "REFUND (failed)", "CHARGEBACK"}},
 		"mollie":        {"payment link pl_1", nil},
-		"razorpay":      {"payment pay_1001", []string{"payment.failed", "subscription.halted"}},
+		"razorpay":      {"checkout order_1001", []string{"payment.failed", "subscription.halted"}},
 		"checkout":      {"order 1001", []string{"payment_declined", "dispute_evidence_required"}},
 		"lemon-squeezy": {"order 1001", []string{"subscription_payment_failed"}},
 		"chargebee":     {"invoice 1001", []string{"payment_failed"}},
@@ -111,8 +111,8 @@ func TestPaymentAndMailProblemsAndReferences(t *testing.T) {
 			event := result.Events[0]
 			doc := read(t, string(event.Body))
 			equal(t, name+" "+eventType+" is a problem", s.IsProblem(event.Type, doc), slices.Contains(c.problems, eventType))
-			references := s.References(event.Type, doc)
-			if i == 0 && (len(references) == 0 || references[0].Label+" "+references[0].Value != c.reference) {
+			references := s.references(event.Type, doc)
+			if i == 0 && (len(references) == 0 || references[0].String() != c.reference) {
 				t.Errorf("%s refers to %v, want %s first", name, references, c.reference)
 			}
 		}

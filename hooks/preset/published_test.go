@@ -114,7 +114,7 @@ func TestCapturedDeliveriesAreOneEventEach(t *testing.T) {
 
 			doc := read(t, string(first.Body))
 			key, _ := s.Facts(doc)
-			references := s.References(first.Type, doc)
+			references := s.references(first.Type, doc)
 			if len(key) == 0 || len(references) == 0 {
 				t.Errorf("got %d key facts and %d references", len(key), len(references))
 			}

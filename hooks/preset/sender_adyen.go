@@ -126,7 +126,14 @@ func adyenWording() wording.Wording {
 			{"PSP reference", "pspReference"}, {"Original payment", "originalReference"}, {"Account", "merchantAccountCode|merchantId"},
 		},
 		References: [][2]string{
-			{"order", "merchantReference"}, {"payment", "originalReference|pspReference"}, {"", "id"}, {"customer", "additionalData.shopperReference"},
+			{"order", "merchantReference"}, {"payment", "originalReference|pspReference"}, {"refund?REFUND*", "pspReference"}, {"", "id"},
+			{"email", "additionalData.shopperEmail"}, {"customer", "additionalData.shopperReference"},
+		},
+		Steps: [][3]string{
+			{"done.AUTHORISATION", wording.Authorised, "amount.value"}, {"done.CAPTURE", wording.Paid, "amount.value"},
+			{"failed.AUTHORISATION|failed.CAPTURE|done.CAPTURE_FAILED", wording.PaymentFailed, "amount.value"},
+			{"done.REFUND", wording.Refunded, "amount.value"}, {"failed.REFUND|done.REFUND_FAILED|done.REFUNDED_REVERSED", wording.RefundFailed, "amount.value"},
+			{"done.NOTIFICATION_OF_CHARGEBACK|done.CHARGEBACK", wording.Disputed, "amount.value"}, {"done.CHARGEBACK_REVERSED", wording.DisputeWon, ""}, {"done.SECOND_CHARGEBACK", wording.DisputeLost, ""},
 		},
 		Problems: []string{
 			"failed.*", "*_FAILED", "REFUNDED_REVERSED", "CHARGEBACK", "SECOND_CHARGEBACK", "NOTIFICATION_OF_*", "REQUEST_FOR_INFORMATION",

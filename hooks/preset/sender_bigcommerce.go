@@ -49,8 +49,12 @@ func init() {
 				"store/app/uninstalled":           "App uninstalled from the store",
 			},
 			KeyFacts:   [][2]string{{"Kind", "type"}, {"ID", "id"}, {"Order", "orderId|order_id"}, {"New status", "status.new_status_id"}},
-			References: [][2]string{{"order", "orderId|order_id"}, {"", "id"}, {"cart", "cartId"}},
-			Problems:   []string{"status/declined", "status/disputed", "status/waiting for manual verification", "store/app/uninstalled"},
+			References: [][2]string{{"order id", "orderId|order_id"}, {"order id?store/order/*/created", "id"}, {"", "id"}, {"cart", "cartId"}},
+			Steps: [][3]string{
+				{"store/order/created", wording.Placed, ""}, {"status/shipped", wording.Shipped, ""}, {"status/cancelled", wording.Cancelled, ""},
+				{"status/refunded", wording.Refunded, ""}, {"status/declined", wording.PaymentFailed, ""}, {"status/disputed", wording.Disputed, ""},
+			},
+			Problems: []string{"status/declined", "status/disputed", "status/waiting for manual verification", "store/app/uninstalled"},
 		}),
 	})
 }

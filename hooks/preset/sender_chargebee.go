@@ -51,8 +51,11 @@ func init() {
 				{"Email", "customer.email"}, {"Next billed", "subscription.next_billing_at"},
 			},
 			References: [][2]string{
-				{"invoice", "invoice.id|credit_note.reference_invoice_id"}, {"transaction", "transaction.id"},
-				{"subscription", "subscription.id|invoice.subscription_id"}, {"customer", "customer.id|invoice.customer_id|transaction.customer_id"},
+				{"invoice", "invoice.id|credit_note.reference_invoice_id"}, {"refund?payment_refunded", "transaction.id"}, {"payment", "transaction.id"}, {"payment", "transaction.id_at_gateway"},
+				{"subscription", "subscription.id|invoice.subscription_id"}, {"email", "customer.email"}, {"customer", "customer.id|invoice.customer_id|transaction.customer_id"},
+			},
+			Steps: [][3]string{
+				{"payment.succeeded", wording.Paid, "transaction.amount"}, {"payment.failed", wording.PaymentFailed, "transaction.amount"}, {"payment.refunded", wording.Refunded, "transaction.amount"},
 			},
 			IsNoise:  func(key string) bool { return key == "object" || key == "resource_version" || key == "webhooks" },
 			Problems: []string{"*_failed", "card_expired", "payment_source_expired"},

@@ -47,6 +47,10 @@ func init() {
 				{"order", "resource_metadata.order_id"}, {"payment", "links.payment"}, {"refund", "links.refund"}, {"subscription", "links.subscription"},
 				{"mandate", "links.mandate"}, {"payout", "links.payout"}, {"billing request", "links.billing_request"}, {"customer", "links.customer"},
 			},
+			Steps: [][3]string{
+				{"payments.confirmed", wording.Paid, ""}, {"payments.failed", wording.PaymentFailed, ""}, {"payments.charged_back", wording.Disputed, ""},
+				{"refunds.paid", wording.Refunded, ""}, {"refunds.failed", wording.RefundFailed, ""},
+			},
 			Problems: []string{"*.failed", "*.errored", "*.customer_approval_denied", "payments.charged_back", "mandates.blocked", "refunds.funds_returned"},
 		}),
 	})

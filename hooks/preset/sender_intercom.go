@@ -64,7 +64,7 @@ func init() {
 				{"Name", "name|source.author.name"}, {"Email", "email|source.author.email"}, {"Title", "title|ticket_attributes._default_title_"},
 				{"State", "state|ticket_state.internal_label|ticket_state"}, {"Rating", "conversation_rating.rating"}, {"ID", "id"},
 			},
-			References: [][2]string{{"Intercom id", "id"}, {"contact", "contacts.contacts.0.id"}, {"email", "email|source.author.email"}},
+			References: [][2]string{{"conversation?conversation.*", "id"}, {"ticket?ticket.*", "id"}, {"contact", "contacts.contacts.0.id"}, {"email", "email|source.author.email"}},
 		}),
 	})
 }

@@ -49,8 +49,13 @@ func init() {
 				{"Email", "attributes.user_email"}, {"Renews", "attributes.renews_at"}, {"ID", "id"},
 			},
 			References: [][2]string{
-				{"order", "attributes.order_number"}, {"order", "attributes.order_id|attributes.first_order_item.order_id"},
-				{"subscription", "attributes.subscription_id|attributes.first_subscription_item.subscription_id"}, {"customer", "attributes.user_email"},
+				{"order number", "attributes.order_number"}, {"order id", "attributes.order_id|attributes.first_order_item.order_id"}, {"invoice?subscription_payment_*", "id"},
+				{"subscription", "attributes.subscription_id|attributes.first_subscription_item.subscription_id"}, {"email", "attributes.user_email"},
+			},
+			Steps: [][3]string{
+				{"order.created if attributes.status=paid", wording.Paid, "attributes.total"}, {"order.created", wording.Placed, "attributes.total"},
+				{"subscription.payment_success|subscription.payment_recovered", wording.Paid, "attributes.total"}, {"subscription.payment_failed", wording.PaymentFailed, "attributes.total"},
+				{"order.refunded|subscription.payment_refunded", wording.Refunded, "attributes.refunded_amount"},
 			},
 			IsNoise:  func(key string) bool { return key == "relationships" || key == "links" },
 			Problems: []string{"*_failed"},

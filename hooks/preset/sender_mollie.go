@@ -56,8 +56,12 @@ func init() {
 				{"Description", "description"}, {"Method", "method"}, {"ID", "entityId|id"},
 			},
 			References: [][2]string{{"order", "metadata.order_id"}, {"", "entityId|id"}, {"payment", "paymentId"}, {"customer", "customerId"}},
-			IsNoise:    func(key string) bool { return key == "_links" },
-			Problems:   []string{"*.failed", "chargeback.received", "dispute.created"},
+			Steps: [][3]string{
+				{"payment.paid|payment-link.paid", wording.Paid, "amount.value"}, {"payment.authorized", wording.Authorised, "amount.value"}, {"payment.failed", wording.PaymentFailed, "amount.value"},
+				{"refund.refunded", wording.Refunded, "amount.value"}, {"refund.failed", wording.RefundFailed, "amount.value"}, {"chargeback.received", wording.Disputed, "amount.value"},
+			},
+			IsNoise:  func(key string) bool { return key == "_links" },
+			Problems: []string{"*.failed", "chargeback.received", "dispute.created"},
 		}),
 	})
 }

@@ -45,7 +45,7 @@ func init() {
 				{"Service", "data.service.summary"}, {"Assignee", "data.assignees.0.summary"}, {"Note", "data.content|data.message"}, {"By", "agent.summary"},
 				{"Link", "data.html_url|data.incident.html_url"},
 			},
-			References: [][2]string{{"incident", "data.incident.id"}, {"incident?", "data.id"}, {"service?", "data.id"}, {"service", "data.service.id"}},
+			References: [][2]string{{"incident number?", "data.number"}, {"incident", "data.incident.id"}, {"incident?", "data.id"}, {"service?", "data.id"}, {"service", "data.service.id"}},
 			IsNoise:    func(key string) bool { return key == "self" },
 			Problems:   []string{"incident.triggered", "incident.reopened", "incident.escalated", "incident.unacknowledged"},
 		}),

@@ -62,8 +62,12 @@ func init() {
 				{"Response", "gateway_response|reason"}, {"Email", "customer.email|email"}, {"Plan", "plan.name"}, {"Channel", "channel"}, {"Answer by", "dueAt"},
 			},
 			References: [][2]string{
-				{"order", "metadata.order_id"}, {"payment", "reference|transaction_reference|transaction.reference"}, {"invoice", "invoice_code"},
-				{"subscription", "subscription_code|subscription.subscription_code"}, {"customer", "customer.customer_code|customer_code"},
+				{"order", "metadata.order_id"}, {"payment", "reference|transaction_reference|transaction.reference"}, {"refund", "refund_reference"}, {"invoice", "invoice_code"},
+				{"subscription", "subscription_code|subscription.subscription_code"}, {"email", "customer.email"}, {"customer", "customer.customer_code|customer_code"},
+			},
+			Steps: [][3]string{
+				{"charge.success", wording.Paid, "amount"}, {"invoice.payment_failed", wording.PaymentFailed, "amount"}, {"refund.processed", wording.Refunded, "amount"},
+				{"refund.failed", wording.RefundFailed, "amount"}, {"charge.dispute.create", wording.Disputed, "transaction.amount"},
 			},
 			Problems: []string{"*failed", "transfer.reversed", "charge.dispute.create", "charge.dispute.remind"},
 		}),

@@ -67,8 +67,14 @@ func init() {
 				{"Receipt", "receipt_number"}, {"ID", "id|order_id"},
 			},
 			References: [][2]string{
-				{"order", "reference_id"}, {"", "id"}, {"payment", "payment_id|disputed_payment.payment_id"}, {"order", "order_id"},
-				{"subscription", "subscription_id"}, {"customer", "customer_id|primary_recipient.customer_id"},
+				{"order?payment.*", "reference_id"}, {"dispute?dispute.*", "id"}, {"", "id"}, {"payment", "payment_id|disputed_payment.payment_id"}, {"checkout", "order_id"},
+				{"subscription", "subscription_id"}, {"email", "buyer_email_address|email_address|primary_recipient.email_address"}, {"customer", "customer_id|primary_recipient.customer_id"},
+			},
+			Steps: [][3]string{
+				{"payment.completed", wording.Paid, "total_money.amount|amount_money.amount"}, {"payment.approved", wording.Authorised, "total_money.amount|amount_money.amount"},
+				{"payment.failed", wording.PaymentFailed, "total_money.amount|amount_money.amount"}, {"refund.completed", wording.Refunded, "amount_money.amount"},
+				{"refund.failed|refund.rejected", wording.RefundFailed, "amount_money.amount"}, {"dispute.created", wording.Disputed, "amount_money.amount"},
+				{"dispute.* if state=WON", wording.DisputeWon, ""}, {"dispute.* if state=LOST", wording.DisputeLost, ""},
 			},
 			Problems: []string{"*failed", "refund.rejected", "dispute.created", "oauth.authorization.revoked"},
 		}),

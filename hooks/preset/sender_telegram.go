@@ -72,7 +72,7 @@ func init() {
 				{"Total", "successful_payment.total_amount|refunded_payment.total_amount|total_amount"}, {"Sent", "date"},
 			},
 			References: [][2]string{
-				{"order", "successful_payment.invoice_payload|refunded_payment.invoice_payload|invoice_payload"}, {"user", "from.id|user.id"}, {"chat", "chat.id|message.chat.id"},
+				{"maybe order", "successful_payment.invoice_payload|refunded_payment.invoice_payload|invoice_payload"}, {"user", "from.id|user.id"}, {"chat", "chat.id|message.chat.id"},
 			},
 			IsNoise: func(key string) bool {
 				return key == "entities" || key == "file_id" || key == "file_unique_id" || key == "thumbnail"

@@ -47,7 +47,7 @@ func init() {
 				{"Topic", "topic"}, {"Meeting", "id"}, {"Participant", "participant.user_name"}, {"Email", "participant.email|registrant.email|host_email|email"},
 				{"Start", "start_time"}, {"Minutes", "duration"},
 			},
-			References: [][2]string{{"occurrence", "uuid"}, {"meeting", "id"}, {"email", "participant.email|registrant.email"}},
+			References: [][2]string{{"meeting number", "id"}, {"meeting", "uuid"}, {"email", "participant.email|registrant.email"}},
 			Problems:   []string{"*.alert"},
 		}),
 	})

@@ -106,12 +106,12 @@ func TestFactsAreBounded(t *testing.T) {
 
 func TestReferencesLinkAnOrderAcrossSenders(t *testing.T) {
 	for _, c := range [][4]string{
-		{"stripe", "charge.succeeded", stripeEvent("", `{"id":"ch_1","object":"charge","customer":"cus_1","metadata":{"order_id":"1234"}}`), "[{order 1234} {charge ch_1} {customer cus_1}]"},
-		{"shopify", "orders/paid", `{"id":88,"name":"#1234","order_number":1234}`, "[{order 1234} {order 88}]"},
-		{"shopify", "fulfillments/create", `{"id":5,"name":"#1234.1","order_id":88}`, "[{order 88} {fulfillment 5}]"},
-		{"generic", "", `{"event_id":"e","orderId":1234,"user_id":0}`, "[{order 1234}]"},
+		{"stripe", "charge.succeeded", stripeEvent("", `{"id":"ch_1","object":"charge","customer":"cus_1","metadata":{"order_id":"1234"}}`), "[order 1234 payment ch_1 customer cus_1]"},
+		{"shopify", "orders/paid", `{"id":88,"name":"#1234","order_number":1234}`, "[order 1234 order 88]"},
+		{"shopify", "fulfillments/create", `{"id":5,"name":"#1234.1","order_id":88}`, "[order 88 shipment 5]"},
+		{"generic", "", `{"event_id":"e","orderId":1234,"user_id":0}`, "[order 1234]"},
 	} {
-		equal(t, c[1], fmt.Sprint(newSource(t, c[0]).References(c[1], read(t, c[2]))), c[3])
+		equal(t, c[1], fmt.Sprint(newSource(t, c[0]).references(c[1], read(t, c[2]))), c[3])
 	}
 }
 
@@ -137,7 +137,7 @@ func TestSecretsReachNothingThatAViewerSees(t *testing.T) {
 		s, body := newSource(t, c[0]), `{"event_id":"e",`+c[1]+`}`
 		result := s.accept(t, s.signed(body, "User-Agent: bot (https://example.com/?api_key=hush)"))
 		event := result.Events[0]
-		shown := fmt.Sprint(event.Type, event.Summary, redact.ShowHead(result.Head), s.References(event.Type, read(t, body)))
+		shown := fmt.Sprint(event.Type, event.Summary, redact.ShowHead(result.Head), s.references(event.Type, read(t, body)))
 		if strings.Contains(shown, "hush") || strings.Contains(shown, "4567") {
 			t.Errorf("%s shows %s", body, shown)
 		}

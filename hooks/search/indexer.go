@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"onceover/hooks/store"
+	"onceover/hooks/story"
 	"onceover/hooks/worker"
 )
 
@@ -19,9 +20,14 @@ const (
 	StepBytes  = 512 << 10
 )
 
-// Indexer reads the log into the search index. Wake it after a commit. It calls changed after each write.
-func Indexer(s *store.Store, changed func()) worker.Job {
+// Indexer reads the log into the search index and the references. Wake it after a commit, and
+// after a change to a source. It calls changed after each write.
+func Indexer(s *store.Store, senders story.Senders, changed func()) worker.Job {
 	return worker.Step("search", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		again, err := followRules(ctx, s, senders)
+		if err != nil {
+			return time.Time{}, fmt.Errorf("follow the sources' rules: %w", err)
+		}
 		events, err := s.Unindexed(ctx, StepEvents, StepBytes)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("read new events: %w", err)
@@ -34,10 +40,19 @@ func Indexer(s *store.Store, changed func()) worker.Job {
 		if err != nil {
 			return time.Time{}, fmt.Errorf("read changed events: %w", err)
 		}
-		if events = append(outdated, events...); len(events) == 0 {
+		// With nothing left in the queue, the next of a source's events are put into it.
+		if len(outdated) == 0 && again != "" {
+			if err := s.IndexAgain(again, 10*StepEvents); err != nil {
+				return time.Time{}, fmt.Errorf("queue a source's events: %w", err)
+			}
+		}
+		if events = append(outdated, events...); len(events) == 0 && again == "" {
 			return time.Time{}, nil
 		}
-		if err := s.Index(Entries(events), through); err != nil {
+		if err := s.AddOthers(ctx, events); err != nil {
+			return time.Time{}, fmt.Errorf("read differing bodies: %w", err)
+		}
+		if err := s.Index(Entries(events, senders), through); err != nil {
 			return time.Time{}, fmt.Errorf("index events: %w", err)
 		}
 		changed()
@@ -45,8 +60,28 @@ func Indexer(s *store.Store, changed func()) worker.Job {
 	})
 }
 
+// followRules notes the sources whose rules have changed, and returns one whose events are not all indexed by them yet.
+func followRules(ctx context.Context, s *store.Store, senders story.Senders) (again string, err error) {
+	list, err := s.IndexRules(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, stored := range list {
+		if rules := senders(stored.SourceID).Rules; rules != "" && rules != stored.Rules {
+			if err := s.SetIndexRules(stored.SourceID, rules); err != nil {
+				return "", err
+			}
+			stored.Again = stored.Rules != ""
+		}
+		if stored.Again {
+			again = stored.SourceID
+		}
+	}
+	return again, nil
+}
+
 // Entries makes the events' entries, on every processor: that is most of what indexing costs.
-func Entries(events []store.Whole) []store.SearchEntry {
+func Entries(events []store.Whole, senders story.Senders) []store.SearchEntry {
 	entries := make([]store.SearchEntry, len(events))
 	var working sync.WaitGroup
 	var panicked atomic.Value // passed on to the loop, which keeps it from ending the process
@@ -58,7 +93,7 @@ func Entries(events []store.Whole) []store.SearchEntry {
 				}
 			}()
 			for i := first; i < len(events); i += step {
-				entries[i] = store.SearchEntry{Of: events[i].Event, Words: words(events[i])}
+				entries[i] = entryOf(events[i], senders(events[i].SourceID))
 			}
 		})
 	}

@@ -15,9 +15,6 @@ var (
 		unicode.Tamil, unicode.Telugu, unicode.Kannada, unicode.Malayalam, unicode.Sinhala, unicode.Tibetan}
 )
 
-// refoldedMark is a word in each entry that has one of those scripts, and in none of release 1's.
-const refoldedMark = "ʞʞ"
-
 // isRefolded reports whether a character is in a script that [foldAccents] would split wrongly.
 func isRefolded(r rune) bool {
 	const firstDevanagari = 0x900

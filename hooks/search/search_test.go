@@ -16,7 +16,7 @@ import (
 	"onceover/hooks/records"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
-	"onceover/hooks/store/storetest"
+	"onceover/hooks/story/storytest"
 )
 
 func TestMain(m *testing.M) {
@@ -25,27 +25,33 @@ func TestMain(m *testing.M) {
 }
 
 type index struct {
-	*storetest.DB
+	*storytest.Inbox
 	t *testing.T
 }
 
 func newIndex(t *testing.T) index {
 	t.Parallel()
-	return index{storetest.New(t), t}
+	return index{storytest.New(t), t}
 }
 
 func (x index) add(id, eventType, body string) {
 	arrival := x.Arrival(id)
 	arrival.Events[0].Type, arrival.Events[0].Summary, arrival.Events[0].Body = eventType, "-", []byte(body)
 	x.Add(arrival)
-	x.catchUp()
+	x.CatchUp()
 }
 
-func (x index) catchUp() { x.Finish(search.Indexer(x.Store, func() {})) }
+func (x index) resolve(text string) search.Search {
+	found, err := search.Resolve(x.t.Context(), x.Finder, text, store.Filter{})
+	if err != nil {
+		x.t.Fatal(err)
+	}
+	return found
+}
 
 func (x index) find(text string) (ids []string, err error) {
-	events, err := x.Events(x.t.Context(), store.Filter{Match: search.Match(text)}, 1000)
-	for _, event := range events {
+	page, err := x.resolve(text).Page(x.t.Context(), search.Place{}, 1000)
+	for _, event := range page.Events {
 		ids = append(ids, event.EventID)
 	}
 	return ids, err
@@ -105,7 +111,7 @@ func TestTheIndexFollowsEditsAndDeletes(t *testing.T) {
 		if err := errors.Join(err, x.App.Save(record)); err != nil {
 			t.Fatal(err)
 		}
-		x.catchUp()
+		x.CatchUp()
 		x.expect(map[string]string{step.summary + " steady": "a", step.gone: ""})
 	}
 	x.Run(`DELETE FROM events`)
@@ -123,13 +129,14 @@ func TestALongKeyOverManyValuesIsIndexed(t *testing.T) {
 func TestAnyTypedTextIsAValidSearch(t *testing.T) {
 	x := newIndex(t)
 	x.add("a", "", `{"note":"cats and dogs"}`)
-	x.expect(map[string]string{"cats AND dogs": "a", "cats OR mice": "", "cats NOT dogs": "", "*": "", "": "", strings.Repeat("a-", 30_000): ""})
+	x.expect(map[string]string{"cats AND dogs": "a", "cats OR mice": "", "cats NOT dogs": "", "*": "", strings.Repeat("a-", 30_000): ""})
 
-	syntax := rapid.SampledFrom([]string{`"`, "'", "(", ")", "{", "}", ":", "*", "^", "-", "+", ",", " ", "\x00", "\xff", "AND", "OR", "NOT", "NEAR(", "source:"})
+	syntax := rapid.SampledFrom([]string{`"`, "'", "(", ")", "{", "}", ":", "*", "^", "-", "+", ",", " ", "\x00", "\xff", "AND", "OR", "NOT", "NEAR(", "source:",
+		"order", "#", "12", "$", ".", "?", "ʞ", "a@b.c"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.OneOf(syntax, rapid.String())).Draw(t, "parts"), "")
 		if _, err := x.find(text); err != nil {
-			t.Fatalf("%s: %v", search.Match(text), err)
+			t.Fatalf("%q: %v", text, err)
 		}
 	})
 }
@@ -139,12 +146,13 @@ func TestAnyValueIsFoundByTypingIt(t *testing.T) {
 	n := 0
 	rapid.Check(t, func(t *rapid.T) {
 		text := "x" + rapid.StringOf(rapid.OneOf(rapid.Rune(), rapid.RuneFrom(nil, unicode.L, unicode.M, unicode.S))).Draw(t, "text")
+		text = strings.ReplaceAll(text, "-", "") // which would leave a word out
 		body, _ := json.Marshal(map[string]string{"note": text})
 		n++
 		id := fmt.Sprint(n)
 		x.add(id, "", string(body))
 		if ids, err := x.find(text); !slices.Contains(ids, id) {
-			t.Fatalf("%s did not find it: %v", search.Match(text), err)
+			t.Fatalf("%s did not find it: %v", x.resolve(text).Filter.Match, err)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-// Package search turns events into index entries and typed text into queries.
+// Package search turns events into index entries, and typed text into results.
 // Both are folded in the same way, so that case and accents make no difference.
 package search
 
@@ -15,6 +15,20 @@ import (
 
 // strokes are the accented letters that Unicode does not take apart.
 var strokes = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
+
+var spelledOut = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "å", "aa", "ø", "oe", "Ä", "Ae", "Ö", "Oe", "Ü", "Ue", "Å", "Aa", "Ø", "Oe")
+
+// spellOut writes Köhler as Koehler, as people do whose keyboard lacks the letter.
+func spellOut(text string) string {
+	if isASCII(text) {
+		return text
+	}
+	composed := norm.NFC.String(text)
+	if spelled := spelledOut.Replace(composed); spelled != composed {
+		return spelled
+	}
+	return text
+}
 
 // fold removes case and accents beyond what SQLite's tokenizer does, and makes a
 // word of each character in scripts where a word does not end at a space.
@@ -61,7 +75,7 @@ func foldAccents(text string) string {
 	var b strings.Builder
 	for _, r := range strokes.Replace(folded) {
 		switch {
-		case !isWordRune(r): // the tokenizer takes any character newer than its tables for a letter
+		case !isWordRune(r), string(r) == mark: // the tokenizer takes any character newer than its tables for a letter
 			b.WriteByte(' ')
 		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
 			b.WriteByte(' ')
@@ -99,11 +113,10 @@ func splitCamel(key string) string {
 // asKeys marks each word as a key's. Unmarked, a key that every event has would
 // make a search for that word among the values walk through all of them.
 func asKeys(words []string, between string) string {
-	const mark = " ʞ" // a letter that no language uses
 	if len(words) == 0 {
 		return ""
 	}
-	return mark + strings.Join(words, between+mark)
+	return " " + mark + strings.Join(words, between+" "+mark)
 }
 
 // joined gives a reference or a phone number without its dashes and spaces, as

@@ -236,6 +236,9 @@ func (a *acceptance) keepDiffering(arrival *Packed, i int, key DeliveryKey) erro
 	if room {
 		_, err = a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint, key.Number, arrival.ContentType, arrival.bodies[i], len(in.Body))
 	}
+	if room && err == nil {
+		err = reindex(a.tx, seqList{key.Seq})
+	}
 	return err
 }
 

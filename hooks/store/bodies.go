@@ -95,6 +95,14 @@ func (s *Store) load(ctx context.Context, q querier, seq int64, b *Body) error {
 // Body returns an event's body, or ErrNotFound once it is pruned or erased.
 func (s *Store) Body(ctx context.Context, seq int64) (Body, error) { return s.body(ctx, s.reader, seq) }
 
+// BodyUpTo is Body, with ErrNotFound also for one of more than maxBytes.
+func (s *Store) BodyUpTo(ctx context.Context, seq int64, maxBytes int) (Body, error) {
+	if _, err := one(ctx, s.reader, value[int], `SELECT 1 FROM bodies WHERE seq = ? AND coalesce(size, length(body)) <= ?`, seq, maxBytes); err != nil {
+		return Body{}, err
+	}
+	return s.Body(ctx, seq)
+}
+
 func (s *Store) body(ctx context.Context, q querier, seq int64) (Body, error) {
 	body, err := one(ctx, q, (*Body).columns, `SELECT `+bodyColumns+` FROM bodies b CROSS JOIN events e ON e.seq = b.seq WHERE b.seq = ?`, seq)
 	if err == nil {
@@ -197,7 +205,8 @@ func (s *Store) DifferingBody(ctx context.Context, key DeliveryKey) (DifferingBo
 // Whole is an event with its body, which is empty once it is pruned or erased.
 type Whole struct {
 	Event
-	Body Body
+	Body   Body
+	Others []Body // the differing ones, after [Store.AddOthers]
 }
 
 // wholeFrom needs events as e.

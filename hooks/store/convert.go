@@ -28,8 +28,8 @@ func (s *Store) Unconverted(ctx context.Context, limit, maxBytes int) ([]Whole, 
 
 // Converted is an event of release 1 as it should be now.
 type Converted struct {
-	Before, After Whole // they differ where a line held a secret
-	Words         string
+	Before, After Whole       // they differ where a line held a secret
+	Entry         SearchEntry // of After
 }
 
 // Convert packs the bodies of events that Unconverted returned, and moves their
@@ -42,7 +42,7 @@ func (s *Store) Convert(list []Converted) error {
 	}
 	seqs, entries, bodies := make(seqList, len(list)), make([]SearchEntry, len(list)), map[int64][]byte{}
 	for i, c := range list {
-		seqs[i], entries[i] = c.After.Seq, SearchEntry{Of: c.After.Event, Words: c.Words}
+		seqs[i], entries[i] = c.After.Seq, c.Entry
 		bodies[seqs[i]] = pack(c.After.Body.head, c.After.Body.Bytes)
 	}
 	return s.derive(func(tx *sql.Tx) error {

@@ -11,18 +11,23 @@ import (
 
 // Filter chooses events. Zero fields choose everything.
 type Filter struct {
-	Match     string // an FTS5 expression, from search.Match
-	ExactID   string // found as well as Match, even when unindexed or pruned
-	SourceID  string
-	From, To  time.Time // by time of receipt; To is excluded
-	Repeated  bool
-	State     SummaryState
-	Corrected bool   // by an admin
-	Type      string // in any letter case; a final * stands for any ending
+	Match       string // an FTS5 expression, from search.Resolve
+	FormerMatch string // the same for release 1's index, which without it is not searched
+	ExactID     string // found as well as Match, even when unindexed or pruned
+	// Also are found as well as Match, and Except never.
+	Also, Except []int64
+	SourceID     string
+	From, To     time.Time // by time of receipt; To is excluded
+	Repeated     bool
+	State        SummaryState
+	Corrected    bool   // by an admin
+	Type         string // in any letter case; a final * stands for any ending
 	// ForwardFailed chooses events with a forward that was given up, or that waits after a failed try.
 	ForwardFailed bool
 	// After and Before are places in the log, both excluded.
 	After, Before int64
+
+	onlySeq bool // no other field of the events is read
 }
 
 // Events returns the events that pass the filter, from the end of the log. Pages
@@ -59,8 +64,11 @@ func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, err
 
 	// The old index is read first, so an entry that moves meanwhile is in one of the two.
 	var events []Event
-	for _, table := range []string{"search_v1", "search"} {
-		found, err := q.matching(ctx, table)
+	for _, index := range [...]struct{ table, match string }{{"search_v1", f.FormerMatch}, {"search", f.Match}} {
+		if q.filter.Match = index.match; index.match == "" {
+			continue
+		}
+		found, err := q.matching(ctx, index.table)
 		if err != nil {
 			return nil, err
 		}
@@ -75,7 +83,23 @@ func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, err
 		}
 		events = append(events, exact...)
 	}
+	if len(f.Also) > 0 {
+		where, args := f.conditions("e.seq")
+		also, err := all(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e INDEXED BY events_seq
+			WHERE `+where+` AND e.seq IN (SELECT value FROM json_each(?))`, append(args, seqList(f.Also))...)
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, also...)
+	}
 	return newestOf(events, limit), nil
+}
+
+// Count returns how many events pass the filter, and stops at most.
+func (s *Store) Count(ctx context.Context, f Filter, most int) (int, error) {
+	f.onlySeq = true
+	events, err := s.Events(ctx, f, most)
+	return len(events), err
 }
 
 // newestOf merges what several queries found.
@@ -155,8 +179,12 @@ func (q feedQuery) newest(ctx context.Context, list eventList, table, match stri
 	if table != "" {
 		where, args = where+` AND `+table+` MATCH ?`, append(args, match)
 	}
-	return all(ctx, q.store.reader, (*Event).columns,
-		`SELECT `+eventColumns+` FROM `+list.from+` WHERE `+where+` ORDER BY `+list.seq+` DESC LIMIT ?`, append(args, q.limit)...)
+	names, columns := eventColumns, (*Event).columns
+	if q.filter.onlySeq {
+		names, columns = "e.seq", func(e *Event) []any { return []any{&e.Seq} }
+	}
+	return all(ctx, q.store.reader, columns,
+		`SELECT `+names+` FROM `+list.from+` WHERE `+where+` ORDER BY `+list.seq+` DESC LIMIT ?`, append(args, q.limit)...)
 }
 
 func (f Filter) conditions(seq string) (where string, args []any) {
@@ -176,6 +204,9 @@ func (f Filter) conditions(seq string) (where string, args []any) {
 	}
 	if f.Corrected {
 		where += ` AND e.summary_by = 'admin'`
+	}
+	if len(f.Except) > 0 {
+		and(`+e.seq NOT IN (SELECT value FROM json_each(?))`, seqList(f.Except))
 	}
 	if f.Repeated {
 		where += ` AND e.duplicate_count > 0`

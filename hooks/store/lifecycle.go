@@ -204,6 +204,7 @@ func removeContent(tx execer, seqs seqList, now time.Time) error {
 		DELETE FROM summary_tries WHERE seq IN `+listed+`;
 		DELETE FROM summary_skips WHERE seq IN `+listed+`;
 		DELETE FROM search_queue WHERE seq IN `+listed+`;
+		DELETE FROM event_references WHERE seq IN `+listed+`;
 		DELETE FROM search WHERE rowid IN `+listed+`;
 		DELETE FROM search_v1 WHERE rowid IN `+listed, seqs)
 	return err
@@ -223,7 +224,7 @@ func prune(tx execer, seqs seqList, now time.Time) error {
 	return err
 }
 
-// Erase removes an event's content for good: its request, summary and search
+// Erase removes an event's content for good: its request, summary, references and search
 // entry, and what its sender said about each delivery. Its id, type, times and
 // counts stay, so a retry is still a duplicate. The index holds its words, where
 // no search finds them, until [Store.PurgeStep] is through. It returns

@@ -66,7 +66,7 @@ func planOf(t *testing.T, db *sql.DB, query string) (steps []string) {
 
 // The scans that cost the same at any size: of a table with a few rows per source
 // or destination; of a queue, a partial index or a count up to a LIMIT; of full-text matches or one entry.
-var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refusals|sources|d|few|kept|conversion|log_end|outboxes|backfills|search_queue|json_each .*|` +
+var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refusals|sources|d|few|kept|conversion|log_end|outboxes|backfills|search_queue|search_rules|json_each .*|` +
 	`e USING INDEX events_most_repeated|search(_v1)? VIRTUAL TABLE INDEX \d+:(=|\S*M\S*))$`)
 
 func TestHotQueriesNeitherScanNorSort(t *testing.T) {
@@ -96,6 +96,8 @@ func TestHotQueriesNeitherScanNorSort(t *testing.T) {
 	ran(nil, s.Prune([]int64{events[1].Seq}))
 	ran(s.Unindexed(ctx, 100, 1<<20))
 	ran(s.IndexBehind(ctx))
+	ran(s.Referring(ctx, "word", true, 0, 10))
+	ran(s.Matching(ctx, []int64{event.Seq}, "word"))
 	ran(s.IndexTypes(ctx))
 	ran(s.FeedOffers(ctx))
 	ran(s.ForwardTroubles(ctx, []int64{event.Seq}))

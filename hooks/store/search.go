@@ -3,12 +3,17 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
+
+	"onceover/hooks/memory"
 )
 
 // SearchEntry is the text under which an event is found.
 type SearchEntry struct {
-	Of    Event // as it was read; if it has changed since, it is indexed again
-	Words string
+	Of     Event // as it was read; if it has changed since, it is indexed again
+	Others int   // how many differing bodies it had then
+	Words  string
+	About  string // its references, or empty
 }
 
 const searchCursorSQL = `(SELECT seq FROM cursors WHERE name = 'search')`
@@ -24,7 +29,36 @@ func (s *Store) Outdated(ctx context.Context, limit, maxBytes int) ([]Whole, err
 	return s.readWhole(ctx, maxBytes, `WHERE e.seq IN (SELECT seq FROM search_queue ORDER BY seq LIMIT ?) ORDER BY e.seq`, limit)
 }
 
-// Index stores search entries, and moves the indexer's cursor up to through.
+// maxOther is the largest differing body that is searched.
+const maxOther = memory.Large
+
+// AddOthers reads the events' differing bodies. One that is too large or damaged is left empty.
+func (s *Store) AddOthers(ctx context.Context, events []Whole) error {
+	for i := range events {
+		if events[i].Differing == 0 {
+			continue
+		}
+		list, err := s.DifferingBodies(ctx, events[i].Seq)
+		if err != nil {
+			return err
+		}
+		for _, other := range list {
+			if other.Size <= maxOther {
+				other, err = s.DifferingBody(ctx, DeliveryKey{Seq: events[i].Seq, Number: other.Number})
+			}
+			if err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, ErrNotFound) {
+				return err
+			}
+			if other.SecretKeys = events[i].Body.SecretKeys; err != nil || other.Unpacked() > maxOther {
+				other.Body, err = Body{}, nil
+			}
+			events[i].Others = append(events[i].Others, other.Body)
+		}
+	}
+	return nil
+}
+
+// Index stores search entries and references, and moves the indexer's cursor up to through.
 func (s *Store) Index(entries []SearchEntry, through int64) error {
 	return s.derive(func(tx *sql.Tx) error {
 		if _, err := tx.Exec(`UPDATE cursors SET seq = ?1 WHERE name = 'search' AND seq < ?1`, through); err != nil {
@@ -41,16 +75,20 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 		read[seqs[i]] = &entries[i]
 	}
 	// An event that has been removed since it was read gets no entry.
-	present, err := all(context.Background(), tx, func(e *Event) []any { return []any{&e.Seq, &e.Type, &e.Summary} },
-		`SELECT seq, type, summary FROM events WHERE seq IN `+listed+` AND removed = '' ORDER BY seq`, seqs)
+	present, err := all(context.Background(), tx, func(e *SearchEntry) []any { return []any{&e.Of.Seq, &e.Of.Type, &e.Of.Summary, &e.Others} }, `
+		SELECT seq, type, summary, iif(differing_count > 0, (SELECT count(*) FROM differing_bodies WHERE seq = e.seq), 0)
+		FROM events e WHERE seq IN `+listed+` AND removed = '' ORDER BY seq`, seqs)
 	if err != nil {
 		return err
 	}
 	var changed seqList
-	for _, now := range present {
-		if then := read[now.Seq].Of; now.Type != then.Type || now.Summary != then.Summary {
-			changed = append(changed, now.Seq)
+	for i, now := range present {
+		if present[i] = *read[now.Of.Seq]; now.Of.Type != present[i].Of.Type || now.Of.Summary != present[i].Of.Summary || now.Others != present[i].Others {
+			changed = append(changed, now.Of.Seq)
 		}
+	}
+	if err := storeReferences(tx, seqs, present); err != nil {
+		return err
 	}
 	if _, err := tx.Exec(`DELETE FROM search_queue WHERE seq IN `+listed, seqs); err != nil {
 		return err
@@ -64,8 +102,8 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 		return err
 	}
 	defer replace.Close()
-	for _, event := range present {
-		if _, err := replace.Exec(event.Seq, read[event.Seq].Words); err != nil {
+	for _, entry := range present {
+		if _, err := replace.Exec(entry.Of.Seq, entry.Words); err != nil {
 			return err
 		}
 	}
@@ -74,5 +112,11 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 
 // IndexBehind reports whether any event is waiting for the search index.
 func (s *Store) IndexBehind(ctx context.Context) (bool, error) {
-	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM events WHERE seq > `+searchCursorSQL+`) OR EXISTS (SELECT 1 FROM search_queue)`)
+	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM events WHERE seq > `+searchCursorSQL+`) OR EXISTS (SELECT 1 FROM search_queue)
+		OR EXISTS (SELECT 1 FROM search_rules WHERE below > 0)`)
+}
+
+// Matching returns those of the events whose search entries match an FTS5 expression.
+func (s *Store) Matching(ctx context.Context, seqs []int64, match string) ([]int64, error) {
+	return all(ctx, s.reader, value[int64], `SELECT search.rowid FROM json_each(?1) CROSS JOIN search ON search.rowid = value WHERE search MATCH ?2`, seqList(seqs), match)
 }

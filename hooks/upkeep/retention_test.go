@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"onceover/hooks/inbound"
+	"onceover/hooks/intake"
 	"onceover/hooks/redact"
 	"onceover/hooks/search"
 	"onceover/hooks/store"
@@ -55,7 +56,7 @@ func (f folder) add(prefix string, n, daysAgo int) store.Event {
 		arrival.Events = append(arrival.Events, inbound.Event{ID: fmt.Sprint(prefix, i), Summary: "Paid", Body: body})
 	}
 	first := f.Add(arrival)
-	f.Finish(search.Indexer(f.Store, func() {}))
+	f.Finish(search.Indexer(f.Store, new(intake.Sources).Sender, func() {}))
 	return first
 }
 
@@ -184,7 +185,7 @@ func TestAPurgeLeavesNoErasedWordInTheFileWhateverIsBeingMerged(t *testing.T) {
 		arrival.Events[0].Summary = word
 		seqs = append(seqs, f.Add(arrival).Seq)
 	}
-	f.Finish(search.Indexer(f.Store, func() {}))
+	f.Finish(search.Indexer(f.Store, new(intake.Sources).Sender, func() {}))
 	holds := func(word string) bool {
 		f.exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
 		file, err := os.ReadFile(filepath.Join(f.App.DataDir(), "data.db"))

@@ -31,8 +31,12 @@ func (s *Site) confirmBackfill(e *core.RequestEvent) error {
 	for i, row := range page.Destinations {
 		destinations[i] = row.Destination.Destination
 	}
-	filter.Before = page.UpTo + 1
-	if page.Tallies, err = s.Forwarder.Count(ctx, filter, destinations...); err != nil {
+	found, err := s.resolve(e, query, filter)
+	if err != nil {
+		return err
+	}
+	found.Filter.Before = page.UpTo + 1
+	if page.Tallies, err = s.Forwarder.Count(ctx, found.Filter, destinations...); err != nil {
 		return err
 	}
 	page.Form.Values = url.Values{"ids": {views.SameIDs}}
@@ -40,7 +44,7 @@ func (s *Site) confirmBackfill(e *core.RequestEvent) error {
 }
 
 func (s *Site) startBackfill(e *core.RequestEvent) error {
-	_, filter, err := s.readQuery(e)
+	query, filter, err := s.readQuery(e)
 	if err != nil {
 		return e.BadRequestError(err.Error(), nil)
 	}
@@ -53,8 +57,12 @@ func (s *Site) startBackfill(e *core.RequestEvent) error {
 	if err != nil {
 		return e.BadRequestError("The form is incomplete. Go back, reload it and send it again.", nil)
 	}
-	filter.Before = upTo + 1
-	if err := s.Forwarder.Backfill(d, filter, trimmed(e, "ids") != views.NewIDs); err != nil {
+	found, err := s.resolve(e, query, filter)
+	if err != nil {
+		return err
+	}
+	found.Filter.Before = upTo + 1
+	if err := s.Forwarder.Backfill(d, found.Filter, trimmed(e, "ids") != views.NewIDs); err != nil {
 		return err
 	}
 	return s.done(e, "/destinations/"+d.ID, views.Good, "The events are being forwarded, oldest first. You can leave this page.")

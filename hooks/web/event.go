@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,17 +16,14 @@ import (
 	"onceover/hooks/payload"
 	"onceover/hooks/preset"
 	"onceover/hooks/redact"
-	"onceover/hooks/search"
 	"onceover/hooks/store"
 	"onceover/hooks/token"
-	"onceover/hooks/wording"
 	"onceover/views"
 )
 
 const (
 	shownBytes   = 64 << 10
 	shownChanges = 25
-	shownRelated = 5
 	shownFiles   = 50
 	maxFileName  = 100
 	// A page with a larger body is too much work to refresh by itself.
@@ -72,6 +68,9 @@ func (s *Site) event(e *core.RequestEvent) error {
 		err = s.addPayload(ctx, &page, source.Kind, body, roleOf(e) != admin)
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	if page.About, err = s.eventStory(ctx, event); err != nil {
 		return err
 	}
 	model, err := s.Summaries.Status(ctx)
@@ -154,7 +153,7 @@ func (s *Site) addPayload(ctx context.Context, page *views.EventPage, kind *pres
 		}
 		page.Differences, page.Large = append(page.Differences, difference), page.Large || max(other.Size, other.Unpacked()) > largeBody
 	}
-	return s.addRelated(ctx, page, kind.References(page.Type, subject))
+	return nil
 }
 
 // listFiles names a multipart body's files. hide withholds those that a viewer may not have.
@@ -180,31 +179,6 @@ func envelopeAround(request store.Request, seq int64) []byte {
 		}
 		return nil
 	})
-}
-
-// addRelated lists the other events about each reference, each event once.
-func (s *Site) addRelated(ctx context.Context, page *views.EventPage, references []wording.Reference) error {
-	listed := []int64{page.Seq}
-	for _, reference := range references {
-		related := views.Related{Reference: reference, Search: reference.Value}
-		// A short number alone could be any amount or count.
-		if _, err := strconv.Atoi(reference.Value); err == nil && len(reference.Value) < 8 {
-			related.Search = reference.Label + " " + reference.Value
-		}
-		rows, _, err := s.rows(ctx, store.Filter{Match: search.Match(related.Search)}, shownRelated+len(listed))
-		if err != nil {
-			return err
-		}
-		for _, row := range rows {
-			if !slices.Contains(listed, row.Seq) && len(related.Rows) < shownRelated {
-				related.Rows, listed = append(related.Rows, row), append(listed, row.Seq)
-			}
-		}
-		if len(related.Rows) > 0 {
-			page.Related = append(page.Related, related)
-		}
-	}
-	return nil
 }
 
 // eventBody answers with the exact bytes of the first body, or of the differing

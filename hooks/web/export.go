@@ -34,12 +34,16 @@ func asText(cell string) string {
 }
 
 func (s *Site) export(e *core.RequestEvent) error {
-	_, filter, err := s.readQuery(e)
+	query, filter, err := s.readQuery(e)
 	if err != nil {
 		return e.BadRequestError(err.Error(), nil)
 	}
 	ctx, zone, address := e.Request.Context(), zoneOf(e), s.address(e).String()
-	rows, more, err := s.rows(ctx, filter, exportPage)
+	found, err := s.resolve(e, query, filter)
+	if err != nil {
+		return err
+	}
+	page, err := found.Page(ctx, query.Place(), exportPage)
 	if err != nil {
 		return err
 	}
@@ -53,15 +57,14 @@ func (s *Site) export(e *core.RequestEvent) error {
 		"duplicate_count", "created_at", "happened_at", "test", "link"})
 	for {
 		_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(time.Minute)) // else the server's own holds
-		for _, r := range rows {
+		for _, r := range s.titled(page.Events...) {
 			_ = out.Write([]string{asText(r.EventID), asText(r.Source), asText(r.Type), asText(r.Summary), asText(summaryBy(r.Event)), string(r.SummaryState),
 				strconv.FormatInt(r.Duplicates, 10), timeCell(r.CreatedAt, zone), timeCell(r.HappenedAt, zone), strconv.FormatBool(r.Test), address + "/events/" + r.ID})
 		}
-		if out.Flush(); out.Error() != nil || !more {
+		if out.Flush(); out.Error() != nil || !page.More {
 			return out.Error()
 		}
-		filter.Before = rows[len(rows)-1].Seq
-		if rows, more, err = s.rows(ctx, filter, exportPage); err != nil {
+		if page, err = found.Page(ctx, page.Next, exportPage); err != nil {
 			// Breaking the connection keeps half an export from passing for a whole one.
 			slog.Warn("an export was cut short", "error", err)
 			panic(http.ErrAbortHandler)

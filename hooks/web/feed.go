@@ -38,20 +38,27 @@ func (s *Site) feed(e *core.RequestEvent) error {
 		return err
 	}
 	page.OfferType, page.OfferForward = offers.Types, offers.Forwards && roleOf(e) == admin
-	if pin, err := strconv.ParseInt(e.Request.Header.Get(pinHeader), 10, 64); err == nil && query.Before == 0 {
-		newer := filter
-		newer.After, filter.Before = pin-1, pin
-		if page.Arrived, page.MoreArrived, err = s.rows(ctx, newer, maxArrived); err != nil {
-			return err
-		}
-	}
 	// Asked first: an index that catches up after the search must not hide that it was behind.
 	if query.Text != "" {
 		if page.Indexing, err = s.Store.IndexBehind(ctx); err != nil {
 			return err
 		}
 	}
-	if page.Rows, page.More, err = s.rows(ctx, filter, pageSize); err != nil {
+	found, err := s.resolve(e, query, filter)
+	if err != nil {
+		return err
+	}
+	if pin, err := strconv.ParseInt(e.Request.Header.Get(pinHeader), 10, 64); err == nil && query.Before == 0 {
+		newer := found.Filter
+		newer.After, found.Filter.Before = pin-1, pin
+		if page.Arrived, page.MoreArrived, err = s.rows(ctx, newer, maxArrived); err != nil {
+			return err
+		}
+	}
+	if err := s.addResults(ctx, &page, found); err != nil {
+		return err
+	}
+	if page.Saved, err = s.Store.SavedSearches(ctx, e.Auth.Id); err != nil {
 		return err
 	}
 	if page.OfferForward {

@@ -16,17 +16,15 @@ import (
 	"onceover/views"
 )
 
-const (
-	maxSearch = 600 // has room for the longest id
-	maxType   = 301 // and this for the longest type, with a *
-)
+// maxType has room for the longest type, with a *.
+const maxType = 301
 
 // readQuery reads the search and filters in the URL of the feed or an export.
-// An error says what is wrong with them.
+// An error says what is wrong with them. The filter leaves the text to [Site.resolve].
 func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error) {
 	values := e.Request.URL.Query()
 	word := func(name string) string { return strings.ToLower(payload.Line(values.Get(name), 64)) }
-	query := views.Query{Text: payload.Line(values.Get("q"), maxSearch), Source: word("source"), State: word("state"),
+	query := views.Query{Text: payload.Line(values.Get("q"), search.MaxTyped), Source: word("source"), State: word("state"),
 		Type: payload.Line(values.Get("type"), maxType), Forward: word("forward"),
 		Period: word("period"), From: word("from"), To: word("to"),
 		Repeated: !slices.Contains([]string{"", "0", "false", "no", "off"}, word("repeated"))}
@@ -34,6 +32,7 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 		query.Period = "dates"
 	}
 	query.Before, _ = strconv.ParseInt(word("before"), 10, 64) // a damaged link leads to the first page
+	query.Similar, query.Others = word("similar") == "1" && query.Before != 0, word("others") == "1" && query.Text != ""
 
 	filter, err := s.filterOf(e, query, time.Now().In(zoneOf(e)))
 	if err != nil {
@@ -42,14 +41,11 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 	if filter.ForwardFailed && roleOf(e) != admin {
 		return query, filter, errors.New("only an admin can filter by forwards")
 	}
-	if query.Text != "" {
-		filter.Match, filter.ExactID = search.Match(query.Text), strings.TrimSpace(values.Get("q"))
-	}
 	return query, filter, nil
 }
 
 func (s *Site) filterOf(e *core.RequestEvent, q views.Query, now time.Time) (f store.Filter, err error) {
-	f = store.Filter{Repeated: q.Repeated, State: store.SummaryState(q.State), Type: q.Type, ForwardFailed: q.Forward != "", Before: q.Before}
+	f = store.Filter{Repeated: q.Repeated, State: store.SummaryState(q.State), Type: q.Type, ForwardFailed: q.Forward != ""}
 	if f.ForwardFailed && q.Forward != "failed" {
 		return f, fmt.Errorf("forward can only be failed, not %q", q.Forward)
 	}

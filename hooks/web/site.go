@@ -17,6 +17,7 @@ import (
 	"onceover/hooks/relay"
 	"onceover/hooks/settings"
 	"onceover/hooks/store"
+	"onceover/hooks/story"
 	"onceover/hooks/summary"
 	"onceover/hooks/upkeep"
 	"onceover/static"
@@ -26,6 +27,7 @@ import (
 type Site struct {
 	Store     *store.Store
 	Sources   *intake.Sources
+	Stories   story.Finder
 	Intake    *intake.Handler
 	Summaries *summary.Service
 	Forwarder *forward.Forwarder
@@ -57,7 +59,7 @@ type route struct {
 const get, post = http.MethodGet, http.MethodPost
 
 func (s *Site) routes() []route {
-	return slices.Concat(s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), s.summaryRoutes(), []route{
+	return slices.Concat(s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), s.summaryRoutes(), s.storyRoutes(), []route{
 		{get, "/login", guest, s.loginPage},
 		{post, "/login", guest, s.login},
 		{post, "/logout", guest, s.logout},

@@ -57,6 +57,8 @@ func optionFields(kind *preset.Preset, o preset.Options) url.Values {
 		set(name, joinList(*list))
 	}
 	set("secret_keys", joinList(o.SecretKeys))
+	set("reference_keys", joinList(o.ReferenceKeys))
+	set("shop", o.Shop)
 	if form["methods"] = o.Methods; o.AnswerStatus != 0 {
 		set("answer_status", strconv.Itoa(o.AnswerStatus))
 	}
@@ -73,6 +75,9 @@ func optionsOf(kind *preset.Preset, o preset.Options, form url.Values) preset.Op
 	}
 	if form.Has("secret_keys") {
 		o.SecretKeys = splitList(form.Get("secret_keys"))
+	}
+	if form.Has("reference_keys") {
+		o.ReferenceKeys, o.Shop = splitList(form.Get("reference_keys")), strings.Join(strings.Fields(form.Get("shop")), " ")
 	}
 	if !kind.HasRules() {
 		return o

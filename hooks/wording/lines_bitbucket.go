@@ -42,10 +42,10 @@ func Bitbucket() Wording {
 			{"Latest commit", "push.changes.0.new.target.message"}, {"State", "pullrequest.state|issue.state|commit_status.state"},
 			{"Link", "pullrequest.links.html.href|issue.links.html.href|push.changes.0.links.html.href"},
 		},
-		references: []labelled{
-			{"pull request", "pullrequest.links.html.href"}, {"issue", "issue.links.html.href"},
+		references: declare([]labelled{
+			{"pull request number", "pullrequest.id"}, {"pull request", "pullrequest.links.html.href"}, {"issue number", "issue.id"}, {"issue", "issue.links.html.href"},
 			{"commit", "push.changes.0.new.target.hash|commit_status.commit.hash"}, {"repository", "repository.full_name"},
-		},
+		}),
 		isNoise: func(key string) bool { return key == "links" || key == "rendered" },
 	}
 }

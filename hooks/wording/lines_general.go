@@ -24,17 +24,15 @@ const (
 // Usual is for senders that we know nothing about.
 func Usual() Wording {
 	return Wording{
-		subjects: "data.object|data|payload|resource|object|event",
-		ownText:  true,
-		problems: []string{byItsWords},
+		subjects:  "data.object|data|payload|resource|object|event",
+		ownText:   true,
+		problems:  []string{byItsWords},
+		readsKeys: true,
 		keyFacts: []labelled{
 			{"Text", "text"}, {"Order", orderPaths}, {"Invoice", invoicePaths}, {"", titlePaths}, {"", amountPaths},
 			{"Status", statusPaths}, {"Email", emailPaths}, {"Customer", customerPaths},
 		},
-		references: []labelled{
-			{"order", orderPaths}, {"", "id"}, {"invoice", invoicePaths}, {"subscription", "subscription_id|subscriptionId"},
-			{"customer", customerPaths}, {"user", "user_id|userId|user.id"}, {"email", emailPaths},
-		},
+		references: declare([]labelled{{"email", emailPaths}, {"customer", customerPaths}, {"customer?", "id"}, {"user", "user_id|userId|user.id"}}),
 	}
 }
 

@@ -70,12 +70,12 @@ func GitHub() Wording {
 			{"State", "workflow_run.conclusion|pull_request.state|issue.state"},
 			{"Link", "comment.html_url|pull_request.html_url|issue.html_url|release.html_url|workflow_run.html_url|compare"},
 		},
-		// A bare number such as 7 would match unrelated events, so links stand for numbered things.
-		references: []labelled{
-			{"pull request", "pull_request.html_url|issue.pull_request.html_url"}, {"issue", "issue.html_url"}, {"release", "release.html_url"},
-			{"commit", "head_commit.id|pull_request.head.sha|workflow_run.head_sha|check_run.head_sha|check_suite.head_sha|deployment.sha|sha"},
+		references: declare([]labelled{
+			{"pull request number", "pull_request.number"}, {"pull request", "pull_request.html_url|issue.pull_request.html_url"},
+			{"issue number?issues.*", "issue.number"}, {"issue", "issue.html_url"}, {"release", "release.html_url"},
+			{"commit", "head_commit.id|pull_request.head.sha|workflow_run.head_sha|workflow_job.head_sha|check_run.head_sha|check_suite.head_sha|deployment.sha|sha"},
 			{"repository", "repository.full_name"},
-		},
+		}),
 		isNoise: func(key string) bool {
 			return key != "html_url" && (strings.HasSuffix(key, "_url") || key == "url" || key == "_links" || key == "node_id")
 		},

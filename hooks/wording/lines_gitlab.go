@@ -50,10 +50,11 @@ func GitLab() Wording {
 			{"Branch or tag", "ref|object_attributes.ref|object_attributes.source_branch"}, {"Commits", "total_commits_count"},
 			{"State", "object_attributes.state|object_attributes.status|build_status|status"}, {"Link", "object_attributes.url"},
 		},
-		references: []labelled{
-			{"merge request", "merge_request.url"}, {"issue", "issue.url"}, {"page", "object_attributes.url"},
+		references: declare([]labelled{
+			{"merge request number?", "object_attributes.iid"}, {"merge request?", "object_attributes.url"}, {"merge request", "merge_request.url"},
+			{"issue number?", "object_attributes.iid"}, {"issue?", "object_attributes.url"}, {"issue", "issue.url"}, {"page?wiki_page*", "object_attributes.url"},
 			{"commit", "checkout_sha|object_attributes.last_commit.id|object_attributes.sha|sha|commit.id"}, {"project", "project.path_with_namespace"},
-		},
+		}),
 	}
 }
 

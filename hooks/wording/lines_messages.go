@@ -35,7 +35,7 @@ func Slack() Wording {
 			{"Command", "command"}, {"Text", "text|message.text"}, {"User", "user_name|user|user.name"},
 			{"Channel", "channel_name|channel|channel.name|item.channel"}, {"Reaction", "reaction"},
 		},
-		references: []labelled{{"thread", "thread_ts|item.ts|ts"}, {"user", "user|user.id|user_id"}, {"channel", "channel|channel.id|channel_id|item.channel"}},
+		references: declare([]labelled{{"thread", "thread_ts|item.ts|ts"}, {"user", "user|user.id|user_id"}, {"channel", "channel|channel.id|channel_id|item.channel"}}),
 	}
 }
 
@@ -60,7 +60,7 @@ func Twilio() Wording {
 			{"Status", "MessageStatus|messageStatus|SmsStatus|TranscriptionStatus|RecordingStatus|CallStatus"},
 			{"Error code", "ErrorCode"}, {"Seconds", "CallDuration|RecordingDuration"},
 		},
-		references: []labelled{{"message", "MessageSid|SmsSid|messageSid"}, {"call", "CallSid"}, {"phone", "From"}, {"phone", "To"}},
+		references: declare([]labelled{{"message", "MessageSid|SmsSid|messageSid"}, {"call", "CallSid"}, {"phone", "From"}, {"phone", "To"}}),
 	}
 }
 
@@ -82,7 +82,7 @@ func SendGrid() Wording {
 		},
 		problems:   []string{"bounce", "dropped", "spamreport"},
 		keyFacts:   []labelled{{"Recipient", "email"}, {"Event", "event"}, {"Order", orderPaths}, {"Reason", "reason|response"}, {"Link", "url"}, {"Time", "timestamp"}},
-		references: []labelled{{"order", orderPaths}, {"message", "sg_message_id"}, {"email", "email"}},
+		references: declare([]labelled{{"order", orderPaths}, {"message", "sg_message_id"}, {"email", "email"}}),
 	}
 }
 
@@ -101,7 +101,7 @@ func HubSpot() Wording {
 		keyFacts: []labelled{
 			{"Record", "objectId"}, {"Property", "propertyName"}, {"New value", "propertyValue"}, {"Changed through", "changeSource"}, {"Time", "occurredAt"},
 		},
-		references: []labelled{{"record", "objectId"}},
+		references: declare([]labelled{{"", "objectId"}}),
 	}
 }
 
@@ -123,6 +123,6 @@ func Meta() Wording {
 			{"From", "from|sender.id"}, {"To", "recipient_id|recipient.id"}, {"Text", "text.body|message.text"}, {"Status", "status"},
 			{"Error", "errors.0.title"}, {"Time", "timestamp"},
 		},
-		references: []labelled{{"message", "id|message.mid"}, {"message", "context.id"}, {"contact", "from|recipient_id|sender.id"}},
+		references: declare([]labelled{{"message", "id|message.mid"}, {"message", "context.id"}, {"contact", "from|recipient_id|sender.id"}}),
 	}
 }

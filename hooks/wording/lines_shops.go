@@ -70,8 +70,22 @@ func Shopify() Wording {
 			{"", "first_name"}, {"", "last_name"}, {"Email", "email|customer.email"}, {"", "tracking_number"},
 			{"First item", "line_items.0.title|refund_line_items.0.line_item.title"}, {"Note", "note"}, {"Created", "created_at"},
 		},
-		references: []labelled{
-			{"order?", "name"}, {"order", "order_number"}, {"order", "order_id"}, {"", "id"}, {"customer", "customer.id"}, {"email", "email"},
+		references: declare([]labelled{
+			// "number" is not the order's number, but that less 1,000.
+			{"order number?", "name"}, {"order number", "order_number"}, {"order id", "order_id|order_edit.order_id"}, {"", "id"}, {"checkout", "checkout_id"},
+			{"payment", "payment_id|transactions.0.payment_id"}, {"payment", "receipt.payment_intent|receipt.transaction_id"}, {"payment?order_transactions/*", "receipt.id"},
+			{"email", "email|customer.email"}, {"customer", "customer.id"},
+		}),
+		steps: [][3]string{
+			{"orders/cancelled", Cancelled, ""}, {"orders/fulfilled|fulfillments/create", Shipped, ""},
+			{"fulfillment_events/create if status=delivered", Delivered, ""}, {"fulfillments/update if shipment_status=delivered", Delivered, ""},
+			{"orders/paid", Paid, "total_price"}, {"orders/* if financial_status=paid", Paid, "total_price"},
+			{"orders/* if financial_status=refunded", Refunded, "total_price"}, {"orders/create", Placed, "total_price"},
+			{"order_transactions/create if status=success if kind=sale|capture", Paid, "amount"},
+			{"order_transactions/create if status=failure|error if kind=sale|capture|authorization", PaymentFailed, "amount"},
+			// A refund with no transaction only puts items back in stock.
+			{"refunds/create|refunds/split if transactions.0.amount", Refunded, "transactions.#.amount"}, {"refunds/failed", RefundFailed, "transactions.0.amount"},
+			{"disputes/* if status=won", DisputeWon, ""}, {"disputes/* if status=lost", DisputeLost, ""}, {"disputes/create", Disputed, "amount"},
 		},
 		// Each _set repeats the amount beside it.
 		isNoise: func(key string) bool { return strings.HasSuffix(key, "_set") || key == "admin_graphql_api_id" },
@@ -102,7 +116,14 @@ func WooCommerce() Wording {
 			{"Last name", "billing.last_name|last_name"}, {"Email", "billing.email|email"}, {"First item", "line_items.0.name"},
 			{"Paid with", "payment_method_title"}, {"ID", "id"},
 		},
-		references: []labelled{{"order?", "number"}, {"", "id"}, {"payment", "transaction_id"}, {"email", "billing.email|email"}},
-		isNoise:    func(key string) bool { return key == "_links" || key == "price_html" },
+		references: declare([]labelled{
+			{"order number?", "number"}, {"", "id"}, {"payment", "transaction_id"}, {"email", "billing.email|email"}, {"customer", "customer_id"},
+		}),
+		steps: [][3]string{
+			{"order.unpaid.*", PaymentFailed, "total"}, {"order.* if status=refunded", Refunded, "total"}, {"order.* if status=cancelled", Cancelled, ""},
+			// Cash on delivery is "processing" before it is paid.
+			{"order.* if date_paid", Paid, "total"}, {"order.created", Placed, "total"},
+		},
+		isNoise: func(key string) bool { return key == "_links" || key == "price_html" },
 	}
 }

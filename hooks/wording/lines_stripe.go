@@ -83,9 +83,22 @@ func Stripe() Wording {
 			{"Price", "items.data.0.price.unit_amount"}, {"Quantity", "items.data.0.quantity"}, {"Trial ends", "trial_end"},
 			{"Customer", "customer"}, {"Created", "created"}, {"ID", "id"},
 		},
-		references: []labelled{
-			{"order", orderPaths + "|client_reference_id"}, {"", "id"}, {"payment intent", "payment_intent"}, {"charge", "charge"},
-			{"invoice", "invoice"}, {"subscription", "subscription|parent.subscription_details.subscription"}, {"customer", "customer"},
+		references: declare([]labelled{
+			{"order", orderPaths}, {"order", "metadata.order_id|metadata.orderId"}, {"maybe order", "client_reference_id"}, {"invoice number?", "number"}, {"", "id"},
+			{"payment", "payment_intent|payments.data.0.payment.payment_intent|payment.payment_intent"}, {"payment", "charge|latest_charge"}, {"invoice", "invoice"},
+			{"subscription", "subscription|parent.subscription_details.subscription"},
+			{"email", "customer_email|customer_details.email|billing_details.email|receipt_email|email"}, {"customer", "customer"},
+		}),
+		steps: [][3]string{
+			{"charge.succeeded|charge.captured", Paid, "amount"}, {"charge.partial.succeeded|charge.partial.captured", Paid, "amount_captured"},
+			{"payment_intent.succeeded", Paid, "amount_received|amount"}, {"invoice.paid|invoice.payment_succeeded", Paid, "amount_paid"},
+			{"checkout.session.completed if payment_status=paid", Paid, "amount_total"}, {"checkout.session.async_payment_succeeded", Paid, "amount_total"},
+			{"charge.authorised|payment_intent.amount_capturable_updated", Authorised, "amount"},
+			{"charge.failed|payment_intent.payment_failed|invoice.payment_failed|checkout.session.async_payment_failed", PaymentFailed, "amount|amount_due|amount_total"},
+			{"charge.refunded|charge.partial.refunded", Refunded, "amount_refunded"},
+			{"refund.*|charge.refund.* if status=failed|canceled", RefundFailed, "amount"}, {"refund.failed", RefundFailed, "amount"},
+			{"refund.created", Refunded, "amount"}, {"refund.updated|charge.refund.updated if status=succeeded", Refunded, "amount"},
+			{"charge.dispute.* if status=won", DisputeWon, ""}, {"charge.dispute.* if status=lost", DisputeLost, ""}, {"charge.dispute.created", Disputed, "amount"},
 		},
 	}
 }

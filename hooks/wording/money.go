@@ -79,6 +79,11 @@ func isAmountKey(key string) bool {
 	return strings.HasPrefix(key, "amount ") || strings.HasSuffix(key, " amount decimal")
 }
 
+// NamesAmount reports whether a key's lower-case words name money.
+func NamesAmount(words []string) bool {
+	return len(words) > 0 && (isAmountKey(words[len(words)-1]) || words[0] == "amount")
+}
+
 // isAmount accepts short plain decimals. An exponent could ask for a billion digits.
 func isAmount(text string) bool {
 	whole, fraction, hasFraction := strings.Cut(strings.TrimPrefix(text, "-"), ".")

@@ -31,7 +31,10 @@ type Wording struct {
 	// currency, when it gives one, replaces the currency that the subject states for its amounts.
 	currency   func(subject payload.Object) string
 	keyFacts   []labelled
-	references []labelled
+	references []declaration
+	// readsKeys finds references under keys such as order_id, at any depth.
+	readsKeys bool
+	steps     [][3]string
 	// isNoise names the keys that only repeat others or only serve programs.
 	isNoise  func(key string) bool
 	problems []string

@@ -1,0 +1,162 @@
+package search_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"onceover/hooks/search"
+	"onceover/hooks/store"
+	"onceover/hooks/story/storytest"
+)
+
+func shop(t *testing.T) index {
+	x := newIndex(t)
+	x.Put(slices.Concat(storytest.Story5512(), storytest.Neighbours())...)
+	return x
+}
+
+func TestAnOrdersNumberGivesItsStoryAndWhatNamesIt(t *testing.T) {
+	x := shop(t)
+	x.add("note", "", `{"text":"Ann rang about Order no. 5512."}`)
+	x.add("apart", "", `{"about":"order","count":5512}`)
+	const all = "note dispute refund charge intent order checkout"
+	x.expect(map[string]string{
+		"order 5512": all, "#5512": all, "what happened to order 5512?": all, "5512": all, "Order #5512": all, "order#5512": all, "ORDER: 5512": all,
+		"order # 5512": all, "where is Ann's order number 5512": all, "Was order 5512 refunded?": all, "status of order 5512": all, "5512 order": all,
+		"ch_3Qa1AnnAnnAnn1": strings.TrimPrefix(all, "note "), `"order 5512"`: "intent order",
+		"order 5512 refund": "refund", "order 5512 -refund -payment -ann": "charge checkout", "order 6512": "number",
+		// None of these came, although order 7002 has 6002 as its "number".
+		"order 6002": "", "#6002": "", "what happened to order 6002?": "", "invoice 5512": "",
+		"6002": "phone", "amount 5512": "cents intent",
+	})
+
+	others := x.resolve("order 5512").Others()
+	page, err := others.Page(t.Context(), search.Place{}, 10)
+	var got []string
+	for _, event := range page.Events {
+		fields, err := others.Matched(t.Context(), event)
+		got = append(got, fmt.Sprint(event.EventID, fields, err))
+	}
+	want := []string{"apart[{count 5512}] <nil>", "phone[{phone +1 415 555 5512}] <nil>", "cents[{data.object.amount 5512}] <nil>", "number[{number 5512}] <nil>"}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("the others are %q, %v", got, err)
+	}
+}
+
+func TestAnAddressFindsOnlyItself(t *testing.T) {
+	x := shop(t)
+	x.add("text", "", `{"note":"Write to <ANN@example.com>."}`)
+	x.add("longer", "", `{"a":"jo_ann@example.com","b":"ann@example.community","c":"ann example com"}`)
+	const ann = "text again intent order"
+	x.expect(map[string]string{
+		"ann@example.com": ann, "<Ann@Example.com>,": ann, `"ann@example.com"`: ann, "mailto:ann@example.com": ann, "what happened to ann@example.com?": ann,
+		"mary.ann@example.com": "number", "ann@example.com.au": "phone", "mug -ann@example.com": "phone number", "@example.com.au": "phone",
+	})
+	if customer := x.resolve("Ann@example.com").Customer; customer.Name != "ann@example.com" {
+		t.Errorf("the customer is %v", customer)
+	}
+}
+
+func TestAnAmountFindsOnlyThatMoney(t *testing.T) {
+	x := newIndex(t)
+	x.Put(storytest.Order("dollars", 2001, "42.50", "a@example.com", ""), storytest.Stripe("cents", "topup.created", `"amount":4250`, 0))
+	x.add("time", "", `{"at":"10:42:50","lap":"10:42.50","ip":"10.42.50.1","ids":[42,50]}`)
+	x.add("euros", "", `{"text":"Bezahlt: 42,50 €"}`)
+	x.add("bare", "", `{"total":42.5}`)
+	x.add("grouped", "", `{"text":"Paid $1,042.50 today"}`)
+	x.add("german", "", `{"text":"1.042,50 €"}`)
+	x.add("whole", "", `{"text":"only $42"}`)
+	x.add("india", "", `{"text":"₹1,23,456"}`)
+	x.expect(map[string]string{
+		"$42.50": "bare cents dollars", "US$42.5": "bare cents dollars", "€42.50": "bare euros", "42,50€": "bare euros", "42.50": "bare euros cents dollars",
+		"-42.50": "bare euros cents dollars", "$1042.50": "grouped", "$1,042.50": "grouped", "1042.50": "german grouped", "$42.00": "whole", "$4250": "",
+		"₹123456": "india", "123456": "india", "10:42:50": "time", "10.42.50.1": "time", "paid $1042.50?": "grouped",
+	})
+}
+
+func TestAPhoneNumberIsFoundWithOrWithoutItsCountry(t *testing.T) {
+	x := newIndex(t)
+	x.add("india", "", `{"phone":"+91 98765 43210"}`)
+	x.add("whatsapp", "", `{"from":"919876543210"}`)
+	x.add("near", "", `{"phone":"+91 88765 43210"}`)
+	x.add("america", "", `{"note":"call +1 (987) 654-3210 today"}`)
+	x.add("london", "", `{"phone":"020 7946 0958"}`)
+	x.add("abroad", "", `{"phone":"+44 (0)20 7946 0958"}`)
+	x.expect(map[string]string{
+		"9876543210": "america whatsapp india", "98765 43210": "america whatsapp india", "+91 98765 43210": "whatsapp india", "+919876543210": "whatsapp india",
+		"919876543210": "whatsapp india", "0091 98765-43210": "whatsapp india", "call (987) 654-3210": "america",
+		"02079460958": "abroad london", "+44 20 7946 0958": "abroad london", "876543210": "",
+	})
+}
+
+func TestExactWordsComeBeforeSimilarOnes(t *testing.T) {
+	x := newIndex(t)
+	for i, name := range []string{"Williams", "Williams", "William", "Williams", "William", "Köhler", "Koehler", "Kohler"} {
+		x.add(fmt.Sprint(i), "", `{"first_name":"Jo","last_name":"`+name+`"}`)
+	}
+	x.add("verbs", "", `{"a":"cancelled shipping, deliveries created and refunded"}`)
+	x.expect(map[string]string{
+		"Williams": "3 1 0 4 2", "william": "4 2 3 1 0", `"Williams"`: "3 1 0", `"jo williams"`: "3 1 0", "Koehler": "6 5", "Köhler": "6 5 7", "kohler": "7 5",
+		`"Jo Koehler"`: "6 5", "cancel ship delivery create refunds": "verbs", "cancellation shipped creation refunding": "verbs",
+	})
+	for size := 1; size <= 5; size++ {
+		var got []string
+		for page := (search.Page{More: true}); page.More && len(got) < 10; {
+			var err error
+			if page, err = x.resolve("Williams").Page(t.Context(), page.Next, size); err != nil {
+				t.Fatal(err)
+			}
+			for i, event := range page.Events {
+				got = append(got, event.EventID+map[bool]string{true: "~"}[i >= page.Exact])
+			}
+		}
+		if strings.Join(got, " ") != "3 1 0 4~ 2~" {
+			t.Errorf("in pages of %d: %v", size, got)
+		}
+	}
+}
+
+func TestWordsCanBeLeftOutOrQuoted(t *testing.T) {
+	x := newIndex(t)
+	x.add("a", "", `{"note":"blue wool socks","flag":"--force"}`)
+	x.add("b", "", `{"note":"wool, blue","x":"socks refunded"}`)
+	x.add("c", "", `{"colour":"blue","stuff":"wool"}`)
+	x.expect(map[string]string{
+		"blue wool": "c b a", `"blue wool"`: "a", "“blue wool”": "a", `"blue wool`: "c b a", "blue -socks": "c", "blue -refund": "c a",
+		`wool -"blue wool"`: "c b", "-socks": "c", "-socks -wool": "", "blue - socks": "b a", "--force": "a", "blue-wool": "a",
+	})
+}
+
+func TestAValueThatCameOnlyInADifferingDeliveryIsFound(t *testing.T) {
+	x := newIndex(t)
+	x.Put(storytest.Event{Source: "default", ID: "a", Body: `{"order_id":1001,"note":"first"}`})
+	x.Put(storytest.Event{Source: "default", ID: "a", Body: `{"order_id":1002,"note":"second","password":"hush"}`})
+	x.expect(map[string]string{"first": "a", "second": "a", "hush": "", "order 1001": "a", "order 1002": ""})
+}
+
+func TestASearchAndItsCountKeepToFiltersAndScope(t *testing.T) {
+	x := shop(t)
+	stripe := x.Sources.BySlug("stripe").ID
+	for _, c := range []struct {
+		typed           string
+		scope           store.Scope
+		filter          store.Filter
+		results, others int
+	}{
+		{"order 5512", store.Scope{}, store.Filter{}, 6, 3},
+		{"order 5512", store.Scope{}, store.Filter{Type: "charge.*"}, 2, 1},
+		{"order 5512", store.Only(stripe), store.Filter{}, 3, 1},
+		{"-dispute", store.Only(stripe), store.Filter{}, 3, 0},
+		{"", store.Only(stripe), store.Filter{Type: "*"}, 4, 0},
+	} {
+		ctx := store.WithScope(t.Context(), c.scope)
+		found, err := search.Resolve(ctx, x.Finder, c.typed, c.filter)
+		results, _ := found.Count(ctx)
+		others, _ := found.Others().Count(ctx)
+		if err != nil || results != c.results || others != c.others {
+			t.Errorf("%v has %d results and %d others: %v", c, results, others, err)
+		}
+	}
+}

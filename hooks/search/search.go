@@ -1,0 +1,193 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/store"
+	"onceover/hooks/story"
+	"onceover/hooks/wording"
+)
+
+// MaxTyped is how many characters of a search count. It has room for the longest id.
+const MaxTyped = 600
+
+// Search is typed text and filters, made ready to run. It finds only what its context's [store.Scope] allows.
+type Search struct {
+	// Filter chooses all of the results.
+	Filter store.Filter
+	// Stories are what the text names, whatever the filters say.
+	Stories  []story.Story
+	Customer story.Customer // zero unless the text is one's address or id
+	// Value is the number or id in text that names a story, which may not exist. Otherwise it is empty.
+	Value string
+
+	store *store.Store
+	exact string // the part of Filter.Match that comes first
+	// others chooses the events that hold Value and are no results.
+	others store.Filter
+}
+
+// Resolve works out what typed text means. Empty text leaves the filter as it is.
+func Resolve(ctx context.Context, finder story.Finder, typed string, filter store.Filter) (Search, error) {
+	s := Search{Filter: filter, store: finder.Store}
+	terms := split(payload.Line(typed, MaxTyped))
+	if s.Filter.ExactID = strings.TrimSpace(typed); payload.Line(typed, 1) == "" {
+		s.Filter.ExactID = ""
+		return s, nil
+	}
+	for _, n := range namings(terms) {
+		found, err := finder.Named(ctx, n.noun, n.value)
+		if err != nil {
+			return s, err
+		}
+		if n.sure || len(found.Seqs) > 0 {
+			return s, s.name(ctx, n, found)
+		}
+	}
+	if isQuestion(terms) {
+		terms = without(terms, askingWords)
+	}
+	if len(terms) == 1 && !terms[0].not {
+		var err error
+		if s.Customer, err = finder.CustomerNamed(ctx, terms[0].trimmed()); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return s, err
+		}
+	}
+	e, err := s.allOf(ctx, terms)
+	s.Filter.Match, s.Filter.FormerMatch, s.exact = e.loose, e.former, e.exact
+	return s, err
+}
+
+// allOf is what a list of terms finds.
+func (s *Search) allOf(ctx context.Context, terms []term) (expression, error) {
+	wanted, unwanted := translate(terms)
+	if wanted != (expression{}) || unwanted == (expression{}) {
+		return cmp.Or(wanted, nothing).except(unwanted), nil // with only punctuation typed, nothing is found
+	}
+	// FTS5 can only take away from something, and each entry has its source's id as a word.
+	sources, err := s.store.Sources(ctx)
+	ids := make([]string, len(sources))
+	for i, source := range sources {
+		ids[i] = source.ID
+	}
+	return same(cmp.Or(anyWord(ids...), nothing.exact)).except(unwanted), err
+}
+
+// name chooses a story's events, and those whose text calls the value what was typed.
+func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
+	s.Stories, s.Value, s.Filter.Also = found.Stories, n.value, found.Seqs
+	value, _ := translate([]term{{text: n.value}})
+	said := n.said(found.Stories)
+	if n.noun == "" && !n.sure && !isWhole(n.value) {
+		said = value // an id means one thing wherever it stands
+	}
+	if wanted, unwanted := translate(n.rest); wanted != unwanted {
+		said, value = combine("AND", said, wanted).except(unwanted), combine("AND", value, wanted).except(unwanted)
+		rest, err := s.allOf(ctx, n.rest)
+		if err == nil {
+			s.Filter.Also, err = s.store.Matching(ctx, found.Seqs, rest.loose)
+		}
+		if err != nil {
+			return fmt.Errorf("search within a story: %w", err)
+		}
+	}
+	s.Filter.Match, s.Filter.FormerMatch, s.exact = said.loose, said.former, said.loose
+	others := value.except(said)
+	s.others = s.Filter
+	s.others.Match, s.others.FormerMatch, s.others.ExactID, s.others.Also, s.others.Except = others.loose, others.former, "", nil, found.Seqs
+	return nil
+}
+
+// said finds the ways of writing "order 1234" in a text.
+func (n naming) said(stories []story.Story) expression {
+	nouns := []string{n.noun, wording.KindOf(n.noun)}
+	if n.noun == "" {
+		nouns = []string{wording.KindOrder}
+		for _, s := range stories {
+			nouns = append(nouns, s.Kind)
+		}
+	}
+	value := tokensOf(n.value)
+	value = value[:min(len(value), maxTokens)]
+	var phrases []string
+	for _, noun := range slices.Compact(slices.Sorted(slices.Values(nouns))) {
+		for _, filler := range []string{"", "no", "nr", "number", "id"} {
+			phrases = append(phrases, quote(slices.Concat(tokensOf(noun+" "+filler), value)...))
+		}
+	}
+	e := same(group("OR", phrases...))
+	if n.noun == "" && len(value) == 1 {
+		e.loose = group("OR", e.loose, quote(hashWord(value[0])))
+	}
+	// Release 1's entries have no references yet, only the keys that lead to numbers.
+	e.former = group("OR", e.former, group("AND", quote(value...), `"`+asKeys(tokensOf(nouns[0]), `" AND "`)+`"`))
+	return e
+}
+
+// Others returns the search for the events that hold Value under another name. Without a Value it finds nothing.
+func (s Search) Others() Search {
+	if s.Value == "" {
+		s.others = store.Filter{Match: nothing.exact}
+	}
+	return Search{Filter: s.others, Value: s.Value, store: s.store, exact: s.others.Match}
+}
+
+// Place is where a page of results begins. The zero Place is the first result.
+type Place struct {
+	Before int64 // a place in the log, or 0 for its end
+	// Similar is true past the events that have the words exactly.
+	Similar bool
+}
+
+// Page is some results: first those with the words as typed, then the similar ones, each from the end of the log.
+type Page struct {
+	Events []store.Event
+	Exact  int // how many of Events come before the similar ones
+	More   bool
+	Next   Place
+}
+
+// Page returns at most limit results.
+func (s Search) Page(ctx context.Context, from Place, limit int) (p Page, err error) {
+	within := func(f store.Filter, before int64) ([]store.Event, error) {
+		if before > 0 && (f.Before == 0 || before < f.Before) {
+			f.Before = before
+		}
+		return s.store.Events(ctx, f, limit+1-len(p.Events))
+	}
+	exact, similar := s.Filter, s.Filter
+	exact.Match = s.exact
+	similar.Match, similar.FormerMatch, similar.ExactID = group("NOT", s.Filter.Match, s.exact), "", ""
+	if !from.Similar {
+		if p.Events, err = within(exact, from.Before); err != nil {
+			return p, err
+		}
+		from.Before = 0
+	}
+	if p.Exact = min(len(p.Events), limit); len(p.Events) <= limit && s.exact != s.Filter.Match {
+		more, err := within(similar, from.Before)
+		if err != nil {
+			return p, err
+		}
+		p.Events = append(p.Events, more...)
+	}
+	if p.More = len(p.Events) > limit; p.More {
+		p.Events = p.Events[:limit]
+		p.Next = Place{Before: p.Events[limit-1].Seq, Similar: p.Exact < limit}
+	}
+	return p, nil
+}
+
+// MaxCounted is where the counting of results stops.
+const MaxCounted = 5000
+
+// Count returns how many results there are. More than [MaxCounted] are given as one more than that.
+func (s Search) Count(ctx context.Context) (int, error) {
+	return s.store.Count(ctx, s.Filter, MaxCounted+1)
+}

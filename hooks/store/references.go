@@ -1,0 +1,61 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"math"
+)
+
+// Referring is an event with its references.
+type Referring struct {
+	Event
+	About string // as [SearchEntry] had it
+}
+
+func (r *Referring) columns() []any { return append(r.Event.columns(), &r.About) }
+
+const referringColumns = eventColumns + `, r.about`
+
+// Referring returns the events that have a reference's word in their search entries or, with
+// prefix, any word that starts so. It goes back from a place in the log, or with 0 from its end.
+func (s *Store) Referring(ctx context.Context, word string, prefix bool, before int64, limit int) ([]Referring, error) {
+	if word = `"` + word + `"`; prefix {
+		word += "*"
+	}
+	return all(ctx, s.reader, (*Referring).columns, `
+		SELECT `+referringColumns+` FROM search CROSS JOIN events e INDEXED BY events_seq ON e.seq = search.rowid
+		CROSS JOIN event_references r ON r.seq = e.seq
+		WHERE search MATCH ? AND search.rowid < ? AND `+visible(ctx, "e.source")+` ORDER BY search.rowid DESC LIMIT ?`,
+		word, cmp.Or(before, math.MaxInt64), limit)
+}
+
+// ReferringAt returns the event with this seq, or ErrNotFound if no reference of it is stored.
+func (s *Store) ReferringAt(ctx context.Context, seq int64) (Referring, error) {
+	return one(ctx, s.reader, (*Referring).columns, `
+		SELECT `+referringColumns+` FROM event_references r CROSS JOIN events e INDEXED BY events_seq ON e.seq = r.seq
+		WHERE r.seq = ? AND `+visible(ctx, "e.source"), seq)
+}
+
+// storeReferences replaces the references of the events seqs by those of the entries.
+func storeReferences(tx *sql.Tx, seqs seqList, entries []SearchEntry) error {
+	if _, err := tx.Exec(`DELETE FROM event_references WHERE seq IN `+listed, seqs); err != nil {
+		return err
+	}
+	insert, err := tx.Prepare(`INSERT INTO event_references VALUES (?, ?)`)
+	if err != nil {
+		return err
+	}
+	defer insert.Close()
+	for _, entry := range entries {
+		if entry.About != "" && err == nil {
+			_, err = insert.Exec(entry.Of.Seq, entry.About)
+		}
+	}
+	return err
+}
+
+// IndexedThrough returns the place in the log up to which new events have their references.
+func (s *Store) IndexedThrough(ctx context.Context) (int64, error) {
+	return one(ctx, s.reader, value[int64], `SELECT `+searchCursorSQL)
+}

@@ -1,0 +1,106 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/search"
+	"onceover/hooks/store"
+	"onceover/views"
+)
+
+const maxSearchName = 60
+
+// resolve works out what a query's text means, for the feed, the export and a backfill alike.
+func (s *Site) resolve(e *core.RequestEvent, query views.Query, filter store.Filter) (search.Search, error) {
+	found, err := search.Resolve(e.Request.Context(), s.Stories, e.Request.URL.Query().Get("q"), filter)
+	if query.Others {
+		found = found.Others()
+	}
+	return found, err
+}
+
+// addResults adds a page of rows and, for a search, what stands around them.
+func (s *Site) addResults(ctx context.Context, page *views.FeedPage, found search.Search) error {
+	query := page.Query
+	rows, err := found.Page(ctx, query.Place(), pageSize)
+	if err != nil {
+		return err
+	}
+	page.Rows, page.More = s.titled(rows.Events...), rows.More
+	r := &page.Results
+	if r.Next, r.Value = query.At(rows.Next), found.Value; rows.Exact < len(rows.Events) {
+		r.SimilarFrom = rows.Events[rows.Exact].Seq
+	}
+	for _, event := range rows.Events {
+		r.Newest = max(r.Newest, event.Seq)
+	}
+	if !query.Searching() {
+		return nil
+	}
+	if rows.More && query.Text != "" {
+		latest, err := s.Store.Events(ctx, found.Filter, 1)
+		if err != nil {
+			return err
+		}
+		for _, event := range latest {
+			r.Newest = max(r.Newest, event.Seq)
+		}
+	}
+	if r.Count = len(rows.Events); rows.More || query.Before != 0 {
+		if r.Count, err = found.Count(ctx); err != nil {
+			return err
+		}
+	}
+	if query.Before == 0 {
+		r.Stories, r.Customer = found.Stories, found.Customer
+	}
+	if !query.Others {
+		if found.Value != "" {
+			r.Others, err = found.Others().Count(ctx)
+		}
+		return err
+	}
+	r.Fields = map[int64][]search.Field{}
+	for _, event := range rows.Events {
+		if r.Fields[event.Seq], err = found.Matched(ctx, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Site) saveSearch(e *core.RequestEvent) error {
+	query, _, err := s.readQuery(e)
+	if err != nil {
+		return e.BadRequestError(err.Error(), nil)
+	}
+	back, name := "/?"+query.Saved(), payload.Line(trimmed(e, "name"), maxSearchName)
+	switch {
+	case !query.Searching():
+		return s.done(e, "/", views.Warn, "There is nothing to save yet. Search or choose a filter first.")
+	case name == "":
+		return s.done(e, back, views.Warn, "The search is not saved, because it needs a name.")
+	}
+	switch err := s.Store.SaveSearch(e.Auth.Id, name, query.Saved()); {
+	case errors.Is(err, store.ErrNameTaken):
+		return s.done(e, back, views.Warn, "The search is not saved, because you have another named “"+name+"”.")
+	case errors.Is(err, store.ErrTooManySearches):
+		return s.done(e, back, views.Warn, fmt.Sprintf("The search is not saved, because you have %d already. Remove one first.", store.MaxSavedSearches))
+	case err != nil:
+		return err
+	}
+	return s.done(e, back, views.Good, "Saved as “"+name+"”. Only you see it.")
+}
+
+func (s *Site) deleteSearch(e *core.RequestEvent) error {
+	deleted, err := s.Store.DeleteSearch(e.Auth.Id, e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return s.done(e, "/?"+deleted.Query, views.Good, "“"+deleted.Name+"” is no longer saved.")
+}
