@@ -13,14 +13,15 @@ func (in *inbox) addRecordRules() {
 
 	app.OnRecordCreate(records.Viewers).BindFunc(records.SaveViewer)
 	app.OnRecordUpdate(records.Viewers).BindFunc(records.SaveViewer)
-	app.OnRecordDelete("sources").BindFunc(records.KeepViewedSource)
 
 	app.OnRecordCreateRequest("events").BindFunc(records.RefuseNewEvent)
 	app.OnRecordUpdate("events").BindFunc(records.EditEvent)
 
 	app.OnRecordCreate("sources").BindFunc(records.SaveSource)
 	app.OnRecordUpdate("sources").BindFunc(records.SaveSource)
-	app.OnRecordDeleteRequest("sources").BindFunc(records.KeepUsedSource)
+	app.OnRecordUpdateRequest("sources", "destinations").BindFunc(records.KeepNewerSecrets)
+	app.OnRecordDelete("sources").BindFunc(records.KeepUsedSource)
+	app.OnRecordDelete("sources").BindFunc(records.KeepViewedSource)
 	app.OnRecordDelete("sources").BindFunc(records.KeepForwardedSource)
 	app.OnRecordEnrich("sources").BindFunc(records.HideSourceSecrets)
 

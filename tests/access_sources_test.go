@@ -5,6 +5,7 @@ var sourceAccess = map[string]level{
 	"GET /sources": admins, "GET /sources/new": admins, "POST /sources": admins, "GET /sources/{id}": admins,
 	"GET /sources/{id}/edit": admins, "POST /sources/{id}": admins, "POST /sources/{id}/secret": admins, "POST /sources/{id}/retire": admins,
 	"GET /sources/{id}/archive": admins, "POST /sources/{id}/archive": admins, "POST /sources/{id}/restore": admins, "GET /sources/{id}/example": admins,
+	"GET /sources/{id}/retire": admins, "GET /sources/{id}/delete": admins, "POST /sources/{id}/delete": admins,
 
 	"GET /sources/{id}/held": admins, "POST /sources/{id}/held/check": admins, "GET /sources/{id}/held/delete": admins, "POST /sources/{id}/held/delete": admins,
 	"GET /sources/{id}/held/{held}": admins, "POST /sources/{id}/held/{held}/check": admins,

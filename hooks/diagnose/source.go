@@ -31,6 +31,7 @@ const (
 	ChangedSinceRefusal                    // the last request was refused, with other settings
 	RulesMiss                              // requests are accepted, but the id or batch rule finds nothing in them
 	ChangedSinceMiss                       // that was so, with other settings
+	Moved                                  // its URL has changed since the last request that it accepted
 )
 
 // State judges the source by its settings and its last request.
@@ -44,6 +45,8 @@ func (s SourceHealth) State() SourceState {
 		return Refusing
 	case s.lastRefused():
 		return ChangedSinceRefusal
+	case !s.Totals.LastDelivery.IsZero() && s.MovedAt.After(s.Totals.LastDelivery):
+		return Moved
 	case s.Fit == Unproven:
 		return ChangedSinceMiss
 	case s.Fit != Fits:
@@ -55,7 +58,7 @@ func (s SourceHealth) State() SourceState {
 }
 
 func (s SourceHealth) refusing() bool {
-	return s.lastRefused() && !s.Totals.LastRefusal.Before(s.UpdatedAt)
+	return s.lastRefused() && !s.Totals.LastRefusal.Before(s.SettingsAt)
 }
 
 func (s SourceHealth) lastRefused() bool { return s.Totals.LastRefusal.After(s.Totals.LastDelivery) }
@@ -63,8 +66,10 @@ func (s SourceHealth) lastRefused() bool { return s.Totals.LastRefusal.After(s.T
 // OpenToAnyone reports whether whoever knows the URL can add events.
 func (s SourceHealth) OpenToAnyone() bool { return !s.Archived && s.Open() }
 
-// AwaitsFirstEvent reports whether a source that is in use has no event yet.
-func (s SourceHealth) AwaitsFirstEvent() bool { return !s.Archived && s.Totals.Events == 0 }
+// AwaitsFirstEvent reports whether a source that is in use has never had an event.
+func (s SourceHealth) AwaitsFirstEvent() bool {
+	return !s.Archived && s.Totals.Events == 0 && s.Totals.LastDelivery.IsZero()
+}
 
 // MostlyDiffering reports whether most of the sender's duplicates had another
 // body, which means that its id probably names an object and not an event.

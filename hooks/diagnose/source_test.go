@@ -27,8 +27,9 @@ func TestASourceIsReceivingOnlyWhenNothingSaysOtherwise(t *testing.T) {
 		diagnose.Idle:                source("stripe", store.Source{Secret: "s"}, store.Totals{}),
 		diagnose.Archived:            source("stripe", store.Source{Archived: true}, refused),
 		diagnose.NeedsSecret:         source("stripe", store.Source{}, refused),
-		diagnose.Refusing:            source("stripe", store.Source{Secret: "s", UpdatedAt: ago(3)}, refused),
-		diagnose.ChangedSinceRefusal: source("stripe", store.Source{Secret: "s", UpdatedAt: ago(1)}, refused),
+		diagnose.Refusing:            source("stripe", store.Source{Secret: "s", SettingsAt: ago(3), UpdatedAt: ago(1)}, refused),
+		diagnose.ChangedSinceRefusal: source("stripe", store.Source{Secret: "s", SettingsAt: ago(1)}, refused),
+		diagnose.Moved:               source("stripe", store.Source{Secret: "s", MovedAt: ago(1)}, accepted),
 	} {
 		if got := s.State(); got != want {
 			t.Errorf("got state %d, want %d", got, want)

@@ -106,7 +106,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 	case source == nil && h.Sources.LeftOut(slug):
 		return h.refuse("", unavailable("This node does not know this source's preset or options. It needs the main node's release.")), false
 	case source == nil:
-		return h.refuse("", unknownSource(slug)), false
+		return h.refuseUnknown(slug), false
 	case source.Archived:
 		return h.refuse(source.ID, archivedSource(slug)), false
 	case h.DiskLow != nil && h.DiskLow() && source.Open():
@@ -124,9 +124,33 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 		defer release()
 	}
 	if answer, refusal = h.receive(r.Context(), source, request, ""); refusal != nil {
+		if isVisit(r, body) {
+			return refused(refusal), true
+		}
 		return h.hold(r, source, request, refusal), true
 	}
 	return answer, true
+}
+
+// refuseUnknown counts a request to a source's former URL against that source. The
+// answer does not give the new URL away: it may have been changed to shut someone out.
+func (h *Handler) refuseUnknown(slug string) Answer {
+	refusal := unknownSource(slug)
+	moved := h.Sources.formerlyAt(slug)
+	if moved == nil {
+		return h.refuse("", refusal)
+	}
+	h.Refusals.add(moved.ID, store.Refusal{At: h.Clock.Now(), Status: refusal.Status, Kind: refusal.Kind,
+		Message: "The request went to this source's former URL, " + route + "/" + moved.FormerSlug + ". Give the sender " + moved.Path() + "."})
+	return refused(refusal)
+}
+
+// isVisit holds when a browser, a link preview or a monitor only looks at the URL.
+// No event is lost by refusing that, so it says nothing about the source.
+func isVisit(r *http.Request, body []byte) bool {
+	looks := r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions
+	return looks && len(body) == 0 && (r.URL.RawQuery == "" || r.Header.Get("Upgrade-Insecure-Requests") != "" ||
+		strings.HasPrefix(r.Header.Get("Accept"), "text/html,application/xhtml+xml"))
 }
 
 // hold refuses a request that was read whole, and offers it to the holder.

@@ -110,6 +110,15 @@ func (s *Sources) All() []*Source { return s.set().list }
 // BySlug returns the source with this slug in any letter case, or nil.
 func (s *Sources) BySlug(slug string) *Source { return s.set().bySlug[strings.ToLower(slug)] }
 
+func (s *Sources) formerlyAt(slug string) *Source {
+	for _, source := range s.All() {
+		if strings.EqualFold(source.FormerSlug, slug) {
+			return source
+		}
+	}
+	return nil
+}
+
 // LeftOut reports whether a slug is that of a source which could not be resolved.
 func (s *Sources) LeftOut(slug string) bool {
 	return slices.Contains(s.set().leftOut, strings.ToLower(slug))

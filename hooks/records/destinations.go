@@ -175,8 +175,7 @@ func KeepForwardedSource(e *core.RecordEvent) error {
 	record, err := e.App.FindFirstRecordByData("destinations", "source", e.Record.Id)
 	if err == nil {
 		title := store.Destination{Name: record.GetString("name"), URL: record.GetString("url")}.Title()
-		message := fmt.Sprintf("The destination %s takes this source's events. Delete it or give it another source first.", title)
-		return router.NewBadRequestError(message, invalid("source", message))
+		return sourceNeeded(fmt.Sprintf("The destination %s takes this source's events. Delete it or give it another source first.", title))
 	}
 	if err := ignoreNoRows(err); err != nil {
 		return err

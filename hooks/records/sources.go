@@ -2,6 +2,7 @@ package records
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -9,7 +10,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
 
 	"onceover/hooks/payload"
 	"onceover/hooks/preset"
@@ -52,6 +55,9 @@ func SaveSource(e *core.RecordEvent) error {
 	if err := checkSlug(e.App, source); err != nil {
 		return err
 	}
+	if err := checkName(e.App, source); err != nil {
+		return err
+	}
 	if err := checkPreset(e.App, source); err != nil {
 		return err
 	}
@@ -71,6 +77,41 @@ func checkSlug(app core.App, source *core.Record) error {
 		return invalid("slug", fmt.Sprintf("Another source already uses /webhook/%s. Choose another ending.", slug))
 	}
 	return ignoreNoRows(err)
+}
+
+// checkName looks only at a name that is being given, so two sources that already share one can still be edited.
+func checkName(app core.App, source *core.Record) error {
+	name := source.GetString("name")
+	if name == "" || name == source.Original().GetString("name") {
+		return nil
+	}
+	others, err := app.FindAllRecords("sources", dbx.Not(dbx.HashExp{"id": source.Id}))
+	for _, other := range others {
+		if title := cmp.Or(other.GetString("name"), other.GetString("slug")); strings.EqualFold(title, name) {
+			return invalid("name", fmt.Sprintf("Another source is called %s, and colleagues could not tell their events apart. Choose another name.", title))
+		}
+	}
+	return err
+}
+
+// KeepNewerSecrets refuses a copy of a record that was read before its last change
+// and would undo a secret. The dashboard sends every field back, changed or not.
+func KeepNewerSecrets(e *core.RecordRequestEvent) error {
+	info, err := e.RequestInfo()
+	if err != nil {
+		return err
+	}
+	stored := e.Record.Original()
+	sent, _ := types.ParseDateTime(info.Body["updated_at"]) // zero from a script that sends only what it changes
+	if sent.IsZero() || !sent.Before(stored.GetDateTime("updated_at")) {
+		return e.Next()
+	}
+	for _, field := range append(secretFields(), "previous_secret_expires_at") {
+		if value := e.Record.GetString(field); value != hiddenSecret && value != stored.GetString(field) {
+			return e.BadRequestError("This record was changed after you opened it, and saving would undo a change of its secret. Open it again.", nil)
+		}
+	}
+	return e.Next()
 }
 
 func checkPreset(app core.App, source *core.Record) error {
@@ -138,16 +179,16 @@ func SaveOfferedKey(app core.App) func(sourceID, key string) error {
 }
 
 // KeepUsedSource refuses to delete the default source, or one that has events.
-func KeepUsedSource(e *core.RecordRequestEvent) error {
+func KeepUsedSource(e *core.RecordEvent) error {
 	if e.Record.GetString("slug") == store.DefaultSlug {
-		return e.BadRequestError("The source behind /webhook cannot be deleted. Archive it to stop accepting events.", nil)
+		return sourceNeeded("The source behind /webhook cannot be deleted. Archive it to stop accepting events.")
 	}
 	used, err := hasEvents(e.App, e.Record)
 	if err != nil {
 		return err
 	}
 	if used {
-		return e.BadRequestError("This source has events, so it can only be archived.", nil)
+		return sourceNeeded("This source has events, so it can only be archived.")
 	}
 	return e.Next()
 }

@@ -58,12 +58,13 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 			REPLACE INTO deliveries (seq, slot, number, received_at, retry, replayed_by, differs, held)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`),
 		addSourceTotals: prepare(`
-			INSERT INTO source_totals (source, events, duplicates, replays, differing, pending, done, skipped, last_delivery_at, previous_secret_used_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+			INSERT INTO source_totals (source, events, duplicates, replays, differing, pending, done, skipped, last_delivery_at, secret_used_at, previous_secret_used_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
 				events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
 				replays = replays + excluded.replays, differing = differing + excluded.differing,
 				pending = pending + excluded.pending, done = done + excluded.done, skipped = skipped + excluded.skipped,
 				last_delivery_at = max(last_delivery_at, excluded.last_delivery_at),
+				secret_used_at = max(secret_used_at, excluded.secret_used_at),
 				previous_secret_used_at = max(previous_secret_used_at, excluded.previous_secret_used_at)`),
 		addHourlyTotals: prepare(`
 			INSERT INTO hourly_totals (hour, source, events, duplicates, duplicates_15, duplicates_30, duplicates_45, first_seq, last_seq)

@@ -15,11 +15,11 @@ type tally struct {
 	hour     int64
 	state    SummaryState // what this source's new events start as
 
-	events, duplicates, replays, differing int64
-	worded                                 int64 // of the events; these start as done
-	lastDelivery, previousSecretUsed       int64
-	stretch                                Stretch  // of the new events
-	lateDuplicates                         [3]int64 // those from the 15th, 30th and 45th minute on
+	events, duplicates, replays, differing       int64
+	worded                                       int64 // of the events; these start as done
+	lastDelivery, secretUsed, previousSecretUsed int64
+	stretch                                      Stretch  // of the new events
+	lateDuplicates                               [3]int64 // those from the 15th, 30th and 45th minute on
 }
 
 func (t *tally) addEvent(seq int64, worded bool) {
@@ -50,6 +50,8 @@ func (a *acceptance) tally(arrival *inbound.Arrival) (*tally, error) {
 	}
 	if arrival.PreviousSecret {
 		t.previousSecretUsed = max(t.previousSecretUsed, millis(arrival.ReceivedAt))
+	} else if arrival.ReplayedBy == "" {
+		t.secretUsed = max(t.secretUsed, millis(arrival.ReceivedAt))
 	}
 	return t, nil
 }
@@ -83,7 +85,7 @@ func (a *acceptance) saveTallies() error {
 			pending = t.events - t.worded
 		}
 		if _, err := a.exec(a.statements.addSourceTotals, t.sourceID, t.events, t.duplicates, t.replays, t.differing,
-			pending, t.worded, t.events-t.worded-pending, t.lastDelivery, t.previousSecretUsed); err != nil {
+			pending, t.worded, t.events-t.worded-pending, t.lastDelivery, t.secretUsed, t.previousSecretUsed); err != nil {
 			return err
 		}
 		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates,

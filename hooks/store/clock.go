@@ -54,7 +54,7 @@ func (s *Store) EndFutureWaits() (more bool, err error) {
 			UPDATE outboxes SET resume_at = 0, tried_at = ?1, failing_since = min(failing_since, ?1), delivered_at = min(delivered_at, ?1) WHERE tried_at > ?2;
 			UPDATE summary_queue SET due = 0 WHERE lease = '' AND EXISTS (SELECT 1 FROM summary_tries WHERE seq = summary_queue.seq AND started_at > ?2);
 			UPDATE source_totals SET last_delivery_at = min(last_delivery_at, ?1), last_refusal_at = min(last_refusal_at, ?1),
-				previous_secret_used_at = min(previous_secret_used_at, ?1)
+				secret_used_at = min(secret_used_at, ?1), previous_secret_used_at = min(previous_secret_used_at, ?1)
 			WHERE max(last_delivery_at, last_refusal_at, previous_secret_used_at) > ?2`, millis(now), millis(now.Add(slack)))
 		return err
 	})

@@ -14,7 +14,9 @@ type Totals struct {
 	// DeletedEvents and DeletedDuplicates were counted once, and are no longer in Events and Duplicates.
 	DeletedEvents, DeletedDuplicates int64
 
-	LastDelivery, LastRefusal, PreviousSecretUsed time.Time
+	LastDelivery, LastRefusal time.Time
+	// When a sender last used each secret since it took that place.
+	SecretUsed, PreviousSecretUsed time.Time
 	// LastUnheld is when a refused request was last not held, for its size or for lack of room.
 	LastUnheld time.Time
 }
@@ -68,9 +70,9 @@ func (s *Store) Totals(ctx context.Context) (SourceTotals, error) {
 	return all(ctx, s.reader, func(t *Totals) []any {
 		return []any{&t.SourceID, &t.Events, &t.Duplicates, &t.Replays, &t.Differing, &t.Refusals,
 			&t.Pending, &t.Done, &t.Failed, &t.Skipped, &t.DeletedEvents, &t.DeletedDuplicates,
-			when{&t.LastDelivery}, when{&t.LastRefusal}, when{&t.PreviousSecretUsed}, when{&t.LastUnheld}}
+			when{&t.LastDelivery}, when{&t.LastRefusal}, when{&t.SecretUsed}, when{&t.PreviousSecretUsed}, when{&t.LastUnheld}}
 	}, `SELECT source, events, duplicates, replays, differing, refusals, pending, done, failed, skipped, deleted_events, deleted_duplicates,
-			last_delivery_at, last_refusal_at, previous_secret_used_at, last_unheld_at FROM source_totals WHERE `+visible(ctx, "source"))
+			last_delivery_at, last_refusal_at, secret_used_at, previous_secret_used_at, last_unheld_at FROM source_totals WHERE `+visible(ctx, "source"))
 }
 
 // Hour is the traffic of one hour.

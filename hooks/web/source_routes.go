@@ -10,10 +10,13 @@ func (s *Site) sourceRoutes() []route {
 		{get, "/sources/{id}/edit", admin, s.editSource},
 		{post, "/sources/{id}", admin, s.updateSource},
 		{post, "/sources/{id}/secret", admin, s.rotateSecret},
+		{get, "/sources/{id}/retire", admin, s.confirmRetire},
 		{post, "/sources/{id}/retire", admin, s.retireSecret},
 		{get, "/sources/{id}/archive", admin, s.confirmArchive},
 		{post, "/sources/{id}/archive", admin, s.archiveSource},
 		{post, "/sources/{id}/restore", admin, s.restoreSource},
+		{get, "/sources/{id}/delete", admin, s.confirmDeleteSource},
+		{post, "/sources/{id}/delete", admin, s.deleteSource},
 
 		{get, "/sources/{id}/held", admin, s.heldList},
 		{post, "/sources/{id}/held/check", admin, s.checkAllHeld},

@@ -1,8 +1,8 @@
 package web
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/router"
 
 	"onceover/hooks/diagnose"
 	"onceover/hooks/intake"
@@ -37,7 +38,7 @@ func (s *Site) healthOf(source *intake.Source, totals store.SourceTotals) diagno
 	health := diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID), Quiet: s.Monitor.Quiet(source.ID)}
 	if source.Kind.HasRules() && !source.Archived {
 		recent, err := s.Store.RecentEvents(context.Background(), source.ID, diagnose.JudgedEvents)
-		if health.Fit = diagnose.FitOf(source.Options, source.UpdatedAt, recent); err != nil {
+		if health.Fit = diagnose.FitOf(source.Options, source.SettingsAt, recent); err != nil {
 			slog.Error("could not read a source's recent events", "source", source.Slug, "error", err)
 			health.Fit = diagnose.Unproven
 		}
@@ -132,7 +133,7 @@ func (s *Site) showSource(e *core.RequestEvent, status int, secretForm views.For
 }
 
 // changeSource saves a change that needs no form, and says what it did.
-func (s *Site) changeSource(e *core.RequestEvent, result string, change func(*core.Record)) error {
+func (s *Site) changeSource(e *core.RequestEvent, tone views.Tone, result string, change func(*core.Record)) error {
 	record, err := e.App.FindRecordById("sources", e.Request.PathValue("id"))
 	if err != nil {
 		return err
@@ -145,39 +146,7 @@ func (s *Site) changeSource(e *core.RequestEvent, result string, change func(*co
 	if refused != nil {
 		return s.showSource(e, http.StatusBadRequest, *refused)
 	}
-	return s.done(e, "/sources/"+record.Id, views.Good, result)
-}
-
-func (s *Site) rotateSecret(e *core.RequestEvent) error {
-	secret := trimmed(e, "secret")
-	overlap, err := time.ParseDuration(cmp.Or(trimmed(e, "overlap"), "0"))
-	switch {
-	case secret == "":
-		return s.showSource(e, http.StatusBadRequest, refusedForm(e, "secret", "Paste the new secret."))
-	case err != nil || overlap < 0:
-		return s.showSource(e, http.StatusBadRequest, refusedForm(e, "overlap", "Choose how long the old secret is still accepted."))
-	}
-	return s.changeSource(e, "The secret is saved, and in use from now on.", func(record *core.Record) {
-		old := record.GetString("secret")
-		if old == secret {
-			return // pasted twice: the rotation under way goes on
-		}
-		retire(record)
-		record.Set("secret", secret)
-		if overlap > 0 && old != "" {
-			record.Set("previous_secret", old)
-			record.Set("previous_secret_expires_at", s.Store.Clock.Now().Add(overlap))
-		}
-	})
-}
-
-func retire(record *core.Record) {
-	record.Set("previous_secret", "")
-	record.Set("previous_secret_expires_at", "")
-}
-
-func (s *Site) retireSecret(e *core.RequestEvent) error {
-	return s.changeSource(e, "The old secret is no longer accepted.", retire)
+	return s.done(e, "/sources/"+record.Id, tone, result)
 }
 
 func (s *Site) confirmArchive(e *core.RequestEvent) error {
@@ -191,9 +160,42 @@ func (s *Site) confirmArchive(e *core.RequestEvent) error {
 }
 
 func (s *Site) archiveSource(e *core.RequestEvent) error {
-	return s.changeSource(e, "The source is archived.", func(record *core.Record) { record.Set("archived", true) })
+	return s.changeSource(e, views.Good, "The source is archived.", func(record *core.Record) { record.Set("archived", true) })
 }
 
 func (s *Site) restoreSource(e *core.RequestEvent) error {
-	return s.changeSource(e, "The source accepts events again.", func(record *core.Record) { record.Set("archived", false) })
+	source, err := s.sourceOf(e)
+	if err != nil {
+		return err
+	}
+	tone, result := views.Good, "The source accepts events again."
+	if source.Secret == "" && !source.Open() {
+		tone, result = views.Plain, "The source is restored. It still needs its secret."
+	}
+	return s.changeSource(e, tone, result, func(record *core.Record) { record.Set("archived", false) })
+}
+
+func (s *Site) confirmDeleteSource(e *core.RequestEvent) error {
+	source, err := s.sourceOf(e)
+	if err != nil {
+		return err
+	}
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Delete " + source.Title() + "?", Button: "Delete", Danger: true,
+		Explanation: "Its URL will answer 404. Its secret, its settings and any requests held for it will be gone for good.",
+		Action:      e.Request.URL.Path, Back: "/sources/" + source.ID}))
+}
+
+func (s *Site) deleteSource(e *core.RequestEvent) error {
+	record, err := e.App.FindRecordById("sources", e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	err = e.App.Delete(record)
+	if refusal, ok := errors.AsType[*router.ApiError](err); ok {
+		return s.done(e, "/sources/"+record.Id, views.Bad, refusal.Message)
+	}
+	if err != nil {
+		return err
+	}
+	return s.done(e, "/sources", views.Good, "The source is deleted.")
 }
