@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -20,6 +21,13 @@ var localPath = regexp.MustCompile(`^/[a-z_?][!-\[\]-~]*$`)
 
 func isLocal(path string) bool { return localPath.MatchString(path) && !strings.Contains(path, "/..") }
 
+func afterLogin(e *core.RequestEvent) string {
+	if next := e.Request.FormValue("next"); isLocal(next) {
+		return next
+	}
+	return "/"
+}
+
 func (s *Site) loginPage(e *core.RequestEvent) error {
 	if roleOf(e) != guest {
 		return e.Redirect(http.StatusSeeOther, afterLogin(e))
@@ -29,57 +37,77 @@ func (s *Site) loginPage(e *core.RequestEvent) error {
 		return err
 	}
 	if !exists {
-		return s.show(e, views.NoAdmin())
+		return s.show(e, views.NoAdmin(upsertCommand(e.App)))
 	}
-	return s.show(e, views.Login(views.Form{Values: url.Values{"next": {afterLogin(e)}}}))
+	return s.showLogin(e, http.StatusOK, afterLogin(e), "")
 }
 
-func afterLogin(e *core.RequestEvent) string {
-	if next := e.Request.FormValue("next"); isLocal(next) {
-		return next
-	}
-	return "/"
+func (s *Site) showLogin(e *core.RequestEvent, status int, next, problem string) error {
+	form := views.Form{Values: url.Values{"next": {next}, "email": {e.Request.PostFormValue("email")}}, Problem: problem}
+	return s.render(e, status, views.Login(form, providersOf(e.App)))
 }
 
 func (s *Site) login(e *core.RequestEvent) error {
-	return s.signIn(e, e.Request.PostFormValue("email"), e.Request.PostFormValue("password"))
-}
-
-// signIn goes through PocketBase's own route, so that all of its checks apply:
-// the limit on attempts, the admins' IP list, the auth rule and MFA.
-func (s *Site) signIn(e *core.RequestEvent, email, password string) error {
-	collection, email, err := records.FindLogin(e.App, email)
+	account, err := records.FindLogin(e.App, e.Request.PostFormValue("email"))
 	if err != nil {
 		return err
 	}
-	form := url.Values{"identity": {email}, "password": {password}}.Encode()
-	request := e.Request.Clone(e.Request.Context())
-	request.URL = &url.URL{Path: "/api/collections/" + collection.Name + "/auth-with-password"}
-	request.Body, request.ContentLength = io.NopCloser(strings.NewReader(form)), int64(len(form))
-	request.Form, request.PostForm, request.MultipartForm = nil, nil, nil
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	answer := httptest.NewRecorder()
-	s.API.ServeHTTP(answer, request)
-
-	status, problem := answer.Code, "Signing in is not possible just now. Try again in a moment."
-	switch answer.Code {
-	case http.StatusOK:
-		s.setCookie(e, sessionCookie, gjson.Get(answer.Body.String(), "token").String(), int(collection.AuthToken.Duration))
-		return e.Redirect(http.StatusSeeOther, afterLogin(e))
-	case http.StatusBadRequest:
-		status, problem = http.StatusUnauthorized, "The e-mail address or the password is wrong."
-	case http.StatusUnauthorized:
-		problem = "This account needs a second step to sign in (MFA), which these pages do not offer."
-	case http.StatusForbidden:
-		problem = "The settings in the dashboard do not let this account sign in with a password from here."
-	case http.StatusTooManyRequests:
-		e.Response.Header().Set("Retry-After", answer.Header().Get("Retry-After"))
-		problem = tooManyAttempts
-	}
-	return s.render(e, status, views.Login(refusedForm(e, "", problem)))
+	answer := s.withPassword(e, account, url.Values{})
+	return s.concludeFirstStep(e, answer, afterLogin(e), "The e-mail address or the password is wrong.")
 }
 
-func (s *Site) logout(e *core.RequestEvent) error {
-	s.setCookie(e, sessionCookie, "", -1)
-	return e.Redirect(http.StatusSeeOther, "/login")
+func (s *Site) withPassword(e *core.RequestEvent, account *core.Record, form url.Values) authAnswer {
+	form.Set("identity", account.Email())
+	form.Set("password", e.Request.PostFormValue("password"))
+	return s.askAuth(e, http.MethodPost, account.Collection().Name, "auth-with-password", form)
+}
+
+// authAnswer is what one of PocketBase's auth routes said.
+type authAnswer struct{ *httptest.ResponseRecorder }
+
+func (a authAnswer) field(path string) string { return gjson.GetBytes(a.Body.Bytes(), path).String() }
+
+// askAuth goes through PocketBase's own route, so that all of its checks apply:
+// the limit on attempts, the admins' IP list, the auth rule and MFA.
+func (s *Site) askAuth(e *core.RequestEvent, method, collection, action string, form url.Values) authAnswer {
+	body := form.Encode()
+	request := e.Request.Clone(context.WithValue(e.Request.Context(), fromPage{}, true))
+	request.Method, request.URL = method, &url.URL{Path: "/api/collections/" + collection + "/" + action}
+	request.Body, request.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+	request.Form, request.PostForm, request.MultipartForm = nil, nil, nil
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Del("Authorization")
+	answer := httptest.NewRecorder()
+	s.API.ServeHTTP(answer, request)
+	return authAnswer{answer}
+}
+
+// fromPage marks the context of a request that askAuth made.
+type fromPage struct{}
+
+// concludeFirstStep begins the session, asks for a second factor, or says why not. wrong is for a guess that failed.
+func (s *Site) concludeFirstStep(e *core.RequestEvent, answer authAnswer, next, wrong string) error {
+	if answer.Code == http.StatusOK {
+		return s.beginSession(e, answer, next)
+	}
+	if step := answer.field("mfaId"); step != "" {
+		return s.beginSecondStep(e, step, next)
+	}
+	status, problem := answer.problem(e, wrong)
+	return s.showLogin(e, status, next, problem)
+}
+
+func (a authAnswer) problem(e *core.RequestEvent, wrong string) (status int, problem string) {
+	switch a.Code {
+	case http.StatusBadRequest:
+		return http.StatusUnauthorized, wrong
+	case http.StatusForbidden:
+		return a.Code, "The settings in the dashboard do not let this account sign in this way from here."
+	case http.StatusUnprocessableEntity:
+		return http.StatusForbidden, a.field("message") // from records.Admit
+	case http.StatusTooManyRequests:
+		e.Response.Header().Set("Retry-After", a.Header().Get("Retry-After"))
+		return a.Code, tooManyAttempts
+	}
+	return a.Code, "Signing in is not possible just now. Try again in a moment."
 }

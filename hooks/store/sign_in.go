@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+)
+
+// Access is what a person may do, and with which sources' events.
+type Access struct {
+	Role    string
+	Sources []string // record ids; none means all
+}
+
+// ProviderRules say whom an OAuth2 provider may sign in, beside those who have an account or an invitation.
+type ProviderRules struct {
+	// An address in one of the Domains gets an account with this Access.
+	Domains []string
+	Access
+	// Admins lets a provider sign in an admin.
+	Admins bool
+}
+
+func textList(list []string) string {
+	text, _ := json.Marshal(list) // strings always encode
+	return string(text)
+}
+
+// ProviderRules returns the rules as last saved.
+func (s *Store) ProviderRules(ctx context.Context) (ProviderRules, error) {
+	return one(ctx, s.reader, func(r *ProviderRules) []any {
+		return []any{decoded[[]string]{&r.Domains}, &r.Role, decoded[[]string]{&r.Sources}, &r.Admins}
+	}, `SELECT domains, role, sources, admins FROM provider_rules`)
+}
+
+// SaveProviderRules replaces the rules.
+func (s *Store) SaveProviderRules(r ProviderRules) error {
+	_, err := s.exec(`UPDATE provider_rules SET domains = ?, role = ?, sources = ?, admins = ?`, textList(r.Domains), r.Role, textList(r.Sources), r.Admins)
+	return err
+}
+
+// endedSessionSlack keeps a row past its token's expiry, in case the clock is ahead.
+const endedSessionSlack = 30 * 24 * time.Hour
+
+// EndSession remembers that a session is over, until it would have expired anyway.
+func (s *Store) EndSession(session string, expires time.Time) error {
+	return s.write(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`DELETE FROM ended_sessions WHERE expires_at < ?3; REPLACE INTO ended_sessions (token_hash, expires_at) VALUES (?1, ?2)`,
+			tokenHash(session), millis(expires), millis(s.Clock.Now().Add(-endedSessionSlack)))
+		return err
+	})
+}
+
+// SessionEnded reports whether EndSession was called for a session.
+func (s *Store) SessionEnded(ctx context.Context, session string) (bool, error) {
+	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM ended_sessions WHERE token_hash = ?)`, tokenHash(session))
+}
+
+// KeepEndedSessions copies the ended sessions into a restored database, where they would be valid again.
+func (s *Store) KeepEndedSessions(ctx context.Context, restored *Store) error {
+	list, err := one(ctx, s.reader, value[string], `SELECT json_group_object(token_hash, expires_at) FROM ended_sessions`)
+	if err == nil {
+		_, err = restored.exec(`REPLACE INTO ended_sessions (token_hash, expires_at) SELECT key, value FROM json_each(?)`, list)
+	}
+	return err
+}

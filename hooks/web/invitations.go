@@ -1,0 +1,177 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/pocketbase/ozzo-validation/v4/is"
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/records"
+	"onceover/hooks/store"
+	"onceover/views"
+)
+
+const (
+	invitationLasts = 7 * 24 * time.Hour
+	oneAddress      = "Enter one e-mail address, such as support@example.com."
+)
+
+func emailOf(e *core.RequestEvent) string { return strings.ToLower(trimmed(e, "email")) }
+
+func isEmail(text string) bool {
+	return text != "" && len(text) <= 255 && is.EmailFormat.Validate(text) == nil && text != core.DefaultInstallerEmail
+}
+
+func (s *Site) invite(e *core.RequestEvent) error {
+	account, err := records.FindLogin(e.App, emailOf(e))
+	if err != nil {
+		return err
+	}
+	access, refused := s.readAccess(e, records.RoleViewer, records.RoleSupport, records.RoleAdmin)
+	switch {
+	case !isEmail(emailOf(e)):
+		refused = new(refusedForm(e, "email", oneAddress))
+	case account.IsNew():
+	case account.IsSuperuser() && access.Role != records.RoleAdmin:
+		refused = new(refusedForm(e, "email", "That is an admin's address, and an admin can read events already."))
+	case account.IsSuperuser() || access.Role != records.RoleAdmin:
+		access = store.Access{} // a link never changes what someone with an account sees
+	}
+	if refused == nil {
+		return s.showLink(e, store.Invitation{Email: emailOf(e), Access: access})
+	}
+	page, err := s.peoplePage(e)
+	if err != nil {
+		return err
+	}
+	page.Form = *refused
+	return s.refuse(e, views.People(page))
+}
+
+func (s *Site) makePasswordLink(e *core.RequestEvent) error {
+	account, err := accountOf(e)
+	if err != nil {
+		return err
+	}
+	return s.showLink(e, store.Invitation{Email: strings.ToLower(account.Email())})
+}
+
+func (s *Site) showLink(e *core.RequestEvent, invitation store.Invitation) error {
+	invitation.InvitedBy, invitation.ExpiresAt = e.Auth.Email(), time.Now().Add(invitationLasts)
+	token, err := s.Store.Invite(invitation)
+	if err != nil {
+		return err
+	}
+	page, err := s.peoplePage(e)
+	if err != nil {
+		return err
+	}
+	page.Invited, page.Link = invitation, s.address(e).String()+"/invitations/"+token
+	return s.showOnce(e, "/viewers", views.People(page))
+}
+
+func (s *Site) withdrawInvitation(e *core.RequestEvent) error {
+	withdrawn := s.Store.WithdrawInvitation(emailOf(e))
+	if withdrawn != nil && !errors.Is(withdrawn, store.ErrNotFound) {
+		return withdrawn
+	}
+	account, err := records.FindLogin(e.App, emailOf(e))
+	switch {
+	case err != nil:
+		return err
+	case withdrawn == nil && account.IsNew():
+		return s.done(e, "/viewers", views.Good, "The invitation is withdrawn. Its link no longer works.")
+	case withdrawn == nil:
+		return s.done(e, "/viewers", views.Good, "The link is withdrawn. "+account.Email()+" keeps the account that they have.")
+	case account.IsNew():
+		return s.done(e, "/viewers", views.Bad, "That address has no invitation, and no account.")
+	}
+	return s.done(e, "/viewers/"+account.Id, views.Bad, "Too late: the link has been used, and "+account.Email()+" has access. Remove them to end it.")
+}
+
+// invited returns a link's invitation and the account that it is for, which may be a new one.
+func (s *Site) invited(e *core.RequestEvent) (store.Invitation, *core.Record, error) {
+	invitation, err := s.Store.Invitation(e.Request.Context(), e.Request.PathValue("token"), time.Now())
+	if err != nil {
+		return invitation, nil, spent(e, err)
+	}
+	account, err := records.Invited(e.App, invitation)
+	return invitation, account, spent(e, err)
+}
+
+func spent(e *core.RequestEvent, err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return e.Error(http.StatusGone, "This invitation has been used, withdrawn or has expired. Ask an admin for a new link.", nil)
+	}
+	return err
+}
+
+func shortestPassword(account *core.Record) int {
+	return account.Collection().Fields.GetByName(core.FieldNamePassword).(*core.PasswordField).Min
+}
+
+func (s *Site) invitationPage(e *core.RequestEvent) error {
+	invitation, account, err := s.invited(e)
+	if err != nil {
+		return err
+	}
+	return s.show(e, invitationView(e, invitation, account, views.Form{}))
+}
+
+func invitationView(e *core.RequestEvent, invitation store.Invitation, account *core.Record, form views.Form) views.InvitationPage {
+	page := views.InvitationPage{Invitation: invitation, MinLength: shortestPassword(account), Password: account.Collection().PasswordAuth.Enabled, Form: form}
+	if !account.IsSuperuser() && (account.IsNew() || !page.Password) {
+		page.Providers = providersOf(e.App)
+	}
+	return page
+}
+
+// choosePassword sets the form's password on an account, and says what is wrong with it, if anything.
+func choosePassword(e *core.RequestEvent, account *core.Record) (problem string) {
+	password := e.Request.PostFormValue("password")
+	account.SetPassword(password)
+	field, problem, invalid := records.Problem(e.App.Validate(account))
+	switch {
+	case invalid && field != core.FieldNamePassword:
+		return "The account cannot be saved, because of its field " + field + ": " + problem
+	case len(password) > 71:
+		return "That password is too long: there is room for 71 plain letters, and fewer of other scripts."
+	case invalid:
+		return fmt.Sprintf("Choose a password of at least %d characters.", shortestPassword(account))
+	}
+	return ""
+}
+
+func (s *Site) acceptInvitation(e *core.RequestEvent) error {
+	invitation, account, err := s.invited(e)
+	if err != nil {
+		return err
+	}
+	// A password that is refused must not use up the link.
+	if problem := choosePassword(e, account); problem != "" {
+		return s.refuse(e, invitationView(e, invitation, account, refusedForm(e, "password", problem)))
+	}
+	if err := s.Store.UseInvitation(e.Request.PathValue("token")); err != nil {
+		return spent(e, err)
+	}
+	if err := records.SaveInvited(e.App, account); err != nil {
+		return err
+	}
+	return s.signInAnew(e, account)
+}
+
+// signInAnew signs in with the password that the form has just set.
+func (s *Site) signInAnew(e *core.RequestEvent, account *core.Record) error {
+	noGuess(e)
+	answer := s.withPassword(e, account, url.Values{})
+	if answer.Code == http.StatusOK || answer.field("mfaId") != "" {
+		return s.concludeFirstStep(e, answer, "/", "")
+	}
+	status, problem := answer.problem(e, "Sign in with it.")
+	return s.showLogin(e, status, "/", "Your password is saved. "+problem)
+}

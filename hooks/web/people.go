@@ -1,0 +1,167 @@
+package web
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/records"
+	"onceover/hooks/store"
+	"onceover/views"
+)
+
+func (s *Site) people(e *core.RequestEvent) error {
+	page, err := s.peoplePage(e)
+	if err != nil {
+		return err
+	}
+	return s.show(e, views.People(page))
+}
+
+func (s *Site) peoplePage(e *core.RequestEvent) (page views.PeoplePage, err error) {
+	page.Sources = s.sourceChoices()
+	for _, collection := range []string{core.CollectionNameSuperusers, records.Viewers} {
+		accounts, err := e.App.FindRecordsByFilter(collection, "", "email", 0, 0)
+		if err != nil {
+			return page, err
+		}
+		for _, account := range accounts {
+			page.People = append(page.People, personOf(e, account))
+		}
+	}
+	page.Invitations, err = s.Store.Invitations(e.Request.Context(), time.Now())
+	return page, err
+}
+
+func (s *Site) sourceChoices() (list views.SourceChoices) {
+	for _, source := range s.Sources.All() {
+		list = append(list, views.SourceChoice{ID: source.ID, Title: source.Title()})
+	}
+	return list
+}
+
+func personOf(e *core.RequestEvent, account *core.Record) views.Person {
+	return views.Person{ID: account.Id, Email: account.Email(), Since: account.GetDateTime("created").Time(),
+		Access: records.AccessOf(account), You: account.Id == e.Auth.Id}
+}
+
+// accountOf returns the viewer or the admin that the path names.
+func accountOf(e *core.RequestEvent) (*core.Record, error) {
+	account, err := e.App.FindRecordById(records.Viewers, e.Request.PathValue("id"))
+	if errors.Is(err, sql.ErrNoRows) {
+		return e.App.FindRecordById(core.CollectionNameSuperusers, e.Request.PathValue("id"))
+	}
+	return account, err
+}
+
+// accessFields is the inverse of readAccess.
+func accessFields(access store.Access) url.Values {
+	form := url.Values{"role": {access.Role}, "sources": access.Sources}
+	if len(access.Sources) > 0 {
+		form.Set("sees", views.SeesSome)
+	}
+	return form
+}
+
+// readAccess reads a role and sources. No slip in the form grants every source: that must be chosen.
+func (s *Site) readAccess(e *core.RequestEvent, roles ...string) (access store.Access, refused *views.Form) {
+	access.Role = cmp.Or(strings.ToLower(trimmed(e, "role")), records.RoleViewer)
+	if !slices.Contains(roles, access.Role) {
+		return access, new(refusedForm(e, "role", "The role must be one of "+strings.Join(roles, ", ")+"."))
+	}
+	if access.Role == records.RoleAdmin || trimmed(e, "sees") == views.SeesAll {
+		return access, nil
+	}
+	access.Sources = slices.Compact(slices.Sorted(slices.Values(e.Request.PostForm["sources"])))
+	if slices.ContainsFunc(access.Sources, func(id string) bool { return s.Sources.ByID(id) == nil }) {
+		return access, new(refusedForm(e, "sees", "One of those sources no longer exists. Choose again."))
+	}
+	if len(access.Sources) == 0 && trimmed(e, "sees") != "" {
+		return access, new(refusedForm(e, "sees", "Tick at least one source, or choose every source."))
+	}
+	return access, nil
+}
+
+func (s *Site) person(e *core.RequestEvent) error {
+	account, err := accountOf(e)
+	if err != nil {
+		return err
+	}
+	form := accessFields(records.AccessOf(account))
+	form.Set(views.VersionField, account.GetString("updated"))
+	return s.show(e, views.PersonPage(personOf(e, account), s.sourceChoices(), views.Form{Values: form}))
+}
+
+func (s *Site) changeAccess(e *core.RequestEvent) error {
+	account, err := e.App.FindRecordById(records.Viewers, e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	if version := trimmed(e, views.VersionField); version != "" && version != account.GetString("updated") {
+		return s.done(e, "/viewers/"+account.Id, views.Bad, changedMeanwhile)
+	}
+	access, refused := s.readAccess(e, records.RoleViewer, records.RoleSupport)
+	if refused == nil {
+		account.Set("role", access.Role)
+		account.Set("sources", access.Sources)
+		if refused, err = save(e, account); err != nil {
+			return err
+		}
+	}
+	if refused != nil {
+		return s.refuse(e, views.PersonPage(personOf(e, account.Original()), s.sourceChoices(), *refused))
+	}
+	return s.done(e, "/viewers", views.Good, "The access of "+account.Email()+" is saved, and holds from now on.")
+}
+
+func (s *Site) signOutEverywhere(e *core.RequestEvent) error {
+	account, err := accountOf(e)
+	if err != nil {
+		return err
+	}
+	account.RefreshTokenKey()
+	if err := e.App.Save(account); err != nil {
+		return err
+	}
+	return s.done(e, "/viewers", views.Good, "Every session of "+account.Email()+" has ended.")
+}
+
+func (s *Site) confirmRemovePerson(e *core.RequestEvent) error {
+	account, err := accountOf(e)
+	if err != nil {
+		return err
+	}
+	rules, err := s.Store.ProviderRules(e.Request.Context())
+	if err != nil {
+		return err
+	}
+	explanation := "Their access ends at once. A new invitation gives it back."
+	if account.IsSuperuser() {
+		explanation += " Invitations that they made are withdrawn. Tokens that they made keep working until you revoke them."
+	}
+	if records.InDomains(account.Email(), rules.Domains) {
+		explanation += " Their domain is allowed to sign in through a provider, so remove them there too, or they can come back."
+	}
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Remove " + account.Email() + "?", Button: "Remove", Danger: true,
+		Explanation: explanation, Action: e.Request.URL.Path, Back: "/viewers"}))
+}
+
+func (s *Site) removePerson(e *core.RequestEvent) error {
+	account, err := accountOf(e)
+	if err != nil {
+		return err
+	}
+	if account.Id == e.Auth.Id {
+		return s.done(e, "/viewers", views.Bad, "You cannot remove yourself. Ask another admin.")
+	}
+	if err := e.App.Delete(account); err != nil {
+		return err
+	}
+	return s.done(e, "/viewers", views.Good, "Removed "+account.Email()+", whose access has ended.")
+}

@@ -1,0 +1,94 @@
+package web
+
+import (
+	"crypto/rand"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/views"
+)
+
+const (
+	unsentCookie = "onceover_unsent"
+	unsentFor    = 30 * time.Minute
+	// mostUnsent bounds the memory, since anyone can send a form.
+	mostUnsent = 16
+)
+
+// unsentForms keeps the forms that came after their session had ended, until their
+// senders have signed in again. They may hold secrets, so they stay in memory.
+type unsentForms struct {
+	mu     sync.Mutex
+	latest []unsentForm
+}
+
+type unsentForm struct {
+	token, action, page, body string
+}
+
+func (u *unsentForms) keep(form unsentForm) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.latest = append(u.latest[max(0, len(u.latest)-mostUnsent+1):], form)
+	time.AfterFunc(unsentFor, u.forgetter(form.token))
+}
+
+// forgetter holds only the token, so a timer keeps no form in memory.
+func (u *unsentForms) forgetter(token string) func() {
+	return func() {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		u.latest = slices.DeleteFunc(u.latest, func(f unsentForm) bool { return f.token == token })
+	}
+}
+
+func (u *unsentForms) of(e *core.RequestEvent) (unsentForm, bool) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if i := slices.IndexFunc(u.latest, func(f unsentForm) bool { return f.token == cookieOf(e, unsentCookie) }); i >= 0 {
+		return u.latest[i], true
+	}
+	return unsentForm{}, false
+}
+
+// keepUnsent stands before the check of a form's role, and after that of its origin.
+func (s *Site) keepUnsent(e *core.RequestEvent) error {
+	form := e.Request.PostForm
+	switch {
+	case roleOf(e) == guest && form.Has(views.OnceField) && !isRefresh(e):
+		token := rand.Text()
+		s.unsent.keep(unsentForm{token, e.Request.URL.RequestURI(), s.cameFrom(e), form.Encode()})
+		s.setCookie(e, unsentCookie, token, int(unsentFor.Seconds()))
+		return s.done(e, "/login?next=/unsent", views.Warn, "Your session had ended, so nothing was saved. Sign in, and you can send the form again as you filled it in.")
+	case roleOf(e) != guest && form.Has(views.UnsentField):
+		kept, ok := s.unsent.of(e)
+		if !ok || kept.action != e.Request.URL.RequestURI() {
+			return noLongerKept(e)
+		}
+		// Its own once value comes back with it, so a double click still acts once.
+		values, err := url.ParseQuery(kept.body)
+		if err != nil {
+			return err
+		}
+		e.Request.PostForm, e.Request.Form = values, values
+		s.setCookie(e, unsentCookie, "", -1)
+	}
+	return e.Next()
+}
+
+func (s *Site) unsentPage(e *core.RequestEvent) error {
+	kept, ok := s.unsent.of(e)
+	if !ok {
+		return s.done(e, "/", views.Warn, formGone)
+	}
+	return s.show(e, views.Unsent(kept.action, kept.page))
+}
+
+const formGone = "That form is no longer kept, and was not saved. Open its page and fill it in again."
+
+func noLongerKept(e *core.RequestEvent) error { return e.Error(http.StatusGone, formGone, nil) }

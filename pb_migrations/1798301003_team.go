@@ -1,0 +1,46 @@
+package migrations
+
+import m "github.com/pocketbase/pocketbase/migrations"
+
+// What an invitation grants, who may sign in through a provider, ended sessions and the audit trail.
+func init() {
+	m.Register(execute(`
+		-- An empty role only sets a new password for an account that exists.
+		ALTER TABLE invitations ADD COLUMN role TEXT NOT NULL DEFAULT 'viewer';
+		ALTER TABLE invitations ADD COLUMN sources TEXT;
+
+		-- A removed admin cannot come back by a link, whether for them or by them.
+		CREATE TRIGGER admins_withdraw_invitations AFTER DELETE ON _superusers BEGIN
+			DELETE FROM invitations WHERE email = lower(old.email) OR invited_by = old.email;
+		END;
+
+		CREATE TABLE provider_rules (
+			id      INTEGER PRIMARY KEY CHECK (id = 1),
+			domains TEXT,
+			role    TEXT NOT NULL DEFAULT 'viewer',
+			sources TEXT,
+			admins  INTEGER NOT NULL DEFAULT 0
+		);
+		INSERT INTO provider_rules (id) VALUES (1);
+
+		CREATE TABLE ended_sessions (
+			token_hash TEXT PRIMARY KEY,
+			expires_at INTEGER NOT NULL
+		) WITHOUT ROWID;
+
+		-- The id is a UUIDv7: it sorts by time, and a restore can merge two trails.
+		CREATE TABLE audit (
+			id      TEXT PRIMARY KEY,
+			at      INTEGER NOT NULL,
+			who     TEXT NOT NULL,
+			via     TEXT NOT NULL,
+			address TEXT NOT NULL,
+			kind    TEXT NOT NULL,
+			action  TEXT NOT NULL,
+			subject TEXT NOT NULL,
+			link    TEXT NOT NULL,
+			detail  TEXT NOT NULL
+		) WITHOUT ROWID;
+		CREATE INDEX audit_kind ON audit (kind, id);
+	`), irreversible)
+}
