@@ -29,7 +29,7 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 		}
 		return nil
 	}
-	root.AddCommand(cmd.NewServeCommand(app, false), cmd.NewSuperuserCommand(app))
+	root.AddCommand(cmd.NewServeCommand(app, false), adminCommand(app))
 	migratecmd.MustRegister(app, root, migratecmd.Config{Dir: "pb_migrations"})
 	for _, command := range []*cobra.Command{replay.Command(), edgeCommand(config), checkCommand(app), tryModelCommand(app, config),
 		token.Command(openBeside(app)), listen.Command(), send.Command()} {

@@ -1,6 +1,8 @@
 package hooks
 
 import (
+	"github.com/pocketbase/pocketbase/core"
+
 	"onceover/hooks/records"
 )
 
@@ -11,6 +13,8 @@ func (in *inbox) addRecordRules() {
 	app.OnCollectionDelete().BindFunc(records.KeepCollection)
 	app.OnCollectionUpdate("events").BindFunc(records.KeepEventRules)
 
+	app.OnRecordCreate(records.Viewers, core.CollectionNameSuperusers).BindFunc(records.KeepOneSpelling)
+	app.OnRecordUpdate(records.Viewers, core.CollectionNameSuperusers).BindFunc(records.KeepOneSpelling)
 	app.OnRecordCreate(records.Viewers).BindFunc(records.SaveViewer)
 	app.OnRecordUpdate(records.Viewers).BindFunc(records.SaveViewer)
 

@@ -8,6 +8,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"onceover/hooks/monitor"
+	"onceover/hooks/records"
 	"onceover/hooks/token"
 	"onceover/hooks/upkeep"
 	"onceover/hooks/web"
@@ -28,6 +29,7 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	probes.GET("/metrics", apis.WrapStdHandler(metrics.Handler(in.config.MetricsToken)))
 	probes.GET("/healthz", apis.WrapStdHandler(monitor.Health(in.monitor.Problem)))
 
+	in.app.OnRecordAuthWithOAuth2Request(records.Viewers).BindFunc(records.Admit(in.store))
 	e.UIExtensions = append(e.UIExtensions, core.UIExtension{Name: "onceover", FS: static.Dashboard()})
 	site := &web.Site{
 		Store: in.store, Sources: &in.sources, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Relay: in.relay,

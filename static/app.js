@@ -32,8 +32,8 @@ document.addEventListener("submit", (event) => {
   if (form.method !== "post") return;
   if (form.ariaBusy) event.preventDefault();
   form.ariaBusy = "true";
-  // The dashboard keeps a session of its own, which must not outlast this one.
-  if (form.matches(".account")) localStorage.removeItem("__pb_superusers__/_");
+  // The dashboard's open tabs watch its copy of the session.
+  if (form.action.endsWith?.("/logout")) localStorage.removeItem(`__pb_superusers__${document.querySelector(".brand").pathname}_`);
 });
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
@@ -43,8 +43,13 @@ function isReading(list) {
   return list.getBoundingClientRect().top < 0 || list.matches(":hover, :focus-within");
 }
 
+// When the session has ended, the server reloads the page, unless that would lose what was typed.
+let typed = false;
+document.addEventListener("input", ({ target }) => (typed ||= target.form?.method === "post"));
+
 document.addEventListener("htmx:config:request", (event) => {
   const { sourceElement: region, request } = event.detail.ctx;
+  if (typed) request.headers["Onceover-Typed"] = "1";
   const busy = !getSelection().isCollapsed || region.querySelector("form[aria-busy]");
   if (document.hidden || busy || !("live" in region.dataset)) return event.preventDefault();
   const list = region.querySelector("[data-pin]");
@@ -55,13 +60,17 @@ document.addEventListener("htmx:config:request", (event) => {
 // A refresh that hangs counts too. It is left to finish, which takes the notice away.
 const patience = 5000;
 let overdue;
-function markStale(stale) {
+function markStale(status) {
   clearTimeout(overdue);
-  document.querySelector(".stale").hidden = !stale;
+  const banner = document.querySelector(".stale");
+  banner.hidden = status < 400;
+  banner.textContent = status === 401
+    ? "Your session has ended, so this page is out of date. You can still send the form: it is kept while you sign in."
+    : "Onceover is not answering, so this page is out of date.";
 }
 document.addEventListener("htmx:before:request", () => {
   clearTimeout(overdue);
-  overdue = setTimeout(markStale, patience, true);
+  overdue = setTimeout(markStale, patience, 504);
 });
-document.addEventListener("htmx:error", () => markStale(true));
-document.addEventListener("htmx:after:request", (event) => markStale(event.detail.ctx.response.status >= 400));
+document.addEventListener("htmx:error", () => markStale(503));
+document.addEventListener("htmx:after:request", (event) => markStale(event.detail.ctx.response.status));

@@ -33,11 +33,9 @@ const (
 )
 
 // routeAccess lists every route that Onceover adds, with who may use it.
-var routeAccess = together(programAccess, summaryAccess, sourceAccess, destinationAccess, map[string]level{
+var routeAccess = together(peopleAccess, programAccess, summaryAccess, sourceAccess, destinationAccess, map[string]level{
 	"GET /healthz": anyone, "GET /metrics": anyone, "GET /static/{path...}": anyone, " /": anyone,
 	"GET /_/extensions.js": anyone, "GET /_/extensions/onceover/{path...}": anyone,
-	"GET /login": anyone, "POST /login": anyone, "POST /logout": anyone,
-	"GET /invitations/{token}": anyone, "POST /invitations/{token}": anyone,
 
 	"GET /{$}": viewers, "GET /events.csv": viewers, "GET /events/{id}": viewers, "GET /events/{id}/body": viewers,
 	"GET /stories/{id}": viewers, "GET /customers/{id}": viewers, "POST /searches": viewers, "POST /searches/{id}/delete": viewers,
@@ -53,9 +51,6 @@ var routeAccess = together(programAccess, summaryAccess, sourceAccess, destinati
 	"GET /backups/{name}/restore": admins, "POST /backups/{name}/restore": admins, "GET /backups/{name}/delete": admins, "POST /backups/{name}/delete": admins,
 	"GET /backups/replaced/{id}/restore": admins, "POST /backups/replaced/{id}/restore": admins,
 	"GET /backups/replaced/{id}/discard": admins, "POST /backups/replaced/{id}/discard": admins,
-
-	"GET /viewers": admins, "POST /viewers": admins, "POST /viewers/withdraw": admins,
-	"GET /viewers/{id}/remove": admins, "POST /viewers/{id}/remove": admins,
 })
 
 func together(parts ...map[string]level) map[string]level {

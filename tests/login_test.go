@@ -131,7 +131,7 @@ func TestTheLoginPageObeysPocketBasesSettings(t *testing.T) {
 	}
 
 	in.API(http.MethodPatch, "/collections/users", `{"mfa":{"enabled":true},"otp":{"enabled":true}}`).Expect(http.StatusOK)
-	signIn().Expect(http.StatusUnauthorized, "MFA")
+	signIn().Expect(http.StatusOK, "Confirm that it is you", "No mail server is set up").Without("Sign out")
 	in.API(http.MethodPatch, "/collections/users", `{"mfa":{"enabled":false},"authRule":"verified = true"}`).Expect(http.StatusOK)
 	signIn().Expect(http.StatusForbidden, "settings")
 

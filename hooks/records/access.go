@@ -11,22 +11,29 @@ import (
 	"onceover/hooks/store"
 )
 
-// The values of a viewer's role. Support may also write notes and mark events handled.
+// The roles. Support may also write notes and mark events handled. An admin is one of
+// PocketBase's superusers, so that role is only ever in an invitation, and not in users.
 const (
 	RoleViewer  = "viewer"
 	RoleSupport = "support"
+	RoleAdmin   = "admin"
 )
 
 // eventsRule is ScopeOf in the language of the records API. It reads the account from the
 // database; asking for the role keeps one that is not there from passing as unlimited.
 const eventsRule = `@request.auth.collectionName = "users" && @request.auth.role != "" && (@request.auth.sources:length = 0 || @request.auth.sources:each ?= source)`
 
+// AccessOf returns an account's role and sources.
+func AccessOf(account *core.Record) store.Access {
+	if account.IsSuperuser() {
+		return store.Access{Role: RoleAdmin}
+	}
+	return store.Access{Role: account.GetString("role"), Sources: account.GetStringSlice("sources")}
+}
+
 // ScopeOf returns the sources that a signed-in account may see.
 func ScopeOf(account *core.Record) store.Scope {
-	if account.IsSuperuser() {
-		return store.Scope{}
-	}
-	return store.Only(account.GetStringSlice("sources")...)
+	return store.Only(AccessOf(account).Sources...)
 }
 
 // SaveViewer gives an account the default role if it has none.

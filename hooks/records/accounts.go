@@ -40,7 +40,8 @@ func Account(app core.App, collection, email string) (*core.Record, error) {
 	}
 	email = strings.TrimSpace(email)
 	account := &core.Record{}
-	err = app.RecordQuery(accounts).AndWhere(dbx.NewExp("email = {:email} COLLATE NOCASE", dbx.Params{"email": email})).Limit(1).One(account)
+	err = app.RecordQuery(accounts).AndWhere(dbx.NewExp("email = {:email} COLLATE NOCASE", dbx.Params{"email": email})).
+		OrderBy("(email = {:email}) DESC").Limit(1).One(account) // release 1 could make two spellings of one address
 	if errors.Is(err, sql.ErrNoRows) {
 		account, err = core.NewRecord(accounts), nil
 		account.SetEmail(email)
@@ -48,21 +49,30 @@ func Account(app core.App, collection, email string) (*core.Record, error) {
 	return account, err
 }
 
-// FindLogin returns where an address signs in, and how it is spelled there. An
-// unknown one is tried as an admin's, so that it takes as long to refuse.
-func FindLogin(app core.App, email string) (collection *core.Collection, spelled string, err error) {
-	account, err := Account(app, core.CollectionNameSuperusers, email)
-	if err != nil {
-		return nil, "", err
+// FindLogin returns the account that an address signs in to. An unknown one
+// gets a new admin's, so that it takes as long to refuse.
+func FindLogin(app core.App, email string) (*core.Record, error) {
+	admin, err := Account(app, core.CollectionNameSuperusers, email)
+	if err != nil || !admin.IsNew() {
+		return admin, err
 	}
-	if account.IsNew() {
-		viewer, err := Account(app, Viewers, email)
+	viewer, err := Account(app, Viewers, email)
+	if err != nil || !viewer.IsNew() {
+		return viewer, err
+	}
+	return admin, nil
+}
+
+// KeepOneSpelling refuses an address that another account has in another letter case.
+func KeepOneSpelling(e *core.RecordEvent) error {
+	if email := e.Record.Email(); email != "" && email != e.Record.Original().Email() {
+		other, err := Account(e.App, e.Record.Collection().Name, email)
 		if err != nil {
-			return nil, "", err
+			return err
 		}
-		if !viewer.IsNew() {
-			account = viewer
+		if !other.IsNew() && other.Id != e.Record.Id && other.Email() != email {
+			return invalid(core.FieldNameEmail, "This address has an account already, as "+other.Email()+".")
 		}
 	}
-	return account.Collection(), account.Email(), nil
+	return e.Next()
 }

@@ -8,35 +8,39 @@ import (
 	"time"
 )
 
-// Invitation lets one person become a viewer, once, until it expires.
+// Invitation lets one person get an account or a new password, once, until it expires.
 type Invitation struct {
 	Email     string
 	InvitedBy string
 	ExpiresAt time.Time
+	// Access has no role when the link only sets a new password.
+	Access
 }
 
-func (i *Invitation) columns() []any { return []any{&i.Email, &i.InvitedBy, when{&i.ExpiresAt}} }
+func (i *Invitation) columns() []any {
+	return []any{&i.Email, &i.InvitedBy, when{&i.ExpiresAt}, &i.Role, decoded[[]string]{&i.Sources}}
+}
 
 func tokenHash(token string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(token))) }
 
 // Invite stores an invitation in place of that person's last, and returns its token.
 func (s *Store) Invite(i Invitation) (token string, err error) {
 	token = rand.Text()
-	_, err = s.exec(`REPLACE INTO invitations (token_hash, email, invited_by, expires_at) VALUES (?, ?, ?, ?)`,
-		tokenHash(token), i.Email, i.InvitedBy, millis(i.ExpiresAt))
+	_, err = s.exec(`REPLACE INTO invitations (token_hash, email, invited_by, expires_at, role, sources) VALUES (?, ?, ?, ?, ?, ?)`,
+		tokenHash(token), i.Email, i.InvitedBy, millis(i.ExpiresAt), i.Role, textList(i.Sources))
 	return token, err
 }
 
 // Invitation returns a token's invitation, or ErrNotFound once it is used or expired.
 func (s *Store) Invitation(ctx context.Context, token string, now time.Time) (Invitation, error) {
 	return one(ctx, s.reader, (*Invitation).columns,
-		`SELECT email, invited_by, expires_at FROM invitations WHERE token_hash = ? AND expires_at > ?`, tokenHash(token), millis(now))
+		`SELECT email, invited_by, expires_at, role, sources FROM invitations WHERE token_hash = ? AND expires_at > ?`, tokenHash(token), millis(now))
 }
 
 // Invitations returns those that can still be used.
 func (s *Store) Invitations(ctx context.Context, now time.Time) ([]Invitation, error) {
 	return all(ctx, s.reader, (*Invitation).columns,
-		`SELECT email, invited_by, expires_at FROM invitations WHERE expires_at > ? ORDER BY email`, millis(now))
+		`SELECT email, invited_by, expires_at, role, sources FROM invitations WHERE expires_at > ? ORDER BY email`, millis(now))
 }
 
 // UseInvitation ends an invitation. Of several callers, all but one get ErrNotFound.
@@ -48,8 +52,11 @@ func (s *Store) UseInvitation(token string) error {
 	return err
 }
 
-// WithdrawInvitation ends a person's invitation, if they have one.
+// WithdrawInvitation ends a person's invitation, and is ErrNotFound if they have none.
 func (s *Store) WithdrawInvitation(email string) error {
-	_, err := s.exec(`DELETE FROM invitations WHERE email = ?`, email)
+	deleted, err := s.exec(`DELETE FROM invitations WHERE email = ?`, email)
+	if err == nil && deleted == 0 {
+		return ErrNotFound
+	}
 	return err
 }

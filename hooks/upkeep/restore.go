@@ -187,6 +187,9 @@ func (b *Backups) rehearse(ctx context.Context, dir string) (err error) {
 	// Alerts are about the present: the backup's own would be announced again. If
 	// damage keeps the present ones from being read, none are open.
 	alerts, _ := b.store.Alerts(ctx)
+	if err := b.store.KeepEndedSessions(ctx, restored); err != nil {
+		slog.Warn("sessions that were signed out since the backup are valid again", "error", err)
+	}
 	tokens, _ := b.store.Tokens(ctx) // likewise; the backup's own stay
 	return errors.Join(restored.SaveAlerts(alerts), restored.KeepTokens(tokens), restored.MarkRestored())
 }

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"net/netip"
 	"path"
@@ -9,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 )
 
@@ -36,6 +39,9 @@ func (a *attempts) limit(e *core.RequestEvent) error {
 	if !signIn && !strings.HasPrefix(action, "request-") && !strings.HasPrefix(action, "confirm-") {
 		return e.Next()
 	}
+	if e.Request.Context().Value(proven{}) != nil {
+		return e.Next()
+	}
 	// An attempt is counted before it is tried, so that guesses in parallel count too.
 	refund, wait := a.take(network(e.RealIP()), time.Now())
 	if wait > 0 {
@@ -43,10 +49,17 @@ func (a *attempts) limit(e *core.RequestEvent) error {
 		return e.Error(http.StatusTooManyRequests, tooManyAttempts, nil)
 	}
 	err := e.Next()
-	if signIn && err == nil {
+	if signIn && (err == nil || errors.Is(err, apis.ErrMFA)) {
 		refund()
 	}
 	return err
+}
+
+type proven struct{}
+
+// noGuess exempts what this request goes on to ask: it has shown a valid link, or passed a first factor.
+func noGuess(e *core.RequestEvent) {
+	e.Request = e.Request.WithContext(context.WithValue(e.Request.Context(), proven{}, true))
 }
 
 func (a *attempts) take(from netip.Prefix, now time.Time) (refund func(), wait time.Duration) {

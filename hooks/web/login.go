@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -71,7 +70,7 @@ func (a authAnswer) field(path string) string { return gjson.GetBytes(a.Body.Byt
 // the limit on attempts, the admins' IP list, the auth rule and MFA.
 func (s *Site) askAuth(e *core.RequestEvent, method, collection, action string, form url.Values) authAnswer {
 	body := form.Encode()
-	request := e.Request.Clone(context.WithValue(e.Request.Context(), fromPage{}, true))
+	request := e.Request.Clone(e.Request.Context())
 	request.Method, request.URL = method, &url.URL{Path: "/api/collections/" + collection + "/" + action}
 	request.Body, request.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
 	request.Form, request.PostForm, request.MultipartForm = nil, nil, nil
@@ -81,9 +80,6 @@ func (s *Site) askAuth(e *core.RequestEvent, method, collection, action string, 
 	s.API.ServeHTTP(answer, request)
 	return authAnswer{answer}
 }
-
-// fromPage marks the context of a request that askAuth made.
-type fromPage struct{}
 
 // concludeFirstStep begins the session, asks for a second factor, or says why not. wrong is for a guess that failed.
 func (s *Site) concludeFirstStep(e *core.RequestEvent, answer authAnswer, next, wrong string) error {

@@ -40,10 +40,13 @@ func roleOf(e *core.RequestEvent) role {
 
 // loadSession reads the account behind the cookie on every request, so a change of
 // role or sources holds at once. It runs before PocketBase checks an admin's IP address.
-func loadSession() *hook.Handler[*core.RequestEvent] {
-	return &hook.Handler[*core.RequestEvent]{Priority: apis.DefaultLoadAuthTokenMiddlewarePriority + 1, Func: func(e *core.RequestEvent) error {
-		if cookie, err := e.Request.Cookie(sessionCookie); err == nil && e.Auth == nil {
-			e.Auth, _ = e.App.FindAuthRecordByToken(cookie.Value, core.TokenTypeAuth) // a stale cookie is a guest
+func (s *Site) loadSession() *hook.Handler[*core.RequestEvent] {
+	return &hook.Handler[*core.RequestEvent]{Priority: apis.DefaultLoadAuthTokenMiddlewarePriority + 2, Func: func(e *core.RequestEvent) error {
+		if token := cookieOf(e, sessionCookie); token != "" && e.Auth == nil {
+			e.Auth, _ = e.App.FindAuthRecordByToken(token, core.TokenTypeAuth) // a stale cookie is a guest
+			if err := s.dropIfEnded(e, token); err != nil {
+				return err
+			}
 		}
 		if e.Auth != nil {
 			e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), records.ScopeOf(e.Auth)))
@@ -62,6 +65,8 @@ func require(least role) func(*core.RequestEvent) error {
 			return e.ForbiddenError("Viewers can read and search events. Ask an admin for anything else.", nil)
 		case who == support:
 			return e.ForbiddenError("Support can read events, write notes and mark events handled. Ask an admin for anything else.", nil)
+		case isRefresh(e) && e.Request.Header.Get("Onceover-Typed") != "":
+			return e.NoContent(http.StatusUnauthorized) // a reload would lose what was typed
 		case isRefresh(e):
 			e.Response.Header().Set("HX-Refresh", "true")
 			return e.NoContent(http.StatusNoContent)
@@ -98,4 +103,12 @@ func (s *Site) address(e *core.RequestEvent) *url.URL {
 func (s *Site) setCookie(e *core.RequestEvent, name, value string, seconds int) {
 	e.SetCookie(&http.Cookie{Name: name, Value: value, Path: cmp.Or(s.address(e).Path, "/"), MaxAge: seconds,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.address(e).Scheme == "https"})
+}
+
+// cookieOf returns a cookie's value, or "" without one.
+func cookieOf(e *core.RequestEvent, name string) string {
+	if cookie, err := e.Request.Cookie(name); err == nil {
+		return cookie.Value
+	}
+	return ""
 }

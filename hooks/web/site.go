@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
@@ -47,6 +48,7 @@ type Site struct {
 	attempts attempts
 	actions  actions
 	results  results
+	unsent   unsentForms
 }
 
 // route is a page or an action, and the least role that may use it.
@@ -59,13 +61,7 @@ type route struct {
 const get, post = http.MethodGet, http.MethodPost
 
 func (s *Site) routes() []route {
-	return slices.Concat(s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), s.summaryRoutes(), s.storyRoutes(), []route{
-		{get, "/login", guest, s.loginPage},
-		{post, "/login", guest, s.login},
-		{post, "/logout", guest, s.logout},
-		{get, "/invitations/{token}", guest, s.invitationPage},
-		{post, "/invitations/{token}", guest, s.acceptInvitation},
-
+	return slices.Concat(s.peopleRoutes(), s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), s.summaryRoutes(), s.storyRoutes(), []route{
 		{get, "/{$}", viewer, s.feed},
 		{get, "/events.csv", viewer, s.export},
 		{get, "/events/{id}", viewer, s.event},
@@ -102,12 +98,6 @@ func (s *Site) routes() []route {
 		{post, "/backups/replaced/{id}/restore", admin, s.putBack},
 		{get, "/backups/replaced/{id}/discard", admin, s.confirmDiscard},
 		{post, "/backups/replaced/{id}/discard", admin, s.discardReplaced},
-
-		{get, "/viewers", admin, s.viewers},
-		{post, "/viewers", admin, s.invite},
-		{post, "/viewers/withdraw", admin, s.withdrawInvitation},
-		{get, "/viewers/{id}/remove", admin, s.confirmRemoveViewer},
-		{post, "/viewers/{id}/remove", admin, s.removeViewer},
 	})
 }
 
@@ -119,7 +109,7 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 			return err
 		}
 	}
-	r.BindFunc(s.attempts.limit)
+	r.BindFunc(s.attempts.limit, freshDashboardScript).Bind(s.refuseEndedSessions())
 
 	// PocketBase's activity log would keep invitation links for days. An Unbind
 	// reaches only a group's own routes, and not those of a group made in it later.
@@ -128,18 +118,22 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 	}
 	unlogged().GET("/static/{path...}", apis.Static(static.Files, false)).Unbind(apis.DefaultCorsMiddlewareId).BindFunc(cacheForGood)
 
-	pages := unlogged().Bind(s.problems(), loadSession())
+	pages := unlogged().Bind(s.problems(), s.loadSession())
 	for _, route := range s.routes() {
-		bound := pages.Route(route.method, route.path, route.handle).Unbind(apis.DefaultCorsMiddlewareId).BindFunc(require(route.role), s.showResult)
+		bound := pages.Route(route.method, route.path, route.handle).Unbind(apis.DefaultCorsMiddlewareId)
 		if route.path == downloadBackupPath {
 			bound.Unbind(apis.DefaultGzipMiddlewareId) // it is compressed, and resumed by ranges
 		}
 		if route.method == http.MethodPost {
 			bound.Bind(apis.BodyLimit(formLimit(route.role))).BindFunc(readForm(crossSite))
-			// Signing in twice does no harm. Remembering such forms would let strangers crowd out the admins' ones.
-			if route.path != "/login" && route.path != "/logout" {
-				bound.BindFunc(s.actions.once)
-			}
+		}
+		if route.method == http.MethodPost && route.role != guest {
+			bound.BindFunc(s.keepUnsent)
+		}
+		bound.BindFunc(require(route.role), s.showResult)
+		// Signing in twice does no harm. Remembering such forms would let strangers crowd out the admins' ones.
+		if route.method == http.MethodPost && !strings.HasPrefix(route.path, "/log") {
+			bound.BindFunc(s.actions.once)
 		}
 	}
 	pages.Any("/", s.nowhere) // with CORS, since the API's preflight requests end here

@@ -68,7 +68,7 @@ func (s *Site) keepUnsent(e *core.RequestEvent) error {
 	case roleOf(e) != guest && form.Has(views.UnsentField):
 		kept, ok := s.unsent.of(e)
 		if !ok || kept.action != e.Request.URL.RequestURI() {
-			return noLongerKept(e)
+			return e.Error(http.StatusGone, formGone, nil)
 		}
 		// Its own once value comes back with it, so a double click still acts once.
 		values, err := url.ParseQuery(kept.body)
@@ -84,11 +84,9 @@ func (s *Site) keepUnsent(e *core.RequestEvent) error {
 func (s *Site) unsentPage(e *core.RequestEvent) error {
 	kept, ok := s.unsent.of(e)
 	if !ok {
-		return s.done(e, "/", views.Warn, formGone)
+		return s.show(e, views.Problem("No form is waiting", formGone))
 	}
 	return s.show(e, views.Unsent(kept.action, kept.page))
 }
 
-const formGone = "That form is no longer kept, and was not saved. Open its page and fill it in again."
-
-func noLongerKept(e *core.RequestEvent) error { return e.Error(http.StatusGone, formGone, nil) }
+const formGone = "The form has been sent already, or is no longer kept. Open its page to see what is saved."
