@@ -60,7 +60,7 @@ linters:
           deny: [{pkg: onceover, desc: "the relay builds on intake and what lies under it"}]
         programs:
           list-mode: lax
-          files: ["**/hooks/token/*.go", "**/hooks/stream/*.go", "**/hooks/remote/*.go", "**/hooks/listen/*.go", "**/hooks/send/*.go", "**/hooks/manifest/*.go", "**/hooks/assistant/*.go", "**/hooks/openapi/*.go", "!$test"]
+          files: ["**/hooks/audit/*.go", "**/hooks/token/*.go", "**/hooks/stream/*.go", "**/hooks/remote/*.go", "**/hooks/listen/*.go", "**/hooks/send/*.go", "**/hooks/manifest/*.go", "**/hooks/assistant/*.go", "**/hooks/openapi/*.go", "!$test"]
           deny:
             - {pkg: onceover/hooks/web, desc: only hooks imports web}
             - {pkg: onceover/views, desc: only web imports views}

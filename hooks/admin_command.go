@@ -5,26 +5,35 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/spf13/cobra"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/records"
+	"onceover/hooks/store"
 )
 
-// adminCommand is PocketBase's `superuser`, made to find an admin's address in any letter case.
+// adminCommand is PocketBase's `superuser`, made to find an admin's address in any letter case, and to be in the audit trail.
 func adminCommand(app core.App) *cobra.Command {
 	command := cmd.NewSuperuserCommand(app)
 	for _, sub := range command.Commands() {
-		if sub.Name() == "ips" {
-			continue
-		}
 		run := sub.RunE
 		sub.RunE = func(sub *cobra.Command, args []string) error {
-			if len(args) > 0 {
+			if len(args) > 0 && sub.Name() != "ips" {
 				account, err := records.Account(app, core.CollectionNameSuperusers, args[0])
 				if err != nil {
 					return err
 				}
 				args[0] = account.Email()
 			}
-			return run(sub, args)
+			if err := run(sub, args); err != nil {
+				return err
+			}
+			if app.HasTable("audit") { // the first start makes it
+				entry := store.AuditEntry{Via: store.ViaCommand, Kind: store.AuditAccess, Action: "Ran superuser " + sub.Name()}
+				if len(args) > 0 {
+					entry.Action, entry.Subject = entry.Action+" for", args[0]
+				}
+				audit.Add(store.New(app), entry)
+			}
+			return nil
 		}
 	}
 	return command

@@ -7,6 +7,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/monitor"
 	"onceover/hooks/records"
 	"onceover/hooks/token"
@@ -19,6 +20,8 @@ import (
 func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: apis.DefaultPanicRecoverMiddlewarePriority - 1, Func: upkeep.PrintFailure})
 
+	e.Router.Bind(audit.Middleware(in.store))
+	in.app.OnRecordAuthRequest().BindFunc(audit.SignIn)
 	in.addPrograms(e)
 
 	metrics := monitor.NewMetrics()

@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks"
+	"onceover/hooks/audit"
 	"onceover/hooks/store"
 	_ "onceover/pb_migrations"
 	"onceover/tests/harness"
@@ -87,6 +88,9 @@ func TestWhoMayUseEachRouteAndCollection(t *testing.T) {
 		}
 		wildcard := regexp.MustCompile(`{[^}]+}`)
 		for route, least := range routeAccess {
+			if method, _, _ := strings.Cut(route, " "); method != http.MethodGet && method != "" && !audit.Covers(route) {
+				t.Errorf("list %s in hooks/audit/actions.go", route)
+			}
 			if least == programs {
 				continue // see TestProgramsRoutesNeedATokenAndKeepToItsSources
 			}
@@ -99,6 +103,9 @@ func TestWhoMayUseEachRouteAndCollection(t *testing.T) {
 				path = "/none"
 			}
 			for who, token := range tokens {
+				if path == "/logout" {
+					token = "" // it would end the session
+				}
 				reply := harness.Must(t, harness.Do(nil, method, in.URL()+path, "", "Cookie", "onceover_session="+token))
 				sentToLogin := strings.HasPrefix(reply.Header.Get("Location"), "/login") && path != "/logout"
 				isReal := !strings.HasPrefix(path, "/stories") && !strings.HasPrefix(path, "/customers") && !strings.HasPrefix(path, "/searches")

@@ -115,7 +115,7 @@ func TestTheMainJobInTheBrowser(t *testing.T) {
 	setUp := regexp.MustCompile(`http\S+/pbinstall/\S+`)
 	harness.Eventually(t, "the set-up link is printed", func() bool { return setUp.MatchString(in.Output()) })
 	tab.Go(setUp.FindString(in.Output())).Await("Password").Type("email", harness.AdminEmail).
-		Type("password", harness.AdminPassword).Type("passwordConfirm", harness.AdminPassword).Enter()
+		Type("password", harness.AdminPassword).Enter()
 	tab.Await("Times are in America/New York").Sees("No events yet")
 
 	tab.Follow("Try it in the browser").Follow("Send").Sees(answerNew, answerDuplicate, "sent 2 times, stored once.").Audit()

@@ -75,7 +75,7 @@ func KeepViewedSource(e *core.RecordEvent) error {
 		return err
 	}
 	if len(viewers) > 0 {
-		return sourceNeeded(fmt.Sprintf("%s sees only this source. Give them another one, or remove them, under People first.", viewers[0].Email()))
+		return sourceNeeded(fmt.Sprintf("The account %s sees only this source. Give them another one, or remove them, under People first.", viewers[0].Email()))
 	}
 	return e.Next()
 }

@@ -97,12 +97,15 @@ func checkName(app core.App, source *core.Record) error {
 // KeepNewerSecrets refuses a copy of a record that was read before its last change
 // and would undo a secret. The dashboard sends every field back, changed or not.
 func KeepNewerSecrets(e *core.RecordRequestEvent) error {
-	info, err := e.RequestInfo()
-	if err != nil {
+	// The body is read again, since RequestInfo has the stored time in place of the one that was sent.
+	var body struct {
+		UpdatedAt any `json:"updated_at" form:"updated_at"`
+	}
+	if err := e.BindBody(&body); err != nil {
 		return err
 	}
 	stored := e.Record.Original()
-	sent, _ := types.ParseDateTime(info.Body["updated_at"]) // zero from a script that sends only what it changes
+	sent, _ := types.ParseDateTime(body.UpdatedAt) // zero from a script that sends only what it changes
 	if sent.IsZero() || !sent.Before(stored.GetDateTime("updated_at")) {
 		return e.Next()
 	}

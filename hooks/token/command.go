@@ -2,6 +2,7 @@ package token
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -42,10 +43,13 @@ func createCommand(open Opener) *cobra.Command {
 			}
 			return open(true, func(s *store.Store) error {
 				text, err := Issue(command.Context(), s, wish)
-				if err == nil {
-					_, err = fmt.Fprintln(command.OutOrStdout(), text)
+				if err != nil {
+					return err
 				}
-				return err
+				made, errToken := s.Token(command.Context(), text)
+				sources, errSources := s.Sources(command.Context())
+				_, err = fmt.Fprintln(command.OutOrStdout(), text)
+				return errors.Join(err, errToken, errSources, s.AddAudit(byCommand("Made the token", made.Name, Grants(made, sources))))
 			})
 		},
 	}
@@ -83,6 +87,15 @@ func listCommand(open Opener) *cobra.Command {
 			})
 		},
 	}
+}
+
+func byCommand(action, name, detail string) store.AuditEntry {
+	return store.AuditEntry{Via: store.ViaCommand, Kind: store.AuditAccess, Action: action, Subject: name, Detail: detail}
+}
+
+// Grants says what a token may do, for the audit trail.
+func Grants(t store.Token, sources []store.Source) string {
+	return "scope: " + scopeOf(t) + " · sources: " + cmp.Or(strings.Join(Slugs(t, sources), ", "), "all")
 }
 
 func scopeOf(t store.Token) string {
@@ -126,10 +139,11 @@ func revokeCommand(open Opener) *cobra.Command {
 				}
 				for _, t := range tokens {
 					if t.Works(s.Clock.Now()) && strings.EqualFold(t.Name, strings.TrimSpace(args[0])) {
-						if err = s.RevokeToken(t.ID); err == nil {
-							_, err = fmt.Fprintf(command.OutOrStdout(), "Revoked %s.\n", t.Name)
+						if err := s.RevokeToken(t.ID); err != nil {
+							return err
 						}
-						return err
+						_, err = fmt.Fprintf(command.OutOrStdout(), "Revoked %s.\n", t.Name)
+						return errors.Join(err, s.AddAudit(byCommand("Revoked the token", t.Name, "")))
 					}
 				}
 				return fmt.Errorf("no active token is named %q; see onceover token list", args[0])

@@ -82,7 +82,7 @@ func (b *Backups) restore(ctx context.Context, name, from string, fill func() er
 		}
 		slog.Error("the restore failed; the data is as it was", "error", err)
 		note.Failure, note.Swap = err.Error(), nil
-		if err := writeNote(path, note); err != nil {
+		if err := errors.Join(writeNote(path, note), b.store.AddAudit(restoreEntry("Could not restore", name))); err != nil {
 			slog.Warn("could not record the restore", "error", err)
 		}
 		b.mu.Lock()
@@ -101,7 +101,7 @@ func (b *Backups) restore(ctx context.Context, name, from string, fill func() er
 	if err := Verify(ctx, filepath.Join(b.dir, from)); err != nil {
 		return err
 	}
-	if err := b.rehearse(ctx, filepath.Join(b.dir, from)); err != nil {
+	if err := b.rehearse(ctx, name, filepath.Join(b.dir, from)); err != nil {
 		return fmt.Errorf("this release cannot start on its database: %w", err)
 	}
 	note.Failure, note.Swap = "", &swap{From: from, Keep: newReplaced(b.store.Clock.Now()).folder()}
@@ -163,7 +163,7 @@ func (b *Backups) download(ctx context.Context, name, path string) error {
 }
 
 // rehearse starts on a folder as the next process will, migrations included, and readies it for the swap.
-func (b *Backups) rehearse(ctx context.Context, dir string) (err error) {
+func (b *Backups) rehearse(ctx context.Context, name, dir string) (err error) {
 	app := core.NewBaseApp(core.BaseAppConfig{DataDir: dir, DBConnect: store.Connect, EncryptionEnv: b.app.EncryptionEnv()})
 	defer func() {
 		// Only terminating ends PocketBase's watcher of the folder.
@@ -184,14 +184,21 @@ func (b *Backups) rehearse(ctx context.Context, dir string) (err error) {
 	if _, err := restored.Sources(ctx); err != nil {
 		return err
 	}
-	// Alerts are about the present: the backup's own would be announced again. If
-	// damage keeps the present ones from being read, none are open.
-	alerts, _ := b.store.Alerts(ctx)
 	if err := b.store.KeepEndedSessions(ctx, restored); err != nil {
 		slog.Warn("sessions that were signed out since the backup are valid again", "error", err)
 	}
+	if err := errors.Join(b.store.EachAudit(ctx, store.AuditFilter{}, restored.AddAudit), restored.AddAudit(restoreEntry("Restored", name))); err != nil {
+		slog.Warn("the audit trail may lack what was done since the backup", "error", err)
+	}
+	// Alerts are about the present: the backup's own would be announced again. If
+	// damage keeps the present ones from being read, none are open.
+	alerts, _ := b.store.Alerts(ctx)
 	tokens, _ := b.store.Tokens(ctx) // likewise; the backup's own stay
 	return errors.Join(restored.SaveAlerts(alerts), restored.KeepTokens(tokens), restored.MarkRestored())
+}
+
+func restoreEntry(action, name string) store.AuditEntry {
+	return store.AuditEntry{Via: store.ViaServer, Kind: store.AuditRestore, Action: action, Subject: name}
 }
 
 func removeDatabase(path string) error {

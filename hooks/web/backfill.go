@@ -1,11 +1,13 @@
 package web
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -65,6 +67,8 @@ func (s *Site) startBackfill(e *core.RequestEvent) error {
 	if err := s.Forwarder.Backfill(d, found.Filter, trimmed(e, "ids") != views.NewIDs); err != nil {
 		return err
 	}
+	audit.About(e, cmp.Or(d.Name, d.Slug))
+	s.auditSelection(e)
 	return s.done(e, "/destinations/"+d.ID, views.Good, "The events are being forwarded, oldest first. You can leave this page.")
 }
 

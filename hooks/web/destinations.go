@@ -8,6 +8,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/forward"
 	"onceover/hooks/store"
 	"onceover/views"
@@ -94,6 +95,7 @@ func (s *Site) testDestination(e *core.RequestEvent) error {
 	if answer.OK() {
 		return s.done(e, "/destinations/"+id, views.Good, "The test got through. "+answer.Text)
 	}
+	audit.Detail(e, "it failed")
 	return s.done(e, "/destinations/"+id, views.Bad, "The test failed. "+answer.Text+" "+answer.Reply)
 }
 
@@ -108,6 +110,7 @@ func (s *Site) retryDestination(e *core.RequestEvent) error {
 	if err := s.Forwarder.Retry(d); err != nil {
 		return err
 	}
+	audit.Detail(e, views.Count(d.Failed+d.Pending, "forward"))
 	text := "Retrying " + views.Count(d.Failed+d.Pending, "forward") + ", each under the id that it had."
 	if d.Paused {
 		text += " They go once you resume the destination."

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/views"
 )
 
@@ -54,6 +55,8 @@ func (a *actions) once(e *core.RequestEvent) error {
 		}
 		act.answer = recorder
 		time.AfterFunc(rememberedFor, func() { a.forget(act) })
+	} else {
+		audit.Nothing(e)
 	}
 	maps.Copy(e.Response.Header(), act.answer.Header().Clone())
 	e.Response.WriteHeader(act.answer.Code)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/forward"
 	"onceover/hooks/redact"
 	"onceover/hooks/store"
@@ -64,6 +66,9 @@ func (s *Site) forwardAgain(e *core.RequestEvent) error {
 		return e.BadRequestError("The form names no destination that exists. Go back and choose one.", nil)
 	case err != nil:
 		return err
+	}
+	if d, err := s.Forwarder.Destination(e.Request.Context(), trimmed(e, "destination")); err == nil {
+		audit.Detail(e, "to "+cmp.Or(d.Name, d.Slug))
 	}
 	return s.done(e, "/events/"+event.ID, views.Good, "The event is being delivered, under a new id.")
 }

@@ -47,14 +47,9 @@ func (s *Site) export(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	e.Response.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	e.Response.Header().Set("Content-Disposition", `attachment; filename="events.csv"`)
-	// Without the byte-order mark, Excel misreads accents. The writer keeps its first error for Error.
-	_, _ = io.WriteString(e.Response, "\ufeff")
-	out := csv.NewWriter(e.Response)
-	out.UseCRLF = true
-	_ = out.Write([]string{"event_id", "source", "type", "summary", "summary_by", "summary_state",
-		"duplicate_count", "created_at", "happened_at", "test", "link"})
+	s.auditSelection(e)
+	out := beginCSV(e, "events.csv", "event_id", "source", "type", "summary", "summary_by", "summary_state",
+		"duplicate_count", "created_at", "happened_at", "test", "link")
 	for {
 		_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(time.Minute)) // else the server's own holds
 		for _, r := range s.titled(page.Events...) {
@@ -65,9 +60,7 @@ func (s *Site) export(e *core.RequestEvent) error {
 			return out.Error()
 		}
 		if page, err = found.Page(ctx, page.Next, exportPage); err != nil {
-			// Breaking the connection keeps half an export from passing for a whole one.
-			slog.Warn("an export was cut short", "error", err)
-			panic(http.ErrAbortHandler)
+			abortExport(err)
 		}
 	}
 }
@@ -84,4 +77,21 @@ func timeCell(t time.Time, zone *time.Location) string {
 		return ""
 	}
 	return t.In(zone).Format(time.RFC3339)
+}
+
+// beginCSV starts a download that a spreadsheet can open. The writer keeps its first error for Error.
+func beginCSV(e *core.RequestEvent, name string, columns ...string) *csv.Writer {
+	e.Response.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	e.Response.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
+	_, _ = io.WriteString(e.Response, "\ufeff") // without the byte-order mark, Excel misreads accents
+	out := csv.NewWriter(e.Response)
+	out.UseCRLF = true
+	_ = out.Write(columns)
+	return out
+}
+
+// abortExport breaks the connection, which keeps half an export from passing for a whole one.
+func abortExport(err error) {
+	slog.Warn("an export was cut short", "error", err)
+	panic(http.ErrAbortHandler)
 }

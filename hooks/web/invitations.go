@@ -11,6 +11,7 @@ import (
 	"github.com/pocketbase/ozzo-validation/v4/is"
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/views"
@@ -71,11 +72,14 @@ func (s *Site) showLink(e *core.RequestEvent, invitation store.Invitation) error
 	if err != nil {
 		return err
 	}
+	audit.About(e, invitation.Email)
+	audit.Detail(e, s.accessInWords(invitation.Access))
 	page.Invited, page.Link = invitation, s.address(e).String()+"/invitations/"+token
 	return s.showOnce(e, "/viewers", views.People(page))
 }
 
 func (s *Site) withdrawInvitation(e *core.RequestEvent) error {
+	audit.About(e, emailOf(e))
 	withdrawn := s.Store.WithdrawInvitation(emailOf(e))
 	if withdrawn != nil && !errors.Is(withdrawn, store.ErrNotFound) {
 		return withdrawn

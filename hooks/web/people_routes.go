@@ -27,6 +27,8 @@ func (s *Site) peopleRoutes() []route {
 		{get, "/viewers/{id}/remove", admin, s.confirmRemovePerson},
 		{post, "/viewers/{id}/remove", admin, s.removePerson},
 
+		{get, "/audit", admin, s.auditPage},
+		{get, "/audit.csv", admin, s.exportAudit},
 		{get, "/security", admin, s.security},
 		{post, "/security/providers", admin, s.saveProviderRules},
 		{post, "/security/second-factor", admin, s.saveSecondFactor},

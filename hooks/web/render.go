@@ -17,6 +17,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 	"github.com/pocketbase/pocketbase/tools/router"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/memory"
 	"onceover/hooks/payload"
 	"onceover/hooks/store"
@@ -78,6 +79,9 @@ func zoneOf(e *core.RequestEvent) *time.Location {
 
 // done leads to a page that says once what an action did.
 func (s *Site) done(e *core.RequestEvent, path string, tone views.Tone, text string) error {
+	if tone != views.Good {
+		audit.Nothing(e)
+	}
 	// Escaped, this many characters of any script still fit in a cookie.
 	s.setCookie(e, flashCookie, string(tone)+":"+url.QueryEscape(payload.Line(text, 330)), 60)
 	return e.Redirect(http.StatusSeeOther, path)

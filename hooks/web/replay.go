@@ -12,6 +12,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/intake"
 	"onceover/hooks/replay"
 	"onceover/hooks/store"
@@ -66,6 +67,10 @@ func (s *Site) replay(e *core.RequestEvent) error {
 	send, err := s.sender(e)
 	if err != nil {
 		return err
+	}
+	audit.About(e, "a typed payload")
+	if id := e.Request.PostFormValue("event"); id != "" {
+		audit.About(e, "the event "+id)
 	}
 	page := views.ReplayPage{Form: form}
 	var first int64

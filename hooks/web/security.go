@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	"github.com/pocketbase/ozzo-validation/v4/is"
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/views"
@@ -23,6 +26,9 @@ func (s *Site) securityPage(e *core.RequestEvent) (page views.SecurityPage, err 
 	}
 	page = views.SecurityPage{Providers: providersOf(e.App), ReturnURL: s.returnURL(e), Sources: s.sourceChoices(), MailServer: e.App.Settings().SMTP.Enabled,
 		Rules: views.Form{Values: accessFields(rules.Access)}, SecondFactor: views.Form{Values: url.Values{}}}
+	page.Address = e.RealIP()
+	page.Proxied = e.Request.Header.Get("X-Forwarded-For") != ""
+	page.ProxyTrusted = len(e.App.Settings().TrustedProxy.Headers) > 0
 	page.Rules.Values.Set("domains", strings.Join(rules.Domains, ", "))
 	page.Rules.Values["admins"] = checked(rules.Admins)
 	for _, name := range accountCollections() {
@@ -65,6 +71,7 @@ func (s *Site) saveProviderRules(e *core.RequestEvent) error {
 	if err := s.Store.SaveProviderRules(rules); err != nil {
 		return err
 	}
+	audit.Detail(e, fmt.Sprintf("domains: %s · %s · admins: %t", cmp.Or(strings.Join(rules.Domains, ", "), "none"), s.accessInWords(access), rules.Admins))
 	return s.done(e, "/security", views.Good, "The rules are saved. Accounts that exist keep their access.")
 }
 
@@ -83,5 +90,6 @@ func (s *Site) saveSecondFactor(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	audit.Detail(e, fmt.Sprintf("admins: %t · viewers and support: %t", trimmed(e, core.CollectionNameSuperusers) != "", trimmed(e, records.Viewers) != ""))
 	return s.done(e, "/security", views.Good, "Saved. It holds from the next sign-in.")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/views"
 )
 
@@ -34,6 +35,7 @@ func (s *Site) retrySetAside(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	audit.Detail(e, fmt.Sprintf("%d stored", stored))
 	return s.done(e, "/status", views.Plain, fmt.Sprintf("%s stored; %d still set aside.", views.Count(int64(stored), "message"), kept))
 }
 

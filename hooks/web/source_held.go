@@ -9,6 +9,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/inbound"
 	"onceover/hooks/intake"
 	"onceover/hooks/payload"
@@ -133,6 +134,7 @@ func (s *Site) checkAgain(e *core.RequestEvent, source *intake.Source, ids []int
 	if err != nil {
 		slog.Error("could not check held requests again", "source", source.Slug, "error", err)
 	}
+	audit.Detail(e, views.Count(int64(len(ids)), "request"))
 	tone, text := views.CheckedAgain(outcome, err != nil)
 	return s.done(e, heldPath(source), tone, text)
 }
@@ -194,5 +196,6 @@ func (s *Site) dropHeld(e *core.RequestEvent, source *intake.Source, ids []int64
 	if deleted == 0 {
 		return s.done(e, heldPath(source), views.Plain, "There was nothing left to delete.")
 	}
+	audit.Detail(e, views.Count(deleted, "request"))
 	return s.done(e, heldPath(source), views.Good, "Deleted "+views.Count(deleted, "held request")+".")
 }

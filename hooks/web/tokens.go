@@ -7,6 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/store"
 	"onceover/hooks/token"
 	"onceover/views"
@@ -62,6 +63,8 @@ func (s *Site) createToken(e *core.RequestEvent) error {
 		return err
 	}
 	page.Text, page.Made = text, views.Token{Token: made, Slugs: token.Slugs(made, page.Sources)}
+	audit.About(e, made.Name)
+	audit.Detail(e, token.Grants(made, page.Sources))
 	return s.showOnce(e, "/tokens", views.Tokens(page))
 }
 
@@ -93,5 +96,6 @@ func (s *Site) revokeToken(e *core.RequestEvent) error {
 	if err := s.Store.RevokeToken(t.ID); err != nil {
 		return err
 	}
+	audit.About(e, t.Name)
 	return s.done(e, "/tokens", views.Good, "Revoked "+t.Name+", which no longer works.")
 }
