@@ -153,7 +153,8 @@ func TestSummaryOfALargeEventUsesATrimmedMaskedPrompt(t *testing.T) {
 func TestSummaryQuotaOutlivesARestart(t *testing.T) {
 	t.Parallel()
 	in, model := summaryInbox(t, "ONCEOVER_MODEL_DAILY_LIMIT=2")
-	in.Post(`[{"event_id":"a"},{"event_id":"b"},{"event_id":"c"}]`)
+	// Problems may use all of a day's calls.
+	in.Post(`[{"event_id":"a","type":"a.failed"},{"event_id":"b","type":"b.failed"},{"event_id":"c","type":"c.failed"}]`)
 	in.AwaitInt(2, summaryDoneCount+` AND event_id != 'a'`)
 	in.Kill()
 
@@ -161,7 +162,7 @@ func TestSummaryQuotaOutlivesARestart(t *testing.T) {
 	in.Env = append(in.Env, "ONCEOVER_MODEL_DAILY_LIMIT=3")
 	in.Resume()
 	in.AwaitInt(3, summaryDoneCount)
-	in.Post(`{"event_id":"d"}`)
+	in.Post(`{"event_id":"d","type":"d.failed"}`)
 	in.AwaitInt(1, `SELECT count(*) FROM search WHERE search MATCH 'd'`)
 	in.Stop()
 	in.ExpectInt(1, `SELECT count(*) FROM events WHERE summary_state = 'pending'`)

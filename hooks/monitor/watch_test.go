@@ -25,7 +25,7 @@ func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 	node := Node{
 		Store: db.Store, Sources: &intake.Sources{}, Summaries: summaries, DataDir: db.App.DataDir(),
 		Forwarder: forward.New(db.Store, forward.Config{}, forward.Inbox{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
-		Backups:   upkeep.NewBackups(db.App, db.Store, nil), Committer: &intake.Committer{},
+		Backups:   upkeep.NewBackups(db.App, db.Store, nil), Committer: &intake.Committer{}, Retention: &upkeep.Retention{},
 		Relay: relay.NewService(relay.Config{}, db.Store, nil, nil, nil),
 	}
 	var past history

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -160,11 +161,11 @@ func (s *Site) saveRetention(e *core.RequestEvent) error {
 	}
 	if now := s.Store.Clock.Now().In(zoneOf(e)); (was == 0 || days < was) && trimmed(e, "prune") != strconv.Itoa(days) {
 		cutoff := now.AddDate(0, 0, -days)
-		old, err := s.Store.Events(e.Request.Context(), store.Filter{To: cutoff}, 1)
+		oldest, err := s.Store.Unpruned(e.Request.Context(), 0, 1000)
 		if err != nil {
 			return err
 		}
-		if len(old) > 0 {
+		if slices.ContainsFunc(oldest, func(u store.Unpruned) bool { return u.CreatedAt.Before(cutoff) }) {
 			return s.answerSettings(e, views.SettingsResult{Part: "retention", Tone: views.Warn, PruneDays: days, Text: fmt.Sprintf(
 				"Nothing is saved yet. There are events from before %s, and their bodies would be pruned at once. That cannot be undone.", cutoff.Format("2 January 2006"))})
 		}

@@ -31,7 +31,7 @@ func TestATemplateIsFilledFromTheEvent(t *testing.T) {
 		`\[{booking.code}\] \{on\} {booking.at:date}`:            "[BK-7] {on} 14 Mar 2026",
 		"{a*b.c?}":          "Odd",
 		"Booking {agent}":   "",
-		"{guest.pass*}":     "", // a path is no query
+		"{guest.nam*}":      "", // a path is no query
 		"{guest.@values.1}": "",
 		"{guest}":           "",
 	} {
