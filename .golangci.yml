@@ -42,6 +42,11 @@ linters:
           files: ["**/hooks/diagnose/*.go", "!$test"]
           allow: [onceover/hooks/inbound, onceover/hooks/intake, onceover/hooks/payload, onceover/hooks/preset, onceover/hooks/redact, onceover/hooks/store]
           deny: [{pkg: onceover, desc: "a diagnosis reads sources and stored facts"}]
+        attention:
+          list-mode: lax
+          files: ["**/hooks/attention/*.go", "**/hooks/digest/*.go", "!$test"]
+          allow: [onceover/hooks/chat, onceover/hooks/intake, onceover/hooks/memory, onceover/hooks/payload, onceover/hooks/route, onceover/hooks/store, onceover/hooks/story, onceover/hooks/wording, onceover/hooks/worker]
+          deny: [{pkg: onceover, desc: "what needs attention is read from sources, stories and the store"}]
         monitor:
           list-mode: lax
           files: ["**/hooks/monitor/*.go", "!$test"]

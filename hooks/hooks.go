@@ -16,6 +16,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 	"github.com/spf13/cobra"
 
+	"onceover/hooks/digest"
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
 	"onceover/hooks/monitor"
@@ -86,6 +87,7 @@ type inbox struct {
 	forwarder *forward.Forwarder
 	relay     *relay.Service // nil without ONCEOVER_NATS_URL
 	monitor   *monitor.Service
+	digests   *digest.Service
 	router    http.Handler // PocketBase's, once every route is added
 
 	loops      []*worker.Loop
@@ -107,7 +109,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	if err := applyEnvironment(e.App, in.config); err != nil {
 		return err
 	}
-	for _, add := range []func() error{in.addIntake, in.addSummaries, in.addForwards, in.addUpkeep} {
+	for _, add := range []func() error{in.addIntake, in.addSummaries, in.addForwards, in.addUpkeep, in.addAttention} {
 		if err := add(); err != nil {
 			return err
 		}

@@ -34,6 +34,12 @@ func (in *inbox) addRecordRules() {
 	app.OnRecordCreate("wordings").BindFunc(records.SaveWording)
 	app.OnRecordUpdate("wordings").BindFunc(records.SaveWording)
 
+	app.OnRecordCreate("expectations").BindFunc(records.SaveExpectation)
+	app.OnRecordUpdate("expectations").BindFunc(records.SaveExpectation)
+	app.OnRecordCreate("sources").BindFunc(records.SaveProblemTypes)
+	app.OnRecordUpdate("sources").BindFunc(records.SaveProblemTypes)
+	app.OnRecordDelete("sources").BindFunc(records.KeepExpectedSource)
+
 	app.OnRecordCreate("destinations").BindFunc(records.SaveDestination)
 	app.OnRecordUpdate("destinations").BindFunc(records.SaveDestination)
 	app.OnRecordEnrich("destinations").BindFunc(records.HideDestinationSecrets)

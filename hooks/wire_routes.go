@@ -36,7 +36,7 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	e.UIExtensions = append(e.UIExtensions, core.UIExtension{Name: "onceover", FS: static.Dashboard()})
 	site := &web.Site{
 		Store: in.store, Sources: &in.sources, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Relay: in.relay,
-		Backups: in.backups, Retention: in.retention, Settings: in.settings, Stories: in.stories,
+		Backups: in.backups, Retention: in.retention, Settings: in.settings, Stories: in.stories, Digests: in.digests,
 		Version: in.version, PublicURL: in.config.PublicURL, TokenFromEnvironment: in.config.WebhookToken != "",
 		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.router.ServeHTTP(w, r) }),
 	}

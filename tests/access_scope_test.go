@@ -25,9 +25,13 @@ var scopeProbes = map[string][]probe{
 		{"/?q=order+5512", "3 matching events"}, {"/?q=clerk@example.com", "is a customer"}, {"/?q=-mug", "Salary run"},
 		{"/?type=order.*", "Salary run"}, {"/?repeated=1", "Salary run"}, {"/?period=24h&state=skipped", "Salary run"},
 	},
-	"GET /unsent":           nil,
-	"GET /events.csv":       {{"/events.csv", "pay-1"}, {"/events.csv?q=5512", "pay-1"}, {"/events.csv?source=payroll", "pay-1"}},
-	"GET /events/{id}":      {{"/events/EVENT", "Salary run"}},
+	"GET /unsent":      nil,
+	"GET /events.csv":  {{"/events.csv", "pay-1"}, {"/events.csv?q=5512", "pay-1"}, {"/events.csv?source=payroll", "pay-1"}},
+	"GET /events/{id}": {{"/events/EVENT", "Salary run"}},
+	// TestNotesAndMarksKeepToRolesAndSources makes the entries and notes that these need.
+	"GET /attention/handle": nil, "POST /attention/handle": nil, "POST /events/{id}/notes": nil, "POST /events/{id}/handle": nil,
+	"POST /events/{id}/reopen": nil, "GET /events/{id}/notes/{note}/delete": nil, "POST /events/{id}/notes/{note}/delete": nil,
+
 	"GET /events/{id}/body": {{"/events/EVENT/body", "Salary run"}, {"/events/EVENT/body?delivery=18", "Corrected run"}},
 
 	"GET /stories/{id}":   {{"STORY", "Salary run"}, {"STORY", "Payroll"}, {"STORY", "3 events"}},

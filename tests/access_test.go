@@ -34,7 +34,7 @@ const (
 )
 
 // routeAccess lists every route that Onceover adds, with who may use it.
-var routeAccess = together(peopleAccess, programAccess, summaryAccess, sourceAccess, destinationAccess, map[string]level{
+var routeAccess = together(attentionAccess, peopleAccess, programAccess, summaryAccess, sourceAccess, destinationAccess, map[string]level{
 	"GET /healthz": anyone, "GET /metrics": anyone, "GET /static/{path...}": anyone, " /": anyone,
 	"GET /_/extensions.js": anyone, "GET /_/extensions/onceover/{path...}": anyone,
 
@@ -64,7 +64,7 @@ func together(parts ...map[string]level) map[string]level {
 
 // collectionAccess lists every collection, with who may read it. Only admins write.
 var collectionAccess = map[string]level{
-	"events": viewers, "sources": admins, "destinations": admins, "users": admins, "_superusers": admins,
+	"events": viewers, "expectations": admins, "sources": admins, "destinations": admins, "users": admins, "_superusers": admins,
 	"wordings": admins,
 	// PocketBase's own. An account sees only its own rows of these, and the test's have none.
 	"_authOrigins": nobody, "_externalAuths": nobody, "_mfas": nobody, "_otps": nobody,
@@ -77,6 +77,7 @@ func TestWhoMayUseEachRouteAndCollection(t *testing.T) {
 	in.API(http.MethodPatch, "/collections/sources/records/"+in.Text(`SELECT id FROM sources`), `{"secret":"tok-5ecret"}`).Expect(http.StatusOK)
 	in.Create("destinations", `{"url":"http://127.0.0.1:1/hook","paused":true}`)
 	in.Create("wordings", `{"source":"`+in.Text(`SELECT id FROM sources`)+`","type":"other","template":"{text}"}`)
+	in.Create("expectations", `{"types":["a"],"then_types":["b"],"within_minutes":1}`)
 	inviteViewer(t, in)
 	in.Create("users", `{"email":"desk@example.com","role":"support","password":"`+viewerPassword+`","passwordConfirm":"`+viewerPassword+`"}`)
 	tokens := map[level]string{anyone: "", viewers: in.Token("users", viewerEmail, viewerPassword),

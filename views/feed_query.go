@@ -10,16 +10,17 @@ import (
 
 // Query is the feed's search and filters, as they stand in its URL.
 type Query struct {
-	Text     string
-	Source   string // a slug
-	Period   string // "24h", "7d", "30d", or "dates" for From and To
-	From, To string // days, both included
-	Repeated bool
-	State    string
-	Type     string // exact, or ending in *
-	Forward  string // "failed", or empty
-	Before   int64  // where the previous page ended
-	Similar  bool   // that was past the exact matches
+	Text      string
+	Source    string // a slug
+	Period    string // "24h", "7d", "30d", or "dates" for From and To
+	From, To  string // days, both included
+	Repeated  bool
+	State     string
+	Type      string // exact, or ending in *
+	Forward   string // "failed", or empty
+	Attention string // Unhandled, Dealt or empty
+	Before    int64  // where the previous page ended
+	Similar   bool   // that was past the exact matches
 	// Others asks for the events that hold a story's number under another name, in place of the results.
 	Others bool
 }
@@ -28,7 +29,7 @@ type Query struct {
 func (q Query) Searching() bool { return q.Text != "" || q.filtered() }
 
 func (q Query) filtered() bool {
-	return q.Source != "" || q.Period != "" || q.Repeated || q.State != "" || q.Type != "" || q.Forward != ""
+	return q.Source != "" || q.Period != "" || q.Repeated || q.State != "" || q.Type != "" || q.Forward != "" || q.Attention != ""
 }
 
 // URL returns path with the query's parameters.
@@ -48,6 +49,7 @@ func (q Query) URL(path string) string {
 	set("state", q.State, true)
 	set("type", q.Type, true)
 	set("forward", q.Forward, true)
+	set("attention", q.Attention, true)
 	set("others", "1", q.Others)
 	set("similar", "1", q.Similar)
 	set("before", strconv.FormatInt(q.Before, 10), q.Before != 0)
@@ -70,5 +72,10 @@ func (q Query) before(seq int64) Query { return q.At(search.Place{Before: seq}) 
 
 func (q Query) others(wanted bool) Query {
 	q.Others = wanted
+	return q.before(0)
+}
+
+func (q Query) attention(list string) Query {
+	q.Attention = list
 	return q.before(0)
 }

@@ -112,3 +112,14 @@ func relativeTime(ctx context.Context, t time.Time) string {
 		return span(d) + " ago"
 	}
 }
+
+// allowance words a time that someone chose, in the largest unit that leaves it exact.
+func allowance(d time.Duration) string {
+	switch {
+	case d%(24*time.Hour) == 0:
+		return Count(int64(d/(24*time.Hour)), "day")
+	case d%time.Hour == 0:
+		return Count(int64(d/time.Hour), "hour")
+	}
+	return Count(int64(d/time.Minute), "minute")
+}

@@ -27,7 +27,9 @@ type Message struct {
 	Title string // such as the source and type; may be empty
 	Text  string // a sender's or a model's words
 	Link  string // the absolute URL of our page; may be empty
-	Test  bool   // puts "[test] " before the text
+	// Subject is an e-mail's, when the start of Text would not do.
+	Subject string
+	Test    bool // puts "[test] " before the text
 }
 
 // Post is a request to a service's webhook.

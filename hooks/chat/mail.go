@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -55,7 +56,7 @@ func Recipients(mailto string) ([]mail.Address, error) {
 }
 
 func mailSubject(m Message) string {
-	return cut(withoutEncodedWords(oneLine(m.Text)), maxSubject)
+	return cut(withoutEncodedWords(oneLine(cmp.Or(printable(m.Subject), m.Text))), maxSubject)
 }
 
 func mailBody(m Message) string {

@@ -64,16 +64,21 @@ func (f *Forwarder) compose(ctx context.Context, to store.Destination, id string
 		r.sent.Body, r.sent.Rest = r.sent.Body[:keptBody], store.RestCut
 	}
 	r.sent.Body = slices.Clone(r.sent.Body) // so that it does not hold a large body in memory
+	err = f.complete(to, &r)
+	return r, err
+}
 
+// complete adds the destination's headers and our signature.
+func (f *Forwarder) complete(to store.Destination, r *request) error {
 	if to.Format != chat.Email {
 		r.header.Set("User-Agent", "Onceover")
 		r.addHeaders(to)
 		if err := r.sign(to.Secret, f.store.Clock.Now().Unix()); err != nil {
-			return r, unsendable{"The request could not be signed.", err}
+			return unsendable{"The request could not be signed.", err}
 		}
 	}
 	r.sent.Head = r.shownHead(to, "")
-	return r, nil
+	return nil
 }
 
 func (r *request) addHeaders(to store.Destination) {

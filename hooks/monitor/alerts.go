@@ -73,7 +73,7 @@ type alerts struct {
 	mailID   string // of the oldest unsent message, the same on every try
 	// These are monotonic, so that a step of the clock neither ends an alert nor holds back a message.
 	began, goodSince, ended map[string]time.Duration
-	nextTry                 time.Duration
+	nextTry, nextEntries    time.Duration
 }
 
 func loadAlerts(s *store.Store, config Config, mailer *chat.Mailer, public *url.URL) (a *alerts, err error) {
@@ -218,6 +218,8 @@ func PageOf(alert store.Alert) string {
 		return "/destinations/" + id
 	case "backup", "disk":
 		return "/backups"
+	case "digest":
+		return "/digest"
 	}
 	return ""
 }

@@ -142,6 +142,14 @@ func checkDestination(d forward.Destination) finding {
 	return f
 }
 
+func checkDigest(d store.Digest) finding {
+	f := finding{key: "digest", bad: d.Failure != "", good: d.Failure == "", title: "The daily digest has not gone out.", detail: "Its page says why."}
+	if !d.On() {
+		f.moot = "the digest was turned off"
+	}
+	return f
+}
+
 func checkClock(overdue upkeep.Overdue) finding {
 	return finding{key: "clock", bad: overdue.Jump > 0, good: overdue.Counted && overdue.Jump == 0, title: "The clock has jumped forward.",
 		detail: "Retention counts that time as not having passed until an admin confirms the date on the status page."}

@@ -94,6 +94,19 @@ func (s *Service) Quiet(sourceID string) bool {
 	return slices.ContainsFunc(s.alerts.status().Open, func(a store.Alert) bool { return a.Key == "quiet:"+sourceID })
 }
 
+// HasChannel reports whether alerts are sent anywhere.
+func (s *Service) HasChannel() bool { return s.alerts.status().Configured }
+
+// OpenAlerts returns the titles of the alerts that are open, other than the daily digest's own.
+func (s *Service) OpenAlerts() (titles []string) {
+	for _, alert := range s.alerts.status().Open {
+		if alert.Key != "digest" && !alert.Recovering {
+			titles = append(titles, alert.Title)
+		}
+	}
+	return titles
+}
+
 // Report is what the status page says about the inbox itself. It is for admins.
 type Report struct {
 	// Problem is why events cannot be stored, in a sentence, or empty.

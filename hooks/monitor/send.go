@@ -38,36 +38,46 @@ func (a *alerts) send(ctx context.Context) {
 	if len(a.state.Unsent) == 0 || a.store.Clock.Monotonic() < a.nextTry {
 		return
 	}
-	err := a.deliver(ctx, a.state.Unsent[0])
+	if a.tried(a.deliver(ctx, a.state.Unsent[0])) {
+		a.mu.Lock()
+		a.state.Unsent, a.unsaved = a.state.Unsent[1:], true
+		a.mu.Unlock()
+		a.save()
+	}
+}
 
-	defer a.save()
+// tried sets the time of the next try by the result of this one, and reports whether it worked.
+func (a *alerts) tried(err error) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if err == nil {
-		a.state.Unsent, a.unsaved = a.state.Unsent[1:], true
 		a.failures, a.failure = 0, ""
 		a.mailID, a.nextTry = rand.Text(), a.store.Clock.Monotonic()+chat.Gap(a.format)
-		return
+		return true
 	}
 	if a.failures++; a.failures == 1 {
 		slog.Error("could not send an alert to ONCEOVER_ALERT_URL; it will be tried again", "error", err)
 	}
 	a.failure, a.nextTry = err.Error(), a.store.Clock.Monotonic()+max(retries.After(a.failures), chat.Gap(a.format))
+	return false
 }
 
 // deliver sends one stored message.
-func (a *alerts) deliver(stop context.Context, stored string) error {
+func (a *alerts) deliver(ctx context.Context, stored string) error {
+	if text, link, _ := strings.CutLast(stored, " "); strings.Contains(link, "://") {
+		return a.say(ctx, chat.Message{Text: text, Link: link})
+	}
+	return a.say(ctx, chat.Message{Text: stored})
+}
+
+func (a *alerts) say(stop context.Context, message chat.Message) error {
 	ctx, cancel := worker.WithGrace(stop, stopGrace)
 	defer cancel()
 	ctx, cancel = context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	message := chat.Message{Text: stored}
-	if text, link, _ := strings.CutLast(stored, " "); strings.Contains(link, "://") {
-		message.Link = link
-		// Programs that take Slack's format read only its text, so the link stays there too.
-		if a.format != chat.Slack {
-			message.Text = text
-		}
+	// Programs that take Slack's format read only its text, so the link goes there too.
+	if a.format == chat.Slack && message.Link != "" {
+		message.Text += " " + message.Link
 	}
 	if a.format == chat.Email {
 		return a.mailer.Send(ctx, a.to.String(), a.mailID, message)

@@ -22,7 +22,7 @@ func (s *Service) Job() worker.Job {
 		findings, err := s.node.check(ctx, &s.past)
 		s.alerts.update(findings, err == nil)
 		s.alerts.send(ctx)
-		return s.node.Store.Clock.Now().Add(round), err
+		return s.node.Store.Clock.Now().Add(round), errors.Join(err, s.alerts.announce(ctx, s.node))
 	})
 }
 
@@ -54,6 +54,11 @@ func (n Node) check(ctx context.Context, past *history) ([]finding, error) {
 		return findings, err
 	}
 	findings = append(findings, past.model.check(r.model, now), checkSetAside(r.setAside))
+	digest, err := n.Store.Digest(ctx)
+	if err != nil {
+		return findings, err
+	}
+	findings = append(findings, checkDigest(digest))
 	for _, destination := range r.destinations {
 		findings = append(findings, checkDestination(destination))
 	}

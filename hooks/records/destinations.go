@@ -42,7 +42,8 @@ func SaveDestination(e *core.RecordEvent) error {
 	if _, err := DraftDestination(e.Record); err != nil {
 		return err
 	}
-	if err := tidySlug(e.App, e.Record); err != nil {
+	u, _ := url.Parse(e.Record.GetString("url")) // tidyURL has passed it
+	if err := tidySlug(e.App, e.Record, "destination", e.Record.GetString("name"), u.Hostname()); err != nil {
 		return err
 	}
 	// An edit must not undo the pause that a 410 brought meanwhile.
@@ -77,27 +78,29 @@ func RefuseUnreadStart(e *core.RecordRequestEvent) error {
 
 var slugWords = regexp.MustCompile(`[a-z0-9]+`)
 
-// tidySlug makes an empty slug from the name, or else the host.
-func tidySlug(app core.App, destination *core.Record) error {
-	slug := strings.ToLower(strings.TrimSpace(destination.GetString("slug")))
+// tidySlug makes an empty slug from the first of the names that has a letter or a digit, or else from the noun.
+func tidySlug(app core.App, record *core.Record, noun string, names ...string) error {
+	slug := strings.ToLower(strings.TrimSpace(record.GetString("slug")))
 	given := slug != ""
 	if given && !slugPattern.MatchString(slug) {
 		return invalid("slug", "The slug takes letters, digits, - and _, and starts with a letter or a digit.")
 	}
-	words := func(text string) string { return strings.Join(slugWords.FindAllString(strings.ToLower(text), -1), "-") }
-	u, _ := url.Parse(destination.GetString("url")) // tidyURL has passed it
-	stem := cmp.Or(slug, fmt.Sprintf("%.50s", cmp.Or(words(destination.GetString("name")), words(u.Hostname()), "destination")))
+	var made string
+	for _, name := range names {
+		made = cmp.Or(made, strings.Join(slugWords.FindAllString(strings.ToLower(name), -1), "-"))
+	}
+	stem := cmp.Or(slug, fmt.Sprintf("%.50s", made), noun)
 	for n := 1; ; n++ {
 		if slug = stem; n > 1 {
 			slug += "-" + strconv.Itoa(n)
 		}
-		other, err := app.FindFirstRecordByData("destinations", "slug", slug)
-		if err != nil || other.Id == destination.Id {
-			destination.Set("slug", slug)
+		other, err := app.FindFirstRecordByData(record.Collection(), "slug", slug)
+		if err != nil || other.Id == record.Id {
+			record.Set("slug", slug)
 			return ignoreNoRows(err)
 		}
 		if given {
-			return invalid("slug", "Another destination has the slug "+slug+".")
+			return invalid("slug", "Another "+noun+" has the slug "+slug+".")
 		}
 	}
 }

@@ -64,7 +64,7 @@ func sameShape(before, after core.Field) bool {
 }
 
 func needed(collection string) bool {
-	return slices.Contains([]string{"events", "sources", "destinations", "wordings", Viewers}, collection)
+	return slices.Contains([]string{"events", "sources", "destinations", "expectations", "wordings", Viewers}, collection)
 }
 
 // ownIndex returns the name of an index that a migration made, or "". Ours are

@@ -58,6 +58,11 @@ func OfType(patterns []string, eventType string) Verdict {
 	return Forward
 }
 
+// ChoosesType reports whether a list of types, written as a [Rule]'s is, takes this one.
+func ChoosesType(types []string, eventType string) bool {
+	return Decide(Rule{Types: types}, Event{Type: eventType, Checked: true}) == Forward
+}
+
 // matches ignores letter case. A final * stands for any ending.
 func matches(pattern, eventType string) bool {
 	if start, ok := strings.CutSuffix(pattern, "*"); ok {

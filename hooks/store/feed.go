@@ -24,6 +24,9 @@ type Filter struct {
 	Type         string // in any letter case; a final * stands for any ending
 	// ForwardFailed chooses events with a forward that was given up, or that waits after a failed try.
 	ForwardFailed bool
+	Attention     Attention
+	// WithForwards lets a forward that was given up count for Attention. It is for admins.
+	WithForwards bool
 	// After and Before are places in the log, both excluded.
 	After, Before int64
 
@@ -123,7 +126,7 @@ type feedQuery struct {
 func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
 	f := q.filter
 	// A search index knows each event's source, but nothing else that a filter asks.
-	if f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected {
+	if f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected || f.Attention != "" {
 		matches, err := q.store.countUpTo(ctx, fewMatches, table+` WHERE `+table+` MATCH ?`, f.Match)
 		if err != nil || matches == 0 {
 			return nil, err
@@ -216,6 +219,9 @@ func (f Filter) conditions(seq string) (where string, args []any) {
 	}
 	if f.ForwardFailed {
 		where += ` AND EXISTS (SELECT 1 FROM ` + troubledForwards + ` AND f.seq = e.seq)`
+	}
+	if f.Attention != "" {
+		where += ` AND ` + f.Attention.condition(f.WithForwards)
 	}
 	return where, args
 }

@@ -18,7 +18,7 @@ type eventList struct {
 	after int64 // the list begins after this place in the log
 }
 
-// chooseLists prefers the lists of a type, or of failed forwards, where they hold fewer than the index of events.
+// chooseLists prefers the lists of a type, of what needs attention, or of failed forwards, where they hold fewer than the index of events.
 func (q *feedQuery) chooseLists(ctx context.Context) error {
 	consider := func(lists []eventList, size int64, err error) error {
 		if lists != nil && size <= q.size {
@@ -34,6 +34,11 @@ func (q *feedQuery) chooseLists(ctx context.Context) error {
 	if q.filter.Corrected {
 		size, err := q.store.countUpTo(ctx, longList, `summary_corrections WHERE seq > 0`)
 		if err := consider([]eventList{{from: `summary_corrections l` + listedEvents, seq: "l.seq"}}, size, err); err != nil {
+			return err
+		}
+	}
+	if q.filter.Attention != "" {
+		if err := consider(q.store.attentionLists(ctx, q.filter.Attention)); err != nil {
 			return err
 		}
 	}

@@ -224,7 +224,7 @@ func prune(tx execer, seqs seqList, now time.Time) error {
 	return err
 }
 
-// Erase removes an event's content for good: its request, summary, references and search
+// Erase removes an event's content for good: its request, summary, notes, references and search
 // entry, and what its sender said about each delivery. Its id, type, times and
 // counts stay, so a retry is still a duplicate. The index holds its words, where
 // no search finds them, until [Store.PurgeStep] is through. It returns
@@ -251,6 +251,8 @@ func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
 		_, err = tx.Exec(`
 			DELETE FROM summary_corrections WHERE seq = ?1;
 			UPDATE deliveries SET retry = '' WHERE seq = ?1;
+			DELETE FROM notes WHERE seq = ?1;
+			DELETE FROM attention WHERE seq = ?1;
 			DELETE FROM forward_tries WHERE (seq, outbox, again) IN (SELECT iif(batch_first, batch_first, seq), outbox, again FROM forwards WHERE seq = ?1);
 			UPDATE forwards SET state = iif(state = 'delivered', state, 'cancelled'), failures = 0, answer = '', reply = '' WHERE seq = ?1;
 			`+askPurgeSQL, seq)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"math"
+	"strings"
 )
 
 // Referring is an event with its references.
@@ -28,6 +29,15 @@ func (s *Store) Referring(ctx context.Context, word string, prefix bool, before 
 		CROSS JOIN event_references r ON r.seq = e.seq
 		WHERE search MATCH ? AND search.rowid < ? AND `+visible(ctx, "e.source")+` ORDER BY search.rowid DESC LIMIT ?`,
 		word, cmp.Or(before, math.MaxInt64), limit)
+}
+
+// ReferringToAny returns a source's events before a place in the log that have any of the references' words, newest first.
+func (s *Store) ReferringToAny(ctx context.Context, sourceID string, words []string, before int64, limit int) ([]Referring, error) {
+	return all(ctx, s.reader, (*Referring).columns, `
+		SELECT `+referringColumns+` FROM search CROSS JOIN events e INDEXED BY events_seq ON e.seq = search.rowid
+		CROSS JOIN event_references r ON r.seq = e.seq
+		WHERE search MATCH ? AND search.rowid < ? AND +e.source = ? AND `+visible(ctx, "e.source")+` ORDER BY search.rowid DESC LIMIT ?`,
+		`"`+strings.Join(words, `" OR "`)+`"`, before, sourceID, limit)
 }
 
 // ReferringAt returns the event with this seq, or ErrNotFound if no reference of it is stored.

@@ -21,14 +21,6 @@ type total struct {
 	atLeast bool
 }
 
-// Totals returns the money of one step, such as [wording.Paid], by currency. It counts a payment once however many events report it.
-func Totals(entries []Entry, word string) (amounts []currency.Amount) {
-	for _, t := range totals(entries, word) {
-		amounts = append(amounts, t.amount)
-	}
-	return amounts
-}
-
 // account is one way in which a sender reports money. Stripe tells of one payment as a
 // charge and as a payment intent, and the shop tells of it again, so accounts are never added up.
 type account struct{ source, family, idKind, currency string }

@@ -28,6 +28,9 @@ var destinationNumbers = []struct {
 func (s *Site) newDestination(e *core.RequestEvent) error {
 	query := e.Request.URL.Query()
 	form := url.Values{"source": {query.Get("source")}, "format": {query.Get("format")}}
+	if query.Get("for") == "digest" {
+		form = url.Values{"name": {"Daily digest"}, "format": {chat.Slack}, "types": {"!*"}}
+	}
 	return s.show(e, views.DestinationForm(s.destinationForm(nil, views.Form{Values: form})))
 }
 

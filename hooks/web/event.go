@@ -49,18 +49,26 @@ func bodyGone(e *core.RequestEvent, event store.Event) error {
 }
 
 func (s *Site) event(e *core.RequestEvent) error {
-	event, err := s.eventOf(e)
+	page, err := s.eventPage(e)
 	if err != nil {
 		return err
 	}
+	return s.show(e, views.Event(page))
+}
+
+func (s *Site) eventPage(e *core.RequestEvent) (page views.EventPage, err error) {
+	event, err := s.eventOf(e)
+	if err != nil {
+		return page, err
+	}
 	ctx := e.Request.Context()
-	page := views.EventPage{Row: s.titled(event)[0], Back: s.lastFeed(e)}
+	page = views.EventPage{Row: s.titled(event)[0], Back: s.lastFeed(e)}
 	if page.Deliveries, err = s.Store.Deliveries(ctx, event); err != nil {
-		return err
+		return page, err
 	}
 	if event.Duplicates > 0 {
 		if page.Outages, err = s.Store.Outages(ctx, event.CreatedAt.Add(-diagnose.NearOutage), event.CreatedAt.Add(diagnose.NearOutage), shownOutages); err != nil {
-			return err
+			return page, err
 		}
 	}
 	body, err := s.Store.Body(ctx, event.Seq)
@@ -68,25 +76,25 @@ func (s *Site) event(e *core.RequestEvent) error {
 		err = s.addPayload(ctx, &page, source.Kind, body, roleOf(e) != admin)
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return err
+		return page, err
 	}
 	if page.About, err = s.eventStory(ctx, event); err != nil {
-		return err
+		return page, err
 	}
 	model, err := s.Summaries.Status(ctx)
 	if err != nil {
-		return err
+		return page, err
 	}
 	page.ModelNotice = modelNotice(model, zoneOf(e))
 	if page.Skipped, err = s.Store.SkipReason(ctx, event.Seq); err != nil {
-		return err
+		return page, err
 	}
 	if roleOf(e) == admin {
 		if page.Admin, err = s.eventAdmin(ctx, event, body); err != nil {
-			return err
+			return page, err
 		}
 	}
-	return s.show(e, views.Event(page))
+	return page, s.addEventAttention(e, &page)
 }
 
 // addPayload adds all that is read from the body. hide keeps its secrets from a viewer.

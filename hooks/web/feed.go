@@ -44,6 +44,11 @@ func (s *Site) feed(e *core.RequestEvent) error {
 			return err
 		}
 	}
+	if query.Attention != "" {
+		if page.Examining, err = s.Store.Examining(ctx); err != nil {
+			return err
+		}
+	}
 	found, err := s.resolve(e, query, filter)
 	if err != nil {
 		return err
@@ -58,18 +63,21 @@ func (s *Site) feed(e *core.RequestEvent) error {
 	if err := s.addResults(ctx, &page, found); err != nil {
 		return err
 	}
+	if err := s.addFeedAttention(e, &page); err != nil {
+		return err
+	}
 	if page.Saved, err = s.Store.SavedSearches(ctx, e.Auth.Id); err != nil {
 		return err
 	}
 	if page.OfferForward {
-		if page.Troubles, err = s.forwardTroubles(ctx, page.Rows); err != nil {
+		if page.Troubles, err = s.Store.ForwardTroubles(ctx, seqsOf(page.Rows)); err != nil {
 			return err
 		}
 	}
 	switch {
 	case !query.Searching():
 		err = s.addOverview(e, &page)
-	case len(page.Rows) == 0:
+	case len(page.Rows) == 0 && query.Attention == "":
 		page.Nothing, err = s.coverage(ctx, filter)
 	}
 	if err != nil {
@@ -82,14 +90,6 @@ func (s *Site) feed(e *core.RequestEvent) error {
 func (s *Site) rows(ctx context.Context, filter store.Filter, limit int) ([]views.Row, bool, error) {
 	events, err := s.Store.Events(ctx, filter, limit+1)
 	return s.titled(events[:min(len(events), limit)]...), len(events) > limit, err
-}
-
-func (s *Site) forwardTroubles(ctx context.Context, rows []views.Row) (map[int64]store.ForwardState, error) {
-	seqs := make([]int64, len(rows))
-	for i, row := range rows {
-		seqs[i] = row.Seq
-	}
-	return s.Store.ForwardTroubles(ctx, seqs)
 }
 
 func (s *Site) titled(events ...store.Event) []views.Row {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,10 +36,13 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 	query.Similar, query.Others = word("similar") == "1" && query.Before != 0, word("others") == "1" && query.Text != ""
 
 	filter, err := s.filterOf(e, query, time.Now().In(zoneOf(e)))
-	if err != nil {
+	var badAttention error
+	query.Attention, filter.Attention, badAttention = attentionOf(word("attention"))
+	if err = cmp.Or(err, badAttention); err != nil {
 		return query, filter, err
 	}
-	if filter.ForwardFailed && roleOf(e) != admin {
+	filter.WithForwards = roleOf(e) == admin
+	if filter.ForwardFailed && !filter.WithForwards {
 		return query, filter, errors.New("only an admin can filter by forwards")
 	}
 	return query, filter, nil

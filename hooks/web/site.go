@@ -12,6 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
+	"onceover/hooks/digest"
 	"onceover/hooks/forward"
 	"onceover/hooks/intake"
 	"onceover/hooks/monitor"
@@ -32,6 +33,7 @@ type Site struct {
 	Intake    *intake.Handler
 	Summaries *summary.Service
 	Forwarder *forward.Forwarder
+	Digests   *digest.Service
 	Monitor   *monitor.Service
 	Backups   *upkeep.Backups
 	Relay     *relay.Service // nil without one
@@ -61,7 +63,7 @@ type route struct {
 const get, post = http.MethodGet, http.MethodPost
 
 func (s *Site) routes() []route {
-	return slices.Concat(s.peopleRoutes(), s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), s.summaryRoutes(), s.storyRoutes(), []route{
+	return slices.Concat(s.peopleRoutes(), s.sourceRoutes(), s.destinationRoutes(), s.tokenRoutes(), s.summaryRoutes(), s.storyRoutes(), s.attentionRoutes(), []route{
 		{get, "/{$}", viewer, s.feed},
 		{get, "/events.csv", viewer, s.export},
 		{get, "/events/{id}", viewer, s.event},

@@ -1,0 +1,139 @@
+package attention
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"onceover/hooks/payload"
+	"onceover/hooks/route"
+	"onceover/hooks/store"
+	"onceover/hooks/wording"
+)
+
+// examineNew stays behind the indexer, since an event has no story until it is indexed.
+func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
+	indexed, err := w.Store.IndexedThrough(ctx)
+	if err != nil {
+		return false, err
+	}
+	events, err := w.Store.Unexamined(ctx, indexed, stepEvents, stepBytes)
+	if err != nil || len(events) == 0 {
+		return false, err
+	}
+	x := store.Examination{First: events[0].Seq, Last: events[len(events)-1].Seq}
+	steps, err := w.steps(ctx, events)
+	if err != nil {
+		return false, err
+	}
+	if x.Entries, err = w.problems(ctx, events, steps, true); err != nil {
+		return false, err
+	}
+	expectations, err := w.Store.Expectations(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, event := range events {
+		for _, expected := range expectations {
+			if starts(expected, event.Event) && !expected.Paused && !event.CreatedAt.Before(expected.CreatedAt) {
+				key := store.EntryKey{Seq: event.Seq, Kind: store.EntryExpectation, About: expected.ID}
+				x.Entries = append(x.Entries, store.NewEntry{EntryKey: key, State: store.EntryWaiting, Check: true})
+			}
+		}
+	}
+	if x.Recheck, err = w.affected(ctx, events, steps, expectations); err != nil {
+		return false, err
+	}
+	return x.Last < indexed, w.Store.SaveExamination(x)
+}
+
+// examinePast finds the problems and failed forwards among the events of an earlier release. They cause no alert.
+func (w Watcher) examinePast(ctx context.Context) (more bool, err error) {
+	events, err := w.Store.UnexaminedPast(ctx, stepEvents, stepBytes)
+	if err != nil || len(events) == 0 {
+		return false, err
+	}
+	x := store.Examination{First: events[len(events)-1].Seq, Last: events[0].Seq, Past: true}
+	steps, err := w.steps(ctx, events)
+	if err != nil {
+		return false, err
+	}
+	if x.Entries, err = w.problems(ctx, events, steps, false); err != nil {
+		return false, err
+	}
+	return true, w.Store.SaveExamination(x)
+}
+
+// steps returns what each event says has become of its story, by seq.
+func (w Watcher) steps(ctx context.Context, events []store.Whole) (map[int64]wording.Step, error) {
+	seqs := make([]int64, len(events))
+	for i, event := range events {
+		seqs[i] = event.Seq
+	}
+	abouts, err := w.Store.Abouts(ctx, seqs)
+	steps := make(map[int64]wording.Step, len(abouts))
+	for seq, about := range abouts {
+		steps[seq] = wording.ParseAbout(about).Step
+	}
+	return steps, err
+}
+
+func (w Watcher) problems(ctx context.Context, events []store.Whole, steps map[int64]wording.Step, news bool) (entries []store.NewEntry, err error) {
+	rules, err := w.Store.ProblemRules(ctx)
+	for _, event := range events {
+		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Senders(event.SourceID).Wording, event, steps[event.Seq]) {
+			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem, State: store.EntryOpen, Check: true, Announce: news && rule.Alert})
+		}
+	}
+	return entries, err
+}
+
+// isProblem puts the admin's word before the preset's.
+func isProblem(rule store.ProblemRule, sender *wording.Wording, event store.Whole, step wording.Step) bool {
+	switch verdict := route.Decide(route.Rule{Types: rule.Types}, route.Event{Type: event.Type, Checked: true}); {
+	case verdict == route.TypeLeftOut:
+		return false
+	case verdict == route.Forward && slices.ContainsFunc(rule.Types, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }):
+		return true
+	case remedies[step.Word] != "": // a failed payment, whatever its sender calls it
+		return true
+	case sender == nil:
+		return false
+	case sender.ProblemsNeedBody() && event.Removed == "":
+		return sender.IsProblem(event.Type, event.Body.Read().Doc)
+	}
+	return sender.IsProblem(event.Type, payload.Doc{})
+}
+
+// affected returns the events whose entries these new ones may settle. It reads a
+// story only for an event of the right kind, and only while there is something to settle.
+func (w Watcher) affected(ctx context.Context, events []store.Whole, steps map[int64]wording.Step, expectations []store.Expectation) (affected []int64, err error) {
+	var awaited []store.Expectation
+	for _, expected := range expectations {
+		if live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID); err != nil {
+			return nil, err
+		} else if live {
+			awaited = append(awaited, expected)
+		}
+	}
+	hasProblems, err := w.Store.HasLiveEntries(ctx, store.EntryProblem, "")
+	if err != nil {
+		return nil, err
+	}
+	read := map[int64]bool{}
+	for _, event := range events {
+		awaits := slices.ContainsFunc(awaited, func(expected store.Expectation) bool { return ends(expected, event.Event) })
+		if remedy := hasProblems && isRemedy(steps[event.Seq]); read[event.Seq] || !awaits && !remedy {
+			continue
+		}
+		told, err := w.Stories.Of(ctx, event.Seq)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+		for _, entry := range told.Entries {
+			affected, read[entry.Seq] = append(affected, entry.Seq), true
+		}
+	}
+	return affected, nil
+}

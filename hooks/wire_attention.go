@@ -1,0 +1,15 @@
+package hooks
+
+import (
+	"onceover/hooks/attention"
+	"onceover/hooks/chat"
+	"onceover/hooks/digest"
+)
+
+func (in *inbox) addAttention() error {
+	in.loop(attention.Watcher{Store: in.store, Stories: in.stories}.Job())
+	in.digests = &digest.Service{Store: in.store, Sources: &in.sources, Stories: in.stories, Mailer: chat.NewMailer(in.app),
+		Say: in.forwarder.Say, Alerts: in.monitor.OpenAlerts, Address: in.address}
+	in.digests.Wake = in.loop(in.digests.Job()).Wake
+	return nil
+}
