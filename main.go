@@ -27,13 +27,10 @@ func main() {
 }
 
 func run() error {
-	config, err := hooks.LoadConfig()
-	if err != nil {
-		return err
-	}
+	config, configErr := hooks.LoadConfig()
 	// With its small heap, a busy inbox would collect garbage dozens of times a second.
 	// The limit takes that room back while large bodies are in flight.
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+	if configErr == nil && os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(48<<20 + 2*int64(config.MaxBody))
 	}
@@ -47,5 +44,8 @@ func run() error {
 	})
 	app.RootCmd.Version = version
 	hooks.Register(app, config)
+	if configErr != nil && hooks.NeedsConfig(app) {
+		return configErr
+	}
 	return hooks.Start(app)
 }

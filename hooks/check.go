@@ -14,9 +14,10 @@ const damageAdvice = "Keep a copy of the folder and check its disk. Then unzip t
 
 func checkCommand(app *pocketbase.PocketBase) *cobra.Command {
 	return &cobra.Command{
-		Use:   "check",
-		Short: "Checks a data folder's database for damage, and changes nothing in it",
-		Args:  cobra.NoArgs,
+		Use:     "check",
+		Short:   "Checks a data folder's database for damage, and changes nothing in it",
+		Example: "  onceover check --dir /data",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			dir := app.DataDir()
 			switch err := upkeep.Verify(command.Context(), dir); {

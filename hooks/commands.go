@@ -3,25 +3,34 @@ package hooks
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/pocketbase/pocketbase"
 	"github.com/pocketbase/pocketbase/cmd"
 	"github.com/pocketbase/pocketbase/plugins/migratecmd"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"onceover/hooks/listen"
+	"onceover/hooks/manifest"
 	"onceover/hooks/replay"
 	"onceover/hooks/send"
 	"onceover/hooks/store"
 	"onceover/hooks/token"
 )
 
-// noDatabase marks a command for which PocketBase must not create or open a data folder.
-const noDatabase = "no-database"
+// The marks of a command.
+const (
+	// noDatabase is one for which PocketBase must not create or open a data folder.
+	noDatabase = "no-database"
+	// isClient is one that runs on another machine, and uses none of the server's flags and variables.
+	isClient = "client"
+)
 
 func addCommands(app *pocketbase.PocketBase, config Config) {
 	root := app.RootCmd
 	root.Use, root.Short = "onceover", "A webhook inbox that stores each event once"
+	root.Example = "  onceover serve\n  onceover help listen"
 	root.SilenceUsage = true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		if flag := command.Flags().Lookup("http"); flag != nil && !flag.Changed && config.Port != 0 {
@@ -29,10 +38,19 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 		}
 		return nil
 	}
-	root.AddCommand(cmd.NewServeCommand(app, false), adminCommand(app))
+	serve, superuser := cmd.NewServeCommand(app, false), adminCommand(app)
+	root.AddCommand(serve, superuser)
 	migratecmd.MustRegister(app, root, migratecmd.Config{Dir: "pb_migrations"})
-	for _, command := range []*cobra.Command{replay.Command(), edgeCommand(config), checkCommand(app), tryModelCommand(app, config),
-		token.Command(openBeside(app)), listen.Command(), send.Command()} {
+	migrate, _, _ := root.Find([]string{"migrate"}) // it has just been added
+	describeBuiltIns(app, serve, superuser, migrate)
+
+	help := helpCommand(root)
+	root.SetHelpCommand(help)
+	for _, command := range []*cobra.Command{replay.Command(), listen.Command(), send.Command(), manifest.ExportCommand(), manifest.ApplyCommand(), help} {
+		command.Annotations = map[string]string{noDatabase: "true", isClient: "true"}
+		root.AddCommand(command)
+	}
+	for _, command := range []*cobra.Command{edgeCommand(config), checkCommand(app), tryModelCommand(app, config), token.Command(openBeside(app))} {
 		for _, c := range append([]*cobra.Command{command}, command.Commands()...) {
 			c.Annotations = map[string]string{noDatabase: "true"}
 		}
@@ -43,14 +61,31 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 // Start runs the command that the arguments name. PocketBase's own Start would
 // make a data folder for any of them, even to print the help.
 func Start(app *pocketbase.PocketBase) error {
-	if command := chosenCommand(app); command == app.RootCmd || command.Annotations[noDatabase] != "" {
-		return app.RootCmd.Execute()
+	root := app.RootCmd
+	command, line, err := root.Find(os.Args[1:])
+	if err != nil {
+		return fmt.Errorf("%s\nonceover --help lists the commands", strings.TrimSpace(err.Error()))
 	}
-	err := app.Execute()
-	if store.IsDamage(err) {
+	wantsHelp, err := checkLine(command, line)
+	if err != nil {
+		return err
+	}
+	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = command.Annotations[isClient] != "" && command.Name() != "help" })
+	if wantsHelp || command == root || command.Annotations[noDatabase] != "" {
+		return root.Execute()
+	}
+	if err = app.Execute(); store.IsDamage(err) {
 		return fmt.Errorf("%w\nA database in %s is damaged. %s", err, app.DataDir(), damageAdvice)
 	}
 	return err
+}
+
+// NeedsConfig reports whether the arguments ask for work that the server's variables bear on.
+// A developer's shell may well have a PORT or an OPENAI_BASE_URL that is meant for another program.
+func NeedsConfig(app *pocketbase.PocketBase) bool {
+	command, line, _ := app.RootCmd.Find(os.Args[1:])
+	wantsHelp, _ := checkLine(command, line) // Start reports both errors
+	return !wantsHelp && command != app.RootCmd && command.Annotations[isClient] == ""
 }
 
 // chosenCommand returns the command that the arguments name, or else the root.

@@ -32,7 +32,7 @@ func openBeside(app core.App) token.Opener {
 			_, err = os.Stat(path)
 		}
 		if err != nil {
-			return fmt.Errorf("there is no inbox in %s; name its data folder with --dir (%w)", dir, errors.Unwrap(err))
+			return noInbox(dir, err)
 		}
 		applied, err := store.AppliedMigrations(context.Background(), path)
 		if err != nil {
@@ -47,4 +47,8 @@ func openBeside(app core.App) token.Opener {
 		}
 		return errors.Join(work(s), closeIt())
 	}
+}
+
+func noInbox(dir string, statErr error) error {
+	return fmt.Errorf("there is no inbox in %s; name its data folder with --dir (%w)", dir, errors.Unwrap(statErr))
 }

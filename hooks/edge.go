@@ -30,8 +30,11 @@ func edgeCommand(config Config) *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use:   "edge",
-		Short: "Accept events into NATS JetStream, also while the main node is down",
-		Args:  cobra.NoArgs,
+		Short: "Accepts events into NATS JetStream, also while the main node is down",
+		Long: `Accepts events into NATS JetStream, also while the main node is down. It has no database and no pages,
+and learns the sources from the main node, which must have the same ONCEOVER_NATS_URL.`,
+		Example: "  ONCEOVER_NATS_URL=nats://127.0.0.1:4222 onceover edge --http 0.0.0.0:8091",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if config.Relay.BrokerURL == "" {
 				return errors.New("an edge needs ONCEOVER_NATS_URL, such as nats://127.0.0.1:4222")

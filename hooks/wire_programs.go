@@ -4,6 +4,7 @@ import (
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/manifest"
 	"onceover/hooks/stream"
 	"onceover/hooks/token"
 )
@@ -27,4 +28,8 @@ func (in *inbox) addPrograms(e *core.ServeEvent) {
 	programs := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).BindFunc(token.Require)
 	programs.GET("/stream", events.Events)
 	programs.GET("/stream/original", events.Originals)
+
+	configuration := manifest.Routes{FixedToken: in.config.WebhookToken != ""}
+	e.Router.GET(manifest.Path, configuration.Export).BindFunc(token.Require)
+	e.Router.POST(manifest.Path, configuration.Apply).BindFunc(token.Require)
 }

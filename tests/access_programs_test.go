@@ -11,7 +11,7 @@ import (
 // programAccess is part of routeAccess.
 var programAccess = map[string]level{
 	"GET /tokens": admins, "POST /tokens": admins, "GET /tokens/{id}/revoke": admins, "POST /tokens/{id}/revoke": admins,
-	"GET /stream": programs, "GET /stream/original": programs,
+	"GET /stream": programs, "GET /stream/original": programs, "GET /configuration": programs, "POST /configuration": programs,
 }
 
 // programProbe is a [probe] with a body, which only a token can make if admin is set.
@@ -24,6 +24,13 @@ type programProbe struct {
 var programProbes = map[string][]programProbe{
 	"GET /stream":          {{path: "/stream", shows: "Salary run"}, {path: "/stream?source=payroll", shows: "Salary run"}, {path: "/stream?source=none", shows: "payroll"}},
 	"GET /stream/original": {{path: "/stream/original?source=payroll", shows: "Salary run"}},
+	"GET /configuration":   {{path: "/configuration", shows: "payroll", admin: true}},
+	"POST /configuration": {
+		{path: "/configuration", body: `{"yaml":"sources: []","dry_run":true}`, shows: "payroll", admin: true},
+		{path: "/configuration", body: `{"yaml":"sources: [{slug: payroll, preset: generic, name: Changed}]","dry_run":true}`, shows: `"update"`, admin: true},
+		{path: "/configuration", body: `{"yaml":"destinations: [{slug: a, url: 'https://a.example.com', source: payroll}]","dry_run":true}`, shows: `"create"`, admin: true},
+		{path: "/configuration", body: `{"yaml":"destinations: [{slug: all, url: 'https://a.example.com'}]","dry_run":true}`, shows: `"create"`, admin: true},
+	},
 }
 
 func TestProgramsRoutesNeedATokenAndKeepToItsSources(t *testing.T) {

@@ -123,33 +123,3 @@ func TestWhatEachKindOfTokenMayDo(t *testing.T) {
 	in.Stream(orphan, "").Expect(http.StatusForbidden, "have all been deleted")
 	in.With(orphan, get, "/events.csv", "").Without("salary", "Order 1042")
 }
-
-func TestProgramsCommandsExplainThemselvesAndMakeNoDataFolder(t *testing.T) {
-	t.Parallel()
-	const inbox = "http://127.0.0.1:1"
-	for line, want := range map[string]string{
-		"token create x --scope read": "there is no inbox in pb_data",
-		"token list":                  "there is no inbox in pb_data",
-		"token make":                  "unknown command",
-		"listen " + inbox + " --source a --to localhost:1":                    "give a token",
-		"listen " + inbox + " --token t --to ftp://x":                         "--to must start with http",
-		"listen " + inbox + " --token t --to localhost:1 --since ages":        "--since must be a period",
-		"listen " + inbox + " --token t --to localhost:1 --state cursor.json": "no answer from",
-		"send stripe nothing --to localhost:1":                                "there are: invoice.paid",
-		"send strip --to localhost:1":                                         "must be a preset",
-		"send stripe --secret s --to localhost:1":                             "no answer from",
-	} {
-		_, dir := commandExpect(t, nil, strings.Fields(line), 1, want)
-		if files, _ := os.ReadDir(dir); len(files) > 0 {
-			t.Errorf("%s left %v", line, files)
-		}
-	}
-	for _, name := range []string{"token create", "listen", "send"} {
-		commandExpect(t, nil, append(strings.Fields(name), "--help"), 0, "Examples:")
-	}
-
-	// An empty folder is one that was made for the purpose, such as a container's volume.
-	dir := t.TempDir()
-	token, _ := commandExpect(t, nil, []string{"token", "create", "first", "--scope", "read", "--dir", dir}, 0)
-	harness.StartIn(t, dir).Stream(strings.TrimSpace(token), "").Expect(http.StatusOK, `{"events":[],"next":"`)
-}

@@ -130,7 +130,7 @@ func checkPreset(app core.App, source *core.Record) error {
 		return invalid("preset", "The source behind /webhook always uses generic. Add another source for this sender.")
 	}
 	if !source.IsNew() && kind.Name != source.Original().GetString("preset") {
-		used, err := hasEvents(app, source)
+		used, err := HasEvents(app, source)
 		if err != nil {
 			return err
 		}
@@ -186,7 +186,7 @@ func KeepUsedSource(e *core.RecordEvent) error {
 	if e.Record.GetString("slug") == store.DefaultSlug {
 		return sourceNeeded("The source behind /webhook cannot be deleted. Archive it to stop accepting events.")
 	}
-	used, err := hasEvents(e.App, e.Record)
+	used, err := HasEvents(e.App, e.Record)
 	if err != nil {
 		return err
 	}
@@ -196,7 +196,8 @@ func KeepUsedSource(e *core.RecordEvent) error {
 	return e.Next()
 }
 
-func hasEvents(app core.App, source *core.Record) (bool, error) {
+// HasEvents reports whether a source has any, and so can only be archived.
+func HasEvents(app core.App, source *core.Record) (bool, error) {
 	_, err := app.FindFirstRecordByData("events", "source", source.Id)
 	return err == nil, ignoreNoRows(err)
 }

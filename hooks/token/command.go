@@ -64,9 +64,10 @@ func createCommand(open Opener) *cobra.Command {
 
 func listCommand(open Opener) *cobra.Command {
 	return &cobra.Command{
-		Use:   "list",
-		Short: "Lists the tokens, with their last use",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "Lists the tokens, with their last use",
+		Example: "  onceover token list --dir /data",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return open(false, func(s *store.Store) error {
 				tokens, err := s.Tokens(command.Context())

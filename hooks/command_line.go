@@ -1,0 +1,91 @@
+package hooks
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pocketbase/pocketbase"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// checkLine refuses flags and arguments that a command does not take. Cobra would
+// do so only after PocketBase had made a data folder.
+func checkLine(command *cobra.Command, line []string) (wantsHelp bool, _ error) {
+	command.InitDefaultHelpFlag()
+	command.InitDefaultVersionFlag()
+	flags := pflag.NewFlagSet(command.Name(), pflag.ContinueOnError)
+	flags.AddFlagSet(command.Flags())
+	flags.AddFlagSet(command.InheritedFlags())
+	// No value is set here, or a flag that may be repeated would get each twice.
+	err := flags.ParseAll(line, func(flag *pflag.Flag, _ string) error {
+		wantsHelp = wantsHelp || flag.Name == "help" || flag.Name == "version"
+		return nil
+	})
+	if err == nil && !wantsHelp {
+		err = command.ValidateArgs(flags.Args())
+	}
+	if err != nil {
+		return false, fmt.Errorf("%w\nUsage: %s\nMore:  %s --help", err, command.UseLine(), command.CommandPath())
+	}
+	return wantsHelp, nil
+}
+
+// describeBuiltIns gives PocketBase's commands the help and the checks that ours have.
+func describeBuiltIns(app *pocketbase.PocketBase, serve, superuser, migrate *cobra.Command) {
+	serve.Short = "Runs the inbox"
+	serve.Long = `Applies migrations and runs the inbox on the data folder (--dir), which it makes if there is none.
+With domains, it gets their certificates from Let's Encrypt and listens on ports 80 and 443.
+The ONCEOVER_ variables are described in docs/configuration.md.`
+	serve.Example = "  onceover serve\n  onceover serve --dir /data --http 0.0.0.0:8090\n  onceover serve inbox.example.com"
+
+	// A mistyped --dir must not pass for an inbox that has no such admin.
+	inboxIsThere := func(*cobra.Command, []string) error {
+		if _, err := os.Stat(filepath.Join(app.DataDir(), "data.db")); err != nil {
+			return noInbox(app.DataDir(), err)
+		}
+		return nil
+	}
+	superuser.Short, superuser.Args = "Adds and removes admins, and sets their passwords", cobra.NoArgs
+	superuser.RunE, superuser.Annotations = showHelp, map[string]string{noDatabase: "true"}
+	for _, c := range superuser.Commands() {
+		switch c.Example = "  onceover " + c.Example; c.Name() {
+		case "create", "upsert":
+			c.Use, c.Args = c.Use+" EMAIL PASSWORD", cobra.ExactArgs(2)
+		case "update":
+			c.Use, c.Args = c.Use+" EMAIL PASSWORD", cobra.MatchAll(cobra.ExactArgs(2), inboxIsThere)
+		case "delete", "otp":
+			c.Use, c.Args = c.Use+" EMAIL", cobra.MatchAll(cobra.MinimumNArgs(1), inboxIsThere)
+		case "ips":
+			c.Use, c.Short = c.Use+" [ADDRESS...]", "Limits admins to these addresses or subnets; with none, lifts the limit"
+		}
+	}
+
+	migrate.Use, migrate.Short, migrate.Example = "migrate [up]", "Applies migrations without serving", "  onceover migrate up --dir /data"
+	migrate.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 && !slices.Contains([]string{"up", "down", "create", "collections", "history-sync"}, args[0]) {
+			return fmt.Errorf("unknown command %q for migrate", args[0])
+		}
+		return nil
+	}
+}
+
+func showHelp(command *cobra.Command, _ []string) error { return command.Help() }
+
+// helpCommand takes the place of the one that PocketBase removes.
+func helpCommand(root *cobra.Command) *cobra.Command {
+	return &cobra.Command{
+		Use:     "help [COMMAND]",
+		Short:   "Describes a command",
+		Example: "  onceover help token create",
+		RunE: func(_ *cobra.Command, args []string) error {
+			command, _, err := root.Find(args)
+			if err != nil {
+				return err
+			}
+			return command.Help()
+		},
+	}
+}
