@@ -64,6 +64,7 @@ func TestEveryReaderSeesEachKindOfBodyAsCleanJSON(t *testing.T) {
 	viewer := inviteViewer(t, in)
 	found := viewer.Page("/?q=creme")
 	viewer.Page("/?q=hush", "Nothing found")
+	viewer.Page("/") // or the way back to the feed would show the search
 	for id, c := range cases {
 		found.Expect(http.StatusOK, in.RecordID(id))
 		viewer.Page("/events/"+in.RecordID(id), "Event received: Crème").Without("hush")

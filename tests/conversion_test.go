@@ -1,11 +1,8 @@
 package tests
 
 import (
-	"database/sql"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,22 +23,8 @@ const moreOfRelease1 = `
 func TestRelease1sEventsAreFoundThroughoutAConversionThatIsKilled(t *testing.T) {
 	t.Parallel()
 	const old = 12_000
-	dump, err := os.ReadFile("testdata/releases/1.sql")
-	if err != nil {
-		t.Fatal(err)
-	}
-	dir := t.TempDir()
-	loadDump(t, dir, string(dump))
-	db, err := sql.Open("sqlite", filepath.Join(dir, "data.db"))
-	if err == nil {
-		_, err = db.Exec(moreOfRelease1, old)
-		db.Close()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
 	// A trigger holds the conversion half-way, so that the test can look at it there.
-	in := harness.StartIn(t, dir)
+	in := harness.StartIn(t, release1With(t, old))
 	upkeepExec(t, in, `CREATE TRIGGER hold BEFORE UPDATE ON conversion WHEN new.below < 1700000000001000 BEGIN SELECT raise(ABORT, 'held'); END`)
 	in.AwaitInt(1, `SELECT done > 2000 FROM conversion`)
 	in.Kill()

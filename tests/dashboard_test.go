@@ -78,7 +78,7 @@ func TestDeletingEventsInTheDashboardForgetsTheirIDs(t *testing.T) {
 	in := harness.Start(t)
 	const batch = `[{"event_id":"a","n":1},{"event_id":"a","n":2},{"event_id":"b"},{"event_id":"b"}]`
 	in.Post(batch)
-	faultAwaitIndex(t, in)
+	in.AwaitIndex()
 	in.API(http.MethodDelete, dashboardEvent(in, "a"), "").Expect(http.StatusNoContent)
 	in.ExpectConsistent()
 	in.ExpectInt(1, `SELECT sum(duplicates) FROM hourly_totals`)

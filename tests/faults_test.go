@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"onceover/tests/harness"
+	"onceover/tests/suite"
 )
 
 // faultLedger is what senders know: how often they sent each id, and what they were told.
@@ -130,7 +131,7 @@ func (l *faultLedger) check(t *testing.T, in *harness.Inbox) {
 // faultRounds ends a loaded inbox at random moments, and starts it again.
 func faultRounds(t *testing.T, rounds int, end func(*harness.Process)) *harness.Inbox {
 	in, ledger := harness.Start(t), &faultLedger{ids: map[string]*faultEntry{}}
-	random := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(suite.Seed(), 2))
 	for range rounds {
 		stop := ledger.send(t, in)
 		ledger.awaitMore(t, &ledger.acknowledged, 1)
@@ -148,7 +149,7 @@ func TestKillsUnderLoadLoseAndDoubleNothing(t *testing.T) {
 	kills := harness.Soak(5, 100)
 	in := faultRounds(t, kills, (*harness.Process).Kill)
 	in.ExpectInt(kills+1, `SELECT count(*) FROM uptime WHERE ended_by = ''`)
-	faultAwaitIndex(t, in)
+	in.AwaitIndex()
 	in.ExpectInt(0, `SELECT (SELECT count(*) FROM events) - (SELECT count(*) FROM search WHERE search MATCH 'lorem OR 1 OR 2')`)
 }
 
@@ -157,11 +158,6 @@ func TestAStopUnderLoadLosesNothing(t *testing.T) {
 	stops := harness.Soak(2, 20)
 	in := faultRounds(t, stops, (*harness.Process).Stop)
 	in.ExpectInt(stops, `SELECT count(*) FROM uptime WHERE ended_by = 'stop'`)
-}
-
-func faultAwaitIndex(t *testing.T, in *harness.Inbox) {
-	t.Helper()
-	in.AwaitIndex()
 }
 
 // faultFlood calls send n times from so many senders, and fails unless it always reports true.
@@ -354,7 +350,7 @@ func TestFortyLargeBodiesAtOnceStayWithinMemory(t *testing.T) {
 				t.Error("all were refused")
 			}
 			in.ExpectInt(int(stored.Load()), `SELECT count(*) FROM events WHERE event_id LIKE 'e%'`)
-			faultAwaitIndex(t, in)
+			in.AwaitIndex()
 			faultExpectMemory(t, in, 512)
 		})
 	}

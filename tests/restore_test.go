@@ -123,16 +123,20 @@ func TestARestoreInPlaceAcceptsNothingThatItWouldLose(t *testing.T) {
 	in.Post(`{"event_id":"kept"}`)
 	backupMake(in, "good.zip")
 	in.Post(`{"event_id":"later"}`)
+	token := in.Token("_superusers", harness.AdminEmail, harness.AdminPassword)
 
 	// A request that waits for the write lock keeps the restore from going on.
 	holder, err := in.DB().Begin()
 	noError(t, err)
 	_, err = holder.Exec(`DELETE FROM write_probe`)
 	noError(t, err)
-	in.API(http.MethodPost, "/backups/good.zip/restore", "").Expect(http.StatusNoContent)
 	var waiting sync.WaitGroup
 	url := in.URL()
 	waiting.Go(func() { harness.Do(nil, http.MethodPost, url+"/webhook", `{"event_id":"waiting"}`) })
+	// Its answer waits for the audit trail, and so for the lock.
+	waiting.Go(func() {
+		harness.Do(nil, http.MethodPost, url+"/api/backups/good.zip/restore", "", "Authorization", token)
+	})
 	harness.Eventually(t, "the restore begins", func() bool { return metricsGet(t, in, "/healthz").Has("being restored") })
 	in.Send("/webhook", `{"event_id":"during"}`).Expect(http.StatusServiceUnavailable)
 	admin.Submit("/backups").Expect(http.StatusOK, "is under way")

@@ -39,7 +39,6 @@ func TestWhatIsKeptFromTheModelIsKeptFromViewers(t *testing.T) {
 	for _, path := range []string{"/", "/events.csv", "/?q=parcel"} {
 		viewer.Page(path, "Rotated").Without("hush")
 	}
-	viewer.Page("/?q="+hush, "Nothing found")
 	for _, match := range []string{"= 'a'", "!= 'a'"} {
 		event := "/events/" + in.Text(fmt.Sprintf(`SELECT id FROM events WHERE event_id %s`, match))
 		viewer.Page(event, "parcel", "(hidden)").Without("hush")
@@ -47,4 +46,5 @@ func TestWhatIsKeptFromTheModelIsKeptFromViewers(t *testing.T) {
 		in.Admin().Get(event+"/body").Expect(http.StatusOK, hush)
 	}
 	viewer.Page("/events/"+in.RecordID("a"), "What differed", "meta.0.value")
+	viewer.Page("/?q="+hush, "Nothing found")
 }

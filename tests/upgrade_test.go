@@ -35,20 +35,23 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 	}
 	for _, path := range dumps {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			dump, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			dir := t.TempDir()
-			events := loadDump(t, dir, string(dump))
+			dump, dir := readDump(t, path), t.TempDir()
+			events := loadDump(t, dir, dump)
 			in := harness.StartIn(t, dir)
 			in.ExpectConsistent()
 			expectEvents(t, in, events)
 			expectHistory(t, in)
-			expectWorkGoesOn(t, in, regexp.MustCompile(`msg_\w+`).FindString(string(dump)))
+			expectWorkGoesOn(t, in, regexp.MustCompile(`msg_\w+`).FindString(dump))
 			in.ExpectConsistent()
 		})
 	}
+}
+
+func readDump(t *testing.T, path string) string {
+	t.Helper()
+	dump, err := os.ReadFile(path)
+	noError(t, err)
+	return string(dump)
 }
 
 func loadDump(t *testing.T, dir, dump string) (events []storedEvent) {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
-	"go.uber.org/goleak"
 
 	"onceover/hooks/chat"
 	"onceover/hooks/forward"
@@ -22,8 +21,6 @@ import (
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/worker"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // fields are the values to set on a record.
 type fields = map[string]any

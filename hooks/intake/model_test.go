@@ -2,7 +2,6 @@ package intake
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -11,22 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
-
-func TestMain(m *testing.M) {
-	// Defaults: the command line is parsed later.
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "20")
-	if os.Getenv("ONCEOVER_TEST_SOAK") != "" {
-		_ = flag.Set("rapid.checks", "100")
-	}
-	goleak.VerifyTestMain(m)
-}
 
 // promised is all that the guarantees say about one event.
 type promised struct {

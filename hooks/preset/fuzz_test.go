@@ -83,3 +83,26 @@ func FuzzGenericID(f *testing.F) {
 		}
 	})
 }
+
+// Any signed text is refused with a reason, or verifies what was signed with it and nothing signed with another secret.
+func FuzzSignedText(f *testing.F) {
+	for _, text := range []string{"{body}", "v0:{method}{url}{path}:{header:X-Id}:{query:a}{field:a.0}", "{form}{form:a}", "{{body}", "{field:}", "}{"} {
+		f.Add(text, `{"a":[1]}`)
+	}
+	f.Fuzz(func(t *testing.T, text, body string) {
+		s := newSource(t, "custom")
+		s.settings.Options = preset.Options{Check: "hmac", Header: "X-Sig", SignedText: text}
+		if s.CheckOptions(s.settings.Options) != nil {
+			return
+		}
+		for key, authentic := range map[string]bool{s.key: true, "another secret": false} {
+			signed, err := s.Sign(request(body, "X-Id: 7"), s.settings.Options, key)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, refusal := s.Receive(signed, s.settings); authentic == (refusal != nil && refusal.Status == http.StatusUnauthorized) {
+				t.Fatalf("signed with %q: got %v", key, refusal)
+			}
+		}
+	})
+}

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +22,7 @@ import (
 	"onceover/hooks/store/storetest"
 	"onceover/hooks/worker"
 	"onceover/tests/harness"
+	"onceover/tests/suite"
 )
 
 func TestMain(m *testing.M) {
@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", "8"); err != nil {
 		panic(err)
 	}
-	os.Exit(m.Run())
+	suite.Main(m)
 }
 
 func configFor(url string) Config { return Config{BrokerURL: url, Replicas: 1, StreamSize: "256MiB"} }

@@ -3,9 +3,7 @@ package search_test
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -18,11 +16,6 @@ import (
 	"onceover/hooks/store"
 	"onceover/hooks/story/storytest"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // a default; the command line is parsed later
-	os.Exit(m.Run())
-}
 
 type index struct {
 	*storytest.Inbox

@@ -8,6 +8,7 @@ import (
 	"onceover/hooks/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
+	"onceover/tests/suite"
 )
 
 func relayedRanges(t *testing.T, db *storetest.DB) (n int) {
@@ -21,7 +22,7 @@ func relayedRanges(t *testing.T, db *storetest.DB) (n int) {
 func TestARelayedRequestCountsOnceInAnyOrder(t *testing.T) {
 	t.Parallel()
 	db := storetest.New(t)
-	random := rand.New(rand.NewPCG(9, 9))
+	random := rand.New(rand.NewPCG(suite.Seed(), 9))
 	const runs, numbers = 3, 40
 	seen := map[string]bool{}
 	for len(seen) < runs*numbers {

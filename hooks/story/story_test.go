@@ -14,6 +14,7 @@ import (
 	"onceover/hooks/store"
 	"onceover/hooks/story"
 	"onceover/hooks/story/storytest"
+	"onceover/tests/suite"
 )
 
 type event = storytest.Event
@@ -77,7 +78,7 @@ func state(s story.Story) string { return s.State(time.UTC, storytest.Start) }
 const whole = "checkout order intent charge refund dispute"
 
 func TestAStoryIsTheSameInWhateverOrderItsEventsArrive(t *testing.T) {
-	in, random := newInbox(t), rand.New(rand.NewPCG(1, 2))
+	in, random := newInbox(t), rand.New(rand.NewPCG(suite.Seed(), 2))
 	var link string
 	for range 12 {
 		events := slices.Concat(storytest.Story5512(), storytest.Neighbours())

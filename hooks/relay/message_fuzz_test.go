@@ -1,0 +1,26 @@
+package relay
+
+import (
+	"bytes"
+	"reflect"
+	"testing"
+)
+
+func FuzzAMessageIsReadWholeOrGivenAReason(f *testing.F) {
+	f.Add([]byte(`{"version":1,"id":"run-1","source":"s","slug":"shop","received_at":5,"headers":"User-Agent: x\n",` +
+		`"events":[{"event_id":"a","summary":"A","size":2,"happened_at":7,"fingerprint":3},{"event_id":"b","summary":"B","size":1}]}` + "\n{}1"))
+	f.Add([]byte(`{"version":1,"id":"run-1","head":"UE9TVAphPWIKQTogYgo=","envelope":"WwAwAF0=","events":[{"event_id":"a","summary":"A"}]}` + "\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		arrival, slug, reason := decode(data)
+		if (arrival == nil) == (reason == "") {
+			t.Fatalf("got %+v and the reason %q", arrival, reason)
+		}
+		if arrival == nil {
+			return
+		}
+		pieces, _ := encode(arrival, arrival.RequestID, slug)
+		if again, _, reason := decode(bytes.Join(pieces, nil)); reason != "" || !reflect.DeepEqual(again.Events, arrival.Events) {
+			t.Fatalf("written and read again, %+v is %+v: %s", arrival, again, reason)
+		}
+	})
+}
