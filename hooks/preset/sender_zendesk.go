@@ -68,7 +68,6 @@ func init() {
 				{"ID", "detail.id|ticket_id|ticket.id"}, {"Subject", "detail.subject|ticket.subject"}, {"Status", "detail.status|status"}, {"Priority", "detail.priority|priority"},
 				{"Comment", "event.comment.body"}, {"Before", "event.previous"}, {"After", "event.current"}, {"Name", "detail.name"}, {"Email", "detail.email"},
 			},
-			// A bare ticket number would match unrelated events, so its subject, zen:ticket:7, stands for it.
 			References: [][2]string{{"ticket?*ticket.*", "detail.id"}, {"ticket", "ticket_id|ticket.id"}, {"user?", "detail.id"}, {"organization?", "detail.id"}, {"external id", "detail.external_id"}, {"email", "detail.email"}, {"requester", "detail.requester_id"}},
 		}),
 	})

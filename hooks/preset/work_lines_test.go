@@ -69,10 +69,10 @@ func TestWorkLinesGiveTheOutcome(t *testing.T) {
 
 func TestWorkEventsNameWhatTheyAreAbout(t *testing.T) {
 	for name, want := range map[string]string{
-		"linear": "issue WEB-1001", "jira": "issue SHOP-1001", "sentry": "issue 1001", "pagerduty": "incident PINC1001",
+		"linear": "issue WEB-1001", "jira": "issue SHOP-1001", "sentry": "issue 1001", "pagerduty": "incident 1001",
 		"alertmanager": "alert c4a1f09e271001", "grafana": "alert 5d80b7c3e11001", "vercel": "deployment dpl_1001", "netlify": "build 65f11001",
 		"gitea": "commit 9f2c41d7", "typeform": "order 1234", "calendly": "meeting https://api.calendly.com/scheduled_events/e1",
-		"docusign": "envelope 3e7f5a20-0000-4000-8000-0000001001", "intercom": "Intercom id 1001", "zendesk": "ticket zen:ticket:1001",
+		"docusign": "envelope 3e7f5a20-0000-4000-8000-0000001001", "intercom": "conversation 1001", "zendesk": "ticket 1001",
 		"trello": "card 66a0c4", "monday": "item 5500000002", "telegram": "user 5550001",
 		"discord": "user 9000000000001001", "twitch": "viewer 5550001", "salesforce": "record 006000000000007AAA",
 	} {

@@ -1,6 +1,6 @@
 // Bench measures the binary named by ONCEOVER_TEST_BINARY, on loopback:
 //
-//	go run ./tests/bench [flags] [compare] [stalled] [scale] [large] [storage] [forwards] [stream] [upgrade]
+//	go run ./tests/bench [flags] [compare] [stalled] [scale] [large] [storage] [forwards] [stream] [stories] [upgrade]
 //
 // With no section named, it runs them all. Tables go to standard output, as
 // Markdown, and single runs to standard error.
@@ -38,7 +38,7 @@ type section struct {
 
 var sections = []section{
 	{"compare", (*bench).compare}, {"stalled", (*bench).stalled}, {"scale", (*bench).scale}, {"large", (*bench).large},
-	{"storage", (*bench).storage}, {"forwards", (*bench).forwards}, {"stream", (*bench).stream}, {"upgrade", (*bench).upgrade},
+	{"storage", (*bench).storage}, {"forwards", (*bench).forwards}, {"stream", (*bench).stream}, {"stories", (*bench).stories}, {"upgrade", (*bench).upgrade},
 }
 
 func main() {
@@ -54,11 +54,11 @@ func run() error {
 	flag.IntVar(&b.seconds, "seconds", 4, "the length of one run of wrk")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many runs each median is taken from")
 	flag.StringVar(&b.only, "load", "", "compare under one load only: new, single, duplicates or signed")
-	flag.Func("sizes", "the numbers of stored events for scale (default 100000,1000000)", b.parseSizes)
+	flag.Func("sizes", "the numbers of stored events for scale and stories (default 100000,1000000)", b.parseSizes)
 	flag.IntVar(&b.uploads, "uploads", 40, "how many bodies large sends at once")
 	flag.StringVar(&b.release1.path, "release1", "", "release 1's binary, which upgrade needs; without it, storage measures only the current one")
 	flag.Func("rows", "the rows of storage, separated by commas: orders (with disk), prune, prune-busy, batch, intake (default all)", b.parseRows)
-	flag.IntVar(&b.orders, "orders", 5000, "how many orders storage sends, and prunes")
+	flag.IntVar(&b.orders, "orders", 5000, "how many orders storage and stories send")
 	flag.IntVar(&b.pruneSeconds, "prune-seconds", 10, "when a run of pruning is cut short")
 	flag.IntVar(&b.batch, "batch", 10_000, "how many events are in storage's batch")
 	flag.IntVar(&b.upgradeSize, "upgrade-size", 1_000_000, "how many events release 1 stores before the upgrade")
@@ -109,7 +109,7 @@ func (b *bench) parseRows(list string) error {
 func (b *bench) check(names []string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
-			return fmt.Errorf("%q is no section; give flags first, then any of compare, stalled, scale, large, storage, forwards, stream and upgrade", name)
+			return fmt.Errorf("%q is no section; give flags first, then any of compare, stalled, scale, large, storage, forwards, stream, stories and upgrade", name)
 		}
 	}
 	if b.only != "" && !slices.ContainsFunc(loads, func(l load) bool { return l.name == b.only }) {

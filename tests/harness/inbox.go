@@ -216,7 +216,7 @@ func (in *Inbox) ExpectConsistent() {
 	in.ExpectInt(0, `SELECT count(*) FROM (`+kept+` EXCEPT `+counted+`)`)
 	in.ExpectInt(0, `SELECT (SELECT count(*) FROM events) - coalesce(sum(events), 0) FROM hourly_totals`)
 	in.ExpectInt(0, `SELECT count(*) FROM events WHERE removed = '' AND seq NOT IN (SELECT seq FROM bodies)`)
-	for _, table := range []string{"bodies", "differing_bodies", "deliveries", "search_queue", "summary_queue", "forwards"} {
+	for _, table := range []string{"bodies", "differing_bodies", "deliveries", "search_queue", "event_references", "summary_queue", "forwards"} {
 		in.ExpectInt(0, `SELECT count(*) FROM `+table+` WHERE seq NOT IN (SELECT seq FROM events)`)
 	}
 	in.ExpectInt(0, `SELECT count(*) FROM summary_queue JOIN events USING (seq) WHERE summary_state != 'pending'`)

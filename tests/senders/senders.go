@@ -3,6 +3,7 @@
 package senders
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"net/http"
@@ -20,7 +21,8 @@ const Secret = "whsec_made_up_for_the_shop"
 type Request struct {
 	Preset string // also the slug of its source
 	Body   string
-	Header []string // name, value pairs
+	Header []string  // name, value pairs
+	At     time.Time // when it happened
 }
 
 // Send signs the request as of now, and posts it to the inbox at address.
@@ -44,14 +46,21 @@ func (r Request) Signed(secret string) []string {
 
 // Order is something that was bought.
 type Order struct {
-	Number   int
-	Item     string
-	Amount   int // in the currency's smallest unit
-	Currency string
-	Test     bool
+	Number       int
+	Item         string
+	Amount       int // in the currency's smallest unit
+	Currency     string
+	Test         bool
+	Email, Phone string // may be empty
 }
 
-func (o Order) email() string { return fmt.Sprintf("customer%d@example.com", o.Number%97) }
+func (o Order) email() string {
+	return cmp.Or(o.Email, fmt.Sprintf("customer%d@example.com", o.Number%97))
+}
+
+func (o Order) id() string { return fmt.Sprintf("82098291194615%05d", o.Number) }
+
+func (o Order) charge() string { return fmt.Sprintf("ch_3Qk%xLmZ", o.Number*7919) }
 
 func (o Order) price() string {
 	if o.Currency == "JPY" {
@@ -62,12 +71,18 @@ func (o Order) price() string {
 
 // Shopify is an event such as orders/create.
 func Shopify(topic string, o Order, at time.Time) Request {
-	when := at.UTC().Format(time.RFC3339)
-	return Request{Preset: "shopify",
-		Header: []string{"X-Shopify-Topic", topic, "X-Shopify-Webhook-Id", rand.Text(), "X-Shopify-Triggered-At", when, "X-Shopify-Test", fmt.Sprint(o.Test)},
-		Body: fmt.Sprintf(`{"id":82098291194615%05d,"name":"#%[1]d","order_number":%[1]d,"email":%q,"total_price":%q,"currency":%q,"created_at":%q,`+
-			`"test":%t,"financial_status":"paid","shipping_address":{"city":"Malmö","country":"Sweden"},"line_items":[{"title":%q,"quantity":1,"price":%[3]q}]}`,
-			o.Number, o.email(), o.price(), o.Currency, when, o.Test, o.Item)}
+	status := "paid"
+	if topic == "orders/create" {
+		status = "pending" // until Stripe has charged it
+	}
+	return shopifyEvent(topic, o, at, fmt.Sprintf(`{"id":%s,"name":"#%d","order_number":%[2]d,"number":%d,"email":%q,"phone":%q,"total_price":%q,"currency":%q,"created_at":%q,`+
+		`"test":%t,"financial_status":%q,"shipping_address":{"city":"Malmö","country":"Sweden"},"line_items":[{"title":%q,"quantity":1,"price":%[6]q}]}`,
+		o.id(), o.Number, max(0, o.Number-1000), o.email(), o.Phone, o.price(), o.Currency, at.UTC().Format(time.RFC3339), o.Test, status, o.Item))
+}
+
+func shopifyEvent(topic string, o Order, at time.Time, body string) Request {
+	return Request{Preset: "shopify", At: at, Body: body, Header: []string{"X-Shopify-Topic", topic, "X-Shopify-Webhook-Id", rand.Text(),
+		"X-Shopify-Triggered-At", at.UTC().Format(time.RFC3339), "X-Shopify-Test", fmt.Sprint(o.Test)}}
 }
 
 // Stripe is an event such as charge.succeeded or charge.refunded.
@@ -79,17 +94,17 @@ func Stripe(eventType string, o Order, at time.Time) Request {
 	case "charge.failed":
 		failure = `"The card has expired."`
 	}
-	return Request{Preset: "stripe",
-		Body: fmt.Sprintf(`{"id":"evt_%s","object":"event","type":%q,"created":%d,"livemode":%t,"data":{"object":{"id":"ch_3Qk%xLmZ","object":"charge",`+
+	return Request{Preset: "stripe", At: at,
+		Body: fmt.Sprintf(`{"id":"evt_%s","object":"event","type":%q,"created":%d,"livemode":%t,"data":{"object":{"id":%q,"object":"charge",`+
 			`"amount":%d,"amount_refunded":%d,"currency":%q,"description":%q,"failure_message":%s,"metadata":{"order_id":"%d"},`+
 			`"billing_details":{"address":{"city":"Malmö","country":"SE"}},"payment_method_details":{"card":{"brand":"visa","last4":"4242"}},"created":%[3]d}}}`,
-			rand.Text()[:16], eventType, at.Unix(), !o.Test, o.Number*7919, o.Amount, refunded, strings.ToLower(o.Currency), o.Item, failure, o.Number)}
+			rand.Text()[:16], eventType, at.Unix(), !o.Test, o.charge(), o.Amount, refunded, strings.ToLower(o.Currency), o.Item, failure, o.Number)}
 }
 
 // GitHubPush is a push of so many commits.
 func GitHubPush(commits int, message string, at time.Time) Request {
 	commit := fmt.Sprintf(`{"message":%q,"timestamp":%q}`, message, at.UTC().Format(time.RFC3339))
-	return Request{Preset: "github", Header: []string{"X-GitHub-Event", "push", "X-GitHub-Delivery", rand.Text()},
+	return Request{Preset: "github", At: at, Header: []string{"X-GitHub-Event", "push", "X-GitHub-Delivery", rand.Text()},
 		Body: `{"ref":"refs/heads/main","repository":{"full_name":"acme/site"},"commits":[` +
 			strings.Repeat(commit+",", commits-1) + commit + `],"head_commit":` + commit + `}`}
 }
