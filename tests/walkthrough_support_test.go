@@ -106,7 +106,7 @@ func TestWalkthroughOfASupportColleague(t *testing.T) {
 
 	t.Log("tells the model's words from the facts, and a test event from a real one")
 	phone.Follow("money back").Sees("Model’s words", "Written by the model", "Facts from the sender =1+1")
-	phone.Go(in.URL()+"/?q=91234").Follow("91234").Sees("¥1,999", "Test event", "It did not happen for real")
+	phone.Go(in.URL()+"/?q=91234").Follow("succeeded for order 91234").Sees("¥1,999", "Test event", "It did not happen for real")
 
 	t.Log("searches for an order that never came")
 	phone.Go(in.URL()).Type("q", "order 5555").Enter().

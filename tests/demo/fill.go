@@ -16,6 +16,7 @@ import (
 	"onceover/hooks/intake"
 	"onceover/hooks/memory"
 	"onceover/hooks/preset"
+	"onceover/hooks/records"
 	"onceover/hooks/store"
 	_ "onceover/pb_migrations"
 	"onceover/tests/senders"
@@ -77,6 +78,9 @@ func addRecords(app core.App, destinationURL string) error {
 		kind, _ := preset.Find(name)
 		errs = append(errs, add("sources", "slug", name, "preset", name, "name", kind.Title, "secret", senders.Secret))
 	}
+	const classes = "cookeryclasses1"
+	errs = append(errs, add("sources", "id", classes, "slug", "generic", "preset", "generic", "name", "Cookery classes", "secret", senders.Secret),
+		records.Propose(app)(store.Wording{SourceID: classes, Type: "booking.confirmed", Template: proposedWording, By: "the demo’s script"}))
 	return errors.Join(append(errs, add("destinations", "name", "The shop’s back office", "url", destinationURL, "secret", rand.Text(), "format", store.FormatStandard))...)
 }
 

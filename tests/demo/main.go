@@ -25,6 +25,20 @@ const (
 	email = "demo@example.com"
 )
 
+const welcome = `
+The demo is at %s
+
+  E-mail:    %s
+  Password:  %s
+
+  One order's story:     %[1]s/?q=order+%[4]d
+  What needs attention:  %[1]s/?attention=1
+  A proposed wording:    %[1]s/summaries
+
+Its events are made up, and its data is in %[5]s. Ctrl+C stops it.
+
+`
+
 func main() {
 	listen := flag.String("http", "127.0.0.1:8091", "where the demo listens")
 	flag.Parse()
@@ -62,8 +76,7 @@ func run(listen string) error {
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- inbox.Wait() }()
-	fmt.Printf("\nThe demo is at %s\n\n  E-mail:    %s\n  Password:  %s\n\nIts events are made up, and its data is in %s. Ctrl+C stops it.\n\n",
-		address, email, password, dir)
+	fmt.Printf(welcome, address, email, password, storyOrder, dir)
 
 	for {
 		select {

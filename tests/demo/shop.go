@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -16,13 +17,16 @@ type send struct {
 	hangUp bool // the sender is gone before the answer
 }
 
+// storyOrder is the order that is paid, refunded and disputed, among others that hold its digits.
+const storyOrder = 5512
+
 // shop makes up the same kind of day each time.
 type shop struct {
 	random *rand.Rand
 	number int
 }
 
-func newShop() *shop { return &shop{random: rand.New(rand.NewPCG(1, 2)), number: 1160} }
+func newShop() *shop { return &shop{random: rand.New(rand.NewPCG(1, 2)), number: 5460} }
 
 func (s *shop) order() senders.Order {
 	goods := []senders.Order{
@@ -31,8 +35,8 @@ func (s *shop) order() senders.Order {
 		{Item: "Bread knife", Amount: 5250, Currency: "GBP"},
 	}
 	order := goods[s.random.IntN(len(goods))]
-	if s.number++; s.number == 1234 {
-		s.number++ // kept for the order that the README searches for
+	if s.number++; s.number == storyOrder {
+		s.number++
 	}
 	order.Number = s.number
 	return order
@@ -63,6 +67,13 @@ func (s *shop) day(now, downFrom, downTo time.Time) []send {
 		sends = append(sends, send{Request: senders.GitHubPush(3-i, message, ago(9+200*i)), at: ago(9 + 200*i)})
 	}
 
+	for _, request := range slices.Concat(senders.Story(storyOrder, ago(15*60), 7*time.Hour), senders.Neighbours(storyOrder, ago(3*60))) {
+		sends = append(sends, send{Request: request, at: request.At})
+	}
+	for i, class := range []string{"Sourdough", "Knife skills", "Fresh pasta", "Sourdough", "Pickling"} {
+		sends = append(sends, send{Request: booking(417+i, class, 1+i%3), at: ago(1100 - 260*i)})
+	}
+
 	order := senders.Order{Number: 1234, Item: "Wool socks", Amount: 1999, Currency: "USD"}
 	trial := senders.Order{Number: 1, Item: "Sample", Amount: 100, Currency: "USD", Test: true}
 	paid := senders.Stripe("charge.succeeded", order, ago(16))
@@ -76,4 +87,14 @@ func (s *shop) day(now, downFrom, downTo time.Time) []send {
 
 	slices.SortStableFunc(sends, func(a, b send) int { return cmp.Compare(a.at.UnixMicro(), b.at.UnixMicro()) })
 	return slices.DeleteFunc(sends, func(s send) bool { return s.at.After(downFrom) && s.at.Before(downTo) })
+}
+
+// proposedWording is what a model might answer for a [booking]. The demo has no model.
+const proposedWording = "Booking {booking.code}: {booking.seats:n seat} for {booking.class}, {booking.total_cents:minor}"
+
+// booking comes from the shop's own program for cookery classes, for which no preset has a wording.
+func booking(number int, class string, seats int) senders.Request {
+	return senders.Request{Preset: "generic",
+		Body: fmt.Sprintf(`{"event_id":"bk_%d","type":"booking.confirmed","booking":{"code":"BK-%[1]d","class":%q,"seats":%d,"total_cents":%d,"currency":"EUR"}}`,
+			number, class, seats, 6500*seats)}
 }
