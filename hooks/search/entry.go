@@ -90,7 +90,7 @@ func (e *entry) add(text string) {
 	}
 	e.values[text] = true
 	text = text[:min(len(text), max(0, maxWords-e.words.Len()))]
-	e.write(text)
+	folded := e.write(text)
 	e.write(joined(text))
 	if spelled := spellOut(text); spelled != text {
 		e.write(changedWords(text, spelled))
@@ -100,6 +100,7 @@ func (e *entry) add(text string) {
 		return
 	}
 	hashes(text, e.mark)
+	nouns(folded, e.mark)
 	phones(text, e.addPhone)
 	amounts(text, func(amount string, sign rune) {
 		if e.mark(amountMark + amount); sign != 0 {
@@ -108,11 +109,12 @@ func (e *entry) add(text string) {
 	})
 }
 
-func (e *entry) write(text string) {
-	if text != "" {
-		e.words.WriteString(fold(text))
+func (e *entry) write(text string) (folded string) {
+	if folded = fold(text); folded != "" {
+		e.words.WriteString(folded)
 		e.words.WriteString(betweenValues)
 	}
+	return folded
 }
 
 func (e *entry) mark(word string) {

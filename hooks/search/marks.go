@@ -19,6 +19,7 @@ const (
 	amountMark   = mark + mark + "a"
 	currencyMark = mark + mark + "s"
 	hashMark     = mark + mark + "h" // #1234
+	nounMark     = mark + mark + "o" // order 1234
 	// A number with a country's code has both of these; one without has only localMark.
 	worldMark, nationalMark, localMark = mark + mark + "w", mark + mark + "n", mark + mark + "l"
 )
@@ -147,6 +148,32 @@ func hashes(text string, yield func(string)) {
 
 func hashWord(text string) string {
 	return hashMark + text[:indexOrEnd(text, func(r rune) bool { return r > unicode.MaxASCII || !isWordRune(r) })]
+}
+
+// markedNouns get a word with the number that follows them. A shop has "order" in every
+// event, so the phrase "order 1234" could be found only by a walk through all of them.
+var markedNouns = []string{"order", "invoice", "ticket", "issue", "incident", "booking", "payment"}
+
+// numberWords may stand between a noun and its number.
+var numberWords = []string{"no", "nr", "number", "id"}
+
+func nounWord(noun, number string) string { return nounMark + noun + mark + number }
+
+// nouns yields the word for each "order 1234" or "Invoice no. 17" in a folded text.
+func nouns(text string, yield func(string)) {
+	noun := ""
+	for token := range strings.FieldsFuncSeq(text, separates) {
+		is := func(word string) bool { return len(word) == len(token) && strings.EqualFold(word, token) }
+		if noun != "" && slices.ContainsFunc(numberWords, is) {
+			continue
+		}
+		if noun != "" && hasDigit(token) {
+			yield(nounWord(noun, token))
+		}
+		if noun = ""; slices.ContainsFunc(markedNouns, is) {
+			noun = strings.ToLower(token)
+		}
+	}
 }
 
 const minPhoneDigits, maxPhoneDigits = 7, 15

@@ -115,13 +115,19 @@ func (n naming) said(stories []story.Story) expression {
 	}
 	value := tokensOf(n.value)
 	value = value[:min(len(value), maxTokens)]
-	var phrases []string
+	var ways []expression
 	for _, noun := range slices.Compact(slices.Sorted(slices.Values(nouns))) {
-		for _, filler := range []string{"", "no", "nr", "number", "id"} {
-			phrases = append(phrases, quote(slices.Concat(tokensOf(noun+" "+filler), value)...))
+		phrases := []string{quote(slices.Concat(tokensOf(noun), value)...)}
+		for _, word := range numberWords {
+			phrases = append(phrases, quote(slices.Concat(tokensOf(noun+" "+word), value)...))
 		}
+		way := same(group("OR", phrases...))
+		if len(value) == 1 && slices.Contains(markedNouns, noun) {
+			way.loose = quote(nounWord(noun, value[0]))
+		}
+		ways = append(ways, way)
 	}
-	e := same(group("OR", phrases...))
+	e := combine("OR", ways...)
 	if n.noun == "" && len(value) == 1 {
 		e.loose = group("OR", e.loose, quote(hashWord(value[0])))
 	}
@@ -164,6 +170,14 @@ func (s Search) Page(ctx context.Context, from Place, limit int) (p Page, err er
 	exact, similar := s.Filter, s.Filter
 	exact.Match = s.exact
 	similar.Match, similar.FormerMatch, similar.ExactID = group("NOT", s.Filter.Match, s.exact), "", ""
+	// Two common words that seldom meet take a walk through the index. If one page holds all results, one walk will do.
+	if from == (Place{}) && s.exact != s.Filter.Match {
+		if all, err := within(s.Filter, 0); err != nil {
+			return p, err
+		} else if len(all) <= limit {
+			return s.ranked(ctx, all, similar.Match)
+		}
+	}
 	if !from.Similar {
 		if p.Events, err = within(exact, from.Before); err != nil {
 			return p, err
@@ -184,8 +198,20 @@ func (s Search) Page(ctx context.Context, from Place, limit int) (p Page, err er
 	return p, nil
 }
 
+// ranked makes a page of all results, with those that match similar at its end.
+func (s Search) ranked(ctx context.Context, events []store.Event, similar string) (Page, error) {
+	seqs := make([]int64, len(events))
+	for i, event := range events {
+		seqs[i] = event.Seq
+	}
+	last, err := s.store.Matching(ctx, seqs, similar)
+	isLast := func(e store.Event) bool { return slices.Contains(last, e.Seq) }
+	first := slices.DeleteFunc(slices.Clone(events), isLast)
+	return Page{Events: append(first, slices.DeleteFunc(events, func(e store.Event) bool { return !isLast(e) })...), Exact: len(first)}, err
+}
+
 // MaxCounted is where the counting of results stops.
-const MaxCounted = 5000
+const MaxCounted = 1000
 
 // Count returns how many results there are. More than [MaxCounted] are given as one more than that.
 func (s Search) Count(ctx context.Context) (int, error) {
