@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"testing"
 
@@ -20,6 +21,6 @@ func TestTheDemoShowsWhatItsWelcomePromises(t *testing.T) {
 	in.AwaitIndex()
 	admin := in.Admin()
 	admin.Page(fmt.Sprint("/?q=order+", storyOrder), "Paid $42.50 on", "refunded on", "disputed on", "4 matching events", "3 other events")
-	admin.Await("/?attention=1", "dispute")
+	admin.Await("/?attention=1", "Paid within an hour").Expect(http.StatusOK, "Order #6512", "dispute")
 	admin.Page("/summaries", "Proposed by", "Booking BK-421: 2 seats for Pickling, €130.00")
 }

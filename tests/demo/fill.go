@@ -80,6 +80,7 @@ func addRecords(app core.App, destinationURL string) error {
 	}
 	const classes = "cookeryclasses1"
 	errs = append(errs, add("sources", "id", classes, "slug", "generic", "preset", "generic", "name", "Cookery classes", "secret", senders.Secret),
+		add("expectations", "slug", "paid", "name", "Paid within an hour", "types", `["orders/create"]`, "then_types", `["charge.succeeded"]`, "within_minutes", "60"),
 		records.Propose(app)(store.Wording{SourceID: classes, Type: "booking.confirmed", Template: proposedWording, By: "the demo’s script"}))
 	return errors.Join(append(errs, add("destinations", "name", "The shop’s back office", "url", destinationURL, "secret", rand.Text(), "format", store.FormatStandard))...)
 }

@@ -53,6 +53,10 @@ func (s *shop) sale(at time.Time) []send {
 	if s.random.IntN(4) == 0 {
 		sends = append(sends, send{Request: payment, at: at.Add(50 * time.Second)})
 	}
+	if outcome == "charge.failed" && s.random.IntN(4) > 0 {
+		again := at.Add(2 * time.Second) // with another card
+		sends = append(sends, send{Request: senders.Stripe("charge.succeeded", order, again), at: at.Add(55 * time.Second)})
+	}
 	return sends
 }
 
