@@ -82,7 +82,9 @@ func addRecords(app core.App, destinationURL string) error {
 	errs = append(errs, add("sources", "id", classes, "slug", "generic", "preset", "generic", "name", "Cookery classes", "secret", senders.Secret),
 		add("expectations", "slug", "paid", "name", "Paid within an hour", "types", `["orders/create"]`, "then_types", `["charge.succeeded"]`, "within_minutes", "60"),
 		records.Propose(app)(store.Wording{SourceID: classes, Type: "booking.confirmed", Template: proposedWording, By: "the demo’s script"}))
-	return errors.Join(append(errs, add("destinations", "name", "The shop’s back office", "url", destinationURL, "secret", rand.Text(), "format", store.FormatStandard))...)
+	// An expectation covers only the events that arrive after it.
+	_, err := app.DB().NewQuery(`UPDATE expectations SET created_at = strftime('%Y-%m-%d %H:%M:%fZ', 'now', '-1 day')`).Execute()
+	return errors.Join(append(errs, err, add("destinations", "name", "The shop’s back office", "url", destinationURL, "secret", rand.Text(), "format", store.FormatStandard))...)
 }
 
 // pastSink stores each arrival at the time that the script gives it.
