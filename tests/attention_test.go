@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -138,6 +139,7 @@ func TestNotesAndMarksKeepToRolesAndSources(t *testing.T) {
 	desk.Submit(failed+"/notes", "note", strings.Repeat("é", 2001)).Expect(http.StatusBadRequest, "the limit is 2,000", "éé")
 	desk.Submit(failed+"/notes", "note", "Rang <b>her</b>\r\nkey sk_live_0123456789abcdefghijklmn").Expect(http.StatusOK, "Your note is saved")
 	reader.Page(failed, "Desk", "Rang &lt;b&gt;her&lt;/b&gt;\nkey").Without("0123456789abcdef", "Add a note")
+	reader.Page(regexp.MustCompile(`/stories/[\w-]+`).FindString(reader.Page(failed).Body), "Problem", "Rang &lt;b&gt;her")
 	note := failed + "/notes/" + in.Text(`SELECT id FROM notes`) + "/delete"
 	limited.Get(note).Expect(http.StatusNotFound).Without("Rang")
 	for _, action := range []string{failed + "/notes", failed + "/handle", failed + "/reopen", note, strings.Replace(note, failed, own, 1)} {

@@ -29,16 +29,21 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	var checks []store.Check
+	stories := map[int64]story.Story{} // by each event's seq, since a story often has many entries
 	for _, entry := range entries {
-		event, eventErr := w.Store.EventAt(ctx, entry.Seq)
-		told, storyErr := w.Stories.Of(ctx, entry.Seq)
-		for _, err := range []error{eventErr, storyErr} {
-			if err != nil && !errors.Is(err, store.ErrNotFound) {
-				return false, err
+		event, err := w.Store.EventAt(ctx, entry.Seq)
+		told, read := stories[entry.Seq]
+		if err == nil && !read {
+			told, err = w.Stories.Of(ctx, entry.Seq)
+			for _, e := range told.Entries {
+				stories[e.Seq] = told
 			}
 		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return false, err
+		}
 		if entry.Kind == store.EntryProblem {
-			checks = append(checks, checkProblem(entry, told, now))
+			checks = append(checks, checkProblem(entry, event, told, now))
 		} else if i := slices.IndexFunc(expectations, func(x store.Expectation) bool { return x.ID == entry.About }); i >= 0 {
 			checks = append(checks, checkExpectation(entry, expectations[i], event, told, now))
 		}
@@ -46,13 +51,13 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 	return len(entries) == stepChecks, w.Store.SaveChecks(checks)
 }
 
-func checkProblem(entry store.Entry, told story.Story, now time.Time) store.Check {
+func checkProblem(entry store.Entry, event store.Event, told story.Story, now time.Time) store.Check {
 	if by, ok := remedyOf(entry.Seq, told); ok {
 		return store.Check{Entry: entry, State: store.EntrySettled, SettledBy: by.Seq}
 	}
 	check := store.Check{Entry: entry, State: store.EntryOpen}
 	if len(told.Entries) > 0 {
-		check.Next = again(told.Latest(), now)
+		check.Next = again(event.CreatedAt, now)
 	}
 	return check
 }
@@ -76,8 +81,9 @@ func checkExpectation(entry store.Entry, x store.Expectation, event store.Event,
 }
 
 func again(since, now time.Time) time.Time {
-	if now.Sub(since) > lastAgain {
+	age := now.Sub(since).Abs() // the clock may have been set back
+	if age > lastAgain {
 		return time.Time{}
 	}
-	return now.Add(max(soonestAgain, now.Sub(since)/2))
+	return now.Add(max(soonestAgain, age/2))
 }

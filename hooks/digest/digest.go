@@ -22,6 +22,8 @@ const (
 	sendTimeout = 30 * time.Second
 	// stopGrace lets a message under way finish at a stop, so that it is not sent twice.
 	stopGrace = time.Second
+	// A digest waits so long for events that are still being read, and then says that it may be incomplete.
+	backlogWait, backlogPoll = time.Hour, 5 * time.Second
 )
 
 var retries = worker.Schedule{10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour}
@@ -102,6 +104,9 @@ func (s *Service) Job() worker.Job {
 		}
 		if wait := s.nextTry - clock.Monotonic(); wait > 0 {
 			return clock.Now().Add(wait), nil
+		}
+		if behind, err := s.Store.Examining(ctx); err != nil || behind && clock.Now().Sub(last) < backlogWait {
+			return clock.Now().Add(backlogPoll), err
 		}
 		// The id is the same on every try, so that a mailbox drops a repeat.
 		err = s.send(ctx, d, day, "digest_"+day.Format(time.DateOnly)+"_"+d.SetAt.Format("20060102150405.000"))

@@ -63,6 +63,7 @@ func (f *fixture) at(day, hour, minute int) {
 }
 
 func (f *fixture) text(day int) string {
+	f.CatchUp()
 	for more := true; more; {
 		var err error
 		more, err = attention.Watcher{Store: f.Store, Stories: f.Finder}.Step(f.t.Context())
@@ -220,6 +221,19 @@ func TestEachDaysDigestGoesOnce(t *testing.T) {
 	f.must(f.service.Set(store.Digest{}))
 	f.at(9, 12, 0)
 	sent()
+}
+
+func TestADigestWaitsForABacklogAndThenAdmitsIt(t *testing.T) {
+	f := start(t)
+	f.must(f.service.Set(store.Digest{DestinationID: "chat", Zone: f.zone.String()}))
+	f.Add(f.Arrival("unread"))
+	if f.at(2, 0, 59); len(f.sent) > 0 {
+		t.Fatalf("it did not wait: %+v", f.sent)
+	}
+	if f.at(2, 1, 1); len(f.sent) != 1 || !strings.Contains(f.sent[0].Text, "still being read") {
+		t.Fatalf("sent %+v", f.sent)
+	}
+	f.says(1, "!still being read")
 }
 
 func TestEveryDayHasOneTurnWhenTheClocksChange(t *testing.T) {

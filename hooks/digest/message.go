@@ -44,13 +44,17 @@ func (s *Service) Message(ctx context.Context, day time.Time) (chat.Message, err
 	if s.Store.Clock.Now().Before(p.to) {
 		title += ", so far"
 	}
+	behind, behindErr := s.Store.Examining(ctx)
 	days, err := s.traffic(ctx, p)
-	if err != nil {
+	if err := errors.Join(behindErr, err); err != nil {
 		return chat.Message{}, err
 	}
 	money, moneyErr := s.money(ctx, p, days)
 	attention, attentionErr := s.attention(ctx)
 	unusual, unusualErr := s.unusual(ctx, p, days)
+	if behind {
+		unusual = slices.Insert(unusual, 0, "Some events are still being read, so money and what needs attention may be missing")
+	}
 	parts := []string{title, counts(days), list("Money, as each sender reports it", money, shownSources), attention,
 		cmp.Or(list("Unusual", unusual, shownOthers), "Nothing unusual.")}
 	date := day.Format(time.DateOnly)

@@ -58,7 +58,12 @@ func (s *Service) money(ctx context.Context, p period, days []sourceDay) (lines 
 
 // reports returns a source's events of the period that say money has moved, other than tests.
 func (s *Service) reports(ctx context.Context, p period, d sourceDay) (reports []story.Entry, err error) {
-	for filter := (store.Filter{SourceID: d.ID, From: p.from, To: p.to}); d.Events > 0; {
+	// Without its references, an event could not be told from another report of the same payment.
+	indexed, err := s.Store.IndexedThrough(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for filter := (store.Filter{SourceID: d.ID, From: p.from, To: p.to, Before: indexed + 1}); d.Events > 0; {
 		events, err := s.Store.Events(ctx, filter, eventsAtOnce)
 		if err != nil || len(events) == 0 {
 			return reports, err

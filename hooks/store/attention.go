@@ -78,9 +78,17 @@ const (
 // destination's entries are cleared away with its forwards, and do not count meanwhile.
 func shownEntries(a string, withForwards bool) string {
 	if !withForwards {
-		return `+` + a + `.kind != 'forward'`
+		return a + `.kind != 'forward'`
 	}
 	return `(+` + a + `.kind != 'forward' OR EXISTS (SELECT 1 FROM outboxes WHERE id = CAST(` + a + `.about AS INTEGER) AND destination IS NOT NULL))`
+}
+
+// entriesByState names the index that lists the entries which [shownEntries] may pass.
+func entriesByState(a string, withForwards bool) string {
+	if !withForwards {
+		return `attention ` + a + ` INDEXED BY attention_shared`
+	}
+	return `attention ` + a + ` INDEXED BY attention_state`
 }
 
 // condition holds for the events e that f.Attention chooses.
@@ -95,16 +103,17 @@ func (a Attention) condition(withForwards bool) string {
 }
 
 // attentionLists returns the events with entries in the states that a filter chooses, each once in a list.
-func (s *Store) attentionLists(ctx context.Context, a Attention) (lists []eventList, size int64, err error) {
+func (s *Store) attentionLists(ctx context.Context, f Filter) (lists []eventList, size int64, err error) {
 	states := []EntryState{EntryOpen}
-	if a == Dealt {
+	if f.Attention == Dealt {
 		states = []EntryState{EntryHandled, EntrySettled}
 	}
 	for _, state := range states {
-		lists = append(lists, eventList{from: `attention l INDEXED BY attention_state` + listedEvents, seq: "l.seq",
-			where: `l.state = '` + string(state) + `' AND l.seq > ? AND NOT EXISTS (
-				SELECT 1 FROM attention later WHERE later.seq = l.seq AND +later.state = l.state AND (later.kind, later.about) > (l.kind, l.about))`})
-		found, err := s.countUpTo(ctx, fewEvents, `attention INDEXED BY attention_state WHERE state = ?`, string(state))
+		inState := `l.state = '` + string(state) + `' AND ` + shownEntries("l", f.WithForwards)
+		lists = append(lists, eventList{from: entriesByState("l", f.WithForwards) + listedEvents, seq: "l.seq",
+			where: inState + ` AND l.seq > ? AND NOT EXISTS (SELECT 1 FROM attention later WHERE later.seq = l.seq AND +later.state = l.state
+				AND (+later.kind, +later.about) > (l.kind, l.about) AND ` + shownEntries("later", f.WithForwards) + `)`})
+		found, err := s.countUpTo(ctx, fewEvents, entriesByState("l", f.WithForwards)+` WHERE `+inState)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -115,13 +124,13 @@ func (s *Store) attentionLists(ctx context.Context, a Attention) (lists []eventL
 
 // CountUnhandled counts the events in the scope that have an open entry, and stops at most.
 func (s *Store) CountUnhandled(ctx context.Context, withForwards bool, most int) (int64, error) {
-	return one(ctx, s.reader, value[int64], `SELECT count(*) FROM (SELECT 1 FROM attention a INDEXED BY attention_state
+	return one(ctx, s.reader, value[int64], `SELECT count(*) FROM (SELECT 1 FROM `+entriesByState("a", withForwards)+`
 		WHERE a.state = 'open' AND `+shownEntries("a", withForwards)+` AND `+visible(ctx, "a.source")+` GROUP BY a.seq LIMIT ?) AS few`, most)
 }
 
 // Entries returns the entries of those of the events that are in the scope, by seq.
 func (s *Store) Entries(ctx context.Context, seqs []int64, withForwards bool) (map[int64][]Entry, error) {
-	list, err := s.entries(ctx, `WHERE a.seq IN `+listed+` AND `+shownEntries("a", withForwards)+` AND `+visible(ctx, "a.source"), seqList(seqs))
+	list, err := s.entries(ctx, `attention a`, `WHERE a.seq IN `+listed+` AND `+shownEntries("a", withForwards)+` AND `+visible(ctx, "a.source"), seqList(seqs))
 	bySeq := map[int64][]Entry{}
 	for _, entry := range list {
 		bySeq[entry.Seq] = append(bySeq[entry.Seq], entry)
@@ -129,7 +138,7 @@ func (s *Store) Entries(ctx context.Context, seqs []int64, withForwards bool) (m
 	return bySeq, err
 }
 
-func (s *Store) entries(ctx context.Context, where string, args ...any) ([]Entry, error) {
+func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([]Entry, error) {
 	type row struct {
 		Entry
 		to Destination
@@ -139,7 +148,7 @@ func (s *Store) entries(ctx context.Context, where string, args ...any) ([]Entry
 			&r.Title, span{&r.Within}, decoded[[]string]{&r.ThenTypes}, &r.DestinationID, &r.to.Name, &r.to.URL}
 	}, `SELECT a.seq, a.kind, a.about, a.state, a.opened_at, a.settled_by,
 			coalesce(x.name, ''), coalesce(x.within_minutes, 0) * 60000, x.then_types, coalesce(d.id, ''), coalesce(d.name, ''), coalesce(d.url, '')
-		FROM attention a LEFT JOIN expectations x ON a.kind = 'expectation' AND x.id = a.about
+		FROM `+from+` LEFT JOIN expectations x ON a.kind = 'expectation' AND x.id = a.about
 		LEFT JOIN destinations d ON a.kind = 'forward' AND d.id = (SELECT destination FROM outboxes WHERE id = CAST(a.about AS INTEGER)) `+where, args...)
 	list := make([]Entry, len(rows))
 	for i, r := range rows {
@@ -153,7 +162,8 @@ func (s *Store) entries(ctx context.Context, where string, args ...any) ([]Entry
 // Unannounced returns the open entries that are owed an alert and opened since a time, oldest first.
 // One whose story is about to be read waits for that, since it may be settled already.
 func (s *Store) Unannounced(ctx context.Context, since time.Time, limit int) ([]Entry, error) {
-	return s.entries(ctx, `WHERE a.announce AND a.state = 'open' AND a.opened_at >= ? AND a.check_at != 1 ORDER BY a.opened_at LIMIT ?`, millis(since), limit)
+	return s.entries(ctx, `attention a INDEXED BY attention_announce`,
+		`WHERE a.announce AND a.state = 'open' AND a.opened_at >= ? AND a.check_at != 1 ORDER BY a.opened_at LIMIT ?`, millis(since), limit)
 }
 
 // Announced records that an alert has carried the entries.

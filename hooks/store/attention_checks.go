@@ -126,7 +126,7 @@ func (s *Store) HasLiveEntries(ctx context.Context, kind EntryKind, about string
 
 // DueEntries returns the entries whose stories were to be read by a time, longest due first.
 func (s *Store) DueEntries(ctx context.Context, by time.Time, limit int) ([]Entry, error) {
-	return s.entries(ctx, `WHERE a.check_at > 0 AND a.check_at <= ? ORDER BY a.check_at LIMIT ?`, millis(by), limit)
+	return s.entries(ctx, `attention a INDEXED BY attention_check`, `WHERE a.check_at > 0 AND a.check_at <= ? ORDER BY a.check_at LIMIT ?`, millis(by), limit)
 }
 
 // Check is what came of reading an entry's story.

@@ -38,7 +38,7 @@ func (q *feedQuery) chooseLists(ctx context.Context) error {
 		}
 	}
 	if q.filter.Attention != "" {
-		if err := consider(q.store.attentionLists(ctx, q.filter.Attention)); err != nil {
+		if err := consider(q.store.attentionLists(ctx, q.filter)); err != nil {
 			return err
 		}
 	}

@@ -55,6 +55,9 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 			(2, 2, 'pending', 0, 2), (1, 2, 'delivered', 1, 3), (3, 0, 'failed', 9, 4))
 		WHERE seq % column5 = 0;
 		UPDATE outboxes SET failed = (SELECT count(*) FROM forwards WHERE outbox = id AND state = 'failed')`)
+	db.Run(`INSERT INTO attention (seq, kind, about, source, state) SELECT seq, column1, column2, source, column3 FROM events, (VALUES
+		('problem', '', 'open', 4), ('expectation', 'x', 'open', 6), ('expectation', 'y', 'handled', 5), ('expectation', 'z', 'settled', 10),
+		('expectation', 'w', 'waiting', 1), ('forward', '1', 'open', 9), ('forward', '3', 'open', 2)) WHERE seq % column4 = 0`)
 	db.Run(`UPDATE events SET summary_state = 'failed' WHERE rowid % 13 = 0`)
 	queued, err := db.Unindexed(t.Context(), 2000, 1<<30)
 	if err != nil || len(queued) != 1500 {
@@ -90,12 +93,20 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 			f.ForwardFailed, f.Type = i%2 == 0, ""
 		}
 		filters = append(filters, f)
+		if f.Attention, f.WithForwards = []store.Attention{store.Unhandled, store.Dealt}[i/5%2], i%4 == 1; i%5 < 2 {
+			f.Type, f.ForwardFailed = "", false
+			filters = append(filters, f)
+		}
 	}
 	return db, events, append(filters, store.Filter{Type: "invoice.*"}, store.Filter{ForwardFailed: true}, store.Filter{Type: "*", Match: feedCommon})
 }
 
 func feedPasses(f store.Filter, e store.Event) bool {
 	prefix, open := strings.CutSuffix(strings.ToLower(f.Type), "*")
+	unhandled := e.Seq%4 == 0 || e.Seq%6 == 0 || f.WithForwards && e.Seq%9 == 0
+	if f.Attention == store.Unhandled && !unhandled || f.Attention == store.Dealt && (unhandled || e.Seq%5 != 0) {
+		return false
+	}
 	return (f.Type == "" || strings.EqualFold(f.Type, e.Type) || open && e.Type != "" && strings.HasPrefix(strings.ToLower(e.Type), prefix)) &&
 		(!f.ForwardFailed || e.Seq%9 == 0 || e.Seq%23 == 0) &&
 		(f.Match == "" || f.Match == `"`+e.Summary+`"`) &&

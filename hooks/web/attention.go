@@ -27,15 +27,23 @@ func attentionOf(word string) (value string, chosen store.Attention, err error) 
 	return "", "", fmt.Errorf("attention can only be 1 or handled, not %q", word)
 }
 
-// addAttention gives each row its entries and notes.
-func (s *Site) addAttention(e *core.RequestEvent, rows []views.Row) error {
-	ctx, seqs := e.Request.Context(), seqsOf(rows)
-	entries, entriesErr := s.Store.Entries(ctx, seqs, roleOf(e) == admin)
-	notes, notesErr := s.Store.Notes(ctx, seqs)
-	for i, seq := range seqs {
-		rows[i].Attention = views.Attention{Entries: entries[seq], Notes: notes[seq]}
+// attentionBySeq returns the events' entries and notes, as far as the reader may see them.
+func (s *Site) attentionBySeq(e *core.RequestEvent, seqs []int64) (map[int64]views.Attention, error) {
+	entries, entriesErr := s.Store.Entries(e.Request.Context(), seqs, roleOf(e) == admin)
+	notes, notesErr := s.Store.Notes(e.Request.Context(), seqs)
+	bySeq := make(map[int64]views.Attention, len(seqs))
+	for _, seq := range seqs {
+		bySeq[seq] = views.Attention{Entries: entries[seq], Notes: notes[seq]}
 	}
-	return errors.Join(entriesErr, notesErr)
+	return bySeq, errors.Join(entriesErr, notesErr)
+}
+
+func (s *Site) addAttention(e *core.RequestEvent, rows []views.Row) error {
+	bySeq, err := s.attentionBySeq(e, seqsOf(rows))
+	for i, row := range rows {
+		rows[i].Attention = bySeq[row.Seq]
+	}
+	return err
 }
 
 func seqsOf(rows []views.Row) []int64 {

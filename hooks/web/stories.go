@@ -39,6 +39,13 @@ func (s *Site) story(e *core.RequestEvent) error {
 	case len(stories) > 1:
 		return s.show(e, views.Stories(stories))
 	}
+	var seqs []int64
+	for _, entry := range stories[0].Entries {
+		seqs = append(seqs, entry.Seq)
+	}
+	if notes.Attention, err = s.attentionBySeq(e, seqs); err != nil {
+		return err
+	}
 	return s.show(e, views.Story(stories[0], notes))
 }
 
