@@ -217,6 +217,24 @@ func TestProblemsAreSettledByWhatHappensAfterThem(t *testing.T) {
 	}
 }
 
+func TestNeitherOldNewsNorATestEventSettlesAnything(t *testing.T) {
+	f := start(t)
+	f.expectPayment()
+	paidOrder := func(id, eventType string, after time.Duration) storytest.Event {
+		return storytest.Event{Source: "shopify", ID: id, Type: eventType, After: after,
+			Body: `{"id":8200000005512,"order_number":5512,"total_price":"42.50","currency":"USD","financial_status":"paid"}`}
+	}
+	captured, test := charge("succeeded", 5512, 3*time.Hour), charge("succeeded", 5513, time.Hour)
+	captured.ID, captured.Type, test.Test = "captured", "charge.captured", true
+	f.put(paidOrder("paid", "orders/paid", 0), charge("succeeded", 5512, 0), charge("failed", 5512, time.Hour), paidOrder("tagged", "orders/updated", 2*time.Hour), captured)
+	f.put(order(5513), charge("failed", 5513, time.Minute), test)
+	f.after(2 * time.Hour)
+	f.lists(store.Unhandled, "failed5512", "order5513", "failed5513")
+
+	f.put(storytest.Stripe("second", "charge.succeeded", `"id":"ch_3Qa1AnnSecond1","object":"charge","amount":900,"metadata":{"order_id":"5512"}`, 4*time.Hour))
+	f.lists(store.Dealt, "failed5512")
+}
+
 func TestAnAdminsProblemTypesComeBeforeThePresets(t *testing.T) {
 	f := start(t)
 	f.put(charge("failed", 1001, 0))

@@ -17,6 +17,9 @@ func ends(x store.Expectation, e store.Event) bool {
 	return (x.ThenSourceID == "" || x.ThenSourceID == e.SourceID) && route.ChoosesType(x.ThenTypes, e.Type)
 }
 
+// counts keeps a test event from settling a real one.
+func counts(later, earlier story.Entry) bool { return !later.Test || earlier.Test }
+
 // followerOf returns the event of a story that meets an expectation for the one with this seq. One that
 // happened earlier counts too, since a payment is often made before its order, unless it answered an earlier start.
 func followerOf(x store.Expectation, seq int64, told story.Story) (follower story.Entry, ok bool) {
@@ -27,7 +30,7 @@ func followerOf(x store.Expectation, seq int64, told story.Story) (follower stor
 	// Events of one second may be in either order.
 	startedBefore := slices.ContainsFunc(told.Entries[:at], func(e story.Entry) bool { return starts(x, e.Event) && e.At.Before(told.Entries[at].At) })
 	for i, e := range told.Entries {
-		if i != at && ends(x, e.Event) && (i > at || !startedBefore) && (!ok || e.Seq < follower.Seq) {
+		if i != at && ends(x, e.Event) && counts(e, told.Entries[at]) && (i > at || !startedBefore) && (!ok || e.Seq < follower.Seq) {
 			follower, ok = e, true
 		}
 	}
@@ -55,9 +58,23 @@ func remedyOf(seq int64, told story.Story) (story.Entry, bool) {
 	problem := told.Entries[at]
 	for _, e := range told.Entries[at+1:] {
 		step := e.About.Step
-		if step.Word != "" && step.Word == remedies[problem.About.Step.Word] || closes(step) && e.SourceID == problem.SourceID && problem.About.Step.Of != wording.KindOrder {
+		mends := step.Word != "" && step.Word == remedies[problem.About.Step.Word] && !repeats(e, told.Entries[:at])
+		over := closes(step) && e.SourceID == problem.SourceID && problem.About.Step.Of != wording.KindOrder
+		if (mends || over) && counts(e, problem) {
 			return e, true
 		}
 	}
 	return story.Entry{}, false
+}
+
+// repeats reports whether an event only says again what its source had said before, as each update of a paid order does.
+func repeats(e story.Entry, before []story.Entry) bool {
+	kind := map[string]string{wording.Paid: wording.KindPayment, wording.Refunded: wording.KindRefund, wording.DisputeWon: wording.KindDispute}[e.About.Step.Word]
+	own := slices.DeleteFunc(slices.Clone(e.About.References), func(r wording.Reference) bool { return r.Kind != kind })
+	isOwn := func(r wording.Reference) bool {
+		return slices.ContainsFunc(own, func(o wording.Reference) bool { return o.Kind == r.Kind && o.Value == r.Value })
+	}
+	return slices.ContainsFunc(before, func(b story.Entry) bool {
+		return b.SourceID == e.SourceID && b.About.Step.Word == e.About.Step.Word && (len(own) == 0 || slices.ContainsFunc(b.About.References, isOwn))
+	})
 }

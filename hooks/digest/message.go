@@ -17,7 +17,7 @@ import (
 	"onceover/hooks/store"
 )
 
-// With so many lines in each part, a digest fits one message in every service.
+// These keep a digest near 2,000 characters, at which Discord cuts a message.
 const (
 	shownSources = 8
 	shownEntries = 4
