@@ -344,7 +344,7 @@ func attentionHeading() templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if reader(ctx).Admin {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<a class=\"button\" href=\"/expectations\">Expectations</a> <a class=\"button\" href=\"/problems\">Problem types</a> <a class=\"button\" href=\"/digest\">Daily digest</a>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<a class=\"button compact\" href=\"/expectations\">Expectations</a> <a class=\"button compact\" href=\"/problems\">Problem types</a> <a class=\"button compact\" href=\"/digest\">Daily digest</a>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -947,7 +947,7 @@ func eventList(p FeedPage, title string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p.OfferForward && len(p.Rows) > 0 {
+		if p.OfferForward && len(p.Rows) > 0 && p.Query.Attention == "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 61, "<a class=\"button compact\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

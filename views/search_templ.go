@@ -381,7 +381,7 @@ func savedSearches(list SavedSearches, q Query) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		current, isSaved := list.find(q)
-		if len(list) > 0 || q.Searching() {
+		if len(list) > 0 || q.attention("").Searching() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<div class=\"saved row\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
