@@ -127,11 +127,15 @@ func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) 
 	f := q.filter
 	// A search index knows each event's source, but nothing else that a filter asks.
 	if f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected || f.Attention != "" {
-		matches, err := q.store.countUpTo(ctx, fewMatches, table+` WHERE `+table+` MATCH ?`, f.Match)
+		many := fewMatches
+		if f.onlySeq && q.size < fewEvents { // a count does not stop after a page of look-ups
+			many = max(many, lookUpCost*int(q.size))
+		}
+		matches, err := q.store.countUpTo(ctx, many, table+` WHERE `+table+` MATCH ?`, f.Match)
 		if err != nil || matches == 0 {
 			return nil, err
 		}
-		if matches == fewMatches && q.size < fewEvents {
+		if matches == int64(many) && q.size < fewEvents {
 			return q.walk(ctx, table)
 		}
 		// Events in one state often lie together, long ago: begin at the newest.

@@ -8,6 +8,8 @@ const (
 	// fewEvents are cheaper to look up in the search index, one by one, than it
 	// is to walk every match of a common word.
 	fewEvents = 10_000
+	// lookUpCost is about how many matches can be walked in the time of one such look-up.
+	lookUpCost = 20
 )
 
 // narrowest names the index of events that passes the fewest for a filter, and
