@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -94,11 +95,15 @@ func TestTheFeedShowsWhatItsListAndExportUse(t *testing.T) {
 func TestAnEventsPageLeadsBackToTheSearchWithoutJavaScript(t *testing.T) {
 	t.Parallel()
 	in := harness.Start(t)
-	in.Post(`{"event_id":"mug","text":"A blue mug"}`)
+	in.Post(`{"event_id":"mug","text":"A blue mug","order_id":5512,"email":"ann@example.com"}`)
+	in.AwaitIndex()
 	admin, event := in.Admin(), "/events/"+in.RecordID("mug")
 	const back = `href="/?period=7d&amp;q=mug" data-to-feed`
 	admin.Page("/?q=mug&period=7d")
-	admin.Page(event, back)
+	body := admin.Page(event, back).Body
+	for _, related := range []string{"/stories/", "/customers/"} {
+		admin.Page(regexp.MustCompile(related+`[\w-]+`).FindString(body), back)
+	}
 	admin.Submit(event+"/erase").Expect(http.StatusOK, back)
 	admin.Get(event, "Sec-Fetch-Site", "cross-site").Expect(http.StatusOK, `href="/" data-to-feed`)
 

@@ -26,7 +26,7 @@ func (s *Site) storyRoutes() []route {
 
 func (s *Site) story(e *core.RequestEvent) error {
 	ctx := e.Request.Context()
-	notes, err := s.storyNotes(ctx)
+	notes, err := s.storyNotes(e)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (s *Site) story(e *core.RequestEvent) error {
 	case len(stories) == 0:
 		return noEventsLeft(e, "story", notes)
 	case len(stories) > 1:
-		return s.show(e, views.Stories(stories))
+		return s.show(e, views.Stories(stories, notes))
 	}
 	var seqs []int64
 	for _, entry := range stories[0].Entries {
@@ -51,7 +51,7 @@ func (s *Site) story(e *core.RequestEvent) error {
 
 func (s *Site) customer(e *core.RequestEvent) error {
 	ctx := e.Request.Context()
-	notes, err := s.storyNotes(ctx)
+	notes, err := s.storyNotes(e)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,9 @@ func noEventsLeft(e *core.RequestEvent, of string, notes views.StoryNotes) error
 }
 
 // storyNotes is asked first: an index that catches up after a story is read must not hide that it was behind.
-func (s *Site) storyNotes(ctx context.Context) (notes views.StoryNotes, err error) {
+func (s *Site) storyNotes(e *core.RequestEvent) (notes views.StoryNotes, err error) {
+	ctx := e.Request.Context()
+	notes.Back = s.lastFeed(e)
 	if s.Retention != nil {
 		notes.RetentionDays = s.Retention.Days()
 	}
