@@ -2,7 +2,7 @@ package migrations
 
 import m "github.com/pocketbase/pocketbase/migrations"
 
-// What an invitation grants, who may sign in through a provider, ended sessions and the audit trail.
+// What an invitation grants, who may sign in through a provider, ended sessions, the checklist and the audit trail.
 func init() {
 	m.Register(execute(`
 		-- An empty role only sets a new password for an account that exists.
@@ -27,6 +27,10 @@ func init() {
 			token_hash TEXT PRIMARY KEY,
 			expires_at INTEGER NOT NULL
 		) WITHOUT ROWID;
+
+		-- An inbox that has events already has no new admin.
+		CREATE TABLE checklist (id INTEGER PRIMARY KEY CHECK (id = 1), hidden INTEGER NOT NULL);
+		INSERT INTO checklist SELECT 1, EXISTS (SELECT 1 FROM source_totals WHERE events > 0);
 
 		-- The id is a UUIDv7: it sorts by time, and a restore can merge two trails.
 		CREATE TABLE audit (

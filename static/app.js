@@ -74,3 +74,7 @@ document.addEventListener("htmx:before:request", () => {
 });
 document.addEventListener("htmx:error", () => markStale(503));
 document.addEventListener("htmx:after:request", (event) => markStale(event.detail.ctx.response.status));
+
+// On a phone the set-up menu is one row, which begins at the current page.
+const current = document.querySelector(".side [aria-current]");
+current?.closest(".side").scrollTo({ left: current.offsetLeft - innerWidth / 3 });

@@ -9,5 +9,5 @@ var peopleAccess = map[string]level{
 
 	"GET /viewers": admins, "POST /viewers": admins, "POST /viewers/withdraw": admins, "GET /viewers/{id}": admins, "POST /viewers/{id}": admins,
 	"POST /viewers/{id}/password": admins, "POST /viewers/{id}/sign-out": admins, "GET /viewers/{id}/remove": admins, "POST /viewers/{id}/remove": admins,
-	"GET /audit": admins, "GET /audit.csv": admins, "GET /security": admins, "POST /security/providers": admins, "POST /security/second-factor": admins,
+	"POST /checklist/hide": admins, "GET /audit": admins, "GET /audit.csv": admins, "GET /security": admins, "POST /security/providers": admins, "POST /security/second-factor": admins,
 }

@@ -16,6 +16,8 @@ type Reader struct {
 	Zone    *time.Location
 	Now     time.Time
 	Path    string
+	// OnAttention says that the feed is showing what needs attention.
+	OnAttention bool
 	// Address is the inbox's own, with no slash at the end.
 	Address string
 	// Reloadable is false for the answer to a form, which a reload would send again.

@@ -21,6 +21,7 @@ type action struct {
 var (
 	savesRecords   = action{} // whose changes are the entries
 	changesNothing = action{}
+	ownBusiness    = action{} // only changes how a page looks to its readers
 )
 
 const downloadBackup = "GET /api/backups/{key}"
@@ -80,6 +81,39 @@ var actions = map[string]action{
 	"POST /destinations/{id}/forwards/{key}/skip":      {store.AuditForward, "Skipped a forward to"},
 	"POST /destinations/{id}/backfills/{again}/cancel": {store.AuditForward, "Cancelled a backfill to"},
 	"POST /backfill":                                   {store.AuditForward, "Began a backfill to"},
+
+	"POST /wordings":                 savesRecords,
+	"POST /wordings/{id}":            savesRecords,
+	"POST /wordings/{id}/approve":    savesRecords,
+	"POST /wordings/{id}/reject":     savesRecords,
+	"POST /wordings/preview":         changesNothing,
+	"POST /wordings/ask":             {store.AuditChange, "Asked the model for a wording"},
+	"POST /events/{id}/summary":      savesRecords,
+	"POST /events/{id}/summary/undo": {store.AuditChange, "Undid the correction of the event"},
+	"POST /settings/model":           {store.AuditChange, "Changed the model’s settings"},
+	"POST /settings/retention":       {store.AuditChange, "Changed retention"},
+	"POST /settings/alerts":          {store.AuditChange, "Changed the alert channel"},
+	"POST /settings/model/test":      changesNothing,
+	"POST /settings/alerts/test":     changesNothing,
+
+	"POST /events/{id}/notes":               {store.AuditChange, "Wrote a note on the event"},
+	"POST /events/{id}/notes/{note}/delete": {store.AuditErase, "Deleted a note on the event"},
+	"POST /events/{id}/handle":              {store.AuditChange, "Marked as handled the event"},
+	"POST /events/{id}/reopen":              {store.AuditChange, "Reopened the event"},
+	"POST /attention/handle":                {store.AuditChange, "Marked events as handled"},
+	"POST /expectations":                    savesRecords,
+	"POST /expectations/{id}":               savesRecords,
+	"POST /expectations/{id}/delete":        savesRecords,
+	"POST /problems/{id}":                   savesRecords,
+	"POST /digest":                          {store.AuditChange, "Changed the daily digest"},
+	"POST /digest/send":                     {store.AuditForward, "Sent the digest"},
+
+	"GET /configuration":         {store.AuditExport, "Exported the configuration"},
+	"POST /configuration":        savesRecords,
+	"POST /mcp":                  changesNothing,
+	"POST /searches":             ownBusiness,
+	"POST /searches/{id}/delete": ownBusiness,
+	"POST /checklist/hide":       ownBusiness,
 
 	"POST /status/clock":                  {store.AuditChange, "Let retention go by the server’s date"},
 	"POST /status/test-model":             changesNothing,

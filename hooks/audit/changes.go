@@ -26,7 +26,7 @@ type collection struct {
 
 var collections = map[string]collection{
 	"events":       {"event", store.AuditChange, "/events/ID", "summary_state"},
-	"sources":      {"source", store.AuditChange, "/sources/ID", "name slug preset archived skip_model quiet_minutes max_per_minute problem_types alert_problems"},
+	"sources":      {"source", store.AuditChange, "/sources/ID", "name slug preset archived skip_model model_types quiet_minutes max_per_minute problem_types alert_problems"},
 	"destinations": {"destination", store.AuditChange, "/destinations/ID", "name slug format source types paused max_per_minute concurrency in_order start_at"},
 	"wordings":     {"wording", store.AuditChange, "/wordings/ID", "source type state"},
 	"expectations": {"expectation", store.AuditChange, "/expectations/ID/edit", "name source types then_source then_types within_minutes alert paused"},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/payload"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
@@ -103,6 +104,7 @@ func (s *Site) summariseAgain(e *core.RequestEvent) error {
 		return err
 	}
 	if event.SummaryBy == store.ByAdmin && !e.Request.URL.Query().Has("replace") {
+		audit.Nothing(e)
 		return e.Redirect(http.StatusSeeOther, "/events/"+event.ID+"/summarise")
 	}
 	if err := s.Summaries.Again(event); err != nil {

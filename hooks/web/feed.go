@@ -120,6 +120,9 @@ func (s *Site) addOverview(e *core.RequestEvent, page *views.FeedPage) error {
 	page.Totals, page.MostRepeated, page.ModelNotice = totals.Sum(), s.titled(repeated...), modelNotice(status, zoneOf(e))
 	if roleOf(e) == admin {
 		page.Warnings = views.SourceWarnings(s.health(totals), time.Now())
+		if page.Checklist, err = s.checklist(e, page.Totals.Events); err != nil {
+			return err
+		}
 		if first := s.Sources.BySlug(store.DefaultSlug); first != nil && !first.Archived {
 			page.CurlLine = replay.CurlLine(s.address(e).String(), !first.Open())
 		}

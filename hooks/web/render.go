@@ -44,7 +44,8 @@ func (s *Site) refuse(e *core.RequestEvent, page templ.Component) error {
 
 func (s *Site) render(e *core.RequestEvent, status int, page templ.Component) error {
 	reader := views.Reader{Admin: roleOf(e) == admin, Support: roleOf(e) >= support, Zone: zoneOf(e), Now: time.Now(), Path: e.Request.URL.Path,
-		Address: s.address(e).String(), Flash: s.takeFlash(e)}
+		OnAttention: e.Request.URL.Path == "/" && e.Request.URL.Query().Get("attention") != "",
+		Address:     s.address(e).String(), Flash: s.takeFlash(e)}
 	if roleOf(e) != guest {
 		reader.Email, reader.Reloadable = e.Auth.Email(), e.Request.Method == http.MethodGet
 	}

@@ -76,6 +76,7 @@ func (s *Site) routes() []route {
 		{get, "/replay", admin, s.replayPage},
 		{post, "/replay", admin, s.replay},
 
+		{post, "/checklist/hide", admin, s.hideChecklist},
 		{get, "/status", admin, s.status},
 		{get, "/status/clock", admin, s.confirmClock},
 		{post, "/status/clock", admin, s.acceptClock},

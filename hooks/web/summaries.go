@@ -8,6 +8,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/memory"
 	"onceover/hooks/store"
 	"onceover/hooks/summary"
@@ -105,5 +106,6 @@ func (s *Site) askWording(e *core.RequestEvent) error {
 	if err := s.Summaries.AskWording(trimmed(e, "source"), eventType); err != nil {
 		return refuseToAsk(e, err)
 	}
+	audit.Detail(e, "type: "+eventType)
 	return s.done(e, "/summaries", views.Plain, "This type is next in line for the model.")
 }
