@@ -69,6 +69,15 @@ func TestTheAuditTrailHasWhatWasDoneByEveryWayAndNoSecret(t *testing.T) {
 	batch(`{}`).Expect(http.StatusOK)
 	audit.gained(api + "change|Changed the source|Payments|archived: false → true")
 
+	for range 2 {
+		admin.Submit("/settings/retention", "ONCEOVER_RETENTION_DAYS", "30")
+	}
+	admin.Submit("/settings/alerts", "ONCEOVER_ALERT_URL", "http://127.0.0.1:1/5ecret", "untested", "1")
+	wording := in.Create("wordings", `{"source":"`+strings.TrimPrefix(source, "/sources/")+`","type":"charge.*","template":"A 5ecret charge"}`)
+	admin.Submit("/wordings/" + wording + "/reject")
+	audit.gained(page+"change|Changed retention||ONCEOVER_RETENTION_DAYS: empty → 30", page+"change|Changed the alert channel||ONCEOVER_ALERT_URL",
+		api+"change|Added the wording|charge.* of Payments", page+"change|Changed the wording|charge.* of Payments|state: active → rejected")
+
 	viewer := in.Guest()
 	viewer.Submit(invitationPath(t, admin, viewerEmail), "password", "5ecret password")
 	viewer.Submit("/events/" + id + "/erase").Expect(http.StatusForbidden)

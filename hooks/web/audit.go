@@ -1,12 +1,16 @@
 package web
 
 import (
+	"cmp"
+	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/audit"
+	"onceover/hooks/settings"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -74,4 +78,33 @@ func (s *Site) accessInWords(access store.Access) string {
 		return "for a new password"
 	}
 	return "role: " + access.Role + " · " + s.sourceChoices().Sees(access)
+}
+
+// auditSettings notes the settings that differ from before. Keys and URLs are secrets, so only two have their values told.
+func (s *Site) auditSettings(e *core.RequestEvent, before []store.Setting) {
+	after, err := s.Store.Settings(context.WithoutCancel(e.Request.Context()))
+	if err != nil {
+		return // the entry is written without its detail
+	}
+	values := map[string][2]string{}
+	for side, list := range [][]store.Setting{before, after} {
+		for _, setting := range list {
+			pair := values[setting.Name]
+			pair[side] = setting.Value
+			values[setting.Name] = pair
+		}
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		switch was, is := values[name][0], values[name][1]; {
+		case was == is:
+		case name == settings.Model || name == settings.Retention:
+			parts = append(parts, name+": "+cmp.Or(was, "empty")+" → "+cmp.Or(is, "empty"))
+		default:
+			parts = append(parts, name)
+		}
+	}
+	if audit.Detail(e, strings.Join(parts, " · ")); len(parts) == 0 {
+		audit.Nothing(e)
+	}
 }

@@ -143,9 +143,14 @@ func (s *Site) saveModel(e *core.RequestEvent) error {
 }
 
 func (s *Site) saveSettings(e *core.RequestEvent, part string, changes []store.Setting, said string) error {
+	before, err := s.Store.Settings(e.Request.Context())
+	if err != nil {
+		return err
+	}
 	if err := s.Settings.Save(changes); err != nil {
 		return s.refuseSettings(e, part, err)
 	}
+	s.auditSettings(e, before)
 	return s.done(e, "/settings", views.Good, said)
 }
 

@@ -160,6 +160,12 @@ func Eval[T any](b *Tab, expression string) T {
 	return value
 }
 
+// URL returns the page's address, or "" between two pages.
+func (b *Tab) URL() string {
+	address, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location.href`))
+	return address
+}
+
 // Text returns what the page shows, with spaces folded.
 func (b *Tab) Text() string {
 	b.t.Helper()
