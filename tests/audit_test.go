@@ -85,6 +85,11 @@ func TestTheAuditTrailHasWhatWasDoneByEveryWayAndNoSecret(t *testing.T) {
 	audit.gained(page+"access|Invited|"+viewerEmail+"|role: viewer", viewerEmail+"|page|access|Added the account|"+viewerEmail,
 		viewerEmail+"|page|export|Exported events||source: default · a search")
 
+	admin.Submit("/events/"+id+"/notes", "note", "a 5ecret remark")
+	expectation := in.Create("expectations", `{"name":"Paid","types":["a"],"then_types":["b"],"within_minutes":60}`)
+	admin.Submit("/expectations/" + expectation + "/delete")
+	audit.gained(page+"change|Wrote a note on the event|"+event, api+"change|Added the expectation|Paid|name: Paid", page+"change|Deleted the expectation|Paid")
+
 	in.API(http.MethodPost, "/backups", `{"name":"before.zip"}`).Expect(http.StatusNoContent)
 	in.API(http.MethodPatch, "/collections/events/records/"+id, `{"summary":"5ecret line"}`).Expect(http.StatusOK)
 	for range 2 { // a double click

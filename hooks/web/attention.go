@@ -7,6 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -134,5 +135,6 @@ func (s *Site) handleAll(e *core.RequestEvent) error {
 			filter.Before = rows[len(rows)-1].Seq
 		}
 	}
+	audit.Detail(e, views.Count(handled, "event"))
 	return s.done(e, query.URL("/"), views.Good, views.Count(handled, "event")+" marked as handled.")
 }

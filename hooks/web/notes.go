@@ -12,6 +12,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/audit"
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
 	"onceover/hooks/store"
@@ -72,6 +73,9 @@ func (s *Site) saveNote(e *core.RequestEvent, mark store.Mark) error {
 		next = from
 	}
 	tone, outcome := noteOutcome(rows[0], note, marked)
+	if tone != views.Good && (marked || note.Text != "") {
+		audit.Detail(e, "without effect on the list, though any note is saved")
+	}
 	return s.done(e, next, tone, outcome)
 }
 
