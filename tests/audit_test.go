@@ -55,6 +55,12 @@ func TestTheAuditTrailHasWhatWasDoneByEveryWayAndNoSecret(t *testing.T) {
 	call(http.MethodPatch, "/api/settings", `{"batch":{"enabled":true,"maxRequests":5},"smtp":{"password":"5ecret"}}`, token).Expect(http.StatusOK)
 	audit.gained("|command|access|Made the token|deploy|scope: admin", "deploy|token|change|Added the destination|App|", "deploy|token|change|Changed PocketBase’s settings||smtp, batch")
 
+	for _, dryRun := range []bool{true, false, false} {
+		call(http.MethodPost, "/configuration", fmt.Sprintf(`{"yaml":"sources:\n  - {slug: shop, preset: generic}","dry_run":%t}`, dryRun), token).Expect(http.StatusOK)
+	}
+	call(http.MethodGet, "/configuration", "", token).Expect(http.StatusOK)
+	audit.gained("deploy|token|change|Added the source|shop|", "deploy|token|export|Exported the configuration")
+
 	// What is refused, undone or the same as before is no entry.
 	batch := func(second string) harness.Reply {
 		return call(http.MethodPost, "/api/batch", fmt.Sprintf(`{"requests":[{"method":"PATCH","url":%q,"body":{"archived":true}},{"method":"PATCH","url":%[1]q,"body":%s}]}`, record, second), session)

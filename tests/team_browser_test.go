@@ -35,7 +35,7 @@ func TestOneSignInCoversThePagesAndTheDashboardUnderAPrefix(t *testing.T) {
 	tab.Go(base + "/audit")
 	signIn().Sees("through the dashboard", "Signed out").Audit()
 	tab.Go(base+"/viewers").Type("email", viewerEmail)
-	in.Admin().Submit("/viewers/" + in.Text(`SELECT id FROM _superusers`) + "/sign-out")
+	in.Admin().Submit("/inbox/viewers/" + in.Text(`SELECT id FROM _superusers`) + "/sign-out")
 	tab.Enter().Sees("Your session had ended")
 	signIn().Follow("Send it now").Sees("Send this link to " + viewerEmail)
 }

@@ -74,7 +74,7 @@ func Digest(p DigestPage) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = attentionSetUp("Daily digest", "One message about the day before, made from facts: counts, money, what needs attention and anything unusual.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("Daily digest", "One message about the day before, made from facts: counts, money, what needs attention and anything unusual.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -35,7 +35,7 @@ var (
 		places []place
 	}{
 		{"Inbox", []place{{"Settings", "/settings", nil}, {"Summaries", "/summaries", []string{"/wordings"}}, {"Backups", "/backups", nil}}},
-		{"Attention", []place{{"Problems", "/problems", nil}, {"Expectations", "/expectations", nil}, {"Daily digest", "/digest", nil}}},
+		{"Attention", []place{{"Expectations", "/expectations", nil}, {"Problem types", "/problems", nil}, {"Daily digest", "/digest", nil}}},
 		{"Team", []place{{"People", "/viewers", nil}, {"Security", "/security", nil}, {"Audit trail", "/audit", nil}}},
 		{"Developers", []place{{"Tokens", "/tokens", nil}, {"Replay", "/replay", nil}, {"PocketBase", "/_/", nil}}},
 	}
