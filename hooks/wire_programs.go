@@ -4,13 +4,15 @@ import (
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/assistant"
 	"onceover/hooks/manifest"
+	"onceover/hooks/openapi"
 	"onceover/hooks/stream"
 	"onceover/hooks/token"
 )
 
 // addPrograms adds tokens, and the routes that are made for them.
-func (in *inbox) addPrograms(e *core.ServeEvent) {
+func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	gate := &token.Gate{Store: in.store}
 	gate.Used = in.loop(gate.Job()).Wake
 	e.Router.Bind(gate.Middleware()).BindFunc(token.LimitRecords)
@@ -28,8 +30,15 @@ func (in *inbox) addPrograms(e *core.ServeEvent) {
 	programs := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).BindFunc(token.Require)
 	programs.GET("/stream", events.Events)
 	programs.GET("/stream/original", events.Originals)
+	programs.POST(assistant.Path, assistant.New(assistant.Inbox{Store: in.store, Sources: &in.sources, Stories: in.stories,
+		Summaries: in.summaries, Monitor: in.monitor, PublicURL: in.config.PublicURL, Version: in.version}).Serve)
+	e.Router.GET(assistant.Path, assistant.OnlyPost).Unbind(apis.DefaultActivityLoggerMiddlewareId)
 
 	configuration := manifest.Routes{FixedToken: in.config.WebhookToken != ""}
 	e.Router.GET(manifest.Path, configuration.Export).BindFunc(token.Require)
 	e.Router.POST(manifest.Path, configuration.Apply).BindFunc(token.Require)
+
+	describe, err := openapi.Handler(in.config.PublicURL)
+	e.Router.GET(openapi.Path, describe).Unbind(apis.DefaultActivityLoggerMiddlewareId)
+	return err
 }

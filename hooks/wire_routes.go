@@ -22,7 +22,9 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 
 	e.Router.Bind(audit.Middleware(in.store))
 	in.app.OnRecordAuthRequest().BindFunc(audit.SignIn)
-	in.addPrograms(e)
+	if err := in.addPrograms(e); err != nil {
+		return err
+	}
 
 	metrics := monitor.NewMetrics()
 	metrics.Register(in.monitor.Collector())

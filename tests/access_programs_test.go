@@ -12,6 +12,7 @@ import (
 var programAccess = map[string]level{
 	"GET /tokens": admins, "POST /tokens": admins, "GET /tokens/{id}/revoke": admins, "POST /tokens/{id}/revoke": admins,
 	"GET /stream": programs, "GET /stream/original": programs, "GET /configuration": programs, "POST /configuration": programs,
+	"POST /mcp": programs, "GET /mcp": anyone, "GET /openapi.json": anyone,
 }
 
 // programProbe is a [probe] with a body, which only a token can make if admin is set.
@@ -20,11 +21,23 @@ type programProbe struct {
 	admin             bool
 }
 
+func toolProbe(tool, arguments, shows string) programProbe {
+	return programProbe{path: "/mcp", shows: shows,
+		body: `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + tool + `","arguments":` + arguments + `}}`}
+}
+
 // programProbes is scopeProbes for the routes that programs use.
 var programProbes = map[string][]programProbe{
 	"GET /stream":          {{path: "/stream", shows: "Salary run"}, {path: "/stream?source=payroll", shows: "Salary run"}, {path: "/stream?source=none", shows: "payroll"}},
 	"GET /stream/original": {{path: "/stream/original?source=payroll", shows: "Salary run"}},
 	"GET /configuration":   {{path: "/configuration", shows: "payroll", admin: true}},
+	"POST /mcp": {
+		toolProbe("search_events", `{}`, "Salary run"), toolProbe("search_events", `{"query":"pay-1"}`, "Salary run"),
+		toolProbe("search_events", `{"source":"none"}`, "payroll"), toolProbe("search_events", `{"query":"5512"}`, "Salary run"),
+		toolProbe("get_event", `{"event":"EVENT","payload":true}`, "Salary run"), toolProbe("get_event", `{"event":"pay-1"}`, "Salary run"),
+		toolProbe("get_story", `{"about":"order 5512"}`, "Salary run"), toolProbe("get_story", `{"about":"pay-1"}`, "Salary run"),
+		toolProbe("list_attention", `{"source":"none"}`, "payroll"), toolProbe("get_status", `{}`, "payroll"),
+	},
 	"POST /configuration": {
 		{path: "/configuration", body: `{"yaml":"sources: []","dry_run":true}`, shows: "payroll", admin: true},
 		{path: "/configuration", body: `{"yaml":"sources: [{slug: payroll, preset: generic, name: Changed}]","dry_run":true}`, shows: `"update"`, admin: true},

@@ -54,7 +54,7 @@ func (c configurer) apply(text string, with []string, code int, prints ...string
 // rows changes whenever a record is saved.
 func (c configurer) rows() string {
 	return c.Text(`SELECT group_concat(id || updated_at) FROM (SELECT id, updated_at FROM sources UNION SELECT id, updated_at FROM destinations
-		UNION SELECT id, updated_at FROM wordings)`)
+		UNION SELECT id, updated_at FROM wordings UNION SELECT id, updated_at FROM expectations)`)
 }
 
 func TestAnExportHasNoSecretAndSetsUpAnotherInbox(t *testing.T) {
@@ -68,6 +68,7 @@ func TestAnExportHasNoSecretAndSetsUpAnotherInbox(t *testing.T) {
 	staging.Create("destinations", `{"name":"Team chat","format":"slack","url":"https://chat.example.com/services/url-5ecret","secret":"chat-5ecret","paused":true}`)
 	staging.Create("wordings", `{"source":"`+shop+`","type":"order.*","template":"Order #{id} paid: ${total}"}`)
 	staging.Create("wordings", `{"source":"`+shop+`","type":"cart.*","template":"Not reviewed {id}","state":"proposed"}`)
+	staging.Create("expectations", `{"types":["order.created"],"then_source":"`+shop+`","then_types":["order.paid"],"within_minutes":60,"alert":true}`)
 
 	file, before := staging.export(), staging.rows()
 	if strings.Contains(file, "5ecret") || strings.Contains(file, shop) || strings.Contains(file, "Not reviewed") || !strings.Contains(file, "url: https://app.example.com/hooks") {
@@ -83,14 +84,14 @@ func TestAnExportHasNoSecretAndSetsUpAnotherInbox(t *testing.T) {
 		"DESTINATION_APP_SECRET=app-5ecret", "DESTINATION_APP_HEADERS_X_API_KEY=a: #5ecret", `DESTINATION_APP_BODY={routing_key: "pd-5ecret-2"}`,
 		"DESTINATION_TEAM_CHAT_URL=https://chat.example.com/5ecret", "DESTINATION_TEAM_CHAT_SECRET=chat-5ecret"}
 	before = production.rows()
-	production.apply(file, append(variables, "--dry-run"), 0, "+ create source shop", "quiet_minutes: 90", "5 changes to make")
+	production.apply(file, append(variables, "--dry-run"), 0, "+ create source shop", "quiet_minutes: 90", "then_source: shop", "6 changes to make")
 	production.Send("/webhook/shop", "{}").Expect(http.StatusNotFound)
 	if production.rows() != before {
 		t.Error("a dry run changed something")
 	}
 	windows, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(file, "\n", "\r\n"))
 	noError(t, err)
-	production.apply(windows, variables, 0, "Made 5 changes.")
+	production.apply(windows, variables, 0, "Made 6 changes.")
 	production.Send("/webhook/shop", "{}").Expect(http.StatusUnauthorized)
 	if got := production.export(); got != file {
 		t.Errorf("staging has\n%s\nand production\n%s", file, got)
@@ -102,6 +103,7 @@ func TestAnExportHasNoSecretAndSetsUpAnotherInbox(t *testing.T) {
 	if production.apply(file, variables, 0, "No changes."); production.rows() != before {
 		t.Error("applying twice changed something")
 	}
+	production.apply(strings.Replace(file, "within_minutes: 60", "within_minutes: 90", 1), []string{"--dry-run"}, 0, "within_minutes: 60 -> 90", "1 change to make")
 	production.apply(file, []string{"SOURCE_SHOP_SECRET="}, 1, "SOURCE_SHOP_SECRET is empty")
 	production.apply(file, []string{"SOURCE_SHOP_SECRET=new-5ecret"}, 0, "~ update source shop\n    secret: (hidden) -> ${SOURCE_SHOP_SECRET}\n", "Made 1 change.")
 }

@@ -71,6 +71,12 @@ func (s *Store) EventAt(ctx context.Context, seq int64) (Event, error) {
 	return one(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e WHERE e.seq = ? AND `+visible(ctx, "e.source"), seq)
 }
 
+// EventsWithID returns the events to which senders gave this id, of which each source has one at most. It stops at 20.
+func (s *Store) EventsWithID(ctx context.Context, eventID string) ([]Event, error) {
+	return all(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e INDEXED BY events_event_id
+		WHERE e.event_id = ? AND `+visible(ctx, "e.source")+` LIMIT 20`, eventID)
+}
+
 // MostRepeated returns the events with the most duplicates.
 func (s *Store) MostRepeated(ctx context.Context, limit int) ([]Event, error) {
 	return all(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e INDEXED BY events_most_repeated

@@ -1,0 +1,746 @@
+openapi: 3.0.3
+info:
+  title: Onceover
+  version: "2"
+  description: |
+    A webhook inbox that stores each event once. Senders post to `/webhook`, programs pull events from `/stream`, and
+    scripts manage the collections through PocketBase's records API. Later releases may add fields to any answer.
+servers:
+  - url: http://127.0.0.1:8090
+security:
+  - token: []
+tags:
+  - {name: intake, description: What senders call.}
+  - {name: stream, description: "Events by cursor, in the order in which they were stored."}
+  - {name: events, description: "Stored events, without their payloads. A reading token can list and view them."}
+  - {name: sources, description: One URL for each sender.}
+  - {name: destinations, description: Where events are forwarded.}
+  - {name: wordings, description: The templates that write summaries.}
+  - {name: expectations, description: "Which event must follow which, and how soon."}
+  - {name: users, description: Colleagues who may read events.}
+
+paths:
+  /webhook:
+    post:
+      tags: [intake]
+      operationId: sendEvent
+      summary: Send an event, or a batch, to the source `default`
+      description: A 200 means that the event is on disk. Sending it again with the same id is safe.
+      security: [{}, {sourceSecret: []}, {sourceSecretInQuery: []}]
+      parameters:
+        - {name: Idempotency-Key, in: header, schema: {type: string}, description: The id of an event whose body has none.}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/NewEvent"
+                - {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/NewEvent"}}
+            example: {event_id: evt_1, type: cart.updated, text: user added item to cart}
+          "*/*":
+            schema: {type: string, format: binary, description: "A form, JSON Lines, XML or multipart."}
+      responses:
+        "200": {description: Stored., content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/WrongSecret"}
+        "404": {$ref: "#/components/responses/NoSource"}
+        "408": {$ref: "#/components/responses/Stalled"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/OverRate"}
+        "503": {$ref: "#/components/responses/NotStored"}
+  /webhook/{slug}:
+    post:
+      tags: [intake]
+      operationId: sendToSource
+      summary: Send a request to a source, as its sender does
+      description: |
+        The source's preset decides the body, the signature and the id. Some presets also answer a handshake or take other
+        methods, and a few give the answer that their sender needs in place of this one.
+      security: [{}, {sourceSecret: []}, {sourceSecretInQuery: []}]
+      parameters:
+        - {name: slug, in: path, required: true, schema: {type: string}}
+      requestBody:
+        content:
+          application/json: {schema: {}}
+          "*/*": {schema: {type: string, format: binary}}
+      responses:
+        2XX: {description: Stored., content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}, "*/*": {}}}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/WrongSecret"}
+        "404": {$ref: "#/components/responses/NoSource"}
+        "408": {$ref: "#/components/responses/Stalled"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/OverRate"}
+        "503": {$ref: "#/components/responses/NotStored"}
+
+  /stream:
+    get:
+      tags: [stream]
+      operationId: readStream
+      summary: Read the events after a cursor
+      description: Deal with the events, save `next`, and ask again with it as `after`. After a 429 or a 503, ask again with the same cursor.
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/StreamPage"}}}}
+        "410": {description: The cursor is from before a restore or behind retention., content: {application/json: {schema: {$ref: "#/components/schemas/Gap"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /stream/original:
+    get:
+      tags: [stream]
+      operationId: readOriginals
+      summary: Read one source's requests as their sender made them
+      description: This is what `onceover listen` reads. The source's secret is never in them.
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/OriginalsPage"}}}}
+        "410": {description: The cursor is from before a restore or behind retention., content: {application/json: {schema: {$ref: "#/components/schemas/Gap"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/collections/events/records:
+    get:
+      tags: [events]
+      operationId: listEvents
+      summary: List events
+      parameters:
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/perPage"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/skipTotal"
+      responses:
+        "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/EventList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/collections/events/records/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      tags: [events]
+      operationId: getEvent
+      summary: View an event
+      responses:
+        "200": {description: The event., content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [events]
+      operationId: updateEvent
+      summary: Change the given fields of an event
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
+      responses:
+        "200": {description: The event., content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [events]
+      operationId: deleteEvent
+      summary: Delete an event and forget its id
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/collections/sources/records:
+    get:
+      tags: [sources]
+      operationId: listSources
+      summary: List sources
+      parameters:
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/perPage"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/skipTotal"
+      responses:
+        "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/SourceList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [sources]
+      operationId: createSource
+      summary: Create a source
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Source"}}}}
+      responses:
+        "200": {description: The source., content: {application/json: {schema: {$ref: "#/components/schemas/Source"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/collections/sources/records/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      tags: [sources]
+      operationId: getSource
+      summary: View a source
+      responses:
+        "200": {description: The source., content: {application/json: {schema: {$ref: "#/components/schemas/Source"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [sources]
+      operationId: updateSource
+      summary: Change the given fields of a source
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Source"}}}}
+      responses:
+        "200": {description: The source., content: {application/json: {schema: {$ref: "#/components/schemas/Source"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [sources]
+      operationId: deleteSource
+      summary: Delete a source that has no events
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/collections/destinations/records:
+    get:
+      tags: [destinations]
+      operationId: listDestinations
+      summary: List destinations
+      parameters:
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/perPage"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/skipTotal"
+      responses:
+        "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/DestinationList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [destinations]
+      operationId: createDestination
+      summary: Create a destination
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Destination"}}}}
+      responses:
+        "200": {description: The destination., content: {application/json: {schema: {$ref: "#/components/schemas/Destination"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/collections/destinations/records/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      tags: [destinations]
+      operationId: getDestination
+      summary: View a destination
+      responses:
+        "200": {description: The destination., content: {application/json: {schema: {$ref: "#/components/schemas/Destination"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [destinations]
+      operationId: updateDestination
+      summary: Change the given fields of a destination
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Destination"}}}}
+      responses:
+        "200": {description: The destination., content: {application/json: {schema: {$ref: "#/components/schemas/Destination"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [destinations]
+      operationId: deleteDestination
+      summary: Delete a destination
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/collections/wordings/records:
+    get:
+      tags: [wordings]
+      operationId: listWordings
+      summary: List wordings
+      parameters:
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/perPage"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/skipTotal"
+      responses:
+        "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/WordingList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [wordings]
+      operationId: createWording
+      summary: Create a wording
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Wording"}}}}
+      responses:
+        "200": {description: The wording., content: {application/json: {schema: {$ref: "#/components/schemas/Wording"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/collections/wordings/records/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      tags: [wordings]
+      operationId: getWording
+      summary: View a wording
+      responses:
+        "200": {description: The wording., content: {application/json: {schema: {$ref: "#/components/schemas/Wording"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [wordings]
+      operationId: updateWording
+      summary: Change the given fields of a wording
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Wording"}}}}
+      responses:
+        "200": {description: The wording., content: {application/json: {schema: {$ref: "#/components/schemas/Wording"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [wordings]
+      operationId: deleteWording
+      summary: Delete a wording
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/collections/expectations/records:
+    get:
+      tags: [expectations]
+      operationId: listExpectations
+      summary: List expectations
+      parameters:
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/perPage"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/skipTotal"
+      responses:
+        "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/ExpectationList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [expectations]
+      operationId: createExpectation
+      summary: Create an expectation
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Expectation"}}}}
+      responses:
+        "200": {description: The expectation., content: {application/json: {schema: {$ref: "#/components/schemas/Expectation"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/collections/expectations/records/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      tags: [expectations]
+      operationId: getExpectation
+      summary: View an expectation
+      responses:
+        "200": {description: The expectation., content: {application/json: {schema: {$ref: "#/components/schemas/Expectation"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [expectations]
+      operationId: updateExpectation
+      summary: Change the given fields of an expectation
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Expectation"}}}}
+      responses:
+        "200": {description: The expectation., content: {application/json: {schema: {$ref: "#/components/schemas/Expectation"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [expectations]
+      operationId: deleteExpectation
+      summary: Delete an expectation
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/collections/users/records:
+    get:
+      tags: [users]
+      operationId: listUsers
+      summary: List users
+      parameters:
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/perPage"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/skipTotal"
+      responses:
+        "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/UserList"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [users]
+      operationId: createUser
+      summary: Create a user
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+      responses:
+        "200": {description: The user., content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/collections/users/records/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      tags: [users]
+      operationId: getUser
+      summary: View a user
+      responses:
+        "200": {description: The user., content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      tags: [users]
+      operationId: updateUser
+      summary: Change the given fields of a user
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+      responses:
+        "200": {description: The user., content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [users]
+      operationId: deleteUser
+      summary: Delete a user
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "A token from `/tokens` or `onceover token create`."}
+    sourceSecret: {type: http, scheme: bearer, description: "The source's secret, where its preset takes a token."}
+    sourceSecretInQuery: {type: apiKey, in: query, name: token}
+
+  responses:
+    Unreadable: {description: The body is unreadable or has no id., content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
+    WrongSecret: {description: The signature or token is wrong., content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
+    NoSource: {description: The source does not exist or is archived., content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
+    Stalled: {description: The upload stalled. Send it again., content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
+    TooLarge: {description: "The body, the batch, the id or the nesting is over its limit.", content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
+    OverRate:
+      description: The source is over its `max_per_minute`. Send it again.
+      headers: {Retry-After: {required: true, description: Seconds., schema: {type: integer}}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}
+    NotStored:
+      description: It cannot be stored now. Send it again.
+      headers: {Retry-After: {required: true, description: Seconds., schema: {type: integer}}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}
+    Error:
+      description: 400 for a bad value, 401 for a token that is not valid, 403 for one that may not do this, 404 for what it cannot see.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  parameters:
+    after: {name: after, in: query, schema: {type: string}, description: "The `next` of the last answer, or `end` for new events only. Without it, the stream begins at the oldest event that is kept."}
+    since: {name: since, in: query, schema: {type: string}, description: "Where to begin without `after`: a period such as `1d`, a date, or an RFC 3339 time."}
+    source: {name: source, in: query, schema: {type: string}, description: "Slugs, with commas between. Without it, every source that the token may read. Originals need exactly one."}
+    wait: {name: wait, in: query, schema: {type: number, minimum: 0, default: 0}, description: Seconds to wait if there is nothing yet. More than 120 counts as 120.}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, default: 100}, description: "Events in a page, up to 1,000. A page also ends at about 1 MiB."}
+    id: {name: id, in: path, required: true, schema: {type: string}, description: The record id.}
+    page: {name: page, in: query, schema: {type: integer, default: 1}}
+    perPage: {name: perPage, in: query, schema: {type: integer, default: 30}}
+    sort: {name: sort, in: query, schema: {type: string}, description: "Fields, with `-` for descending, such as `-created_at`."}
+    filter: {name: filter, in: query, schema: {type: string}, description: "A PocketBase filter, such as `slug = 'shop'`."}
+    skipTotal: {name: skipTotal, in: query, schema: {type: boolean}, description: "Gives -1 for the totals, which is faster."}
+
+  schemas:
+    NewEvent:
+      type: object
+      description: Any other field is kept as the payload.
+      additionalProperties: true
+      properties:
+        event_id: {oneOf: [{type: string}, {type: number}], description: "The same on every retry. It is required, unless another spelling or the header gives it."}
+        type: {type: string}
+        text: {type: string, description: It becomes the built-in summary.}
+    Accepted:
+      type: object
+      required: [ok]
+      properties:
+        ok: {type: boolean, enum: [true]}
+        duplicate: {type: boolean, description: The id was known. The first body stays.}
+        accepted: {type: integer, description: The new events of a batch.}
+        duplicates: {type: integer, description: The known events of a batch.}
+        queued: {type: boolean, description: "An edge has it, and cannot know duplicates."}
+    Refusal:
+      type: object
+      required: [ok, error]
+      properties:
+        ok: {type: boolean, enum: [false]}
+        error: {type: string, description: The cause and the fix. Its wording may change.}
+    Error:
+      type: object
+      required: [status, message, data]
+      properties:
+        status: {type: integer}
+        message: {type: string}
+        data:
+          type: object
+          description: What is wrong with each field.
+          additionalProperties: {type: object, additionalProperties: true, properties: {code: {type: string}, message: {type: string}}}
+
+    StreamPage:
+      type: object
+      required: [events, next]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        next: {type: string, description: "The cursor to ask with next, also when there are no events."}
+    Message:
+      type: object
+      description: The standard message, which destinations get too.
+      required: [event_id, source, type, summary, received_at, test, link, payload]
+      properties:
+        event_id: {type: string, description: Unique within its source.}
+        source: {type: string, description: The source's slug.}
+        type: {type: string}
+        summary: {type: string, description: As it is now. A model may write another later.}
+        received_at: {type: string, format: date-time}
+        test: {type: boolean}
+        link: {type: string, description: The event's page.}
+        payload: {nullable: true, description: "The body as JSON, or null if it has no such form."}
+        content_type: {type: string, description: With `body_base64`.}
+        body_base64: {type: string, format: byte, description: The bytes of a body that has files or no JSON form.}
+        withheld: {type: boolean, description: "Secrets in the payload are hidden, or the bytes left out, since the token may not have whole bodies."}
+    Gap:
+      type: object
+      required: [status, message, reason, next]
+      properties:
+        status: {type: integer}
+        message: {type: string}
+        reason: {type: string, enum: [restored, pruned]}
+        next: {type: string, description: Where to go on without missing any event that is still kept.}
+    OriginalsPage:
+      type: object
+      required: [source, after, requests, next]
+      properties:
+        source:
+          type: object
+          properties:
+            slug: {type: string}
+            preset: {type: string}
+            options: {$ref: "#/components/schemas/Options"}
+        after: {type: string, description: The cursor just before these requests.}
+        requests: {type: array, items: {$ref: "#/components/schemas/Request"}}
+        next: {type: string}
+    Request:
+      type: object
+      description: What brought one event, or the new events of one batch.
+      required: [cursor, events, original]
+      properties:
+        cursor: {type: string, description: Just after its events.}
+        events:
+          type: array
+          items:
+            type: object
+            properties:
+              event_id: {type: string}
+              type: {type: string}
+              summary: {type: string}
+              received_at: {type: string, format: date-time}
+        original:
+          type: object
+          nullable: true
+          description: Null if it holds a secret and the token may not have whole bodies.
+          properties:
+            method: {type: string}
+            query: {type: string}
+            headers: {type: object, additionalProperties: {type: array, items: {type: string}}}
+            body_base64: {type: string, format: byte}
+            checked: {type: boolean, description: It passed its source's check. Sign no other in the sender's name.}
+
+    Time: {type: string, description: "UTC, as in `2026-03-31 08:00:00.000Z`, or empty."}
+    Secret: {type: string, description: "A saved secret reads back as `(hidden)`, and sending that leaves it as it is."}
+    Types: {type: array, nullable: true, items: {type: string}, description: "Event types. A final `*` stands for any ending, and a leading `!` leaves a type out."}
+    Event:
+      type: object
+      description: Only intake creates one. An admin can change `type`, `summary` and `summary_state`.
+      properties:
+        id: {type: string, readOnly: true}
+        collectionId: {type: string, readOnly: true}
+        collectionName: {type: string, readOnly: true}
+        event_id: {type: string, readOnly: true, description: The sender's id.}
+        source: {type: string, readOnly: true, description: The source's record id.}
+        type: {type: string}
+        summary: {type: string, maxLength: 300}
+        summary_state: {type: string, enum: [pending, done, failed, skipped]}
+        summary_by: {type: string, readOnly: true, description: "The model's name, `wording`, `admin`, or empty for the built-in line."}
+        duplicate_count: {type: integer, readOnly: true, description: Every delivery after the first.}
+        replay_count: {type: integer, readOnly: true}
+        differing_count: {type: integer, readOnly: true, description: Duplicates with another body.}
+        created_at: {type: string, readOnly: true, description: When it arrived.}
+        happened_at: {type: string, readOnly: true, description: "When the sender says that it happened, or empty."}
+        test: {type: boolean, readOnly: true}
+        flag: {type: string, readOnly: true, enum: ["", no_id, unreadable], description: Why it is kept under a hash.}
+        removed: {type: string, readOnly: true, enum: ["", pruned, erased], description: Why its body is gone.}
+        seq: {type: integer, readOnly: true, description: "Internal, and not shown to everyone. To follow new events, read `/stream`."}
+    Source:
+      type: object
+      description: A new one needs `slug` and `preset`, and most presets need `secret`.
+      properties:
+        id: {type: string, readOnly: true}
+        collectionId: {type: string, readOnly: true}
+        collectionName: {type: string, readOnly: true}
+        slug: {type: string, description: The end of its URL.}
+        name: {type: string}
+        preset: {type: string, description: "Such as `stripe`, `generic` or `custom`. `onceover send --list` shows them all."}
+        secret: {$ref: "#/components/schemas/Secret"}
+        previous_secret: {$ref: "#/components/schemas/Secret"}
+        previous_secret_expires_at: {$ref: "#/components/schemas/Time"}
+        options: {$ref: "#/components/schemas/Options"}
+        skip_model: {type: boolean, description: Its events never go to the model.}
+        model_types: {$ref: "#/components/schemas/Types"}
+        problem_types: {$ref: "#/components/schemas/Types"}
+        alert_problems: {type: boolean}
+        quiet_minutes: {type: integer, description: Alert after this long with no delivery; 0 for never.}
+        max_per_minute: {type: integer, description: 0 for no limit.}
+        archived: {type: boolean, description: Its URL answers 404.}
+        created_at: {type: string, readOnly: true}
+        updated_at: {type: string, readOnly: true}
+    Options:
+      type: object
+      nullable: true
+      description: The first five are for any preset, `verify_token` is for a handshake, and the rest are the rules of a `custom` source.
+      properties:
+        dedupe: {type: string, description: "How long a repeat is a duplicate: empty for the preset's rule, `off`, or a duration such as `10m`."}
+        secret_keys: {type: array, items: {type: string}}
+        reference_keys: {type: array, items: {type: string}}
+        shop: {type: string}
+        username: {type: string}
+        verify_token: {type: string}
+        id_headers: {type: array, items: {type: string}}
+        id_paths: {type: array, items: {type: string}}
+        hash_ignore: {type: array, items: {type: string}}
+        type_path: {type: string}
+        type_header: {type: string}
+        batch_path: {type: string}
+        methods: {type: array, items: {type: string}}
+        check: {type: string}
+        header: {type: string}
+        signature_path: {type: string}
+        algorithm: {type: string}
+        encoding: {type: string}
+        key_encoding: {type: string}
+        prefix: {type: string}
+        separator: {type: string}
+        signed_text: {type: string}
+        time_header: {type: string}
+        time_path: {type: string}
+        time_prefix: {type: string}
+        time_format: {type: string}
+        tolerance: {type: string}
+        challenge_query: {type: string}
+        challenge_path: {type: string}
+        challenge_key: {type: string}
+        answer_status: {type: integer}
+        answer_type: {type: string}
+        answer_body: {type: string}
+    Destination:
+      type: object
+      description: A new one needs only `url`.
+      properties:
+        id: {type: string, readOnly: true}
+        collectionId: {type: string, readOnly: true}
+        collectionName: {type: string, readOnly: true}
+        slug: {type: string, description: Made from the name when empty.}
+        name: {type: string}
+        url: {type: string}
+        format: {type: string, enum: [standard, original, slack, discord, teams, ntfy, email]}
+        secret: {type: string, description: Signs each request.}
+        source: {type: string, description: A source's record id. Empty means every source that has a secret.}
+        types: {$ref: "#/components/schemas/Types"}
+        when: {type: string, description: A jq filter over the standard message.}
+        body: {type: string, description: A jq expression whose result is sent in the message's place.}
+        headers: {type: object, nullable: true, additionalProperties: {$ref: "#/components/schemas/Secret"}}
+        max_per_minute: {type: integer}
+        concurrency: {type: integer}
+        in_order: {type: boolean}
+        wait_seconds: {type: integer, description: How long a forward may wait for the model's summary.}
+        start_at: {type: string, description: "When creating, also forward the stored events that arrived since this time."}
+        paused: {type: boolean}
+        created_at: {type: string, readOnly: true}
+        updated_at: {type: string, readOnly: true}
+    Wording:
+      type: object
+      description: A new one needs `source`, `type` and `template`, and is active at once.
+      properties:
+        id: {type: string, readOnly: true}
+        collectionId: {type: string, readOnly: true}
+        collectionName: {type: string, readOnly: true}
+        source: {type: string, description: The source's record id.}
+        type: {type: string, description: "Exact, or ending in `*`."}
+        template: {type: string, example: "Order {number} paid: {total:money}"}
+        state: {type: string, enum: [proposed, active, rejected]}
+        by: {type: string, description: "The model's name, or `admin`."}
+        new_only: {type: boolean, description: Stored events keep their lines.}
+        created_at: {type: string, readOnly: true}
+        updated_at: {type: string, readOnly: true}
+    Expectation:
+      type: object
+      description: A new one needs `types`, `then_types` and `within_minutes`.
+      properties:
+        id: {type: string, readOnly: true}
+        collectionId: {type: string, readOnly: true}
+        collectionName: {type: string, readOnly: true}
+        slug: {type: string, description: Made from the name when empty.}
+        name: {type: string}
+        source: {type: string, description: A source's record id; empty for any.}
+        types: {$ref: "#/components/schemas/Types"}
+        then_source: {type: string, description: A source's record id; empty for any.}
+        then_types: {$ref: "#/components/schemas/Types"}
+        within_minutes: {type: integer}
+        alert: {type: boolean}
+        paused: {type: boolean}
+        created_at: {type: string, readOnly: true}
+        updated_at: {type: string, readOnly: true}
+    User:
+      type: object
+      description: A new one needs `email`, `password` and `passwordConfirm`.
+      properties:
+        id: {type: string, readOnly: true}
+        collectionId: {type: string, readOnly: true}
+        collectionName: {type: string, readOnly: true}
+        email: {type: string}
+        password: {type: string, writeOnly: true}
+        passwordConfirm: {type: string, writeOnly: true}
+        name: {type: string}
+        role: {type: string, enum: [viewer, support]}
+        sources: {type: array, items: {type: string}, description: Record ids of the sources that they see; empty for all.}
+        emailVisibility: {type: boolean}
+        verified: {type: boolean}
+        created: {type: string, readOnly: true}
+        updated: {type: string, readOnly: true}
+
+    EventList:
+      type: object
+      required: [items, page, perPage, totalItems, totalPages]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        page: {type: integer}
+        perPage: {type: integer}
+        totalItems: {type: integer}
+        totalPages: {type: integer}
+    SourceList:
+      type: object
+      required: [items, page, perPage, totalItems, totalPages]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Source"}}
+        page: {type: integer}
+        perPage: {type: integer}
+        totalItems: {type: integer}
+        totalPages: {type: integer}
+    DestinationList:
+      type: object
+      required: [items, page, perPage, totalItems, totalPages]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Destination"}}
+        page: {type: integer}
+        perPage: {type: integer}
+        totalItems: {type: integer}
+        totalPages: {type: integer}
+    WordingList:
+      type: object
+      required: [items, page, perPage, totalItems, totalPages]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Wording"}}
+        page: {type: integer}
+        perPage: {type: integer}
+        totalItems: {type: integer}
+        totalPages: {type: integer}
+    ExpectationList:
+      type: object
+      required: [items, page, perPage, totalItems, totalPages]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Expectation"}}
+        page: {type: integer}
+        perPage: {type: integer}
+        totalItems: {type: integer}
+        totalPages: {type: integer}
+    UserList:
+      type: object
+      required: [items, page, perPage, totalItems, totalPages]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/User"}}
+        page: {type: integer}
+        perPage: {type: integer}
+        totalItems: {type: integer}
+        totalPages: {type: integer}
