@@ -1,0 +1,92 @@
+package hooks
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/tidwall/gjson"
+
+	"onceover/hooks/manifest"
+	"onceover/hooks/store/storetest"
+)
+
+// configured is an empty inbox with its rules for records, and no server.
+type configured struct{ app core.App }
+
+func newConfigured(t testing.TB) configured {
+	in := inbox{app: storetest.New(t).App}
+	in.addRecordRules()
+	return configured{in.app}
+}
+
+func (c configured) call(t *testing.T, route func(*core.RequestEvent) error, body []byte) gjson.Result {
+	admins, err := c.app.FindCachedCollectionByNameOrId(core.CollectionNameSuperusers)
+	if err != nil {
+		t.Fatal(err)
+	}
+	answer := httptest.NewRecorder()
+	e := &core.RequestEvent{App: c.app, Auth: core.NewRecord(admins)}
+	e.Request, e.Response = httptest.NewRequest(http.MethodPost, manifest.Path, bytes.NewReader(body)), answer
+	if err := route(e); err != nil {
+		t.Fatalf("an error that names no line: %v", err)
+	}
+	return gjson.Parse(answer.Body.String())
+}
+
+func (c configured) apply(t *testing.T, text string, dryRun bool) gjson.Result {
+	body, _ := json.Marshal(map[string]any{"yaml": text, "dry_run": dryRun, "variables": map[string]string{
+		"SOURCE_STRIPE_SECRET": "whsec_5ecret", "DESTINATION_APP_SECRET": "app-5ecret", "APP_HOST": "app.example.com"}})
+	return c.call(t, manifest.Routes{}.Apply, body)
+}
+
+func (c configured) export(t *testing.T) string {
+	return c.call(t, manifest.Routes{}.Export, nil).Get("yaml").Str
+}
+
+// FuzzApply holds that any file is either refused at a line, or applied so that
+// neither it nor the inbox's export changes anything more.
+func FuzzApply(f *testing.F) {
+	manual, err := os.ReadFile("../docs/yaml.md")
+	if err != nil {
+		f.Fatal(err)
+	}
+	_, example, _ := strings.Cut(string(manual), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	f.Add(example)
+	f.Add("sources: [{slug: a, preset: custom, name: A, options: {id_paths: [id], dedupe: 10m, secret_keys: pin}, problem_types: a.*, archived: no}]")
+	f.Add("destinations: [{slug: a, url: 'https://a.example.com/x?y', headers: {X-Key: k}, when: .test, body: '{a: 1}', in_order: yes, start_at: 2026-01-01}]")
+	f.Add("wordings: [{source: default, type: A.*, template: '{a} b', new_only: 1}]\nexpectations: [{slug: e, types: a, then_types: b, within_minutes: 5}]")
+	untouched := newConfigured(f)
+
+	f.Fuzz(func(t *testing.T, text string) {
+		before := untouched.export(t)
+		rehearsed := untouched.apply(t, text, true)
+		if untouched.export(t) != before {
+			t.Fatal("a dry run changed something")
+		}
+		if problem := rehearsed.Get("problems.0"); problem.Exists() {
+			if text == example || problem.Get("line").Int() < 1 || problem.Get("message").Str == "" {
+				t.Fatalf("got the problem %s", problem)
+			}
+			return
+		}
+		if !rehearsed.Get("changes").Exists() {
+			return
+		}
+		c := newConfigured(t)
+		if made := c.apply(t, text, false); made.Get("changes").Raw != rehearsed.Get("changes").Raw {
+			t.Fatalf("the dry run gave %s, and applying %s", rehearsed, made)
+		}
+		for _, again := range []string{text, c.export(t)} {
+			if result := c.apply(t, again, false); result.Get("changes").Exists() || result.Get("problems").Exists() {
+				t.Fatalf("got %s from\n%s", result, again)
+			}
+		}
+	})
+}
