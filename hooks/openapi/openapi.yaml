@@ -550,7 +550,7 @@ components:
         created_at: {type: string, readOnly: true, description: When it arrived.}
         happened_at: {type: string, readOnly: true, description: "When the sender says that it happened, or empty."}
         test: {type: boolean, readOnly: true}
-        flag: {type: string, readOnly: true, enum: ["", no_id, unreadable], description: Why it is kept under a hash.}
+        flag: {type: string, readOnly: true, enum: ["", no_id, unreadable, no_batch], description: What was wrong with a request that was kept anyway.}
         removed: {type: string, readOnly: true, enum: ["", pruned, erased], description: Why its body is gone.}
         seq: {type: integer, readOnly: true, description: "Internal, and not shown to everyone. To follow new events, read `/stream`."}
     Source:

@@ -10,27 +10,31 @@ import (
 )
 
 func TestTheManualListsEveryDeclaration(t *testing.T) {
-	const path = "../../docs/senders.md"
-	file, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := string(file)
-	for name, text := range map[string]string{"presets": presetTable(), "retries": retryTable(), "tested": oracleTable(), "unconfirmed": unconfirmedTable()} {
-		section := regexp.MustCompile(`(?s)<!-- generated: ` + name + ` -->.*?<!-- end -->`)
-		if !section.MatchString(want) {
-			t.Fatalf("the manual has no section %q", name)
+	for _, table := range []struct{ page, name, text string }{
+		{"senders.md", "presets", presetTable()},
+		{"outages.md", "retries", retryTable()},
+		{"sender-tests.md", "tested", oracleTable()},
+		{"sender-tests.md", "unconfirmed", unconfirmedTable()},
+	} {
+		path := "../../docs/" + table.page
+		file, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
 		}
-		want = section.ReplaceAllLiteralString(want, "<!-- generated: "+name+" -->\n"+text+"<!-- end -->")
-	}
-	if want == string(file) {
-		return
-	}
-	if os.Getenv("ONCEOVER_TEST_UPDATE") == "" {
-		t.Fatal("docs/senders.md is out of date; run: ONCEOVER_TEST_UPDATE=1 go test ./hooks/preset -run Manual")
-	}
-	if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-		t.Fatal(err)
+		section := regexp.MustCompile(`(?s)<!-- generated: ` + table.name + ` -->.*?<!-- end -->`)
+		if !section.Match(file) {
+			t.Fatalf("docs/%s has no section %q", table.page, table.name)
+		}
+		want := section.ReplaceAllLiteralString(string(file), "<!-- generated: "+table.name+" -->\n"+table.text+"<!-- end -->")
+		if want == string(file) {
+			continue
+		}
+		if os.Getenv("ONCEOVER_TEST_UPDATE") == "" {
+			t.Fatalf("docs/%s is out of date; run: ONCEOVER_TEST_UPDATE=1 go test ./hooks/preset -run Manual", table.page)
+		}
+		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
@@ -71,7 +75,7 @@ func describeCheck(p *Preset) string {
 		}
 	}
 	if p.HasRules() {
-		return "[Your choice](#custom)"
+		return "[Your choice](custom-senders.md)"
 	}
 	return text
 }
