@@ -30,9 +30,12 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	programs := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).BindFunc(token.Require)
 	programs.GET("/stream", events.Events)
 	programs.GET("/stream/original", events.Originals)
-	programs.POST(assistant.Path, assistant.New(assistant.Inbox{Store: in.store, Sources: &in.sources, Stories: in.stories,
-		Summaries: in.summaries, Monitor: in.monitor, PublicURL: in.config.PublicURL, Version: in.version}).Serve)
-	e.Router.GET(assistant.Path, assistant.OnlyPost).Unbind(apis.DefaultActivityLoggerMiddlewareId)
+	tools := assistant.New(assistant.Inbox{Store: in.store, Sources: &in.sources, Stories: in.stories,
+		Summaries: in.summaries, Monitor: in.monitor, PublicURL: in.config.PublicURL, Version: in.version})
+	for _, path := range []string{assistant.Path, assistant.Path + "/{$}"} { // many guides write it with a slash
+		programs.POST(path, tools.Serve)
+		e.Router.GET(path, assistant.OnlyPost).Unbind(apis.DefaultActivityLoggerMiddlewareId)
+	}
 
 	configuration := manifest.Routes{FixedToken: in.config.WebhookToken != ""}
 	e.Router.GET(manifest.Path, configuration.Export).BindFunc(token.Require)

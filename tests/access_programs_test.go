@@ -12,7 +12,7 @@ import (
 var programAccess = map[string]level{
 	"GET /tokens": admins, "POST /tokens": admins, "GET /tokens/{id}/revoke": admins, "POST /tokens/{id}/revoke": admins,
 	"GET /stream": programs, "GET /stream/original": programs, "GET /configuration": programs, "POST /configuration": programs,
-	"POST /mcp": programs, "GET /mcp": anyone, "GET /openapi.json": anyone,
+	"POST /mcp": programs, "GET /mcp": anyone, "POST /mcp/{$}": programs, "GET /mcp/{$}": anyone, "GET /openapi.json": anyone,
 }
 
 // programProbe is a [probe] with a body, which only a token can make if admin is set.
@@ -38,6 +38,7 @@ var programProbes = map[string][]programProbe{
 		toolProbe("get_story", `{"about":"order 5512"}`, "Salary run"), toolProbe("get_story", `{"about":"pay-1"}`, "Salary run"),
 		toolProbe("list_attention", `{"source":"none"}`, "payroll"), toolProbe("get_status", `{}`, "payroll"),
 	},
+	"POST /mcp/{$}": {{path: "/mcp/", body: toolProbe("search_events", `{}`, "").body, shows: "Salary run"}},
 	"POST /configuration": {
 		{path: "/configuration", body: `{"yaml":"sources: []","dry_run":true}`, shows: "payroll", admin: true},
 		{path: "/configuration", body: `{"yaml":"sources: [{slug: payroll, preset: generic, name: Changed}]","dry_run":true}`, shows: `"update"`, admin: true},

@@ -25,6 +25,7 @@ func TestAMistakenCommandNamesTheCauseAndMakesNoDataFolder(t *testing.T) {
 		"superuser add":                  "unknown command",
 		"superuser create a@example.com": "EMAIL PASSWORD",
 		"superuser delete a@example.com": "there is no inbox in pb_data",
+		"send stripe":                    "--to is missing",
 		"check":                          "pb_data:",
 		"export " + inbox:                "give a token",
 		"export " + inbox + " --token t": "no answer from",

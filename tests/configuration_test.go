@@ -84,7 +84,7 @@ func TestAnExportHasNoSecretAndSetsUpAnotherInbox(t *testing.T) {
 		"DESTINATION_APP_SECRET=app-5ecret", "DESTINATION_APP_HEADERS_X_API_KEY=a: #5ecret", `DESTINATION_APP_BODY={routing_key: "pd-5ecret-2"}`,
 		"DESTINATION_TEAM_CHAT_URL=https://chat.example.com/5ecret", "DESTINATION_TEAM_CHAT_SECRET=chat-5ecret"}
 	before = production.rows()
-	production.apply(file, append(variables, "--dry-run"), 0, "+ create source shop", "quiet_minutes: 90", "then_source: shop", "6 changes to make")
+	production.apply(file, append(variables, "--dry-run"), 0, "+ create source shop", "quiet_minutes: 90", "then_source: shop", `then_types: ["order.paid"]`, "6 changes to make")
 	production.Send("/webhook/shop", "{}").Expect(http.StatusNotFound)
 	if production.rows() != before {
 		t.Error("a dry run changed something")

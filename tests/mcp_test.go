@@ -98,6 +98,7 @@ func TestAnAssistantReadsTheInboxThroughMCP(t *testing.T) {
 		t.Errorf("the two pages are %s", got)
 	}
 	c.call("search_events", `{"query":"teapot"}`, `"total":0`, `"events":[]`, "Only what was sent to this inbox since")
+	c.call("search_events", `{"query":"mug","source":null,"limit": null}`, `"total":12`)
 	c.call("search_events", `{"until":"2020-01-01"}`, `"total":0`)
 	c.call("search_events", `{"source":"shpo"}`, "error: ", "default, shop")
 	c.call("search_events", `{"since":"yesterday"}`, "error: since must be a period")
@@ -119,6 +120,14 @@ func TestAnAssistantReadsTheInboxThroughMCP(t *testing.T) {
 	for link, shows := range map[string]string{link.Str: "5512", first.Get("link").Str: "12 matching events", story.Get("stories.0.link").Str: "Order 5512"} {
 		admin.Page(strings.TrimPrefix(link, "http://inbox.example.com"), shows)
 	}
+
+	// A token for one source gets the part of a story, and of the counts, that is its own.
+	limited := connectMCP(t, in, in.NewToken("limited", "read", "--source", "default"))
+	limited.call("get_story", `{"about":`+story.Get("stories.0.link").Raw+`}`, `"event_count":1`)
+	limited.call("get_event", `{"event":"e1"}`, "A mug")
+	limited.call("get_event", `{"event":`+link.Raw+`}`, "error: this token has no such event")
+	limited.call("list_attention", `{}`, `"total":0`)
+	limited.call("get_status", `{}`, `"events_needing_attention":0`)
 
 	// Neither whole bodies nor an admin's scope brings a secret into a prompt.
 	whole := connectMCP(t, in, in.NewToken("whole", "admin"))

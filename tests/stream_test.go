@@ -57,11 +57,13 @@ func TestTheStreamGivesStandardMessagesAndHidesWhatAViewerMayNotSee(t *testing.T
 
 	in.Admin().Submit("/events/" + in.RecordID("h1") + "/erase").Expect(http.StatusOK)
 	expectPage(t, in.Stream(whole, ""), "s1 b1 b2")
-	for query, problem := range map[string]string{"after=12": "not a cursor", "wait=soon": "number of seconds", "wait=NaN": "number of seconds", "limit=0": "from 1 to", "since=ages": "such as 30m"} {
+	for query, problem := range map[string]string{"after=12": "not a cursor", "cursor=" + end: "as after", "wait=soon": "number of seconds", "wait=NaN": "number of seconds", "limit=0": "from 1 to", "since=ages": "such as 30m"} {
 		in.Stream(reader, query).Expect(http.StatusBadRequest, problem)
 	}
 	in.Stream(reader, "source=shpo").Expect(http.StatusNotFound, "default, shop, hr")
 	in.Stream("", "").Expect(http.StatusUnauthorized, "onceover token create")
+	in.Stream("whsec_example", "").Expect(http.StatusUnauthorized, "begins with onceover_")
+	commandExpect(t, nil, []string{"listen", in.URL(), "--token", reader, "--to", in.URL(), "--state", "cursor.json"}, 1, "--source is missing", "default, shop, hr")
 }
 
 func TestReadersMissAndRepeatNothingAcrossAKill(t *testing.T) {

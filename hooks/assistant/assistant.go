@@ -4,9 +4,11 @@ package assistant
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/url"
 	"runtime/debug"
@@ -69,12 +71,25 @@ func New(in Inbox) *Service {
 		"Lists the events that nobody has handled yet and that report a problem or were not followed by what was expected, newest first.")
 	addTool(s, "get_status", "Read the inbox's status", reader.status,
 		"Says whether events are being stored and summarised, and lists the sources with their counts and last delivery.")
+	s.server.AddReceivingMiddleware(withoutNulls)
 	s.handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequest,
 		// That check would refuse a reverse proxy on the same host. A page that rebinds its DNS name has no token.
 		DisableLocalhostProtection: true,
 	})
 	return s
+}
+
+// withoutNulls takes an argument that is null for one that was left out, which is how some models leave one out.
+func withoutNulls(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		var arguments map[string]json.RawMessage
+		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && json.Unmarshal(call.Params.Arguments, &arguments) == nil {
+			maps.DeleteFunc(arguments, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+			call.Params.Arguments, _ = json.Marshal(arguments) // it was JSON a moment ago
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // reader is the inbox as one request may see it.

@@ -111,6 +111,7 @@ var actions = map[string]action{
 	"GET /configuration":         {store.AuditExport, "Exported the configuration"},
 	"POST /configuration":        savesRecords,
 	"POST /mcp":                  changesNothing,
+	"POST /mcp/{$}":              changesNothing,
 	"POST /searches":             ownBusiness,
 	"POST /searches/{id}/delete": ownBusiness,
 	"POST /checklist/hide":       ownBusiness,

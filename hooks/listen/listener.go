@@ -77,6 +77,8 @@ func (l *listener) run(ctx context.Context) error {
 			l.say("%s Going on from there.", refusal.Message)
 			l.state.Cursor = refusal.Next
 			continue
+		case refused && refusal.Status == http.StatusBadRequest && l.slug == "":
+			return fmt.Errorf("--source is missing: %w", err)
 		case errors.Is(err, errSlept):
 			continue
 		case refused && refusal.Lasting(), err != nil && !workedBefore: // which is most likely a mistyped URL

@@ -73,9 +73,13 @@ What the file does not list stays too, unless --prune is given.`,
 		if err != nil {
 			return err
 		}
+		name := args[1]
+		if name == "-" {
+			name = "standard input"
+		}
 		f, failure := parse(text)
 		if failure != nil {
-			return refusal(args[1], *failure)
+			return refusal(name, *failure)
 		}
 		r.YAML, r.Variables = string(text), variables{}
 		for _, entries := range f {
@@ -86,9 +90,9 @@ What the file does not list stays too, unless --prune is given.`,
 			return err
 		}
 		if len(result.Problems) > 0 {
-			return refusal(args[1], result.Problems...)
+			return refusal(name, result.Problems...)
 		}
-		result.print(command.OutOrStdout(), args[1], r.DryRun)
+		result.print(command.OutOrStdout(), name, r.DryRun)
 		return nil
 	}
 	return command

@@ -3,7 +3,6 @@ package manifest
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -219,7 +218,11 @@ func (s setting) shown() string {
 	case s.secret:
 		return hidden
 	case s.value.IsArray():
-		return fmt.Sprintf("%q", s.value.Array())
+		var items []string
+		for _, item := range s.value.Array() {
+			items = append(items, strconv.Quote(item.String()))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
 	}
 	return s.value.String()
 }

@@ -2,9 +2,11 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -73,6 +75,37 @@ func parse(text []byte) (file, *problem) {
 	if len(text) > maxBytes {
 		return nil, problemAt(1, "the file is over 1 MiB; split it, and apply each part")
 	}
+	f, failure := sections(text)
+	if failure != nil {
+		return nil, cmp.Or(slipNear(text, failure.Line), failure)
+	}
+	return f, nil
+}
+
+// slips come with text that was pasted, and YAML's own message does not name them.
+var slips = []struct {
+	line    *regexp.Regexp
+	message string
+}{
+	{regexp.MustCompile(`^[ -]*([\w-]+:)?\x{A0}`), "this line has a non-breaking space, as text from a web page may; type an ordinary space in its place"},
+	{regexp.MustCompile(`^ *\t\s*[^\s#]`), "this line is indented with a tab; indent with spaces"},
+	{regexp.MustCompile("^```"), "this line is a Markdown fence; remove it"},
+}
+
+// slipNear looks at a problem's line and the one before, since YAML may notice a slip one line late.
+func slipNear(text []byte, line int) *problem {
+	lines := bytes.Split(text, []byte("\n"))
+	for n := max(line-1, 1); n <= min(line, len(lines)); n++ {
+		for _, slip := range slips {
+			if slip.line.Match(lines[n-1]) {
+				return &problem{n, slip.message}
+			}
+		}
+	}
+	return nil
+}
+
+func sections(text []byte) (file, *problem) {
 	root, failure := load(text)
 	if failure != nil {
 		return nil, failure
@@ -172,7 +205,7 @@ func syntaxProblem(err error) *problem {
 	if failed.ContextMsg != "" && failed.ContextMark.Line != failed.Mark.Line {
 		within = fmt.Sprintf(" (%s, from line %d)", failed.ContextMsg, failed.ContextMark.Line)
 	}
-	return problemAt(failed.Mark.Line, "this is not valid YAML: %s%s. Indent with spaces, and put quotes around a text that has a colon or begins with a sign", failed.Message, within)
+	return problemAt(failed.Mark.Line, "this is not valid YAML: %s%s. Check the indent, and put quotes around a text that has a colon or begins with a sign", failed.Message, within)
 }
 
 // walker turns nodes into values, and follows aliases.

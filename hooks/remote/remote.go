@@ -31,7 +31,9 @@ func TokenFlag(command *cobra.Command) *string {
 
 // ParseURL reads an address that a person typed. what names it in the error, which does not repeat it.
 func ParseURL(what, text, example string) (*url.URL, error) {
-	text = strings.TrimSpace(text)
+	if text = strings.TrimSpace(text); text == "" {
+		return nil, fmt.Errorf("%s is missing; give one such as %s", what, example)
+	}
 	if strings.HasPrefix(text, "localhost") || strings.HasPrefix(text, "127.0.0.1") {
 		text = "http://" + text
 	}

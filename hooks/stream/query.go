@@ -41,6 +41,10 @@ func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err e
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
 	q.after = cmp.Or(strings.ToLower(get("after")), fromStart)
 	q.reader = forward.Reader{Address: address.String(), WholeBodies: token.WholeBodies(e)}
+	// Ignoring these would begin at the start, and repeat every event without a word.
+	if !values.Has("after") && (values.Has("cursor") || values.Has("next")) {
+		return q, e.BadRequestError("Give the cursor as after, as in /stream?after=CURSOR.", nil)
+	}
 
 	if q.limit, err = strconv.Atoi(cmp.Or(get("limit"), strconv.Itoa(defaultLimit))); err != nil || q.limit < 1 {
 		return q, e.BadRequestError(fmt.Sprintf("The limit must be a whole number from 1 to %d.", maxLimit), nil)
@@ -61,7 +65,8 @@ func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err e
 		return q, err
 	}
 	if len(q.sources) != 1 {
-		return q, e.BadRequestError("Original requests are signed in one sender's scheme, so name one source.", nil)
+		_, known := s.readable(e)
+		return q, e.BadRequestError("Name one source, since each sender signs in its own way. You may read: "+strings.Join(known, ", ")+".", nil)
 	}
 	if q.original = s.inbox.Sources.ByID(q.sources[0]); q.original == nil {
 		return q, e.NotFoundError("The source has just been deleted.", nil)
@@ -82,19 +87,23 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 	return now, fmt.Errorf("since must be a period such as 30m or 1d, a date, or a time such as 2026-03-31T08:00:00Z, and not %q", payload.Line(text, 40))
 }
 
-// sourcesOf returns the sources to read: those named, or else all that the reader may see.
-func (s *Service) sourcesOf(e *core.RequestEvent, slugs []string) (ids []string, err error) {
-	scope := store.ScopeOf(e.Request.Context())
-	var visible, known []string
+// readable returns the sources that a reader may see.
+func (s *Service) readable(e *core.RequestEvent) (ids, slugs []string) {
 	for _, source := range s.inbox.Sources.All() {
-		if scope.Allows(source.ID) {
-			visible, known = append(visible, source.ID), append(known, source.Slug)
+		if store.ScopeOf(e.Request.Context()).Allows(source.ID) {
+			ids, slugs = append(ids, source.ID), append(slugs, source.Slug)
 		}
 	}
+	return ids, slugs
+}
+
+// sourcesOf returns the sources to read: those named, or else all that the reader may see.
+func (s *Service) sourcesOf(e *core.RequestEvent, slugs []string) (ids []string, err error) {
+	visible, known := s.readable(e)
 	if len(visible) == 0 {
 		return nil, e.ForbiddenError("The sources that you may read have all been deleted.", nil)
 	}
-	if len(slugs) == 0 && scope.Limited() {
+	if len(slugs) == 0 && store.ScopeOf(e.Request.Context()).Limited() {
 		return visible, nil
 	}
 	for _, slug := range slugs {

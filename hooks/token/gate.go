@@ -113,6 +113,9 @@ func (g *Gate) Recheck(e *core.RequestEvent) error {
 // Require refuses a guest. An account's own session passes as a token does.
 func Require(e *core.RequestEvent) error {
 	if e.Auth == nil || !e.HasSuperuserAuth() && e.Auth.Collection().Name != records.Viewers {
+		if given := strings.TrimSpace(e.Request.Header.Get("Authorization")); given != "" && !strings.EqualFold(given, "Bearer") {
+			return unauthorized(e, "This is neither a session that is still open nor a token, which begins with "+store.TokenPrefix+". An admin makes one at /tokens, or with onceover token create.")
+		}
 		return unauthorized(e, "Give a token as Authorization: Bearer. An admin makes one at /tokens, or with onceover token create.")
 	}
 	if _, isToken := Of(e); !isToken {
