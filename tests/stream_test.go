@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/relay/relaytest"
 	"onceover/tests/harness"
 )
 
@@ -110,6 +111,25 @@ func TestReadersMissAndRepeatNothingAcrossAKill(t *testing.T) {
 			t.Errorf("reader %d got\n%v\nwant\n%s", i, got[i], want)
 		}
 	}
+}
+
+func TestALateEventFromAnEdgeComesAfterTheCursor(t *testing.T) {
+	t.Parallel()
+	env := "ONCEOVER_NATS_URL=" + relaytest.Start(t).URL()
+	in := harness.Start(t, env)
+	token, edge := in.NewToken("reader", "read"), relayStartEdge(t, env)
+	in.Stop()
+	edge.post(`{"event_id":"earlier"}`).Exactly(relayQueued)
+
+	in.Env = slices.DeleteFunc(in.Env, func(variable string) bool { return variable == env })
+	in.Resume()
+	in.Post(`{"event_id":"later"}`)
+	next := expectPage(t, in.Stream(token, ""), "later")
+	in.Stop()
+	in.Env = append(in.Env, env)
+	in.Resume()
+	expectPage(t, in.Stream(token, "wait=60&after="+next), "earlier")
+	in.ExpectInt(1, `SELECT count(*) FROM events a, events b WHERE a.created_at < b.created_at AND a.seq > b.seq`)
 }
 
 func TestACursorFromBeforeARestoreOrBehindRetentionIsToldSo(t *testing.T) {
