@@ -3,12 +3,13 @@ package hooks
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/pocketbase/pocketbase"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"onceover/hooks/store"
 )
 
 // checkLine refuses flags and arguments that a command does not take. Cobra would
@@ -43,7 +44,7 @@ The ONCEOVER_ variables are described in docs/configuration.md.`
 
 	// A mistyped --dir must not pass for an inbox that has no such admin.
 	inboxIsThere := func(*cobra.Command, []string) error {
-		if _, err := os.Stat(filepath.Join(app.DataDir(), "data.db")); err != nil {
+		if _, err := os.Stat(store.FileIn(app.DataDir())); err != nil {
 			return noInbox(app.DataDir(), err)
 		}
 		return nil

@@ -27,7 +27,7 @@ func openBeside(app core.App) token.Opener {
 				return err
 			}
 		}
-		path, err := filepath.Abs(filepath.Join(dir, "data.db"))
+		path, err := filepath.Abs(store.FileIn(dir))
 		if err == nil {
 			_, err = os.Stat(path)
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/pocketbase/pocketbase"
 	"github.com/spf13/cobra"
@@ -29,7 +28,7 @@ func tryModelCommand(app *pocketbase.PocketBase, config Config) *cobra.Command {
 				return fmt.Errorf("--lines must be from 0 to 100 and --wordings from 0 to %d, and not both 0", summary.TrialTypes)
 			}
 			var saved []store.Setting
-			database := filepath.Join(app.DataDir(), "data.db")
+			database := store.FileIn(app.DataDir())
 			if _, missing := os.Stat(database); missing == nil {
 				if saved, err = store.SettingsOfFile(command.Context(), database); err != nil {
 					return fmt.Errorf("read the settings in %s: %w", app.DataDir(), err)

@@ -148,10 +148,8 @@ func (r *request) encodeAgain(envelope inbound.Envelope) {
 
 // withoutDropped takes out the credentials whose values were never stored.
 func (r *request) withoutDropped() {
-	maps.DeleteFunc(r.header, func(_ string, values []string) bool { return slices.Contains(values, inbound.Dropped) })
-	r.url.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(r.url.RawQuery, "&"), func(pair string) bool {
-		return strings.HasSuffix(pair, inbound.Dropped)
-	}), "&")
+	inbound.RemoveDropped(r.header)
+	r.url.RawQuery = inbound.QueryWithoutDropped(r.url.RawQuery)
 }
 
 // fill returns a batch with only these of its items.

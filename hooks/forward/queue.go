@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"onceover/hooks/clock"
 	"onceover/hooks/store"
 )
 
@@ -27,7 +28,7 @@ func (f *Forwarder) exchange(ctx context.Context) (next time.Time, err error) {
 		if err != nil {
 			return next, fmt.Errorf("read the due forwards: %w", err)
 		}
-		next = earlier(next, due)
+		next = clock.Earliest(next, due)
 	}
 	if len(lanes) > 0 {
 		f.senders.Wake()
@@ -115,7 +116,7 @@ func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 	f.mu.Unlock()
 	next, err := f.store.NextForward(ctx, to.Outbox, now)
 	if early.After(now) {
-		next = earlier(next, early)
+		next = clock.Earliest(next, early)
 	}
 	return next, err
 }

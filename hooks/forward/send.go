@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"onceover/hooks/chat"
+	"onceover/hooks/clock"
 	"onceover/hooks/memory"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
@@ -34,7 +35,7 @@ func (f *Forwarder) claim(context.Context) (_ worker.Task, next time.Time, _ err
 		f.turn = (f.turn + 1) % len(f.lanes)
 		l := f.lanes[f.turn]
 		due, at, ok := l.take(now)
-		if next = earlier(next, at); !ok {
+		if next = clock.Earliest(next, at); !ok {
 			continue
 		}
 		t := &try{lane: l, to: l.to, due: due, probe: l.probing(), started: now}
@@ -46,14 +47,6 @@ func (f *Forwarder) claim(context.Context) (_ worker.Task, next time.Time, _ err
 		}, time.Time{}, nil
 	}
 	return nil, next, nil
-}
-
-// earlier takes the zero time for never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // try is one attempt at one forward, and those that share its request.

@@ -2,11 +2,7 @@
 // store, directly or through the relay. It does no I/O.
 package inbound
 
-import (
-	"net/http"
-	"strings"
-	"time"
-)
+import "time"
 
 // Arrival is one accepted request. It is stored whole or not at all.
 type Arrival struct {
@@ -56,45 +52,4 @@ type Event struct {
 	// Retry is what the sender says about this delivery, such as
 	// "retry 2 (http_timeout)", and is "" for a first one.
 	Retry string `json:"retry,omitempty"`
-}
-
-// Dropped stands in a [Head] for the value of a credential.
-const Dropped = "(dropped)"
-
-// Head is all of a request but its body and its credentials. Release 1 kept only
-// a few headers, so its requests have no Method.
-type Head struct {
-	Method string
-	Query  string // as it was written, without the ?
-	// Headers has a line "Name: value\n" for each value.
-	Headers string
-}
-
-// Header returns the headers in net/http's form.
-func (h Head) Header() http.Header {
-	header := http.Header{}
-	for line := range strings.Lines(h.Headers) {
-		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
-		header.Add(name, value)
-	}
-	return header
-}
-
-// HasDropped reports whether a credential was taken out of the head.
-func (h Head) HasDropped() bool {
-	return strings.Contains(h.Query, Dropped) || strings.Contains(h.Headers, Dropped)
-}
-
-// Append adds the head as text: the method and query on a line, then the headers.
-func (h Head) Append(text []byte) []byte {
-	text = append(append(append(text, h.Method...), ' '), h.Query...)
-	return append(append(text, '\n'), h.Headers...)
-}
-
-// ParseHead undoes [Head.Append].
-func ParseHead(text []byte) (h Head) {
-	first, headers, _ := strings.Cut(string(text), "\n")
-	h.Method, h.Query, _ = strings.Cut(first, " ")
-	h.Headers = headers
-	return h
 }

@@ -13,6 +13,7 @@ import (
 
 	"onceover/hooks/inbound"
 	"onceover/hooks/store"
+	"onceover/hooks/worker"
 )
 
 const (
@@ -47,7 +48,7 @@ type Committer struct {
 	suspended int
 	accepting sync.WaitGroup // requests that are waiting or being written
 
-	wake     chan struct{}
+	wake     worker.Signal
 	stopping atomic.Bool
 	load     load
 	complain rate.Sometimes
@@ -61,7 +62,7 @@ type request struct {
 // NewCommitter returns a committer whose new events wait for the model when
 // withModel is set. It calls stored, which must not block, after each commit.
 func NewCommitter(s *store.Store, withModel bool, stored func()) *Committer {
-	c := &Committer{store: s, stored: stored, wake: make(chan struct{}, 1), complain: rate.Sometimes{Interval: 5 * time.Second}}
+	c := &Committer{store: s, stored: stored, wake: worker.NewSignal(), complain: rate.Sometimes{Interval: 5 * time.Second}}
 	c.UseModel(withModel)
 	return c
 }
@@ -77,7 +78,7 @@ func (c *Committer) Accept(ctx context.Context, arrival *inbound.Arrival) store.
 		c.mu.Lock()
 		c.late = append(c.late, store.LateAnswer{Deliveries: receipt.Deliveries, ReceivedAt: arrival.ReceivedAt, Took: took, HungUp: hungUp})
 		c.mu.Unlock()
-		c.signal()
+		c.wake.Send()
 	}
 	return receipt
 }
@@ -118,15 +119,8 @@ func (c *Committer) enqueue(requests []*request) error {
 	c.accepting.Add(1)
 	c.waiting = append(c.waiting, requests...)
 	c.events += events
-	c.signal()
+	c.wake.Send()
 	return nil
-}
-
-func (c *Committer) signal() {
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
 }
 
 // Suspend refuses new arrivals until resume is called, and returns once those

@@ -169,13 +169,3 @@ func ParseTime(text string) time.Time {
 	}
 	return time.Time{}
 }
-
-// IsDigits reports whether text is one or more ASCII digits.
-func IsDigits(text string) bool {
-	for i := range len(text) {
-		if text[i] < '0' || text[i] > '9' {
-			return false
-		}
-	}
-	return text != ""
-}

@@ -126,17 +126,18 @@ func syntaxError(body []byte, err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
 		offset := min(int(syntax.ByteOffset), len(body))
 		found, _ := utf8.DecodeRune(body[offset:])
-		return fmt.Errorf("the JSON is not valid at %s (unexpected %q); check the double quotes, commas and escapes there", position(body, offset), found)
+		return fmt.Errorf("the JSON is not valid at %s (unexpected %q); check the double quotes, commas and escapes there", Position(body, offset), found)
 	}
 	return fmt.Errorf("the JSON is cut off after %d bytes; send the whole body, with every quote and bracket closed", len(body))
 }
 
 func trailingText(body []byte, offset int) error {
-	return fmt.Errorf("more text follows the JSON at %s; send one object, an array of them, or one on each line", position(body, offset))
+	return fmt.Errorf("more text follows the JSON at %s; send one object, an array of them, or one on each line", Position(body, offset))
 }
 
-func position(body []byte, offset int) string {
-	before := body[:offset]
+// Position words a byte offset for an error message, as in "line 2, column 14".
+func Position(body []byte, offset int) string {
+	before := body[:max(0, min(offset, len(body)))]
 	lineStart := bytes.LastIndexByte(before, '\n') + 1
 	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte{'\n'})+1, utf8.RuneCount(before[lineStart:])+1)
 }

@@ -72,3 +72,23 @@ func ClipWords(text string, size int) string {
 	}
 	return strings.ToValidUTF8(text, "") + "…"
 }
+
+// OnlyDigits returns the ASCII digits of a text, without what stands between them.
+func OnlyDigits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < '0' || r > '9' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// IsDigits reports whether text is one or more ASCII digits.
+func IsDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -47,7 +46,7 @@ func (p *Preset) Sign(r Request, o Options, secret string) (Request, error) {
 		}
 	}
 	r.removeDroppedParameters()
-	maps.DeleteFunc(r.Header, func(_ string, values []string) bool { return slices.Contains(values, inbound.Dropped) })
+	inbound.RemoveDropped(r.Header)
 	if len(r.Body) != size {
 		r.Header.Del("Content-Length")
 	}
@@ -64,11 +63,7 @@ func (p *Preset) CanSign(o Options, secret string) bool {
 
 // removeDroppedParameters must come before a signature over the URL.
 func (r *Request) removeDroppedParameters() {
-	if strings.Contains(r.URL.RawQuery, inbound.Dropped) {
-		r.URL.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(r.URL.RawQuery, "&"), func(pair string) bool {
-			return pair == inbound.Dropped || strings.HasSuffix(pair, "="+inbound.Dropped)
-		}), "&")
-	}
+	r.URL.RawQuery = inbound.QueryWithoutDropped(r.URL.RawQuery)
 }
 
 // setParameter replaces or adds one parameter, and leaves every other byte of the query as it is.

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"onceover/hooks/store"
+	"onceover/hooks/worker"
 )
 
 // linger is the silence that ends a batch.
@@ -128,7 +129,7 @@ func (s *Service) persist(ctx context.Context, step func() error) {
 		if s.setStalled(err); err == nil {
 			return
 		}
-		pause(ctx, checkEvery, nil)
+		worker.Sleep(ctx, checkEvery, nil)
 	}
 }
 

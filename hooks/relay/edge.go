@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"onceover/hooks/intake"
+	"onceover/hooks/worker"
 )
 
 // What an edge tells anyone who asks for its health, so none names an address.
@@ -40,7 +41,7 @@ type Edge struct {
 
 	link *link
 	run  string // names this process in request ids
-	wake signal
+	wake worker.Signal
 
 	requests   atomic.Uint64
 	publishing atomic.Int64
@@ -53,7 +54,7 @@ type Edge struct {
 
 // NewEdge returns an edge that answers 503 until Run has reached the broker.
 func NewEdge(config Config) *Edge {
-	e := &Edge{link: newLink(config, "onceover edge"), run: rand.Text(), wake: newSignal(), complain: rate.Sometimes{Interval: 5 * time.Second}}
+	e := &Edge{link: newLink(config, "onceover edge"), run: rand.Text(), wake: worker.NewSignal(), complain: rate.Sometimes{Interval: 5 * time.Second}}
 	e.problem.Store(new(problemStarting))
 	e.answered.Store(new(time.Now()))
 	return e
@@ -86,8 +87,8 @@ func (e *Edge) Run(ctx context.Context) {
 }
 
 func (e *Edge) connected(conn *nats.Conn) error {
-	defer e.wake.send()
-	_, err := conn.Subscribe(changedSubject, func(*nats.Msg) { e.wake.send() })
+	defer e.wake.Send()
+	_, err := conn.Subscribe(changedSubject, func(*nats.Msg) { e.wake.Send() })
 	return err
 }
 
@@ -95,7 +96,7 @@ func (e *Edge) connected(conn *nats.Conn) error {
 func (e *Edge) watch(ctx context.Context) {
 	var log journal
 	sources := sourcesReader{into: &e.Sources}
-	for pause(ctx, checkEvery, e.wake); ctx.Err() == nil; pause(ctx, checkEvery, e.wake) {
+	for worker.Sleep(ctx, checkEvery, e.wake); ctx.Err() == nil; worker.Sleep(ctx, checkEvery, e.wake) {
 		problem, cause := e.check(ctx, &sources)
 		if ctx.Err() == nil {
 			e.problem.Store(&problem)

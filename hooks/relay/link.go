@@ -61,7 +61,7 @@ func (l *link) run(ctx context.Context, connected func(*nats.Conn) error) {
 		if err := l.hold(ctx, dialer{sockets}, connected); err != nil && ctx.Err() == nil {
 			l.lost(err)
 		}
-		pause(ctx, checkEvery/2, nil)
+		worker.Sleep(ctx, checkEvery/2, nil)
 	}
 }
 
@@ -136,26 +136,6 @@ type socket struct {
 func (s *socket) Close() error {
 	s.release()
 	return s.Conn.Close()
-}
-
-// signal wakes one loop. A wake is kept until the loop next pauses.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-func pause(ctx context.Context, d time.Duration, wake signal) {
-	select {
-	case <-time.After(d):
-	case <-wake:
-	case <-ctx.Done():
-	}
 }
 
 // together runs loops until all have returned.

@@ -15,6 +15,7 @@ import (
 
 	"onceover/hooks/inbound"
 	"onceover/hooks/store"
+	"onceover/hooks/worker"
 )
 
 const (
@@ -113,7 +114,7 @@ func (e *Edge) publish(ctx context.Context, message *nats.Msg) error {
 		if err == nil || streamFull(err) || ctx.Err() != nil || time.Since(*e.answered.Load()) > longOutage {
 			return err
 		}
-		pause(ctx, retryPause, nil)
+		worker.Sleep(ctx, retryPause, nil)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"onceover/hooks/store"
+	"onceover/hooks/worker"
 )
 
 // report is what one source refused at an edge. Reports go straight to the main
@@ -40,7 +41,7 @@ func (e *Edge) reportRefusals(ctx context.Context) {
 	r := reporter{edge: e}
 	for ctx.Err() == nil {
 		r.flush(ctx)
-		pause(ctx, checkEvery/2, nil)
+		worker.Sleep(ctx, checkEvery/2, nil)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeGrace/2)
 	defer cancel()

@@ -10,6 +10,7 @@ import (
 
 	"onceover/hooks/intake"
 	"onceover/hooks/store"
+	"onceover/hooks/worker"
 )
 
 // Service is the main node's end of the relay. It owns the stream and the
@@ -25,8 +26,8 @@ type Service struct {
 	sweeper     sweeper
 	session     session
 	backlog     backlog
-	shortOfRoom bool   // the broker has refused to reserve space; see streamSize
-	changed     signal // wakes supervise
+	shortOfRoom bool          // the broker has refused to reserve space; see streamSize
+	changed     worker.Signal // wakes supervise
 	clockWrong  rate.Sometimes
 
 	mu       sync.Mutex
@@ -39,7 +40,7 @@ type Service struct {
 // NewService returns a service that does nothing until Run.
 func NewService(config Config, s *store.Store, committer *intake.Committer, sources *intake.Sources, refusals *intake.Refusals) *Service {
 	return &Service{config: config, store: s, committer: committer, sources: sources, refusals: refusals,
-		link: newLink(config, "onceover"), sweeper: sweeper{every: sweepEvery}, backlog: backlog{limit: stuckAfter}, changed: newSignal(),
+		link: newLink(config, "onceover"), sweeper: sweeper{every: sweepEvery}, backlog: backlog{limit: stuckAfter}, changed: worker.NewSignal(),
 		clockWrong: rate.Sometimes{Interval: time.Hour}, status: Status{Sentence: "Connecting to the broker."}, reported: map[string]uint64{}}
 }
 
@@ -52,10 +53,10 @@ func (s *Service) Run(ctx context.Context) {
 }
 
 // SourcesChanged has the sources sent to the edges. It never blocks.
-func (s *Service) SourcesChanged() { s.changed.send() }
+func (s *Service) SourcesChanged() { s.changed.Send() }
 
 func (s *Service) connected(conn *nats.Conn) error {
-	defer s.changed.send()
+	defer s.changed.Send()
 	_, err := conn.Subscribe(refusalsSubject, s.takeReport)
 	return err
 }

@@ -7,13 +7,15 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"onceover/hooks/worker"
 )
 
 // supervise creates what is missing in the broker, has it consumed, and notes the status.
 func (s *Service) supervise(ctx context.Context) {
 	defer s.session.stop()
 	var log journal
-	for pause(ctx, checkEvery, s.changed); ctx.Err() == nil; pause(ctx, checkEvery, s.changed) {
+	for worker.Sleep(ctx, checkEvery, s.changed); ctx.Err() == nil; worker.Sleep(ctx, checkEvery, s.changed) {
 		status, problem, cause := s.checkBroker(ctx)
 		if ctx.Err() != nil {
 			return

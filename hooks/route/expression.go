@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/itchyny/gojq"
+
+	"onceover/hooks/payload"
 )
 
 // Expression is a compiled jq expression over the standard message. It sees no
@@ -23,7 +24,7 @@ func Compile(text string) (*Expression, error) {
 	}
 	query, err := gojq.Parse(text)
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
-		return nil, fmt.Errorf("%s: %w", position(text, syntax.Offset-len(syntax.Token)), err)
+		return nil, fmt.Errorf("%s: %w", payload.Position([]byte(text), syntax.Offset-len(syntax.Token)), err)
 	}
 	if err != nil {
 		return nil, err
@@ -32,7 +33,7 @@ func Compile(text string) (*Expression, error) {
 	if err != nil {
 		// These end in a name, such as "function not defined: total/0".
 		name, _, _ := strings.Cut(err.Error()[strings.LastIndex(err.Error(), " ")+1:], "/")
-		return nil, fmt.Errorf("%s: %w", position(text, placeOfName(text, name)), err)
+		return nil, fmt.Errorf("%s: %w", payload.Position([]byte(text), placeOfName(text, name)), err)
 	}
 	return &Expression{code}, nil
 }
@@ -45,12 +46,6 @@ func placeOfName(text, name string) int {
 		}
 	}
 	return 0
-}
-
-func position(text string, offset int) string {
-	before := text[:max(0, min(offset, len(text)))]
-	column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
-	return fmt.Sprintf("line %d, column %d", strings.Count(before, "\n")+1, column)
 }
 
 // Input is a standard message, read for expressions. Its numbers keep their digits.

@@ -3,6 +3,8 @@ package route
 
 import (
 	"strings"
+
+	"onceover/hooks/wording"
 )
 
 // Rule is what a destination takes, as far as that can be told without an event's body.
@@ -47,8 +49,8 @@ func OfType(patterns []string, eventType string) Verdict {
 		pattern, leavesOut := strings.CutPrefix(pattern, "!")
 		switch {
 		case !leavesOut:
-			listed, chosen = true, chosen || matches(pattern, eventType)
-		case matches(pattern, eventType):
+			listed, chosen = true, chosen || wording.Covers(pattern, eventType)
+		case wording.Covers(pattern, eventType):
 			return TypeLeftOut
 		}
 	}
@@ -61,12 +63,4 @@ func OfType(patterns []string, eventType string) Verdict {
 // ChoosesType reports whether a list of types, written as a [Rule]'s is, takes this one.
 func ChoosesType(types []string, eventType string) bool {
 	return Decide(Rule{Types: types}, Event{Type: eventType, Checked: true}) == Forward
-}
-
-// matches ignores letter case. A final * stands for any ending.
-func matches(pattern, eventType string) bool {
-	if start, ok := strings.CutSuffix(pattern, "*"); ok {
-		return strings.HasPrefix(strings.ToLower(eventType), strings.ToLower(start))
-	}
-	return strings.EqualFold(eventType, pattern)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"onceover/hooks/payload"
 )
 
 // expression is an FTS5 query in three versions. Every typed word is quoted in it, so none is read as an operator.
@@ -106,7 +108,7 @@ func (t term) expression(tokens []string, labelled bool) expression {
 			e = only(group("OR", e.exact, amount))
 		}
 	}
-	if digits := onlyDigits(text); typedPhone.MatchString(text) && len(digits) >= minPhoneDigits && len(digits) <= maxPhoneDigits {
+	if digits := payload.OnlyDigits(text); typedPhone.MatchString(text) && len(digits) >= minPhoneDigits && len(digits) <= maxPhoneDigits {
 		return t.asPhone(e, digits)
 	}
 	switch whole := joined(text); {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"onceover/hooks/payload"
 )
 
 // The tokenizer cuts an address, an amount or a phone number into words, which then also match
@@ -194,18 +196,9 @@ func phones(text string, yield func(digits string, world bool)) {
 		written, world := text[start:last], strings.HasSuffix(strings.TrimSuffix(text[:start], "("), "+")
 		isDate := len(written) >= 10 && written[4] == '-' && written[7] == '-'
 		if end = last; digits >= minPhoneDigits && digits <= maxPhoneDigits && !isDate && (world || digits < len(written)) {
-			yield(onlyDigits(written), world || strings.HasPrefix(written, "00"))
+			yield(payload.OnlyDigits(written), world || strings.HasPrefix(written, "00"))
 		}
 	}
-}
-
-func onlyDigits(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, text)
 }
 
 // twoDigitCodes are the countries' calling codes of that length. Apart from 1 and 7, all others have three digits.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"onceover/hooks/payload"
 	"onceover/hooks/wording"
 )
 
@@ -31,7 +32,7 @@ func split(text string) (terms []term) {
 	text = strings.Join(strings.Fields(quotes.Replace(text)), " ")
 	for _, m := range typedTerm.FindAllStringSubmatch(text, 2*maxTokens) {
 		not, phrase, number, word := m[1] != "", m[2], m[3], m[4]
-		switch digits := len(onlyDigits(number)); {
+		switch digits := len(payload.OnlyDigits(number)); {
 		case phrase != "":
 			terms = append(terms, term{phrase, true, not})
 		case digits > 8 && digits <= maxPhoneDigits || digits >= minPhoneDigits && strings.ContainsAny(number[:1], "+(0"):
@@ -147,4 +148,4 @@ func nounOf(terms []term) string {
 	return strings.Join(words, " ")
 }
 
-func isWhole(text string) bool { return onlyDigits(text) == text }
+func isWhole(text string) bool { return payload.OnlyDigits(text) == text }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"strconv"
 	"strings"
 )
@@ -70,11 +69,4 @@ func scanRange(row *sql.Row) (low, high int64, err error) {
 	low, high = -2, -2
 	err = allowNoRow(row.Scan(&low, &high))
 	return low, high, err
-}
-
-func allowNoRow(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	}
-	return err
 }

@@ -45,18 +45,10 @@ func (s *Store) Invitations(ctx context.Context, now time.Time) ([]Invitation, e
 
 // UseInvitation ends an invitation. Of several callers, all but one get ErrNotFound.
 func (s *Store) UseInvitation(token string) error {
-	deleted, err := s.exec(`DELETE FROM invitations WHERE token_hash = ?`, tokenHash(token))
-	if err == nil && deleted == 0 {
-		return ErrNotFound
-	}
-	return err
+	return s.execFound(`DELETE FROM invitations WHERE token_hash = ?`, tokenHash(token))
 }
 
 // WithdrawInvitation ends a person's invitation, and is ErrNotFound if they have none.
 func (s *Store) WithdrawInvitation(email string) error {
-	deleted, err := s.exec(`DELETE FROM invitations WHERE email = ?`, email)
-	if err == nil && deleted == 0 {
-		return ErrNotFound
-	}
-	return err
+	return s.execFound(`DELETE FROM invitations WHERE email = ?`, email)
 }

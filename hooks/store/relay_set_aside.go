@@ -61,11 +61,7 @@ func (s *Store) SettleSetAside(list []SetAside) error {
 
 // DeleteSetAside removes a message for good, or returns ErrNotFound.
 func (s *Store) DeleteSetAside(id int64) error {
-	deleted, err := s.exec(`DELETE FROM set_aside WHERE id = ?`, id)
-	if err == nil && deleted == 0 {
-		return ErrNotFound
-	}
-	return err
+	return s.execFound(`DELETE FROM set_aside WHERE id = ?`, id)
 }
 
 // SetAsideCount returns how many messages are set aside.

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -125,4 +126,17 @@ func (l seqList) Value() (driver.Value, error) {
 	}
 	text, err := json.Marshal([]int64(l))
 	return string(text), err
+}
+
+// textList gives a list as the JSON that decoded scans.
+func textList(list []string) string {
+	text, _ := json.Marshal(list) // strings always encode
+	return string(text)
+}
+
+func allowNoRow(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return err
 }

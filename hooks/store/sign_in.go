@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
 )
 
@@ -20,11 +19,6 @@ type ProviderRules struct {
 	Access
 	// Admins lets a provider sign in an admin.
 	Admins bool
-}
-
-func textList(list []string) string {
-	text, _ := json.Marshal(list) // strings always encode
-	return string(text)
 }
 
 // ProviderRules returns the rules as last saved.

@@ -43,7 +43,7 @@ type Store struct {
 
 // New returns the store of a bootstrapped and migrated app.
 func New(app core.App) *Store {
-	return open(app.ConcurrentDB().(*dbx.DB).DB(), app.NonconcurrentDB().(*dbx.DB).DB(), filepath.Join(app.DataDir(), "data.db"))
+	return open(app.ConcurrentDB().(*dbx.DB).DB(), app.NonconcurrentDB().(*dbx.DB).DB(), FileIn(app.DataDir()))
 }
 
 func open(reader, writer *sql.DB, path string) *Store {
@@ -53,3 +53,17 @@ func open(reader, writer *sql.DB, path string) *Store {
 
 // Dir is the data folder.
 func (s *Store) Dir() string { return filepath.Dir(s.file.path) }
+
+// FileIn returns the path of a data folder's database.
+func FileIn(dir string) string { return filepath.Join(dir, "data.db") }
+
+// OpenBeside opens a data folder's database for a command, while a server may be
+// running on it. Unlike PocketBase's bootstrap, it touches nothing else in the folder.
+func OpenBeside(dir string) (s *Store, closeIt func() error, err error) {
+	path := FileIn(dir)
+	db, err := Connect(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return open(db.DB(), db.DB(), path), db.Close, nil
+}

@@ -98,12 +98,8 @@ func (s *Store) LeaseSummary(seq int64, use Use, now, until time.Time) (SummaryL
 // RenewSummary extends a lease before a further call. ErrNotFound means that it
 // has lapsed, or that the event may no longer be shown to the model.
 func (s *Store) RenewSummary(lease SummaryLease, until time.Time) error {
-	changed, err := s.exec(`UPDATE summary_queue SET due = ?1 WHERE seq = ?2 AND lease = ?3
+	return s.execFound(`UPDATE summary_queue SET due = ?1 WHERE seq = ?2 AND lease = ?3
 		AND EXISTS (SELECT 1 FROM events WHERE seq = ?2 AND `+summarisable+`)`, millis(until), lease.Seq, lease.token)
-	if err == nil && changed == 0 {
-		return ErrNotFound
-	}
-	return err
 }
 
 // SummaryOutcome is what becomes of a leased event.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -75,9 +74,8 @@ func (s *Store) AddToken(t Token) (text string, err error) {
 }
 
 func putToken(tx *sql.Tx, t Token) error {
-	sources, _ := json.Marshal(t.Sources) // texts always encode
 	_, err := tx.Exec(`REPLACE INTO tokens (`+tokenColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		t.ID, t.hash, t.Name, t.Admin, t.Bodies, string(sources), t.CreatedBy,
+		t.ID, t.hash, t.Name, t.Admin, t.Bodies, textList(t.Sources), t.CreatedBy,
 		millis(t.CreatedAt), millis(t.ExpiresAt), millis(t.UsedAt), millis(t.RevokedAt))
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"io"
 	"os"
-	"path/filepath"
 )
 
 // The layout of the write-ahead log, from sqlite.org/fileformat.html.
@@ -20,7 +19,7 @@ const (
 // SQLite stops at the first bad frame of the write-ahead log, and says nothing.
 // Call it before the database is opened.
 func WALIsDamaged(dir string) bool {
-	file, err := os.Open(filepath.Join(dir, "data.db-wal"))
+	file, err := os.Open(FileIn(dir) + "-wal")
 	if err != nil {
 		return false // a clean stop leaves none
 	}

@@ -42,6 +42,15 @@ func (s *Store) exec(query string, args ...any) (changed int64, err error) {
 	return changed, err
 }
 
+// execFound is exec for a statement about one row. It returns ErrNotFound if no row changed.
+func (s *Store) execFound(query string, args ...any) error {
+	changed, err := s.exec(query, args...)
+	if err == nil && changed == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
 // transact takes no context: once begun, a write does not depend on who waits for it.
 func (s *Store) transact(in lane, fn func(tx *sql.Tx) error) (err error) {
 	defer func() { err = s.checkWrite(err) }()

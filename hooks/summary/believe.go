@@ -138,7 +138,7 @@ func (e *evidence) knows(found, mark, line string) bool {
 			slices.ContainsFunc(e.currencies, func(code string) bool { return signFits(mark, code) })
 		return inCurrency && slices.ContainsFunc(readings(found), func(n string) bool { return e.amounts[n] })
 	}
-	if digits := strings.Map(keepDigit, found); len(digits) >= 7 && e.numbers[canonical(digits, "")] && !strings.ContainsAny(found, ".,") ||
+	if digits := payload.OnlyDigits(found); len(digits) >= 7 && e.numbers[canonical(digits, "")] && !strings.ContainsAny(found, ".,") ||
 		len(readings(found)) == 0 && e.holds(found, false) {
 		return true // a phone number, an IP address or a version
 	}

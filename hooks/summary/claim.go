@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"onceover/hooks/clock"
 	"onceover/hooks/model"
 	"onceover/hooks/store"
 	"onceover/hooks/worker"
@@ -64,16 +65,7 @@ func (c *caller) choose(ctx context.Context, now time.Time) (t turn, later time.
 			t = turn{purpose: store.ForOther, seq: seq}
 		}
 	}
-	return t, earliest(due.Later, requestDue, ordinary), nil
-}
-
-func earliest(times ...time.Time) (first time.Time) {
-	for _, t := range times {
-		if first.IsZero() || !t.IsZero() && t.Before(first) {
-			first = t
-		}
-	}
-	return first
+	return t, clock.Earliest(due.Later, requestDue, ordinary), nil
 }
 
 func (s *Service) claim(ctx context.Context) (worker.Task, time.Time, error) {

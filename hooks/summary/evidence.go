@@ -93,7 +93,7 @@ func (e *evidence) addValue(key, value string) {
 		return
 	}
 	if strings.Contains(key, "phone") {
-		e.numbers[canonical(strings.Map(keepDigit, value), "")] = true // its groups of digits are not numbers
+		e.numbers[canonical(payload.OnlyDigits(value), "")] = true // its groups of digits are not numbers
 		return
 	}
 	unsigned := strings.TrimPrefix(strings.TrimSpace(value), "-")
@@ -151,7 +151,7 @@ func (e *evidence) addText(text string) {
 		}
 	}
 	// A phone or card number, however it is spaced.
-	if digits := strings.Map(keepDigit, text); len(digits) >= 7 && len(digits) > len(text)/2 {
+	if digits := payload.OnlyDigits(text); len(digits) >= 7 && len(digits) > len(text)/2 {
 		e.numbers[canonical(digits, "")] = true
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/bojanz/currency"
+
+	"onceover/hooks/payload"
 )
 
 // number matches digits with any of the world's separators between them.
@@ -39,7 +41,7 @@ func readings(text string) (list []string) {
 	}
 	if at := strings.LastIndexAny(text, ".,"); at >= 0 && !strings.Contains(text[:at], text[at:at+1]) {
 		digits, ok := ungrouped(text[:at])
-		if fraction := text[at+1:]; ok && strings.Map(keepDigit, fraction) == fraction {
+		if fraction := text[at+1:]; ok && payload.OnlyDigits(fraction) == fraction {
 			list = append(list, canonical(digits, fraction))
 		}
 	}
@@ -48,18 +50,11 @@ func readings(text string) (list []string) {
 
 // ungrouped joins groups of thousands, also as India writes them.
 func ungrouped(text string) (string, bool) {
-	groups := strings.FieldsFunc(text, func(r rune) bool { return keepDigit(r) < 0 })
+	groups := strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 	last := len(groups) - 1
 	regular := last == 0 || len(groups[0]) <= 3 && len(groups[last]) == 3 &&
 		!slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) < 2 || len(group) > 3 })
 	return strings.Join(groups, ""), regular
-}
-
-func keepDigit(r rune) rune {
-	if r < '0' || r > '9' {
-		return -1
-	}
-	return r
 }
 
 // asciiDigits rewrites the digits of other scripts, which Unicode keeps in runs of ten.

@@ -17,7 +17,8 @@ type Own struct {
 	parsed Template
 }
 
-// Covers reports whether a wording's type stands for an event's.
+// Covers reports whether a pattern stands for an event's type. Letter case is ignored, and a final *
+// stands for any ending.
 func Covers(pattern, eventType string) bool {
 	if start, open := strings.CutSuffix(pattern, "*"); open {
 		return strings.HasPrefix(strings.ToLower(eventType), strings.ToLower(start))

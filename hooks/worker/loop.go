@@ -66,7 +66,7 @@ type Loop struct {
 	job   Job
 	clock *clock.Clock
 	busy  func() bool
-	wake  chan struct{}
+	wake  Signal
 
 	complained time.Time
 }
@@ -74,16 +74,11 @@ type Loop struct {
 // New returns a loop for a job that gives its times by this clock. busy reports
 // whether intake is busy, and may be nil.
 func New(job Job, clock *clock.Clock, busy func() bool) *Loop {
-	return &Loop{job: job, clock: clock, busy: busy, wake: make(chan struct{}, 1)}
+	return &Loop{job: job, clock: clock, busy: busy, wake: NewSignal()}
 }
 
 // Wake makes the loop look for work now. It never blocks.
-func (l *Loop) Wake() {
-	select {
-	case l.wake <- struct{}{}:
-	default:
-	}
-}
+func (l *Loop) Wake() { l.wake.Send() }
 
 // Run works until ctx ends, then waits for the running tasks.
 func (l *Loop) Run(ctx context.Context) {
@@ -106,7 +101,7 @@ func (l *Loop) Run(ctx context.Context) {
 		restUntil = time.Now().Add(min(max(minRest, restRatio*time.Since(started)), maxRest))
 		if task == nil {
 			<-slots
-			sleep(ctx, min(next.Sub(l.clock.Now()), idlePoll), l.wake)
+			Sleep(ctx, min(next.Sub(l.clock.Now()), idlePoll), l.wake)
 			continue
 		}
 		running.Go(func() {
@@ -123,7 +118,7 @@ func (l *Loop) Run(ctx context.Context) {
 // yield waits until the job has rested, or until intake has calmed down.
 func (l *Loop) yield(ctx context.Context, restUntil time.Time) {
 	for l.job.Pace == Yielding && time.Now().Before(restUntil) && ctx.Err() == nil && l.busy != nil && l.busy() {
-		sleep(ctx, min(time.Until(restUntil), calmPoll), nil)
+		Sleep(ctx, min(time.Until(restUntil), calmPoll), nil)
 	}
 }
 
@@ -138,7 +133,7 @@ func (l *Loop) claim(ctx context.Context) (Task, time.Time) {
 			l.complained = time.Now()
 			slog.Error("background work failed", "job", l.job.Name, "error", err)
 		}
-		sleep(ctx, errorPause, nil)
+		Sleep(ctx, errorPause, nil)
 		return nil, l.clock.Now()
 	}
 	if next.IsZero() {
@@ -151,16 +146,6 @@ func (l *Loop) claim(ctx context.Context) (Task, time.Time) {
 func (l *Loop) survive(ctx context.Context) {
 	if cause := recover(); cause != nil {
 		slog.Error("background work panicked", "job", l.job.Name, "cause", cause, "stack", string(debug.Stack()))
-		sleep(ctx, errorPause, nil)
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-wake:
-	case <-ctx.Done():
+		Sleep(ctx, errorPause, nil)
 	}
 }
