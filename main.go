@@ -28,8 +28,9 @@ func main() {
 
 func run() error {
 	config, configErr := hooks.LoadConfig()
-	// With its small heap, a busy inbox would collect garbage dozens of times a second.
-	// The limit takes that room back while large bodies are in flight.
+	// With the default settings and so small a heap, a busy inbox would collect garbage dozens of times a
+	// second. So the heap may grow further between collections, up to a limit that holds while large bodies
+	// are in flight.
 	if configErr == nil && os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(48<<20 + 2*int64(config.MaxBody))

@@ -19,11 +19,11 @@ import (
 	"onceover/hooks/token"
 )
 
-// The marks of a command.
+// The keys of a command's Annotations.
 const (
-	// noDatabase is one for which PocketBase must not create or open a data folder.
+	// noDatabase marks a command for which PocketBase must not create or open a data folder.
 	noDatabase = "no-database"
-	// isClient is one that runs on another machine, and uses none of the server's flags and variables.
+	// isClient marks a command that may run on another machine, and uses none of the server's flags and variables.
 	isClient = "client"
 )
 

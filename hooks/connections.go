@@ -9,15 +9,15 @@ import (
 	"golang.org/x/net/netutil"
 )
 
-// mostConnections take about 100 MB when all are uploading.
+// mostConnections caps the open connections. That many take about 100 MB when all are uploading.
 const mostConnections = 2048
 
 // connectionLimit leaves half of the process's descriptors to the database and the destinations.
 func connectionLimit() int { return int(min(mostConnections, descriptorLimit()/2)) }
 
-// limit sets a server's timeouts, and returns its listener with a cap on
+// limitConnections sets a server's timeouts, and returns its listener with a cap on
 // connections. Past it, a connection waits to be accepted.
-func limit(server *http.Server, listener net.Listener) net.Listener {
+func limitConnections(server *http.Server, listener net.Listener) net.Listener {
 	server.ReadHeaderTimeout, server.IdleTimeout = 15*time.Second, 2*time.Minute
 	server.ReadTimeout, server.WriteTimeout = 5*time.Minute, 5*time.Minute
 	server.MaxHeaderBytes = 64 << 10

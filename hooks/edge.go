@@ -68,7 +68,7 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 	handler := &intake.Handler{Sources: &edge.Sources, Sink: edge, Memory: memory.New(int64(config.MaxBody)),
 		Clock: &clock.Clock{}, Refusals: &edge.Refusals, PublicURL: config.PublicURL, Observe: metrics.Observe}
 	server := &http.Server{Handler: web.StripPrefix(config.PublicURL, handler.Before(routes))}
-	listener = limit(server, listener)
+	listener = limitConnections(server, listener)
 
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

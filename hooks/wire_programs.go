@@ -11,7 +11,7 @@ import (
 	"onceover/hooks/token"
 )
 
-// addPrograms adds tokens, and the routes that are made for them.
+// addPrograms adds access tokens, and the routes that programs use: the stream, MCP, the configuration and OpenAPI.
 func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	gate := &token.Gate{Store: in.store}
 	gate.Used = in.loop(gate.Job()).Wake

@@ -16,7 +16,7 @@ import (
 	"onceover/static"
 )
 
-// addRoutes adds all but /webhook, which stands before the router.
+// addRoutes adds every route except /webhook, which intake serves before a request reaches PocketBase's router.
 func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: apis.DefaultPanicRecoverMiddlewarePriority - 1, Func: upkeep.PrintFailure})
 
@@ -40,7 +40,7 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 		Store: in.store, Sources: &in.sources, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Relay: in.relay,
 		Backups: in.backups, Retention: in.retention, Settings: in.settings, Stories: in.stories, Digests: in.digests,
 		Version: in.version, PublicURL: in.config.PublicURL, TokenFromEnvironment: in.config.WebhookToken != "",
-		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.router.ServeHTTP(w, r) }),
+		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.routes.ServeHTTP(w, r) }),
 	}
 	return site.Mount(e.Router)
 }

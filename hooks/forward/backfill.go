@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// A backfill reads backfillWindow events once fewer of its forwards are waiting. So new
-	// events never queue behind many, and a cancel has few to take back.
+	// A backfill adds backfillWindow events at a time, and only while at most that many of its forwards are
+	// waiting. So new events never queue behind many, and a cancel has few to take back.
 	backfillWindow = 200
 	countedPerStep = 2000
 	// backfillShown is how long a finished backfill stays on its destination's page.
@@ -65,12 +65,12 @@ func (f *Forwarder) Backfills(ctx context.Context, d Destination) ([]store.Backf
 
 // CancelBackfill stops one. A request that is under way still arrives.
 func (f *Forwarder) CancelBackfill(d Destination, again int64) error {
-	return f.takeBack(d.Outbox, func() error { return f.store.CancelBackfill(d.Outbox, again) })
+	return f.withdraw(d.Outbox, func() error { return f.store.CancelBackfill(d.Outbox, again) })
 }
 
 // backfill takes one step of each backfill that is running short of forwards.
 func (f *Forwarder) backfill(ctx context.Context) (worked bool, err error) {
-	backfills, err := f.store.HungryBackfills(ctx, backfillWindow)
+	backfills, err := f.store.BackfillsToAdvance(ctx, backfillWindow)
 	if err != nil || len(backfills) == 0 {
 		return false, err
 	}
@@ -126,7 +126,7 @@ func (f *Forwarder) advance(ctx context.Context, d store.Destination, b store.Ba
 	events = takenBy(d, events)
 	next.Seen += int64(len(events))
 	if b.KeepsIDs() {
-		waiting, err := f.store.OnTheirWay(ctx, d.Outbox, store.Stretch{First: b.Cursor + 1, Last: next.Cursor})
+		waiting, err := f.store.PendingUnderSameID(ctx, d.Outbox, store.Stretch{First: b.Cursor + 1, Last: next.Cursor})
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// threshold is how many failures in a row open the circuit breaker.
-	threshold = 16
+	// breakerThreshold is how many failures in a row open the circuit breaker.
+	breakerThreshold = 16
 	// maxRetryAfter bounds the wait that a destination can ask for.
 	maxRetryAfter = 24 * time.Hour
 )
@@ -27,44 +27,46 @@ var probes = worker.Schedule{1500 * time.Millisecond, 2 * time.Second, 4 * time.
 
 // breaker is a destination's circuit breaker: what its recent answers add up to.
 type breaker struct {
-	standing store.Standing
-	changed  bool           // the standing is not on disk yet
-	pausing  bool           // nor is the pause that a 410 brought
-	recovery store.Recovery // nor is this
-	quiet    time.Time      // no early try is made before this, since Retry-After said so
+	state      store.BreakerState
+	changed    bool           // state is not on disk yet
+	pausing    bool           // a 410 has paused the destination, and that is not on disk yet
+	recovery   store.Recovery // not on disk yet, unless it is zero
+	retryAfter time.Time      // until when the destination asked for quiet; earlyTry respects it
 }
 
 // probing reports whether the breaker is open: one forward at a time is tried, and the rest use no tries.
-func (b *breaker) probing() bool { return b.standing.Streak >= threshold }
+func (b *breaker) probing() bool { return b.state.Streak >= breakerThreshold }
 
-// narrow gives a failing destination fewer requests at once, so that a dead one sees few before the breaker opens.
-func (b *breaker) narrow(concurrency int) int {
-	return max(1, concurrency*(threshold-b.standing.Streak)/threshold)
+// allowedAtOnce gives a failing destination fewer requests at once, so that a dead one sees few before the breaker opens.
+func (b *breaker) allowedAtOnce(concurrency int) int {
+	return max(1, concurrency*(breakerThreshold-b.state.Streak)/breakerThreshold)
 }
 
-// reopen lets everything that waits for the destination go now, on an admin's word that it works.
-func (b *breaker) reopen(now time.Time) {
-	b.standing.Streak, b.standing.ResumeAt, b.changed = 0, time.Time{}, true
+// reset closes the breaker and makes every waiting forward due, because an admin has tested, changed or
+// retried the destination.
+func (b *breaker) reset(now time.Time) {
+	b.state.Streak, b.state.ResumeAt, b.changed = 0, time.Time{}, true
 	b.recovery = store.Recovery{At: now, Asked: true}
 }
 
 // earlyTry returns when a failing destination with nothing due is tried all the same, so that
 // its recovery is noticed. It is the zero time for one that is not failing.
 func (b *breaker) earlyTry() time.Time {
-	s := b.standing
+	s := b.state
 	if s.FailingSince.IsZero() {
 		return time.Time{}
 	}
 	at := s.TriedAt.Add(min(max(time.Minute, s.TriedAt.Sub(s.FailingSince)/10), 10*time.Minute))
-	if b.quiet.After(at) {
-		return b.quiet
+	if b.retryAfter.After(at) {
+		return b.retryAfter
 	}
 	return at
 }
 
+// note updates the breaker with the answer to one try.
 func (b *breaker) note(t *try, now time.Time) {
-	s, got := &b.standing, *t.got
-	s.TriedAt, s.LastAnswer, b.changed, b.quiet = now, got.Text, true, now.Add(got.retryAfter)
+	s, got := &b.state, *t.got
+	s.TriedAt, s.LastAnswer, b.changed, b.retryAfter = now, got.Text, true, now.Add(got.retryAfter)
 	if got.OK() {
 		if b.probing() {
 			slog.Info("a destination works again", "destination", t.to.Title())
@@ -83,42 +85,43 @@ func (b *breaker) note(t *try, now time.Time) {
 		slog.Warn("a destination answered 410 and is disabled", "destination", t.to.Title())
 	}
 	if got.unavailable() {
-		b.rest(now.Add(got.retryAfter))
+		b.waitUntil(now.Add(got.retryAfter))
 	}
 	// An event that is turned down once more says nothing new about the destination.
 	if t.probe || !b.probing() && (t.due.Failures == 0 || got.unavailable()) {
-		if s.Streak++; s.Streak == threshold {
+		if s.Streak++; s.Streak == breakerThreshold {
 			slog.Warn("a destination keeps failing; its forwards wait while it is probed", "destination", t.to.Title(), "answer", got.Text)
 		}
 	}
 	if b.probing() {
-		b.rest(now.Add(probes.After(s.Streak - threshold + 1)))
+		b.waitUntil(now.Add(probes.After(s.Streak - breakerThreshold + 1)))
 	}
 }
 
-// noteTest takes a test's answer into the standing. A failure holds no forward back.
+// noteTest updates the breaker with the answer to an admin's test. A failure holds no forward back.
 func (b *breaker) noteTest(got reply, now time.Time) {
-	s := &b.standing
+	s := &b.state
 	s.TriedAt, s.LastAnswer, b.changed = now, got.Text, true
 	if got.OK() {
 		s.FailingSince = time.Time{}
-		b.reopen(now)
+		b.reset(now)
 	} else if s.FailingSince.IsZero() {
 		s.FailingSince = now
 	}
 }
 
-// resting reports whether nothing may be sent yet. A wait that begins in the future was set by a fast clock, and is void.
-func (b *breaker) resting(now time.Time) bool {
-	if b.standing.TriedAt.After(now.Add(time.Second)) {
-		b.standing.TriedAt, b.standing.ResumeAt, b.quiet, b.changed = now, time.Time{}, time.Time{}, true
+// mustWait reports whether nothing may be sent yet. A wait that begins in the future was set while the
+// clock was ahead, and is dropped.
+func (b *breaker) mustWait(now time.Time) bool {
+	if b.state.TriedAt.After(now.Add(time.Second)) {
+		b.state.TriedAt, b.state.ResumeAt, b.retryAfter, b.changed = now, time.Time{}, time.Time{}, true
 	}
-	return now.Before(b.standing.ResumeAt)
+	return now.Before(b.state.ResumeAt)
 }
 
-func (b *breaker) rest(until time.Time) {
-	if until.After(b.standing.ResumeAt) {
-		b.standing.ResumeAt = until
+func (b *breaker) waitUntil(until time.Time) {
+	if until.After(b.state.ResumeAt) {
+		b.state.ResumeAt = until
 	}
 }
 

@@ -44,7 +44,7 @@ func (f *Forwarder) Destinations(ctx context.Context) ([]Destination, error) {
 	for i, row := range rows {
 		f.mu.Lock()
 		if l := f.lane(row.Outbox); l != nil {
-			row.Standing, row.Paused = l.standing, l.stopped()
+			row.BreakerState, row.Paused = l.state, l.stopped()
 		}
 		f.mu.Unlock()
 		if list[i].Destination = row; row.InOrder && row.MostFailures > 0 {
@@ -85,7 +85,7 @@ func healthOf(d Destination, now time.Time) (Health, string) {
 		return Failing, "Events go in order, and one has failed. The rest wait until you retry or skip it."
 	case d.Holding != nil:
 		return Failing, "Events go in order, so the rest wait while one is tried again. " + d.LastAnswer
-	case d.Streak >= threshold:
+	case d.Streak >= breakerThreshold:
 		return Failing, "It keeps failing, so events wait while one at a time is tried. " + d.LastAnswer
 	case now.Before(d.ResumeAt) && !d.FailingSince.IsZero():
 		return Failing, "It asked for a break, so events wait until then. " + d.LastAnswer
@@ -152,7 +152,7 @@ func (f *Forwarder) Retry(d Destination) error {
 		return fmt.Errorf("retry forwards: %w", err)
 	}
 	f.bulk.Wake()
-	f.change(d.Outbox, func(l *lane) { l.reopen(f.now()) })
+	f.change(d.Outbox, func(l *lane) { l.reset(f.now()) })
 	return nil
 }
 

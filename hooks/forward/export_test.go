@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	Threshold = threshold
+	Threshold = breakerThreshold
 	LargeBody = largeBody
 )
 
@@ -18,14 +18,14 @@ func (f *Forwarder) SetClock(now func() time.Time) { f.now = now }
 // can tell what is not sent.
 func (f *Forwarder) Settle(ctx context.Context) error {
 	for {
-		tidied, err := f.tidy(ctx)
+		tidied, err := f.bulkStep(ctx)
 		if err != nil {
 			return err
 		}
 		if err := f.Route(ctx); err != nil {
 			return err
 		}
-		if _, err := f.exchange(ctx); err != nil {
+		if _, err := f.saveAndRefill(ctx); err != nil {
 			return err
 		}
 		var sent sync.WaitGroup

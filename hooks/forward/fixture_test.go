@@ -57,7 +57,7 @@ func (f *fixture) now() time.Time { return time.UnixMilli(f.clock.Load()) }
 func (f *fixture) restart() {
 	f.loops = nil
 	inbox := forward.Inbox{Sender: f.sender, Mailer: chat.NewMailer(f.db.App), Address: "https://inbox.example",
-		ModelBack: func(context.Context) (time.Time, error) { return f.modelBack, nil }}
+		NextModelCall: func(context.Context) (time.Time, error) { return f.modelBack, nil }}
 	f.Forwarder = forward.New(f.db.Store, f.config, inbox, func(job worker.Job) *worker.Loop {
 		f.loops = append(f.loops, worker.New(job, &f.db.Clock, nil))
 		return f.loops[len(f.loops)-1]

@@ -1,11 +1,9 @@
-// Package forward hands each event on to its destinations: at least once, and
-// every time under the same id.
+// Package forward hands each event on to its destinations: at least once, and every time under the same id.
 //
-// Four loops share the work. The router reads the log and adds forwards. The
-// queue stores results and reads what is due into one lane for each destination.
-// The senders take from the lanes, and never wait for a sync. The fourth does bulk
-// work, such as backfills, in small steps. Nothing in memory needs to outlive the process: a forward
-// is due until its result is on disk.
+// Four loops share the work. The router (router.go) reads the log and adds forwards. The queue (queue.go)
+// stores results, and reads what is due into one lane for each destination. The send loop (send.go) takes
+// from the lanes, and never waits for a sync. The bulk loop does backfills and retries in small steps.
+// Nothing in memory needs to outlive the process: a forward is due until its result is on disk.
 package forward
 
 import (
@@ -43,8 +41,8 @@ type Inbox struct {
 	Sender  func(sourceID string) (Sender, bool)
 	Mailer  *chat.Mailer
 	Address string // of the pages, for links
-	// ModelBack returns a time before which the model writes no summary.
-	ModelBack func(context.Context) (time.Time, error)
+	// NextModelCall returns a time before which the model writes no summary.
+	NextModelCall func(context.Context) (time.Time, error)
 }
 
 // Forwarder sends forwards and tells the pages about them. It is safe for concurrent use.
@@ -54,7 +52,7 @@ type Forwarder struct {
 	client *client
 	now    func() time.Time
 
-	router, queue, senders, bulk *worker.Loop
+	router, queue, sending, bulk *worker.Loop
 	expressions                  expressions
 
 	// syncing orders the exchanges between lanes and the database, so that an
@@ -72,15 +70,15 @@ type Forwarder struct {
 func New(s *store.Store, config Config, inbox Inbox, loop func(worker.Job) *worker.Loop) *Forwarder {
 	f := &Forwarder{store: s, inbox: inbox, client: newClient(config), now: s.Clock.Now}
 	f.router = loop(worker.Step("router", worker.Yielding, f.route))
-	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.exchange))
+	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.saveAndRefill))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
-	f.senders = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim})
-	f.bulk = loop(worker.Step("forward upkeep", worker.Yielding, f.tidy))
+	f.sending = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim})
+	f.bulk = loop(worker.Step("forward upkeep", worker.Yielding, f.bulkStep))
 	return f
 }
 
-// Waiting returns the loops to wake when an event or a summary has been stored.
-func (f *Forwarder) Waiting() []*worker.Loop { return []*worker.Loop{f.router, f.queue} }
+// LogReaders returns the loops to wake when an event or a summary has been stored.
+func (f *Forwarder) LogReaders() []*worker.Loop { return []*worker.Loop{f.router, f.queue} }
 
 // Reload reads the destinations. Call it at the start and after each change to one.
 func (f *Forwarder) Reload() error {
@@ -126,7 +124,7 @@ func (f *Forwarder) lane(outbox int64) *lane {
 	return nil
 }
 
-func (f *Forwarder) tidy(ctx context.Context) (time.Time, error) {
+func (f *Forwarder) bulkStep(ctx context.Context) (time.Time, error) {
 	worked, err := f.store.TidyForwards(ctx)
 	if err == nil && !worked {
 		worked, err = f.backfill(ctx)

@@ -94,7 +94,7 @@ func (f *Forwarder) Forward(ctx context.Context, d Destination, key store.Forwar
 // Skip gives up a forward that is waiting or has failed, so that those behind it go.
 func (f *Forwarder) Skip(forward Forward) error {
 	defer f.bulk.Wake()
-	return f.takeBack(forward.Outbox, func() error { return f.store.SkipForward(forward.Forward) })
+	return f.withdraw(forward.Outbox, func() error { return f.store.SkipForward(forward.Forward) })
 }
 
 // Again forwards an event to any destination under a new id, so that the
@@ -157,7 +157,7 @@ func noteOn(row store.Forward, d Destination, now time.Time) string {
 		return "Waiting for an earlier event, which is failing."
 	case row.Tries == 0 && row.Due.After(now):
 		return "Waiting for the model's summary."
-	case d.Streak >= threshold || d.ResumeAt.After(now):
+	case d.Streak >= breakerThreshold || d.ResumeAt.After(now):
 		return "Waiting until the destination works again."
 	case row.Tries > 0:
 		return "It will be tried again."

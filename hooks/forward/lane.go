@@ -17,14 +17,15 @@ const (
 	timerSlack = 2 * time.Millisecond
 )
 
-// lane is the work in hand for one destination. Lanes share no limit,
-// so a slow destination delays only itself.
+// lane holds in memory the forwards of one destination that are about to be sent. Lanes share no limit, so
+// a slow destination delays only itself.
 type lane struct {
-	to store.Destination // for its settings; the standing here is the newer one
+	to store.Destination // for its settings only; breaker has the current state
 	breaker
 
 	ready []store.DueForward
-	// held has the lead of each request that is ready, being sent, or with a result that is not on disk yet.
+	// held keeps a forward from being read again while it is ready, being sent, or has a result that is not on
+	// disk yet. Its keys are those of [store.ForwardKey.Lead].
 	held    map[store.ForwardKey]bool
 	sending int
 	large   bool      // one of those being sent has a large body
@@ -34,7 +35,7 @@ type lane struct {
 }
 
 func newLane(to store.Destination) *lane {
-	l := &lane{to: to, standing: to.Standing, held: map[store.ForwardKey]bool{}}
+	l := &lane{to: to, state: to.BreakerState, held: map[store.ForwardKey]bool{}}
 	l.nextAt = to.TriedAt.Add(Gap(to))
 	return l
 }
@@ -60,10 +61,10 @@ func Concurrency(to store.Destination) int {
 
 // update applies an admin's change. A resumed or corrected destination is tried at once.
 func (l *lane) update(to store.Destination, now time.Time) {
-	resumed := !to.Paused && (l.to.Paused || l.standing.Gone && !l.pausing)
+	resumed := !to.Paused && (l.to.Paused || l.state.Gone && !l.pausing)
 	if resumed || !sameTarget(l.to, to) {
-		l.standing.Gone, l.pausing = false, false
-		l.reopen(now)
+		l.state.Gone, l.pausing = false, false
+		l.reset(now)
 	}
 	if to.InOrder != l.to.InOrder {
 		l.dropReady()
@@ -78,7 +79,7 @@ func sameTarget(a, b store.Destination) bool {
 	return a.URL == b.URL && a.Secret == b.Secret && a.Format == b.Format && a.Body == b.Body && maps.Equal(a.Headers, b.Headers)
 }
 
-func (l *lane) stopped() bool { return l.to.Paused || l.standing.Gone }
+func (l *lane) stopped() bool { return l.to.Paused || l.state.Gone }
 
 func (l *lane) slow(now time.Time) bool {
 	return now.Before(l.slowUntil) && l.slowUntil.Sub(now) <= slowFor
@@ -103,11 +104,11 @@ func (l *lane) dropReady() {
 
 // take returns the next forward to send, if the destination may get one now. If only its pace says no, at is when to ask again.
 func (l *lane) take(now time.Time) (next store.DueForward, at time.Time, ok bool) {
-	limit := l.narrow(Concurrency(l.to))
+	limit := l.allowedAtOnce(Concurrency(l.to))
 	if l.slow(now) {
 		limit = 1
 	}
-	if len(l.ready) == 0 || l.sending >= limit || l.stopped() || l.resting(now) {
+	if len(l.ready) == 0 || l.sending >= limit || l.stopped() || l.mustWait(now) {
 		return next, at, false
 	}
 	gap := Gap(l.to)
@@ -139,20 +140,20 @@ func (l *lane) free(t *try, now time.Time) {
 	}
 	switch {
 	case t.got == nil && l.sending == 0:
-		l.nextAt = now // nothing left, so the pace owes nothing
+		l.nextAt = now // no request went out, so the next need not wait
 	case chat.Is(t.to.Format):
 		l.keepGap(now)
 	}
 }
 
-// keepGap counts from a request's end, since a service counts from its arrival.
+// keepGap makes a chat service's gap start when a request ended, since the service counts from when it arrived.
 func (l *lane) keepGap(ended time.Time) {
 	if until := ended.Add(chat.Gap(l.to.Format)); until.After(l.nextAt) {
 		l.nextAt = until
 	}
 }
 
-// note takes one try's answer into the destination's standing.
+// note updates the breaker with one try's answer. While it is open, nothing is kept ready.
 func (l *lane) note(t *try, now time.Time) {
 	if l.breaker.note(t, now); l.probing() {
 		l.dropReady()

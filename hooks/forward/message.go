@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"onceover/hooks/chat"
+	"onceover/hooks/payload"
 	"onceover/hooks/redact"
 	"onceover/hooks/store"
 )
@@ -79,4 +81,14 @@ func link(address string, event store.Outgoing) string {
 		return address + "/destinations"
 	}
 	return address + "/events/" + event.ID
+}
+
+// payloadOf returns a body as the standard message's payload.
+func payloadOf(read payload.Body) []byte {
+	// Stray bytes go, since many libraries decode a body before verifying it.
+	text := read.Doc.JSON()
+	if !utf8.Valid(text) {
+		return bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	return text
 }

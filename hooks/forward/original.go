@@ -84,7 +84,7 @@ func (r *request) asSent(stored store.Request, events []store.Outgoing) {
 	}
 	r.body = first.Body.Bytes
 	if stored.Envelope != nil {
-		r.body = fill(stored, events)
+		r.body = batchOf(stored, events)
 		if stored.Envelope.Form() != inbound.Exact {
 			r.encodeAgain(stored.Envelope)
 		}
@@ -152,8 +152,8 @@ func (r *request) withoutDropped() {
 	r.url.RawQuery = inbound.QueryWithoutDropped(r.url.RawQuery)
 }
 
-// fill returns a batch with only these of its items.
-func fill(stored store.Request, events []store.Outgoing) []byte {
+// batchOf returns a batch with only these of its items.
+func batchOf(stored store.Request, events []store.Outgoing) []byte {
 	bodies := make(map[store.Item][]byte, len(events))
 	for _, event := range events {
 		bodies[store.Item{Seq: event.Seq}] = event.Body.Bytes

@@ -170,6 +170,17 @@ func TestTheSendersOwnLibraryAcceptsATryAnHourLate(t *testing.T) {
 	}
 }
 
+func TestOnlyDroppedCredentialsLeaveTheQuery(t *testing.T) {
+	f := newFixture(t)
+	to := newApp(t, trusting)
+	f.front("generic", "", to, fields{})
+	sent := request(`{"event_id":"call"}`, time.Now())
+	sent.URL.RawQuery = "status=call(dropped)&api_key=abc&line=2"
+	f.receive(sent)
+	f.after(0)
+	equal(t, "URL", "/hooks?tenant=7&status=call(dropped)&line=2", to.requests[0].RequestURI)
+}
+
 func TestOnlyACheckedRequestIsSigned(t *testing.T) {
 	f := newFixture(t)
 	to := newApp(t, trusting)

@@ -11,12 +11,11 @@ import (
 	"onceover/hooks/store"
 )
 
-// readAhead is how many forwards of one destination are in hand at most. It
-// also bounds how many a kill can cause to be sent twice.
+// readAhead is the most forwards that one lane holds. It also bounds how many a kill can cause to be sent twice.
 const readAhead = 128
 
-// exchange stores the results so far, fills the lanes, and returns when the next forward is due.
-func (f *Forwarder) exchange(ctx context.Context) (next time.Time, err error) {
+// saveAndRefill stores the results so far, fills the lanes, and returns when the next forward is due.
+func (f *Forwarder) saveAndRefill(ctx context.Context) (next time.Time, err error) {
 	if err := f.save(); err != nil {
 		return next, err
 	}
@@ -31,23 +30,23 @@ func (f *Forwarder) exchange(ctx context.Context) (next time.Time, err error) {
 		next = clock.Earliest(next, due)
 	}
 	if len(lanes) > 0 {
-		f.senders.Wake()
+		f.sending.Wake()
 	}
 	return next, nil
 }
 
-// save writes all waiting results with one sync. If that fails they stay in
-// hand, so that a full disk stops the sending and does not repeat it.
+// save writes all waiting results with one sync. If that fails they stay in their lanes, so that a full
+// disk stops the sending and causes no repeats.
 func (f *Forwarder) save() error {
 	f.syncing.Lock()
 	defer f.syncing.Unlock()
 
 	f.mu.Lock()
 	results := slices.Clone(f.results)
-	var changes []store.StandingChange
+	var changes []store.BreakerChange
 	for _, l := range f.lanes {
 		if l.changed {
-			changes = append(changes, store.StandingChange{Outbox: l.to.Outbox, Standing: l.standing, Pause: l.pausing, Recovery: l.recovery})
+			changes = append(changes, store.BreakerChange{Outbox: l.to.Outbox, BreakerState: l.state, Pause: l.pausing, Recovery: l.recovery})
 		}
 	}
 	f.mu.Unlock()
@@ -74,7 +73,7 @@ func (f *Forwarder) save() error {
 		if l.recovery == change.Recovery {
 			l.recovery = store.Recovery{}
 		}
-		l.changed = l.standing != change.Standing || !l.recovery.At.IsZero()
+		l.changed = l.state != change.BreakerState || !l.recovery.At.IsZero()
 		if change.Pause {
 			l.to.Paused, l.pausing = true, false
 		}
@@ -89,25 +88,26 @@ func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 	defer f.syncing.Unlock()
 	now := f.now()
 	f.mu.Lock()
-	resting, idle, held := l.resting(now), l.stopped(), len(l.held)
-	to, state := l.to, l.breaker
+	resting, idle, held := l.mustWait(now), l.stopped(), len(l.held)
+	to, circuit := l.to, l.breaker
 	f.mu.Unlock()
 	switch {
 	case idle:
 		return time.Time{}, nil
 	case resting:
-		return state.standing.ResumeAt, nil
-	case held > readAhead/2, held > 0 && (state.probing() || to.InOrder):
-		// In order, the next is read once the last result is on disk: a kill can repeat only that one.
+		return circuit.state.ResumeAt, nil
+	case held > readAhead/2, held > 0 && (circuit.probing() || to.InOrder):
+		// For an ordered destination, the next forward is read only once the last result is on disk, so a kill can
+		// repeat only one.
 		return time.Time{}, nil
 	}
 	if err := f.stopAwaitingSummaries(ctx, to, now); err != nil {
 		return time.Time{}, err
 	}
 
-	early := state.earlyTry()
+	early := circuit.earlyTry()
 	mayBeEarly := held == 0 && !early.IsZero() && !now.Before(early)
-	due, err := f.due(ctx, to, state, now, mayBeEarly)
+	due, err := f.due(ctx, to, circuit, now, mayBeEarly)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -122,7 +122,7 @@ func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 }
 
 // due returns the forwards to try now. With none due and mayBeEarly set, it returns one that waits for a retry.
-func (f *Forwarder) due(ctx context.Context, to store.Destination, state breaker, now time.Time, mayBeEarly bool) (due []store.DueForward, err error) {
+func (f *Forwarder) due(ctx context.Context, to store.Destination, circuit breaker, now time.Time, mayBeEarly bool) (due []store.DueForward, err error) {
 	if to.InOrder {
 		head, err := f.store.Head(ctx, to.Outbox)
 		if errors.Is(err, store.ErrNotFound) || head.Failed || head.Due.After(now) && (!mayBeEarly || head.Failures == 0) {
@@ -131,17 +131,17 @@ func (f *Forwarder) due(ctx context.Context, to store.Destination, state breaker
 		return []store.DueForward{head.DueForward}, err
 	}
 	limit := readAhead
-	if state.probing() {
+	if circuit.probing() {
 		// Probes take the backlog's two ends in turn, so that a run of events which
 		// the destination turns down cannot make it look dead for good.
 		limit = 1
-		due, err = f.store.DueAtEnd(ctx, to.Outbox, now, (state.standing.Streak-threshold)%2 == 1)
+		due, err = f.store.DueAtEnd(ctx, to.Outbox, now, (circuit.state.Streak-breakerThreshold)%2 == 1)
 	}
 	if err == nil && len(due) == 0 {
 		due, err = f.store.DueForwards(ctx, to.Outbox, now, limit)
 	}
 	if err == nil && len(due) == 0 && mayBeEarly {
-		return f.store.LongestRested(ctx, to.Outbox)
+		return f.store.LeastRecentlyTried(ctx, to.Outbox)
 	}
 	return due, err
 }
@@ -151,7 +151,7 @@ func (f *Forwarder) stopAwaitingSummaries(ctx context.Context, to store.Destinat
 	if to.Wait == 0 {
 		return nil
 	}
-	back, err := f.inbox.ModelBack(ctx)
+	back, err := f.inbox.NextModelCall(ctx)
 	if err != nil || !back.After(now) {
 		return err
 	}
@@ -162,8 +162,8 @@ func (f *Forwarder) stopAwaitingSummaries(ctx context.Context, to store.Destinat
 	return err
 }
 
-// takeBack makes a change that ends some waiting forwards, and has the lane read again what is left.
-func (f *Forwarder) takeBack(outbox int64, change func() error) error {
+// withdraw makes a change that ends some waiting forwards, and has the lane read again what is left.
+func (f *Forwarder) withdraw(outbox int64, change func() error) error {
 	f.syncing.Lock()
 	defer f.syncing.Unlock()
 	defer f.change(outbox, (*lane).dropReady)

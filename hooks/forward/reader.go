@@ -16,8 +16,8 @@ import (
 	"onceover/hooks/store"
 )
 
-// pulled stands for the destination in the id of a request that a reader pulls.
-const pulled = "stream"
+// streamDestination takes the place of a destination's id when the id of a pulled request is made.
+const streamDestination = "stream"
 
 // Reader is a program that pulls events, in the formats that destinations get.
 type Reader struct {
@@ -64,7 +64,7 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 	}
 	var r request
 	r.asSent(stored, events)
-	r.header.Set(route.IDHeader, webhookID(first.Event, pulled, 0))
+	r.header.Set(route.IDHeader, webhookID(first.Event, streamDestination, 0))
 	o := &Original{Method: r.method, Query: stored.Query, Header: r.header, Body: r.body, Checked: first.Body.Checked}
 
 	if !reader.WholeBodies {

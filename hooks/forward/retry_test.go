@@ -224,7 +224,7 @@ func TestDestinationsThatHangOnLargeBodiesHoldUpNoOther(t *testing.T) {
 	harness.Eventually(t, "they hang", func() bool { return hanging.Load() == 5 })
 	id, _ := f.add(nil)
 	f.event("e2", large)
-	f.Waiting()[1].Wake()
+	f.LogReaders()[1].Wake()
 	harness.Eventually(t, "the working one has its event", func() bool { return f.destination(id).Delivered == 1 })
 	equal(t, "hanging requests", 5, hanging.Load())
 }

@@ -15,8 +15,9 @@ const (
 	// One step adds about routedPerStep forwards, which holds the writer for about 10 ms.
 	routedPerStep = 1000
 	leastWindow   = 10
-	// A filter gets filterTime for a window of at most filteredPerStep events. One that needs
-	// more is left to its lane for slowFor, where it holds up no other destination.
+	// The router gives a destination's jq filter filterTime for at most filteredPerStep events. If that is not
+	// enough, then for slowFor the events become undecided forwards, which the destination's own lane filters.
+	// So a slow filter holds up no other destination.
 	filteredPerStep = 100
 	filterTime      = 100 * time.Millisecond
 	slowFor         = 10 * time.Second
@@ -111,6 +112,7 @@ func (f *Forwarder) choose(ctx context.Context, d store.Destination, events []st
 		}
 		if d.When != "" {
 			passes, decided := false, false
+			// The lane runs the filter instead if it is slow, the body is large, or it may read a summary that is still to come.
 			if !slow && event.Size <= largeBody && (d.Wait == 0 || !event.AwaitsSummary || !strings.Contains(d.When, "summary")) {
 				passes, err = f.passes(filtering, d, event.Seq)
 				decided, slow = err == nil, filtering.Err() != nil && f.filtersSlowly(d.Outbox, true)
@@ -148,7 +150,7 @@ func (f *Forwarder) passes(ctx context.Context, d store.Destination, seq int64) 
 	return f.expressions.passes(ctx, d.When, message)
 }
 
-// filtersSlowly reports whether a destination's filter has lately used up its time, as it has just now if again is set.
+// filtersSlowly reports whether a destination's filter has lately run out of time. Pass again when it has just done so.
 func (f *Forwarder) filtersSlowly(outbox int64, again bool) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -18,7 +18,8 @@ const (
 	largeBody = 256 << 10
 	// stopGrace lets a request under way finish when the process stops.
 	stopGrace = time.Second
-	// readPause keeps a forward that cannot be read from spinning, and an endless expression from taking a core.
+	// readPause is how long a lane waits after an event could not be read or an expression ran out of time, so
+	// that neither spins.
 	readPause = 2 * time.Second
 )
 
@@ -26,7 +27,8 @@ func isLarge(to store.Destination, due store.DueForward) bool {
 	return due.Size > largeBody && (due.Undecided || !chat.Is(to.Format))
 }
 
-// claim serves the lanes in turn. The queue wakes it when one has more.
+// claim returns the task of sending the next forward, taking the lanes in turn. The queue wakes its loop
+// when one has more.
 func (f *Forwarder) claim(context.Context) (_ worker.Task, next time.Time, _ error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -86,7 +88,7 @@ func (f *Forwarder) send(ctx context.Context, t *try) error {
 
 // prepare reads the try's events, runs the filter on those that it has not judged, and makes the request.
 func (f *Forwarder) prepare(ctx context.Context, t *try) (r request, err error) {
-	items, err := f.store.Sharing(ctx, t.due)
+	items, err := f.store.InSameRequest(ctx, t.due)
 	if err == nil {
 		err = f.holdBatch(ctx, items)
 	}
@@ -183,7 +185,7 @@ func (f *Forwarder) finish(t *try) {
 		}
 	case !t.empty:
 		delete(l.held, t.due.Lead(t.due.Batch))
-		l.rest(now.Add(readPause))
+		l.waitUntil(now.Add(readPause))
 		return
 	}
 	result.Filtered = t.filtered

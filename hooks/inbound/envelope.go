@@ -33,7 +33,7 @@ const (
 // Form returns the form of what [Envelope.Fill] gives.
 func (e Envelope) Form() Form {
 	if len(e) > 0 && Form(e[0]) <= Decoded {
-		return Form(e[0]) // A mark, with which JSON Lines begin, is Exact's number.
+		return Form(e[0]) // JSON Lines begin with a mark, whose 0 rightly reads as Exact
 	}
 	return Exact
 }

@@ -15,10 +15,10 @@ type Arrival struct {
 	Events   []Event
 
 	Checked        bool   // it passed a signature or token check, which an open source does not make
-	PreviousSecret bool   // that was with the secret that is being rotated out
+	PreviousSecret bool   // it passed with the secret that is being rotated out
 	ReplayedBy     string // the admin who sent it again; empty for a sender
 	RequestID      string // set by an edge; an arrival that was stored before changes nothing
-	HeldID         int64  // the held request that it was, which storing it deletes; if that is gone, it changes nothing
+	HeldID         int64  // set when a held request is checked again; storing deletes that, or does nothing if it is gone
 
 	// Window is how long a repeat of an id counts as a duplicate: 0 for ever, or NoDuplicates.
 	Window time.Duration
@@ -32,7 +32,8 @@ const NoDuplicates time.Duration = -1
 type Event struct {
 	// ID is at most 512 bytes of valid UTF-8 without NUL, to be compared exactly.
 	ID string `json:"event_id"`
-	// FormerID is the hash that release 1 gave these bytes, where that is not ID. An event under it is this one.
+	// FormerID is the id that release 1 would have given this event, where that differs from ID. If an event
+	// is stored under it, this one is its duplicate.
 	FormerID string `json:"former_id,omitempty"`
 	// Type is one short line, and may be empty.
 	Type string `json:"type,omitempty"`

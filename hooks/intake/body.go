@@ -17,12 +17,12 @@ const (
 	// MaxBody is the largest body that may be allowed, which is GitHub's own maximum.
 	MaxBody = 25 << 20
 
-	// freeBytes of each body are outside the budget. They cost about what the
-	// connection does, and so no flood of uploads can refuse an ordinary event.
+	// The first freeBytes of each body do not count against the memory budget, so a flood of large uploads
+	// cannot get an ordinary event refused. They cost about what the connection itself does.
 	freeBytes = 32 << 10
 
-	// An upload may pause for stallTimeout, and fall that far behind minRate, in
-	// bytes a second. A stalled or trickling one then gives its bytes back.
+	// An upload is cut off if it pauses for stallTimeout, or falls that far behind minRate, in bytes a second.
+	// So a stalled or trickling one cannot keep its share of the memory budget.
 	stallTimeout = 30 * time.Second
 	minRate      = 128 << 10
 	// maxDiscarded is how much of a refused body is read so that its answer arrives.

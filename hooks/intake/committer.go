@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// A group ends past either size, so that small events never wait for many large ones.
+	// A group is the requests of one commit. It ends past either size, so that small events never wait for many large ones.
 	maxGroupBytes  = 8 << 20
 	maxGroupEvents = 10_000
 	// maxWaiting bounds the requests behind a stalled disk; more are answered 503.
@@ -33,9 +33,9 @@ var (
 	errBacklog   = errors.New("too many requests are waiting for the disk")
 )
 
-// Committer is the one writer of events. It takes whatever is waiting, with no
-// timer, and stores it with one sync: alone, a request waits for nobody, and
-// under load the cost of the sync is shared.
+// Committer is the one writer of events. It takes whatever requests are waiting, with no timer, and stores
+// them with one sync (a group commit). A lone request waits for nobody, and under load many share the cost
+// of the sync.
 type Committer struct {
 	store     *store.Store
 	withModel atomic.Bool
@@ -167,6 +167,7 @@ func (c *Committer) Run(ctx context.Context) {
 	}
 }
 
+// drain commits group after group, until nothing is waiting.
 func (c *Committer) drain() {
 	for {
 		runtime.Gosched() // on one core, requests that are ready would otherwise each get a commit of their own
@@ -185,6 +186,7 @@ func (c *Committer) drain() {
 	}
 }
 
+// take removes the next group from the queue, with the slow answers that are still to be recorded.
 func (c *Committer) take() (group []*request, late []store.LateAnswer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -203,6 +205,7 @@ func (c *Committer) take() (group []*request, late []store.LateAnswer) {
 	return group, late
 }
 
+// commit stores a group, and hands each waiting request its receipt.
 func (c *Committer) commit(group []*request) {
 	arrivals := make([]*store.Packed, len(group))
 	for i, r := range group {

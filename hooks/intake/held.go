@@ -23,8 +23,9 @@ const (
 	recountGap = 10 * time.Second
 )
 
-// Holder keeps refused requests, so that they can be checked again. A refusal
-// only joins a queue in memory; it is sealed, compressed and saved in the background.
+// Holder keeps refused requests, so that an admin can check them again after fixing a source. A refusal
+// only joins a queue in memory. A background job replaces its credentials by hashes (see seals),
+// compresses it and saves it.
 type Holder struct {
 	// Added, when set, is called when there is something to save. It must not block.
 	Added func()
@@ -66,7 +67,7 @@ func (h *Holder) offer(r refusedRequest, diskLow bool) {
 		h.unheld[r.source.ID] = r.refusal.At
 	} else {
 		r.request.Body = slices.Clone(r.request.Body) // its buffer may be far larger
-		h.room.add(r.share, use{1, r.weight})
+		h.room.add(r.share, usage{1, r.weight})
 		h.queue, h.queuedBytes = append(h.queue, r), h.queuedBytes+r.weight
 	}
 	h.mu.Unlock()
@@ -137,12 +138,12 @@ func (h *Holder) recount(ctx context.Context) error {
 	}
 	counted := room{}
 	for _, u := range uses {
-		counted.add(u.HeldShare, use{u.Requests, u.Bytes})
+		counted.add(u.HeldShare, usage{u.Requests, u.Bytes})
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, r := range h.queue {
-		counted.add(r.share, use{1, r.weight})
+		counted.add(r.share, usage{1, r.weight})
 	}
 	h.room = counted
 	return nil

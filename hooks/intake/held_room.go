@@ -21,37 +21,39 @@ const (
 	heldInAll, heldBytesInAll         = 10_000, 64 << 20
 )
 
-type use struct{ requests, bytes int64 }
+// usage is an amount of held requests.
+type usage struct{ requests, bytes int64 }
 
 // within reports whether u takes at most a fraction of a limit.
-func (u use) within(limit use, fraction float64) bool {
+func (u usage) within(limit usage, fraction float64) bool {
 	return float64(u.requests) <= fraction*float64(limit.requests) && float64(u.bytes) <= fraction*float64(limit.bytes)
 }
 
-// room counts what is held: in all, and by source, peer and shape. Nothing is
-// ever pushed out, so a flood cannot take away a real sender's request. The
-// shares leave room for those that the sender has yet to send.
-type room map[store.HeldShare]use
+// room counts the held requests at four levels: in all, by source, by peer (the client's network) and by
+// shape (see shareOf). Each level has a limit. Nothing is ever evicted, so a flood cannot push out a real
+// sender's request, and the narrower limits keep one flood from filling a source's whole allowance.
+type room map[store.HeldShare]usage
 
-// levelsOf returns the keys that a share counts under, from the widest. No hash is 0.
+// levelsOf returns the four keys that a request counts under, from the widest. A zero field means "any",
+// which is why shareOf never gives a hash of 0.
 func levelsOf(s store.HeldShare) [4]store.HeldShare {
 	return [4]store.HeldShare{{}, {SourceID: s.SourceID}, {SourceID: s.SourceID, Peer: s.Peer}, s}
 }
 
-func (r room) add(share store.HeldShare, more use) {
+func (r room) add(share store.HeldShare, more usage) {
 	for _, key := range levelsOf(share) {
-		r[key] = use{r[key].requests + more.requests, r[key].bytes + more.bytes}
+		r[key] = usage{r[key].requests + more.requests, r[key].bytes + more.bytes}
 	}
 }
 
 // fits reports whether there is room for one more request.
 func (r room) fits(share store.HeldShare, bytes int64) bool {
-	var after [4]use
+	var after [4]usage
 	for i, key := range levelsOf(share) {
-		after[i] = use{r[key].requests + 1, r[key].bytes + bytes}
+		after[i] = usage{r[key].requests + 1, r[key].bytes + bytes}
 	}
 	all, source, peer, shape := after[0], after[1], after[2], after[3]
-	inAll, perSource := use{heldInAll, heldBytesInAll}, use{heldPerSource, heldBytesPerSource}
+	inAll, perSource := usage{heldInAll, heldBytesInAll}, usage{heldPerSource, heldBytesPerSource}
 	// The last quarter of the whole is for sources that hold little.
 	return all.within(inAll, 1) && (all.within(inAll, 0.75) || source.within(perSource, 0.1)) &&
 		source.within(perSource, 1) && peer.within(perSource, 0.75) && shape.within(perSource, 0.5)

@@ -95,7 +95,7 @@ func (r refusedRequest) sealed() store.HeldRequest {
 		URL: address.String(), Head: head, Seals: encoded, Body: request.Body, Share: r.share, Weight: r.weight}
 }
 
-// mark holds the salt, so that no sender can have written it.
+// mark is what stands in a held body in place of its token. It holds the salt, so that no sender can have written it.
 func (s *seals) mark() []byte { return []byte("dropped-" + string(s.Salt)) }
 
 // sealBody returns a copy of the body with a mark in place of the token at a path.
@@ -112,8 +112,9 @@ func (s *seals) sealBody(request preset.Request, path string) []byte {
 	return request.Body
 }
 
-// isEvidence reports whether the source's rules say that a header holds a
-// signature, its time or a part of the id. None can be made again from a secret.
+// isEvidence reports whether a header must be kept although it looks like a credential: the source's rules
+// say that it holds a signature, its time or a part of the id, and none of those can be rebuilt from a
+// secret.
 func isEvidence(settings preset.Settings, name, value string) bool {
 	if scheme, _, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Basic") ||
 		slices.ContainsFunc(settings.Secrets, func(secret string) bool { return strings.Contains(value, secret) }) {

@@ -66,7 +66,7 @@ func TestTheRoomIsSharedAndBounded(t *testing.T) {
 	r := room{}
 	fill := func(source string, peer, shape int64) (held int) {
 		for share := (store.HeldShare{SourceID: source, Peer: peer, Shape: shape}); r.fits(share, 100); held++ {
-			r.add(share, use{1, 100})
+			r.add(share, usage{1, 100})
 		}
 		return held
 	}

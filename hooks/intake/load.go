@@ -7,9 +7,9 @@ import (
 
 const (
 	loadWindow = 100 * time.Millisecond
-	// Intake is busy while its statements take more than one part in busyShare of
-	// the time. Waits do not count: a slow sync, or a turn behind other work,
-	// leaves the processor free, and yielding would gain senders nothing.
+	// Intake is busy while its SQL statements take more than 1/busyShare of the time. Waiting for the disk or
+	// for the writer does not count: it leaves the processor free, so resting the background work would gain
+	// senders nothing.
 	busyShare = 8
 )
 

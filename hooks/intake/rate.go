@@ -11,7 +11,8 @@ import (
 	"onceover/hooks/preset"
 )
 
-// limiterOf returns nil for a source with no limit, and keeps the one that it had while its limit stays the same.
+// limiterOf returns nil for a source with no rate limit. While the limit stays the same it reuses the
+// limiter from before a reload, so that saving a source does not reset its count.
 func limiterOf(perMinute int, before *Source) *rate.Limiter {
 	switch {
 	case perMinute == 0:

@@ -14,10 +14,10 @@ import (
 // the signature step, since a stored timestamp has long expired.
 func (h *Handler) SendAgain(ctx context.Context, event store.Event, body store.Body, admin string) Answer {
 	source := h.Sources.ByID(event.SourceID)
-	if refusal := closed(source, event.SourceID); refusal != nil {
+	if refusal := refuseIfClosed(source, event.SourceID); refusal != nil {
 		return refused(refusal)
 	}
-	return h.accept(ctx, source, &inbound.Arrival{
+	return h.storeAndAnswer(ctx, source, &inbound.Arrival{
 		SourceID:    source.ID,
 		ReceivedAt:  h.Clock.Now(),
 		ContentType: body.ContentType,
@@ -32,7 +32,7 @@ func (h *Handler) SendAgain(ctx context.Context, event store.Event, body store.B
 // It can reach no other source, so it never forges a signed sender's event.
 func (h *Handler) SendTyped(ctx context.Context, payload []byte, admin string) Answer {
 	source := h.Sources.BySlug(store.DefaultSlug)
-	if refusal := closed(source, store.DefaultSlug); refusal != nil {
+	if refusal := refuseIfClosed(source, store.DefaultSlug); refusal != nil {
 		return refused(refusal)
 	}
 	header := http.Header{"Content-Type": {"application/json"}}
@@ -47,7 +47,7 @@ func (h *Handler) SendTyped(ctx context.Context, payload []byte, admin string) A
 	return answer
 }
 
-func closed(source *Source, name string) *preset.Refusal {
+func refuseIfClosed(source *Source, name string) *preset.Refusal {
 	switch {
 	case source == nil:
 		return unknownSource(name)

@@ -8,15 +8,15 @@ import (
 )
 
 const (
-	// Large is the size from which a stored body needs a turn, and an arriving one leaves room for others.
+	// Large is the size above which stored bodies are read one at a time, and arriving ones cannot use the spare room.
 	Large = 1 << 20
 	// spare is the part of the budget that large bodies cannot take.
 	spare = 8 * Large
 )
 
-// Budget has room for two of the largest bodies: senders may use all of it, and
-// the readers of stored bodies, who take turns, half. A body takes about three
-// times its size on its way through the database.
+// Budget has room for two bodies of the largest size. Arriving requests may use all of it. Readers of
+// large stored bodies go one at a time, and use at most half. A body takes about three times its size on
+// its way through the database.
 type Budget struct {
 	maxBody int64
 	held    atomic.Int64
@@ -87,7 +87,7 @@ func (b *Budget) Hold(ctx context.Context, size int64) error {
 			return ctx.Err()
 		}
 	}
-	// It may have been stored under a higher limit, and must still leave a sender its half.
+	// The body may have been stored under a higher limit. Count at most maxBody, so that half is left for senders.
 	more := min(size, b.maxBody-s.held)
 	s.held += more
 	b.held.Add(more)

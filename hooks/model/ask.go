@@ -32,8 +32,9 @@ type Reading struct {
 	Objection string
 }
 
-// Ask calls the model until its reply is not one that a changed request could get
-// round. admit runs before each call, and may block or refuse it.
+// Ask calls the model, and calls again while a changed request might do better: with a shorter prompt,
+// other parameters, or an objection to its answer. admit runs before each call, and may block or refuse
+// it.
 func (c *Client) Ask(ctx context.Context, prompt Prompt, admit func(context.Context) error) (Reply, []store.Try) {
 	var tries []store.Try
 	var last Reply

@@ -41,18 +41,20 @@ type Share int
 
 // The shares.
 const (
-	// Whole is for what a person waits for, and for problems.
+	// Whole is all of the calls. It is for what a person waits for, and for problems.
 	Whole Share = iota
-	// Most leaves a tenth, so that a sender with endless types cannot take every call.
+	// Most is for wordings. It leaves a tenth, so that a sender with endless types cannot take every call.
 	Most
-	// Ordinary leaves the calls that are kept for the other two, until shortly before the day ends.
+	// Ordinary is for every other event. It leaves the reserved calls (see [Budget.Kept]) until shortly before
+	// the day ends.
 	Ordinary
 )
 
-// keptUntil is how long before the day's end the kept calls are given to any work.
+// keptUntil is how long before the day's end the reserved calls are given to any work.
 const keptUntil = 30 * time.Minute
 
-// Kept returns how many of a day's calls ordinary work leaves: half of a small budget, and a tenth of a large one.
+// Kept returns how many of a day's calls are reserved, so that ordinary events cannot use them: half of a
+// small budget, and a tenth of a large one.
 func (b *Budget) Kept() int64 { return min(b.perDay/2, max(25, b.perDay/10)) }
 
 // Opens returns when a share next has a call, on a day with this use. It is zero if it has one now.
@@ -135,7 +137,7 @@ func (b *Budget) Settle(use store.Use, tries []store.Try) (paid int) {
 			paid, usage.Calls = paid-1, -1
 		}
 		if usage != (store.ModelUsage{}) {
-			report(b.store.AddModelUsage(try.StartedAt, use, usage))
+			logFailure(b.store.AddModelUsage(try.StartedAt, use, usage))
 		}
 	}
 	return paid
@@ -154,7 +156,8 @@ func nextMidnight(now time.Time, zone *time.Location) time.Time {
 	return time.Date(year, month, date+1, 0, 0, 0, 0, zone).UTC()
 }
 
-// AfterFirst admits at once the call that a claim has paid for.
+// AfterFirst wraps an admit function so that the first call, which was counted when its work was claimed,
+// goes out at once.
 func AfterFirst(admit func(context.Context) error) func(context.Context) error {
 	first := true
 	return func(ctx context.Context) error {

@@ -94,8 +94,8 @@ func (c *Client) shape() shape {
 	return c.known
 }
 
-// remember keeps what a request that the provider took showed about the model, which
-// saves the next prompt the same refusals. A smaller prompt was that call's need alone.
+// remember keeps the parameters that the provider accepted, so that the next prompt does not meet the same
+// refusals. A shortened prompt is not remembered, since only that event needed it.
 func (c *Client) remember(s shape, finished bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

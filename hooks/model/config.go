@@ -67,13 +67,13 @@ func (c Config) Check() error {
 	return nil
 }
 
-// Endpoint forgives a base URL that was copied from a curl example.
+// Endpoint returns the base URL without the path that a copy from a curl example would have at its end.
 func (c Config) Endpoint() string {
 	return strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/chat/completions")
 }
 
-// account tells these settings from others, so that one provider's wait does
-// not hold up the next. It is too short to give the key away.
+// account is a short hash of the provider's settings. A saved wait applies only to the same account, so
+// that one provider's wait does not hold up the next. It is too short to give the key away.
 func (c Config) account() string {
 	sum := sha256.Sum256([]byte(c.Endpoint() + "\n" + c.Name + "\n" + c.APIKey))
 	return hex.EncodeToString(sum[:3])

@@ -117,10 +117,10 @@ func (h *Health) Hold(r Reply) (p Pause, repeated bool) {
 			"state", p.State, "next_try", p.Until.UTC().Format(time.RFC3339), "problem", r.Problem.text, "status", r.status)
 	}
 	if p.State == Waiting && r.Hint > 0 {
-		report(h.store.SaveModelWait(h.account, store.ModelWait{Until: p.Until, Cause: p.Cause}))
+		logFailure(h.store.SaveModelWait(h.account, store.ModelWait{Until: p.Until, Cause: p.Cause}))
 	}
 	if len(forgiven) > 0 {
-		report(h.forgive(forgiven))
+		logFailure(h.forgive(forgiven))
 	}
 	return p, repeated
 }
@@ -156,7 +156,7 @@ func (h *Health) Resume() {
 	if before.NeedsProbe() {
 		slog.Info("summaries resume")
 	}
-	report(h.store.SaveModelWait(h.account, store.ModelWait{}))
+	logFailure(h.store.SaveModelWait(h.account, store.ModelWait{}))
 }
 
 // Failed notes a failure that may be the event's or the model's. It returns how
@@ -179,8 +179,8 @@ func (h *Health) Charged(seq int64) {
 	h.streak = append(h.streak, seq)
 }
 
-// report logs a failed write that calls can go on without.
-func report(err error) {
+// logFailure logs a failed write that calls can go on without.
+func logFailure(err error) {
 	if err != nil {
 		slog.Error("could not record the model's state", "error", err)
 	}

@@ -10,7 +10,7 @@ import (
 	"onceover/hooks/payload"
 )
 
-// A field says where a value is. The first of its places that has one gives it.
+// A field lists the places in a request where a value may be. The first place that has a value gives it.
 type field []place
 
 type place struct {
@@ -32,7 +32,7 @@ const (
 	envelopePart
 	headerPart
 	queryPart
-	// fixedPart is no part: the name is the value.
+	// fixedPart is a constant: the place's name is the value.
 	fixedPart
 )
 
@@ -107,7 +107,8 @@ func (f field) text(it item) string {
 	return ""
 }
 
-// idPart is text that keeps damaged values apart. An admin's path may also lead to true or false.
+// idPart is like text, for use in an id: invalid UTF-8 is kept as it was written (see idText), and a
+// custom source's path may also lead to true or false.
 func (f field) idPart(it item) string {
 	for _, at := range f {
 		value := at.value(it)
@@ -124,7 +125,8 @@ func (f field) idPart(it item) string {
 	return ""
 }
 
-// pinned reads, once and bounded, the places that all items of a batch share.
+// pinned returns a copy of the field in which each place outside the item, such as a header, is replaced
+// by its value. So a batch's items share one look-up, and a long value is not copied into every id.
 func (f field) pinned(whole item) field {
 	f = slices.Clone(f)
 	for i, at := range f {

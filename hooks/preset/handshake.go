@@ -25,13 +25,14 @@ type handshake struct {
 	key  string
 	// reply is a fixed answer.
 	reply *Reply
-	// answer is for any other. With nil, nil the request is no handshake after all.
-	// After a check, the settings hold only the secret that matched.
+	// answer computes a reply that neither echo nor reply can give. If it returns nil, nil, the request is no
+	// handshake after all. After a check, the settings hold only the secret that matched.
 	answer func(Request, Settings) (*Reply, *Refusal)
 }
 
-// shake answers the first handshake of this kind that fits. With none it returns nil, nil.
-func (p *Preset) shake(r Request, s Settings, unsigned bool) (*Reply, *Refusal) {
+// answerHandshake answers the first of the signed, or of the unsigned, handshakes that fits the request.
+// With none it returns nil, nil.
+func (p *Preset) answerHandshake(r Request, s Settings, unsigned bool) (*Reply, *Refusal) {
 	if len(r.Body) > maxHandshakeBytes {
 		return nil, nil
 	}

@@ -21,7 +21,8 @@ func retryFromHeaders(header http.Header) string {
 	return retryNote(header.Get("X-Retry-Count"), 0)
 }
 
-// retryNote words a counter that stands at first on the first attempt.
+// retryNote turns a sender's attempt counter into "retry 2", or "" for a first attempt. first is the
+// counter's value on that attempt.
 func retryNote(counter string, first int) string {
 	if counter == "" {
 		return ""

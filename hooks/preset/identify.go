@@ -27,7 +27,7 @@ func (p *Preset) identify(it item) Event {
 	}
 	event.Test = slices.ContainsFunc(p.test, func(c condition) bool { return c.holds(it) })
 	if p.refine != nil {
-		refined := event // Only this copy has to live on the heap.
+		refined := event // so that event itself does not escape to the heap
 		p.refine(it, &refined)
 		event = refined
 	}
@@ -131,7 +131,8 @@ func splitPath(path string) (keys []string) {
 	return append(keys, string(key))
 }
 
-// fingerprint is [payload.Doc.Fingerprint], which can leave out only top-level keys, for any paths.
+// fingerprint hashes a document without the values at some paths. It uses the faster
+// [payload.Doc.Fingerprint] when all of them are top-level keys.
 func fingerprint(doc payload.Doc, leaveOut []string) int64 {
 	if slices.ContainsFunc(leaveOut, func(path string) bool { return strings.ContainsAny(path, `.\`) }) {
 		return int64(binary.BigEndian.Uint64(digestWithout("", doc, leaveOut))) // The same 64 bits, in the type that SQLite stores.

@@ -93,13 +93,15 @@ type Preset struct {
 	firstAttempt int
 	// retryFields are the paths that change between deliveries of one event. A hash leaves them out.
 	retryFields []string
-	// refine corrects what the fields above found. An id that it leaves empty is treated as they would treat it.
+	// refine, when set, corrects what the fields above found. If it leaves the id empty, the event gets a
+	// hash, as described for id.
 	refine func(item, *Event)
 
 	// dedupe is the default of [Options.Dedupe]. With dedupeWhen, it is only for the requests where that holds.
 	dedupe     string
 	dedupeWhen condition
-	// alwaysNew is for the same purpose where the events decide: it turns the default off for a request.
+	// alwaysNew, when set, looks at a request's events. If it returns true, they are never duplicates, unless
+	// the source sets its own Dedupe.
 	alwaysNew func([]Event) bool
 	// answer replaces the usual JSON. With answerWhen, it is only for the requests where that holds.
 	answer     *Reply
@@ -111,7 +113,8 @@ type Preset struct {
 	// fromRules builds the declaration of a preset whose sources state their own rules.
 	fromRules func(Preset, Options) *Preset
 
-	// proofHeader carries a signature that could be replayed, under a name that does not say so. It is derived from check.
+	// proofHeader is the signature's header, if its name does not show that it holds one. The pages could not
+	// know to hide it, so its value is never stored. register derives it from check.
 	proofHeader string
 
 	wording.Wording

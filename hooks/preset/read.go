@@ -26,7 +26,7 @@ type item struct {
 	body payload.Object
 
 	identity []byte // what is hashed, where that is not the bytes
-	typeless bool   // its hash takes no type from the body
+	typeless bool   // its hashed id leaves out a type that was found in the body, as release 1's did
 }
 
 // An identifier fills in what the sender states: ID, Type, HappenedAt, Test and
@@ -62,7 +62,7 @@ func (r Request) fields(wanted ...field) item {
 // readEvents finds the events where the declaration says that they are.
 func (p *Preset) readEvents(r Request) (Result, *Refusal) {
 	body := r.body()
-	// Lines need no path, as long as each has an id of its own.
+	// JSON Lines are split without a batch path, provided that the id comes from the body and so differs from line to line.
 	if p.batch != "" || body.Format == payload.Lines && slices.ContainsFunc(p.id, field.readsBody) {
 		if batch, ok := body.Batch(strings.TrimPrefix(p.batch, wholeBody)); ok {
 			return p.split(r, body, batch, p.itemIdentifier(r.itemOf(r.Body, body.Doc)))
@@ -95,7 +95,8 @@ func (p *Preset) single(r Request, body payload.Body, identify identifier) Resul
 	return Result{Events: []Event{event}}
 }
 
-// formerID gives release 1's hash for a body that it could not read, or hashed with its boundary, and "" for any other.
+// formerID returns the id that release 1 gave a body which it could not read, or a multipart body, which
+// it hashed with its boundary. For any other body it returns "".
 func (p *Preset) formerID(it item, body payload.Body, identify identifier) string {
 	// Under an id from a header, the same bytes can be another event.
 	if len(body.Bytes) == 0 || !body.Readable || slices.ContainsFunc(p.id, func(f field) bool { return !f.readsBody() }) {
@@ -110,6 +111,7 @@ func (p *Preset) formerID(it item, body payload.Body, identify identifier) strin
 	return hashID(identify(it).Type, body.Bytes)
 }
 
+// split makes an event of each item of a batch.
 func (p *Preset) split(r Request, body payload.Body, batch payload.Batch, identify identifier) (Result, *Refusal) {
 	result := Result{Batch: true}
 	for doc := range batch.Items {
@@ -128,7 +130,8 @@ func envelopeOf(r Request, whole payload.Doc, events []Event) inbound.Envelope {
 	return cutOut(body, body.TextOf(whole), events)
 }
 
-// cutOut takes a batch's items out of the text that they lie in, and notes what that is to the body.
+// cutOut makes a batch's envelope: its text with the items taken out, marked with how that text relates to
+// the bytes sent.
 func cutOut(body payload.Body, text []byte, events []Event) inbound.Envelope {
 	places := make([]inbound.Place, len(events))
 	for i, event := range events {
@@ -144,6 +147,7 @@ func cutOut(body payload.Body, text []byte, events []Event) inbound.Envelope {
 	return inbound.Cut(text, places).As(form)
 }
 
+// event gives one item its id, type and built-in summary.
 func (p *Preset) event(it item, identify identifier) Event {
 	event := identify(it)
 	event.Body = it.bytes

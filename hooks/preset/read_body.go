@@ -8,7 +8,7 @@ import (
 	"onceover/hooks/redact"
 )
 
-// unbudgeted is the room of a body whose unpacked bytes no memory budget counts.
+// unbudgeted limits how far a body may be decompressed when the caller gives no memory budget.
 var unbudgeted = payload.Room{Limit: 1 << 20}
 
 func (r Request) sent() payload.Sent {
@@ -42,7 +42,8 @@ func (r Request) read() (payload.Doc, error) {
 	return body.Doc, body.Err
 }
 
-// body reads a request that has passed its check. One with no body is read from what will be stored of its head.
+// body reads a request that has passed its check. With no body, the payload is made from the query and
+// headers, without their credentials.
 func (r Request) body() payload.Body {
 	if r.unpacked != nil {
 		return *r.unpacked

@@ -23,7 +23,7 @@ type Request struct {
 	// Room bounds what Body may unpack to once it has passed its check. Without one, that is 1 MiB.
 	Room payload.Room
 
-	// These two are set once it has passed.
+	// These two are set once the request has passed its check.
 	credentials redact.Credentials
 	unpacked    *payload.Body // nil without a Content-Encoding
 
@@ -67,13 +67,14 @@ func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
 	if !p.IsOpen(s) && !s.hasSecret() {
 		return Result{}, refuse(http.StatusUnauthorized, KindNoSecret, "this source has no secret yet, so it refuses everything; fill in its %q", p.SecretLabel)
 	}
-	reply, refusal := p.shake(r, s, true)
+	reply, refusal := p.answerHandshake(r, s, true)
 	if reply == nil && refusal == nil {
-		return p.accept(r, s)
+		return p.verifyAndRead(r, s)
 	}
-	// An admin's rule for a challenge may also fit a real event, which must not be lost behind the echo.
+	// A custom source's rule for a challenge may also match a real event. Then the event is stored, and the
+	// challenge is echoed.
 	if p.HasRules() && r.Method != http.MethodGet && holdsMoreThanChallenge(r) {
-		if result, refusal := p.accept(r, s); refusal == nil {
+		if result, refusal := p.verifyAndRead(r, s); refusal == nil {
 			result.Reply = reply
 			return result, nil
 		}
@@ -85,8 +86,8 @@ func (p *Preset) carriesEvents(method string) bool {
 	return method == http.MethodPost || slices.Contains(p.methods, method)
 }
 
-// accept checks a request that is no unsigned handshake, and reads it.
-func (p *Preset) accept(r Request, s Settings) (Result, *Refusal) {
+// verifyAndRead checks a request's signature or token, answers a signed handshake, and otherwise finds the events.
+func (p *Preset) verifyAndRead(r Request, s Settings) (Result, *Refusal) {
 	matched, open, proven := 0, p.IsOpen(s), s
 	if !open {
 		var refusal *Refusal
@@ -95,7 +96,7 @@ func (p *Preset) accept(r Request, s Settings) (Result, *Refusal) {
 		}
 		proven.Secrets = s.Secrets[matched:][:1]
 	}
-	if reply, refusal := p.shake(r, proven, false); reply != nil || refusal != nil {
+	if reply, refusal := p.answerHandshake(r, proven, false); reply != nil || refusal != nil {
 		return Result{Reply: reply, Secret: matched, Checked: !open}, refusal
 	}
 	if !p.carriesEvents(r.Method) {
@@ -125,7 +126,7 @@ func (p *Preset) Credentials(s Settings) redact.Credentials {
 	case p.CallsOut():
 		return redact.Credentials{}
 	case s.Options.Check == ed25519Key && namesSignature(s.Options.Header):
-		return redact.Credentials{Secrets: s.Secrets} // It cannot be made again, only passed on.
+		return redact.Credentials{Secrets: s.Secrets} // we cannot sign with a public key, so the signature is kept to be passed on
 	}
 	return redact.Credentials{Header: cmp.Or(p.proofHeader, s.Options.Header), Secrets: s.Secrets}
 }

@@ -178,7 +178,8 @@ const (
 	maxExplainTries   = 8
 )
 
-// explained is a signature by an admin's rules. Its refusal says when the secret is right and a rule is not.
+// explained is a custom source's signature. When it fails, it tries other algorithms and encodings, so
+// that the refusal can say that the secret is right and name the rule to change.
 type explained struct{ signature }
 
 func (s explained) verify(r Request, o Options, secret string) *Refusal {

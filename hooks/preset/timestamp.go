@@ -46,7 +46,8 @@ func parseTime(format, text string) (t time.Time, ok bool) {
 	return time.Unix(0, n*unit), err == nil && payload.IsDigits(text) && n <= math.MaxInt64/unit
 }
 
-// checkAge runs after the signature has matched, so its refusal is about clocks and never about secrets.
+// checkAge refuses a signed time that is too far from now. It runs after the signature has matched, so its
+// refusal is about clocks and never about secrets.
 func checkAge(timestamp, format string, tolerance time.Duration, now time.Time) *Refusal {
 	signed, ok := parseTime(format, timestamp)
 	if !ok && format == inRFC3339 {

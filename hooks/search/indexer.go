@@ -49,7 +49,7 @@ func Indexer(s *store.Store, senders story.Senders, changed func()) worker.Job {
 		if events = append(outdated, events...); len(events) == 0 && again == "" {
 			return time.Time{}, nil
 		}
-		if err := s.AddOthers(ctx, events); err != nil {
+		if err := s.AddDifferingBodies(ctx, events); err != nil {
 			return time.Time{}, fmt.Errorf("read differing bodies: %w", err)
 		}
 		if err := s.Index(Entries(events, senders), through); err != nil {

@@ -55,6 +55,7 @@ func (s *Store) Accept(group []*Packed, withModel bool) (receipts []Receipt, wor
 	defer s.accepting.Unlock()
 
 	receipts = make([]Receipt, len(group))
+	// If one arrival breaks the transaction, it gets the error and the rest are written again without it.
 	for {
 		a := &acceptance{withModel: withModel, culprit: -1}
 		err := s.acceptOnce(a, group, receipts)
@@ -121,8 +122,10 @@ func (s *Store) acceptOnce(a *acceptance, group []*Packed, receipts []Receipt) e
 	return err
 }
 
+// arrival writes one request: a row for each new event, and a further delivery for each known one. It
+// returns no deliveries for a relayed or held request that has been stored already.
 func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
-	if stored, err := a.storedBefore(arrival.RequestID); err != nil || stored {
+	if stored, err := a.relayedBefore(arrival.RequestID); err != nil || stored {
 		return []DeliveryKey{}, err
 	}
 	if arrival.HeldID != 0 {
@@ -142,7 +145,7 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 			return nil, err
 		}
 		isNew, err := a.insertEvent(arrival, i, id, t.state, receivedAt)
-		// A replay is there to show a duplicate, however late it comes.
+		// At a source with a duplicate window, a known id may still be a new event. An admin's replay never is.
 		if err == nil && !isNew && arrival.Window != 0 && arrival.ReplayedBy == "" {
 			if id, err = a.idOfRepeat(arrival.Arrival, id); err == nil {
 				isNew, err = a.insertEvent(arrival, i, id, t.state, receivedAt)
@@ -195,6 +198,7 @@ func (a *acceptance) insertBody(arrival *Packed, i int, first int64) error {
 	return err
 }
 
+// insertEnvelope stores a batch's envelope with the seq of each item, negated for a duplicate.
 func (a *acceptance) insertEnvelope(arrival *Packed, first int64, deliveries []DeliveryKey) error {
 	items := make(seqList, len(deliveries))
 	for i, d := range deliveries {
@@ -248,4 +252,5 @@ func (a *acceptance) keepDelivery(arrival *Packed, i int, key DeliveryKey, diffe
 	return err
 }
 
+// slot is the row that a delivery takes. All past keptDeliveries share the last, which so holds the latest.
 func (k DeliveryKey) slot() int64 { return min(k.Number, keptDeliveries+1) }

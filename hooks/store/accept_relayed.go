@@ -35,9 +35,9 @@ func prepareRelayed(prepare func(query string) *sql.Stmt) relayedStatements {
 	}
 }
 
-// storedBefore reports whether a relayed arrival is known, and otherwise
+// relayedBefore reports whether a relayed arrival is known, and otherwise
 // remembers it in the transaction that stores it.
-func (a *acceptance) storedBefore(requestID string) (bool, error) {
+func (a *acceptance) relayedBefore(requestID string) (bool, error) {
 	if requestID == "" {
 		return false, nil
 	}

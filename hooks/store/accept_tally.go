@@ -19,7 +19,7 @@ type tally struct {
 	worded                                       int64 // of the events; these start as done
 	lastDelivery, secretUsed, previousSecretUsed int64
 	stretch                                      Stretch  // of the new events
-	lateDuplicates                               [3]int64 // those from the 15th, 30th and 45th minute on
+	lateDuplicates                               [3]int64 // since the hour's 15th, 30th and 45th minute, for zones whose day starts within an hour
 }
 
 func (t *tally) addEvent(seq int64, worded bool) {
@@ -44,7 +44,7 @@ func (a *acceptance) tally(arrival *inbound.Arrival) (*tally, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A replay is no sign of life from the sender.
+	// An admin's replay does not count as a delivery from the sender.
 	if arrival.ReplayedBy == "" {
 		t.lastDelivery = max(t.lastDelivery, millis(arrival.ReceivedAt))
 	}

@@ -74,8 +74,8 @@ const (
 	Dealt     Attention = "dealt"     // with one that was handled or settled, and none open
 )
 
-// shownEntries is the condition that a reader may see the entry a. A deleted
-// destination's entries are cleared away with its forwards, and do not count meanwhile.
+// shownEntries returns the SQL condition that a reader may see an entry, whose table has the alias a.
+// Entries about a deleted destination are hidden until they are cleared away with its forwards.
 func shownEntries(a string, withForwards bool) string {
 	if !withForwards {
 		return a + `.kind != 'forward'`
@@ -83,7 +83,8 @@ func shownEntries(a string, withForwards bool) string {
 	return `(+` + a + `.kind != 'forward' OR EXISTS (SELECT 1 FROM outboxes WHERE id = CAST(` + a + `.about AS INTEGER) AND destination IS NOT NULL))`
 }
 
-// entriesByState names the index that lists the entries which [shownEntries] may pass.
+// entriesByState returns a FROM clause for the attention table, under the alias a, with the index that
+// suits [shownEntries].
 func entriesByState(a string, withForwards bool) string {
 	if !withForwards {
 		return `attention ` + a + ` INDEXED BY attention_shared`
@@ -122,7 +123,7 @@ func (s *Store) attentionLists(ctx context.Context, f Filter) (lists []eventList
 	return lists, size, nil
 }
 
-// CountUnhandled counts the events in the scope that have an open entry, and stops at most.
+// CountUnhandled counts the events in the scope that have an open entry, up to the limit most.
 func (s *Store) CountUnhandled(ctx context.Context, withForwards bool, most int) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT count(*) FROM (SELECT 1 FROM `+entriesByState("a", withForwards)+`
 		WHERE a.state = 'open' AND `+shownEntries("a", withForwards)+` AND `+visible(ctx, "a.source")+` GROUP BY a.seq LIMIT ?) AS few`, most)

@@ -93,7 +93,7 @@ type Examination struct {
 
 // SaveExamination stores the findings and moves their cursor.
 func (s *Store) SaveExamination(x Examination) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		for _, e := range x.Entries {
 			// The event may have been erased since it was read, or the expectation deleted.
 			if _, err := tx.Exec(`INSERT OR IGNORE INTO attention (seq, kind, about, source, state, opened_at, check_at, announce)
@@ -142,7 +142,7 @@ type Check struct {
 
 // SaveChecks applies the results.
 func (s *Store) SaveChecks(checks []Check) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		for _, c := range checks {
 			if err := saveCheck(tx, c, s.Clock.Now()); err != nil {
 				return err

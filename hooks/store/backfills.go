@@ -10,7 +10,7 @@ import (
 // Backfill is a cursor that forwards the stored events which pass a filter, oldest first.
 type Backfill struct {
 	Outbox    int64
-	Again     int64 // that of its forwards
+	Again     int64 // the [ForwardKey.Again] of the forwards that it adds
 	StartedAt time.Time
 	Filter    Filter // stored as JSON, so its fields keep their names
 	Cursor    int64
@@ -41,8 +41,8 @@ func (s *Store) Backfills(ctx context.Context, outbox int64, since time.Time) ([
 		backfillsFrom+`WHERE outbox = ? AND (cursor < up_to OR pending > 0 OR started_at >= ?) ORDER BY started_at DESC`, outbox, millis(since))
 }
 
-// HungryBackfills returns those that have events left to add, and at most so many forwards waiting.
-func (s *Store) HungryBackfills(ctx context.Context, waiting int) ([]Backfill, error) {
+// BackfillsToAdvance returns the backfills that have events left to add, and at most so many forwards waiting.
+func (s *Store) BackfillsToAdvance(ctx context.Context, waiting int) ([]Backfill, error) {
 	return all(ctx, s.reader, (*Backfill).columns, backfillsFrom+`WHERE cursor < up_to AND pending <= ?`, waiting)
 }
 
@@ -80,8 +80,8 @@ func (s *Store) LogAhead(ctx context.Context, after, upTo int64, events int) (in
 		SELECT seq FROM events INDEXED BY events_seq WHERE seq > ?1 AND seq <= ?2 ORDER BY seq LIMIT 1 OFFSET ?3), ?2)`, after, upTo, events-1)
 }
 
-// OnTheirWay returns those of the events that have a waiting forward under the router's id.
-func (s *Store) OnTheirWay(ctx context.Context, outbox int64, within Stretch) ([]int64, error) {
+// PendingUnderSameID returns the events in a stretch that already have a pending forward under the router's id.
+func (s *Store) PendingUnderSameID(ctx context.Context, outbox int64, within Stretch) ([]int64, error) {
 	return all(ctx, s.reader, value[int64], `SELECT seq FROM forwards INDEXED BY forwards_state
 		WHERE outbox = ? AND state = 'pending' AND seq BETWEEN ? AND ? AND again <= 0`, outbox, within.First, within.Last)
 }
@@ -89,7 +89,7 @@ func (s *Store) OnTheirWay(ctx context.Context, outbox int64, within Stretch) ([
 // AdvanceBackfill adds forwards and stores the Cursor, Total and Seen of next, all or
 // nothing. It does nothing to a backfill that is no longer where it was read.
 func (s *Store) AdvanceBackfill(read, next Backfill, add NewForwards) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		const row = ` WHERE outbox = ?1 AND again = ?2`
 		moved, err := affected(tx.Exec(`UPDATE backfills SET cursor = ?4, total = ?5, seen = ?6, filter = iif(?4 < up_to, filter, '{}')`+row+` AND cursor = ?3`,
 			read.Outbox, read.Again, read.Cursor, next.Cursor, next.Total, next.Seen))

@@ -64,7 +64,8 @@ func (s *Store) decode(ctx context.Context, b *Body) (err error) {
 	return err
 }
 
-// checkedSQL takes the source's word for a request of release 1, which did not record it.
+// checkedSQL says whether a body's request passed a check. Release 1 did not record that, so for its
+// requests the answer is whether the source has a secret now.
 const checkedSQL = `coalesce(b.checked, (SELECT secret != '' FROM sources WHERE id = e.source), 0)`
 
 // bodyColumns are those of bodies b, joined to events e. They are empty where an
@@ -72,7 +73,7 @@ const checkedSQL = `coalesce(b.checked, (SELECT secret != '' FROM sources WHERE 
 const bodyColumns = `coalesce(b.fingerprint, 0), coalesce(b.line, ''), coalesce(b.content_type, ''), ` + checkedSQL + `,
 	coalesce(b.headers, ''), coalesce(b.envelope, 0), e.source, ` + packedColumns
 
-// columns must be followed by [Store.load].
+// columns gives the targets for bodyColumns. After the scan, call [Store.load] to unpack the bytes.
 func (b *Body) columns() []any {
 	return append([]any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope, &b.sourceID}, b.stored.columns()...)
 }
@@ -206,7 +207,7 @@ func (s *Store) DifferingBody(ctx context.Context, key DeliveryKey) (DifferingBo
 type Whole struct {
 	Event
 	Body   Body
-	Others []Body // the differing ones, after [Store.AddOthers]
+	Others []Body // the bodies of duplicates that differed; set by [Store.AddDifferingBodies]
 }
 
 // wholeFrom needs events as e.

@@ -7,8 +7,9 @@ import (
 	"time"
 )
 
-// A checkpoint moves the write-ahead log into the database. The commit that
-// fills the log makes one while senders wait, so most of it is done beforehand.
+// A checkpoint moves the write-ahead log (the "log" in this file) into the database. SQLite makes one in
+// the commit that fills the log, while senders wait. So most of the work is done beforehand, from a read
+// connection.
 const (
 	// fullLog is the size, in pages of 4 KiB, at which a commit checkpoints.
 	fullLog = "8000"
@@ -27,24 +28,25 @@ func (s *Store) CheckpointAhead() (pages int, err error) {
 	if err := s.reader.QueryRow(`PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &pages, &moved); err != nil || pages-moved < worthMoving {
 		return pages, err
 	}
-	_, err = s.checkpointBeside()
+	_, err = s.checkpointFromReader()
 	return pages, err
 }
 
-// checkpointBeside also syncs, which SQLite leaves to the last checkpoint when
-// a commit has overtaken this one.
-func (s *Store) checkpointBeside() (complete bool, err error) {
+// checkpointFromReader checkpoints without holding the writer. It then syncs the database itself, since
+// SQLite skips that sync when a commit arrived meanwhile, and would leave it all to the writer's
+// checkpoint.
+func (s *Store) checkpointFromReader() (complete bool, err error) {
 	if complete, err = checkpoint(s.reader.DB); err != nil {
 		return false, err
 	}
 	return complete, s.file.sync()
 }
 
-// CheckpointAside moves the write-ahead log into the database from a read
+// CheckpointDuring moves the write-ahead log into the database from a read
 // connection until ctx ends. Run it around a long read such as a backup: the
 // log grows all through one, and the first commit afterwards would otherwise
 // move all of it while senders wait.
-func (s *Store) CheckpointAside(ctx context.Context) (err error) {
+func (s *Store) CheckpointDuring(ctx context.Context) (err error) {
 	if _, err := s.writer.Exec(`PRAGMA wal_autocheckpoint = 0`); err != nil {
 		return err
 	}
@@ -66,7 +68,7 @@ func (s *Store) CheckpointAside(ctx context.Context) (err error) {
 // only after a checkpoint that no commit has overtaken.
 func (s *Store) catchUp() error {
 	started := time.Now()
-	complete, err := s.checkpointBeside()
+	complete, err := s.checkpointFromReader()
 	if err == nil && complete && time.Since(started) < quickCheckpoint {
 		_, err = checkpoint(s.writer)
 	}

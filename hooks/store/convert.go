@@ -45,7 +45,7 @@ func (s *Store) Convert(list []Converted) error {
 		seqs[i], entries[i] = c.After.Seq, c.Entry
 		bodies[seqs[i]] = pack(c.After.Body.head, c.After.Body.Bytes)
 	}
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		// Deleted together and written anew, the rows fill their pages. One that
 		// is missing has been pruned or erased since it was read.
 		kept, err := all(context.Background(), tx, value[int64], `DELETE FROM bodies WHERE seq IN `+listed+` AND size IS NULL RETURNING seq`, seqs)

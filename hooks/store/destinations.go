@@ -13,8 +13,8 @@ const (
 	FormatOriginal = "original"
 )
 
-// Destination is a row of the destinations collection, with its counts and its
-// standing. Its URL, secret and headers are all secrets: never log it.
+// Destination is a row of the destinations collection, with its counts and the state of its circuit
+// breaker. Its URL, secret and headers are all secrets: never log it.
 type Destination struct {
 	ID        string
 	Name      string
@@ -34,18 +34,19 @@ type Destination struct {
 	Concurrency  int // 0 for the format's own
 	InOrder      bool
 
-	Outbox             int64 // the key of its forwards
-	Routed             int64 // its cursor
+	Outbox             int64 // its row in outboxes, which keys its forwards and outlives it until they are cleared away
+	Routed             int64 // the router's cursor for it
 	Pending, Failed    int64 // forwards that are stored
 	Delivered, Expired int64 // since it was made; an expired one had failed, and then its event was pruned
-	// MostFailures is the highest count among the forwards that have gone longest since a failed try.
+	// MostFailures is the most failed tries that any one forward has had, among the 16 failing ones that were
+	// tried longest ago.
 	MostFailures  int
 	OldestPending time.Time // when the oldest event in the backlog arrived; zero with none
-	Standing
+	BreakerState
 }
 
-// Standing is what a destination's recent answers add up to.
-type Standing struct {
+// BreakerState is the stored state of a destination's circuit breaker: what its recent answers add up to.
+type BreakerState struct {
 	Streak       int       // failures in a row that speak against the destination, not against one event
 	FailingSince time.Time // the first failure since the last success; zero when there is none
 	ResumeAt     time.Time // nothing is sent before this

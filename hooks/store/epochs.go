@@ -10,7 +10,7 @@ import (
 // So a reader outside the database holds a seq together with its epoch. Each start
 // begins a new one, which tells the two histories apart however the file was replaced.
 
-// beginEpoch takes the place of an epoch that has no events.
+// beginEpoch starts an epoch at the end of the log. It replaces the last one if that got no events.
 func beginEpoch(tx *sql.Tx, id, lastUptime int64) error {
 	_, err := tx.Exec(`
 		INSERT INTO epochs SELECT seq, ?, EXISTS (SELECT 1 FROM uptime WHERE id = ? AND ended_by IN ('restore', 'wal')) FROM log_end WHERE TRUE
@@ -23,8 +23,8 @@ func (s *Store) EpochOf(ctx context.Context, seq int64) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT coalesce((SELECT id FROM epochs WHERE after < ? ORDER BY after DESC LIMIT 1), 0)`, seq)
 }
 
-// Fork returns a place up to which this log is the same as one that had the
-// epoch: its end if it is known here, or else the first restore since, or else the start.
+// Fork returns the place up to which this log agrees with the log that a reader saw in an epoch. That is
+// the epoch's end if this database knows it, or else the first restore since, or else the log's start.
 func (s *Store) Fork(ctx context.Context, epoch int64) (int64, error) {
 	end, err := one(ctx, s.reader, value[int64],
 		`SELECT coalesce((SELECT min(after) FROM epochs WHERE after > known.after), (SELECT seq FROM log_end)) FROM epochs known WHERE id = ?`, epoch)

@@ -14,7 +14,7 @@ type Filter struct {
 	Match       string // an FTS5 expression, from search.Resolve
 	FormerMatch string // the same for release 1's index, which without it is not searched
 	ExactID     string // found as well as Match, even when unindexed or pruned
-	// Also are found as well as Match, and Except never.
+	// Also lists events that are found even if Match does not find them, and Except those that never are.
 	Also, Except []int64
 	SourceID     string
 	From, To     time.Time // by time of receipt; To is excluded
@@ -98,7 +98,7 @@ func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, err
 	return newestOf(events, limit), nil
 }
 
-// Count returns how many events pass the filter, and stops at most.
+// Count returns how many events pass the filter, up to the limit most.
 func (s *Store) Count(ctx context.Context, f Filter, most int) (int, error) {
 	f.onlySeq = true
 	events, err := s.Events(ctx, f, most)
@@ -112,7 +112,7 @@ func newestOf(events []Event, limit int) []Event {
 	return events[:min(len(events), limit)]
 }
 
-// feedQuery is a filter with the index of events that passes the fewest for it.
+// feedQuery is the plan for one filter: which index, or which lists, to read its events from.
 type feedQuery struct {
 	store  *Store
 	filter Filter
@@ -122,7 +122,8 @@ type feedQuery struct {
 	limit  int
 }
 
-// matching starts from whichever passes fewer: a search index, or the index of events.
+// matching runs a filter that has a text search. It starts from the search index or from the index of
+// events, whichever has fewer rows to read, and tests each row against the other.
 func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
 	f := q.filter
 	// A search index knows each event's source, but nothing else that a filter asks.
@@ -176,7 +177,8 @@ func (q feedQuery) walk(ctx context.Context, table string) (events []Event, err 
 	return events, nil
 }
 
-// newest goes by the log, which is the search index's own order: ranking a common word takes seconds.
+// newest returns a list's last events that pass the filter. They are ordered by seq, which is the search
+// index's own order, and not by relevance: ranking a common word takes seconds.
 func (q feedQuery) newest(ctx context.Context, list eventList, table, match string) ([]Event, error) {
 	q.filter.After = max(q.filter.After, list.after)
 	where, args := q.filter.conditions(list.seq)

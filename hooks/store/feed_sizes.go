@@ -3,7 +3,7 @@ package store
 import "context"
 
 const (
-	// fewMatches can be walked whatever else the filter asks of them.
+	// Up to fewMatches search matches can simply be read one by one and tested against the rest of a filter.
 	fewMatches = 1000
 	// fewEvents are cheaper to look up in the search index, one by one, than it
 	// is to walk every match of a common word.
@@ -12,9 +12,9 @@ const (
 	lookUpCost = 20
 )
 
-// narrowest names the index of events that passes the fewest for a filter, and
-// says at most how many. The totals know that better than SQLite's statistics,
-// which may be a day old. Size 0 means that no event passes.
+// narrowest returns the index of the events table that has the fewest rows to read for a filter, and at
+// most how many that is. The totals know that better than SQLite's statistics, which may be a day old.
+// Size 0 means that no event passes.
 func (s *Store) narrowest(ctx context.Context, f Filter) (index string, size int64, err error) {
 	totals, err := s.Totals(ctx)
 	if err != nil {
@@ -51,7 +51,7 @@ func (s *Store) narrowest(ctx context.Context, f Filter) (index string, size int
 	return index, size, nil
 }
 
-// countUpTo counts rows, and stops at most.
+// countUpTo counts rows, up to the limit most.
 func (s *Store) countUpTo(ctx context.Context, most int, from string, args ...any) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT count(*) FROM (SELECT 1 FROM `+from+` LIMIT ?) AS few`, append(args, most)...)
 }

@@ -24,7 +24,7 @@ func (s *Store) IndexTypes(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	const step = ` WHERE e.seq > ` + typesCursorSQL + ` AND e.seq <= ? AND e.type != ''`
-	return len(next) == typesPerStep, s.derive(func(tx *sql.Tx) error {
+	return len(next) == typesPerStep, s.writeUnsynced(func(tx *sql.Tx) error {
 		for _, statement := range []string{
 			`INSERT OR IGNORE INTO types (name, source) SELECT e.type, e.source FROM events e INDEXED BY events_seq` + step,
 			`INSERT OR IGNORE INTO event_types SELECT t.id, e.seq FROM events e INDEXED BY events_seq

@@ -26,8 +26,9 @@ const (
 type ForwardKey struct {
 	Seq    int64
 	Outbox int64
-	// Again is 0 for the forward that the router made. For one that an admin asked for it is
-	// the time in microseconds, and negative if it goes under the id of the router's.
+	// Again tells apart several forwards of one event to one destination. It is 0 for the router's. For one
+	// that an admin asked for it is the time in microseconds: positive if the receiver is to see a new id, and
+	// negative if it is to see the id of the router's forward.
 	Again int64
 }
 
@@ -53,19 +54,21 @@ type Forward struct {
 	Batch   Stretch
 }
 
-// Lead names the forward whose id and record of tries all those in one request share.
+// Lead returns the key of the first forward in a batch, or k itself outside one. All forwards in one
+// request use their lead's id and its record of tries.
 func (k ForwardKey) Lead(batch Stretch) ForwardKey {
 	k.Seq = cmp.Or(batch.First, k.Seq)
 	return k
 }
 
-// sharedSQL chooses the forwards that go in one request. Its arguments come from shared.
-const sharedSQL = `seq BETWEEN ?1 AND ?2 AND +outbox = ?3 AND +again = ?4 AND batch_first = ?5`
+// sameRequestSQL chooses the forwards that go in one request. sameRequest gives its five arguments.
+const sameRequestSQL = `seq BETWEEN ?1 AND ?2 AND +outbox = ?3 AND +again = ?4 AND batch_first = ?5`
 
-// owedSQL holds while a forward is to be sent. A batch is retried whole, even if a step of a retry has reached only part of it.
+// owedSQL is true of a forward that is still to be sent. That includes a failed item of a batch: a retry
+// is applied in steps, and a batch must go whole even if only some of its items are pending again.
 const owedSQL = `(+state = 'pending' OR +state = 'failed' AND batch_first > 0)`
 
-func shared(k ForwardKey, batch Stretch, more ...any) []any {
+func sameRequest(k ForwardKey, batch Stretch, more ...any) []any {
 	return append([]any{cmp.Or(batch.First, k.Seq), cmp.Or(batch.Last, k.Seq), k.Outbox, k.Again, batch.First}, more...)
 }
 
@@ -107,11 +110,11 @@ func (s *Store) Forward(ctx context.Context, k ForwardKey) (Forward, error) {
 		WHERE f.seq = ? AND f.outbox = ? AND f.again = ?`, k.Seq, k.Outbox, k.Again)
 }
 
-const skipForwardSQL = `UPDATE forwards SET state = 'skipped', failures = 0 WHERE ` + sharedSQL + ` AND +state IN ('pending', 'failed')`
+const skipForwardSQL = `UPDATE forwards SET state = 'skipped', failures = 0 WHERE ` + sameRequestSQL + ` AND +state IN ('pending', 'failed')`
 
 // SkipForward gives up a forward that is waiting or has failed, with all in its request.
 func (s *Store) SkipForward(f Forward) error {
-	_, err := s.exec(skipForwardSQL, shared(f.ForwardKey, f.Batch)...)
+	_, err := s.exec(skipForwardSQL, sameRequest(f.ForwardKey, f.Batch)...)
 	return err
 }
 

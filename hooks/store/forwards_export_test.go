@@ -10,7 +10,7 @@ var ForwardPlans = map[string]string{
 	destinationsSQL:            "forwards_state (outbox=? AND state=?)",
 	forwardsOfSQL:              "PRIMARY KEY (seq=?)",
 	requeueForwardsSQL:         "forwards_failing (outbox=? AND tried_at<?)",
-	longestRestedSQL:           "forwards_due (outbox=?)",
+	leastRecentlyTriedSQL:      "forwards_due (outbox=?)",
 	awaitingSummarySQL:         "forwards_due (outbox=? AND due>? AND due<?)",
 	firstInSQL(ForwardPending): "forwards_state (outbox=? AND state=?)",
 	finishForwardSQL:           "PRIMARY KEY (seq>? AND seq<?)",

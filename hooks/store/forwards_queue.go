@@ -24,12 +24,12 @@ func (f *DueForward) columns() []any {
 	return []any{&f.Seq, &f.Outbox, &f.Again, &f.Batch.First, &f.Batch.Last, &f.Failures, when{&f.Due}, &f.Undecided, &f.Size}
 }
 
-// Sharing returns the forwards that go in one request with a due one, which is among them.
-func (s *Store) Sharing(ctx context.Context, f DueForward) ([]DueForward, error) {
+// InSameRequest returns the forwards that go in one request with a due one, which is among them.
+func (s *Store) InSameRequest(ctx context.Context, f DueForward) ([]DueForward, error) {
 	if f.Batch.First == 0 {
 		return []DueForward{f}, nil
 	}
-	return all(ctx, s.reader, (*DueForward).columns, `SELECT `+dueForwardColumns+` FROM forwards f WHERE `+sharedSQL+` AND `+owedSQL, shared(f.ForwardKey, f.Batch)...)
+	return all(ctx, s.reader, (*DueForward).columns, `SELECT `+dueForwardColumns+` FROM forwards f WHERE `+sameRequestSQL+` AND `+owedSQL, sameRequest(f.ForwardKey, f.Batch)...)
 }
 
 const dueForwardsSQL = `SELECT ` + dueForwardColumns + ` FROM forwards f INDEXED BY forwards_due
@@ -57,20 +57,21 @@ func (s *Store) DueAtEnd(ctx context.Context, outbox int64, now time.Time, newes
 	return all(ctx, s.reader, (*DueForward).columns, dueAtEndSQL(order), outbox, millis(now))
 }
 
-const longestRestedSQL = `SELECT ` + dueForwardColumns + ` FROM (
+const leastRecentlyTriedSQL = `SELECT ` + dueForwardColumns + ` FROM (
 		SELECT * FROM forwards INDEXED BY forwards_due WHERE outbox = ? AND state = 'pending' ORDER BY due LIMIT 32
 	) f WHERE f.failures > 0 ORDER BY f.tried_at LIMIT 1`
 
-// LongestRested returns, of the forwards that are next to be retried, the one whose last try is oldest.
-func (s *Store) LongestRested(ctx context.Context, outbox int64) ([]DueForward, error) {
-	return all(ctx, s.reader, (*DueForward).columns, longestRestedSQL, outbox)
+// LeastRecentlyTried returns, of the forwards that are next to be retried, the one whose last try is oldest.
+func (s *Store) LeastRecentlyTried(ctx context.Context, outbox int64) ([]DueForward, error) {
+	return all(ctx, s.reader, (*DueForward).columns, leastRecentlyTriedSQL, outbox)
 }
 
 func firstInSQL(state ForwardState) string {
 	return `SELECT seq, again FROM forwards INDEXED BY forwards_state WHERE outbox = ?1 AND state = '` + string(state) + `' ORDER BY seq, again LIMIT 1`
 }
 
-// What a backfill has yet to add comes before every later event.
+// headSQL finds the oldest forward that is pending or failed. It finds none while a backfill has yet to
+// add earlier events.
 var headSQL = `SELECT ` + dueForwardColumns + `, f.state = 'failed'
 	FROM (SELECT * FROM (` + firstInSQL(ForwardPending) + `) UNION ALL SELECT * FROM (` + firstInSQL(ForwardFailed) + `) ORDER BY 1, 2 LIMIT 1) head
 	CROSS JOIN forwards f ON (f.seq, f.outbox, f.again) = (head.seq, ?1, head.again)
@@ -98,7 +99,7 @@ func (s *Store) StopAwaitingSummaries(ctx context.Context, outbox int64, now, mo
 	if err != nil || len(seqs) == 0 {
 		return false, err
 	}
-	return true, s.derive(func(tx *sql.Tx) error {
+	return true, s.writeUnsynced(func(tx *sql.Tx) error {
 		_, err := tx.Exec(`UPDATE forwards SET due = ?3 WHERE seq IN `+listed+` AND +outbox = ?2 AND +state = 'pending' AND tries = 0`, seqList(seqs), outbox, millis(now))
 		return err
 	})

@@ -46,19 +46,19 @@ type ForwardResult struct {
 	Try      *ForwardTry // nil when nothing was tried
 }
 
-// StandingChange is a destination's new standing.
-type StandingChange struct {
+// BreakerChange is a new state of a destination's circuit breaker, with what follows from it.
+type BreakerChange struct {
 	Outbox int64
-	Standing
+	BreakerState
 	Pause    bool
 	Recovery Recovery
 }
 
-// Recovery ends the waits of the forwards that failed while a destination did.
+// Recovery makes due at once the forwards that failed while their destination was down, now that it works again.
 type Recovery struct {
 	At, Since time.Time // At is zero for none
-	// Asked is set when an admin tested or changed the destination. Otherwise each forward is
-	// brought on once, so that an event which is always turned down does not use up its tries.
+	// Asked is set when an admin tested or changed the destination. Without it, a forward's retry is brought
+	// forward only once, so that an event which is always refused does not use up its tries.
 	Asked bool
 }
 
@@ -66,12 +66,12 @@ type Recovery struct {
 const finishForwardSQL = `
 	UPDATE forwards SET state = ?6, due = ?7, failures = ?8, tries = tries + (?9 > 0), tried_at = max(tried_at, ?9),
 		status = ?10, answer = ?11, reply = iif(batch_first, '', ?12), undecided = undecided AND ?6 = 'failed'
-	WHERE ` + sharedSQL + ` AND ` + owedSQL
+	WHERE ` + sameRequestSQL + ` AND ` + owedSQL
 
 // The try of an event that was erased meanwhile is not kept.
 const addTrySQL = `
 	INSERT INTO forward_tries SELECT ?1, ?3, ?4, max(tries), ?6, ?7, ?8, ?9, iif(max(state = 'cancelled'), '', ?10), ?11, ?12, ?13
-	FROM forwards WHERE ` + sharedSQL + ` HAVING count(*) > 0 ON CONFLICT DO NOTHING`
+	FROM forwards WHERE ` + sameRequestSQL + ` HAVING count(*) > 0 ON CONFLICT DO NOTHING`
 
 const hastenSQL = `
 	UPDATE forwards SET due = ?2, hastened = NOT ?4 WHERE (seq, outbox, again) IN (
@@ -80,13 +80,13 @@ const hastenSQL = `
 
 // SaveForwards stores many results with one sync. A forward that was cancelled
 // meanwhile stays so, and keeps no reply that might quote an erased event.
-func (s *Store) SaveForwards(results []ForwardResult, changes []StandingChange) error {
+func (s *Store) SaveForwards(results []ForwardResult, changes []BreakerChange) error {
 	return s.write(func(tx *sql.Tx) error {
 		if err := saveResults(tx, results); err != nil {
 			return err
 		}
 		for _, change := range changes {
-			if err := saveStanding(tx, change); err != nil {
+			if err := saveBreaker(tx, change); err != nil {
 				return err
 			}
 		}
@@ -129,12 +129,12 @@ func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult) error {
 	if r.Try != nil {
 		try = *r.Try
 	}
-	changed, err := affected(finish.Exec(shared(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures, millis(try.StartedAt),
+	changed, err := affected(finish.Exec(sameRequest(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures, millis(try.StartedAt),
 		try.Answer.Status, try.Answer.Text, try.Answer.Reply)...))
 	if err != nil || changed == 0 || r.Try == nil {
 		return err
 	}
-	if _, err := addTry.Exec(shared(r.ForwardKey, r.Batch, millis(try.StartedAt), try.Took.Microseconds(),
+	if _, err := addTry.Exec(sameRequest(r.ForwardKey, r.Batch, millis(try.StartedAt), try.Took.Microseconds(),
 		try.Answer.Status, try.Answer.Text, try.Answer.Reply, try.Sent.Head, try.Sent.Body, string(try.Sent.Rest))...); err != nil {
 		return err
 	}
@@ -143,14 +143,14 @@ func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult) error {
 		_, err = tx.Exec(`DELETE FROM forward_tries WHERE seq = ?1 AND outbox = ?2 AND again = ?3
 			AND number <= (SELECT max(number) - ?4 FROM forward_tries WHERE seq = ?1 AND outbox = ?2 AND again = ?3)`, lead.Seq, r.Outbox, r.Again, keptTries)
 	case r.Again < 0:
-		// It arrived under the id of a forward that had failed, which is thereby made good.
+		// A backfill has delivered these events under their original ids, so their failed forwards are removed.
 		_, err = tx.Exec(`DELETE FROM forwards WHERE +outbox = ?3 AND +again <= 0 AND +state = 'failed'
-			AND seq IN (SELECT seq FROM forwards WHERE `+sharedSQL+` AND +state = 'delivered')`, shared(r.ForwardKey, r.Batch)...)
+			AND seq IN (SELECT seq FROM forwards WHERE `+sameRequestSQL+` AND +state = 'delivered')`, sameRequest(r.ForwardKey, r.Batch)...)
 	}
 	return err
 }
 
-func saveStanding(tx *sql.Tx, c StandingChange) error {
+func saveBreaker(tx *sql.Tx, c BreakerChange) error {
 	_, err := tx.Exec(`
 		UPDATE outboxes SET streak = ?, failing_since = ?, resume_at = ?, gone = ?, tried_at = ?, delivered_at = ?, answer = ? WHERE id = ?`,
 		c.Streak, millis(c.FailingSince), millis(c.ResumeAt), c.Gone, millis(c.TriedAt), millis(c.DeliveredAt), c.LastAnswer, c.Outbox)

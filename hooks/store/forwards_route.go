@@ -50,14 +50,14 @@ type Routing struct {
 	Outbox   int64
 	From, To int64 // its cursor before and after
 	NewForwards
-	// Wait is the deadline for a pending summary, whose end brings the forward on sooner.
+	// Wait is how long a forward may wait for its event's summary. It becomes due as soon as the summary ends.
 	Wait time.Duration
 }
 
 // Route adds forwards and moves the cursors past their events, all or nothing.
 // A destination that has been deleted, or whose cursor has moved, is left out.
 func (s *Store) Route(routings []Routing) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		for _, r := range routings {
 			if err := route(tx, r, s.Clock.Now()); err != nil {
 				return err

@@ -41,7 +41,8 @@ type HeldRequest struct {
 	Weight int64
 }
 
-// HeldShare names the requests that count against the room together.
+// HeldShare says whose allowance a held request counts against: its source, and hashes of its client's
+// network and of the shape of its headers.
 type HeldShare struct {
 	SourceID    string
 	Peer, Shape int64
@@ -55,7 +56,7 @@ func (s *Store) Hold(requests []HeldRequest, unheld map[string]time.Time) error 
 	for i, r := range requests {
 		bodies[i] = pack(r.Head, r.Body)
 	}
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		for i, r := range requests {
 			if r.Pasted {
 				if _, err := tx.Exec(`DELETE FROM held_requests WHERE source = ? AND pasted = 1`, r.SourceID); err != nil {
@@ -81,7 +82,7 @@ func (s *Store) Hold(requests []HeldRequest, unheld map[string]time.Time) error 
 	})
 }
 
-// HeldUse is how much of the room one share takes.
+// HeldUse is how much one share has held.
 type HeldUse struct {
 	HeldShare
 	Requests, Bytes int64
@@ -131,7 +132,7 @@ func (s *Store) HeldRequest(ctx context.Context, sourceID string, id int64) (Hel
 
 // RefuseHeld replaces the reasons of requests that were refused once more.
 func (s *Store) RefuseHeld(list []Held) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		for _, h := range list {
 			if _, err := tx.Exec(`UPDATE held_requests SET status = ?, kind = ?, message = ? WHERE id = ?`, h.Status, h.Kind, h.Message, h.ID); err != nil {
 				return err

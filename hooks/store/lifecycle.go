@@ -47,8 +47,8 @@ func endSummaries(tx execer, seqs seqList, state SummaryState, now time.Time) er
 	return leaveQueue(tx, seqs, now)
 }
 
-// passOver ends the wait of the pending ones among the events, and keeps the reason.
-func passOver(tx execer, seqs seqList, reason SkipReason, now time.Time) error {
+// skipSummaries ends the wait of the pending ones among the events, and keeps the reason.
+func skipSummaries(tx execer, seqs seqList, reason SkipReason, now time.Time) error {
 	if len(seqs) == 0 {
 		return nil
 	}

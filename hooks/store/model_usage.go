@@ -38,7 +38,7 @@ func (s *Store) ModelUsage(ctx context.Context, day time.Time) (ModelUsage, erro
 
 // AddModelUsage adds to a day's use. Negative numbers give calls back.
 func (s *Store) AddModelUsage(day time.Time, use Use, usage ModelUsage) error {
-	commit := s.derive
+	commit := s.writeUnsynced
 	if usage.Calls > 0 {
 		commit = s.write // or a power cut could overspend the day
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Unpruned is an event of which more is kept than its row.
+// Unpruned is an event that still has a body, forwards or deliveries.
 type Unpruned struct {
 	Seq       int64
 	CreatedAt time.Time
@@ -21,8 +21,8 @@ const waitsForSQL = `coalesce(
 	(SELECT id FROM outboxes WHERE routed < e.seq AND destination IS NOT NULL),
 	(SELECT outbox FROM backfills WHERE cursor < e.seq AND up_to >= e.seq), 0)`
 
-// These tables are their own index of what is left to prune: a pruned event is
-// never read again, and a spared one is still there for the next pass.
+// unprunedSQL needs no cursor of its own: pruning deletes the rows that it looks for, so a pruned event is
+// never read again, and a spared one is found by the next pass.
 const unprunedSQL = `SELECT e.seq, e.created_at, e.removed = '', ` + waitsForSQL + ` FROM (
 		SELECT seq FROM bodies WHERE seq > ?1 UNION SELECT seq FROM forwards WHERE seq > ?1 UNION SELECT seq FROM deliveries WHERE seq > ?1
 		ORDER BY 1 LIMIT ?2
@@ -35,7 +35,7 @@ func (s *Store) Unpruned(ctx context.Context, after int64, limit int) ([]Unprune
 
 // Prune removes all but the rows of events, sparing those that a destination still needs.
 func (s *Store) Prune(seqs []int64) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		free, err := all(context.Background(), tx, value[int64],
 			`SELECT seq FROM events e WHERE seq IN `+listed+` AND `+waitsForSQL+` = 0`, seqList(seqs))
 		if err != nil {

@@ -115,7 +115,7 @@ func (d decoded[T]) Scan(column any) error {
 	return json.Unmarshal([]byte(cmp.Or(text, "null")), d.value)
 }
 
-// seqList is a list of events as a query's first argument. The query reads it as listed.
+// seqList passes a list of seqs to a query, as JSON. It must be the first argument: write `seq IN `+listed to use it.
 type seqList []int64
 
 const listed = `(SELECT value FROM json_each(?1))`

@@ -29,11 +29,11 @@ func (s *Store) Outdated(ctx context.Context, limit, maxBytes int) ([]Whole, err
 	return s.readWhole(ctx, maxBytes, `WHERE e.seq IN (SELECT seq FROM search_queue ORDER BY seq LIMIT ?) ORDER BY e.seq`, limit)
 }
 
-// maxOther is the largest differing body that is searched.
-const maxOther = memory.Large
+// maxSearchedDiffering is the largest differing body that is searched.
+const maxSearchedDiffering = memory.Large
 
-// AddOthers reads the events' differing bodies. One that is too large or damaged is left empty.
-func (s *Store) AddOthers(ctx context.Context, events []Whole) error {
+// AddDifferingBodies reads the events' differing bodies. One that is too large or damaged is left empty.
+func (s *Store) AddDifferingBodies(ctx context.Context, events []Whole) error {
 	for i := range events {
 		if events[i].Differing == 0 {
 			continue
@@ -43,13 +43,13 @@ func (s *Store) AddOthers(ctx context.Context, events []Whole) error {
 			return err
 		}
 		for _, other := range list {
-			if other.Size <= maxOther {
+			if other.Size <= maxSearchedDiffering {
 				other, err = s.DifferingBody(ctx, DeliveryKey{Seq: events[i].Seq, Number: other.Number})
 			}
 			if err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, ErrNotFound) {
 				return err
 			}
-			if other.SecretKeys = events[i].Body.SecretKeys; err != nil || other.Unpacked() > maxOther {
+			if other.SecretKeys = events[i].Body.SecretKeys; err != nil || other.Unpacked() > maxSearchedDiffering {
 				other.Body, err = Body{}, nil
 			}
 			events[i].Others = append(events[i].Others, other.Body)
@@ -60,7 +60,7 @@ func (s *Store) AddOthers(ctx context.Context, events []Whole) error {
 
 // Index stores search entries and references, and moves the indexer's cursor up to through.
 func (s *Store) Index(entries []SearchEntry, through int64) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		if _, err := tx.Exec(`UPDATE cursors SET seq = ?1 WHERE name = 'search' AND seq < ?1`, through); err != nil {
 			return err
 		}

@@ -18,11 +18,12 @@ const mergePages = 32
 // purge is how far a purge has come. A restart begins it anew.
 type purge struct {
 	sync.Mutex
-	asked int64 // what it answers for
+	asked int64 // the value of search_purge.asked when it began, which it marks done at its end
 	left  []mergeTask
 }
 
-// mergeTask is to merge an index until nothing is left to do or, with begin, to start merging all of it.
+// mergeTask is one stage of a purge. With begin, it starts a merge of the whole index. Without, it goes on
+// merging until nothing is left to do.
 type mergeTask struct {
 	table string
 	begin bool
@@ -48,7 +49,7 @@ func (s *Store) PurgeStep(ctx context.Context) (worked bool, err error) {
 		}
 	}
 	var finished bool
-	err = s.derive(func(tx *sql.Tx) error {
+	err = s.writeUnsynced(func(tx *sql.Tx) error {
 		merged, err := merge(tx, p.left[0])
 		if finished = !merged || p.left[0].begin; err != nil || !finished || len(p.left) > 1 {
 			return err
@@ -80,7 +81,7 @@ func (s *Store) Purge(ctx context.Context) error {
 // MergeStep takes one step of merging the search index, which keeps it quick and gives back
 // the room of pruned entries. It reports whether there was anything to merge.
 func (s *Store) MergeStep() (merged bool, err error) {
-	err = s.derive(func(tx *sql.Tx) error {
+	err = s.writeUnsynced(func(tx *sql.Tx) error {
 		merged, err = merge(tx, mergeTask{table: "search"})
 		return err
 	})

@@ -20,7 +20,7 @@ func (s *Store) IndexRules(ctx context.Context) ([]IndexRules, error) {
 
 // SetIndexRules notes a source's rules. If it had others, all of its events are to be indexed again.
 func (s *Store) SetIndexRules(sourceID, rules string) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		_, err := tx.Exec(`
 			INSERT INTO search_rules SELECT id, ?2, 0 FROM sources WHERE id = ?1
 			ON CONFLICT DO UPDATE SET rules = ?2, below = `+searchCursorSQL+` + 1`, sourceID, rules)
@@ -31,7 +31,7 @@ func (s *Store) SetIndexRules(sourceID, rules string) error {
 // IndexAgain queues the next of a source's events that were indexed by earlier rules. After the
 // last it asks for a purge, since the earlier entries may hold what is now a secret.
 func (s *Store) IndexAgain(sourceID string, limit int) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		seqs, err := all(context.Background(), tx, value[int64], `
 			SELECT seq FROM events INDEXED BY events_source WHERE source = ?1 AND seq > 0 AND seq < (SELECT below FROM search_rules WHERE source = ?1)
 			ORDER BY seq DESC LIMIT ?2`, sourceID, limit)

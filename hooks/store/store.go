@@ -1,7 +1,13 @@
 // Package store holds the row types and all of Onceover's SQL.
 //
-// Reads use PocketBase's pool. Writes share its one write connection, so every
-// transaction here is short and makes no network call: senders wait behind it.
+// Reads use PocketBase's pool. Writes share its one write connection, so every transaction here is short
+// and makes no network call: senders wait behind it.
+//
+// Start with accept.go, which stores a request, and write.go and rows.go, whose helpers every other file uses.
+//
+// The queries fix their own plans, so that they stay fast whatever SQLite's statistics say: INDEXED BY
+// names the index, CROSS JOIN fixes the order of the tables, and a plus sign before a column keeps any
+// index from being used for it.
 package store
 
 import (

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// DueSummaries are the pending events that have a claim to the next call. Each seq is 0 when there is none.
+// DueSummaries are the candidates for the next call to the model, one of each kind. Each is a seq, or 0 for none.
 type DueSummaries struct {
 	Asked   int64 // the one that an admin last asked for
 	Problem int64 // this and the next two are the newest of their kind
@@ -21,7 +21,8 @@ type DueSummaries struct {
 	Later time.Time
 }
 
-// notBackingOff passes over few events: an outage pauses the worker before it has touched more than a handful.
+// notBackingOff leaves out events that wait for a retry. They are few, since an outage pauses the worker
+// after a handful.
 const notBackingOff = `NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND due > ?1)`
 
 const dueSummariesSQL = `SELECT
@@ -135,8 +136,8 @@ func (s *Store) FinishSummary(lease SummaryLease, outcome SummaryOutcome) error 
 	})
 }
 
-// ForgiveSummaries takes one attempt back for each mention of an event, once
-// its failure has turned out to be the model's.
+// ForgiveSummaries gives events back the attempts that failed during what turned out to be the model's
+// outage. An event gets one back for each time that it is listed.
 func (s *Store) ForgiveSummaries(seqs []int64) error {
 	_, err := s.exec(`UPDATE summary_queue SET attempts = max(0, attempts - (SELECT count(*) FROM json_each(?1) WHERE value = seq))
 		WHERE seq IN `+listed, seqList(seqs))

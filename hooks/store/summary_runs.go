@@ -106,7 +106,7 @@ func (s *Store) SkipBarred(ctx context.Context, below int64) (next int64, steppe
 	if err != nil || len(seqs) == 0 {
 		return next, next > 0 || below != math.MaxInt64, err
 	}
-	return next, true, s.derive(func(tx *sql.Tx) error { return skipBarred(tx, seqs, s.Clock.Now()) })
+	return next, true, s.writeUnsynced(func(tx *sql.Tx) error { return skipBarred(tx, seqs, s.Clock.Now()) })
 }
 
 // skipBarred ends the wait of those of the events that may not be shown to the model.
@@ -115,7 +115,7 @@ func skipBarred(tx *sql.Tx, seqs seqList, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	return passOver(tx, barred, SkippedSource, now)
+	return skipSummaries(tx, barred, SkippedSource, now)
 }
 
 // scanSummaries finds a step's worth of events in a state that meet a condition,

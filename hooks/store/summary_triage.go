@@ -24,7 +24,7 @@ func (s *Store) SkipReason(ctx context.Context, seq int64) (SkipReason, error) {
 
 // SkipSummary ends the wait of one event.
 func (s *Store) SkipSummary(seq int64, reason SkipReason) error {
-	return s.derive(func(tx *sql.Tx) error { return passOver(tx, seqList{seq}, reason, s.Clock.Now()) })
+	return s.writeUnsynced(func(tx *sql.Tx) error { return skipSummaries(tx, seqList{seq}, reason, s.Clock.Now()) })
 }
 
 const triagedSQL = `(SELECT seq FROM cursors WHERE name = 'triage')`
@@ -51,7 +51,7 @@ type Triage struct {
 
 // SaveTriage stores it, and moves its cursor.
 func (s *Store) SaveTriage(t Triage) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		for rank, seqs := range [...]seqList{t.Problems, t.General} {
 			if _, err := tx.Exec(`INSERT OR IGNORE INTO summary_ranks SELECT ?2, seq FROM events INDEXED BY events_seq
 				WHERE seq IN `+listed+` AND summary_state = 'pending'`, seqs, rank+1); err != nil {
@@ -63,7 +63,7 @@ func (s *Store) SaveTriage(t Triage) error {
 				return err
 			}
 		}
-		if err := passOver(tx, t.OfOtherTypes, SkippedType, s.Clock.Now()); err != nil {
+		if err := skipSummaries(tx, t.OfOtherTypes, SkippedType, s.Clock.Now()); err != nil {
 			return err
 		}
 		if err := reword(tx, t.Worded, s.Clock.Now()); err != nil {
@@ -77,7 +77,8 @@ func (s *Store) SaveTriage(t Triage) error {
 // unasked leaves out the events that an admin asked for, and those with a call under way.
 const unasked = `NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND (asked_at > 0 OR run != '' OR lease != ''))`
 
-// lastInLineSQL lists the waiting events from the end of the queue: the rest, then those with the general line, then problems.
+// lastInLineSQL lists the waiting events, the least important first: ordinary ones, then those with only
+// the general line (rank 2), then problems (rank 1).
 var lastInLineSQL = [...]string{
 	`SELECT seq FROM events e INDEXED BY events_summary_state WHERE summary_state = 'pending' AND seq <= ` + triagedSQL + `
 		AND NOT EXISTS (SELECT 1 FROM summary_ranks WHERE rank IN (1, 2) AND seq = e.seq) AND ` + unasked + ` ORDER BY seq LIMIT ?`,
@@ -109,11 +110,11 @@ func (s *Store) SkipOlder(ctx context.Context, than time.Time) (bool, error) {
 }
 
 func (s *Store) skipUnasked(seqs seqList) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		still, err := all(context.Background(), tx, value[int64], `SELECT seq FROM events e INDEXED BY events_seq WHERE seq IN `+listed+` AND `+unasked, seqs)
 		if err != nil {
 			return err
 		}
-		return passOver(tx, still, SkippedNoTurn, s.Clock.Now())
+		return skipSummaries(tx, still, SkippedNoTurn, s.Clock.Now())
 	})
 }

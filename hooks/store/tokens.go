@@ -99,7 +99,7 @@ func (s *Store) RevokeToken(id string) error {
 
 // NoteTokenUse records that a token has just been used.
 func (s *Store) NoteTokenUse(id string) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		_, err := tx.Exec(`UPDATE tokens SET used_at = ? WHERE id = ?`, millis(s.Clock.Now()), id)
 		return err
 	})

@@ -69,7 +69,8 @@ func (s *Store) StartRewording(txApp core.App, sourceID, eventType string) error
 	return err
 }
 
-// fromTheEnd is past every seq, and tells one start from the next.
+// fromTheEnd is greater than every seq. It holds the time, so that a step of an earlier run cannot pass
+// for one of this run.
 func fromTheEnd(now time.Time) int64 { return 1<<62 + now.UnixMicro() }
 
 // Rewordings returns those that are under way.
@@ -106,7 +107,7 @@ type NewLine struct {
 // Reword stores one step of a rewording, which goes on below next, or ends with 0.
 // A step of one that has begun again since it was read is dropped.
 func (s *Store) Reword(r Rewording, lines []NewLine, next int64) error {
-	return s.derive(func(tx *sql.Tx) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
 		if same, err := affected(tx.Exec(`UPDATE rewordings SET below = ?, changed = changed + ? WHERE source = ? AND type = ? AND below = ?`,
 			next, len(lines), r.SourceID, r.Type, r.Below)); same == 0 {
 			return err

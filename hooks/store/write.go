@@ -15,23 +15,23 @@ const writerTimeout = 10 * time.Second
 
 var errWriterHeld = errors.New("another write has held the database for more than 10 seconds")
 
-// lane is how a transaction gets the writer, and how it ends.
-type lane int
+// writeMode says how a transaction waits for the one write connection, and whether its commit is synced.
+type writeMode int
 
 const (
-	// forSenders waits behind one other transaction at most, since the other lanes queue up first.
-	forSenders lane = iota
+	// forSenders is synced, and waits behind one other transaction at most: the other modes first queue for [Store.turn].
+	forSenders writeMode = iota
 	synced
-	// unsynced is for what can be derived again. A power cut may undo it, but only
-	// whole, and never past a later sync. On a slow disk it costs senders no sync.
+	// unsynced is for what can be derived again, and saves a sync that senders would wait behind. A power cut
+	// may undo such a transaction, but only as a whole, and never once a later one has been synced.
 	unsynced
 )
 
 // write runs fn in one transaction, which is on disk when write returns nil.
 func (s *Store) write(fn func(tx *sql.Tx) error) error { return s.transact(synced, fn) }
 
-// derive is write for work that a cursor or the next pass would simply do again.
-func (s *Store) derive(fn func(tx *sql.Tx) error) error { return s.transact(unsynced, fn) }
+// writeUnsynced is write without the sync, for work that a cursor or the next pass would simply do again.
+func (s *Store) writeUnsynced(fn func(tx *sql.Tx) error) error { return s.transact(unsynced, fn) }
 
 // exec runs one statement as its own transaction and returns the rows changed.
 func (s *Store) exec(query string, args ...any) (changed int64, err error) {
@@ -52,11 +52,11 @@ func (s *Store) execFound(query string, args ...any) error {
 }
 
 // transact takes no context: once begun, a write does not depend on who waits for it.
-func (s *Store) transact(in lane, fn func(tx *sql.Tx) error) (err error) {
+func (s *Store) transact(mode writeMode, fn func(tx *sql.Tx) error) (err error) {
 	defer func() { err = s.checkWrite(err) }()
 	waiting, cancel := context.WithTimeout(context.Background(), writerTimeout)
 	defer cancel()
-	if in != forSenders {
+	if mode != forSenders {
 		select {
 		case s.turn <- struct{}{}:
 			defer func() { <-s.turn }()
@@ -72,7 +72,7 @@ func (s *Store) transact(in lane, fn func(tx *sql.Tx) error) (err error) {
 		return fmt.Errorf("connect: %w", err)
 	}
 	defer conn.Close()
-	if in == unsynced {
+	if mode == unsynced {
 		defer syncAgain(conn)
 		if _, err := conn.ExecContext(context.Background(), `PRAGMA synchronous = NORMAL`); err != nil {
 			return err
@@ -92,7 +92,7 @@ func (s *Store) transact(in lane, fn func(tx *sql.Tx) error) (err error) {
 	return nil
 }
 
-// syncAgain never lets a connection that does not sync go back to the pool.
+// syncAgain restores full syncing before a connection returns to the pool, and discards the connection if it cannot.
 func syncAgain(conn *sql.Conn) {
 	if _, err := conn.ExecContext(context.Background(), `PRAGMA synchronous = FULL`); err != nil {
 		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // which closes it

@@ -16,7 +16,7 @@ import (
 const (
 	// leaseMargin covers the work around a call.
 	leaseMargin = 30 * time.Second
-	// leastUnworded events of a type make a wording worth a call, and give something to check it on.
+	// leastUnworded is how many events a type must have before a wording is worth a call, and can be checked.
 	leastUnworded = 3
 )
 
@@ -42,7 +42,7 @@ func (c *caller) choose(ctx context.Context, now time.Time) (t turn, later time.
 	}
 	most, ordinary := c.budget.Opens(model.Most, usage, now), c.budget.Opens(model.Ordinary, usage, now)
 	if !ordinary.IsZero() && due.Problem != 0 {
-		// Of the kept calls, one type of problem gets only a few, or failed payments could crowd out a dispute.
+		// Only the reserved calls are left. One type of problem gets few of them, or failed payments could crowd out a dispute.
 		if due.Problem, err = c.store.RareProblem(ctx, now, max(1, int64(c.config.CallsPerDay)/15)); err != nil {
 			return t, later, err
 		}
@@ -134,7 +134,7 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 	}
 	return func(ctx context.Context) {
 		outcome := c.summarise(ctx, event, lease, use)
-		report(c.store.FinishSummary(lease, outcome)) // if not, the lease runs out
+		logFailure(c.store.FinishSummary(lease, outcome)) // if not, the lease runs out
 		if outcome.State != store.SummaryPending {
 			c.inbox.Changed()
 		}

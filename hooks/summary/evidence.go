@@ -24,7 +24,8 @@ type evidence struct {
 	dates      []date
 }
 
-// date is a time in the event. Its parts are numbers only for a line that plainly gives that date.
+// date is a time in the event. A line may repeat its parts as numbers only if it also names that date's
+// year, month or time.
 type date struct {
 	signs []string // any of these in the line shows that
 	parts []string
@@ -37,8 +38,8 @@ var (
 	formatted = regexp.MustCompile(`(?:\p{Sc}|\b[A-Z]{3}[ \x{a0}])(\d[\d,]*(?:\.\d+)?)`)
 )
 
-// gather reads an event. prompt is what the model is shown of it.
-func gather(eventType, builtIn, prompt string, doc payload.Doc) *evidence {
+// evidenceOf reads an event. prompt is what the model is shown of it.
+func evidenceOf(eventType, builtIn, prompt string, doc payload.Doc) *evidence {
 	e := &evidence{numbers: map[string]bool{}, amounts: map[string]bool{}}
 	var text strings.Builder
 	counts := map[string]int{} // by the path of a list, and of the quantities in it
@@ -156,8 +157,8 @@ func (e *evidence) addText(text string) {
 	}
 }
 
-// trustBuiltIn settles whether 1999 is cents. Where the built-in line has formatted
-// it one way, the other is a hundred times off, and no amount of this event.
+// trustBuiltIn settles whether 1999 means 19.99 or 1,999. Once the built-in line has formatted an amount
+// one way, the other readings no longer count as amounts of this event.
 func (e *evidence) trustBuiltIn(line string) {
 	var settled []string
 	for _, match := range formatted.FindAllStringSubmatch(line, -1) {

@@ -21,7 +21,7 @@ const (
 	maxWeighed  = 20_000
 	maxDepth    = 16
 	maxKeyBytes = 200
-	// readBytes is how much of a value is masked, before it is cut for the prompt.
+	// readBytes is how much of a value is read and masked. It is cut further for the prompt.
 	readBytes    = 4000
 	maxPathBytes = 120
 	maxHidden    = 100
@@ -121,7 +121,8 @@ func (s *selection) conceal(f field, mask string) {
 	}
 }
 
-// hide leaves out short values and plain words: they would match too much else.
+// hide notes a private value, to be masked wherever it appears. Short values and plain words are not
+// noted, since they would match too much else.
 func (s *selection) hide(value, mask string) {
 	word := len(value) < 12 && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
 	if len(value) >= 6 && !word && value != redact.Hidden && len(s.hidden) < maxHidden {

@@ -25,8 +25,8 @@ Say what happened, to what or whom, and the amount if there is one. Keep order n
 Use only facts that are in the event: every number, amount and id is checked against it. Leave out links, dates, and values that were masked, such as [email].
 Answer with one plain sentence of at most 160 characters, with no quotes, markup or lead-in.`
 
-// briefed adds what the admin has said about the readers to a prompt's instructions.
-func briefed(instructions string, config model.Config) string {
+// withReaders adds what the admin has said about the readers to a prompt's instructions.
+func withReaders(instructions string, config model.Config) string {
 	if config.Business != "" {
 		instructions += "\nThe readers' business, as background only: " + payload.Line(config.Business, 300)
 	}
@@ -46,7 +46,7 @@ func Preview(config model.Config, event store.Event, body store.Body) []model.Me
 // linePrompt asks for one event's line, and checks the answer against the event.
 func linePrompt(config model.Config, event store.Event, body store.Body) model.Prompt {
 	m, doc := readMaterial(event, body)
-	known := gather(event.Type, body.Line, m.data(promptBytes), doc)
+	known := evidenceOf(event.Type, body.Line, m.data(promptBytes), doc)
 	return model.Prompt{Size: promptBytes, Read: known.read, Messages: func(size int) []model.Message { return m.messages(config, size) }}
 }
 
@@ -78,7 +78,7 @@ func readMaterial(event store.Event, body store.Body) (m material, doc payload.D
 var cutWord = regexp.MustCompile(`(?:[+(]?\d[\d ().-]*|[!-~]*)…`)
 
 func (m material) messages(config model.Config, size int) []model.Message {
-	return []model.Message{{Role: "system", Content: briefed(instructions, config)}, {Role: "user", Content: m.data(size)}}
+	return []model.Message{{Role: "system", Content: withReaders(instructions, config)}, {Role: "user", Content: m.data(size)}}
 }
 
 // data is one JSON object of at most size bytes. Being JSON, it leaves a

@@ -35,7 +35,7 @@ func (c *caller) claimWording(ctx context.Context, r store.WordingRequest, now t
 	}
 	return func(ctx context.Context) {
 		defer c.inbox.Changed()
-		report(c.propose(ctx, r, wordingPrompt(c.config, sender.Wording, samples)))
+		logFailure(c.propose(ctx, r, wordingPrompt(c.config, sender.Wording, samples)))
 	}, time.Time{}, nil
 }
 
@@ -63,7 +63,7 @@ var errBarred = errors.New("the source keeps these events from the model now")
 
 func (c *caller) propose(ctx context.Context, r store.WordingRequest, prompt model.Prompt) error {
 	use := store.Use{Purpose: store.ForWording, SourceID: r.SourceID, Type: r.Type}
-	reply, tries := c.client.Ask(ctx, prompt, c.further(use, r.Attempts, func() error {
+	reply, tries := c.client.Ask(ctx, prompt, c.admitFurtherCalls(use, r.Attempts, func() error {
 		if sender, ok := c.inbox.Sender(r.SourceID); !ok || !sender.Sends(typeOf(r.Type)) {
 			return errBarred
 		}

@@ -15,14 +15,15 @@ const (
 	// stepEvents and stepBytes bound what one step of a job reads.
 	stepEvents = 100
 	stepBytes  = 2 << 20
-	// waitingDays is how long an event may wait. New ones go first, so one that is
-	// further back than so many days' calls, or has seen them go to others, gets no turn.
+	// waitingDays bounds the queue. New events go first, so an event is skipped once it is further back than
+	// that many days' calls would reach, or has waited through that many days on which the model worked.
 	waitingDays = 3
-	// cutGap spaces the counting of a long queue.
+	// cutGap is the least time between two counts of a long queue.
 	cutGap = time.Second
 )
 
-// queueJob gives pending events their places, and moves events out of and into the queue, in small steps.
+// queueJob maintains the queue in small steps. It skips the events that may not go to the model or will
+// get no turn, ranks new ones, and queues those that an admin wants summarised again.
 func (s *Service) queueJob() worker.Job {
 	var below int64
 	var nextCut time.Duration
@@ -55,8 +56,8 @@ func (s *Service) queueJob() worker.Job {
 	})
 }
 
-// triage reads the next new events, and reports whether there were any. The worker
-// takes no event before this, so a burst cannot spend the calls ahead of a problem in it.
+// triage ranks the next pending events, and reports whether there were any. No event goes to the model
+// before it is ranked, so a burst cannot use up the calls ahead of a problem within it.
 func (c *caller) triage(ctx context.Context) (bool, error) {
 	events, err := c.store.Untriaged(ctx, stepEvents, stepBytes)
 	if err != nil || len(events) == 0 {
@@ -85,13 +86,13 @@ func (c *caller) triage(ctx context.Context) (bool, error) {
 			t.General = append(t.General, event.Seq)
 		}
 		if origin == wording.General && r.Readable {
-			t.Unworded = counted(t.Unworded, event.SourceID, PatternOf(event.Type))
+			t.Unworded = addToVolumes(t.Unworded, event.SourceID, PatternOf(event.Type))
 		}
 	}
 	return true, c.store.SaveTriage(t)
 }
 
-func counted(list []store.TypeVolume, sourceID, eventType string) []store.TypeVolume {
+func addToVolumes(list []store.TypeVolume, sourceID, eventType string) []store.TypeVolume {
 	i := slices.IndexFunc(list, func(v store.TypeVolume) bool { return v.SourceID == sourceID && v.Type == eventType })
 	if i < 0 {
 		return append(list, store.TypeVolume{SourceID: sourceID, Type: eventType, Events: 1})

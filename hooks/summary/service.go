@@ -1,5 +1,8 @@
-// Package summary has a model write events' lines and whole types' wordings, in the
-// background, within a budget, and believes only what the events say.
+// Package summary has a model write a line for an event, or a wording for a whole type. It works in the
+// background and within a budget, and accepts no answer with a number, id or link that the event lacks.
+//
+// queue.go ranks the pending events, claim.go chooses what the next call is for, and work.go makes the
+// call. prompt.go says what is sent, and line_check.go whether the answer is used.
 package summary
 
 import (
@@ -43,7 +46,7 @@ type Service struct {
 	current atomic.Pointer[caller]
 	running atomic.Int64 // tasks, whichever caller began them
 	written atomic.Int64 // lines, since the start
-	freed   bool         // the leases of the previous process; only claim uses it
+	freed   bool         // the previous process's leases have been freed; only claim uses it
 }
 
 // caller calls one model under one set of limits. New settings make a new one, and calls under way end on the old.

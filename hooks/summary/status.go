@@ -17,7 +17,7 @@ type Status struct {
 	ResumeAt time.Time // when the model is next called; zero when nothing holds calls back
 	// RefusedSince is since when the provider has turned every call down for its rate, or zero.
 	RefusedSince time.Time
-	// Saving says that only the kept calls are left: ordinary events wait until ResumeAt, and others go at once.
+	// Saving says that only the reserved calls are left: ordinary events wait until ResumeAt, and others go at once.
 	Saving bool
 
 	Written       int64     // the model's lines since the start
@@ -26,7 +26,7 @@ type Status struct {
 
 	CallsToday, TokensToday int64 // since 00:00 UTC
 	DailyLimit              int64 // 0 for none
-	Kept                    int64 // of those, the ones that ordinary events leave
+	Kept                    int64 // of DailyLimit, the calls that are reserved for problems, wordings and admins
 
 	// Again is the progress of AgainAll: runs that are running or under a day old.
 	Again []store.SummaryRun
@@ -76,8 +76,8 @@ func (c *caller) pause(now time.Time, usage store.ModelUsage, backlog bool) mode
 	return p
 }
 
-// Back returns a time before which no call begins unless an admin acts. It is in the past while the model is ready.
-func (s *Service) Back(ctx context.Context) (time.Time, error) {
+// NextCallAt returns a time before which no call begins unless an admin acts. It is in the past while the model is ready.
+func (s *Service) NextCallAt(ctx context.Context) (time.Time, error) {
 	now := s.store.Clock.Now()
 	usage, err := s.store.ModelUsage(ctx, now)
 	if p := s.current.Load().pause(now, usage, true); p.State != model.Off && p.State != model.Halted {
@@ -107,48 +107,4 @@ func (s Status) Sentence(zone *time.Location) string {
 		return "Events are safe. Summaries are delayed until an admin checks the model's settings."
 	}
 	return "The model summarises events as they arrive."
-}
-
-// TestResult is what came of a test call. It is for admins.
-type TestResult struct {
-	OK      bool
-	Message string // what happened and what to do, in plain words
-	Detail  string // the provider's words, if any
-	Line    string // the model's summary of a made-up event
-	Took    time.Duration
-}
-
-// Test asks the model to summarise a made-up event, now, whatever the pause and
-// the budget. It can take as long as the model's timeout. Success ends a pause, and a failure begins one.
-func (s *Service) Test(ctx context.Context) TestResult {
-	c := s.current.Load()
-	if c.config.Name == "" {
-		return TestResult{Message: "No model is set. Choose one under Settings, or set ONCEOVER_MODEL."}
-	}
-	result, r := c.test(ctx)
-	switch r.Problem.Action {
-	case model.Use:
-		c.health.Resume()
-		s.inbox.Changed()
-	case model.Postpone, model.Fail:
-	default:
-		c.health.Hold(r)
-	}
-	return result
-}
-
-// Try is [Service.Test] for settings that are not saved. It changes nothing but the day's count.
-func (s *Service) Try(ctx context.Context, config model.Config) (TestResult, error) {
-	c, err := s.newCaller(config)
-	if err != nil {
-		return TestResult{}, err
-	}
-	result, _ := c.test(ctx)
-	return result, nil
-}
-
-func (c *caller) test(ctx context.Context) (TestResult, model.Reply) {
-	started := c.store.Clock.Now()
-	r := c.probe(ctx, c.budget.Force)
-	return TestResult{OK: r.Problem == model.NoProblem, Message: r.Problem.Explain(), Detail: r.Detail, Line: r.Text, Took: c.store.Clock.Now().Sub(started)}, r
 }

@@ -113,7 +113,7 @@ func wordingPrompt(config model.Config, w *wording.Wording, samples []Stored) mo
 	}
 	return model.Prompt{Size: promptBytes,
 		Messages: func(size int) []model.Message {
-			return []model.Message{{Role: "system", Content: briefed(wordingInstructions, config)}, {Role: "user", Content: data(size)}}
+			return []model.Message{{Role: "system", Content: withReaders(wordingInstructions, config)}, {Role: "user", Content: data(size)}}
 		},
 		Read: func(text string) model.Reading {
 			template := clean(text, wording.MaxTemplate)

@@ -28,9 +28,10 @@ var (
 	forTest   = store.Use{Purpose: store.ForTest}
 )
 
-// further admits the calls that follow a claim's own. had is how many the work
-// has used before, and renew keeps its lease for so long as the next may take.
-func (c *caller) further(use store.Use, had int, renew func() error) func(context.Context) error {
+// admitFurtherCalls returns the admit function for [model.Client.Ask]. The first call was counted when the
+// work was claimed; each further one waits for the budget. had is how many calls the work has used before,
+// and renew extends its lease.
+func (c *caller) admitFurtherCalls(use store.Use, had int, renew func() error) func(context.Context) error {
 	return model.AfterFirst(func(ctx context.Context) error {
 		if had++; had >= fewCalls && c.config.CallsPerDay > 0 {
 			return model.ErrEnough
@@ -68,7 +69,7 @@ func (c *caller) summarise(ctx context.Context, event store.Event, lease store.S
 		return store.SummaryOutcome{State: store.SummarySkipped}
 	} else if err != nil {
 		if ctx.Err() == nil {
-			report(fmt.Errorf("read the event: %w", err))
+			logFailure(fmt.Errorf("read the event: %w", err))
 		}
 		return store.SummaryOutcome{State: store.SummaryPending, Due: c.store.Clock.Now().Add(c.retries.After(1))}
 	}
@@ -77,7 +78,7 @@ func (c *caller) summarise(ctx context.Context, event store.Event, lease store.S
 	}
 	prompt := linePrompt(c.config, event, body)
 	memory.Release(ctx) // the prompt keeps only a bounded part of a large body
-	r, tries := c.client.Ask(ctx, prompt, c.further(use, lease.Attempts, renew))
+	r, tries := c.client.Ask(ctx, prompt, c.admitFurtherCalls(use, lease.Attempts, renew))
 	// The event waits for the test prompt's answer, so its lease must last.
 	confirm := func() bool {
 		return c.works(c.probe(ctx, func(ctx context.Context) error {
@@ -143,37 +144,8 @@ func (c *caller) judge(lease store.SummaryLease, r model.Reply, paid int, confir
 	return requeued
 }
 
-// works reports whether the test prompt's reply came from a working model. If
-// it shows the opposite, calls are paused.
-func (c *caller) works(r model.Reply) bool {
-	switch r.Problem.Action {
-	case model.Use, model.Fail:
-		c.health.Answered()
-		return true
-	case model.Postpone:
-	default:
-		c.health.Hold(r)
-	}
-	return false
-}
-
-// probe asks for the summary of a made-up event that no provider objects to. Any line shows that the model works.
-func (c *caller) probe(ctx context.Context, admit func(context.Context) error) model.Reply {
-	prompt := linePrompt(c.config, store.Event{Type: "order.paid"}, store.Body{
-		Line:  "Order 1001 paid",
-		Bytes: []byte(`{"test_prompt":true,"order":1001,"status":"paid","total":"19.99","currency":"USD"}`),
-	})
-	prompt.Read = readLine
-	r, tries := c.client.Ask(ctx, prompt, admit)
-	c.budget.Settle(forTest, tries)
-	if r.Problem == model.TooLarge {
-		r.Problem = model.RefusedRequest // not even the smallest prompt fits
-	}
-	return r
-}
-
-// report logs a failed write that the worker can do without.
-func report(err error) {
+// logFailure logs a failed write that the worker can do without.
+func logFailure(err error) {
 	if err != nil {
 		slog.Error("could not record the summary worker's state", "error", err)
 	}

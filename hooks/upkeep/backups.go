@@ -188,7 +188,7 @@ func (b *Backups) create(e *core.BackupEvent) error {
 	var aside worker.Group
 	defer aside.Stop()
 	aside.Go(func(ctx context.Context) {
-		if err := b.store.CheckpointAside(ctx); err != nil {
+		if err := b.store.CheckpointDuring(ctx); err != nil {
 			slog.Warn("could not checkpoint during the backup", "error", err)
 		}
 	})

@@ -18,12 +18,11 @@ const (
 	idlePoll = 30 * time.Second
 	// calmPoll is how soon a job that yields notices that intake has calmed down.
 	calmPoll = 50 * time.Millisecond
-	// While intake is busy, a job that yields rests this many times as long as it
-	// has worked, from minRest to maxRest.
+	// While intake is busy, a Yielding job rests restRatio times as long as it has just worked, within these bounds.
 	restRatio = 30
 	minRest   = 25 * time.Millisecond
 	maxRest   = 2 * time.Second
-	// errorPause keeps a failing claim from spinning, and complaintGap from flooding the log.
+	// errorPause keeps a failing job from spinning, and complaintGap keeps it from flooding the log.
 	errorPause   = 2 * time.Second
 	complaintGap = time.Minute
 )
@@ -107,7 +106,7 @@ func (l *Loop) Run(ctx context.Context) {
 		running.Go(func() {
 			defer l.Wake() // a finished task may have made another due
 			defer func() { <-slots }()
-			defer l.survive(ctx)
+			defer l.recoverPanic(ctx)
 			ctx, end := memory.Scope(ctx)
 			defer end()
 			task(ctx)
@@ -123,7 +122,7 @@ func (l *Loop) yield(ctx context.Context, restUntil time.Time) {
 }
 
 func (l *Loop) claim(ctx context.Context) (Task, time.Time) {
-	defer l.survive(ctx)
+	defer l.recoverPanic(ctx)
 	scoped, end := memory.Scope(ctx)
 	defer end()
 	task, next, err := l.job.Claim(scoped)
@@ -142,8 +141,8 @@ func (l *Loop) claim(ctx context.Context) (Task, time.Time) {
 	return task, next
 }
 
-// survive keeps a panic in background work from taking intake down with it.
-func (l *Loop) survive(ctx context.Context) {
+// recoverPanic keeps a panic in background work from taking intake down with it.
+func (l *Loop) recoverPanic(ctx context.Context) {
 	if cause := recover(); cause != nil {
 		slog.Error("background work panicked", "job", l.job.Name, "cause", cause, "stack", string(debug.Stack()))
 		Sleep(ctx, errorPause, nil)

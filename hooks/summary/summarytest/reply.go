@@ -71,12 +71,6 @@ func (r Reply) With(name, value string) Reply {
 	return r
 }
 
-// After returns the reply, delayed.
-func (r Reply) After(delay time.Duration) Reply {
-	r.Delay = delay
-	return r
-}
-
 // When returns the reply, held until release is closed.
 func (r Reply) When(release <-chan struct{}) Reply {
 	r.Until = release

@@ -6,7 +6,8 @@ import (
 	"time"
 )
 
-// A gap counts while it lies within the period, and no admin has confirmed the clock since.
+// recordedTimeSQL adds up the gaps between stretches of up-time that lie within the period, and that came
+// after an admin last confirmed the clock.
 const recordedTimeSQL = `
 	SELECT (SELECT seen_at FROM uptime ORDER BY id DESC LIMIT 1), max(0, coalesce(sum(after.started_at - before.seen_at), 0))
 	FROM uptime before JOIN uptime after ON after.id = before.id + 1
@@ -14,7 +15,7 @@ const recordedTimeSQL = `
 		SELECT coalesce(max(id), 0) FROM uptime
 		WHERE clock_confirmed OR started_at <= (SELECT seen_at FROM uptime ORDER BY id DESC LIMIT 1) - ?2)`
 
-// RecordedTime is the time as the record of up-time has it.
+// RecordedTime is the current time according to the uptime table, which retention trusts more than the system's clock.
 type RecordedTime struct {
 	Latest time.Time // of the last heartbeat; zero with none
 	// Unconfirmed is how far long gaps have taken it forward. A long outage and a wrong clock look the same.
@@ -40,12 +41,12 @@ const endWaitsSQL = `
 		CROSS JOIN forwards f INDEXED BY forwards_due ON f.outbox = o.id AND f.state = 'pending' AND f.due > ?2
 		WHERE iif(f.failures > 0, f.tried_at > ?2, f.due > ?2 + d.wait_seconds * 1000) LIMIT ?3)`
 
-// EndFutureWaits takes one step of undoing what a fast clock left behind: a wait
-// that begins in the future is over, and a time there becomes now. It reports whether more is left.
+// EndFutureWaits takes one step of repairing the times that were stored while the clock was ahead: a wait
+// that began in the future ends, and a time in the future becomes now. It reports whether more is left.
 func (s *Store) EndFutureWaits() (more bool, err error) {
 	const slack, step = 5 * time.Second, 1000
 	now := s.Clock.Now()
-	err = s.derive(func(tx *sql.Tx) error {
+	err = s.writeUnsynced(func(tx *sql.Tx) error {
 		ended, err := affected(tx.Exec(endWaitsSQL, millis(now), millis(now.Add(slack)), step))
 		if more = ended == step; err != nil || more {
 			return err

@@ -1,0 +1,141 @@
+package hooks
+
+import (
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/hook"
+	"github.com/spf13/cobra"
+
+	"onceover/hooks/digest"
+	"onceover/hooks/forward"
+	"onceover/hooks/intake"
+	"onceover/hooks/monitor"
+	"onceover/hooks/relay"
+	"onceover/hooks/settings"
+	"onceover/hooks/store"
+	"onceover/hooks/story"
+	"onceover/hooks/summary"
+	"onceover/hooks/upkeep"
+	"onceover/hooks/web"
+	"onceover/hooks/worker"
+)
+
+// inbox is one running main node. The add methods in wire_*.go fill in its fields.
+type inbox struct {
+	address string // of its own pages
+	app     core.App
+	config  Config
+	version string
+	// walDamaged says that the write-ahead log was damaged, so opening the database lost the last commits.
+	walDamaged bool
+
+	store     *store.Store
+	sources   intake.Sources
+	refusals  intake.Refusals
+	stories   story.Finder
+	committer *intake.Committer
+	intake    *intake.Handler
+	uptime    *upkeep.Uptime
+	backups   *upkeep.Backups
+	settings  *settings.Service
+	retention *upkeep.Retention
+	summaries *summary.Service // never nil, even with no model set
+	forwarder *forward.Forwarder
+	relay     *relay.Service // nil without ONCEOVER_NATS_URL
+	monitor   *monitor.Service
+	digests   *digest.Service
+	routes    http.Handler // PocketBase's router, once every route is added
+
+	loops      []*worker.Loop
+	onStored   []*worker.Loop // woken when an event or its summary changes
+	pruner     *worker.Loop   // woken when retention changes
+	merger     *worker.Loop   // woken when the search index changes
+	writing    worker.Group   // the committer, which stops before the loops
+	background worker.Group
+	reloading  sync.Mutex
+}
+
+// serve builds every part, in the order in which they depend on each other, and starts the background
+// work. It runs after the migrations, and returns with the server about to listen.
+func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
+	if e.Listener, err = net.Listen("tcp", e.Server.Addr); err != nil {
+		return err
+	}
+	in.address = ownAddress(e, in.config, command)
+	in.addRecordRules()
+	if err := applyEnvironment(e.App, in.config); err != nil {
+		return err
+	}
+	for _, add := range []func() error{in.addStore, in.addIntake, in.addSearch, in.addSummaries, in.addForwards, in.addUpkeep, in.addAttention} {
+		if err := add(); err != nil {
+			return err
+		}
+	}
+	if err := in.addRoutes(e); err != nil {
+		return err
+	}
+
+	e.Listener = limitConnections(e.Server, e.Listener)
+	e.InstallerFunc = func(_ core.App, installer *core.Record, _ string) error { return printSetUpLink(installer, in.address) }
+	if err := e.Next(); err != nil {
+		return err
+	}
+	in.routes = e.Server.Handler
+	e.Server.Handler = web.StripPrefix(in.config.PublicURL, in.intake.Before(in.routes))
+
+	in.start()
+	printWelcome(e, in.address, in.sources.BySlug(store.DefaultSlug))
+	return nil
+}
+
+// loop registers a background job. It begins to run in start.
+func (in *inbox) loop(job worker.Job) *worker.Loop {
+	loop := worker.New(job, &in.store.Clock, in.committer.Busy)
+	in.loops = append(in.loops, loop)
+	return loop
+}
+
+// wake tells the readers of the log that something was stored. It never blocks.
+func (in *inbox) wake() {
+	for _, loop := range in.onStored {
+		loop.Wake()
+	}
+}
+
+func (in *inbox) start() {
+	in.writing.Go(in.committer.Run)
+	for _, loop := range in.loops {
+		in.background.Go(loop.Run)
+	}
+	if in.relay != nil {
+		in.background.Go(in.relay.Run)
+	}
+
+	// At priority -9999 PocketBase stops listening, ends every request's context
+	// and gives the handlers a second. Ours run on either side of that.
+	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -10000, Func: func(e *core.TerminateEvent) error {
+		in.committer.Stopping()
+		return e.Next()
+	}})
+	stop := sync.OnceFunc(in.stop)
+	in.app.OnTerminate().BindFunc(func(e *core.TerminateEvent) error {
+		stop()
+		return e.Next()
+	})
+}
+
+// stop finishes accepted writes before PocketBase closes the database.
+func (in *inbox) stop() {
+	in.writing.Stop()
+	in.background.Stop()
+	in.forwarder.Close()
+	if err := errors.Join(in.refusals.Flush(in.store.SaveRefusals), in.uptime.End()); err != nil {
+		slog.Warn("could not record the stop", "error", err)
+	}
+	slog.Info("stopped")
+}

@@ -1,0 +1,46 @@
+package intake
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"onceover/hooks/store"
+)
+
+// slugOf returns the source's slug in a path under /webhook, and false for any other path.
+func slugOf(path string) (string, bool) {
+	if len(path) < len(route) || !strings.EqualFold(path[:len(route)], route) {
+		return "", false
+	}
+	rest := path[len(route):]
+	if rest != "" && rest[0] != '/' {
+		return "", false
+	}
+	if slug := strings.Trim(rest, "/"); slug != "" {
+		return slug, true
+	}
+	return store.DefaultSlug, true
+}
+
+// senderURL is the URL as the sender wrote it, which some senders sign.
+func (h *Handler) senderURL(r *http.Request) *url.URL {
+	u := *r.URL
+	base := BaseURL(h.PublicURL, r)
+	u.Scheme, u.Host = base.Scheme, base.Host
+	if u.Path = base.Path + u.Path; u.RawPath != "" {
+		u.RawPath = base.Path + u.RawPath
+	}
+	return &u
+}
+
+// BaseURL is the public URL or, with none, the address that r was sent to.
+func BaseURL(public *url.URL, r *http.Request) url.URL {
+	if public != nil {
+		return *public
+	}
+	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+		return url.URL{Scheme: "https", Host: r.Host}
+	}
+	return url.URL{Scheme: "http", Host: r.Host}
+}

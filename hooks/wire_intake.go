@@ -1,0 +1,83 @@
+package hooks
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/hook"
+
+	"onceover/hooks/fetch"
+	"onceover/hooks/intake"
+	"onceover/hooks/memory"
+	"onceover/hooks/records"
+	"onceover/hooks/relay"
+	"onceover/hooks/settings"
+	"onceover/hooks/store"
+	"onceover/hooks/upkeep"
+)
+
+func (in *inbox) addStore() (err error) {
+	in.store = store.New(in.app)
+	in.store.Memory = memory.New(int64(in.config.MaxBody))
+	in.store.SecretKeys = in.sources.SecretKeys
+	if in.settings, err = settings.Load(in.store, in.config.environment); err != nil {
+		return err
+	}
+	in.settings.Apply = in.applySettings
+	return nil
+}
+
+// addIntake builds the way from a request to its answer: the sources in memory, the handler and the committer.
+func (in *inbox) addIntake() error {
+	in.committer = intake.NewCommitter(in.store, in.settings.Values().Model.Name != "", in.wake)
+	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Memory: in.store.Memory,
+		Refusals: &in.refusals, PublicURL: in.config.PublicURL, SaveKey: records.SaveOfferedKey(in.app)}
+	in.sources.Fetcher = fetch.New(fetch.Guarded(in.config.Forward.Allow), &in.store.Clock)
+	if in.config.Relay.BrokerURL != "" {
+		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
+	}
+	in.refusals.Added = in.loop(in.refusals.Job(in.store.SaveRefusals)).Wake
+
+	in.afterChange("sources", in.reloadSources)
+	if err := in.reloadSources(); err != nil {
+		return err
+	}
+	return in.addHolder()
+}
+
+// addHolder keeps refused requests, so that an admin can check them again.
+func (in *inbox) addHolder() error {
+	holder, err := intake.NewHolder(in.store, in.committer)
+	if err != nil {
+		return err
+	}
+	in.intake.Held, holder.Added = holder, in.loop(holder.Job()).Wake
+	in.loop(upkeep.HeldExpiry(in.store, func() int { return upkeep.HeldDays(in.retention.Days()) }))
+	// At this priority the server has stopped listening, and the database is still open.
+	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -9000, Func: func(e *core.TerminateEvent) error {
+		if err := holder.Flush(); err != nil {
+			slog.Warn("could not save the last held requests", "error", err)
+		}
+		return e.Next()
+	}})
+	return nil
+}
+
+// reloadSources replaces the sources that intake holds in memory, and has the edges' copies replaced.
+func (in *inbox) reloadSources() error {
+	in.reloading.Lock() // so that an older list never replaces a newer one
+	defer in.reloading.Unlock()
+	rows, err := in.store.Sources(context.Background())
+	if err != nil {
+		return fmt.Errorf("load the sources: %w", err)
+	}
+	if err := in.sources.Replace(rows); err != nil {
+		slog.Error("a source is left out", "error", err)
+	}
+	if in.relay != nil {
+		in.relay.SourcesChanged()
+	}
+	return nil
+}
