@@ -47,6 +47,11 @@ linters:
           files: ["**/hooks/attention/*.go", "**/hooks/digest/*.go", "!$test"]
           allow: [onceover/hooks/chat, onceover/hooks/intake, onceover/hooks/memory, onceover/hooks/payload, onceover/hooks/route, onceover/hooks/store, onceover/hooks/story, onceover/hooks/wording, onceover/hooks/worker]
           deny: [{pkg: onceover, desc: "what needs attention is read from sources, stories and the store"}]
+        convert:
+          list-mode: lax
+          files: ["**/hooks/convert/*.go", "!$test"]
+          allow: [onceover/hooks/redact, onceover/hooks/search, onceover/hooks/store, onceover/hooks/story, onceover/hooks/worker]
+          deny: [{pkg: onceover, desc: "the conversion only rewrites stored events and their search entries"}]
         monitor:
           list-mode: lax
           files: ["**/hooks/monitor/*.go", "!$test"]
@@ -66,6 +71,16 @@ linters:
         programs:
           list-mode: lax
           files: ["**/hooks/audit/*.go", "**/hooks/token/*.go", "**/hooks/stream/*.go", "**/hooks/remote/*.go", "**/hooks/listen/*.go", "**/hooks/send/*.go", "**/hooks/manifest/*.go", "**/hooks/assistant/*.go", "**/hooks/openapi/*.go", "!$test"]
+          deny:
+            - {pkg: onceover/hooks/web, desc: only hooks imports web}
+            - {pkg: onceover/views, desc: only web imports views}
+        web:
+          list-mode: lax
+          files: ["**/hooks/web/*.go", "!$test"]
+          deny: [{pkg: github.com/pocketbase/dbx, desc: "queries belong in store"}]
+        test-helpers:
+          list-mode: lax
+          files: ["**/hooks/*/*test/*.go"]
           deny:
             - {pkg: onceover/hooks/web, desc: only hooks imports web}
             - {pkg: onceover/views, desc: only web imports views}
