@@ -49,7 +49,8 @@ var (
 	// An escape, a ~channel, a strike or an :emoji:.
 	inlineMarkup = regexp.MustCompile(`\\+~*[[:punct:]]|~+[a-zA-Z]|~~+|\B:[a-z+][\w+-]*:`)
 
-	// No invisible character disarms these three, so where they could pair up they become look-alikes.
+	// An invisible character does not stop these three from being read as markup, so where they could form a
+	// pair they are replaced by look-alikes.
 	starPair       = regexp.MustCompile(`\*[^*]+\*`)
 	backtickPair   = regexp.MustCompile("`[^`]+`|```")
 	underscorePair = regexp.MustCompile(`(?s)(?:^|[^a-zA-Z0-9_])_.*_(?:$|[^a-zA-Z0-9_])`)

@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// A trouble that is back within relapseWindow must then stay away for
-	// relapseCalm, so one that comes and goes is one alert and not a stream.
+	// If a trouble returns within relapseWindow of its end, it must next stay away for relapseCalm to end. So
+	// one that comes and goes is one alert, and not a stream of them.
 	relapseWindow = time.Hour
 	relapseCalm   = 15 * time.Minute
 	// maxUnsent bounds what waits for an alert URL that is down; the oldest go first.

@@ -23,13 +23,15 @@ const (
 	fewRefusals   = 2
 
 	modelDownFor = 15 * time.Minute
-	// modelRefusedFor outlasts any limit by the minute.
+	// modelRefusedFor is how long the provider must refuse calls before that is an alert. It is longer than
+	// any per-minute limit lasts.
 	modelRefusedFor = 3 * time.Minute
 	destinationFor  = time.Minute
-	// refusedTries of one forward take over a minute.
+	// refusedTries is how often one forward must fail before that is an alert. That many tries take over a minute.
 	refusedTries = 5
 	relayFor     = time.Minute
-	// storageCalm outlasts a disk on which small events still fit and large ones do not.
+	// storageCalm is how long writes must work before the alert ends. On a nearly full disk, small events
+	// still fit while large ones fail.
 	storageCalm = 15 * time.Second
 )
 
@@ -50,7 +52,8 @@ func checkDamage(damage *store.Fault) finding {
 	return finding{key: "damage", bad: damage != nil, good: damage == nil, title: "The database is damaged.", detail: advice}
 }
 
-// checkWAL is news of a loss that nothing here can mend, so it is open for the first hour of up-time.
+// checkWAL reports commits that were lost before the start. Nothing can repair that, so the alert simply
+// ends after the first hour of up-time.
 func checkWAL(damaged bool, up time.Duration) finding {
 	bad := damaged && up < time.Hour
 	return finding{key: "wal", bad: bad, good: !bad, title: "Acknowledged events may have been lost.", moot: "only their senders can send them again",

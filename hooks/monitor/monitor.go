@@ -29,7 +29,7 @@ const (
 	manyOutages = 1000
 )
 
-// endOfTime includes what was recorded before the clock was set back.
+// endOfTime is the end of the period read, so that it includes what was recorded before the clock was set back.
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Node is the main node as the monitor sees it.
@@ -83,7 +83,7 @@ func (n Node) disk(ctx context.Context) (Disk, error) {
 	return Disk{Free: usage.Free, Total: usage.Total}, nil
 }
 
-// keptForChecked is the most of a disk's end that open sources may not use.
+// keptForChecked is the most free space that is reserved for sources with a secret. Open sources are refused below it.
 const keptForChecked = 256e6
 
 // DiskLow reports whether the disk was so full at the last look that open sources are refused.

@@ -120,8 +120,9 @@ func (b Body) Identity() []byte {
 	return b.Bytes
 }
 
-// Opaque reports whether release 1 did not find this document in these bytes. Programs
-// rely on what it did then: a forward carries the bytes, and their hash has no type from the body.
+// Opaque reports whether release 1 could not read this body as this document. Such a body keeps release
+// 1's treatment, which programs rely on: a forward carries its bytes, and its hashed id takes no type from
+// the body.
 func (b Body) Opaque() bool {
 	return !b.Readable || b.Encoding != "" || b.wasOpaque || b.Format != JSON && b.Format != Form && b.Format != Multipart
 }

@@ -54,7 +54,7 @@ func (d Doc) Items(path string) iter.Seq[Doc] {
 	}
 }
 
-// text spares gjson the copy that it makes of every result taken from bytes.
+// text returns the JSON as a string without a copy. Given bytes, gjson would copy every result.
 func (d Doc) text() string {
 	return unsafe.String(unsafe.SliceData(d.json), len(d.json)) // A Doc is never written to.
 }

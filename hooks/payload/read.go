@@ -80,7 +80,7 @@ func (b *Body) read(contentType string) (err error) {
 	return b.readText(mediaType)
 }
 
-// mayNameOtherCharset spares the usual content types their parsing.
+// mayNameOtherCharset is a quick test that saves parsing the usual content types.
 func mayNameOtherCharset(contentType string) bool {
 	_, value, found := strings.Cut(contentType, "=")
 	return found && !strings.EqualFold(value, "utf-8")

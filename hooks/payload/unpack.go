@@ -35,8 +35,8 @@ type Room struct {
 	Take func(size int64) bool
 }
 
-// decoders lets two run at once. Each can need megabytes for a body of a few
-// bytes, as a window or a tree, and none waits for anything but a processor.
+// decoders lets two decompressions run at once, since each can need megabytes even for a body of a few
+// bytes. They wait for nothing but a processor.
 var decoders = make(chan struct{}, 2)
 
 // unpack undoes a Content-Encoding. A large result is measured first, so one past the limit takes no memory.

@@ -25,7 +25,8 @@ const (
 	maxHeaders = 30
 )
 
-// betweenTypes finds the space in "a.paid b.paid", and not the one in GitLab's "Push Hook".
+// betweenTypes matches a space that separates two types, as in "a.paid b.paid", and not one inside a type,
+// as in GitLab's "Push Hook".
 var betweenTypes = regexp.MustCompile(`([./:*][^\s,]*)[ \t]+|[ \t]+(!)`)
 
 func tidyDestinationTypes(destination *core.Record) error { return tidyTypes(destination, "types") }

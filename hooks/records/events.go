@@ -71,6 +71,6 @@ func FollowEdit(s *store.Store) func(*core.RecordEvent) error {
 		if changed("summary") {
 			edit.Replaced = &store.Correction{Line: was("summary"), By: was("summary_by"), State: store.SummaryState(was("summary_state"))}
 		}
-		return together(e, func(txApp core.App) error { return s.Edited(txApp, edit) })
+		return inOneTransaction(e, func(txApp core.App) error { return s.Edited(txApp, edit) })
 	}
 }

@@ -26,8 +26,8 @@ func Problem(err error) (field, message string, ok bool) {
 	return field, message, ok
 }
 
-// together writes a record, and runs follow, in one transaction.
-func together(e *core.RecordEvent, follow func(txApp core.App) error) error {
+// inOneTransaction writes a record, and runs follow, in one transaction.
+func inOneTransaction(e *core.RecordEvent, follow func(txApp core.App) error) error {
 	app := e.App
 	defer func() { e.App = app }()
 	return app.RunInTransaction(func(txApp core.App) error {

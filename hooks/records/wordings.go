@@ -44,7 +44,7 @@ func FollowWording(s *store.Store) func(*core.RecordEvent) error {
 		if e.Type == core.ModelEventTypeDelete {
 			before, after = after, store.Wording{}
 		}
-		return together(e, func(txApp core.App) error {
+		return inOneTransaction(e, func(txApp core.App) error {
 			if before == after {
 				return nil
 			}
@@ -62,7 +62,7 @@ func FollowWording(s *store.Store) func(*core.RecordEvent) error {
 	}
 }
 
-// inUse returns what a record does to lines, which is nothing unless it is active.
+// inUse returns the part of a wording that decides events' lines. It is empty unless the wording is active.
 func inUse(w *core.Record) store.Wording {
 	if w.GetString("state") != string(store.WordingActive) {
 		return store.Wording{}

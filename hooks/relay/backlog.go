@@ -8,7 +8,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// stuckAfter outlasts an election of the brokers' leader and the redelivery that follows it.
+// stuckAfter is how long one request may be the oldest. It allows for an election of the brokers' leader,
+// and the redelivery that follows.
 const stuckAfter = 3 * ackWait
 
 const problemStuck = "Requests wait in the stream, and the oldest is not leaving it. Check that the consumer " + consumerName +

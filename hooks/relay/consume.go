@@ -16,7 +16,7 @@ import (
 	"onceover/hooks/worker"
 )
 
-// linger is the silence that ends a batch.
+// linger is how long a batch waits for a further message before it is stored.
 const linger = time.Millisecond
 
 var errRestoring = errors.New("the inbox is being restored or stopped")
@@ -93,7 +93,7 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 	for ctx.Err() == nil {
 		select {
 		case message := <-messages:
-			s.persist(ctx, func() error { return s.read(ctx, message, &held) })
+			s.untilItWorks(ctx, func() error { return s.read(ctx, message, &held) })
 			if silence.Reset(linger); !held.full() {
 				continue
 			}
@@ -107,7 +107,7 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 			return nil
 		case <-ctx.Done():
 		}
-		s.persist(ctx, func() error { return s.settle(ctx, &held) })
+		s.untilItWorks(ctx, func() error { return s.settle(ctx, &held) })
 	}
 	return nil
 }
@@ -121,9 +121,9 @@ func transient(err error) bool {
 	}, func(known error) bool { return errors.Is(err, known) })
 }
 
-// persist repeats a step until it works. Meanwhile nothing is acknowledged, and
+// untilItWorks repeats a step until it works. Meanwhile nothing is acknowledged, and
 // the requests keep their order.
-func (s *Service) persist(ctx context.Context, step func() error) {
+func (s *Service) untilItWorks(ctx context.Context, step func() error) {
 	for ctx.Err() == nil {
 		err := step()
 		if s.setStalled(err); err == nil {

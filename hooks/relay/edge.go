@@ -94,7 +94,7 @@ func (e *Edge) connected(conn *nats.Conn) error {
 
 // watch polls, where a watcher would go deaf when the bucket is made anew.
 func (e *Edge) watch(ctx context.Context) {
-	var log journal
+	var log changeLog
 	sources := sourcesReader{into: &e.Sources}
 	for worker.Sleep(ctx, checkEvery, e.wake); ctx.Err() == nil; worker.Sleep(ctx, checkEvery, e.wake) {
 		problem, cause := e.check(ctx, &sources)

@@ -147,10 +147,10 @@ func together(loops ...func()) {
 	running.Wait()
 }
 
-// journal logs a state when it changes, so that an outage is a few lines long.
-type journal struct{ last *string }
+// changeLog logs a state when it changes, so that an outage is a few lines long.
+type changeLog struct{ last *string }
 
-func (j *journal) note(problem string, cause error) {
+func (j *changeLog) note(problem string, cause error) {
 	state := problem
 	if cause != nil {
 		state += cause.Error()

@@ -55,10 +55,10 @@ func dropParts(ctx context.Context, js jetstream.JetStream, requestID string) {
 	}
 }
 
-// sweeper removes the parts of requests that an edge never finished. It notes
-// the stream's end twice, sweepEvery apart. A request with a part before the
-// first mark was given up or finished before the second, so once no request
-// before the second is waiting, nothing needs those parts.
+// sweeper removes the parts of requests that an edge never finished. It notes the stream's last sequence
+// number twice, sweepEvery apart. A request with a part before the first number was finished or given up
+// before the second. So once no request before the second is waiting, nothing needs the parts before the
+// first.
 type sweeper struct {
 	every   time.Duration
 	created time.Time // of the stream that the marks are in

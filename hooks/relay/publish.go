@@ -22,7 +22,7 @@ const (
 	// patience is how long a sender is held while the brokers elect a leader.
 	// GitHub waits 10 s, and never retries.
 	patience = 9 * time.Second
-	// longOutage is a silence that no election explains.
+	// longOutage is how long the broker must have been away before that cannot be an election any more.
 	longOutage = 15 * time.Second
 	// tryTimeout is how long one try waits for its acknowledgement.
 	tryTimeout = 2 * time.Second

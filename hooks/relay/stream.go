@@ -11,7 +11,7 @@ import (
 const (
 	// ackWait is how soon what a killed main node had fetched is delivered again.
 	ackWait = 5 * time.Second
-	// duplicateWindow outlasts an edge's retries. The broker holds that many ids in memory.
+	// duplicateWindow is how long the broker remembers a message's id, in memory. It is longer than an edge's retries last.
 	duplicateWindow = 30 * time.Second
 )
 

@@ -14,7 +14,7 @@ import (
 // supervise creates what is missing in the broker, has it consumed, and notes the status.
 func (s *Service) supervise(ctx context.Context) {
 	defer s.session.stop()
-	var log journal
+	var log changeLog
 	for worker.Sleep(ctx, checkEvery, s.changed); ctx.Err() == nil; worker.Sleep(ctx, checkEvery, s.changed) {
 		status, problem, cause := s.checkBroker(ctx)
 		if ctx.Err() != nil {

@@ -8,9 +8,9 @@ import (
 // IDHeader carries a forward's stable id in the original format.
 const IDHeader = "Onceover-Id"
 
-// OfTheHop reports whether a header, in canonical form, describes one connection or
-// the proxies on it. Passed on, it would break the next or misstate the URL that was signed.
-func OfTheHop(name string) bool {
+// IsHopByHop reports whether a header, in canonical form, describes one connection or the proxies on it.
+// Passed on, it would break the next connection or misstate the URL that was signed.
+func IsHopByHop(name string) bool {
 	return strings.HasPrefix(name, "X-Forwarded-") || strings.HasPrefix(name, "Proxy-") || ofTheConnection(name) ||
 		slices.Contains([]string{"Accept-Encoding", "Forwarded", "Via", "X-Original-Url", "X-Real-Ip"}, name)
 }

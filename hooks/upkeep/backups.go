@@ -23,7 +23,7 @@ import (
 // succeeded, so a restore would forget the very backup that it came from.
 const lastBackupFile = "last_backup.json"
 
-// notBackedUp is what belongs to this data folder, and not to its data.
+// notBackedUp lists the files that describe this data folder, and would be wrong in a restored copy.
 var notBackedUp = []string{lockFile, lastBackupFile, lastRestoreFile, store.DamageFile, unpackedDir, replacedDir}
 
 // ErrBusy refuses a second backup or restore while one is under way.
@@ -68,8 +68,8 @@ type Backups struct {
 // NewBackups returns the backups of an app. suspend stops intake. Call it before StartUptime.
 func NewBackups(app core.App, s *store.Store, suspend func() (resume func())) *Backups {
 	b := &Backups{app: app, store: s, dir: app.DataDir(), suspend: suspend, usage: disk.UsageWithContext}
-	b.last = readNote[LastBackup](filepath.Join(b.dir, lastBackupFile))
-	b.lastRestore = readNote[LastRestore](filepath.Join(b.dir, lastRestoreFile))
+	b.last = readStateFile[LastBackup](filepath.Join(b.dir, lastBackupFile))
+	b.lastRestore = readStateFile[LastRestore](filepath.Join(b.dir, lastRestoreFile))
 	if last := b.last; last.Unfinished {
 		_ = s.UnmarkRestored() // the store reports a failing disk itself
 		last.Unfinished, last.Failure = false, "Onceover stopped before it was finished"
@@ -86,7 +86,7 @@ func (b *Backups) Last() LastBackup {
 }
 
 func (b *Backups) setLast(last LastBackup) {
-	if err := writeNote(filepath.Join(b.dir, lastBackupFile), last); err != nil {
+	if err := writeStateFile(filepath.Join(b.dir, lastBackupFile), last); err != nil {
 		slog.Warn("could not record the backup", "error", err)
 	}
 	b.mu.Lock()

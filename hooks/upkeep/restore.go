@@ -25,7 +25,7 @@ import (
 const (
 	lastRestoreFile = "last_restore.json"
 	unpackedDir     = ".restore"
-	// pageDelay lets the page that says so load before the server starts over.
+	// pageDelay gives the page that announces a restore time to load before the server starts over.
 	pageDelay = time.Second
 )
 
@@ -82,7 +82,7 @@ func (b *Backups) restore(ctx context.Context, name, from string, fill func() er
 		}
 		slog.Error("the restore failed; the data is as it was", "error", err)
 		note.Failure, note.Swap = err.Error(), nil
-		if err := errors.Join(writeNote(path, note), b.store.AddAudit(restoreEntry("Could not restore", name))); err != nil {
+		if err := errors.Join(writeStateFile(path, note), b.store.AddAudit(restoreEntry("Could not restore", name))); err != nil {
 			slog.Warn("could not record the restore", "error", err)
 		}
 		b.mu.Lock()
@@ -92,7 +92,7 @@ func (b *Backups) restore(ctx context.Context, name, from string, fill func() er
 	if runtime.GOOS == "windows" {
 		return errors.New("on Windows, stop Onceover and unpack the backup into a new data folder")
 	}
-	if err := writeNote(path, note); err != nil {
+	if err := writeStateFile(path, note); err != nil {
 		return err
 	}
 	if err := fill(); err != nil {
@@ -105,7 +105,7 @@ func (b *Backups) restore(ctx context.Context, name, from string, fill func() er
 		return fmt.Errorf("this release cannot start on its database: %w", err)
 	}
 	note.Failure, note.Swap = "", &swap{From: from, Keep: newReplaced(b.store.Clock.Now()).folder()}
-	if err := writeNote(path, note); err != nil {
+	if err := writeStateFile(path, note); err != nil {
 		return err
 	}
 	return b.app.Restart()

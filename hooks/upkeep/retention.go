@@ -17,7 +17,8 @@ const (
 	passGap   = 10 * time.Second
 	passRatio = 100
 
-	// longestGap, or a tenth of the period if that is less, is taken for an outage without asking.
+	// A gap in up-time of at most longestGap, or a tenth of the period if that is less, is taken for an
+	// outage. A longer one may be a wrong clock, and an admin must confirm it.
 	longestGap = 24 * time.Hour
 
 	surveyEvents = 2000

@@ -10,23 +10,23 @@ import (
 	"runtime"
 )
 
-// A note is a small JSON file beside the database, for what a restore must not take back in time.
+// A state file is a small JSON file beside the database. It holds what a restore must not take back in time.
 
-// readNote returns the zero value when there is no note.
-func readNote[T any](path string) (note T) {
+// readStateFile returns the zero value when there is no such file.
+func readStateFile[T any](path string) (state T) {
 	saved, err := os.ReadFile(path)
 	if err == nil {
-		err = json.Unmarshal(saved, &note)
+		err = json.Unmarshal(saved, &state)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		slog.Warn("could not read a file in the data folder", "file", filepath.Base(path), "error", err)
 	}
-	return note
+	return state
 }
 
-// writeNote replaces a note whole or not at all, also across a power cut.
-func writeNote(path string, note any) error {
-	saved, err := json.Marshal(note)
+// writeStateFile replaces the file whole or not at all, also across a power cut.
+func writeStateFile(path string, state any) error {
+	saved, err := json.Marshal(state)
 	if err != nil {
 		return err
 	}

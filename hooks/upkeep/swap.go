@@ -30,7 +30,7 @@ type swap struct {
 // folder locked and no database open. If it is cut short, the next call goes on from there.
 func FinishRestore(dir string) error {
 	path := filepath.Join(dir, lastRestoreFile)
-	if note := readNote[LastRestore](path); note.Swap != nil {
+	if note := readStateFile[LastRestore](path); note.Swap != nil {
 		from, keep := filepath.Join(dir, note.Swap.From), filepath.Join(dir, note.Swap.Keep)
 		if !exists(filepath.Join(from, databaseFile)) && !exists(keep) {
 			note.Failure = "its unpacked files were removed before the swap"
@@ -40,7 +40,7 @@ func FinishRestore(dir string) error {
 			slog.Info("restored a backup", "name", note.Name, "replaced", keep)
 		}
 		note.Swap = nil
-		if err := errors.Join(writeNote(path, note), os.RemoveAll(from)); err != nil {
+		if err := errors.Join(writeStateFile(path, note), os.RemoveAll(from)); err != nil {
 			return err
 		}
 	}
@@ -51,7 +51,8 @@ func swapFiles(dir, from, keep string) error {
 	if err := os.MkdirAll(keep, 0o700); err != nil {
 		return err
 	}
-	// A group's old files all move out before its first comes in, so that one's absence shows it done.
+	// A group's old files are all moved out before its first new one is moved in. So if that new file has left
+	// its folder, the group is done.
 	for _, group := range [][]string{{core.LocalStorageDirName}, {databaseFile, databaseFile + "-wal", databaseFile + "-shm", store.DamageFile}} {
 		if !exists(filepath.Join(from, group[0])) {
 			continue

@@ -21,7 +21,7 @@ func TestASwapThatWasCutShortGoesOnFromThere(t *testing.T) {
 			f.must(os.MkdirAll(filepath.Dir(filepath.Join(dir, path)), 0o700))
 			f.must(os.WriteFile(filepath.Join(dir, path), []byte(content), 0o600))
 		}
-		f.must(writeNote(filepath.Join(dir, lastRestoreFile), LastRestore{Swap: &swap{From: from, Keep: keep}}))
+		f.must(writeStateFile(filepath.Join(dir, lastRestoreFile), LastRestore{Swap: &swap{From: from, Keep: keep}}))
 		f.must(FinishRestore(dir))
 		f.must(FinishRestore(dir))
 		for path, want := range map[string]string{"data.db": "new", "data.db-wal": "", keep + "data.db": "old", keep + "data.db-wal": "old log"} {

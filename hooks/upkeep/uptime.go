@@ -14,7 +14,7 @@ import (
 const (
 	// heartbeat is how much earlier than the truth an outage can seem to begin.
 	heartbeat = 5 * time.Second
-	// frozen is a silence that only a paused process explains.
+	// frozen is a gap between heartbeats so long that the process must have been paused.
 	frozen = 12 * heartbeat
 	// probeInterval is how often the files are looked at, and a failing disk is tried again.
 	probeInterval = time.Second

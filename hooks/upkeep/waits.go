@@ -9,8 +9,8 @@ import (
 	"onceover/hooks/worker"
 )
 
-// Waits returns the job that ends the waits which a fast clock has stored. It
-// works at the start and whenever the clock is set back, and then calls ended.
+// Waits returns the job that ends the retry waits which were stored while the clock was ahead. It runs at
+// the start and whenever the clock is set back, and then calls ended.
 func Waits(s *store.Store, ended func()) worker.Job {
 	const look, noticed = time.Second, 2 * time.Second
 	var origin time.Time // the time of day at which monotonic time was 0; it moves only when the clock is set

@@ -123,7 +123,7 @@ func (c candidate) judge() rank {
 	return rankText
 }
 
-// mayBeShown holds the dearer checks, which only the best candidates get.
+// mayBeShown makes the slower checks, which only the best candidates get.
 func (c candidate) mayBeShown() bool {
 	isTime := (strings.Contains(c.text, ":") || strings.Contains(c.text, ".")) && !payload.ParseTime(c.text).IsZero()
 	return !isTime && !mayBeSecret(strings.TrimSpace(c.parent+" "+c.key), c.text)
