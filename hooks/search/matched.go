@@ -21,16 +21,21 @@ const (
 // Field is a place in an event that holds the number searched for.
 type Field struct{ Path, Value string }
 
-// Matched returns the first fields of an event that hold [Search.Value]. There are
-// none if only its summary or a differing delivery does, or if its body is large.
+// Matched returns the first fields of an event that hold the number searched for, so that a stranger's order is
+// not taken for the one that was meant. That is for [Search.Others], and for a number alone that the event's
+// summary lacks. There are none if only the summary or a differing delivery holds it, or if the body is large.
 func (s Search) Matched(ctx context.Context, event store.Event) (fields []Field, err error) {
+	wanted := " " + strings.Join(tokensOf(s.sought), " ") + " "
+	if s.sought == "" || s.Value == "" && s.isIn(event.Summary, wanted) {
+		return nil, nil
+	}
 	stored, err := s.store.BodyUpTo(ctx, event.Seq, maxMatchedBody)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	body, wanted := stored.Read(), " "+strings.Join(tokensOf(s.Value), " ")+" "
+	body := stored.Read()
 	if !body.Readable {
 		return nil, nil
 	}
@@ -38,7 +43,7 @@ func (s Search) Matched(ctx context.Context, event store.Event) (fields []Field,
 		if field.Value == redact.Hidden || !hasDigit(field.Value) || !s.isIn(field.Value, wanted) {
 			continue
 		}
-		found := Field{payload.Line(strings.Join(field.Path, "."), 80), around(field.Value, s.Value)}
+		found := Field{payload.Line(strings.Join(field.Path, "."), 80), around(field.Value, s.sought)}
 		if !slices.ContainsFunc(fields, func(f Field) bool { return f.Value == found.Value }) {
 			if fields = append(fields, found); len(fields) == maxMatchedFields {
 				break
@@ -49,11 +54,11 @@ func (s Search) Matched(ctx context.Context, event store.Event) (fields []Field,
 }
 
 func (s Search) isIn(text, words string) (found bool) {
-	amounts(text, func(amount string, _ rune) { found = found || amount == amountOf(s.Value) })
+	amounts(text, func(amount string, _ rune) { found = found || amount == amountOf(s.sought) })
 	phones(text, func(digits string, _ bool) {
-		found = found || len(s.Value) >= minPhoneDigits && strings.HasSuffix(digits, strings.TrimLeft(s.Value, "0"))
+		found = found || len(s.sought) >= minPhoneDigits && strings.HasSuffix(digits, strings.TrimLeft(s.sought, "0"))
 	})
-	return found || strings.EqualFold(joined(text), s.Value) || strings.Contains(" "+strings.Join(tokensOf(text), " ")+" ", words)
+	return found || strings.EqualFold(joined(text), s.sought) || strings.Contains(" "+strings.Join(tokensOf(text), " ")+" ", words)
 }
 
 // around cuts a long text down to the part with a value in it.

@@ -25,6 +25,7 @@ func TestAnOrdersNumberGivesItsStoryAndWhatNamesIt(t *testing.T) {
 	x.expect(map[string]string{
 		"order 5512": all, "#5512": all, "what happened to order 5512?": all, "5512": all, "Order #5512": all, "order#5512": all, "ORDER: 5512": all,
 		"order # 5512": all, "where is Ann's order number 5512": all, "Was order 5512 refunded?": all, "status of order 5512": all, "5512 order": all,
+		"order5512": all, "Order-5512": all, "＃５５１２": all, "order ５５１２": all, "5512 refund": "refund", "dispute 5512": "dispute",
 		"ch_3Qa1AnnAnnAnn1": strings.TrimPrefix(all, "note "), `"order 5512"`: "intent order",
 		"order 5512 refund": "refund", "order 5512 -refund -payment -ann": "charge checkout", "order 6512": "number",
 		// None of these came, although order 7002 has 6002 as its "number".
@@ -45,6 +46,13 @@ func TestAnOrdersNumberGivesItsStoryAndWhatNamesIt(t *testing.T) {
 	}
 }
 
+func TestAWordThatLooksLikeAnOrderIsStillFoundAsItself(t *testing.T) {
+	x := shop(t)
+	x.add("coupon", "", `{"coupon":"ORDER6512"}`)
+	x.add("file", "", `{"file":"order9999"}`)
+	x.expect(map[string]string{"order6512": "coupon number", "order9999": "file"})
+}
+
 func TestAnAddressFindsOnlyItself(t *testing.T) {
 	x := shop(t)
 	x.add("text", "", `{"note":"Write to <ANN@example.com>."}`)
@@ -54,8 +62,13 @@ func TestAnAddressFindsOnlyItself(t *testing.T) {
 		"ann@example.com": ann, "<Ann@Example.com>,": ann, `"ann@example.com"`: ann, "mailto:ann@example.com": ann, "what happened to ann@example.com?": ann,
 		"mary.ann@example.com": "number", "ann@example.com.au": "phone", "mug -ann@example.com": "phone number", "@example.com.au": "phone",
 	})
-	if customer := x.resolve("Ann@example.com").Customer; customer.Name != "ann@example.com" {
-		t.Errorf("the customer is %v", customer)
+	for typed, want := range map[string]string{
+		"Ann@example.com": "ann@example.com", "mailto:ann@example.com": "ann@example.com", "refund ann@example.com": "ann@example.com",
+		"what did ann@example.com order?": "ann@example.com", "mug -ann@example.com": "", "nn@example.com": "",
+	} {
+		if customer := x.resolve(typed).Customer; customer.Name != want {
+			t.Errorf("the customer of %q is %v", typed, customer)
+		}
 	}
 }
 

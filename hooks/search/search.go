@@ -23,12 +23,14 @@ type Search struct {
 	Filter store.Filter
 	// Stories are what the text names, whatever the filters say.
 	Stories  []story.Story
-	Customer story.Customer // zero unless the text is one's address or id
+	Customer story.Customer // zero unless the text is one's id, or has their address
 	// Value is the number or id in text that names a story, which may not exist. Otherwise it is empty.
 	Value string
 
 	store *store.Store
 	exact string // the part of Filter.Match that comes first
+	// sought is the value that [Search.Matched] looks for, where a result may not show why it is one.
+	sought string
 	// others chooses the events that hold Value and are no results.
 	others store.Filter
 }
@@ -53,15 +55,28 @@ func Resolve(ctx context.Context, finder story.Finder, typed string, filter stor
 	if isQuestion(terms) {
 		terms = without(terms, askingWords)
 	}
-	if len(terms) == 1 && !terms[0].not {
+	if name := customerIn(terms); name != "" {
 		var err error
-		if s.Customer, err = finder.CustomerNamed(ctx, terms[0].trimmed()); err != nil && !errors.Is(err, store.ErrNotFound) {
+		if s.Customer, err = finder.CustomerNamed(ctx, name); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return s, err
 		}
+	}
+	if len(terms) == 1 && terms[0].isPlain() && isWhole(terms[0].trimmed()) {
+		s.sought = terms[0].trimmed()
 	}
 	e, err := s.allOf(ctx, terms)
 	s.Filter.Match, s.Filter.FormerMatch, s.exact = e.loose, e.former, e.exact
 	return s, err
+}
+
+// customerIn returns what may name a customer: the first address, or a word that stands alone.
+func customerIn(terms []term) string {
+	for _, t := range terms {
+		if !t.not && (len(terms) == 1 || strings.Contains(t.text, "@")) {
+			return strings.TrimPrefix(t.trimmed(), "mailto:")
+		}
+	}
+	return ""
 }
 
 // allOf is what a list of terms finds.
@@ -86,6 +101,10 @@ func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
 	said := n.said(found.Stories)
 	if n.noun == "" && !n.sure && !isWhole(n.value) {
 		said = value // an id means one thing wherever it stands
+	}
+	if n.word != "" {
+		word, _ := translate([]term{{text: n.word}})
+		said = combine("OR", said, word)
 	}
 	if wanted, unwanted := translate(n.rest); wanted != unwanted {
 		said, value = combine("AND", said, wanted).except(unwanted), combine("AND", value, wanted).except(unwanted)
@@ -141,7 +160,7 @@ func (s Search) Others() Search {
 	if s.Value == "" {
 		s.others = store.Filter{Match: nothing.exact}
 	}
-	return Search{Filter: s.others, Value: s.Value, store: s.store, exact: s.others.Match}
+	return Search{Filter: s.others, Value: s.Value, sought: s.Value, store: s.store, exact: s.others.Match}
 }
 
 // Place is where a page of results begins. The zero Place is the first result.

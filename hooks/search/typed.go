@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/width"
+
 	"onceover/hooks/payload"
 	"onceover/hooks/wording"
 )
@@ -25,6 +27,8 @@ var (
 	// typedTerm is a phrase with both of its quotes, a phone number in groups, or a word.
 	typedTerm = regexp.MustCompile(`(-?)(?:"([^"]*)"|((?:\(?\+\d[\d()-]*|\(\d{2,5}\)|0\d{1,4}|\d{3,5})(?: \(?\d[\d()-]*)+)(?:[?.,]|\s|$)|(\S+))`)
 	glued     = regexp.MustCompile(`^(\pL+)[:#]+(\S*\d\S*)$`)
+	// runTogether is order1234 or order-1234, which may also be a value of its own.
+	runTogether = regexp.MustCompile(`^(\pL+)[-_]?(\d+)$`)
 )
 
 // split reads typed text. A quote that is not closed is punctuation.
@@ -74,6 +78,9 @@ var (
 		me us you i please show find tell search look up see status story history everything all any anything`))
 	// numbered are the kinds whose number is never taken for a plain word, even when no story has it.
 	numbered = []string{wording.KindOrder, "invoice", "ticket", "issue", "pull request", "merge request", "incident", "booking"}
+	// purchaseWords beside a bare number ask about an order. Any other word may be a key, as in "sku 1234".
+	purchaseWords = strings.Fields(`payment payments paid charge charged refund refunds refunded dispute disputed chargeback
+		shipment shipped delivered cancelled canceled`)
 )
 
 // isQuestion knows a sentence from a list of words.
@@ -95,22 +102,28 @@ type naming struct {
 	// sure is true when the text can mean nothing else.
 	sure bool
 	rest []term
+	// word is the noun and the value as they were typed, if that was as one word.
+	word string
 }
 
 // namings returns the ways in which terms may name a story, the surest first.
 func namings(terms []term) (list []naming) {
 	question := isQuestion(terms)
 	for i, t := range terms {
-		value := strings.TrimLeft(t.trimmed(), "#№")
+		word := width.Fold.String(t.trimmed()) // East Asian keyboards type ＃１２３４
+		value := strings.TrimLeft(word, "#№")
 		if !t.isPlain() || !hasDigit(value) || strings.ContainsAny(value, " @") || typedAmount.MatchString(value) && !isWhole(value) {
 			continue
 		}
-		add := func(noun string, from, to int, sure bool) {
-			rest := slices.DeleteFunc(slices.Concat(terms[:from], terms[to:]), func(t term) bool {
+		restOf := func(from, to int) []term {
+			return slices.DeleteFunc(slices.Concat(terms[:from], terms[to:]), func(t term) bool {
 				return t.isOneOf(askingWords) || t.isOneOf(fillers) || question && t.isPlain()
 			})
-			if noun != "" || sure || len(rest) == 0 {
-				list = append(list, naming{noun, value, sure, rest})
+		}
+		add := func(noun string, from, to int, sure bool) {
+			rest := restOf(from, to)
+			if noun != "" || sure || !slices.ContainsFunc(rest, func(t term) bool { return !t.isOneOf(purchaseWords) }) {
+				list = append(list, naming{noun: noun, value: value, sure: sure, rest: rest})
 			}
 		}
 		from := i
@@ -125,7 +138,10 @@ func namings(terms []term) (list []naming) {
 		if i+1 < len(terms) && terms[i+1].isOneOf(numbered) {
 			add(terms[i+1].bare(), i, i+2, true)
 		}
-		add("", i, i+1, value != t.trimmed() || i > 0 && terms[i-1].text == "#")
+		add("", i, i+1, value != word || i > 0 && terms[i-1].text == "#")
+		if parts := runTogether.FindStringSubmatch(word); parts != nil && slices.Contains(numbered, wording.KindOf(parts[1])) {
+			list = append(list, naming{noun: strings.ToLower(parts[1]), value: parts[2], rest: restOf(i, i+1), word: word})
+		}
 	}
 	rank := func(n naming) int {
 		if n.noun != "" && n.sure {

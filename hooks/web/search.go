@@ -15,6 +15,10 @@ import (
 
 const maxSearchName = 60
 
+// maxExplained is how many results may each have their body read, to show where a number alone matched.
+// A long list is not taken for one order, and would be slow.
+const maxExplained = 5
+
 // resolve works out what a query's text means, for the feed, the export and a backfill alike.
 func (s *Site) resolve(e *core.RequestEvent, query views.Query, filter store.Filter) (search.Search, error) {
 	found, err := search.Resolve(e.Request.Context(), s.Stories, e.Request.URL.Query().Get("q"), filter)
@@ -59,11 +63,12 @@ func (s *Site) addResults(ctx context.Context, page *views.FeedPage, found searc
 	if query.Before == 0 {
 		r.Stories, r.Customer = found.Stories, found.Customer
 	}
-	if !query.Others {
-		if found.Value != "" {
-			r.Others, err = found.Others().Count(ctx)
-		}
+	if !query.Others && found.Value != "" {
+		r.Others, err = found.Others().Count(ctx)
 		return err
+	}
+	if !query.Others && r.Count > maxExplained {
+		return nil
 	}
 	r.Fields = map[int64][]search.Field{}
 	for _, event := range rows.Events {
