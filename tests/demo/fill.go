@@ -22,9 +22,6 @@ import (
 	"onceover/tests/senders"
 )
 
-// startTime is left for the real inbox to start in, so that no outage shows for it.
-const startTime = 10 * time.Second
-
 // fill gives a new data folder its past. Every request goes over HTTP through
 // the inbox's own intake; only the clock is set back.
 func fill(dir string, shop *shop, destinationURL string) (err error) {
@@ -58,7 +55,7 @@ func fill(dir string, shop *shop, destinationURL string) (err error) {
 			return fmt.Errorf("intake answered %d %s: %w", reply.Status, reply.Body, reply.Err)
 		}
 	}
-	return errors.Join(handler.Refusals.Flush(sink.saveRefusals), sink.wasUp(now.Add(-24*time.Hour), downFrom), sink.wasUp(downTo, time.Now().Add(startTime)))
+	return errors.Join(handler.Refusals.Flush(sink.saveRefusals), sink.wasUp(now.Add(-24*time.Hour), downFrom), sink.wasUp(downTo, time.Now()))
 }
 
 func addRecords(app core.App, destinationURL string) error {
@@ -79,7 +76,8 @@ func addRecords(app core.App, destinationURL string) error {
 		errs = append(errs, add("sources", "slug", name, "preset", name, "name", kind.Title, "secret", senders.Secret))
 	}
 	const classes = "cookeryclasses1"
-	errs = append(errs, add("sources", "id", classes, "slug", "generic", "preset", "generic", "name", "Cookery classes", "secret", senders.Secret),
+	errs = append(errs, add("sources", "id", classes, "slug", "generic", "preset", "generic", "name", "Cookery classes", "secret", senders.Secret,
+		"options", `{"reference_keys":["booking.code"]}`),
 		add("expectations", "slug", "paid", "name", "Paid within an hour", "types", `["orders/create"]`, "then_types", `["charge.succeeded"]`, "within_minutes", "60"),
 		records.Propose(app)(store.Wording{SourceID: classes, Type: "booking.confirmed", Template: proposedWording, By: "the demo’s script"}))
 	// An expectation covers only the events that arrive after it.
