@@ -102,11 +102,14 @@ func TestAMissedExpectationIsListedAlertedAndSettled(t *testing.T) {
 	get("/?attention=1&q=order+6512").Expect(http.StatusOK, "Nothing here matches")
 	get("/?attention=maybe").Expect(http.StatusBadRequest, "can only be 1 or handled")
 	get("/expectations").Expect(http.StatusOK, "1 in time", "1 missed and open")
+	story := linkTo(t, get(unpaid), "/stories/")
+	get(story).Expect(http.StatusOK, "story-head warn")
 
 	paid := send("charge.succeeded", 5512)
 	in.AwaitInt(0, `SELECT count(*) FROM attention WHERE state = 'open'`)
 	get("/?attention=handled").Expect(http.StatusOK, unpaid, "Settled by a later event")
 	get(unpaid).Expect(http.StatusOK, "Settled", paid)
+	get(story).Expect(http.StatusOK, "story-head good")
 }
 
 func TestNotesAndMarksKeepToRolesAndSources(t *testing.T) {
@@ -181,6 +184,7 @@ func TestTheDigestGoesToAChatOrByMail(t *testing.T) {
 	admin.Submit("/digest/send").Expect(http.StatusOK, "It was not sent")
 
 	save("to", chat).Expect(http.StatusOK, "Saved")
+	admin.Page("/digest?day=today", "<h3>Needs attention now: 1</h3>", "<bdi>stripe: paid $42.50</bdi>")
 	admin.Submit("/digest/send?day=today").Expect(http.StatusOK, "It is sent")
 	if !room.has("stripe: paid $42.50") || !room.has("Needs attention now: 1") {
 		t.Errorf("the room got %q", room.bodies)

@@ -55,7 +55,9 @@ func TestAnOrdersStoryIsFoundToldAndErased(t *testing.T) {
 	}
 	admin.Page("/?q=order+5512&others=1", "#6512", "$55.12", "data.object.amount", "+1 415 555 5512").Without("#5512 placed")
 	admin.Page("/?q=order+5512&type=charge.*", "2 matching events")
-	admin.Page("/?q=order+6013", "Nothing found", "Period covered", "1 other event").Without(strangers...)
+	admin.Page("/?q=order+6013", "Nothing found", "Period covered", "1 other event").Without(strangers...).Without("Try only")
+	admin.Page("/?q=6013", "#7013", "<bdi>number</bdi>: <mark>")
+	admin.Page(linkTo(t, admin.Page("/?q=order+6512"), "/stories/"), "no payment seen", "story-head plain")
 	admin.Page("/?q=%2442.50", "4 matching events").Without(strangers...)
 	admin.Page("/?q=%241042.50", "1 matching event", "#7014")
 

@@ -29,7 +29,7 @@ type Results struct {
 	Next        Query
 	// Newest is the seq of the latest result, which need not be the first, nor on this page.
 	Newest int64
-	// Fields has, by seq, where a row holds Value under another name.
+	// Fields has, by seq, where a row holds the number searched for under another name.
 	Fields map[int64][]search.Field
 }
 

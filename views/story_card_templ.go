@@ -59,7 +59,7 @@ func eventStory(p EventStory, seq int64) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var2 = []any{"card story-card", string(storyTone(*s))}
+				var templ_7745c5c3_Var2 = []any{"card story-card", string(storyTone(*s, nil))}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var2...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

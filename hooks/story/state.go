@@ -42,7 +42,7 @@ func (s Story) State(zone *time.Location, now time.Time) string {
 		parts = []string{"one event, on " + day(s.Latest())}
 	case len(clauses) == 0:
 		parts = []string{fmt.Sprintf("%d events, the last on %s", len(s.Entries), day(s.Latest()))}
-	case len(clauses) == 1 && clauses[0].word == wording.Placed:
+	case onlyPlaced(clauses):
 		parts = append(parts, "no payment seen")
 	}
 	state := capitalise(strings.Join(parts, ", "))
@@ -51,6 +51,11 @@ func (s Story) State(zone *time.Location, now time.Time) string {
 	}
 	return state
 }
+
+// Unpaid reports whether the story is of an order of which nothing is known but that it was placed.
+func (s Story) Unpaid() bool { return onlyPlaced(s.clauses()) }
+
+func onlyPlaced(clauses []clause) bool { return len(clauses) == 1 && clauses[0].word == wording.Placed }
 
 // troubles are the steps that somebody should look into.
 var troubles = []string{wording.PaymentFailed, wording.RefundFailed, wording.Disputed, wording.DisputeLost,
