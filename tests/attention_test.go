@@ -222,7 +222,7 @@ func TestSettingAnExpectationAndWorkingThroughTheList(t *testing.T) {
 	tab.Follow("Expectations").Follow("Add an expectation").Audit().Type("types", "orders/create").Type("then_types", "orders/*id").Enter().Sees("can only come last")
 	tab.Type("then_types", "orders/payd").Enter().Sees("orders/payd within 1 hour of orders/create", "Check the spelling").Audit()
 	tab.Follow("Edit").Type("then_types", "orders/paid").Type("within", "1.5").Enter().Sees("orders/paid within 90 minutes of orders/create")
-	tab.Follow("Problem types").Audit().Type("problem_types", "order.cancelled").Enter().Sees("Saved")
+	tab.Go(in.URL()+"/problems").Audit().Type("problem_types", "order.cancelled").Enter().Sees("Saved")
 	in.ExpectInt(1, `SELECT count(*) FROM sources WHERE problem_types = '["order.cancelled"]'`)
-	tab.Follow("Daily digest").Sees("Onceover digest for").Audit()
+	tab.Go(in.URL() + "/digest").Sees("Onceover digest for").Audit()
 }
