@@ -9,6 +9,11 @@ func init() {
 		ALTER TABLE invitations ADD COLUMN role TEXT NOT NULL DEFAULT 'viewer';
 		ALTER TABLE invitations ADD COLUMN sources TEXT;
 
+		-- A link for a viewer's new password must not come to set an admin's.
+		CREATE TRIGGER admins_withdraw_password_links AFTER INSERT ON _superusers BEGIN
+			DELETE FROM invitations WHERE email = lower(new.email) AND role = '';
+		END;
+
 		-- A removed admin cannot come back by a link, whether for them or by them.
 		CREATE TRIGGER admins_withdraw_invitations AFTER DELETE ON _superusers BEGIN
 			DELETE FROM invitations WHERE email = lower(old.email) OR invited_by = old.email;

@@ -137,5 +137,5 @@ func TestEachSourceAndDestinationHasItsOwnChart(t *testing.T) {
 	admin := in.Admin()
 	admin.Page("/sources", "24 h: 3 events", "24 h: 1 event")
 	admin.Page("/sources/"+shop, ": 1 event, 1 duplicate").Without(": 4 events")
-	admin.Await("/destinations", "24 h: 3 deliveries")
+	admin.Await("/destinations", "24 h: 3 forwards")
 }

@@ -69,3 +69,18 @@ func TestAdminsAreInvitedRemovedAndHelpedWithAPassword(t *testing.T) {
 	second.Page("/sources", "Sign in")
 	second.Get(backDoor).Expect(http.StatusGone)
 }
+
+func TestAViewerWhomTheCommandMakesAnAdminIsNotHalfRemoved(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	admin := in.Admin()
+	inviteViewer(t, in)
+	asViewer := "/viewers/" + in.Text(`SELECT id FROM users`)
+	newPassword := found(t, admin.Submit(asViewer+"/password"), `(/invitations/\w+)`)
+	noError(t, harness.Command(nil, "superuser", "upsert", strings.ToUpper(viewerEmail), "an admin's password", "--dir", in.Dir).Run())
+	in.Guest().Get(newPassword).Expect(http.StatusGone)
+
+	asAdmin := "/viewers/" + in.Text(`SELECT id FROM _superusers WHERE email != ?`, harness.AdminEmail)
+	admin.Submit(asAdmin+"/remove").Expect(http.StatusOK, "has this one too", asViewer+"/remove").Without("access has ended")
+	admin.Submit(asViewer+"/remove").Expect(http.StatusOK, "access has ended")
+}

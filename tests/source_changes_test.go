@@ -37,7 +37,7 @@ func TestARotationNeverDropsASecretInUseUnasked(t *testing.T) {
 	sign("whsec_b", http.StatusOK)
 	paste("whsec_c", "24h").Expect(http.StatusConflict, "has used both")
 	sign("whsec_a", http.StatusOK)
-	paste("whsec_b", "0").Expect(http.StatusOK, "no longer accepted")
+	paste("whsec_b", "0").Expect(http.StatusOK, "which the sender has been using, is refused")
 	sign("whsec_a", http.StatusUnauthorized)
 
 	paste("whsec_c", "24h").Expect(http.StatusOK)
@@ -46,8 +46,15 @@ func TestARotationNeverDropsASecretInUseUnasked(t *testing.T) {
 	paste("whsec_d", "24h").Expect(http.StatusOK, "unused since the last rotation")
 	sign("whsec_b", http.StatusUnauthorized)
 	sign("whsec_c", http.StatusOK)
-	paste("whsec_e", "0").Expect(http.StatusOK, "has been using is refused")
+	paste("whsec_e", "0").Expect(http.StatusOK, "has been using is refused", "Secret not used yet").Without("Receiving")
 	sign("whsec_c", http.StatusUnauthorized)
+	sign("whsec_e", http.StatusOK)
+
+	paste("whsec_f", "24h").Expect(http.StatusOK, "Receiving")
+	sign("whsec_e", http.StatusOK)
+	paste("whsec_f", "0").Expect(http.StatusOK, "Secret not used yet").Without("Receiving")
+	sign("whsec_f", http.StatusOK)
+	admin.Page(source, "Receiving").Without("Secret not used yet")
 }
 
 func TestASourcesStateFollowsItsSenderAndNothingElse(t *testing.T) {
@@ -73,6 +80,7 @@ func TestASourcesStateFollowsItsSenderAndNothingElse(t *testing.T) {
 	admin.Submit(source+"/delete").Expect(http.StatusOK, "can only be archived", "Receiving")
 
 	admin.Submit("/sources", "preset", "github", "slug", "code", "name", " PAYMENTS").Expect(http.StatusBadRequest, "Another source is called Payments")
+	admin.Submit("/sources", "preset", "generic", "slug", "payments").Expect(http.StatusBadRequest, "Another source is called Payments")
 	unused := addSource(in, admin, "github", "")
 	admin.Submit(unused + "/archive")
 	admin.Submit(unused+"/restore").Expect(http.StatusOK, "still needs its secret").Without("accepts events again")

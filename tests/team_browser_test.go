@@ -47,6 +47,8 @@ func TestANewAdminsChecklistGoesAwayForGood(t *testing.T) {
 	admin.Page("/", "Get started", "0 of 4 done")
 	inviteViewer(t, in).Page("/").Without("Get started", "Set-up", `href="/sources"`)
 	in.Post(`{"event_id":"a"}`)
+	addSource(in, admin, "github", "")
+	admin.Page("/", "1 of 4 done")
 	addSource(in, admin, "stripe", "whsec_a")
 	destination := in.Create("destinations", `{"url":"http://127.0.0.1:1/hook","paused":true}`)
 	admin.Page("/", "3 of 4 done")

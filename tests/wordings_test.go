@@ -56,6 +56,7 @@ func TestAWordingWordsNewAndStoredEventsAndSparesCorrections(t *testing.T) {
 	admin, source := in.Admin(), in.Text(`SELECT id FROM sources`)
 	general := in.Text(`SELECT summary FROM events WHERE event_id = 'b1'`)
 	admin.Page("/summaries", "booking.confirmed", "3 events")
+	admin.Page("/wordings/new?source=default&type=booking.confirmed", "booking.code")
 	admin.Submit("/events/"+in.RecordID("b2")+"/summary", "summary", "Moved by phone").Expect(http.StatusOK, "Corrected by an admin")
 
 	save := func(template string) harness.Reply {

@@ -21,7 +21,7 @@ type Series struct{ lower, upper, upperClass, label string }
 // The series.
 var (
 	Traffic = Series{"event", "duplicate", "duplicates", "Events and duplicates over time"}
-	Tries   = Series{"delivery", "failed try", "failures", "Deliveries and failed tries over time"}
+	Tries   = Series{"forward", "failed try", "failures", "Delivered forwards and failed tries over time"}
 )
 
 // Chart is two counts over time, oldest first.

@@ -86,9 +86,9 @@ func DestinationForm(p DestinationFormPage) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		form, title, url := p.Form, "Add a destination", "/destinations"
+		form, title, url, from := p.Form, "Add a destination", "/destinations", "Destinations"
 		if p.ID != "" {
-			title, url = "Edit the destination", "/destinations/"+p.ID
+			title, url, from = "Edit the destination", "/destinations/"+p.ID, "The destination"
 		}
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -102,7 +102,7 @@ func DestinationForm(p DestinationFormPage) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = back(url, "Back").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = back(url, from).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"onceover/hooks/preset"
@@ -28,6 +29,20 @@ type senderGroup struct {
 	tiles []senderTile
 	shown bool
 }
+
+// presetTiles holds each preset's own tile by its title, so that a source has the mark that it was chosen by.
+var presetTiles = sync.OnceValue(func() map[string]senderTile {
+	groups, _ := senderGroups(preset.All(), "")
+	tiles := map[string]senderTile{}
+	for _, group := range groups {
+		for _, tile := range group.tiles {
+			if !tile.alias {
+				tiles[tile.title] = tile
+			}
+		}
+	}
+	return tiles
+})
 
 // senderGroups returns every tile, also those that the query hides, so that a script can search without asking again.
 func senderGroups(presets []*preset.Preset, query string) (groups []senderGroup, found int) {

@@ -760,7 +760,7 @@ func alertStatus(a monitor.AlertStatus) templ.Component {
 			ctx = templ.InitializeContext(ctx)
 			switch {
 			case !a.Configured:
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "<p class=\"small muted\">Alerts show here and in the log. Set <code>ONCEOVER_ALERT_URL</code> to get them in chat or by e-mail.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "<p class=\"small muted\">Alerts show here and in the log. To get them in chat or by e-mail, choose a channel under <a href=\"/settings#alerts\">Settings</a>.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -108,6 +108,8 @@ func relativeTime(ctx context.Context, t time.Time) string {
 		return "in " + span(d)
 	case d < 5*time.Second:
 		return "just now"
+	case d >= time.Minute && d < 2*time.Minute:
+		return "a minute ago"
 	default:
 		return span(d) + " ago"
 	}

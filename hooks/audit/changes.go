@@ -117,6 +117,7 @@ func saved(app core.App, before, after *core.Record, isNew bool) []store.AuditEn
 			continue
 		}
 		switch shown := slices.Contains(strings.Fields(c.shown), name); {
+		case isNew && name == core.FieldNameEmail: // the entry's subject already
 		case shown && isNew:
 			parts = append(parts, name+": "+inWords(app, after, field))
 		case shown:

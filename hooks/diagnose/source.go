@@ -32,6 +32,7 @@ const (
 	RulesMiss                              // requests are accepted, but the id or batch rule finds nothing in them
 	ChangedSinceMiss                       // that was so, with other settings
 	Moved                                  // its URL has changed since the last request that it accepted
+	SecretUnproven                         // the only secret that it accepts is one that its sender has not used
 )
 
 // State judges the source by its settings and its last request.
@@ -47,6 +48,8 @@ func (s SourceHealth) State() SourceState {
 		return ChangedSinceRefusal
 	case !s.Totals.LastDelivery.IsZero() && s.MovedAt.After(s.Totals.LastDelivery):
 		return Moved
+	case s.secretUnproven():
+		return SecretUnproven
 	case s.Fit == Unproven:
 		return ChangedSinceMiss
 	case s.Fit != Fits:
@@ -59,6 +62,11 @@ func (s SourceHealth) State() SourceState {
 
 func (s SourceHealth) refusing() bool {
 	return s.lastRefused() && !s.Totals.LastRefusal.Before(s.SettingsAt)
+}
+
+// secretUnproven is true when the last event came under an earlier secret, which is no longer accepted.
+func (s SourceHealth) secretUnproven() bool {
+	return s.Secret != "" && !s.Totals.LastDelivery.IsZero() && s.Totals.SecretUsed.IsZero() && !s.Rotating(time.Now())
 }
 
 func (s SourceHealth) lastRefused() bool { return s.Totals.LastRefusal.After(s.Totals.LastDelivery) }

@@ -21,7 +21,7 @@ func source(kind string, saved store.Source, totals store.Totals) diagnose.Sourc
 }
 
 func TestASourceIsReceivingOnlyWhenNothingSaysOtherwise(t *testing.T) {
-	accepted, refused := store.Totals{LastDelivery: ago(2)}, store.Totals{LastDelivery: ago(3), LastRefusal: ago(2)}
+	accepted, refused := store.Totals{LastDelivery: ago(2), SecretUsed: ago(2)}, store.Totals{LastDelivery: ago(3), LastRefusal: ago(2)}
 	for want, s := range map[diagnose.SourceState]diagnose.SourceHealth{
 		diagnose.Receiving:           source("stripe", store.Source{Secret: "s"}, accepted),
 		diagnose.Idle:                source("stripe", store.Source{Secret: "s"}, store.Totals{}),
@@ -30,6 +30,7 @@ func TestASourceIsReceivingOnlyWhenNothingSaysOtherwise(t *testing.T) {
 		diagnose.Refusing:            source("stripe", store.Source{Secret: "s", SettingsAt: ago(3), UpdatedAt: ago(1)}, refused),
 		diagnose.ChangedSinceRefusal: source("stripe", store.Source{Secret: "s", SettingsAt: ago(1)}, refused),
 		diagnose.Moved:               source("stripe", store.Source{Secret: "s", MovedAt: ago(1)}, accepted),
+		diagnose.SecretUnproven:      source("stripe", store.Source{Secret: "s"}, store.Totals{LastDelivery: ago(2)}),
 	} {
 		if got := s.State(); got != want {
 			t.Errorf("got state %d, want %d", got, want)

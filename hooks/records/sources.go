@@ -79,19 +79,24 @@ func checkSlug(app core.App, source *core.Record) error {
 	return ignoreNoRows(err)
 }
 
-// checkName looks only at a name that is being given, so two sources that already share one can still be edited.
+// checkName compares what the pages call each source, which without a name is its slug. It looks
+// only at one that is being given, so two sources that already share a name can still be edited.
 func checkName(app core.App, source *core.Record) error {
-	name := source.GetString("name")
-	if name == "" || name == source.Original().GetString("name") {
+	name := titleOf(source)
+	if name == titleOf(source.Original()) {
 		return nil
 	}
 	others, err := app.FindAllRecords("sources", dbx.Not(dbx.HashExp{"id": source.Id}))
 	for _, other := range others {
-		if title := cmp.Or(other.GetString("name"), other.GetString("slug")); strings.EqualFold(title, name) {
+		if title := titleOf(other); strings.EqualFold(title, name) {
 			return invalid("name", fmt.Sprintf("Another source is called %s, and colleagues could not tell their events apart. Choose another name.", title))
 		}
 	}
 	return err
+}
+
+func titleOf(source *core.Record) string {
+	return cmp.Or(source.GetString("name"), source.GetString("slug"))
 }
 
 // KeepNewerSecrets refuses a copy of a record that was read before its last change

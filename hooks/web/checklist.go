@@ -21,9 +21,9 @@ func (s *Site) checklist(e *core.RequestEvent, events int64) (*views.Checklist, 
 		return nil, err
 	}
 	list := views.Checklist{
-		// Every inbox has the default source, which counts once it has been given a secret.
+		// One that still refuses everything does not count, nor does the default source until it has a secret.
 		Source: slices.ContainsFunc(s.Sources.All(), func(source *intake.Source) bool {
-			return !source.Archived && (source.Slug != store.DefaultSlug || source.Secret != "")
+			return !source.Archived && (source.Secret != "" || source.Slug != store.DefaultSlug && source.Open())
 		}),
 		Event: events > 0, Destination: destinations > 0,
 		Backup: !s.Backups.Last().At.IsZero() || e.App.Settings().Backups.Cron != "",

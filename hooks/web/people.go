@@ -163,5 +163,13 @@ func (s *Site) removePerson(e *core.RequestEvent) error {
 	if err := e.App.Delete(account); err != nil {
 		return err
 	}
+	// The dashboard and `superuser` can give one address both an admin's account and a viewer's.
+	other, err := records.FindLogin(e.App, account.Email())
+	if err != nil {
+		return err
+	}
+	if !other.IsNew() {
+		return s.done(e, "/viewers/"+other.Id, views.Warn, "That account is removed, but "+other.Email()+" has this one too. Remove it as well to end their access.")
+	}
 	return s.done(e, "/viewers", views.Good, "Removed "+account.Email()+", whose access has ended.")
 }

@@ -32,6 +32,8 @@ func rotate(source store.Source, use store.Totals, secret string, overlap time.D
 		return rotation{tone: views.Good, result: saved}, true
 	case secret == source.Secret && !rotating:
 		return rotation{tone: views.Plain, result: "That is the source’s secret already, so nothing has changed."}, true
+	case secret == source.Secret && overlap == 0 && use.PreviousSecretUsed.After(use.SecretUsed):
+		return rotation{tone: views.Warn, result: "That is the source’s secret already. The old one, which the sender has been using, is refused from now on."}, true
 	case secret == source.Secret && overlap == 0:
 		return rotation{tone: views.Good, result: "That is the source’s secret already. The old one is no longer accepted."}, true
 	case secret == source.Secret:

@@ -109,7 +109,7 @@ func (s *Site) showSource(e *core.RequestEvent, status int, secretForm views.For
 	}
 	page := views.SourcePage{SourceHealth: s.healthOf(source, totals),
 		SecretForm: secretForm, SecretFromEnvironment: s.TokenFromEnvironment && source.Slug == store.DefaultSlug}
-	if secretForm.Values == nil && page.Totals.Events == 0 {
+	if secretForm.Values == nil && page.Totals.LastDelivery.IsZero() {
 		page.SecretForm.Values = url.Values{"overlap": {"0"}} // a secret that never worked is being corrected
 	}
 	if page.Refusals, err = s.refusals(e.Request.Context(), source.ID, ""); err != nil {

@@ -88,6 +88,9 @@ func (s *Site) showWording(e *core.RequestEvent, saved store.Wording, form views
 func (s *Site) newWording(e *core.RequestEvent) error {
 	query := e.Request.URL.Query()
 	form := url.Values{"source": {cmp.Or(query.Get("source"), s.Sources.All()[0].ID)}, "type": {query.Get("type")}, "stored": checked(true)}
+	if source := s.Sources.BySlug(query.Get("source")); source != nil { // as the feed's links name it
+		form.Set("source", source.ID)
+	}
 	wordings, err := s.Store.Wordings(e.Request.Context())
 	if err != nil {
 		return err
