@@ -5,26 +5,16 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"onceover/hooks/wording"
 )
 
 // Count gives "1 event" or "1,200 events".
-func Count(n int64, noun string) string {
-	if n != 1 {
-		noun = plural(noun)
-	}
-	return comma(n) + " " + noun
-}
+func Count(n int64, noun string) string { return wording.Count(n, noun) }
 
-func plural(noun string) string {
-	if strings.HasSuffix(noun, "ry") {
-		return strings.TrimSuffix(noun, "y") + "ies"
-	}
-	return noun + "s"
-}
+func plural(noun string) string { return wording.Plural(noun) }
 
 func comma(n int64) string { return humanize.Comma(n) }
 
@@ -76,8 +66,7 @@ func sentence(text string) string {
 		return ""
 	}
 	if word, _, _ := strings.Cut(text, " "); !strings.ContainsAny(word, "_./:") {
-		first, size := utf8.DecodeRuneInString(text)
-		text = string(unicode.ToUpper(first)) + text[size:]
+		text = wording.Capitalise(text)
 	}
 	if strings.ContainsAny(text[len(text)-1:], ".?!") {
 		return text

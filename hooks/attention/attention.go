@@ -18,7 +18,7 @@ import (
 const (
 	// One step holds the writer for a few milliseconds.
 	stepEvents, stepBytes, stepChecks = 200, 1 << 20, 50
-	// rest saves a write for each event.
+	// rest is how long the job waits once it has caught up, so that it writes once for many events.
 	rest = 500 * time.Millisecond
 )
 

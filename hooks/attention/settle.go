@@ -17,7 +17,7 @@ func ends(x store.Expectation, e store.Event) bool {
 	return (x.ThenSourceID == "" || x.ThenSourceID == e.SourceID) && route.ChoosesType(x.ThenTypes, e.Type)
 }
 
-// counts keeps a test event from settling a real one.
+// counts reports whether a later event may settle an earlier one. A test event never settles a real one.
 func counts(later, earlier story.Entry) bool { return !later.Test || earlier.Test }
 
 // followerOf returns the event of a story that meets an expectation for the one with this seq. One that

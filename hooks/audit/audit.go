@@ -52,8 +52,8 @@ func About(e *core.RequestEvent, subject string) { visitOf(e).subject = subject 
 // Detail adds to the entry of the request's action. The text must hold no secret, and nothing from an event or a search.
 func Detail(e *core.RequestEvent, text string) { visitOf(e).detail = text }
 
-// Nothing says that the request's action did not happen, although its status is a success's.
-// One that was given a Detail has happened, however it turned out.
+// Nothing records that the request's action did not happen, even though its status is a success. It has no
+// effect on a request that was given a Detail.
 func Nothing(e *core.RequestEvent) { visitOf(e).idle = true }
 
 // Middleware writes a request's entries when its handler returns, which for all but a download is before the answer leaves.

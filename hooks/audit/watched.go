@@ -8,8 +8,8 @@ import (
 	"onceover/hooks/store"
 )
 
-// watched is the app as a request sees it: what it saves or deletes is noted. PocketBase's
-// hooks for models cannot do this, since they do not know whose request it is.
+// watched wraps the app for one request, and notes what that request saves or deletes. PocketBase's hooks
+// for models cannot do this, since they do not know whose request it is.
 type watched struct {
 	core.App
 	visit *visit

@@ -15,6 +15,7 @@ import (
 	"onceover/hooks/intake"
 	"onceover/hooks/payload"
 	"onceover/hooks/store"
+	"onceover/hooks/wording"
 )
 
 // These keep a digest near 2,000 characters, at which Discord cuts a message.
@@ -95,9 +96,9 @@ func counts(days []sourceDay) string {
 			lines = append(lines, d.title()+": "+humanize.Comma(d.Events))
 		}
 	}
-	heading := counted(events, "event")
+	heading := wording.Count(events, "event")
 	if duplicates > 0 {
-		heading += ", and " + counted(duplicates, "duplicate") + " stopped"
+		heading += ", and " + wording.Count(duplicates, "duplicate") + " stopped"
 	}
 	return cmp.Or(list(heading, lines, shownSources), heading+".")
 }
@@ -141,11 +142,4 @@ func list(heading string, lines []string, most int) string {
 		text += fmt.Sprintf("\nand %d more", len(lines)-most)
 	}
 	return text
-}
-
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
 }

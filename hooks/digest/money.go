@@ -47,7 +47,7 @@ func (s *Service) money(ctx context.Context, p period, days []sourceDay) (lines 
 			}
 		}
 		if unclear := slices.DeleteFunc(reports, func(e story.Entry) bool { return !e.About.Step.Money.Unsure }); len(unclear) > 0 {
-			parts = append(parts, counted(int64(len(unclear)), "amount")+" left out, which may or may not be in cents")
+			parts = append(parts, wording.Count(int64(len(unclear)), "amount")+" left out, which may or may not be in cents")
 		}
 		if len(parts) > 0 {
 			lines = append(lines, d.title()+": "+strings.Join(parts, "; "))

@@ -11,6 +11,7 @@ import (
 
 	"onceover/hooks/payload"
 	"onceover/hooks/store"
+	"onceover/hooks/wording"
 )
 
 const (
@@ -40,7 +41,7 @@ func (s *Service) unusual(ctx context.Context, p period, days []sourceDay) ([]st
 			lines = append(lines, line)
 		}
 		if d.Refusals > 0 {
-			lines = append(lines, d.title()+": "+counted(d.Refusals, "request")+" refused")
+			lines = append(lines, d.title()+": "+wording.Count(d.Refusals, "request")+" refused")
 		}
 		if d.Duplicates >= fewEvents && d.Duplicates > d.Events {
 			lines = append(lines, d.title()+": more duplicates ("+humanize.Comma(d.Duplicates)+") than events")
@@ -80,7 +81,7 @@ func (d sourceDay) volume(whole bool) string {
 	if most > least {
 		usual += " to " + humanize.Comma(most)
 	}
-	return fmt.Sprintf("%s sent %s, against %s a day in the week before", d.title(), counted(d.Events, "event"), usual)
+	return fmt.Sprintf("%s sent %s, against %s a day in the week before", d.title(), wording.Count(d.Events, "event"), usual)
 }
 
 func downtime(p period, outages []store.Outage) (lines []string) {
@@ -95,9 +96,9 @@ func downtime(p period, outages []store.Outage) (lines []string) {
 	}
 	switch {
 	case down >= 2*time.Hour:
-		lines = append(lines, "The inbox was down for "+counted(int64(down.Round(time.Hour).Hours()), "hour"))
+		lines = append(lines, "The inbox was down for "+wording.Count(int64(down.Round(time.Hour).Hours()), "hour"))
 	case down >= shortOutage:
-		lines = append(lines, "The inbox was down for "+counted(int64(down.Round(time.Minute).Minutes()), "minute"))
+		lines = append(lines, "The inbox was down for "+wording.Count(int64(down.Round(time.Minute).Minutes()), "minute"))
 	}
 	return lines
 }

@@ -20,7 +20,7 @@ import (
 const (
 	// pollSeconds is below the 30 s after which many proxies end a request.
 	pollSeconds = "25"
-	// sleepGap is a step between two ticks of a second that only a sleep explains.
+	// sleepGap is a gap between two one-second ticks so long that the computer must have been asleep.
 	sleepGap = 5 * time.Second
 )
 

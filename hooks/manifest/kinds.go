@@ -27,7 +27,7 @@ var kinds = []kind{
 	{section: "expectations", noun: "expectation", key: []string{"slug"}},
 }
 
-// passing fields describe a moment and not the set-up. A file may give them, and an export does not.
+// passing lists the fields that describe a moment and not the set-up. A file may give them; an export does not.
 var passing = []string{"previous_secret", "previous_secret_expires_at", "start_at"}
 
 // sticky reports whether a field that a file leaves out stays as it is. Every other goes back to its

@@ -82,7 +82,7 @@ func parse(text []byte) (file, *problem) {
 	return f, nil
 }
 
-// slips come with text that was pasted, and YAML's own message does not name them.
+// slips are mistakes that pasted text often has, and that YAML's own message does not name.
 var slips = []struct {
 	line    *regexp.Regexp
 	message string

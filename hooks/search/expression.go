@@ -39,7 +39,7 @@ func group(operator string, queries ...string) string {
 	return "(" + strings.Join(queries, " "+operator+" ") + ")"
 }
 
-// except leaves out what unwanted finds, with any ending.
+// except returns e without what unwanted finds. A word is left out with any of its endings.
 func (e expression) except(unwanted expression) expression {
 	unwanted.exact = unwanted.loose
 	return combine("NOT", e, unwanted)

@@ -60,7 +60,8 @@ func Indexer(s *store.Store, senders story.Senders, changed func()) worker.Job {
 	})
 }
 
-// followRules notes the sources whose rules have changed, and returns one whose events are not all indexed by them yet.
+// followRules looks for sources whose rules for indexing, such as their secret keys, have changed. It
+// returns one whose events have yet to be indexed again, or "".
 func followRules(ctx context.Context, s *store.Store, senders story.Senders) (again string, err error) {
 	list, err := s.IndexRules(ctx)
 	if err != nil {

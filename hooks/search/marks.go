@@ -22,7 +22,7 @@ const (
 	currencyMark = mark + mark + "s"
 	hashMark     = mark + mark + "h" // #1234
 	nounMark     = mark + mark + "o" // order 1234
-	// A number with a country's code has both of these; one without has only localMark.
+	// A phone number with a country's code gets two words, with and without the code. One with no code gets only localMark.
 	worldMark, nationalMark, localMark = mark + mark + "w", mark + mark + "n", mark + mark + "l"
 )
 

@@ -24,8 +24,8 @@ func isRefolded(r rune) bool {
 // isJoiner knows the invisible characters that only choose a letter's shape.
 func isJoiner(r rune) bool { return r == '\u200c' || r == '\u200d' }
 
-// SQLite's tokenizer ends a word at any mark. So a mark that spells is moved to
-// this private-use range, whose characters it takes for letters.
+// SQLite's tokenizer ends a word at any combining mark. So the marks that are part of a word's spelling,
+// such as Hindi's vowels, are moved to this private-use range, whose characters it takes for letters.
 const markStart, markEnd = 0xF0000, 0xFFFFE
 
 func isSpelledMark(r rune) bool { return r >= markStart && r < markEnd }

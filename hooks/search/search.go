@@ -94,7 +94,8 @@ func (s *Search) allOf(ctx context.Context, terms []term) (expression, error) {
 	return same(cmp.Or(anyWord(ids...), nothing.exact)).except(unwanted), err
 }
 
-// name chooses a story's events, and those whose text calls the value what was typed.
+// name sets the search to the events of the stories that were found, and to any others whose text uses the
+// same noun and value, as in "order 1234".
 func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
 	s.Stories, s.Value, s.Filter.Also = found.Stories, n.value, found.Seqs
 	value, _ := translate([]term{{text: n.value}})
@@ -123,7 +124,7 @@ func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
 	return nil
 }
 
-// said finds the ways of writing "order 1234" in a text.
+// said returns the expression that finds the ways of writing "order 1234" in a text.
 func (n naming) said(stories []story.Story) expression {
 	nouns := []string{n.noun, wording.KindOf(n.noun)}
 	if n.noun == "" {

@@ -1,5 +1,6 @@
-// Package search turns events into index entries, and typed text into results.
-// Both are folded in the same way, so that case and accents make no difference.
+// Package search turns events into index entries (entry.go, indexer.go), and typed text into results
+// (search.go, typed.go, expression.go). Both are folded in the same way, so that case and accents make no
+// difference.
 package search
 
 import (

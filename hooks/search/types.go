@@ -9,7 +9,8 @@ import (
 	"onceover/hooks/worker"
 )
 
-// typesRest saves a write for each event. The feed reads what is not indexed yet from the log itself.
+// typesRest is how long the job waits once it has caught up, so that it writes once for many events.
+// Meanwhile the feed reads the newest events from the log itself.
 const typesRest = 10 * time.Second
 
 // TypeIndexer reads the log into the index behind the feed's filter by type. It needs no waking.

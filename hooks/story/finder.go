@@ -171,7 +171,7 @@ func (f Finder) gather(ctx context.Context, first []*Entry) (*neighbours, error)
 	return n, nil
 }
 
-// hide takes out what a reader may not see. Hidden events have kept stories apart, and now join nothing.
+// hide removes the events that the reader may not see. They were used to keep stories apart, but must not join any.
 func (n *neighbours) hide(scope store.Scope) {
 	hidden := func(e *Entry) bool { return !scope.Allows(e.SourceID) }
 	n.entries = slices.DeleteFunc(n.entries, hidden)

@@ -104,7 +104,7 @@ func overlap(a, b []string) bool {
 
 func differ(a, b []string) bool { return len(a) > 0 && len(b) > 0 && !overlap(a, b) }
 
-// holding is a key and the groups that have it, each with the source that gave it.
+// holding is a reference's key and the groups that have it, each with the source that it came from.
 type holding struct {
 	key     key
 	unique  bool
@@ -190,7 +190,8 @@ func firstGroups(entries []*Entry) (groups []*group, holdings []holding) {
 	})
 }
 
-// join merges the groups that may be one story, except any that would fit two which may not. It reports whether it merged any.
+// join merges the groups that may be one story. It leaves out a group that fits two others which do not
+// fit each other, since it could belong to either. It reports whether it merged any.
 func (h holding) join(groups []*group) (merged bool) {
 	if len(groups) < 2 {
 		return false

@@ -45,7 +45,7 @@ func (s Story) State(zone *time.Location, now time.Time) string {
 	case onlyPlaced(clauses):
 		parts = append(parts, "no payment seen")
 	}
-	state := capitalise(strings.Join(parts, ", "))
+	state := wording.Capitalise(strings.Join(parts, ", "))
 	if !slices.ContainsFunc(s.Entries, func(e Entry) bool { return !e.Test }) {
 		state += ", as a test"
 	}

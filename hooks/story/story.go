@@ -123,7 +123,7 @@ func (g *group) heading() Heading {
 	link := g.best(func(m mark) int {
 		return score(m.Role == wording.Joins, m.Kind == g.lead && (m.Own || m.isUnique()), m.isUnique(), m.Kind == g.lead, m.Form == wording.ID)
 	})
-	h := Heading{ID: keyOf(link.Reference).id(), Kind: g.lead, Title: capitalise(g.lead) + " " + short(name.Reference),
+	h := Heading{ID: keyOf(link.Reference).id(), Kind: g.lead, Title: wording.Capitalise(g.lead) + " " + short(name.Reference),
 		Place: cmp.Or(name.entry.shop, name.entry.Source)}
 	if !link.isUnique() {
 		h.ID += "-" + link.entry.SourceID
@@ -162,15 +162,6 @@ func short(r wording.Reference) string {
 		return r.Value[:7]
 	}
 	return payload.Line(r.Value, 80)
-}
-
-func capitalise(text string) string {
-	for i := range text {
-		if i > 0 {
-			return strings.ToUpper(text[:i]) + text[i:]
-		}
-	}
-	return strings.ToUpper(text)
 }
 
 // explain returns the group's events by time, each with the reference that leads from it to the story's subject.

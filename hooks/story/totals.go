@@ -25,7 +25,7 @@ type total struct {
 // charge and as a payment intent, and the shop tells of it again, so accounts are never added up.
 type account struct{ source, family, idKind, currency string }
 
-// totals gives, for each currency, the account that knows of the most.
+// totals gives, for each currency, the highest total among the accounts.
 func totals(entries []Entry, word string) (list []total) {
 	reports := map[account][]Entry{}
 	var accounts []account

@@ -23,7 +23,7 @@ const (
 	Pruned   = "pruned"
 )
 
-// Gap is the answer to a cursor that cannot be followed without a word.
+// Gap is the answer to a cursor that cannot be followed without silently missing or repeating events.
 type Gap struct {
 	Status  int    `json:"status"`
 	Message string `json:"message"`

@@ -66,7 +66,8 @@ func (s *Service) page(ctx context.Context, q query) (p page, err error) {
 	return p, err
 }
 
-// startOf returns the place after which to read. Without a cursor, what has been pruned was never owed.
+// startOf returns the place after which to read. A reader with no cursor starts past the pruned events,
+// and is not told of a gap.
 func (s *Service) startOf(ctx context.Context, q query, end int64) (after int64, err error) {
 	switch {
 	case q.after == fromEnd:

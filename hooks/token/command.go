@@ -30,7 +30,7 @@ func Command(open Opener) *cobra.Command {
 }
 
 func createCommand(open Opener) *cobra.Command {
-	var wish Wish
+	var request Request
 	command := &cobra.Command{
 		Use:   "create NAME --scope read|admin",
 		Short: "Makes a token and prints it, this once",
@@ -38,11 +38,11 @@ func createCommand(open Opener) *cobra.Command {
   export ONCEOVER_TOKEN=$(onceover token create deploy --scope admin --dir /data)`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if wish.Name = args[0]; command.Flags().Changed("source") && len(wish.Sources) == 0 {
-				return Mistake{Message: "--source is empty; leave it out for a token that covers every source"}
+			if request.Name = args[0]; command.Flags().Changed("source") && len(request.Sources) == 0 {
+				return FieldError{Message: "--source is empty; leave it out for a token that covers every source"}
 			}
 			return open(true, func(s *store.Store) error {
-				text, err := Issue(command.Context(), s, wish)
+				text, err := Issue(command.Context(), s, request)
 				if err != nil {
 					return err
 				}
@@ -54,10 +54,10 @@ func createCommand(open Opener) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&wish.Scope, "scope", "", "read: what a viewer sees; admin: also the configuration and the records API")
-	flags.StringSliceVar(&wish.Sources, "source", nil, "limit it to the source with this `slug`; may be repeated")
-	flags.BoolVar(&wish.Bodies, "bodies", false, "let a reading token have whole bodies, with the secrets in them")
-	flags.StringVar(&wish.Expires, "expires", "", "a period such as 90d, or a date such as 2030-01-31 (default: never)")
+	flags.StringVar(&request.Scope, "scope", "", "read: what a viewer sees; admin: also the configuration and the records API")
+	flags.StringSliceVar(&request.Sources, "source", nil, "limit it to the source with this `slug`; may be repeated")
+	flags.BoolVar(&request.Bodies, "bodies", false, "let a reading token have whole bodies, with the secrets in them")
+	flags.StringVar(&request.Expires, "expires", "", "a period such as 90d, or a date such as 2030-01-31 (default: never)")
 	_ = command.MarkFlagRequired("scope") // fails only for an unknown flag
 	return command
 }

@@ -23,7 +23,8 @@ const MiddlewareID = "onceoverToken"
 
 const (
 	requestKey = "token"
-	// useGap is how exact a token's last use is. A write for every request would cost senders.
+	// useGap is the least time between two records of a token's last use. A write for every request would slow
+	// senders down.
 	useGap = time.Minute
 )
 
@@ -141,7 +142,8 @@ func Administers(e *core.RequestEvent) bool {
 	return t.Admin || e.HasSuperuserAuth()
 }
 
-// forPeople holds for the routes that would trade a token for something that outlives it.
+// forPeople reports whether a route is closed to tokens, because it would trade one for something that
+// outlives it, such as a session.
 func forPeople(pattern string) bool {
 	for _, part := range []string{" /tokens", " /logout", " /api/realtime", " /api/files/token", "/auth-refresh", "/impersonate/", "/request-email-change"} {
 		if strings.Contains(pattern, part) {

@@ -23,8 +23,8 @@ const (
 	Admin = "admin"
 )
 
-// Wish is a token as a person asks for it.
-type Wish struct {
+// Request is a token as a person asks for it.
+type Request struct {
 	Name, Scope string
 	Sources     []string // slugs; none for all
 	Bodies      bool
@@ -32,31 +32,31 @@ type Wish struct {
 	By          string
 }
 
-// Mistake is what is wrong with a wish.
-type Mistake struct{ Field, Message string }
+// FieldError is what is wrong with a request.
+type FieldError struct{ Field, Message string }
 
-func (m Mistake) Error() string { return m.Message }
+func (m FieldError) Error() string { return m.Message }
 
 // Issue makes a token and returns its text.
-func Issue(ctx context.Context, s *store.Store, w Wish) (string, error) {
-	t := store.Token{Name: payload.Line(w.Name, maxName+1), Bodies: w.Bodies, CreatedBy: w.By}
+func Issue(ctx context.Context, s *store.Store, r Request) (string, error) {
+	t := store.Token{Name: payload.Line(r.Name, maxName+1), Bodies: r.Bodies, CreatedBy: r.By}
 	if length := len([]rune(t.Name)); length == 0 || length > maxName {
-		return "", Mistake{"name", fmt.Sprintf("give the token a name of at most %d characters that says who uses it", maxName)}
+		return "", FieldError{"name", fmt.Sprintf("give the token a name of at most %d characters that says who uses it", maxName)}
 	}
-	scope := strings.ToLower(strings.TrimSpace(w.Scope))
+	scope := strings.ToLower(strings.TrimSpace(r.Scope))
 	if t.Admin = scope == Admin; !t.Admin && scope != Read {
-		return "", Mistake{"scope", "the scope must be read or admin"}
+		return "", FieldError{"scope", "the scope must be read or admin"}
 	}
 	var err error
-	if t.ExpiresAt, err = expiry(strings.TrimSpace(w.Expires), s.Clock.Now()); err != nil {
-		return "", Mistake{"expires", err.Error()}
+	if t.ExpiresAt, err = expiry(strings.TrimSpace(r.Expires), s.Clock.Now()); err != nil {
+		return "", FieldError{"expires", err.Error()}
 	}
-	if t.Sources, err = sourceIDs(ctx, s, w.Sources); err != nil {
+	if t.Sources, err = sourceIDs(ctx, s, r.Sources); err != nil {
 		return "", err
 	}
 	text, err := s.AddToken(t)
 	if errors.Is(err, store.ErrTokenName) {
-		return "", Mistake{"name", fmt.Sprintf("a token named %q is in use; revoke it, or choose another name", t.Name)}
+		return "", FieldError{"name", fmt.Sprintf("a token named %q is in use; revoke it, or choose another name", t.Name)}
 	}
 	return text, err
 }
@@ -91,7 +91,7 @@ func sourceIDs(ctx context.Context, s *store.Store, slugs []string) (ids []strin
 	for _, slug := range slugs {
 		i := slices.Index(known, strings.ToLower(strings.TrimSpace(slug)))
 		if i < 0 {
-			return nil, Mistake{"sources", fmt.Sprintf("there is no source %q; there are: %s", slug, strings.Join(known, ", "))}
+			return nil, FieldError{"sources", fmt.Sprintf("there is no source %q; there are: %s", slug, strings.Join(known, ", "))}
 		}
 		if !slices.Contains(ids, sources[i].ID) {
 			ids = append(ids, sources[i].ID)

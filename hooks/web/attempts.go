@@ -57,7 +57,8 @@ func (a *attempts) limit(e *core.RequestEvent) error {
 
 type proven struct{}
 
-// noGuess exempts what this request goes on to ask: it has shown a valid link, or passed a first factor.
+// noGuess marks a request whose sign-in is not counted as an attempt, because it has shown a valid link or
+// passed a first factor.
 func noGuess(e *core.RequestEvent) {
 	e.Request = e.Request.WithContext(context.WithValue(e.Request.Context(), proven{}, true))
 }

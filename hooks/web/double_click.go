@@ -15,27 +15,27 @@ import (
 	"onceover/views"
 )
 
-// So many of the latest forms are known when sent again, for so long: an answer
-// may hold a secret that is to be shown once.
+// A form that is sent again is recognised only among so many of the latest, and only for so long, since
+// its answer may hold a secret that is to be shown once.
 const (
 	rememberedActions = 32
 	rememberedFor     = time.Minute
 )
 
-// actions makes a double click act once, with or without JavaScript: the same
+// recentForms makes a double click act once, with or without JavaScript: the same
 // form sent again is given the answer to the first.
-type actions struct {
+type recentForms struct {
 	mu     sync.Mutex
-	latest []*action
+	latest []*recentForm
 }
 
-type action struct {
+type recentForm struct {
 	key    [sha256.Size]byte
 	mu     sync.Mutex
 	answer *httptest.ResponseRecorder
 }
 
-func (a *actions) once(e *core.RequestEvent) error {
+func (a *recentForms) once(e *core.RequestEvent) error {
 	form := e.Request.PostForm
 	if form.Get(views.OnceField) == "" {
 		return e.Next()
@@ -64,18 +64,18 @@ func (a *actions) once(e *core.RequestEvent) error {
 	return err
 }
 
-func (a *actions) find(key [sha256.Size]byte) *action {
+func (a *recentForms) find(key [sha256.Size]byte) *recentForm {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if i := slices.IndexFunc(a.latest, func(act *action) bool { return act.key == key }); i >= 0 {
+	if i := slices.IndexFunc(a.latest, func(act *recentForm) bool { return act.key == key }); i >= 0 {
 		return a.latest[i]
 	}
-	a.latest = append(a.latest[max(0, len(a.latest)-rememberedActions+1):], &action{key: key})
+	a.latest = append(a.latest[max(0, len(a.latest)-rememberedActions+1):], &recentForm{key: key})
 	return a.latest[len(a.latest)-1]
 }
 
-func (a *actions) forget(act *action) {
+func (a *recentForms) forget(act *recentForm) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.latest = slices.DeleteFunc(a.latest, func(other *action) bool { return other == act })
+	a.latest = slices.DeleteFunc(a.latest, func(other *recentForm) bool { return other == act })
 }

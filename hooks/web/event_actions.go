@@ -95,7 +95,7 @@ func (s *Site) erase(e *core.RequestEvent) error {
 	if err := s.Store.Erase(event.Seq, redact.WithoutItem); err != nil {
 		return err
 	}
-	// A small index is through at once. A large one goes on in the background.
+	// A small index is purged at once. A large one is finished in the background.
 	ctx, cancel := context.WithTimeout(e.Request.Context(), time.Second)
 	defer cancel()
 	if s.Store.Purge(ctx) != nil {

@@ -31,7 +31,7 @@ func (s *Site) lastFeed(e *core.RequestEvent) string {
 		s.rememberFeed(e, from)
 		return from
 	}
-	// Who follows a link from a ticket has left no search.
+	// Someone who came by a link from a ticket has no search to go back to.
 	if site := e.Request.Header.Get("Sec-Fetch-Site"); site == "none" || site == "cross-site" {
 		s.rememberFeed(e, "/")
 		return "/"

@@ -77,7 +77,7 @@ func (s *Site) replay(e *core.RequestEvent) error {
 	events := map[int64]bool{}
 	sends := replay.Repeat(e.Request.Context(), times, gap, send)
 	if gap == 0 {
-		// Sent at once, they have no order but the one in which they were stored.
+		// Requests that were sent at once are listed in the order in which they were stored.
 		slices.SortStableFunc(sends, func(a, b replay.Sent[intake.Answer]) int {
 			return slices.CompareFunc(a.Answer.Deliveries, b.Answer.Deliveries, func(a, b store.DeliveryKey) int { return cmp.Compare(a.Number, b.Number) })
 		})

@@ -47,10 +47,10 @@ type Site struct {
 	// TokenFromEnvironment says that each start sets the default source's secret.
 	TokenFromEnvironment bool
 
-	attempts attempts
-	actions  actions
-	results  results
-	unsent   unsentForms
+	attempts    attempts
+	recentForms recentForms
+	oncePages   oncePages
+	unsent      unsentForms
 }
 
 // route is a page or an action, and the least role that may use it.
@@ -121,7 +121,7 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 	}
 	unlogged().GET("/static/{path...}", apis.Static(static.Files, false)).Unbind(apis.DefaultCorsMiddlewareId).BindFunc(cacheForGood)
 
-	pages := unlogged().Bind(s.problems(), s.loadSession())
+	pages := unlogged().Bind(s.errorPages(), s.loadSession())
 	for _, route := range s.routes() {
 		bound := pages.Route(route.method, route.path, route.handle).Unbind(apis.DefaultCorsMiddlewareId)
 		if route.path == downloadBackupPath {
@@ -133,13 +133,13 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent]) error {
 		if route.method == http.MethodPost && route.role != guest {
 			bound.BindFunc(s.keepUnsent)
 		}
-		bound.BindFunc(require(route.role), s.showResult)
+		bound.BindFunc(require(route.role), s.showOncePage)
 		// Signing in twice does no harm. Remembering such forms would let strangers crowd out the admins' ones.
 		if route.method == http.MethodPost && !strings.HasPrefix(route.path, "/log") {
-			bound.BindFunc(s.actions.once)
+			bound.BindFunc(s.recentForms.once)
 		}
 	}
-	pages.Any("/", s.nowhere) // with CORS, since the API's preflight requests end here
+	pages.Any("/", s.unknownURL) // with CORS, since the API's preflight requests end here
 	return nil
 }
 

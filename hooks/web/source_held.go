@@ -183,7 +183,7 @@ func (s *Site) deleteAllHeld(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	// What came after the question was not agreed to.
+	// Requests that were held after the confirmation was shown are not deleted.
 	through := idIn(e.Request.URL.Query().Get("through"))
 	return s.dropHeld(e, source, slices.DeleteFunc(ids, func(id int64) bool { return id > cmp.Or(through, id) }))
 }

@@ -48,10 +48,10 @@ func (s *Site) tokensPage(e *core.RequestEvent) (page views.TokensPage, err erro
 }
 
 func (s *Site) createToken(e *core.RequestEvent) error {
-	text, issueErr := token.Issue(e.Request.Context(), s.Store, token.Wish{Name: trimmed(e, "name"), Scope: trimmed(e, "scope"),
+	text, issueErr := token.Issue(e.Request.Context(), s.Store, token.Request{Name: trimmed(e, "name"), Scope: trimmed(e, "scope"),
 		Sources: e.Request.PostForm["sources"], Bodies: trimmed(e, "bodies") != "", Expires: trimmed(e, "expires"), By: e.Auth.Email()})
 	page, err := s.tokensPage(e)
-	if mistake, ok := errors.AsType[token.Mistake](issueErr); ok && err == nil {
+	if mistake, ok := errors.AsType[token.FieldError](issueErr); ok && err == nil {
 		page.Form = refusedForm(e, mistake.Field, mistake.Message)
 		return s.refuse(e, views.Tokens(page))
 	}

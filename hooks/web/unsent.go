@@ -56,7 +56,7 @@ func (u *unsentForms) of(e *core.RequestEvent) (unsentForm, bool) {
 	return unsentForm{}, false
 }
 
-// keepUnsent stands before the check of a form's role, and after that of its origin.
+// keepUnsent is a middleware. It must run after the check of a form's origin, and before the check of its role.
 func (s *Site) keepUnsent(e *core.RequestEvent) error {
 	form := e.Request.PostForm
 	switch {
@@ -70,7 +70,7 @@ func (s *Site) keepUnsent(e *core.RequestEvent) error {
 		if !ok || kept.action != e.Request.URL.RequestURI() {
 			return e.Error(http.StatusGone, formGone, nil)
 		}
-		// Its own once value comes back with it, so a double click still acts once.
+		// The form keeps its original once value, so a double click still acts once.
 		values, err := url.ParseQuery(kept.body)
 		if err != nil {
 			return err

@@ -60,7 +60,7 @@ func (w *Wording) ownLine(eventType string, body payload.Object) string {
 // Fill gives a template's line for an event, or "" if a value that it needs is missing. It holds no secret.
 func (w *Wording) Fill(t Template, eventType string, body payload.Object) string {
 	line, _ := w.filler(eventType, body).fill(t.text)
-	return payload.Line(capitalise(strings.TrimSpace(line)), maxLineRunes)
+	return payload.Line(Capitalise(strings.TrimSpace(line)), maxLineRunes)
 }
 
 // Missing says why [Wording.Fill] gives no line, in a few words.

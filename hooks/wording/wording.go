@@ -108,7 +108,7 @@ func (w *Wording) declaredLine(eventType string, body payload.Object) string {
 		t := template{wording: w, subject: subject, eventType: eventType, verb: verb}
 		for _, entry := range [...]string{key, family + "*", "*"} {
 			if line, ok := t.fill(w.lines[entry]); ok && line != "" {
-				return payload.Line(capitalise(line), maxLineRunes)
+				return payload.Line(Capitalise(line), maxLineRunes)
 			}
 		}
 	}
@@ -133,9 +133,9 @@ func headline(eventType string) string {
 		family = singular(words(family))
 	}
 	if family == "" {
-		return capitalise(words(verb))
+		return Capitalise(words(verb))
 	}
-	return capitalise(strings.TrimSpace(words(family) + " " + pastTense(verb)))
+	return Capitalise(strings.TrimSpace(words(family) + " " + pastTense(verb)))
 }
 
 // UnreadableLine is the line of an event whose body of this size could not be read.

@@ -5,6 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
+
 	"onceover/hooks/payload"
 )
 
@@ -30,7 +32,8 @@ func words(name string) string {
 	return string(text)
 }
 
-func capitalise(text string) string {
+// Capitalise makes the first letter of a text a capital.
+func Capitalise(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	if !unicode.IsLower(first) {
 		return text
@@ -50,7 +53,7 @@ func label(key string) string {
 	if len(parts) == 0 {
 		return payload.Line(key, 60)
 	}
-	return payload.Line(capitalise(strings.Join(parts, " ")), 60)
+	return payload.Line(Capitalise(strings.Join(parts, " ")), 60)
 }
 
 func lastWord(text string) string {
@@ -96,9 +99,26 @@ func singular(noun string) string {
 	return strings.TrimSuffix(noun, "s")
 }
 
+// counted is a template's {path:n noun}. The number is the payload's own text, and the noun just takes an s.
 func counted(number, noun string) string {
 	if number == "1" {
 		return "1 " + noun
 	}
 	return number + " " + noun + "s"
+}
+
+// Count gives "1 event" or "1,200 events".
+func Count(n int64, noun string) string {
+	if n != 1 {
+		noun = Plural(noun)
+	}
+	return humanize.Comma(n) + " " + noun
+}
+
+// Plural is good enough for Onceover's own nouns: events, deliveries, tries.
+func Plural(noun string) string {
+	if strings.HasSuffix(noun, "ry") {
+		return strings.TrimSuffix(noun, "y") + "ies"
+	}
+	return noun + "s"
 }

@@ -12,11 +12,11 @@ import (
 
 const resultCookie = "onceover_result"
 
-// results holds the pages that say once what an action made, such as a new secret.
+// oncePages holds the pages that say once what an action made, such as a new secret.
 // No such page is itself the answer to a POST, or a reload would act again.
-type results struct{ byToken sync.Map }
+type oncePages struct{ byToken sync.Map }
 
-type result struct {
+type oncePage struct {
 	account, path string
 	page          templ.Component
 }
@@ -24,20 +24,20 @@ type result struct {
 // showOnce leads to path, where this account gets the page one time in place of the usual one.
 func (s *Site) showOnce(e *core.RequestEvent, path string, page templ.Component) error {
 	token := rand.Text()
-	s.results.byToken.Store(token, result{e.Auth.Id, path, page})
-	time.AfterFunc(rememberedFor, func() { s.results.byToken.Delete(token) })
+	s.oncePages.byToken.Store(token, oncePage{e.Auth.Id, path, page})
+	time.AfterFunc(rememberedFor, func() { s.oncePages.byToken.Delete(token) })
 	s.setCookie(e, resultCookie, token, int(rememberedFor.Seconds()))
 	return e.Redirect(http.StatusSeeOther, path)
 }
 
-// showResult answers with the page that showOnce left for this request, if there is one.
-func (s *Site) showResult(e *core.RequestEvent) error {
+// showOncePage answers with the page that showOnce left for this request, if there is one.
+func (s *Site) showOncePage(e *core.RequestEvent) error {
 	cookie, err := e.Request.Cookie(resultCookie)
 	if err != nil || e.Auth == nil || e.Request.Method != http.MethodGet || isRefresh(e) {
 		return e.Next()
 	}
-	found, _ := s.results.byToken.Load(cookie.Value)
-	r, ok := found.(result)
+	found, _ := s.oncePages.byToken.Load(cookie.Value)
+	r, ok := found.(oncePage)
 	if !ok || r.account != e.Auth.Id || r.path != e.Request.URL.Path {
 		return e.Next()
 	}
