@@ -181,6 +181,7 @@ func TestRejectedEventsDoNotBlockOthers(t *testing.T) {
 	f.events("bad", 200)
 	f.after(0)
 	f.event("good")
+	f.after(0)
 	f.after(2 * time.Second)
 	f.after(2 * time.Second)
 	equal(t, "delivered", 1, f.destination(id).Delivered)

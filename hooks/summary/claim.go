@@ -92,6 +92,10 @@ func (s *Service) claim(ctx context.Context) (worker.Task, time.Time, error) {
 }
 
 func (c *caller) claim(ctx context.Context) (worker.Task, time.Time, error) {
+	// Asked before the pause is read, or a test prompt that succeeds in between would be sent again.
+	if c.probing.Load() {
+		return nil, time.Time{}, nil
+	}
 	now := c.store.Clock.Now()
 	p := c.health.Current(now)
 	if now.Before(p.Until) {
@@ -144,9 +148,6 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 // claimProbe tries a model that was down or halted. The test prompt goes in
 // place of an event, since a poisonous one would keep the pause up for ever.
 func (c *caller) claimProbe(ctx context.Context, now time.Time) (worker.Task, time.Time, error) {
-	if c.probing.Load() {
-		return nil, time.Time{}, nil
-	}
 	later, err := c.budget.Take(ctx, now, func() error { return c.budget.Count(now, forTest) })
 	if err != nil || !later.IsZero() {
 		return nil, later, err
