@@ -20,14 +20,15 @@ var dictionary []byte
 
 const (
 	dictionaryID = 1
-	// smallBody and less has encoders of its own, so that it never waits behind a large one.
+	// Bodies up to smallBody share encoders. A larger one gets its own, so that nothing waits behind it.
 	smallBody = 128 << 10
 	// tinyBody and less goes without the dictionary, which would double its cost to save a hundred bytes.
 	tinyBody = 1280
 )
 
 var (
-	tinyEncoder, smallEncoder, largeEncoder = newEncoder(), newEncoder(zstd.WithEncoderDictRaw(dictionaryID, dictionary)), newEncoder()
+	tinyEncoder  = sync.OnceValue(func() *zstd.Encoder { return newEncoder() })
+	smallEncoder = sync.OnceValue(func() *zstd.Encoder { return newEncoder(zstd.WithEncoderDictRaw(dictionaryID, dictionary)) })
 
 	decoder = sync.OnceValue(func() *zstd.Decoder {
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderDictRaw(dictionaryID, dictionary), zstd.WithDecodeAllCapLimit(true)) // the options are valid
@@ -36,12 +37,10 @@ var (
 	scratch = sync.Pool{New: func() any { return new([]byte) }}
 )
 
-func newEncoder(options ...zstd.EOption) func() *zstd.Encoder {
+func newEncoder(options ...zstd.EOption) *zstd.Encoder {
 	options = append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
-	return sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, options...) // the options are valid
-		return e
-	})
+	e, _ := zstd.NewWriter(nil, options...) // the options are valid
+	return e
 }
 
 // pack compresses a request's head, which may be empty, followed by its body.
@@ -50,10 +49,12 @@ func pack(head inbound.Head, body []byte) []byte {
 	defer scratch.Put(buffer)
 	text := head.Append((*buffer)[:0])
 	if len(body) > smallBody {
+		// A shared encoder would keep its last output alive, once for each core.
+		large := newEncoder(zstd.WithEncoderConcurrency(1))
 		// Two frames read as one text, and the body is not copied.
 		// Room that is never written to takes no memory, and growing would copy.
-		packed := make([]byte, 0, largeEncoder().MaxEncodedSize(len(text))+largeEncoder().MaxEncodedSize(len(body)))
-		return largeEncoder().EncodeAll(body, smallEncoder().EncodeAll(text, packed))
+		packed := make([]byte, 0, large.MaxEncodedSize(len(text))+large.MaxEncodedSize(len(body)))
+		return large.EncodeAll(body, smallEncoder().EncodeAll(text, packed))
 	}
 	*buffer = append(text, body...)
 	encoder := smallEncoder
