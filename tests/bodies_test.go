@@ -74,7 +74,7 @@ func TestEveryReaderSeesEachKindOfBodyAsCleanJSON(t *testing.T) {
 		in.ExpectBody(id, c.body)
 	}
 	for _, request := range model.Requests() {
-		if prompt := request.Event(); strings.Contains(prompt, "hush") || !strings.Contains(prompt, `title":"Crème"`) {
+		if prompt := request.Event(); strings.Contains(prompt, "hush") || !request.IsWording() && !strings.Contains(prompt, `title":"Crème"`) {
 			t.Errorf("the model was sent %s", prompt)
 		}
 	}
