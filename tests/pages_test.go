@@ -92,7 +92,7 @@ func TestSearchFindsWhatAColleagueWouldType(t *testing.T) {
 	for _, typed := range []string{"order no. 1234", "Order number #1234", "1234", "A77", "a-77", "5555550123", "B-88"} {
 		admin.Page("/?q="+url.QueryEscape(typed), "the one").Without("another")
 	}
-	admin.Page("/?q=invoice+1234", "Nothing found", `href="/?q=1234"`)
+	admin.Page("/?q=invoice+1234", "Nothing found", `href="/?others=1&amp;q=invoice+1234">1 other event`)
 	admin.Get("/events/"+in.RecordID("a"), "Referer", in.URL()+"/?q=1234").Expect(http.StatusOK, `class="back" href="/?q=1234"`)
 }
 
