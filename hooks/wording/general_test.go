@@ -16,6 +16,7 @@ func TestTheGeneralLineSaysWhatPeopleLookFor(t *testing.T) {
 		{"", `{"live":"false","items":[{"Item":{"amount":{"currency":"JPY","value":1130},"pspReference":"7914073381342284","success":"false"}}]}`,
 			"Event received: 1130 JPY, item success false"},
 		{"note.added", `{"description":"<style>p{}</style><p>Tea &amp; <b>cake</b>s</p><p>at four</p>"}`, "Note added: Tea & cakes at four"},
+		{"order.paid", `{"order_id":5512.0,"total":1.25E7,"currency":"EUR"}`, "Order paid: order 5512, €12,500,000.00"},
 		{"mail", `{"subject":"From Jo <jo@example.com>: 1 < 2"}`, "Mail: From Jo <jo@example.com>: 1 < 2"},
 		{"", `{"txn_id":"T9","first_name":"Zoë","last_name":"Brandt","charset":"utf-8"}`, "Event received: Zoë Brandt, txn id T9"},
 		{"", `{"a":"p","b":"q","c":"r","d":"s","e":"t","shopName":"Tea House"}`, "Event received: Tea House, a p, b q"},

@@ -49,8 +49,8 @@ func (w *Wording) generalLine(eventType string, body, subject payload.Object) st
 	var d details
 	d.add("", subject.Text("text|"+titlePaths))
 	titled := len(d.parts) > 0
-	d.add("order", subject.Text(orderPaths))
-	d.add("invoice", subject.Text(invoicePaths))
+	d.add("order", wholeNumber(subject.Text(orderPaths)))
+	d.add("invoice", wholeNumber(subject.Text(invoicePaths)))
 	if path, amount := subject.Find(amountPaths); amount != "" {
 		if money := w.formatMoney(amount, currencyOf(subject, path)); money != "" {
 			d.add("", money)

@@ -41,6 +41,10 @@ func statedMoney(amount, code string) string {
 
 // MajorMoney reads "19.99" as 19.99.
 func MajorMoney(amount, code string) string {
+	// Java writes 12500000.0 as 1.25E7.
+	if number, err := strconv.ParseFloat(amount, 64); err == nil && strings.ContainsAny(amount, "eE") {
+		amount = strconv.FormatFloat(number, 'f', -1, 64)
+	}
 	if !isAmount(amount) {
 		return ""
 	}

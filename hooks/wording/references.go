@@ -130,6 +130,9 @@ func cleanValue(kind, text string) string {
 		text = text[len(kind)+1:]
 	}
 	text = strings.TrimSpace(strings.TrimLeft(text, "#№"))
+	if joins(kind) {
+		text = wholeNumber(text)
+	}
 	if kind == KindEmail {
 		if text = strings.ToLower(text); !strings.Contains(text, "@") || strings.Contains(text, " ") {
 			return ""
@@ -223,4 +226,12 @@ func nounAndVerb(eventType string) (kind, verb string) {
 	}
 	_, noun := splitType(family)
 	return KindOf(noun), words(verb)
+}
+
+// wholeNumber reads 5512.0 as 5512, since some senders write every number as a float.
+func wholeNumber(text string) string {
+	if whole := strings.TrimSuffix(text, ".0"); payload.IsDigits(whole) {
+		return whole
+	}
+	return text
 }
