@@ -5,8 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
+	"onceover/hooks/memory"
+	"onceover/hooks/preset"
 	"onceover/hooks/store"
 )
 
@@ -132,9 +135,18 @@ func (f *Forwarder) testRequest(ctx context.Context, to store.Destination) (requ
 		EventID: "test_" + rand.Text(), Type: "onceover.test", Summary: "A test from Onceover.", CreatedAt: f.now(), Test: true,
 	}
 	if to.Format == store.FormatOriginal {
+		probe, err := f.probe(ctx, to.SourceID, event.Event)
+		if err != nil {
+			return request{}, err
+		}
 		event.SourceID = to.SourceID
-		event.Body = store.Body{ContentType: "application/json", Checked: true,
-			Bytes: fmt.Appendf(nil, `{"id":%q,"object":"event","type":%q,"test":true}`, event.EventID, event.Type)}
+		event.Body = store.Body{ContentType: "application/json", Checked: true, Bytes: probe.Body}
+		headers := map[string]string{}
+		for name := range probe.Header {
+			headers[name] = probe.Header.Get(name)
+		}
+		maps.Copy(headers, to.Headers)
+		to.Headers = headers
 	}
 	r, err := f.compose(ctx, to, webhookID(event.Event, to.ID, 0), []store.Outgoing{event})
 	if errors.As(err, new(unsendable)) && to.Body != "" {
@@ -142,6 +154,32 @@ func (f *Forwarder) testRequest(ctx context.Context, to store.Destination) (requ
 		return f.compose(ctx, to, r.id, []store.Outgoing{event})
 	}
 	return r, err
+}
+
+// probe is a test in the form that the source's sender would give it.
+func (f *Forwarder) probe(ctx context.Context, sourceID string, test store.Event) (preset.Request, error) {
+	source, found := f.inbox.Sender(sourceID)
+	if !found {
+		return preset.Request{}, unsendable{"The request could not be signed.", errNoSource}
+	}
+	latest, err := f.latestBody(ctx, sourceID)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return preset.Request{}, fmt.Errorf("read the source's latest event: %w", err)
+	}
+	return source.Kind.Probe(test.EventID, test.Type, latest), nil
+}
+
+func (f *Forwarder) latestBody(ctx context.Context, sourceID string) ([]byte, error) {
+	recent, err := f.store.RecentEvents(ctx, sourceID, 1)
+	if err != nil || len(recent) == 0 {
+		return nil, err
+	}
+	event, err := f.store.Event(ctx, recent[0].ID)
+	if err != nil {
+		return nil, err
+	}
+	body, err := f.store.BodyUpTo(ctx, event.Seq, memory.Large)
+	return body.Bytes, err
 }
 
 // Retry gives a destination's failed forwards a fresh schedule, under the ids they had. Those

@@ -101,7 +101,8 @@ func request(body string, at time.Time, header ...string) preset.Request {
 // verifiers are the senders' own libraries, each with its default tolerance for a signature's age.
 var verifiers = map[string]func(secret string, r *http.Request, body []byte) error{
 	"stripe": func(secret string, r *http.Request, body []byte) error {
-		return stripewebhook.ValidatePayload(body, r.Header.Get("Stripe-Signature"), secret)
+		_, err := stripewebhook.ConstructEvent(body, r.Header.Get("Stripe-Signature"), secret)
+		return err
 	},
 	"github": func(secret string, r *http.Request, body []byte) error {
 		r.Body = io.NopCloser(bytes.NewReader(body))
@@ -160,7 +161,7 @@ func TestTheSendersOwnLibraryAcceptsATryAnHourLate(t *testing.T) {
 				equal(t, "URL", "/hooks?tenant=7&shop=a%2Bb", got.RequestURI)
 				equal(t, "id", forward.WebhookID, got.Header.Get("Onceover-Id"))
 				equal(t, "headers", "t1  ", got.Header.Get("X-Trace")+" "+got.Header.Get("X-Forwarded-Proto")+" "+got.Header.Get("Cookie"))
-				if kind != "github" && kind != "twilio" { // which would find no event of theirs in it
+				if kind != "twilio" { // which would find no event of its own in it
 					answer, err := f.Test(t.Context(), id)
 					f.must(err)
 					equal(t, "a test: "+answer.Reply, http.StatusOK, answer.Status)
@@ -168,6 +169,22 @@ func TestTheSendersOwnLibraryAcceptsATryAnHourLate(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestATestHasTheVersionOfStripesLatestEvent(t *testing.T) {
+	f := newFixture(t)
+	to := newApp(t, func(r *http.Request, body []byte) error { return verifiers["stripe"](forwardtest.Secret, r, body) })
+	id := f.front("stripe", forwardtest.Secret, to, fields{"paused": true})
+	answer, err := f.Test(t.Context(), id)
+	f.must(err)
+	equal(t, "before any event: "+answer.Reply, http.StatusOK, answer.Status)
+
+	sent := request(`{"id":"evt_1","object":"event","api_version":"2024-06-20"}`, time.Now())
+	presettest.Sign("stripe", forwardtest.Secret, sent.URL.String(), sent.Header, sent.Body, sent.Now)
+	f.receive(sent)
+	_, err = f.Test(t.Context(), id)
+	f.must(err)
+	contains(t, to.bodies[1], `"api_version":"2024-06-20"`)
 }
 
 func TestOnlyDroppedCredentialsLeaveTheQuery(t *testing.T) {

@@ -1,10 +1,15 @@
 package preset
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"onceover/hooks/wording"
 )
@@ -33,6 +38,7 @@ func init() {
 		test:        []condition{inBody("livemode").is("false")},
 		retryFields: []string{"pending_webhooks"},
 		refine:      refineStripe,
+		fitProbe:    fitStripeProbe,
 
 		Wording: wording.Stripe(),
 	})
@@ -43,6 +49,13 @@ func refineStripe(it item, event *Event) {
 	if seconds, err := strconv.ParseUint(it.body.Text("created"), 10, 32); err == nil && seconds > 0 {
 		event.HappenedAt = time.Unix(int64(seconds), 0).UTC()
 	}
+}
+
+// Stripe's Go library refuses an event of another API version than its own. The
+// endpoint's version is known from its first event on; until then it is the examples'.
+func fitStripeProbe(r *Request, latest []byte) {
+	version := cmp.Or(gjson.GetBytes(latest, "api_version").Str, "2026-03-25.dahlia")
+	r.Body = fmt.Appendf(bytes.TrimSuffix(r.Body, []byte("}")), `,"api_version":%q,"livemode":false,"data":{"object":{}}}`, version)
 }
 
 func checkStripeSecret(secret string) error {
