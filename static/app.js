@@ -75,6 +75,10 @@ document.addEventListener("htmx:before:request", () => {
 document.addEventListener("htmx:error", () => markStale(503));
 document.addEventListener("htmx:after:request", (event) => markStale(event.detail.ctx.response.status));
 
-// On a phone the set-up menu is one row, which begins at the current page.
-const current = document.querySelector(".side [aria-current]");
-current?.closest(".side").scrollTo({ left: current.offsetLeft - innerWidth / 3 });
+// On a phone a menu is one row, which shows the current page, also after the phone is turned.
+for (const menu of document.querySelectorAll(".side, .top nav")) {
+  new ResizeObserver(() => {
+    const current = menu.querySelector("[aria-current]");
+    if (current) menu.scrollLeft += current.getBoundingClientRect().left - innerWidth / 3;
+  }).observe(menu);
+}

@@ -25,9 +25,29 @@ func TestASenderIsFoundByTypingOrByTheForm(t *testing.T) {
 			t.Errorf("%q shows %q when typed and %q when sent, want %q", query, typed, served, want)
 		}
 	}
+	const slug = `document.querySelector("[name=slug]").value`
+	tab.Go(in.URL()+"/sources/new?preset=custom").Type("name", "Zoë’s Parcels (EU)")
+	if got := browser.Eval[string](tab, slug); got != "zoes-parcels-eu" {
+		t.Errorf("the URL ends in %q, want it to follow the name", got)
+	}
+	own := browser.Eval[string](tab.Type("slug", "mine"), slug)
+	if got := browser.Eval[string](tab.Type("name", "Another"), slug); got != own {
+		t.Errorf("the URL ends in %q, want %q as typed", got, own)
+	}
 	admin := in.Admin()
 	admin.Page("/sources/new?preset=standard-webhooks&as=Clerk", `value="Clerk"`, `value="clerk"`, `value="standard-webhooks"`)
 	admin.Page("/sources/new?preset=standard-webhooks&as=Stranger").Without("Stranger")
+}
+
+func TestTheMenusShowTheCurrentPageOnceTheyNarrow(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	tab := browser.Open(t, "UTC", browser.Desktop)
+	signInWith(tab, in)
+	tab.Go(in.URL() + "/tokens").Resize(browser.Phone)
+	harness.Eventually(t, "the current item to be in view", func() bool {
+		return browser.Eval[bool](tab, `innerWidth < 500 && document.querySelector(".side [aria-current]").getBoundingClientRect().right <= innerWidth`)
+	})
 }
 
 func TestEverySourceShowsItsExamplesAndStoresNone(t *testing.T) {

@@ -501,7 +501,7 @@ func forwardItem(f forward.Forward, url, title string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = relatively(f.NextTry).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = moment(f.NextTry, nextTime(ctx, f.NextTry)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -691,7 +691,7 @@ func Forward(f forward.Forward, tries []forward.Try) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = relatively(f.NextTry).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = moment(f.NextTry, nextTime(ctx, f.NextTry)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -104,6 +104,14 @@ func relativeTime(ctx context.Context, t time.Time) string {
 	}
 }
 
+// nextTime words something that is still to come, even if it is overdue.
+func nextTime(ctx context.Context, t time.Time) string {
+	if t.Sub(reader(ctx).Now) <= time.Second {
+		return "due now"
+	}
+	return relativeTime(ctx, t)
+}
+
 // allowance words a time that someone chose, in the largest unit that leaves it exact.
 func allowance(d time.Duration) string {
 	switch {
