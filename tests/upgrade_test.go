@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -41,6 +41,9 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			in.ExpectConsistent()
 			expectEvents(t, in, events)
 			expectHistory(t, in)
+			if _, token, ok := strings.Cut(dump, "the token is "); ok {
+				expectSinceRelease2(in, token[:strings.Index(token, ".\n")])
+			}
 			expectWorkGoesOn(t, in, regexp.MustCompile(`msg_\w+`).FindString(dump))
 			in.ExpectConsistent()
 		})
@@ -64,7 +67,11 @@ func loadDump(t *testing.T, dir, dump string) (events []storedEvent) {
 	if _, err := db.Exec(dump); err != nil {
 		t.Fatal(err)
 	}
-	rows, err := db.Query(`SELECT id, event_id, source, type, summary, summary_state, created_at, duplicate_count, body FROM events LEFT JOIN bodies USING (seq)`)
+	bodies := "bodies" // which release 1 did not compress
+	if strings.Contains(dump, "sent_bodies") {
+		bodies = "sent_bodies"
+	}
+	rows, err := db.Query(`SELECT id, event_id, source, type, summary, summary_state, created_at, duplicate_count, body FROM events LEFT JOIN ` + bodies + ` USING (seq)`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,6 +122,18 @@ func expectHistory(t *testing.T, in *harness.Inbox) {
 	in.ExpectInt(0, `SELECT differing_count FROM events WHERE event_id = 'evt_signed'`)
 }
 
+func expectSinceRelease2(in *harness.Inbox, token string) {
+	admin := in.Admin()
+	admin.Page("/?q=order+5512", "2 matching events", "€42.50")
+	admin.Page("/events/"+in.RecordID("placed"), "lang=de", "north")
+	admin.Page("/events/"+in.RecordID("declined"), "Sent a new link")
+	admin.Page("/?attention=1", "Payment failed")
+	admin.Page("/expectations", "Shipped in time")
+	admin.Page("/audit", "Made the token")
+	in.Send("/webhook/shop", `{"event_id":"later","type":"cart.left","items":4}`).Exactly(answerNew)
+	in.Stream(token, "").Expect(http.StatusOK, "A cart of 3 items", "A cart of 4 items").Without("evt_signed")
+}
+
 func expectWorkGoesOn(t *testing.T, in *harness.Inbox, webhookID string) {
 	t.Helper()
 	model, receiver := summarytest.New(), forwardtest.New(t)
@@ -132,61 +151,3 @@ func expectWorkGoesOn(t *testing.T, in *harness.Inbox, webhookID string) {
 
 var upgradeCharge = senders.Request{Preset: "stripe",
 	Body: `{"id":"evt_signed","type":"charge.succeeded","created":1772446500,"livemode":false,"data":{"object":{"amount":1999,"currency":"usd"}}}`}
-
-// At a release that changes the schema, add its dump. It needs the program sqlite3:
-//
-//	ONCEOVER_TEST_DUMP=testdata/releases/2.sql go test ./tests -run TestWriteADump
-func TestWriteADump(t *testing.T) {
-	path := os.Getenv("ONCEOVER_TEST_DUMP")
-	if path == "" {
-		t.Skip("ONCEOVER_TEST_DUMP is not set")
-	}
-	in := harness.Start(t)
-	in.Post(`[{"event_id":"pruned","text":"long ago"},{"event_id":"erased","text":"private"},{"event_id":"skipped","type":"cart.left"}]`)
-	awaitIndex(in)
-	in.Stop()
-	upkeepExec(t, in, `UPDATE events SET created_at = '2020-01-01 00:00:00.000Z' WHERE event_id = 'pruned'`)
-	model, receiver := summarytest.New(), forwardtest.New(t)
-	t.Cleanup(model.Close)
-	in.Env = append(in.Env, model.Env(forwardtest.Allow, "ONCEOVER_RETENTION_DAYS=30")...)
-	in.Resume()
-	in.AwaitInt(1, `SELECT count(*) FROM events WHERE removed = 'pruned'`)
-
-	admin := in.Admin()
-	admin.Submit("/events/" + in.RecordID("erased") + "/erase").Expect(http.StatusOK)
-	inviteViewer(t, in)
-	invitationPath(t, admin, "invited@example.com")
-	admin.Submit(addSource(in, admin, "stripe", senders.Secret, "skip_model", "1")+"/secret", "secret", "whsec_newer", "overlap", "876000h").Expect(http.StatusOK)
-	deliver(t, in, upgradeCharge, senders.Secret).Exactly(answerNew)
-	deliver(t, in, senders.Request{Preset: "stripe", Body: "not JSON \xff"}, "whsec_newer").Exactly(answerNew)
-	deliver(t, in, upgradeCharge, "wrong").Expect(http.StatusUnauthorized)
-
-	destination := forwardDefault(in, receiver.URL)
-	in.Post(`{"event_id":"done","text":"café order","order":1234}`)
-	in.Post(`{"event_id":"done","text":"café order","order":1235}`)
-	admin.Submit("/replay", "event", in.RecordID("done"), "times", "1").Expect(http.StatusOK)
-	in.AwaitInt(1, `SELECT count(*) FROM events WHERE summary_state = 'done'`)
-	model.Always(summarytest.Finish("", "content_filter"))
-	in.Post(`{"event_id":"failed"}`)
-	in.AwaitInt(1, `SELECT count(*) FROM events WHERE summary_state = 'failed'`)
-	in.AwaitInt(2, `SELECT delivered FROM outboxes`)
-
-	model.Always(summarytest.Hang())
-	receiver.Answer(forwardtest.Hang)
-	in.Post(`{"event_id":"pending"}`)
-	harness.Eventually(t, "its forward is under way", func() bool { return receiver.IDs() == 3 })
-	admin.Submit("/destinations/" + destination + "/pause").Expect(http.StatusOK)
-	awaitIndex(in)
-	in.Kill()
-	// These would expire, or name a port that is someone else's by the next run.
-	upkeepExec(t, in, `UPDATE invitations SET expires_at = 4102444800000; UPDATE destinations SET url = 'http://127.0.0.1:1/'; DELETE FROM alerts`)
-
-	dump, err := exec.Command("sqlite3", filepath.Join(in.Dir, "data.db"), ".dump").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	head := "-- Made-up data, written by TestWriteADump. The waiting forward's id is " + receiver.Requests()[2].ID + ".\n"
-	if err := os.WriteFile(path, append([]byte(head), dump...), 0o600); err != nil {
-		t.Fatal(err)
-	}
-}
