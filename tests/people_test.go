@@ -54,8 +54,7 @@ func TestAdminsAreInvitedRemovedAndHelpedWithAPassword(t *testing.T) {
 	second.Submit(invitationPath(t, first, viewerEmail), "password", viewerPassword)
 	promotion := link(first.Submit("/viewers", "email", viewerEmail, "role", "admin"))
 	// An invitation is no guess, so it also works from an address that has used up its attempts.
-	for postLogin(in, "guess", "").Status != http.StatusTooManyRequests {
-	}
+	harness.Eventually(t, "the address is limited", func() bool { return postLogin(in, "guess", "").Status == http.StatusTooManyRequests })
 	second.Submit(promotion, "password", viewerPassword).Expect(http.StatusOK, "Signed in as "+viewerEmail)
 	in.ExpectInt(0, `SELECT count(*) FROM users`)
 

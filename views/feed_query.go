@@ -57,7 +57,7 @@ func (q Query) URL(path string) string {
 }
 
 // Saved returns the parameters of the query's first page, for a saved search.
-func (q Query) Saved() string { return strings.TrimPrefix(q.before(0).URL(""), "?") }
+func (q Query) Saved() string { return strings.TrimPrefix(q.newest().URL(""), "?") }
 
 // Place is where the query's page begins.
 func (q Query) Place() search.Place { return search.Place{Before: q.Before, Similar: q.Similar} }
@@ -68,14 +68,14 @@ func (q Query) At(place search.Place) Query {
 	return q
 }
 
-func (q Query) before(seq int64) Query { return q.At(search.Place{Before: seq}) }
+func (q Query) newest() Query { return q.At(search.Place{}) }
 
 func (q Query) others(wanted bool) Query {
 	q.Others = wanted
-	return q.before(0)
+	return q.newest()
 }
 
 func (q Query) attention(list string) Query {
 	q.Attention = list
-	return q.before(0)
+	return q.newest()
 }

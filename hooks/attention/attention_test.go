@@ -98,8 +98,8 @@ func (f *fixture) owedAlerts(want int) {
 	}
 }
 
-func (f *fixture) mark(id string, mark store.Mark, seen time.Time) bool {
-	marked, err := f.AddNote(store.Note{Seq: f.seqs[id], Mark: mark, Author: "Support"}, store.Marking{WithForwards: true, Seen: seen})
+func (f *fixture) mark(seq int64, mark store.Mark, seen time.Time) bool {
+	marked, err := f.AddNote(store.Note{Seq: seq, Mark: mark, Author: "Support"}, store.Marking{WithForwards: true, Seen: seen})
 	f.must(err)
 	return marked
 }
@@ -271,18 +271,18 @@ func TestAMarkCoversOnlyWhatThePersonSaw(t *testing.T) {
 	f.put(charge("failed", 5512, 0))
 	seen := f.Clock.Now()
 	f.after(2 * time.Hour)
-	if !f.mark("failed5512", store.MarkHandled, seen) || f.mark("failed5512", store.MarkHandled, seen) {
+	if !f.mark(f.seqs["failed5512"], store.MarkHandled, seen) || f.mark(f.seqs["failed5512"], store.MarkHandled, seen) {
 		t.Error("the problem is not marked exactly once")
 	}
 	f.lists(store.Unhandled, "failed5512") // for the miss
-	f.mark("failed5512", store.MarkHandled, f.Clock.Now())
+	f.mark(f.seqs["failed5512"], store.MarkHandled, f.Clock.Now())
 	f.after(48 * time.Hour)
 	f.lists(store.Unhandled)
 	f.owedAlerts(0)
 
 	// What came while it was handled counts once it is reopened.
 	f.put(charge("succeeded", 5512, time.Hour))
-	f.mark("failed5512", store.MarkReopened, time.Time{})
+	f.mark(f.seqs["failed5512"], store.MarkReopened, time.Time{})
 	f.lists(store.Unhandled, "failed5512")
 	f.after(0)
 	f.lists(store.Unhandled)

@@ -112,24 +112,26 @@ func (s *Service) attention(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := "Needs attention now: " + humanize.Comma(count)
+	lines := []string{"Needs attention now: " + humanize.Comma(count)}
 	for _, event := range events {
 		entries, err := s.Store.Entries(ctx, []int64{event.Seq}, true)
 		if err != nil {
 			return "", err
 		}
-		if text += "\n• "; event.Test {
+		text := "• "
+		if event.Test {
 			text += "[test] "
 		}
 		text += payload.Line(event.Summary, 90)
 		if i := slices.IndexFunc(entries[event.Seq], func(e store.Entry) bool { return e.Open() && e.Kind != store.EntryProblem }); i >= 0 {
 			text += " — " + payload.Line(entries[event.Seq][i].Reason(), 60)
 		}
+		lines = append(lines, text)
 	}
 	if more := count - int64(len(events)); more > 0 {
-		text += "\nand " + humanize.Comma(more) + " more"
+		lines = append(lines, "and "+humanize.Comma(more)+" more")
 	}
-	return text, nil
+	return strings.Join(lines, "\n"), nil
 }
 
 // list is empty when it has no lines.

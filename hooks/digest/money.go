@@ -88,7 +88,7 @@ func (s *Service) reports(ctx context.Context, p period, d sourceDay) (reports [
 				}
 			}
 			if slices.Contains(moneySteps, about.Step.Word) {
-				reports = append(reports, story.Entry{Event: store.Event{Seq: event.Seq, SourceID: d.ID, Type: event.Type}, About: about})
+				reports = append(reports, story.Entry{Seq: event.Seq, SourceID: d.ID, Type: event.Type, About: about})
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func (l *listener) deliver(ctx context.Context, r stream.Request) error {
 		if err != nil {
 			l.print(r, "not sent")
 			l.explain("It could not be signed: " + err.Error())
-			return nil
+			return nil //nolint:nilerr // one event that cannot be signed must not hold up the rest
 		}
 		answer, err := l.app.Post(ctx, request)
 		switch {

@@ -187,7 +187,7 @@ func (l *listener) poll(ctx context.Context, wait bool) (page stream.Originals, 
 		case <-tick.C:
 			if time.Now().Round(0).Sub(seen) > sleepGap {
 				cancel()
-				<-answered
+				<-answered //nolint:errcheck // it only says that the request was cancelled
 				return page, errSlept
 			}
 		}

@@ -64,5 +64,5 @@ func (c *Client) Ask(ctx context.Context, prompt Prompt, admit func(context.Cont
 	}
 }
 
-// ErrEnough, from the admit of [Client.Ask], makes the last reply final.
+// ErrEnough makes the last reply final, when the admit function of [Client.Ask] returns it.
 var ErrEnough = errors.New("this prompt has had its calls")

@@ -7,9 +7,9 @@ import (
 )
 
 // Every time zone is a whole number of quarter hours from UTC.
-const quarterHour = 15 * time.Minute
+const quarter = 15 * time.Minute
 
-func quarterOf(t time.Time) int64 { return t.Unix() / int64(quarterHour.Seconds()) }
+func quarterOf(t time.Time) int64 { return t.Unix() / int64(quarter.Seconds()) }
 
 // DayStart returns the first moment of the day that is so many days after t's, in t's zone.
 func DayStart(t time.Time, days int) time.Time {

@@ -149,7 +149,7 @@ func (f *fixture) typed(eventType, body string, n int) store.Event {
 	for range n {
 		f.made++
 		bytes := []byte(strings.ReplaceAll(body, "<n>", strconv.Itoa(1000+f.made)))
-		line, _ := summary.Read(store.Whole{Event: store.Event{Type: eventType}, Body: store.Body{Bytes: bytes}}).Line(&usual)
+		line, _ := summary.Read(store.Whole{Type: eventType, Body: store.Body{Bytes: bytes}}).Line(&usual)
 		arrival.Events = append(arrival.Events, inbound.Event{ID: "t" + strconv.Itoa(f.made), Type: eventType, Summary: line, Body: bytes})
 	}
 	return f.db.Add(arrival)

@@ -62,12 +62,13 @@ func badPath(template wording.Template, samples []Stored) string {
 // badFixedText looks for what is true of one event and would be said of all. The type's own words are true of all.
 func badFixedText(template wording.Template, w *wording.Wording, samples []Stored) string {
 	headline, _ := wording.Parse("{@type}")
-	text := asciiDigits(template.Fixed)
+	parts := []string{asciiDigits(template.Fixed)}
 	for _, p := range template.Placeholders {
 		if p.Format == "n" {
-			text += " " + p.Argument
+			parts = append(parts, p.Argument)
 		}
 	}
+	text := strings.Join(parts, " ")
 	fixed, own := spaced(text), spaced(samples[0].Type+" "+w.Fill(headline, samples[0].Type, samples[0].Object))
 	switch {
 	case link.MatchString(text) || mailAddress.MatchString(text):

@@ -52,7 +52,7 @@ func (s *Site) security(e *core.RequestEvent) error {
 func (s *Site) saveProviderRules(e *core.RequestEvent) error {
 	access, refused := s.readAccess(e, records.RoleViewer, records.RoleSupport)
 	rules := store.ProviderRules{Access: access, Admins: trimmed(e, "admins") != ""}
-	for _, domain := range strings.Fields(strings.ToLower(strings.Join(listOf(e, "domains"), " "))) {
+	for domain := range strings.FieldsSeq(strings.ToLower(strings.Join(listOf(e, "domains"), " "))) {
 		if domain = strings.TrimPrefix(domain, "@"); domain == "" || is.Domain.Validate(domain) != nil {
 			refused = new(refusedForm(e, "domains", "“"+domain+"” is not a domain. Write what follows the @ of an address, such as example.com."))
 		}

@@ -82,7 +82,7 @@ func (s *Site) unworded(ctx context.Context, wordings []store.Wording) (list []v
 		} else if err != nil {
 			return nil, err
 		}
-		stored := summary.Read(store.Whole{Event: store.Event{Type: v.Type}, Body: body})
+		stored := summary.Read(store.Whole{Type: v.Type, Body: body})
 		line, origin := stored.Line(&source.Kind.Wording)
 		memory.Release(ctx)
 		if origin != wording.General || !stored.Readable {

@@ -164,7 +164,7 @@ type declaration struct {
 
 func declare(table []labelled) (list []declaration) {
 	for _, entry := range table {
-		d := declaration{Reference: Reference{Form: ID, Own: true}}
+		d := declaration{Form: ID, Own: true}
 		d.paths, d.lastPart = strings.CutSuffix(entry.paths, ":last")
 		name, types, conditional := strings.Cut(entry.label, "?")
 		d.types, d.onlySubject = types, conditional && types == ""

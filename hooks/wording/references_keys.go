@@ -199,7 +199,7 @@ func undeclared(eventType string, doc payload.Doc, body, subject payload.Object,
 	add := func(kind string, form Form, text string) {
 		known := slices.ContainsFunc(found, func(s sighting) bool { return s.Kind == kind && (s.Form == form || form == Either) && !s.inList })
 		if text = cleanValue(kind, text); text != "" && !known {
-			found = append(found, sighting{Reference: Reference{Kind: kind, Value: text, Form: form}})
+			found = append(found, sighting{Kind: kind, Value: text, Form: form})
 		}
 	}
 	for _, bare := range bareKeys {

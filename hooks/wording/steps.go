@@ -185,7 +185,7 @@ var stateWords = func() map[string]string {
 		"undelivered": "not delivered", "dropped": "not sent", "spamreport": "reported as spam", "complained": "reported as spam",
 		"complaint": "reported as spam", "spam": "reported as spam", "no answer": "not answered",
 	}
-	for _, word := range strings.Fields(`created opened reopened closed merged approved rejected declined published deleted triggered
+	for word := range strings.FieldsSeq(`created opened reopened closed merged approved rejected declined published deleted triggered
 		acknowledged escalated resolved solved sent delivered read received bounced failed succeeded completed voided cancelled expired started ended paused resumed`) {
 		states[word] = word
 	}
