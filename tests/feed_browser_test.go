@@ -59,7 +59,7 @@ func TestTheFeedShowsWhatItsListAndExportUse(t *testing.T) {
 
 	t.Log("Enter applies the source menu, and Back undoes it")
 	tab.Do(chromedp.SendKeys("[name=source]", kb.End))
-	tab.Enter().Sees("Matching events", "A blue mug").SeesNo("parcel")
+	tab.Enter().Sees("1 matching event", "A blue mug").SeesNo("parcel")
 	value(`history.back()`)
 	tab.Await("Latest events")
 	if source := value(`document.querySelector("[name=source]").value`); source != "" {
@@ -82,7 +82,7 @@ func TestTheFeedShowsWhatItsListAndExportUse(t *testing.T) {
 		t.Error("the actions are below the facts")
 	}
 	value(`fetch("/?q=another+tab")`)
-	tab.Follow("Erase its content").Follow("Cancel").Follow("Events").Sees("Matching events", "A blue mug")
+	tab.Follow("Erase its content").Follow("Cancel").Follow("Events").Sees("1 matching event", "A blue mug")
 
 	t.Log("a refresh that hangs says so, until it ends")
 	release := make(chan struct{})
