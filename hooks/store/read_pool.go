@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 	"sync"
 )
 
@@ -28,7 +29,8 @@ func (p *pool) QueryContext(ctx context.Context, query string, args ...any) (*sq
 	if full {
 		return p.DB.QueryContext(ctx, query, args...)
 	}
-	statement, err := p.PrepareContext(ctx, query)
+	// SQLite parses a statement again each time that a bare parameter is bound as its limit.
+	statement, err := p.PrepareContext(ctx, strings.ReplaceAll(query, "LIMIT ?", "LIMIT +?"))
 	if err != nil {
 		return nil, err
 	}
