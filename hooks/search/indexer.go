@@ -20,10 +20,17 @@ const (
 	StepBytes  = 512 << 10
 )
 
+// gather lets a steady sender's events share a step, which costs about as much for one event as for ten.
+const gather = 50 * time.Millisecond
+
 // Indexer reads the log into the search index and the references. Wake it after a commit, and
 // after a change to a source. It calls changed after each write.
 func Indexer(s *store.Store, senders story.Senders, changed func()) worker.Job {
-	return worker.Step("search", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+	job := worker.Step("search", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		end, err := s.LogEnd(ctx)
+		if err != nil {
+			return time.Time{}, fmt.Errorf("read the log: %w", err)
+		}
 		again, err := followRules(ctx, s, senders)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("follow the sources' rules: %w", err)
@@ -55,9 +62,13 @@ func Indexer(s *store.Store, senders story.Senders, changed func()) worker.Job {
 		if err := s.Index(Entries(events, senders), through); err != nil {
 			return time.Time{}, fmt.Errorf("index events: %w", err)
 		}
-		changed()
+		if changed(); through >= end && len(outdated) == 0 && again == "" {
+			return time.Time{}, nil
+		}
 		return s.Clock.Now(), nil
 	})
+	job.Gather = gather
+	return job
 }
 
 // followRules looks for sources whose rules for indexing, such as their secret keys, have changed. It

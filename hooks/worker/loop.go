@@ -49,6 +49,8 @@ type Job struct {
 	// the zero time for "when woken". Only one Claim runs at a time.
 	Claim func(ctx context.Context) (task Task, next time.Time, err error)
 	Pace  Pace
+	// Gather is how long after a claim a wake must wait, so that frequent wakes share the next one.
+	Gather time.Duration
 }
 
 // Step returns a job whose work is done inside the loop, one step at a time.
@@ -100,6 +102,9 @@ func (l *Loop) Run(ctx context.Context) {
 		restUntil = time.Now().Add(min(max(minRest, restRatio*time.Since(started)), maxRest))
 		if task == nil {
 			<-slots
+			if l.job.Gather > 0 {
+				Sleep(ctx, min(next.Sub(l.clock.Now()), l.job.Gather), nil)
+			}
 			Sleep(ctx, min(next.Sub(l.clock.Now()), idlePoll), l.wake)
 			continue
 		}

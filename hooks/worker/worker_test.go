@@ -185,3 +185,18 @@ func TestRetryAfter(t *testing.T) {
 		}
 	}
 }
+
+func TestFrequentWakesShareAStepAndARareOneWaitsForNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		job, steps := counting(worker.Prompt, idle)
+		job.Gather = time.Second
+		loop, _ := run(t, job, nil)
+		for range 9 {
+			loop.Wake()
+			expectAfter(t, 100*time.Millisecond, steps, 1)
+		}
+		expectAfter(t, 5*time.Second, steps, 2)
+		loop.Wake()
+		expectAfter(t, 0, steps, 3)
+	})
+}
