@@ -20,10 +20,10 @@ import (
 type Results struct {
 	Stories  []story.Story
 	Customer story.Customer
-	Count    int // at most one more than search.MaxCounted
+	Count    search.Tally
 	// Value is the number or id that was searched for, and Others how many further events hold it.
 	Value  string
-	Others int
+	Others search.Tally
 	// SimilarFrom is the seq of the first row that has only similar words, or 0.
 	SimilarFrom int64
 	Next        Query
@@ -33,11 +33,11 @@ type Results struct {
 	Fields map[int64][]search.Field
 }
 
-func counted(n int, noun string) string {
-	if n > search.MaxCounted {
-		return "Over " + Count(search.MaxCounted, noun)
+func counted(t search.Tally, noun string) string {
+	if t.More {
+		return "Over " + Count(int64(t.N), noun)
 	}
-	return Count(int64(n), noun)
+	return Count(int64(t.N), noun)
 }
 
 func (p FeedPage) resultsTitle() string {
@@ -224,7 +224,7 @@ func searchTail(p FeedPage) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if r := p.Results; r.Others > 0 {
+		if r := p.Results; r.Others.N > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p class=\"hint others\"><a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -76,8 +76,11 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 	if err != nil {
 		return out, err
 	}
-	if out.Total, err = found.Count(ctx); err != nil {
-		return out, err
+	total := search.Tally{N: len(page.Events)}
+	if page.More || place.Before != 0 {
+		if total, err = found.Count(ctx, total.N); err != nil {
+			return out, err
+		}
 	}
 	if out.Link = r.feedLink(in, filter); place.Before == 0 {
 		out.Stories = r.headings(found.Stories...)
@@ -90,8 +93,8 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 	if similar := len(page.Events) - page.Exact; similar > 0 {
 		out.Caveats = append(out.Caveats, fmt.Sprintf("The last %d of these events have only similar words.", similar))
 	}
-	if out.Total > search.MaxCounted {
-		out.Total, out.Caveats = search.MaxCounted, append(out.Caveats, "More events match than were counted.")
+	if out.Total = total.N; total.More {
+		out.Caveats = append(out.Caveats, "More events match than were counted.")
 	}
 	if out.Total == 0 && attention == "" {
 		if err := r.addOutages(ctx, &out.preface, filter); err != nil {

@@ -166,10 +166,38 @@ func TestASearchAndItsCountKeepToFiltersAndScope(t *testing.T) {
 	} {
 		ctx := store.WithScope(t.Context(), c.scope)
 		found, err := search.Resolve(ctx, x.Finder, c.typed, c.filter)
-		results, _ := found.Count(ctx)
-		others, _ := found.Others().Count(ctx)
-		if err != nil || results != c.results || others != c.others {
-			t.Errorf("%v has %d results and %d others: %v", c, results, others, err)
+		results, _ := found.Count(ctx, 0)
+		others, _ := found.Others().Count(ctx, 0)
+		if err != nil || results.N != c.results || others.N != c.others {
+			t.Errorf("%v has %d results and %d others: %v", c, results.N, others.N, err)
+		}
+	}
+}
+
+func TestACountThatWouldBeSlowSaysOnlyWhatIsKnown(t *testing.T) {
+	x := newIndex(t)
+	arrival := x.Arrival("first")
+	for n := range 9_999 {
+		event := arrival.Events[0]
+		event.ID, event.Type, event.Body = fmt.Sprint(n), fmt.Sprint("type", n%100), fmt.Appendf(nil, `{"text":"parcel %s"}`, []string{"odd", "even"}[n%2])
+		arrival.Events = append(arrival.Events, event)
+	}
+	arrival.Events[0].Body = []byte(`{"text":"parcel"}`)
+	x.Add(arrival)
+	x.CatchUp()
+	for _, c := range []struct {
+		typed, eventType string
+		over             int
+		want             search.Tally
+	}{
+		{"parcel", "type2", 50, search.Tally{N: 50, More: true}},
+		{"parcel", "type2", 0, search.Tally{N: 100}},
+		{"odd", "type2", 50, search.Tally{N: 100}},
+		{"parcel", "", 50, search.Tally{N: search.MaxCounted, More: true}},
+	} {
+		found, _ := search.Resolve(t.Context(), x.Finder, c.typed, store.Filter{Type: c.eventType})
+		if got, err := found.Count(t.Context(), c.over); err != nil || got != c.want {
+			t.Errorf("%+v: got %+v: %v", c, got, err)
 		}
 	}
 }

@@ -233,7 +233,20 @@ func (s Search) ranked(ctx context.Context, events []store.Event, similar string
 // MaxCounted is where the counting of results stops.
 const MaxCounted = 1000
 
-// Count returns how many results there are. More than [MaxCounted] are given as one more than that.
-func (s Search) Count(ctx context.Context) (int, error) {
-	return s.store.Count(ctx, s.Filter, MaxCounted+1)
+// Tally is a number of results.
+type Tally struct {
+	N    int
+	More bool // there are more than N
+}
+
+// Count returns how many results there are, up to [MaxCounted]. A caller who knows that there are more
+// than some number gives it as over, and gets it back where a count would be slow. Others give 0.
+func (s Search) Count(ctx context.Context, over int) (Tally, error) {
+	if over > 0 {
+		if slow, err := s.store.SlowToCount(ctx, s.Filter); slow || err != nil {
+			return Tally{N: over, More: true}, err
+		}
+	}
+	n, err := s.store.Count(ctx, s.Filter, MaxCounted+1)
+	return Tally{N: min(n, MaxCounted), More: n > MaxCounted}, err
 }

@@ -105,6 +105,21 @@ func (s *Store) Count(ctx context.Context, f Filter, most int) (int, error) {
 	return len(events), err
 }
 
+// SlowToCount reports whether Count may have to read much of the log: the filter pairs a common word with
+// something that the search index does not know.
+func (s *Store) SlowToCount(ctx context.Context, f Filter) (bool, error) {
+	if f.Match == "" || !f.beyondSearchIndex() {
+		return false, nil
+	}
+	matches, err := s.countUpTo(ctx, countedMatches, `search WHERE search MATCH ?`, f.Match)
+	return matches == countedMatches, err
+}
+
+// beyondSearchIndex reports whether the filter asks for more than words and a source, which are all that a search index knows.
+func (f Filter) beyondSearchIndex() bool {
+	return f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected || f.Attention != ""
+}
+
 // newestOf merges what several queries found.
 func newestOf(events []Event, limit int) []Event {
 	slices.SortFunc(events, func(a, b Event) int { return cmp.Compare(b.Seq, a.Seq) })
@@ -126,11 +141,10 @@ type feedQuery struct {
 // events, whichever has fewer rows to read, and tests each row against the other.
 func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
 	f := q.filter
-	// A search index knows each event's source, but nothing else that a filter asks.
-	if f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected || f.Attention != "" {
+	if f.beyondSearchIndex() {
 		many := fewMatches
-		if f.onlySeq && q.size < fewEvents { // a count does not stop after a page of look-ups
-			many = max(many, lookUpCost*int(q.size))
+		if f.onlySeq { // a count does not stop after a page of look-ups
+			many = countedMatches
 		}
 		matches, err := q.store.countUpTo(ctx, many, table+` WHERE `+table+` MATCH ?`, f.Match)
 		if err != nil || matches == 0 {

@@ -8,8 +8,8 @@ const (
 	// fewEvents are cheaper to look up in the search index, one by one, than it
 	// is to walk every match of a common word.
 	fewEvents = 10_000
-	// lookUpCost is about how many matches can be walked in the time of one such look-up.
-	lookUpCost = 20
+	// Up to countedMatches can be read in the time of a page, which is what a count may cost.
+	countedMatches = 10_000
 )
 
 // narrowest returns the index of the events table that has the fewest rows to read for a filter, and at

@@ -55,8 +55,8 @@ func (s *Site) addResults(ctx context.Context, page *views.FeedPage, found searc
 			r.Newest = max(r.Newest, event.Seq)
 		}
 	}
-	if r.Count = len(rows.Events); rows.More || query.Before != 0 {
-		if r.Count, err = found.Count(ctx); err != nil {
+	if r.Count.N = len(rows.Events); rows.More || query.Before != 0 {
+		if r.Count, err = found.Count(ctx, len(rows.Events)); err != nil {
 			return err
 		}
 	}
@@ -64,10 +64,10 @@ func (s *Site) addResults(ctx context.Context, page *views.FeedPage, found searc
 		r.Stories, r.Customer = found.Stories, found.Customer
 	}
 	if !query.Others && found.Value != "" {
-		r.Others, err = found.Others().Count(ctx)
+		r.Others, err = found.Others().Count(ctx, 0)
 		return err
 	}
-	if !query.Others && r.Count > maxExplained {
+	if !query.Others && (r.Count.N > maxExplained || r.Count.More) {
 		return nil
 	}
 	r.Fields = map[int64][]search.Field{}

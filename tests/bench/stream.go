@@ -52,7 +52,7 @@ func (b *bench) listenLatency(s *scope) {
 	for n := range 20 * b.seconds * b.rounds {
 		<-pace.C
 		sent := time.Now()
-		in.Send("/webhook?token="+secret, event(fmt.Sprint("evt_", n), n, 1000)).Expect(http.StatusOK)
+		in.Send("/webhook", event(fmt.Sprint("evt_", n), n, 1000), "Authorization", "Bearer "+secret).Expect(http.StatusOK)
 		took = append(took, (<-arrived).Sub(sent))
 	}
 	slices.Sort(took)
