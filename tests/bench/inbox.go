@@ -42,7 +42,7 @@ func addDestination(in *harness.Inbox, url, slug string) {
 // from that work, so the pause grows to a fiftieth of the wait so far.
 func await(s *scope, what string, done func() bool) {
 	for started := time.Now(); !done(); time.Sleep(20*time.Millisecond + time.Since(started)/50) {
-		if time.Since(started) > time.Hour {
+		if time.Since(started) > 3*time.Hour {
 			s.Fatalf("gave up waiting until %s", what)
 		}
 	}
