@@ -88,6 +88,8 @@ func TestKillsWithEverythingRunningLoseDoubleAndReorderNothing(t *testing.T) {
 	destination(routed, `.event_id | endswith("7")`)
 	in.Admin().Submit("/backfill?to=2023-11-15", "destination", destination(backfilled, `.event_id | startswith("old")`),
 		"up_to", in.Text(`SELECT seq FROM log_end`), "ids", "same").Expect(http.StatusOK, "oldest first")
+	// A backfill first counts its events, which at this size takes longer than the time between kills.
+	harness.Eventually(t, "the backfill sends", func() bool { return backfilled.count() > 0 })
 	in.Env = append(in.Env, "ONCEOVER_RETENTION_DAYS=900")
 
 	// The proxy gives listen an address that outlives a restart.
@@ -104,6 +106,7 @@ func TestKillsWithEverythingRunningLoseDoubleAndReorderNothing(t *testing.T) {
 	moment := func() { time.Sleep(time.Duration(random.Int64N(int64(100 * time.Millisecond)))) }
 	converting, backfilling := 0, 0
 	for round := range kills {
+		sent := backfilled.count()
 		// Background work yields to senders, so it gets a head start in every other round.
 		if round%2 == 1 {
 			moment()
@@ -115,11 +118,11 @@ func TestKillsWithEverythingRunningLoseDoubleAndReorderNothing(t *testing.T) {
 		stop()
 		in.Resume()
 		converting += in.Int(`SELECT count(*) FROM conversion WHERE below > 0`)
-		if backfilled.count() < old {
+		if now := backfilled.count(); now > sent && now < old {
 			backfilling++
 		}
 	}
-	t.Logf("seed %d: of %d kills, %d fell in the conversion and %d in the backfill", suite.Seed(), kills, converting, backfilling)
+	t.Logf("seed %d: of %d kills, %d fell in the conversion and %d after the backfill had sent more", suite.Seed(), kills, converting, backfilling)
 
 	routed.expect(t, in, "the ordered destination", `event_id LIKE '%7' AND seq > `+first)
 	backfilled.expect(t, in, "the backfill", `event_id LIKE 'old%'`)
