@@ -17,6 +17,10 @@ func init() {
 		CREATE VIRTUAL TABLE search USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2');
 		INSERT INTO search (search, rank) VALUES ('automerge', 0);
 		INSERT INTO search (search, rank) VALUES ('deletemerge', 25);
+		-- Merging is most of what a large index costs. Twelve parts at a time, and not four, copies each word about half as often.
+		INSERT INTO search (search, rank) VALUES ('usermerge', 12);
+		-- With so many parts waiting, an insert merges them itself while senders wait. The default of 16 is too near 12.
+		INSERT INTO search (search, rank) VALUES ('crisismerge', 32);
 		UPDATE cursors SET seq = (SELECT max(below - 1, 0) FROM conversion) WHERE name = 'search';
 
 		-- The rules by which a source's events were indexed. When they change, its events
