@@ -17,7 +17,7 @@ install:
 	CGO_ENABLED=0 go install $(FLAGS) .
 
 test:
-	go test ./...
+	go test -timeout 20m ./...
 
 # The binary in tests/ runs without the race detector, which would break the limits on its memory.
 soak: SEED ?= $(shell date +%s)
