@@ -158,6 +158,32 @@ func TestABacklogIsNotAMiss(t *testing.T) {
 	f.totals(x, store.ExpectationTotals{Met: 1})
 }
 
+// A step cannot give way to senders until it ends.
+func TestAStepEndsEarlyWhereStoriesAreLong(t *testing.T) {
+	f := start(t)
+	f.put(charge("failed", 5512, 0), charge("failed", 5513, 0))
+	const busy = 400 // more than one story shows
+	var events []storytest.Event
+	for i := range busy {
+		events = append(events, storytest.Stripe(fmt.Sprint("busy", i), "charge.succeeded", `"id":"ch_3Qa1BusyBusy1","object":"charge","amount":100`, time.Minute))
+		if i == 20 {
+			events = append(events, charge("succeeded", 5512, time.Minute), charge("failed", 5514, time.Minute))
+		}
+	}
+	f.store(events...)
+
+	more, err := attention.Watcher{Store: f.Store, Stories: f.Finder}.Step(t.Context())
+	f.must(err)
+	left, err := f.Unexamined(t.Context(), f.seqs[fmt.Sprint("busy", busy-1)], 2*busy, 1<<30)
+	f.must(err)
+	if examined := len(events) - len(left); !more || examined == 0 || examined > 10 {
+		t.Fatalf("one step examined %d events, each with a long story; more: %v", examined, more)
+	}
+	f.after(0)
+	f.lists(store.Unhandled, "failed5513", "failed5514")
+	f.lists(store.Dealt, "failed5512")
+}
+
 func TestAnEventThatOnlyJoinsTwoOthersSettlesTheEntry(t *testing.T) {
 	f := start(t)
 	f.expectPayment()

@@ -29,15 +29,15 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	var checks []store.Check
-	stories := map[int64]story.Story{} // by each event's seq, since a story often has many entries
+	stories := w.beginReading()
 	for _, entry := range entries {
+		if stories.enough() {
+			return true, w.Store.SaveChecks(checks)
+		}
+		var told story.Story
 		event, err := w.Store.EventAt(ctx, entry.Seq)
-		told, read := stories[entry.Seq]
-		if err == nil && !read {
-			told, err = w.Stories.Of(ctx, entry.Seq)
-			for _, e := range told.Entries {
-				stories[e.Seq] = told
-			}
+		if err == nil {
+			told, err = stories.storyOf(ctx, entry.Seq)
 		}
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return false, err

@@ -2,7 +2,6 @@ package attention
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -22,16 +21,20 @@ func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
 	if err != nil || len(events) == 0 {
 		return false, err
 	}
-	x := store.Examination{First: events[0].Seq, Last: events[len(events)-1].Seq}
 	steps, err := w.steps(ctx, events)
 	if err != nil {
 		return false, err
 	}
-	if x.Entries, err = w.problems(ctx, events, steps, true); err != nil {
-		return false, err
-	}
 	expectations, err := w.Store.Expectations(ctx)
 	if err != nil {
+		return false, err
+	}
+	events, affected, err := w.affected(ctx, events, steps, expectations)
+	if err != nil {
+		return false, err
+	}
+	x := store.Examination{First: events[0].Seq, Last: events[len(events)-1].Seq, Recheck: affected}
+	if x.Entries, err = w.problems(ctx, events, steps, true); err != nil {
 		return false, err
 	}
 	for _, event := range events {
@@ -41,9 +44,6 @@ func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
 				x.Entries = append(x.Entries, store.NewEntry{EntryKey: key, State: store.EntryWaiting, Check: true})
 			}
 		}
-	}
-	if x.Recheck, err = w.affected(ctx, events, steps, expectations); err != nil {
-		return false, err
 	}
 	return x.Last < indexed, w.Store.SaveExamination(x)
 }
@@ -106,34 +106,32 @@ func isProblem(rule store.ProblemRule, sender *wording.Wording, event store.Whol
 	return sender.IsProblem(event.Type, payload.Doc{})
 }
 
-// affected returns the events whose entries these new ones may settle. It reads a
-// story only for an event of the right kind, and only while there is something to settle.
-func (w Watcher) affected(ctx context.Context, events []store.Whole, steps map[int64]wording.Step, expectations []store.Expectation) (affected []int64, err error) {
+// affected returns as many of the new events as one step has time for, and the events whose entries those may
+// settle. It reads a story only for an event of the right kind, and only while there is something to settle.
+func (w Watcher) affected(ctx context.Context, events []store.Whole, steps map[int64]wording.Step, expectations []store.Expectation) (taken []store.Whole, affected []int64, err error) {
 	var awaited []store.Expectation
 	for _, expected := range expectations {
 		if live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID); err != nil {
-			return nil, err
+			return nil, nil, err
 		} else if live {
 			awaited = append(awaited, expected)
 		}
 	}
 	hasProblems, err := w.Store.HasLiveEntries(ctx, store.EntryProblem, "")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	read := map[int64]bool{}
-	for _, event := range events {
+	stories := w.beginReading()
+	for i, event := range events {
+		if stories.enough() {
+			return events[:i], stories.seqs(), nil
+		}
 		awaits := slices.ContainsFunc(awaited, func(expected store.Expectation) bool { return ends(expected, event.Event) })
-		if remedy := hasProblems && isRemedy(steps[event.Seq]); read[event.Seq] || !awaits && !remedy {
-			continue
-		}
-		told, err := w.Stories.Of(ctx, event.Seq)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return nil, err
-		}
-		for _, entry := range told.Entries {
-			affected, read[entry.Seq] = append(affected, entry.Seq), true
+		if awaits || hasProblems && isRemedy(steps[event.Seq]) {
+			if _, err := stories.storyOf(ctx, event.Seq); err != nil {
+				return nil, nil, err
+			}
 		}
 	}
-	return affected, nil
+	return events, stories.seqs(), nil
 }

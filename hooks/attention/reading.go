@@ -1,0 +1,47 @@
+package attention
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"onceover/hooks/store"
+	"onceover/hooks/story"
+)
+
+// A step ends once it has read stories of so many events, so that it can give way to senders even when
+// thousands of events share a reference. Looking any story up costs as much as reading shortStory events.
+const stepStoryEvents, shortStory = 1000, 20
+
+// reading is the stories that one step has read.
+type reading struct {
+	finder story.Finder
+	bySeq  map[int64]story.Story
+	cost   int
+}
+
+func (w Watcher) beginReading() *reading {
+	return &reading{finder: w.Stories, bySeq: map[int64]story.Story{}}
+}
+
+// storyOf returns an event's story, or the zero Story if it has none.
+func (r *reading) storyOf(ctx context.Context, seq int64) (story.Story, error) {
+	if told, read := r.bySeq[seq]; read {
+		return told, nil
+	}
+	told, err := r.finder.Of(ctx, seq)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return told, err
+	}
+	r.cost += max(len(told.Entries)+len(told.Unsure), shortStory)
+	for _, entry := range told.Entries {
+		r.bySeq[entry.Seq] = told
+	}
+	return told, nil
+}
+
+func (r *reading) enough() bool { return r.cost >= stepStoryEvents }
+
+// seqs returns the events of all of the stories.
+func (r *reading) seqs() []int64 { return slices.Sorted(maps.Keys(r.bySeq)) }
