@@ -11,6 +11,8 @@ func init() {
 		DROP TRIGGER events_delete_search;
 		ALTER TABLE search RENAME TO search_v1;
 		INSERT INTO search_v1 (search_v1, rank) VALUES ('secure-delete', 0);
+		-- With this, the parts that the conversion adds cannot make FTS5 set a purge's merge aside.
+		INSERT INTO search_v1 (search_v1, rank) VALUES ('usermerge', 2);
 
 		CREATE VIRTUAL TABLE search USING fts5 (
 			words, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"strings"
 	"sync"
 )
 
@@ -22,8 +23,8 @@ type purge struct {
 	left  []mergeTask
 }
 
-// mergeTask is one stage of a purge. With begin, it starts a merge of the whole index. Without, it goes on
-// merging until nothing is left to do.
+// mergeTask is one stage of a purge. It merges until nothing is left to do, and with begin it then starts a
+// merge of the whole index. A merge that was under way may have copied the words already, so it does not count.
 type mergeTask struct {
 	table string
 	begin bool
@@ -43,15 +44,18 @@ func (s *Store) PurgeStep(ctx context.Context) (worked bool, err error) {
 		if p.asked, err = one(ctx, s.reader, value[int64], `SELECT iif(asked > done, asked, 0) FROM search_purge`); err != nil || p.asked == 0 {
 			return false, err
 		}
-		// A merge that is under way may have copied the words already, so it is finished first.
 		for _, table := range []string{"search", "search_v1"} {
-			p.left = append(p.left, mergeTask{table, false}, mergeTask{table, true}, mergeTask{table, false})
+			p.left = append(p.left, mergeTask{table, true}, mergeTask{table, false})
 		}
 	}
 	var finished bool
 	err = s.writeUnsynced(func(tx *sql.Tx) error {
-		merged, err := merge(tx, p.left[0])
-		if finished = !merged || p.left[0].begin; err != nil || !finished || len(p.left) > 1 {
+		task := p.left[0]
+		merged, err := merge(tx, task.table, mergePages)
+		if finished = !merged; err == nil && finished && task.begin {
+			return beginWholeMerge(tx, task.table)
+		}
+		if err != nil || !finished || len(p.left) > 1 {
 			return err
 		}
 		_, err = tx.Exec(`
@@ -82,22 +86,35 @@ func (s *Store) Purge(ctx context.Context) error {
 // the room of pruned entries. It reports whether there was anything to merge.
 func (s *Store) MergeStep() (merged bool, err error) {
 	err = s.writeUnsynced(func(tx *sql.Tx) error {
-		merged, err = merge(tx, mergeTask{table: "search"})
+		merged, err = merge(tx, "search", mergePages)
 		return err
 	})
 	return merged, err
 }
 
-func merge(tx *sql.Tx, task mergeTask) (merged bool, err error) {
-	pages := mergePages
-	if task.begin {
-		pages = -pages
+// paddingParts is more than the search index's usermerge, and with it less than its crisismerge.
+const paddingParts = 16
+
+// beginWholeMerge first pads the search index with deleted parts. FTS5 sets a merge aside, and reports nothing
+// to do, while as many new parts are waiting as the merge has. With usermerge of them, it merges those too.
+func beginWholeMerge(tx *sql.Tx, table string) error {
+	if table == "search" {
+		pad := `INSERT INTO search (rowid, words) VALUES (0, 'padding'); DELETE FROM search WHERE rowid = 0;`
+		if _, err := tx.Exec(strings.Repeat(pad, paddingParts)); err != nil {
+			return err
+		}
 	}
+	_, err := merge(tx, table, -mergePages)
+	return err
+}
+
+// merge writes about so many pages of an index. A negative number begins a merge of all its parts.
+func merge(tx *sql.Tx, table string, pages int) (merged bool, err error) {
 	var before, after int64
 	if err := tx.QueryRow(`SELECT total_changes()`).Scan(&before); err != nil {
 		return false, err
 	}
-	if _, err := tx.Exec(fmt.Sprintf(`INSERT INTO %[1]s (%[1]s, rank) VALUES ('merge', ?)`, task.table), pages); err != nil {
+	if _, err := tx.Exec(fmt.Sprintf(`INSERT INTO %[1]s (%[1]s, rank) VALUES ('merge', ?)`, table), pages); err != nil {
 		return false, err
 	}
 	// FTS5's manual gives this way to tell whether it found anything to merge.

@@ -186,12 +186,7 @@ func TestAPurgeLeavesNoErasedWordInTheFileWhateverIsBeingMerged(t *testing.T) {
 		seqs = append(seqs, f.Add(arrival).Seq)
 	}
 	f.Finish(search.Indexer(f.Store, new(intake.Sources).Sender, func() {}))
-	holds := func(word string) bool {
-		f.exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
-		file, err := os.ReadFile(filepath.Join(f.App.DataDir(), "data.db"))
-		f.must(err)
-		return bytes.Contains(file, []byte(word[2:]))
-	}
+	holds := func(word string) bool { return f.fileHolds(word[2:]) }
 	for i, word := range words {
 		f.must(f.Erase(seqs[i], redact.WithoutItem))
 		if !holds(word) {
@@ -210,4 +205,43 @@ func TestAPurgeLeavesNoErasedWordInTheFileWhateverIsBeingMerged(t *testing.T) {
 		}
 	}
 	f.expect(10_000, `search WHERE search MATCH 'warehouse'`)
+}
+
+func TestAPurgeOfASmallIndexGoesOnWhileNewEventsAreIndexed(t *testing.T) {
+	t.Parallel()
+	const word = "бzzqxkq"
+	f := newFolder(t)
+	indexer := search.Indexer(f.Store, new(intake.Sources).Sender, func() {})
+	f.add("old", 10_000, 1)
+	arrival := f.Arrival("private")
+	arrival.Events[0].Summary = word
+	private := f.Add(arrival)
+	f.Finish(indexer)
+	f.exec(`INSERT INTO search (search) VALUES ('optimize')`) // as an earlier purge leaves it
+	f.must(f.Erase(private.Seq, redact.WithoutItem))
+
+	for i, owed := 0, true; owed; i++ {
+		if i == 1000 {
+			t.Fatal("the purge does not end")
+		}
+		for j := range 1 + i%11 { // each makes a part of the index
+			f.Add(f.Arrival(fmt.Sprint("new", i, "-", j)))
+			f.Finish(indexer)
+		}
+		_, err := f.PurgeStep(t.Context())
+		f.must(err)
+		owed, err = f.PurgeOwed(t.Context())
+		f.must(err)
+	}
+	if f.fileHolds(word[2:]) {
+		t.Fatal("the purge is marked done, and the erased word is still in the file")
+	}
+	f.expect(10_000, `search WHERE search MATCH 'warehouse' AND rowid < `+fmt.Sprint(private.Seq))
+}
+
+func (f folder) fileHolds(text string) bool {
+	f.exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+	file, err := os.ReadFile(filepath.Join(f.App.DataDir(), "data.db"))
+	f.must(err)
+	return bytes.Contains(file, []byte(text))
 }
