@@ -162,10 +162,11 @@ func TestABacklogIsNotAMiss(t *testing.T) {
 func TestAStepEndsEarlyWhereStoriesAreLong(t *testing.T) {
 	f := start(t)
 	f.put(charge("failed", 5512, 0), charge("failed", 5513, 0))
-	const busy = 400 // more than one story shows
+	const busy = 700 // more than one story shows
 	var events []storytest.Event
 	for i := range busy {
-		events = append(events, storytest.Stripe(fmt.Sprint("busy", i), "charge.succeeded", `"id":"ch_3Qa1BusyBusy1","object":"charge","amount":100`, time.Minute))
+		events = append(events, storytest.Stripe(fmt.Sprint("busy", i), "charge.succeeded",
+			fmt.Sprintf(`"id":"ch_3Qa1BusyBusy%d","object":"charge","amount":100,"payment_intent":"pi_3Qa1BusyBusy1"`, i%2), time.Minute))
 		if i == 20 {
 			events = append(events, charge("succeeded", 5512, time.Minute), charge("failed", 5514, time.Minute))
 		}
@@ -182,6 +183,23 @@ func TestAStepEndsEarlyWhereStoriesAreLong(t *testing.T) {
 	f.after(0)
 	f.lists(store.Unhandled, "failed5513", "failed5514")
 	f.lists(store.Dealt, "failed5512")
+}
+
+func TestCopiesOfOneBodyHaveTheirStoryReadOnce(t *testing.T) {
+	f := start(t)
+	f.put(charge("failed", 5512, 0))
+	var copies []storytest.Event
+	for i := range 600 {
+		copies = append(copies, storytest.Stripe(fmt.Sprint("copy", i), "charge.succeeded", `"id":"ch_3Qa1BusyBusy1","object":"charge","amount":100`, time.Minute))
+	}
+	f.store(copies...)
+	for steps, more := 0, true; more; steps++ {
+		var err error
+		if more, err = (attention.Watcher{Store: f.Store, Stories: f.Finder}).Step(t.Context()); err != nil || steps > 5 {
+			t.Fatalf("after %d steps: %v", steps, err)
+		}
+	}
+	f.lists(store.Unhandled, "failed5512")
 }
 
 func TestAnEventThatOnlyJoinsTwoOthersSettlesTheEntry(t *testing.T) {

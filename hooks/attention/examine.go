@@ -21,7 +21,7 @@ func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
 	if err != nil || len(events) == 0 {
 		return false, err
 	}
-	steps, err := w.steps(ctx, events)
+	abouts, err := w.abouts(ctx, events)
 	if err != nil {
 		return false, err
 	}
@@ -29,12 +29,12 @@ func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	events, affected, err := w.affected(ctx, events, steps, expectations)
+	events, affected, err := w.affected(ctx, events, abouts, expectations)
 	if err != nil {
 		return false, err
 	}
 	x := store.Examination{First: events[0].Seq, Last: events[len(events)-1].Seq, Recheck: affected}
-	if x.Entries, err = w.problems(ctx, events, steps, true); err != nil {
+	if x.Entries, err = w.problems(ctx, events, abouts, true); err != nil {
 		return false, err
 	}
 	for _, event := range events {
@@ -55,34 +55,34 @@ func (w Watcher) examinePast(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	x := store.Examination{First: events[len(events)-1].Seq, Last: events[0].Seq, Past: true}
-	steps, err := w.steps(ctx, events)
+	abouts, err := w.abouts(ctx, events)
 	if err != nil {
 		return false, err
 	}
-	if x.Entries, err = w.problems(ctx, events, steps, false); err != nil {
+	if x.Entries, err = w.problems(ctx, events, abouts, false); err != nil {
 		return false, err
 	}
 	return true, w.Store.SaveExamination(x)
 }
 
-// steps returns what each event says has become of its story, by seq.
-func (w Watcher) steps(ctx context.Context, events []store.Whole) (map[int64]wording.Step, error) {
+// abouts returns each event's references, and what it says has become of its story, by seq.
+func (w Watcher) abouts(ctx context.Context, events []store.Whole) (map[int64]wording.About, error) {
 	seqs := make([]int64, len(events))
 	for i, event := range events {
 		seqs[i] = event.Seq
 	}
-	abouts, err := w.Store.Abouts(ctx, seqs)
-	steps := make(map[int64]wording.Step, len(abouts))
-	for seq, about := range abouts {
-		steps[seq] = wording.ParseAbout(about).Step
+	stored, err := w.Store.Abouts(ctx, seqs)
+	abouts := make(map[int64]wording.About, len(stored))
+	for seq, about := range stored {
+		abouts[seq] = wording.ParseAbout(about)
 	}
-	return steps, err
+	return abouts, err
 }
 
-func (w Watcher) problems(ctx context.Context, events []store.Whole, steps map[int64]wording.Step, news bool) (entries []store.NewEntry, err error) {
+func (w Watcher) problems(ctx context.Context, events []store.Whole, abouts map[int64]wording.About, news bool) (entries []store.NewEntry, err error) {
 	rules, err := w.Store.ProblemRules(ctx)
 	for _, event := range events {
-		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Senders(event.SourceID).Wording, event, steps[event.Seq]) {
+		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Senders(event.SourceID).Wording, event, abouts[event.Seq].Step) {
 			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem, State: store.EntryOpen, Check: true, Announce: news && rule.Alert})
 		}
 	}
@@ -108,7 +108,7 @@ func isProblem(rule store.ProblemRule, sender *wording.Wording, event store.Whol
 
 // affected returns as many of the new events as one step has time for, and the events whose entries those may
 // settle. It reads a story only for an event of the right kind, and only while there is something to settle.
-func (w Watcher) affected(ctx context.Context, events []store.Whole, steps map[int64]wording.Step, expectations []store.Expectation) (taken []store.Whole, affected []int64, err error) {
+func (w Watcher) affected(ctx context.Context, events []store.Whole, abouts map[int64]wording.About, expectations []store.Expectation) (taken []store.Whole, affected []int64, err error) {
 	var awaited []store.Expectation
 	for _, expected := range expectations {
 		if live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID); err != nil {
@@ -122,16 +122,23 @@ func (w Watcher) affected(ctx context.Context, events []store.Whole, steps map[i
 		return nil, nil, err
 	}
 	stories := w.beginReading()
+	var last store.Whole // whose story was read
 	for i, event := range events {
 		if stories.enough() {
 			return events[:i], stories.seqs(), nil
 		}
 		awaits := slices.ContainsFunc(awaited, func(expected store.Expectation) bool { return ends(expected, event.Event) })
-		if awaits || hasProblems && isRemedy(steps[event.Seq]) {
-			if _, err := stories.storyOf(ctx, event.Seq); err != nil {
-				return nil, nil, err
-			}
+		if !awaits && (!hasProblems || !isRemedy(abouts[event.Seq].Step)) {
+			continue
 		}
+		// A load test sends one body under many ids, and their story is too long to list them all.
+		if event.SourceID == last.SourceID && slices.Equal(abouts[event.Seq].References, abouts[last.Seq].References) {
+			continue
+		}
+		if _, err := stories.storyOf(ctx, event.Seq); err != nil {
+			return nil, nil, err
+		}
+		last = event
 	}
 	return events, stories.seqs(), nil
 }
