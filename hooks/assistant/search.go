@@ -72,15 +72,9 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 	if err != nil {
 		return out, err
 	}
-	page, err := found.Page(ctx, place, min(cmp.Or(max(in.Limit, 0), defaultLimit), maxLimit))
+	page, err := found.List(ctx, place, min(cmp.Or(max(in.Limit, 0), defaultLimit), maxLimit))
 	if err != nil {
 		return out, err
-	}
-	total := search.Tally{N: len(page.Events)}
-	if page.More || place.Before != 0 {
-		if total, err = found.Count(ctx, total.N); err != nil {
-			return out, err
-		}
 	}
 	if out.Link = r.feedLink(in, filter); place.Before == 0 {
 		out.Stories = r.headings(found.Stories...)
@@ -93,7 +87,7 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 	if similar := len(page.Events) - page.Exact; similar > 0 {
 		out.Caveats = append(out.Caveats, fmt.Sprintf("The last %d of these events have only similar words.", similar))
 	}
-	if out.Total = total.N; total.More {
+	if out.Total = page.Total.N; page.Total.More {
 		out.Caveats = append(out.Caveats, "More events match than were counted.")
 	}
 	if out.Total == 0 && attention == "" {

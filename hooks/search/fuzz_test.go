@@ -39,7 +39,7 @@ func FuzzTypedText(f *testing.F) {
 					seen[event.Seq] = true
 				}
 			}
-			if count, err := s.Count(ctx, 0); err != nil || count.N != listed {
+			if count, err := s.Count(ctx); err != nil || count.N != listed {
 				t.Fatalf("%d are listed and %d counted: %v", listed, count.N, err)
 			}
 		}

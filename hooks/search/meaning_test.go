@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -115,20 +116,26 @@ func TestExactWordsComeBeforeSimilarOnes(t *testing.T) {
 		`"Jo Koehler"`: "6 5", "cancel ship delivery create refunds": "verbs", "cancellation shipped creation refunding": "verbs",
 	})
 	for size := 1; size <= 5; size++ {
-		var got []string
-		for page := (search.Page{More: true}); page.More && len(got) < 10; {
-			var err error
-			if page, err = x.resolve("Williams").Page(t.Context(), page.Next, size); err != nil {
-				t.Fatal(err)
-			}
-			for i, event := range page.Events {
-				got = append(got, event.EventID+map[bool]string{true: "~"}[i >= page.Exact])
-			}
-		}
-		if strings.Join(got, " ") != "3 1 0 4~ 2~" {
+		if got := x.inPages(x.resolve("Williams"), size); got != "3 1 0 4~ 2~" {
 			t.Errorf("in pages of %d: %v", size, got)
 		}
 	}
+}
+
+// inPages returns the results' ids, with ~ after each similar one. Page and List must agree.
+func (x index) inPages(found search.Search, size int) string {
+	var ids []string
+	for page := (search.Page{More: true}); page.More; {
+		listed, listErr := found.List(x.t.Context(), page.Next, size)
+		var err error
+		if page, err = found.Page(x.t.Context(), page.Next, size); err != nil || listErr != nil || !reflect.DeepEqual(page, listed.Page) {
+			x.t.Fatalf("Page gave %+v (%v), and List %+v (%v)", page, err, listed.Page, listErr)
+		}
+		for i, event := range page.Events {
+			ids = append(ids, event.EventID+map[bool]string{true: "~"}[i >= page.Exact])
+		}
+	}
+	return strings.Join(ids, " ")
 }
 
 func TestWordsCanBeLeftOutOrQuoted(t *testing.T) {
@@ -166,38 +173,57 @@ func TestASearchAndItsCountKeepToFiltersAndScope(t *testing.T) {
 	} {
 		ctx := store.WithScope(t.Context(), c.scope)
 		found, err := search.Resolve(ctx, x.Finder, c.typed, c.filter)
-		results, _ := found.Count(ctx, 0)
-		others, _ := found.Others().Count(ctx, 0)
+		results, _ := found.Count(ctx)
+		others, _ := found.Others().Count(ctx)
 		if err != nil || results.N != c.results || others.N != c.others {
 			t.Errorf("%v has %d results and %d others: %v", c, results.N, others.N, err)
 		}
 	}
 }
 
-func TestACountThatWouldBeSlowSaysOnlyWhatIsKnown(t *testing.T) {
+func TestACommonWordWithAFilter(t *testing.T) {
 	x := newIndex(t)
-	arrival := x.Arrival("first")
-	for n := range 9_999 {
+	arrival, rare := x.Arrival("first"), map[int]string{}
+	// The rare type's events lie far apart, and the latest of them lack the word.
+	for i, word := range strings.Fields("parcel parcels letter parcel parcel parcels letter parcel letter letter letter letter letter letter parcel") {
+		rare[601*(i+1)] = word
+	}
+	for n := 1; n < 10_100; n++ {
 		event := arrival.Events[0]
-		event.ID, event.Type, event.Body = fmt.Sprint(n), fmt.Sprint("type", n%100), fmt.Appendf(nil, `{"text":"parcel %s"}`, []string{"odd", "even"}[n%2])
+		event.ID, event.Type, event.Body = fmt.Sprint(n), fmt.Sprint("type", n%100), fmt.Appendf(nil, `{"text":"parcel %s"}`, []string{"even", "odd"}[n%2])
+		if word := rare[n]; word != "" {
+			event.Type, event.Body = "rare", fmt.Appendf(nil, `{"text":%q}`, word)
+		}
 		arrival.Events = append(arrival.Events, event)
 	}
-	arrival.Events[0].Body = []byte(`{"text":"parcel"}`)
 	x.Add(arrival)
 	x.CatchUp()
+	resolve := func(typed, eventType string) search.Search {
+		found, err := search.Resolve(t.Context(), x.Finder, typed, store.Filter{Type: eventType})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return found
+	}
+
+	for _, size := range []int{1, 2, 3, 50} {
+		if got := x.inPages(resolve("parcel", "rare"), size); got != "9015 4808 3005 2404 601 3606~ 1202~" {
+			t.Errorf("in pages of %d: %v", size, got)
+		}
+	}
 	for _, c := range []struct {
-		typed, eventType string
-		over             int
-		want             search.Tally
+		typed, eventType, newest string
+		want                     search.Tally
 	}{
-		{"parcel", "type2", 50, search.Tally{N: 50, More: true}},
-		{"parcel", "type2", 0, search.Tally{N: 100}},
-		{"odd", "type2", 50, search.Tally{N: 100}},
-		{"parcel", "", 50, search.Tally{N: search.MaxCounted, More: true}},
+		{"parcel", "type20", "10020", search.Tally{N: 50, More: true}}, // a whole count would be slow
+		{"parcel", "rare", "9015", search.Tally{N: 7}},
+		{"even", "type20", "10020", search.Tally{N: 101}},
+		{"parcels", "", "10099", search.Tally{N: search.MaxCounted, More: true}},
 	} {
-		found, _ := search.Resolve(t.Context(), x.Finder, c.typed, store.Filter{Type: c.eventType})
-		if got, err := found.Count(t.Context(), c.over); err != nil || got != c.want {
-			t.Errorf("%+v: got %+v: %v", c, got, err)
+		got, err := resolve(c.typed, c.eventType).List(t.Context(), search.Place{}, 50)
+		newest, _ := x.EventAt(t.Context(), got.Newest)
+		if err != nil || got.Total != c.want || newest.EventID != c.newest {
+			t.Errorf("%+v: got %+v, of which %s is the newest: %v", c, got.Total, newest.EventID, err)
 		}
 	}
 }

@@ -71,6 +71,12 @@ func (s *Store) EventAt(ctx context.Context, seq int64) (Event, error) {
 	return one(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e WHERE e.seq = ? AND `+visible(ctx, "e.source"), seq)
 }
 
+// EventsAt returns the events with these seqs, from the end of the log.
+func (s *Store) EventsAt(ctx context.Context, seqs []int64) ([]Event, error) {
+	return all(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e INDEXED BY events_seq
+		WHERE e.seq IN `+listed+` AND `+visible(ctx, "e.source")+` ORDER BY e.seq DESC`, seqList(seqs))
+}
+
 // EventsWithID returns the events to which senders gave this id, of which each source has one at most. It stops at 20.
 func (s *Store) EventsWithID(ctx context.Context, eventID string) ([]Event, error) {
 	return all(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e INDEXED BY events_event_id

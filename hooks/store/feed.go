@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -98,26 +97,15 @@ func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, err
 	return newestOf(events, limit), nil
 }
 
-// Count returns how many events pass the filter, up to the limit most.
-func (s *Store) Count(ctx context.Context, f Filter, most int) (int, error) {
+// Seqs is [Store.Events] for a caller who needs only their places in the log, as to count them.
+func (s *Store) Seqs(ctx context.Context, f Filter, limit int) ([]int64, error) {
 	f.onlySeq = true
-	events, err := s.Events(ctx, f, most)
-	return len(events), err
-}
-
-// SlowToCount reports whether Count may have to read much of the log: the filter pairs a common word with
-// something that the search index does not know.
-func (s *Store) SlowToCount(ctx context.Context, f Filter) (bool, error) {
-	if f.Match == "" || !f.beyondSearchIndex() {
-		return false, nil
+	events, err := s.Events(ctx, f, limit)
+	seqs := make([]int64, len(events))
+	for i, event := range events {
+		seqs[i] = event.Seq
 	}
-	matches, err := s.countUpTo(ctx, countedMatches, `search WHERE search MATCH ?`, f.Match)
-	return matches == countedMatches, err
-}
-
-// beyondSearchIndex reports whether the filter asks for more than words and a source, which are all that a search index knows.
-func (f Filter) beyondSearchIndex() bool {
-	return f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected || f.Attention != ""
+	return seqs, err
 }
 
 // newestOf merges what several queries found.
@@ -135,38 +123,6 @@ type feedQuery struct {
 	lists  []eventList // walked in its place, unless nil
 	size   int64       // at most so many pass it, or are in the lists
 	limit  int
-}
-
-// matching runs a filter that has a text search. It starts from the search index or from the index of
-// events, whichever has fewer rows to read, and tests each row against the other.
-func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
-	f := q.filter
-	if f.beyondSearchIndex() {
-		many := fewMatches
-		if f.onlySeq { // a count does not stop after a page of look-ups
-			many = countedMatches
-		}
-		matches, err := q.store.countUpTo(ctx, many, table+` WHERE `+table+` MATCH ?`, f.Match)
-		if err != nil || matches == 0 {
-			return nil, err
-		}
-		if matches == int64(many) && q.size < fewEvents {
-			return q.walk(ctx, table)
-		}
-		// Events in one state often lie together, long ago: begin at the newest.
-		probe := q
-		probe.limit = 1
-		first, err := probe.walk(ctx, "")
-		if len(first) == 0 {
-			return nil, err
-		}
-		q.filter.Before = first[0].Seq + 1
-	}
-	match := f.Match
-	if f.SourceID != "" {
-		match = `(` + match + `) AND "` + strings.ReplaceAll(f.SourceID, `"`, `""`) + `"`
-	}
-	return q.newest(ctx, eventList{from: table + ` CROSS JOIN ` + q.events + ` ON e.seq = ` + table + `.rowid`, seq: table + ".rowid"}, table, match)
 }
 
 // walk reads the lists, or else the index of events. Given a search index, it looks each event up there.
@@ -204,10 +160,12 @@ func (q feedQuery) newest(ctx context.Context, list eventList, table, match stri
 	}
 	names, columns := eventColumns, (*Event).columns
 	if q.filter.onlySeq {
-		names, columns = "e.seq", func(e *Event) []any { return []any{&e.Seq} }
+		names, columns = list.seq, func(e *Event) []any { return []any{&e.Seq} }
 	}
-	return all(ctx, q.store.reader, columns,
-		`SELECT `+names+` FROM `+list.from+` WHERE `+where+` ORDER BY `+list.seq+` DESC LIMIT ?`, append(args, q.limit)...)
+	if !list.short {
+		where, args = where+` ORDER BY `+list.seq+` DESC LIMIT ?`, append(args, q.limit)
+	}
+	return all(ctx, q.store.reader, columns, `SELECT `+names+` FROM `+list.from+` WHERE `+where, args...)
 }
 
 func (f Filter) conditions(seq string) (where string, args []any) {
@@ -229,7 +187,7 @@ func (f Filter) conditions(seq string) (where string, args []any) {
 		where += ` AND e.summary_by = 'admin'`
 	}
 	if len(f.Except) > 0 {
-		and(`+e.seq NOT IN (SELECT value FROM json_each(?))`, seqList(f.Except))
+		and(`+`+seq+` NOT IN (SELECT value FROM json_each(?))`, seqList(f.Except))
 	}
 	if f.Repeated {
 		where += ` AND e.duplicate_count > 0`

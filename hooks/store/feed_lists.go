@@ -16,6 +16,7 @@ type eventList struct {
 	where string // empty, or a condition with one parameter, key
 	key   int64
 	after int64 // the list begins after this place in the log
+	short bool  // it is read whole, in any order
 }
 
 // chooseLists prefers the lists of a type, of what needs attention, or of failed forwards, where they hold fewer than the index of events.

@@ -2,15 +2,8 @@ package store
 
 import "context"
 
-const (
-	// Up to fewMatches search matches can simply be read one by one and tested against the rest of a filter.
-	fewMatches = 1000
-	// fewEvents are cheaper to look up in the search index, one by one, than it
-	// is to walk every match of a common word.
-	fewEvents = 10_000
-	// Up to countedMatches can be read in the time of a page, which is what a count may cost.
-	countedMatches = 10_000
-)
+// fewEvents is where the counting of an index's rows stops.
+const fewEvents = 10_000
 
 // narrowest returns the index of the events table that has the fewest rows to read for a filter, and at
 // most how many that is. The totals know that better than SQLite's statistics, which may be a day old.

@@ -83,6 +83,12 @@ func TestHotQueriesNeitherScanNorSort(t *testing.T) {
 		f.ExactID = f.Match
 		ran(s.Events(ctx, f, 50))
 	}
+	// A common word, and a state whose events lie far apart.
+	db.Run(`WITH RECURSIVE n (i) AS (SELECT 2000 UNION ALL SELECT i + 1 FROM n WHERE i < 12000) INSERT INTO search (rowid, words) SELECT i, 'order' FROM n;
+		UPDATE events SET summary_state = 'skipped' WHERE seq IN (1, 1400)`)
+	ran(s.Events(ctx, store.Filter{Match: feedCommon, State: store.SummarySkipped}, 50))
+	ran(s.Seqs(ctx, store.Filter{Match: feedCommon}, 50))
+	ran(s.EventsAt(ctx, []int64{event.Seq}))
 	receipts, _ := s.Accept([]*store.Packed{store.Pack(db.Arrival("new", "new"))}, true)
 	receipt := receipts[0]
 	ran(receipt, receipt.Err)

@@ -101,14 +101,14 @@ func (s *Site) askHandleAll(e *core.RequestEvent, form views.Form) error {
 	if err != nil {
 		return err
 	}
-	count, err := s.Store.Count(e.Request.Context(), filter, views.MostCounted)
+	seqs, err := s.Store.Seqs(e.Request.Context(), filter, views.MostCounted)
 	if err != nil {
 		return err
 	}
 	if form.Problem != "" {
-		return s.refuse(e, views.HandleAll(query, int64(count), form))
+		return s.refuse(e, views.HandleAll(query, int64(len(seqs)), form))
 	}
-	return s.show(e, views.HandleAll(query, int64(count), form))
+	return s.show(e, views.HandleAll(query, int64(len(seqs)), form))
 }
 
 func (s *Site) handleAll(e *core.RequestEvent) error {

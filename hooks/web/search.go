@@ -31,40 +31,24 @@ func (s *Site) resolve(e *core.RequestEvent, query views.Query, filter store.Fil
 // addResults adds a page of rows and, for a search, what stands around them.
 func (s *Site) addResults(ctx context.Context, page *views.FeedPage, found search.Search) error {
 	query := page.Query
-	rows, err := found.Page(ctx, query.Place(), pageSize)
+	rows, err := list(ctx, query, found)
 	if err != nil {
 		return err
 	}
 	page.Rows, page.More = s.titled(rows.Events...), rows.More
 	r := &page.Results
-	if r.Next, r.Value = query.At(rows.Next), found.Value; rows.Exact < len(rows.Events) {
+	r.Next, r.Value, r.Count, r.Newest = query.At(rows.Next), found.Value, rows.Total, rows.Newest
+	if rows.Exact < len(rows.Events) {
 		r.SimilarFrom = rows.Events[rows.Exact].Seq
-	}
-	for _, event := range rows.Events {
-		r.Newest = max(r.Newest, event.Seq)
 	}
 	if !query.Searching() {
 		return nil
-	}
-	if rows.More && query.Text != "" {
-		latest, err := s.Store.Events(ctx, found.Filter, 1)
-		if err != nil {
-			return err
-		}
-		for _, event := range latest {
-			r.Newest = max(r.Newest, event.Seq)
-		}
-	}
-	if r.Count.N = len(rows.Events); rows.More || query.Before != 0 {
-		if r.Count, err = found.Count(ctx, len(rows.Events)); err != nil {
-			return err
-		}
 	}
 	if query.Before == 0 {
 		r.Stories, r.Customer = found.Stories, found.Customer
 	}
 	if !query.Others && found.Value != "" {
-		r.Others, err = found.Others().Count(ctx, 0)
+		r.Others, err = found.Others().Count(ctx)
 		return err
 	}
 	if !query.Others && (r.Count.N > maxExplained || r.Count.More) {
@@ -77,6 +61,17 @@ func (s *Site) addResults(ctx context.Context, page *views.FeedPage, found searc
 		}
 	}
 	return nil
+}
+
+// list leaves out the count for the whole feed, which shows the totals instead.
+func list(ctx context.Context, query views.Query, found search.Search) (rows search.Listing, err error) {
+	if query.Searching() {
+		return found.List(ctx, query.Place(), pageSize)
+	}
+	if rows.Page, err = found.Page(ctx, query.Place(), pageSize); len(rows.Events) > 0 {
+		rows.Newest = rows.Events[0].Seq
+	}
+	return rows, err
 }
 
 func (s *Site) saveSearch(e *core.RequestEvent) error {
