@@ -163,7 +163,9 @@ func tooDeep(text []byte) bool {
 	return false
 }
 
-// stringEnd returns the offset just past the string that opens at start.
+// StringEnd returns the offset just past the JSON string that opens at start, or the end of a text in which it never closes.
+func StringEnd(json string, start int) int { return stringEnd(shared(json), start) }
+
 func stringEnd(text []byte, start int) int {
 	for end := start + 1; ; end++ {
 		next := bytes.IndexByte(text[end:], '"')

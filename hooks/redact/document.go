@@ -118,7 +118,7 @@ func (w *walker) value(key string, inList bool) (text string) {
 // text reads a string, hides the secrets inside it, and returns it as it was.
 func (w *walker) text(shortestSecret int) string {
 	from := w.at
-	w.at = stringEnd(w.json, from)
+	w.at = payload.StringEnd(w.json, from)
 	text := unquote(w.json[from:w.at])
 	if len(text) < shortestSecret {
 		return text
@@ -203,7 +203,7 @@ func (w *walker) hide(key string) {
 	case '{', '[':
 		w.at = closingBracket(w.json, from)
 	case '"':
-		w.at = stringEnd(w.json, from)
+		w.at = payload.StringEnd(w.json, from)
 		if text := unquote(w.json[from:w.at]); key == "" || holdsCredential(key) {
 			w.found = noteCredential(w.found, text)
 		}
@@ -234,26 +234,13 @@ func unquote(raw string) string {
 	return raw[1 : len(raw)-1]
 }
 
-// stringEnd returns the offset just past the string that opens at start.
-func stringEnd(json string, start int) int {
-	for at := start + 1; at < len(json); at++ {
-		switch json[at] {
-		case '\\':
-			at++
-		case '"':
-			return at + 1
-		}
-	}
-	return len(json)
-}
-
 // closingBracket returns the offset just past the object or array that opens at start,
 // or the end of a text in which it never closes.
 func closingBracket(json string, start int) int {
 	for at, depth := start, 0; at < len(json); at++ {
 		switch json[at] {
 		case '"':
-			at = stringEnd(json, at) - 1
+			at = payload.StringEnd(json, at) - 1
 		case '{', '[':
 			depth++
 		case '}', ']':

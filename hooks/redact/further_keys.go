@@ -37,7 +37,7 @@ func hideKeys(json string, keys []string, found *[]string, depth int) (safe stri
 			break
 		}
 		from := w.at + next
-		w.at = stringEnd(json, from)
+		w.at = payload.StringEnd(json, from)
 		text := unquote(json[from:w.at])
 		if strings.HasPrefix(strings.TrimLeft(json[w.at:], " \t\r\n"), ":") {
 			if slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, text) }) {
