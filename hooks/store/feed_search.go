@@ -33,24 +33,21 @@ func (s *Store) countMatches(ctx context.Context, table, match string) (int64, e
 
 // matching runs a filter that has a text search, in one of the search indexes.
 func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
-	switch f := q.filter; {
-	case f.beyondSearchIndex():
-		matches, err := q.store.countMatches(ctx, table, f.Match)
-		if err != nil || matches == 0 {
-			return nil, err
-		}
-		if matches == commonWord {
-			return q.amongCandidates(ctx, table)
-		}
-	case f.SourceID != "":
+	if !q.filter.beyondSearchIndex() {
+		return q.readMatches(ctx, table, q.filter.SourceID != "" && q.size < int64(2*q.limit))
+	}
+	switch matches, err := q.store.countMatches(ctx, table, q.filter.Match); {
+	case err != nil || matches == 0:
+		return nil, err
+	case matches == commonWord:
 		return q.amongCandidates(ctx, table)
 	}
 	return q.readMatches(ctx, table, false)
 }
 
-// amongCandidates first finds two pages of events that pass the rest of the filter. They show where to begin,
-// since such events often lie together, long ago. If they lie far apart, each is looked up. That stops with
-// these two pages, so a word that few of them have costs little more than reading its matches.
+// amongCandidates is for a common word. It first finds two pages of events that pass the rest of the filter.
+// They show where to begin, since such events often lie together, long ago. If they lie far apart, each is looked
+// up. That stops with these two pages, so a word that few of them have costs little more than reading its matches.
 func (q feedQuery) amongCandidates(ctx context.Context, table string) (events []Event, err error) {
 	probe := q
 	probe.limit, probe.filter.onlySeq = 2*q.limit, true
@@ -62,7 +59,7 @@ func (q feedQuery) amongCandidates(ctx context.Context, table string) (events []
 	q.filter.Before = newest + 1
 	near := q
 	near.filter.After = oldest - 1
-	if q.filter.beyondSearchIndex() && (newest-oldest)/int64(len(candidates)) > lookUpCost {
+	if (newest-oldest)/int64(len(candidates)) > lookUpCost {
 		if events, err = near.walk(ctx, table); err != nil || areAll || len(events) == q.limit {
 			return events, err
 		}
