@@ -47,10 +47,18 @@ function isReading(list) {
 let typed = false;
 document.addEventListener("input", ({ target }) => (typed ||= target.form?.method === "post"));
 
+// A search that is slow, as in a very large inbox, is repeated less often: an open tab must not keep the server busy.
+const searching = Boolean(new URLSearchParams(location.search).get("q"));
+let asked = 0, restUntil = 0;
+document.addEventListener("htmx:before:request", () => (asked = performance.now()));
+document.addEventListener("htmx:after:request", () => {
+  if (searching) restUntil = performance.now() + Math.min(10 * (performance.now() - asked), 60_000);
+});
+
 document.addEventListener("htmx:config:request", (event) => {
   const { sourceElement: region, request } = event.detail.ctx;
   if (typed) request.headers["Onceover-Typed"] = "1";
-  const busy = !getSelection().isCollapsed || region.querySelector("form[aria-busy]");
+  const busy = !getSelection().isCollapsed || region.querySelector("form[aria-busy]") || performance.now() < restUntil;
   if (document.hidden || busy || !("live" in region.dataset)) return event.preventDefault();
   const list = region.querySelector("[data-pin]");
   if (list && isReading(list)) request.headers["Onceover-Pin"] = list.dataset.pin;
