@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ var pages = []page{
 	{fmt.Sprint("/?q=order+", firstOrder+1), someFound},
 	{"/?q=order&source=" + rareSlug, someFound},
 	{"/?q=order&state=failed", someFound},
+	{"/?q=Bergen&state=failed", someFound},
 	{"/?q=order&repeated=1", someFound},
 	{"/?q=nowhere", ""},
 	{anEvent, fmt.Sprint(firstOrder)},
@@ -53,11 +55,19 @@ func (b *bench) scale(s *scope) {
 	// Pages come first, while the inboxes have exactly their size.
 	failed := printPages(s, names[1:], dirs[1:])
 
+	// The largest is measured twice: as on a host with memory to spare, and as on one that has just started.
+	uncached := len(dirs)
+	names, dirs = append(names, names[uncached-1]+", nothing cached"), append(dirs, dirs[uncached-1])
 	starts, peaks := make([][]time.Duration, len(dirs)), make([]int64, len(dirs))
 	all := b.interleave(s, len(dirs), func(s *scope, i int) result {
 		dir := dirs[i]
-		if dir == "" {
+		switch i {
+		case 0:
 			dir = s.TempDir()
+		case uncached:
+			s.must(exec.Command("dd", "if="+filepath.Join(dir, "data.db"), "iflag=nocache", "count=0").Run())
+		default:
+			selectNumber(s, dir, `SELECT count(*) FROM events INDEXED BY events_event_id WHERE event_id > ''`) // which caches the index of ids
 		}
 		started := time.Now()
 		in := harness.StartIn(s, dir)
