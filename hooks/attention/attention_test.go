@@ -202,6 +202,30 @@ func TestCopiesOfOneBodyHaveTheirStoryReadOnce(t *testing.T) {
 	f.lists(store.Unhandled, "failed5512")
 }
 
+func TestAStoryThatFillsAStepIsNotReadAgainForEachOfItsEvents(t *testing.T) {
+	for _, outcome := range []string{"succeeded", "failed"} {
+		t.Run(outcome, func(t *testing.T) {
+			f := start(t)
+			f.put(charge("failed", 5513, 0))
+			var events []storytest.Event
+			for i := range 1100 {
+				fields := fmt.Sprintf(`"id":"ch_3Qa1BusyBusy%d","object":"charge","amount":100,"metadata":{"order_id":"7777"}`, i%4)
+				events = append(events, storytest.Stripe(fmt.Sprint("busy", i), "charge."+outcome, fields, time.Minute))
+			}
+			f.store(events...)
+
+			for steps, more := 0, true; more; steps++ {
+				if steps == 50 {
+					t.Fatalf("%d steps have not ended the work on one story", steps)
+				}
+				var err error
+				more, err = attention.Watcher{Store: f.Store, Stories: f.Finder}.Step(t.Context())
+				f.must(err)
+			}
+		})
+	}
+}
+
 func TestAnEventThatOnlyJoinsTwoOthersSettlesTheEntry(t *testing.T) {
 	f := start(t)
 	f.expectPayment()

@@ -31,7 +31,7 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 	var checks []store.Check
 	stories := w.beginReading()
 	for _, entry := range entries {
-		if stories.enough() {
+		if !stories.hasTimeFor(entry.Seq) {
 			return true, w.Store.SaveChecks(checks)
 		}
 		var told story.Story

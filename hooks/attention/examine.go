@@ -124,9 +124,6 @@ func (w Watcher) affected(ctx context.Context, events []store.Whole, abouts map[
 	stories := w.beginReading()
 	var last store.Whole // whose story was read
 	for i, event := range events {
-		if stories.enough() {
-			return events[:i], stories.seqs(), nil
-		}
 		awaits := slices.ContainsFunc(awaited, func(expected store.Expectation) bool { return ends(expected, event.Event) })
 		if !awaits && (!hasProblems || !isRemedy(abouts[event.Seq].Step)) {
 			continue
@@ -134,6 +131,9 @@ func (w Watcher) affected(ctx context.Context, events []store.Whole, abouts map[
 		// A load test sends one body under many ids, and their story is too long to list them all.
 		if event.SourceID == last.SourceID && slices.Equal(abouts[event.Seq].References, abouts[last.Seq].References) {
 			continue
+		}
+		if !stories.hasTimeFor(event.Seq) {
+			return events[:i], stories.seqs(), nil
 		}
 		if _, err := stories.storyOf(ctx, event.Seq); err != nil {
 			return nil, nil, err

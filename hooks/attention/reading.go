@@ -41,7 +41,11 @@ func (r *reading) storyOf(ctx context.Context, seq int64) (story.Story, error) {
 	return told, nil
 }
 
-func (r *reading) enough() bool { return r.cost >= stepStoryEvents }
+// hasTimeFor reports whether the step may still ask for an event's story. One that it has read costs nothing.
+func (r *reading) hasTimeFor(seq int64) bool {
+	_, read := r.bySeq[seq]
+	return read || r.cost < stepStoryEvents
+}
 
 // seqs returns the events of all of the stories.
 func (r *reading) seqs() []int64 { return slices.Sorted(maps.Keys(r.bySeq)) }
