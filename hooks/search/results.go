@@ -99,7 +99,7 @@ type Listing struct {
 // can: words that seldom meet take a walk through the whole index, which should not be made for each part.
 func (s Search) List(ctx context.Context, from Place, limit int) (l Listing, err error) {
 	most := MaxCounted
-	if slow, err := s.store.SlowToCount(ctx, s.Filter); err != nil {
+	if slow, err := s.store.Weigh(ctx, &s.Filter); err != nil {
 		return l, err
 	} else if slow {
 		most = limit

@@ -30,6 +30,7 @@ type Filter struct {
 	After, Before int64
 
 	onlySeq bool // no other field of the events is read
+	rare    bool // Match, and so any narrower one, is known not to be common
 }
 
 // Events returns the events that pass the filter, from the end of the log. Pages

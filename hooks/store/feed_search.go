@@ -17,14 +17,15 @@ func (f Filter) beyondSearchIndex() bool {
 	return f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected || f.Attention != ""
 }
 
-// SlowToCount reports whether a count may have to read much of the log: the filter pairs a common word with
-// something that the search index does not know.
-func (s *Store) SlowToCount(ctx context.Context, f Filter) (bool, error) {
+// Weigh reports whether a count may have to read much of the log: the filter pairs a common word with something
+// that the search index does not know. The filter keeps what was learnt, which spares its queries the same question.
+func (s *Store) Weigh(ctx context.Context, f *Filter) (slowToCount bool, err error) {
 	if f.Match == "" || !f.beyondSearchIndex() {
 		return false, nil
 	}
 	matches, err := s.countMatches(ctx, "search", f.Match)
-	return matches == commonWord, err
+	f.rare = matches < commonWord
+	return !f.rare, err
 }
 
 func (s *Store) countMatches(ctx context.Context, table, match string) (int64, error) {
@@ -35,6 +36,9 @@ func (s *Store) countMatches(ctx context.Context, table, match string) (int64, e
 func (q feedQuery) matching(ctx context.Context, table string) ([]Event, error) {
 	if !q.filter.beyondSearchIndex() {
 		return q.readMatches(ctx, table, q.filter.SourceID != "" && q.size < int64(2*q.limit))
+	}
+	if q.filter.rare && table == "search" {
+		return q.readMatches(ctx, table, false)
 	}
 	switch matches, err := q.store.countMatches(ctx, table, q.filter.Match); {
 	case err != nil || matches == 0:

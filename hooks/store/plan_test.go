@@ -69,6 +69,31 @@ func planOf(t *testing.T, db *sql.DB, query string) (steps []string) {
 var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refusals|sources|d|few|kept|conversion|log_end|outboxes|backfills|search_queue|search_rules|json_each .*|` +
 	`e USING INDEX events_most_repeated|search(_v1)? VIRTUAL TABLE INDEX \d+:(=|\S*M\S*))$`)
 
+// Words that seldom meet take a walk through the whole index each time that it is asked.
+func TestAWeighedFilterAsksTheSearchIndexOnce(t *testing.T) {
+	t.Parallel()
+	db, _, _ := feedFixture(t)
+	recorder := planRecorder{path: filepath.Join(db.App.DataDir(), "data.db"), queries: map[string]bool{}}
+	recorded := sql.OpenDB(recorder)
+	defer recorded.Close()
+	s, f := store.OnDB(recorded, recorder.path), store.Filter{Match: feedCommon, Repeated: true}
+	want, err := db.Seqs(t.Context(), f, 50)
+	if err != nil || len(want) == 0 {
+		t.Fatal(want, err)
+	}
+	if slow, err := db.Weigh(t.Context(), &f); err != nil || slow {
+		t.Fatal(slow, err)
+	}
+
+	if got, err := s.Seqs(t.Context(), f, 50); err != nil || !slices.Equal(got, want) {
+		t.Fatalf("found %v, want %v: %v", got, want, err)
+	}
+	maps.DeleteFunc(recorder.queries, func(query string, _ bool) bool { return !strings.Contains(query, "MATCH") })
+	if len(recorder.queries) != 1 {
+		t.Fatal(recorder.queries)
+	}
+}
+
 func TestHotQueriesNeitherScanNorSort(t *testing.T) {
 	t.Parallel()
 	db, events, filters := feedFixture(t)
