@@ -213,14 +213,20 @@ func TestACommonWordWithAFilter(t *testing.T) {
 	}
 	for _, c := range []struct {
 		typed, eventType, newest string
+		size                     int
 		want                     search.Tally
 	}{
-		{"parcel", "type20", "10020", search.Tally{N: 50, More: true}}, // a whole count would be slow
-		{"parcel", "rare", "9015", search.Tally{N: 7}},
-		{"even", "type20", "10020", search.Tally{N: 101}},
-		{"parcels", "", "10099", search.Tally{N: search.MaxCounted, More: true}},
+		{"parcel", "type20", "10020", 50, search.Tally{N: 50, More: true}}, // a whole count would be slow
+		{"parcel", "rare", "9015", 50, search.Tally{N: 7}},
+		{"parcel", "rare", "9015", 7, search.Tally{N: 7}},
+		// The newest is a similar one, on the page or past it.
+		{"parcels", "rare", "9015", 3, search.Tally{N: 3, More: true}},
+		{"parcels", "rare", "9015", 2, search.Tally{N: 2, More: true}},
+		{"parcels", "rare", "9015", 1, search.Tally{N: 1, More: true}},
+		{"even", "type20", "10020", 50, search.Tally{N: 101}},
+		{"parcels", "", "10099", 50, search.Tally{N: search.MaxCounted, More: true}},
 	} {
-		got, err := resolve(c.typed, c.eventType).List(t.Context(), search.Place{}, 50)
+		got, err := resolve(c.typed, c.eventType).List(t.Context(), search.Place{}, c.size)
 		newest, _ := x.EventAt(t.Context(), got.Newest)
 		if err != nil || got.Total != c.want || newest.EventID != c.newest {
 			t.Errorf("%+v: got %+v, of which %s is the newest: %v", c, got.Total, newest.EventID, err)

@@ -101,6 +101,8 @@ func (s Search) List(ctx context.Context, from Place, limit int) (l Listing, err
 	most := MaxCounted
 	if slow, err := s.store.Weigh(ctx, &s.Filter); err != nil {
 		return l, err
+	} else if slow && from == (Place{}) {
+		return s.firstPageUncounted(ctx, limit)
 	} else if slow {
 		most = limit
 	}
@@ -113,6 +115,22 @@ func (s Search) List(ctx context.Context, from Place, limit int) (l Listing, err
 	} else {
 		l.Page, err = s.pageAmong(ctx, seqs, from, limit)
 	}
+	return l, err
+}
+
+// firstPageUncounted lets the page be its own count. A common word's other endings, which a count would
+// look up for each event, are then needed only if the word as typed does not fill the page.
+func (s Search) firstPageUncounted(ctx context.Context, limit int) (l Listing, err error) {
+	if l.Page, err = s.Page(ctx, Place{}, limit); err != nil || len(l.Events) == 0 {
+		return l, err
+	}
+	l.Total, l.Newest = Tally{N: len(l.Events), More: l.More}, l.Events[0].Seq
+	if !s.hasSimilar() {
+		return l, nil
+	}
+	s.Filter.After = l.Newest // a similar result may be later than the first exact one
+	later, err := s.store.Seqs(ctx, s.Filter, 1)
+	l.Newest = slices.Max(append(later, l.Newest))
 	return l, err
 }
 
