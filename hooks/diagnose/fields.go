@@ -12,7 +12,6 @@ import (
 	"onceover/hooks/inbound"
 	"onceover/hooks/payload"
 	"onceover/hooks/redact"
-	"onceover/hooks/route"
 )
 
 const (
@@ -130,7 +129,7 @@ func valuesIn(doc payload.Doc) []Field {
 func headersIn(header http.Header) (fields []Field) {
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		value := header.Get(name)
-		ordinary := route.IsHopByHop(name) || name == "User-Agent" || strings.HasPrefix(name, "Accept") || strings.HasPrefix(name, "Content-")
+		ordinary := inbound.IsHopByHop(name) || name == "User-Agent" || strings.HasPrefix(name, "Accept") || strings.HasPrefix(name, "Content-")
 		if !ordinary && value != "" && value != inbound.Dropped && value != redact.Hidden && len(fields) < maxOffered {
 			fields = append(fields, Field{Name: name, InHeader: true, Value: payload.Line(value, maxValueRunes)})
 		}

@@ -89,7 +89,7 @@ func (r *request) asSent(stored store.Request, events []store.Outgoing) {
 			r.encodeAgain(stored.Envelope)
 		}
 	}
-	maps.DeleteFunc(r.header, func(name string, _ []string) bool { return route.IsHopByHop(name) })
+	maps.DeleteFunc(r.header, func(name string, _ []string) bool { return inbound.IsHopByHop(name) })
 }
 
 func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r request, source Sender, stored store.Request, checked bool) (request, error) {
