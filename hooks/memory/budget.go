@@ -5,6 +5,7 @@ package memory
 import (
 	"context"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -83,6 +84,7 @@ func (b *Budget) Hold(ctx context.Context, size int64) error {
 		select {
 		case b.turn <- struct{}{}:
 			s.budget = b
+			b.giveWay(ctx)
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -92,4 +94,12 @@ func (b *Budget) Hold(ctx context.Context, size int64) error {
 	s.held += more
 	b.held.Add(more)
 	return nil
+}
+
+// giveWay lets large arriving bodies be stored first, so that their copies and a reader's seldom exist at once.
+// It waits a second at most, since senders may never pause.
+func (b *Budget) giveWay(ctx context.Context) {
+	for until := time.Now().Add(time.Second); b.held.Load() > spare && ctx.Err() == nil && time.Now().Before(until); {
+		time.Sleep(10 * time.Millisecond)
+	}
 }
