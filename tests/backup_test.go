@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -151,11 +152,20 @@ func TestRetentionPrunesOldBodiesAndSparesPendingWork(t *testing.T) {
 	in.Kill()
 	upkeepExec(t, in, `UPDATE events SET created_at = '2020-01-01 00:00:00.000Z' WHERE event_id = 'old'`)
 
+	keeping, pruning := in.Env, append(slices.Clone(in.Env), "ONCEOVER_RETENTION_DAYS= 30")
+	in.Env = pruning
+	in.Resume()
+	in.Admin().Await("/status", "Past the limit: 1 event.")
+	in.Kill()
+	in.ExpectInt(0, `SELECT count(*) FROM events WHERE removed != ''`)
+
+	// Retention is off here, since it could prune the event between its forward and its summary.
 	peers.release()
-	in.Env = append(in.Env, "ONCEOVER_RETENTION_DAYS= 30")
+	in.Env = keeping
 	in.Resume()
 	in.AwaitInt(2, `SELECT count(*) FROM events JOIN forwards USING (seq) WHERE summary = 'Model: walrus' AND state = 'delivered'`)
 	in.Stop()
+	in.Env = pruning
 	in.Resume()
 	in.AwaitInt(1, `SELECT count(*) FROM events WHERE event_id = 'old' AND removed = 'pruned' AND summary = 'Model: walrus'`)
 	in.ExpectInt(1, `SELECT (SELECT count(*) FROM bodies) + (SELECT count(*) FROM differing_bodies) + (SELECT count(*) FROM deliveries WHERE slot > 1)`)
