@@ -24,6 +24,14 @@ type planRecorder struct {
 	queries map[string]bool
 }
 
+// recordedStore opens a data folder through a recorder.
+func recordedStore(t *testing.T, dir string) (*store.Store, *sql.DB, planRecorder) {
+	recorder := planRecorder{path: filepath.Join(dir, "data.db"), queries: map[string]bool{}}
+	db := sql.OpenDB(recorder)
+	t.Cleanup(func() { db.Close() })
+	return store.OnDB(db, recorder.path), db, recorder
+}
+
 func (planRecorder) Driver() driver.Driver { return &sqlite.Driver{} }
 
 func (r planRecorder) Connect(context.Context) (driver.Conn, error) {
@@ -73,10 +81,8 @@ var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refu
 func TestAWeighedFilterAsksTheSearchIndexOnce(t *testing.T) {
 	t.Parallel()
 	db, _, _ := feedFixture(t)
-	recorder := planRecorder{path: filepath.Join(db.App.DataDir(), "data.db"), queries: map[string]bool{}}
-	recorded := sql.OpenDB(recorder)
-	defer recorded.Close()
-	s, f := store.OnDB(recorded, recorder.path), store.Filter{Match: feedCommon, Repeated: true}
+	s, _, recorder := recordedStore(t, db.App.DataDir())
+	f := store.Filter{Match: feedCommon, Repeated: true}
 	want, err := db.Seqs(t.Context(), f, 50)
 	if err != nil || len(want) == 0 {
 		t.Fatal(want, err)
@@ -97,10 +103,8 @@ func TestAWeighedFilterAsksTheSearchIndexOnce(t *testing.T) {
 func TestHotQueriesNeitherScanNorSort(t *testing.T) {
 	t.Parallel()
 	db, events, filters := feedFixture(t)
-	recorder := planRecorder{path: filepath.Join(db.App.DataDir(), "data.db"), queries: map[string]bool{}}
-	recorded := sql.OpenDB(recorder)
-	defer recorded.Close()
-	s, ctx, event := store.OnDB(recorded, recorder.path), t.Context(), events[0]
+	s, recorded, recorder := recordedStore(t, db.App.DataDir())
+	ctx, event := t.Context(), events[0]
 
 	var errs []error
 	ran := func(_ any, err error) { errs = append(errs, err) }
