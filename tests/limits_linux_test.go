@@ -3,7 +3,6 @@ package tests
 import (
 	"crypto/rand"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -40,9 +39,8 @@ func TestALargeEventFitsASmallHostWhateverHangs(t *testing.T) {
 	expectSmall := func(after string) {
 		t.Helper()
 		peak, err := harness.PeakMemory(in.PID())
-		program, programErr := harness.ProgramMemory(in.PID())
-		if t.Logf("%s: %d MB, of which the program's file %d", after, peak/1e6, program/1e6); err != nil || programErr != nil || peak-program > 256e6 {
-			t.Fatalf("%s, memory had peaked at %d MB: %v", after, peak/1e6, errors.Join(err, programErr))
+		if t.Logf("%s: %d MB", after, peak/1e6); err != nil || peak > 256e6 {
+			t.Fatalf("%s, memory had peaked at %d MB: %v", after, peak/1e6, err)
 		}
 	}
 	noise := make([]byte, 15e6) // which does not compress

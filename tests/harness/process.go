@@ -66,17 +66,12 @@ func (p *Process) PID() int { return p.command.Process.Pid }
 
 // PeakMemory returns the most resident memory that a process has had, in bytes.
 // It works on Linux only.
-func PeakMemory(pid int) (int64, error) { return statusBytes(pid, "VmHWM:") }
-
-// ProgramMemory returns the resident part of a process's own file. The kernel can drop that, so no cap is broken by it.
-func ProgramMemory(pid int) (int64, error) { return statusBytes(pid, "RssFile:") }
-
-func statusBytes(pid int, label string) (int64, error) {
+func PeakMemory(pid int) (int64, error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return 0, err
 	}
-	_, rest, _ := strings.Cut(string(status), label)
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	var kilobytes int64
 	_, err = fmt.Sscan(rest, &kilobytes)
 	return kilobytes << 10, err
