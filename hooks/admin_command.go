@@ -5,7 +5,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/spf13/cobra"
 
-	"onceover/hooks/audit"
+	"onceover/hooks/access/audit"
 	"onceover/hooks/records"
 	"onceover/hooks/store"
 )

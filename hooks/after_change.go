@@ -7,7 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/worker"
+	"onceover/hooks/platform/worker"
 )
 
 // afterChange calls react, and wakes the loops, whenever a record of the collection is saved or deleted.

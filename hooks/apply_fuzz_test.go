@@ -12,7 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/manifest"
+	"onceover/hooks/operate/manifest"
 	"onceover/hooks/store/storetest"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/pocketbase/pocketbase"
 	"github.com/spf13/cobra"
 
+	"onceover/hooks/operate/upkeep"
 	"onceover/hooks/store"
-	"onceover/hooks/upkeep"
 )
 
 const damageAdvice = "Keep a copy of the folder and check its disk. Then unzip the latest backup into a new folder, and serve that with --dir."

@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"onceover/hooks/listen"
-	"onceover/hooks/manifest"
-	"onceover/hooks/replay"
-	"onceover/hooks/send"
+	"onceover/hooks/access/token"
+	"onceover/hooks/cli/listen"
+	"onceover/hooks/cli/send"
+	"onceover/hooks/operate/manifest"
+	"onceover/hooks/receive/replay"
 	"onceover/hooks/store"
-	"onceover/hooks/token"
 )
 
 // The keys of a command's Annotations.

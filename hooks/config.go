@@ -11,10 +11,10 @@ import (
 	"github.com/caarlos0/env/v11"
 	"github.com/dustin/go-humanize"
 
-	"onceover/hooks/forward"
-	"onceover/hooks/intake"
-	"onceover/hooks/relay"
-	"onceover/hooks/settings"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/operate/settings"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/receive/relay"
 )
 
 // Config is everything that the environment sets. It is read once, at start.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/access/token"
 	"onceover/hooks/store"
-	"onceover/hooks/token"
 )
 
 // openBeside gives a command the store of a folder that a server may be using. It

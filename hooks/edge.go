@@ -13,14 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"onceover/hooks/clock"
-	"onceover/hooks/fetch"
-	"onceover/hooks/intake"
-	"onceover/hooks/memory"
-	"onceover/hooks/monitor"
-	"onceover/hooks/relay"
+	"onceover/hooks/operate/monitor"
+	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/receive/fetch"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/receive/relay"
 	"onceover/hooks/web"
-	"onceover/hooks/worker"
 )
 
 // edgeDrain is how long a stopping edge waits for the answers that it owes.

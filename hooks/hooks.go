@@ -11,8 +11,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
+	"onceover/hooks/operate/upkeep"
 	"onceover/hooks/store"
-	"onceover/hooks/upkeep"
 )
 
 // stopDeadline keeps the exit within 5 s of a signal, whatever holds up the

@@ -11,18 +11,18 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 	"github.com/spf13/cobra"
 
-	"onceover/hooks/digest"
-	"onceover/hooks/forward"
-	"onceover/hooks/intake"
-	"onceover/hooks/monitor"
-	"onceover/hooks/relay"
-	"onceover/hooks/settings"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/insight/digest"
+	"onceover/hooks/insight/story"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/operate/monitor"
+	"onceover/hooks/operate/settings"
+	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/receive/relay"
 	"onceover/hooks/store"
-	"onceover/hooks/story"
-	"onceover/hooks/summary"
-	"onceover/hooks/upkeep"
 	"onceover/hooks/web"
-	"onceover/hooks/worker"
 )
 
 // inbox is one running main node. The add methods in wire_*.go fill in its fields.

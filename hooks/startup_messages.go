@@ -9,8 +9,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/spf13/cobra"
 
-	"onceover/hooks/intake"
-	"onceover/hooks/replay"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/receive/replay"
 )
 
 // ownAddress is the URL at which a person reading the terminal finds the inbox.

@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/goleak"
 
-	"onceover/hooks/listen"
+	"onceover/hooks/access/token"
+	"onceover/hooks/cli/listen"
 	"onceover/hooks/store"
-	"onceover/hooks/token"
 	"onceover/tests/harness"
 )
 

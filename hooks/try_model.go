@@ -8,9 +8,9 @@ import (
 	"github.com/pocketbase/pocketbase"
 	"github.com/spf13/cobra"
 
-	"onceover/hooks/settings"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/operate/settings"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 )
 
 func tryModelCommand(app *pocketbase.PocketBase, config Config) *cobra.Command {

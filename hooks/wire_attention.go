@@ -1,9 +1,9 @@
 package hooks
 
 import (
-	"onceover/hooks/attention"
-	"onceover/hooks/chat"
-	"onceover/hooks/digest"
+	"onceover/hooks/insight/attention"
+	"onceover/hooks/insight/digest"
+	"onceover/hooks/platform/chat"
 )
 
 func (in *inbox) addAttention() error {

@@ -1,9 +1,9 @@
 package hooks
 
 import (
-	"onceover/hooks/chat"
-	"onceover/hooks/forward"
-	"onceover/hooks/upkeep"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/platform/chat"
 )
 
 func (in *inbox) addForwards() error {

@@ -8,14 +8,14 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
-	"onceover/hooks/fetch"
-	"onceover/hooks/intake"
-	"onceover/hooks/memory"
+	"onceover/hooks/operate/settings"
+	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/platform/memory"
+	"onceover/hooks/receive/fetch"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/receive/relay"
 	"onceover/hooks/records"
-	"onceover/hooks/relay"
-	"onceover/hooks/settings"
 	"onceover/hooks/store"
-	"onceover/hooks/upkeep"
 )
 
 func (in *inbox) addStore() (err error) {

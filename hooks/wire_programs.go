@@ -4,11 +4,11 @@ import (
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/assistant"
-	"onceover/hooks/manifest"
-	"onceover/hooks/openapi"
-	"onceover/hooks/stream"
-	"onceover/hooks/token"
+	"onceover/hooks/access/token"
+	"onceover/hooks/api/assistant"
+	"onceover/hooks/api/openapi"
+	"onceover/hooks/deliver/stream"
+	"onceover/hooks/operate/manifest"
 )
 
 // addPrograms adds access tokens, and the routes that programs use: the stream, MCP, the configuration and OpenAPI.

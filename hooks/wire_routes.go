@@ -7,11 +7,11 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/monitor"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/access/token"
+	"onceover/hooks/operate/monitor"
+	"onceover/hooks/operate/upkeep"
 	"onceover/hooks/records"
-	"onceover/hooks/token"
-	"onceover/hooks/upkeep"
 	"onceover/hooks/web"
 	"onceover/static"
 )

@@ -1,10 +1,10 @@
 package hooks
 
 import (
-	"onceover/hooks/convert"
+	"onceover/hooks/insight/search"
+	"onceover/hooks/insight/story"
+	"onceover/hooks/operate/convert"
 	"onceover/hooks/records"
-	"onceover/hooks/search"
-	"onceover/hooks/story"
 )
 
 // addSearch adds the jobs that read the log into the indexes behind search, stories and the feed.

@@ -3,9 +3,9 @@ package hooks
 import (
 	"fmt"
 
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/operate/settings"
 	"onceover/hooks/records"
-	"onceover/hooks/settings"
-	"onceover/hooks/summary"
 )
 
 func (in *inbox) addSummaries() (err error) {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"log/slog"
 
-	"onceover/hooks/chat"
-	"onceover/hooks/monitor"
-	"onceover/hooks/upkeep"
+	"onceover/hooks/operate/monitor"
+	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/platform/chat"
 )
 
 func (in *inbox) addUpkeep() (err error) {

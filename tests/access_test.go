@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks"
-	"onceover/hooks/audit"
+	"onceover/hooks/access/audit"
 	"onceover/hooks/store"
 	_ "onceover/pb_migrations"
 	"onceover/tests/harness"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/chat/chattest"
+	"onceover/hooks/platform/chat/chattest"
 	"onceover/tests/harness"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/chat/chattest"
-	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/platform/chat/chattest"
 	"onceover/tests/browser"
 	"onceover/tests/harness"
 	"onceover/tests/senders"

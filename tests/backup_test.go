@@ -15,10 +15,10 @@ import (
 
 	"github.com/pocketbase/pocketbase/tools/archive"
 
-	"onceover/hooks/forward/forwardtest"
-	"onceover/hooks/redact"
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/hooks/store/storetest"
-	"onceover/hooks/summary/summarytest"
 	"onceover/tests/harness"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/preset/presettest"
+	"onceover/hooks/event/preset/presettest"
 	"onceover/tests/harness"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/tests/browser"
 	"onceover/tests/harness"
 )

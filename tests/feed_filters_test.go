@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/tests/harness"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/tests/harness"
 	"onceover/tests/suite"
 )

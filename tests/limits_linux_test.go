@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"onceover/hooks/forward/forwardtest"
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/tests/harness"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"onceover/hooks/forward/forwardtest"
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/tests/harness"
 )
 

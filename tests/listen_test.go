@@ -22,9 +22,9 @@ import (
 	stripewebhook "github.com/stripe/stripe-go/v85/webhook"
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/listen"
-	"onceover/hooks/preset"
-	"onceover/hooks/send"
+	"onceover/hooks/cli/listen"
+	"onceover/hooks/cli/send"
+	"onceover/hooks/event/preset"
 	"onceover/tests/harness"
 	"onceover/tests/senders"
 )

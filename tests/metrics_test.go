@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/tests/harness"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
 	"onceover/tests/harness"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"onceover/hooks/preset"
-	"onceover/hooks/preset/presettest"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/event/preset/presettest"
 	"onceover/tests/harness"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"onceover/hooks/relay/relaytest"
+	"onceover/hooks/receive/relay/relaytest"
 	"onceover/tests/harness"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"onceover/hooks/relay/relaytest"
+	"onceover/hooks/receive/relay/relaytest"
 	"onceover/tests/harness"
 )
 

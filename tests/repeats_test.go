@@ -6,8 +6,8 @@ import (
 	"path"
 	"testing"
 
-	"onceover/hooks/forward/forwardtest"
-	"onceover/hooks/relay/relaytest"
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/receive/relay/relaytest"
 	"onceover/tests/harness"
 )
 

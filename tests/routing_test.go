@@ -14,7 +14,7 @@ import (
 	stripewebhook "github.com/stripe/stripe-go/v85/webhook"
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/tests/harness"
 )
 

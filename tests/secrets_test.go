@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/tests/harness"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/tests/harness"
 )
 

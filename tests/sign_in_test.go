@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"onceover/hooks/chat/chattest"
+	"onceover/hooks/platform/chat/chattest"
 	"onceover/tests/harness"
 )
 

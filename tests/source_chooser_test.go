@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"testing"
 
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
 	"onceover/tests/browser"
 	"onceover/tests/harness"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/relay/relaytest"
+	"onceover/hooks/receive/relay/relaytest"
 	"onceover/tests/harness"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/forward/forwardtest"
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/tests/harness"
 	"onceover/tests/senders"
 )

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"onceover/hooks/forward/forwardtest"
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/tests/harness"
 	"onceover/tests/senders"
 )

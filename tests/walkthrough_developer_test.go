@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/tests/browser"
 	"onceover/tests/harness"
 	"onceover/tests/senders"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/insight/summary/summarytest"
 	"onceover/tests/browser"
 	"onceover/tests/harness"
 	"onceover/tests/senders"

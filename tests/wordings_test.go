@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"onceover/hooks/relay/relaytest"
-	"onceover/hooks/summary/summarytest"
+	"onceover/hooks/insight/summary/summarytest"
+	"onceover/hooks/receive/relay/relaytest"
 	"onceover/tests/browser"
 	"onceover/tests/harness"
 )

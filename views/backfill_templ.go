@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"fmt"
-	"onceover/hooks/forward"
+	"onceover/hooks/deliver/forward"
 	"onceover/hooks/store"
 )
 

@@ -13,7 +13,7 @@ import (
 	"cmp"
 	"github.com/dustin/go-humanize"
 	"net/url"
-	"onceover/hooks/upkeep"
+	"onceover/hooks/operate/upkeep"
 	"slices"
 	"strconv"
 	"time"

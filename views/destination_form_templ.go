@@ -10,10 +10,10 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/chat"
-	"onceover/hooks/forward"
-	"onceover/hooks/intake"
-	"onceover/hooks/route"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/event/route"
+	"onceover/hooks/platform/chat"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
 	"slices"
 )

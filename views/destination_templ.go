@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"fmt"
 	"maps"
-	"onceover/hooks/forward"
+	"onceover/hooks/deliver/forward"
 	"onceover/hooks/store"
 	"slices"
 	"strings"

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/chat"
-	"onceover/hooks/forward"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
 	"strings"
 )

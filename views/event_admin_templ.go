@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/forward"
-	"onceover/hooks/model"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/insight/model"
 	"onceover/hooks/store"
 	"slices"
 )

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/diagnose"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/store"
-	"onceover/hooks/wording"
 	"strconv"
 )
 

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"net/url"
+	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 )
 
 func summaryBadges(e store.Event) templ.Component {

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/event/wording"
 	"onceover/hooks/store"
-	"onceover/hooks/wording"
 )
 
 // EventPage is one event, for people.

@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/payload"
+	"onceover/hooks/event/payload"
 	"onceover/hooks/store"
 	"strings"
 )

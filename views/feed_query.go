@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"onceover/hooks/search"
+	"onceover/hooks/insight/search"
 )
 
 // Query is the feed's search and filters, as they stand in its URL.

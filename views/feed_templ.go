@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
-	"onceover/hooks/payload"
+	"onceover/hooks/event/payload"
 	"onceover/hooks/store"
 	"time"
 )

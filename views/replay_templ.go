@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"fmt"
 	"net/http"
-	"onceover/hooks/payload"
+	"onceover/hooks/event/payload"
 	"strconv"
 	"time"
 )

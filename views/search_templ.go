@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/search"
+	"onceover/hooks/insight/search"
+	"onceover/hooks/insight/story"
 	"onceover/hooks/store"
-	"onceover/hooks/story"
 	"slices"
 )
 

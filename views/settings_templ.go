@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/model"
-	"onceover/hooks/settings"
+	"onceover/hooks/insight/model"
+	"onceover/hooks/operate/settings"
 	"slices"
 	"strconv"
 	"strings"

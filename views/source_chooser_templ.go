@@ -9,7 +9,7 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "onceover/hooks/preset"
+import "onceover/hooks/event/preset"
 
 // ChooseSender is the first step of adding a source. The presets are in their groups' order.
 func ChooseSender(presets []*preset.Preset, query string) templ.Component {

@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/url"
+	"onceover/hooks/event/wording"
 	"onceover/hooks/store"
-	"onceover/hooks/wording"
 	"strings"
 )
 

@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/dustin/go-humanize"
-	"onceover/hooks/inbound"
-	"onceover/hooks/intake"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
 	"strconv"
 	"strings"

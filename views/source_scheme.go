@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
 )
 
 // describeCheck says in one line how a request is checked under these rules.

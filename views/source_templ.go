@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/diagnose"
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/store"
 	"time"
 )

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode"
 
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
 )
 
 // hues is the number of hue-N classes in senders.css.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
 )
 
 func shownTiles(query string) (tiles []senderTile) {

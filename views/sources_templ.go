@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/diagnose"
+	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/store"
 	"time"
 )

@@ -11,9 +11,9 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"context"
-	"onceover/hooks/model"
+	"onceover/hooks/insight/model"
+	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	"time"
 )
 

@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"fmt"
 	"github.com/dustin/go-humanize"
-	"onceover/hooks/relay"
+	"onceover/hooks/receive/relay"
 	"onceover/hooks/store"
 )
 

@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/dustin/go-humanize"
+	"onceover/hooks/operate/upkeep"
 	"onceover/hooks/store"
-	"onceover/hooks/upkeep"
 )
 
 // Keeping is what the status page says about how stored events are kept.

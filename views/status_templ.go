@@ -11,10 +11,10 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/dustin/go-humanize"
-	"onceover/hooks/diagnose"
-	"onceover/hooks/monitor"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/operate/monitor"
+	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	"slices"
 	"strings"
 )

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/story"
-	"onceover/hooks/wording"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/story"
 	"slices"
 )
 

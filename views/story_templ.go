@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"context"
-	"onceover/hooks/story"
+	"onceover/hooks/insight/story"
 	"slices"
 )
 

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"onceover/hooks/model"
+	"onceover/hooks/insight/model"
+	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	"slices"
 )
 

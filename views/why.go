@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"onceover/hooks/diagnose"
+	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"onceover/hooks/diagnose"
+	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/store"
 )
 

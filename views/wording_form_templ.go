@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 )
 
 // WordingEditor is the form that writes a wording or, when Saved has an id, edits it.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"onceover/hooks/wording"
+	"onceover/hooks/event/wording"
 )
 
 // Count gives "1 event" or "1,200 events".

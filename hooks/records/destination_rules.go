@@ -13,9 +13,9 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"golang.org/x/net/http/httpguts"
 
-	"onceover/hooks/chat"
-	"onceover/hooks/payload"
-	"onceover/hooks/route"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/route"
+	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
-	"onceover/hooks/chat"
-	"onceover/hooks/payload"
-	"onceover/hooks/route"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/route"
+	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
 )
 

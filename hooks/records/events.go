@@ -3,7 +3,7 @@ package records
 import (
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/payload"
+	"onceover/hooks/event/payload"
 	"onceover/hooks/store"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
-	"onceover/hooks/payload"
+	"onceover/hooks/event/payload"
 )
 
 // These bound the work that is done for each event, and how long an entry waits.

@@ -14,8 +14,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
-	"onceover/hooks/payload"
-	"onceover/hooks/preset"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/preset"
 	"onceover/hooks/store"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/payload"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/wording"
 	"onceover/hooks/store"
-	"onceover/hooks/wording"
 )
 
 // SaveWording tidies a new or changed wording, and refuses one that could not work.

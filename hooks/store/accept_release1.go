@@ -4,7 +4,7 @@ import (
 	"database/sql"
 	"errors"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 )
 
 // knownID returns the id that release 1 stored an event under, if it did, so that a retry across the upgrade is a duplicate.

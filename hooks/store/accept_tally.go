@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 )
 
 // tally is what one transaction adds to the totals of one source in one hour.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pocketbase/dbx"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 )
 
 // A repeat that counts as a new event is stored under the sender's id and its

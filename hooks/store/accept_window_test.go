@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )

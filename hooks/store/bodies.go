@@ -7,9 +7,9 @@ import (
 	"errors"
 	"strings"
 
-	"onceover/hooks/inbound"
-	"onceover/hooks/memory"
-	"onceover/hooks/payload"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/platform/memory"
 )
 
 // Body is what the first delivery of an event carried.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 )
 
 // Held is a refused request that is kept to be checked again.

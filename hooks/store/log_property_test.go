@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"onceover/hooks/inbound"
-	"onceover/hooks/memory"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/platform/memory"
 )
 
 // dictionary holds common senders' keys and header names, and none of anybody's

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/store/storetest"
 )
 

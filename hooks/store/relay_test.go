@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 	"onceover/tests/suite"

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"errors"
 
-	"onceover/hooks/memory"
+	"onceover/hooks/platform/memory"
 )
 
 // SearchEntry is the text under which an event is found.

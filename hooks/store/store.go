@@ -19,8 +19,8 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/clock"
-	"onceover/hooks/memory"
+	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/memory"
 )
 
 // ErrNotFound reports that the row asked for does not exist.

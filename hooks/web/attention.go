@@ -7,7 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
+	"onceover/hooks/access/audit"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/settings"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/operate/settings"
 	"onceover/hooks/store"
 	"onceover/views"
 )

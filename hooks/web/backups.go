@@ -9,8 +9,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/cron"
 
+	"onceover/hooks/operate/upkeep"
 	"onceover/hooks/store"
-	"onceover/hooks/upkeep"
 	"onceover/views"
 )
 

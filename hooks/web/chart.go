@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"onceover/hooks/forward"
-	"onceover/hooks/intake"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
 	"onceover/views"
 )

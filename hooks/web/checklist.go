@@ -6,7 +6,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/intake"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -12,9 +12,9 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/chat"
+	routing "onceover/hooks/event/route"
+	"onceover/hooks/platform/chat"
 	"onceover/hooks/records"
-	routing "onceover/hooks/route"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/forward"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/deliver/forward"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -11,8 +11,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/chat"
-	"onceover/hooks/digest"
+	"onceover/hooks/insight/digest"
+	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
+	"onceover/hooks/access/audit"
 	"onceover/views"
 )
 

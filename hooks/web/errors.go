@@ -12,7 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 	"github.com/pocketbase/pocketbase/tools/router"
 
-	"onceover/hooks/memory"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
 	"onceover/views"
 )

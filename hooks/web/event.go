@@ -11,13 +11,13 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/diagnose"
-	"onceover/hooks/inbound"
-	"onceover/hooks/payload"
-	"onceover/hooks/preset"
-	"onceover/hooks/redact"
+	"onceover/hooks/access/token"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/store"
-	"onceover/hooks/token"
 	"onceover/views"
 )
 

@@ -10,11 +10,11 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/forward"
-	"onceover/hooks/redact"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	"onceover/views"
 )
 

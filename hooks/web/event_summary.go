@@ -9,11 +9,11 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/payload"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
-	"onceover/hooks/wording"
 	"onceover/views"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	routing "onceover/hooks/event/route"
 	"onceover/hooks/records"
-	routing "onceover/hooks/route"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -7,10 +7,10 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/model"
-	"onceover/hooks/replay"
+	"onceover/hooks/insight/model"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/receive/replay"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	"onceover/views"
 )
 

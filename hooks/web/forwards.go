@@ -5,7 +5,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/forward"
+	"onceover/hooks/deliver/forward"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/security"
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/payload"
+	"onceover/hooks/event/payload"
 	"onceover/hooks/records"
 	"onceover/views"
 )

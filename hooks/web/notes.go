@@ -12,9 +12,9 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/payload"
-	"onceover/hooks/redact"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/a-h/templ"
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/memory"
-	"onceover/hooks/payload"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/platform/memory"
 	"onceover/views"
 )
 

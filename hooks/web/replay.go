@@ -12,9 +12,9 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/intake"
-	"onceover/hooks/replay"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/receive/replay"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/payload"
-	"onceover/hooks/search"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/insight/search"
 	"onceover/hooks/store"
 	"onceover/views"
 )

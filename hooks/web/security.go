@@ -10,7 +10,7 @@ import (
 	"github.com/pocketbase/ozzo-validation/v4/is"
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
+	"onceover/hooks/access/audit"
 	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/views"

@@ -10,7 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
-	"onceover/hooks/intake"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/records"
 	"onceover/hooks/store"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/settings"
+	"onceover/hooks/operate/settings"
 	"onceover/hooks/store"
 	"onceover/views"
 )

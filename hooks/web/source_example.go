@@ -8,8 +8,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/payload"
-	"onceover/hooks/preset"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/preset"
 	"onceover/hooks/store"
 	"onceover/views"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
-	"onceover/hooks/intake"
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/receive/intake"
 	"onceover/views"
 )
 

@@ -9,13 +9,13 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/inbound"
-	"onceover/hooks/intake"
-	"onceover/hooks/payload"
-	"onceover/hooks/redact"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
-	"onceover/hooks/upkeep"
 	"onceover/views"
 )
 

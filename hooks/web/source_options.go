@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
 	"onceover/views"
 )
 

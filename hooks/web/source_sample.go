@@ -12,8 +12,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"golang.org/x/net/http/httpguts"
 
-	"onceover/hooks/intake"
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
 	"onceover/views"
 )

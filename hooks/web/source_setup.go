@@ -10,11 +10,11 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
-	"onceover/hooks/diagnose"
-	"onceover/hooks/inbound"
-	"onceover/hooks/intake"
-	"onceover/hooks/preset"
-	"onceover/hooks/redact"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/receive/diagnose"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
 	"onceover/views"
 )

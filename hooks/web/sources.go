@@ -12,9 +12,9 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
-	"onceover/hooks/diagnose"
-	"onceover/hooks/intake"
-	"onceover/hooks/preset"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/receive/diagnose"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
 	"onceover/views"
 )

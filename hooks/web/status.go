@@ -9,9 +9,9 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/diagnose"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
 	"onceover/views"
 )
 

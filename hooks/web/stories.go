@@ -7,9 +7,9 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/story"
 	"onceover/hooks/store"
-	"onceover/hooks/story"
-	"onceover/hooks/wording"
 	"onceover/views"
 )
 

@@ -8,11 +8,11 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
-	"onceover/hooks/memory"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
-	"onceover/hooks/wording"
 	"onceover/views"
 )
 

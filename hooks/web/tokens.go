@@ -7,9 +7,9 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/audit"
+	"onceover/hooks/access/audit"
+	"onceover/hooks/access/token"
 	"onceover/hooks/store"
-	"onceover/hooks/token"
 	"onceover/views"
 )
 

@@ -9,11 +9,11 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
-	"onceover/hooks/memory"
-	"onceover/hooks/payload"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
-	"onceover/hooks/summary"
-	"onceover/hooks/wording"
 	"onceover/views"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/tests/harness"
 )
 

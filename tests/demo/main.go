@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"onceover/hooks/forward/forwardtest"
+	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/tests/harness"
 	"onceover/tests/senders"
 )

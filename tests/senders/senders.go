@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"onceover/hooks/preset/presettest"
+	"onceover/hooks/event/preset/presettest"
 	"onceover/tests/harness"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	_ "github.com/pocketbase/pocketbase/migrations" // PocketBase's own schema
 
-	"onceover/hooks/inbound"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
-	"onceover/hooks/worker"
 	_ "onceover/pb_migrations" // ours
 )
 

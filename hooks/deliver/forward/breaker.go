@@ -1,0 +1,146 @@
+package forward
+
+import (
+	"log/slog"
+	"net/http"
+	"time"
+
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/store"
+)
+
+const (
+	// breakerThreshold is how many failures in a row open the circuit breaker.
+	breakerThreshold = 16
+	// maxRetryAfter bounds the wait that a destination can ask for.
+	maxRetryAfter = 24 * time.Hour
+)
+
+// retries are the waits between a forward's tries: about three days in all.
+var retries = worker.Schedule{
+	time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour, 12 * time.Hour, 16 * time.Hour, 24 * time.Hour,
+}
+
+// probes are the waits between tries while the circuit breaker is open.
+var probes = worker.Schedule{1500 * time.Millisecond, 2 * time.Second, 4 * time.Second, 8 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute}
+
+// breaker is a destination's circuit breaker: what its recent answers add up to.
+type breaker struct {
+	state      store.BreakerState
+	changed    bool           // state is not on disk yet
+	pausing    bool           // a 410 has paused the destination, and that is not on disk yet
+	recovery   store.Recovery // not on disk yet, unless it is zero
+	retryAfter time.Time      // until when the destination asked for quiet; earlyTry respects it
+}
+
+// probing reports whether the breaker is open: one forward at a time is tried, and the rest use no tries.
+func (b *breaker) probing() bool { return b.state.Streak >= breakerThreshold }
+
+// allowedAtOnce gives a failing destination fewer requests at once, so that a dead one sees few before the breaker opens.
+func (b *breaker) allowedAtOnce(concurrency int) int {
+	return max(1, concurrency*(breakerThreshold-b.state.Streak)/breakerThreshold)
+}
+
+// reset closes the breaker and makes every waiting forward due, because an admin has tested, changed or
+// retried the destination.
+func (b *breaker) reset(now time.Time) {
+	b.state.Streak, b.state.ResumeAt, b.changed = 0, time.Time{}, true
+	b.recovery = store.Recovery{At: now, Asked: true}
+}
+
+// earlyTry returns when a failing destination with nothing due is tried all the same, so that
+// its recovery is noticed. It is the zero time for one that is not failing.
+func (b *breaker) earlyTry() time.Time {
+	s := b.state
+	if s.FailingSince.IsZero() {
+		return time.Time{}
+	}
+	at := s.TriedAt.Add(min(max(time.Minute, s.TriedAt.Sub(s.FailingSince)/10), 10*time.Minute))
+	if b.retryAfter.After(at) {
+		return b.retryAfter
+	}
+	return at
+}
+
+// note updates the breaker with the answer to one try.
+func (b *breaker) note(t *try, now time.Time) {
+	s, got := &b.state, *t.got
+	s.TriedAt, s.LastAnswer, b.changed, b.retryAfter = now, got.Text, true, now.Add(got.retryAfter)
+	if got.OK() {
+		if b.probing() {
+			slog.Info("a destination works again", "destination", t.to.Title())
+		}
+		if !s.FailingSince.IsZero() && b.recovery.At.IsZero() {
+			b.recovery = store.Recovery{At: now, Since: s.FailingSince}
+		}
+		s.Streak, s.FailingSince, s.DeliveredAt = 0, time.Time{}, now
+		return
+	}
+	if s.FailingSince.IsZero() || t.started.Before(s.FailingSince) {
+		s.FailingSince = t.started
+	}
+	if got.Status == http.StatusGone && !s.Gone {
+		s.Gone, b.pausing = true, true
+		slog.Warn("a destination answered 410 and is disabled", "destination", t.to.Title())
+	}
+	if got.unavailable() {
+		b.waitUntil(now.Add(got.retryAfter))
+	}
+	// An event that is turned down once more says nothing new about the destination.
+	if t.probe || !b.probing() && (t.due.Failures == 0 || got.unavailable()) {
+		if s.Streak++; s.Streak == breakerThreshold {
+			slog.Warn("a destination keeps failing; its forwards wait while it is probed", "destination", t.to.Title(), "answer", got.Text)
+		}
+	}
+	if b.probing() {
+		b.waitUntil(now.Add(probes.After(s.Streak - breakerThreshold + 1)))
+	}
+}
+
+// noteTest updates the breaker with the answer to an admin's test. A failure holds no forward back.
+func (b *breaker) noteTest(got reply, now time.Time) {
+	s := &b.state
+	s.TriedAt, s.LastAnswer, b.changed = now, got.Text, true
+	if got.OK() {
+		s.FailingSince = time.Time{}
+		b.reset(now)
+	} else if s.FailingSince.IsZero() {
+		s.FailingSince = now
+	}
+}
+
+// mustWait reports whether nothing may be sent yet. A wait that begins in the future was set while the
+// clock was ahead, and is dropped.
+func (b *breaker) mustWait(now time.Time) bool {
+	if b.state.TriedAt.After(now.Add(time.Second)) {
+		b.state.TriedAt, b.state.ResumeAt, b.retryAfter, b.changed = now, time.Time{}, time.Time{}, true
+	}
+	return now.Before(b.state.ResumeAt)
+}
+
+func (b *breaker) waitUntil(until time.Time) {
+	if until.After(b.state.ResumeAt) {
+		b.state.ResumeAt = until
+	}
+}
+
+// resultOf says what one try's answer means for the forward itself.
+func resultOf(t *try, now time.Time) store.ForwardResult {
+	due, got := t.due, *t.got
+	result := store.ForwardResult{ForwardKey: due.ForwardKey, Batch: due.Batch, State: store.ForwardPending, Failures: due.Failures + 1,
+		Try: &store.ForwardTry{StartedAt: t.started, Took: got.took, Answer: got.Answer, Sent: t.sent}}
+	switch {
+	case got.OK():
+		result.State, result.Failures = store.ForwardDelivered, 0
+	case got.Status == http.StatusGone:
+		result.Failures, result.Due = due.Failures, now // it goes when the destination is resumed
+	case due.Due.After(t.started):
+		result.Failures, result.Due = due.Failures, due.Due // an early try leaves the schedule as it is
+	case result.Failures > len(retries):
+		result.State = store.ForwardFailed
+	default:
+		result.Due = now.Add(max(retries.After(result.Failures), got.retryAfter))
+	}
+	return result
+}

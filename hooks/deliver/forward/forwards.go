@@ -1,0 +1,204 @@
+package forward
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"onceover/hooks/event/route"
+	"onceover/hooks/store"
+)
+
+// ErrNoBody reports an event that cannot be forwarded any more.
+var ErrNoBody = errors.New("this event's body has been removed, so there is nothing to forward")
+
+// ErrOtherSender reports an event that a destination would take for its own source's.
+var ErrOtherSender = errors.New("that destination gets the original requests of another source, so this event cannot go there")
+
+// Forward is one event's trip to one destination, as the pages show it. Its
+// Answer.Reply is the destination's own text.
+type Forward struct {
+	store.Forward
+	// WebhookID is the id header of every try.
+	WebhookID                       string
+	DestinationID, DestinationTitle string
+	// NextTry is the earliest time of the next try. It is zero unless that is in
+	// the future and the destination is not paused.
+	NextTry time.Time
+	// Note explains State in a plain sentence.
+	Note string
+}
+
+// Miss is a destination that did not get an event.
+type Miss struct {
+	DestinationID, DestinationTitle string
+	Why                             string // a plain sentence
+}
+
+// Of returns an event's forwards, and why each other destination has none.
+func (f *Forwarder) Of(ctx context.Context, event store.Event) (forwards []Forward, misses []Miss, err error) {
+	destinations, err := f.Destinations(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, err := f.store.ForwardsOf(ctx, event.Seq)
+	if err != nil {
+		return nil, nil, fmt.Errorf("read an event's forwards: %w", err)
+	}
+	if forwards, err = f.describe(ctx, rows, destinations...); err != nil {
+		return nil, nil, err
+	}
+	filtering, stop := context.WithTimeout(ctx, expressionTime)
+	defer stop()
+	for _, d := range destinations {
+		if slices.ContainsFunc(rows, func(row store.Forward) bool { return row.Outbox == d.Outbox }) {
+			continue
+		}
+		why, err := f.whyNot(filtering, event, d.Destination)
+		if err != nil {
+			return nil, nil, err
+		}
+		misses = append(misses, Miss{d.ID, d.Title(), why})
+	}
+	return forwards, misses, nil
+}
+
+// List returns a page of a destination's forwards in these states, newest event first.
+// before is the last of the page above, or zero for the first.
+func (f *Forwarder) List(ctx context.Context, d Destination, before store.ForwardKey, limit int, states ...store.ForwardState) ([]Forward, error) {
+	before.Outbox = d.Outbox
+	rows, err := f.store.ForwardsIn(ctx, before, states, limit)
+	if err != nil {
+		return nil, fmt.Errorf("read a destination's forwards: %w", err)
+	}
+	return f.describe(ctx, rows, d)
+}
+
+// Forward returns one of a destination's forwards, or store.ErrNotFound.
+func (f *Forwarder) Forward(ctx context.Context, d Destination, key store.ForwardKey) (Forward, error) {
+	key.Outbox = d.Outbox
+	row, err := f.store.Forward(ctx, key)
+	if err != nil {
+		return Forward{}, err
+	}
+	list, err := f.describe(ctx, []store.Forward{row}, d)
+	if err != nil {
+		return Forward{}, err
+	}
+	return list[0], nil
+}
+
+// Skip gives up a forward that is waiting or has failed, so that those behind it go.
+func (f *Forwarder) Skip(forward Forward) error {
+	defer f.bulk.Wake()
+	return f.withdraw(forward.Outbox, func() error { return f.store.SkipForward(forward.Forward) })
+}
+
+// Again forwards an event to any destination under a new id, so that the
+// receiver acts on it once more. It returns ErrNoBody, ErrOtherSender or store.ErrNotFound when it cannot.
+func (f *Forwarder) Again(ctx context.Context, event store.Event, destinationID string) error {
+	d, err := f.Destination(ctx, destinationID)
+	if err != nil {
+		return err
+	}
+	if d.Format == store.FormatOriginal && d.SourceID != event.SourceID {
+		return ErrOtherSender
+	}
+	err = f.store.ForwardAgain(event.Seq, d.Outbox, f.now())
+	if errors.Is(err, store.ErrNotFound) {
+		return ErrNoBody
+	}
+	f.queue.Wake()
+	return err
+}
+
+// describe leaves out forwards to a destination that has been deleted.
+func (f *Forwarder) describe(ctx context.Context, rows []store.Forward, destinations ...Destination) (list []Forward, err error) {
+	now := f.now()
+	for _, row := range rows {
+		i := slices.IndexFunc(destinations, func(d Destination) bool { return d.Outbox == row.Outbox })
+		if i < 0 {
+			continue
+		}
+		d := destinations[i]
+		forward := Forward{Forward: row, DestinationID: d.ID, DestinationTitle: d.Title(), Note: noteOn(row, d, now)}
+		if forward.WebhookID, err = f.idOf(ctx, d.ID, row.Lead(row.Batch), row.Event); err != nil {
+			return nil, err
+		}
+		next := slices.MaxFunc([]time.Time{row.Due, d.ResumeAt}, time.Time.Compare)
+		if row.State == store.ForwardPending && !d.Paused && next.After(now) {
+			forward.NextTry = next
+		}
+		list = append(list, forward)
+	}
+	return list, nil
+}
+
+func noteOn(row store.Forward, d Destination, now time.Time) string {
+	switch {
+	case row.State == store.ForwardDelivered:
+		return "Delivered."
+	case row.State == store.ForwardFailed && row.Answer.Status == 0 && row.Answer.Reply != "":
+		return "Nothing was sent. Fix the destination, then retry."
+	case row.State == store.ForwardFailed:
+		return fmt.Sprintf("Given up after %d tries.", row.Tries)
+	case row.State == store.ForwardCancelled:
+		return "Cancelled, because the event's body was removed."
+	case row.State == store.ForwardSkipped:
+		return "Skipped by an admin."
+	case row.State == store.ForwardFiltered:
+		return "Left out: the filter was not true for it."
+	case d.Paused:
+		return "Waiting until the destination is resumed."
+	case d.Holding != nil && d.Holding.Lead(d.Holding.Batch) != row.Lead(row.Batch):
+		return "Waiting for an earlier event, which is failing."
+	case row.Tries == 0 && row.Due.After(now):
+		return "Waiting for the model's summary."
+	case d.Streak >= breakerThreshold || d.ResumeAt.After(now):
+		return "Waiting until the destination works again."
+	case row.Tries > 0:
+		return "It will be tried again."
+	case Gap(d.Destination) > 0 || d.InOrder:
+		return "Waiting for its turn."
+	}
+	return "About to be sent."
+}
+
+// whyNot judges by today's settings. ctx bounds only the filter's time.
+func (f *Forwarder) whyNot(ctx context.Context, event store.Event, d store.Destination) (string, error) {
+	switch event.Removed {
+	case store.Pruned:
+		return "The record of its forwards was pruned with its body.", nil
+	case store.Erased:
+		return "It was not forwarded, and its content is erased.", nil
+	}
+	logged, err := f.store.Unrouted(context.WithoutCancel(ctx), event.Seq-1, event.Seq, 1)
+	if err != nil || len(logged) == 0 {
+		return "", cmp.Or(err, store.ErrNotFound)
+	}
+	switch verdict(d, logged[0]) {
+	case route.OtherSource:
+		return "It takes another source's events.", nil
+	case route.Unchecked:
+		return "This source had no secret, so “all sources” leaves it out. Give it a secret, or choose it by name in the destination.", nil
+	case route.OtherType:
+		return "This type is not among those that it takes.", nil
+	case route.TypeLeftOut:
+		return "It leaves this type out.", nil
+	}
+	if d.When != "" {
+		if passes, err := f.passes(ctx, d, event.Seq); err == nil && !passes {
+			return "Its filter is not true for this event.", nil
+		}
+	}
+	switch {
+	case d.Routed < event.Seq:
+		return "About to be forwarded.", nil
+	case !d.CreatedAt.Before(event.CreatedAt):
+		return "It was added after this event arrived.", nil
+	}
+	return "It did not take such events when this one arrived.", nil
+}

@@ -1,0 +1,91 @@
+package forward
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/route"
+	"onceover/hooks/platform/memory"
+	"onceover/hooks/store"
+)
+
+const (
+	previewed   = 200
+	previewTime = 3 * time.Second
+	shownBody   = 32 << 10
+	shownFields = 300
+)
+
+// Preview is what settings that are not saved yet would do with the latest stored events.
+type Preview struct {
+	Of, Matches, Failures int64
+	// Failure is the first of them, and FailedOn its event.
+	Failure  store.Answer
+	FailedOn store.Event
+	// Request is the one for the newest match, Event.
+	Request Shown
+	Event   store.Event
+	// Fields are paths in the newest payloads, for a condition.
+	Fields []string
+}
+
+// Preview sends nothing. It looks at fewer events if the expressions are slow.
+func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Preview, err error) {
+	events, _, err := f.store.Candidates(ctx, store.Filter{SourceID: draft.SourceID}, previewed)
+	if err != nil {
+		return p, err
+	}
+	started := time.Now()
+	for _, logged := range slices.Backward(events) {
+		if time.Since(started) > previewTime {
+			break
+		}
+		if p.Of++; verdict(draft, logged) != route.Forward {
+			continue
+		}
+		event, err := f.store.Outgoing(ctx, logged.Seq, true)
+		if err == nil {
+			err = f.previewOne(ctx, draft, event, &p)
+		}
+		memory.Release(ctx)
+		if failure, failed := errors.AsType[unsendable](err); failed {
+			if p.Failures++; p.Failures == 1 {
+				p.Failure, p.FailedOn = notSent(draft, failure), event.Event
+			}
+		} else if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return p, err
+		}
+	}
+	return p, nil
+}
+
+func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, event store.Outgoing, p *Preview) error {
+	const withFields = 5
+	if p.Of <= withFields || len(p.Fields) == 0 {
+		p.Fields = route.Fields(p.Fields, payloadOf(event.Body.Read()), shownFields)
+	}
+	if draft.When != "" {
+		message, _ := f.standardMessage(event)
+		if passes, err := f.expressions.passes(ctx, draft.When, message); err != nil || !passes {
+			return err
+		}
+	}
+	if p.Matches == 0 || draft.Body != "" {
+		r, err := f.compose(ctx, draft, webhookID(event.Event, draft.ID, 0), []store.Outgoing{event})
+		if err != nil {
+			return err
+		}
+		if p.Matches == 0 {
+			body := payload.ReadBody(r.body, r.header.Get("Content-Type"))
+			if r.header.Get("Content-Encoding") != "" {
+				body = event.Body.Read()
+			}
+			p.Event, p.Request = event.Event, show(r.sent.Head, body, event.Body)
+		}
+	}
+	p.Matches++
+	return nil
+}

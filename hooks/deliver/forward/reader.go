@@ -1,0 +1,104 @@
+package forward
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/event/route"
+	"onceover/hooks/store"
+)
+
+// streamDestination takes the place of a destination's id when the id of a pulled request is made.
+const streamDestination = "stream"
+
+// Reader is a program that pulls events, in the formats that destinations get.
+type Reader struct {
+	Address string // of the pages, for links
+	// WholeBodies is false for one who sees what a viewer sees.
+	WholeBodies bool
+}
+
+func (r Reader) withholds(body payload.Body) bool { return !r.WholeBodies && redact.HasSecret(body) }
+
+// Message returns an event as the standard message.
+func (r Reader) Message(event store.Outgoing) []byte {
+	message, _ := r.message(event)
+	return message
+}
+
+// Original is a request as its sender made it, for a reader to sign with a secret of its own.
+type Original struct {
+	Method string      `json:"method"`
+	Query  string      `json:"query"`
+	Header http.Header `json:"headers"`
+	Body   []byte      `json:"body_base64"`
+	// Checked says that it passed its source's check. No other may be signed in the sender's name.
+	Checked bool `json:"checked"`
+}
+
+// Original returns the request that brought an event, or some items of one batch.
+// It is nil if the reader may not have it. The source's secret is never in it.
+func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.Outgoing) (*Original, error) {
+	first := events[0]
+	source, found := f.inbox.Sender(first.SourceID)
+	if !found {
+		return nil, errNoSource
+	}
+	stored, err := f.store.Request(ctx, first.Body)
+	if err != nil {
+		return nil, err
+	}
+	if !reader.WholeBodies {
+		// With the sender's signature, a viewer could send the request again as its sender.
+		head := redact.ShowHead(stored.Head)
+		stored.Headers = strings.ReplaceAll(head.Headers, ": "+redact.Hidden+"\n", ": "+inbound.Dropped+"\n")
+		stored.Query = strings.ReplaceAll(head.Query, "="+redact.Hidden, "="+inbound.Dropped)
+	}
+	var r request
+	r.asSent(stored, events)
+	r.header.Set(route.IDHeader, webhookID(first.Event, streamDestination, 0))
+	o := &Original{Method: r.method, Query: stored.Query, Header: r.header, Body: r.body, Checked: first.Body.Checked}
+
+	if !reader.WholeBodies {
+		body := first.Body.Read()
+		if stored.Envelope != nil {
+			body = payload.ReadBody(o.Body, o.Header.Get("Content-Type"))
+			body.SecretKeys = first.Body.SecretKeys
+		}
+		if reader.withholds(body) {
+			return nil, nil
+		}
+	}
+	// Some senders put the secret itself in the body. Signing with a made-up one replaces it.
+	source.Secret, _ = source.Kind.ExampleSecrets(source.Options)
+	if signed, ok, err := o.Signed(&url.URL{}, source, first.CreatedAt); ok && err == nil {
+		o.Body = signed.Body
+	}
+	if o.Body == nil {
+		o.Body = []byte{}
+	}
+	return o, nil
+}
+
+// Signed returns the request as a destination at this URL would get it, and
+// whether it is signed with the sender's Secret.
+func (o *Original) Signed(to *url.URL, sender Sender, now time.Time) (_ preset.Request, signed bool, _ error) {
+	r := request{method: o.Method, url: new(*to), header: o.Header.Clone(), body: o.Body}
+	r.url.RawQuery = strings.Trim(r.url.RawQuery+"&"+o.Query, "&")
+	if o.Checked && sender.Secret != "" {
+		ready, err := sender.Kind.Sign(preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: now}, sender.Options, sender.Secret)
+		if !errors.Is(err, preset.ErrCannotSign) {
+			return ready, true, err
+		}
+	}
+	r.withoutDropped()
+	return preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: now}, false, nil
+}

@@ -1,0 +1,141 @@
+package forward_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/platform/guard"
+	"onceover/hooks/store"
+)
+
+func TestPayloads(t *testing.T) {
+	f := newFixture(t)
+	_, receiver := f.add(nil)
+	const exact = `{"z":1.50, "a":9007199254740993,"e":1e400,"s":"caf\u00e9 <b>"}`
+	for i, c := range []struct{ contentType, body, payload, base64 string }{
+		{"text/plain", "\xef\xbb\xbf" + exact + "\r\n", exact, ""},
+		{"application/json", "{\"s\":\"caf\xe9\"}", "{\"s\":\"caf\uFFFD\"}", ""},
+		{"application/x-www-form-urlencoded", "To=%2B15550100&Body=hi+there", `{"To":"+15550100","Body":"hi there"}`, ""},
+		{"text/xml", "<a/>", `{"a":""}`, "PGEvPg=="},
+		{"text/plain", "tea", "null", "dGVh"},
+		{"", "", "null", ""},
+	} {
+		arrival := f.db.Arrival(fmt.Sprint(`"id"`, i))
+		arrival.ContentType, arrival.Events[0].Body = c.contentType, []byte(c.body)
+		f.db.Add(arrival)
+		f.after(0)
+		got := receiver.Requests()[i].Body
+		equal(t, "valid: "+got, true, gjson.Valid(got) && utf8.ValidString(got))
+		equal(t, "payload", c.payload, gjson.Get(got, "payload").Raw)
+		equal(t, "body_base64", c.base64, gjson.Get(got, "body_base64").Str)
+	}
+}
+
+func TestSlackTextStaysText(t *testing.T) {
+	f := newFixture(t)
+	_, receiver := f.add(fields{"format": " Slack"})
+	f.event("e1", func(in *inbound.Event) {
+		in.Summary, in.Test = `<!channel> & <https://example.com|"pay"> @here a@all.example`, true
+	})
+	f.after(0)
+	got := receiver.Requests()[0].Body
+	contains(t, gjson.Get(got, "text").Str, "[test] &lt;!channel&gt; &amp; &lt;https://example.com|")
+	equal(t, "rings", false, strings.Contains(got, "@here"))
+	contains(t, got, "https://inbox.example/events/")
+}
+
+func TestEveryKindOfSecretVerifies(t *testing.T) {
+	f := newFixture(t)
+	for _, secret := range []string{"plain words, é", "abcd", ""} {
+		id, _ := f.add(fields{"secret": secret + "\n"})
+		if secret == "" {
+			secret = f.destination(id).Secret
+			contains(t, secret, "whsec_")
+		}
+		receiver := forwardtest.WithSecret(t, secret)
+		f.edit(id, fields{"url": receiver.URL, "secret": "", "paused": true})
+		answer, err := f.Test(t.Context(), id)
+		f.must(err)
+		equal(t, "answer", "Answered 200 OK.", answer.Text)
+		contains(t, receiver.Requests()[0].Body, `"type":"onceover.test"`)
+	}
+}
+
+func TestAnswers(t *testing.T) {
+	f := newFixture(t)
+	elsewhere := forwardtest.New(t)
+	id, receiver := f.add(nil)
+	f.edit(id, fields{"url": strings.Replace(receiver.URL, "//", "//ZZprivateZZ:sesame@", 1) + "/services/T01/B01/XXprivateXX?key=YYprivateYY"})
+	equal(t, "title", strings.TrimPrefix(receiver.URL, "http://")+"/…", f.destination(id).Title())
+	for _, c := range []struct {
+		script      forwardtest.Script
+		text, reply string
+	}{
+		{forwardtest.Status(http.StatusTemporaryRedirect, "", "Location", elsewhere.URL), "Redirects are not followed", ""},
+		{forwardtest.Status(http.StatusFound, "", "Location", "/XXprivateXX/%zz"), "The request failed", ""},
+		{forwardtest.Drop, "closed before an answer", ""},
+		{forwardtest.Status(http.StatusOK, "", "Filler", strings.Repeat("x", 1<<20)), "The request failed", ""},
+		{func(w http.ResponseWriter, r *http.Request, _ forwardtest.Request) {
+			user, password, _ := r.BasicAuth()
+			http.Error(w, "Cannot POST "+r.URL.Path+" "+r.URL.Query().Get("key")+" "+user+" "+password+" "+forwardtest.Secret+" "+r.Header.Get("Authorization"), http.StatusNotFound)
+		}, "Answered 404 Not Found.", "Cannot POST … … … … … Basic …"},
+		{func(w http.ResponseWriter, _ *http.Request, _ forwardtest.Request) {
+			for err := error(nil); err == nil; {
+				_, err = io.WriteString(w, strings.Repeat("x", 4096))
+			}
+		}, "Answered 200 OK.", strings.Repeat("x", 199) + "…"},
+	} {
+		receiver.Answer(c.script)
+		start := time.Now()
+		answer, err := f.Test(t.Context(), id)
+		f.must(err)
+		contains(t, answer.Text, c.text)
+		equal(t, "reply", c.reply, answer.Reply)
+		equal(t, "a secret in "+answer.Text, false, strings.Contains(answer.Text, "private"))
+		equal(t, "read until the timeout", false, time.Since(start) >= f.config.Timeout)
+	}
+	equal(t, "requests that were redirected", 0, len(elsewhere.Requests()))
+}
+
+func TestAHangTimesOut(t *testing.T) {
+	f := newFixture(t)
+	f.config.Timeout = 50 * time.Millisecond
+	f.restart()
+	_, receiver := f.add(nil)
+	receiver.Answer(forwardtest.Hang)
+	event := f.event("e1")
+	f.after(0)
+	equal(t, "answer", "No answer within 50ms.", f.only(event).Answer.Text)
+	equal(t, "state", store.ForwardPending, f.only(event).State)
+}
+
+// The guard is called as a function here: no connection is made.
+func TestGuard(t *testing.T) {
+	t.Parallel()
+	var allow guard.Allowed
+	err := allow.UnmarshalText([]byte(" 10.1.0.0/16, 192.168.1.5 ,fd00:1::/32,"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := guard.Control(allow)
+	for _, host := range []string{"10.1.2.3", "192.168.1.5", "[::ffff:10.1.2.3]", "[fd00:1::7]", "93.184.215.14", "[2606:2800::1]"} {
+		if err := check("tcp", host+":8443", nil); err != nil {
+			t.Errorf("%s: %v", host, err)
+		}
+	}
+	for _, host := range []string{"127.0.0.1", "0.0.0.0", "10.2.0.1", "172.16.0.1", "192.168.1.6", "169.254.1.1", "100.64.0.1",
+		"[::1]", "[::]", "[::ffff:127.0.0.1]", "[fe80::1%eth0]", "[fd00:2::1]", "[64:ff9b::a00:1]"} {
+		if err := check("tcp", host+":80", nil); err == nil || !strings.Contains(err.Error(), "ONCEOVER_FORWARD_ALLOW") {
+			t.Errorf("%s: got %v", host, err)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package stream
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/access/token"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/platform/clock"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/store"
+)
+
+const (
+	defaultLimit = 100
+	maxLimit     = 1000
+	maxWait      = 2 * time.Minute
+)
+
+// query is what a reader asks for, and may have.
+type query struct {
+	after   string
+	since   time.Time // where to begin when there is no cursor
+	sources []string  // record ids; none for all
+	limit   int
+	wait    time.Duration
+	reader  forward.Reader
+	// original is the source whose requests are asked for, or nil for standard messages.
+	original *intake.Source
+}
+
+func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err error) {
+	values, address := e.Request.URL.Query(), intake.BaseURL(s.inbox.PublicURL, e.Request)
+	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
+	q.after = cmp.Or(strings.ToLower(get("after")), fromStart)
+	q.reader = forward.Reader{Address: address.String(), WholeBodies: token.WholeBodies(e)}
+	// Ignoring these would begin at the start, and repeat every event without a word.
+	if !values.Has("after") && (values.Has("cursor") || values.Has("next")) {
+		return q, e.BadRequestError("Give the cursor as after, as in /stream?after=CURSOR.", nil)
+	}
+
+	if q.limit, err = strconv.Atoi(cmp.Or(get("limit"), strconv.Itoa(defaultLimit))); err != nil || q.limit < 1 {
+		return q, e.BadRequestError(fmt.Sprintf("The limit must be a whole number from 1 to %d.", maxLimit), nil)
+	}
+	seconds, err := strconv.ParseFloat(cmp.Or(get("wait"), "0"), 64)
+	if err != nil || !(seconds >= 0) {
+		return q, e.BadRequestError("The wait must be a number of seconds, such as 30.", nil)
+	}
+	q.limit, q.wait = min(q.limit, maxLimit), time.Duration(min(seconds, maxWait.Seconds())*float64(time.Second))
+	if since := get("since"); since != "" {
+		if q.since, err = ParseSince(since, s.store.Clock.Now()); err != nil {
+			return q, e.BadRequestError(err.Error(), nil)
+		}
+	}
+
+	slugs := strings.FieldsFunc(strings.Join(values["source"], ","), func(r rune) bool { return r == ',' || r == ' ' })
+	if q.sources, err = s.sourcesOf(e, slugs); err != nil || !original {
+		return q, err
+	}
+	if len(q.sources) != 1 {
+		_, known := s.readable(e)
+		return q, e.BadRequestError("Name one source, since each sender signs in its own way. You may read: "+strings.Join(known, ", ")+".", nil)
+	}
+	if q.original = s.inbox.Sources.ByID(q.sources[0]); q.original == nil {
+		return q, e.NotFoundError("The source has just been deleted.", nil)
+	}
+	return q, nil
+}
+
+// ParseSince reads a period before now, a date or a time.
+func ParseSince(text string, now time.Time) (time.Time, error) {
+	if period, err := clock.ParsePeriod(text); err == nil {
+		return now.Add(-period), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if at, err := time.Parse(layout, strings.ReplaceAll(text, " ", "+")); err == nil { // a + that was not escaped
+			return at, nil
+		}
+	}
+	return now, fmt.Errorf("since must be a period such as 30m or 1d, a date, or a time such as 2026-03-31T08:00:00Z, and not %q", payload.Line(text, 40))
+}
+
+// readable returns the sources that a reader may see.
+func (s *Service) readable(e *core.RequestEvent) (ids, slugs []string) {
+	for _, source := range s.inbox.Sources.All() {
+		if store.ScopeOf(e.Request.Context()).Allows(source.ID) {
+			ids, slugs = append(ids, source.ID), append(slugs, source.Slug)
+		}
+	}
+	return ids, slugs
+}
+
+// sourcesOf returns the sources to read: those named, or else all that the reader may see.
+func (s *Service) sourcesOf(e *core.RequestEvent, slugs []string) (ids []string, err error) {
+	visible, known := s.readable(e)
+	if len(visible) == 0 {
+		return nil, e.ForbiddenError("The sources that you may read have all been deleted.", nil)
+	}
+	if len(slugs) == 0 && store.ScopeOf(e.Request.Context()).Limited() {
+		return visible, nil
+	}
+	for _, slug := range slugs {
+		i := slices.Index(known, strings.ToLower(slug))
+		if i < 0 {
+			return nil, e.NotFoundError(fmt.Sprintf("There is no source %q that you may read. You may read: %s.", payload.Line(slug, 64), strings.Join(known, ", ")), nil)
+		}
+		if !slices.Contains(ids, visible[i]) {
+			ids = append(ids, visible[i])
+		}
+	}
+	return ids, nil
+}

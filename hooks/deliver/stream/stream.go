@@ -1,0 +1,114 @@
+// Package stream lets programs pull events by cursor, in the order of the log.
+// The server keeps nothing about a reader, so one that is slow or gone holds nothing up.
+package stream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/access/token"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/platform/memory"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/store"
+)
+
+// writeTime is how long a reader has to take a page.
+const writeTime = 5 * time.Minute
+
+// Inbox is what the stream needs of the rest of the program.
+type Inbox struct {
+	Store     *store.Store
+	Sources   *intake.Sources
+	Forwarder *forward.Forwarder
+	Gate      *token.Gate
+	PublicURL *url.URL
+	// Busy reports whether intake is busy.
+	Busy func() bool
+	// MostReaders bounds the open requests, which take connections from senders.
+	MostReaders int
+}
+
+// Service answers the stream's routes.
+type Service struct {
+	// Wake wakes the loop of [Service.Job]. Set it before serving.
+	Wake func()
+
+	inbox   Inbox
+	store   *store.Store
+	busy    func() bool
+	readers chan struct{}
+	turns   chan struct{}
+	waiters waiters
+}
+
+// New returns the stream of an inbox.
+func New(in Inbox) *Service {
+	return &Service{inbox: in, store: in.Store, busy: in.Busy, readers: make(chan struct{}, in.MostReaders), turns: make(chan struct{}, 2)}
+}
+
+// Events answers GET /stream.
+func (s *Service) Events(e *core.RequestEvent) error { return s.serve(e, false) }
+
+// Originals answers GET /stream/original.
+func (s *Service) Originals(e *core.RequestEvent) error { return s.serve(e, true) }
+
+func (s *Service) serve(e *core.RequestEvent, original bool) error {
+	e.Response.Header().Set("Cache-Control", "no-store")
+	q, err := s.readQuery(e, original)
+	if err != nil {
+		return err
+	}
+	select {
+	case s.readers <- struct{}{}:
+		defer func() { <-s.readers }()
+	default:
+		e.Response.Header().Set("Retry-After", "5")
+		return e.TooManyRequestsError(fmt.Sprintf("The stream has %d readers already. Try again in a moment.", cap(s.readers)), nil)
+	}
+	body, err := s.poll(e, q)
+	if gap, ok := errors.AsType[*Gap](err); ok {
+		return e.JSON(gap.Status, gap)
+	}
+	switch {
+	case errors.Is(err, errCursor):
+		return e.BadRequestError("The value of "+err.Error(), nil)
+	case errors.Is(err, context.Canceled):
+		return e.Error(http.StatusServiceUnavailable, "The inbox is stopping. Ask again with the same cursor.", nil)
+	case err != nil:
+		return err
+	}
+	defer body.Close()
+	_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(writeTime)) // else the server's own holds
+	e.Response.Header().Set("Content-Length", strconv.FormatInt(body.Size(), 10))
+	_ = e.Stream(http.StatusOK, "application/json", body) // a reader that has gone asks again
+	return nil
+}
+
+// poll returns the first page that has events, or an empty one when the wait is over.
+func (s *Service) poll(e *core.RequestEvent, q query) (*memory.Spooled, error) {
+	ctx := e.Request.Context()
+	waiting, cancel := context.WithTimeout(ctx, q.wait)
+	defer cancel()
+	for {
+		p, err := s.page(ctx, q)
+		if err != nil || p.events > 0 {
+			return p.body, err
+		}
+		if !p.more && (waiting.Err() != nil || !s.await(waiting, q.sources, p.reached)) {
+			return p.body, nil // which is too small to need closing
+		}
+		if err := cmp.Or(ctx.Err(), s.inbox.Gate.Recheck(e)); err != nil {
+			return nil, err
+		}
+		q.after, q.since = p.next, time.Time{}
+	}
+}

@@ -1,0 +1,99 @@
+package stream
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/store"
+)
+
+// While intake is busy, a page is followed by a rest of restRatio times its work, up to maxRest.
+const (
+	restRatio = 30
+	maxRest   = time.Second
+)
+
+// waiter is a request that has read its sources up to a place in the log.
+type waiter struct {
+	sources []string // none for all
+	after   int64
+	woken   chan struct{}
+}
+
+// waiters are woken by one job, and only for their own sources. A commit so
+// costs the same with any number of them.
+type waiters struct {
+	mu   sync.Mutex
+	list []*waiter
+}
+
+// Job wakes the readers for whom there is news. Wake it after each commit.
+func (s *Service) Job() worker.Job {
+	return worker.Step("stream", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		if s.waiters.count() == 0 {
+			return time.Time{}, nil
+		}
+		ends, err := s.store.SourceEnds(ctx)
+		s.waiters.wake(ends)
+		return time.Time{}, err
+	})
+}
+
+func (ws *waiters) count() int {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	return len(ws.list)
+}
+
+func (ws *waiters) wake(ends []store.SourceEnd) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.list = slices.DeleteFunc(ws.list, func(w *waiter) bool {
+		news := slices.ContainsFunc(ends, func(end store.SourceEnd) bool {
+			return end.Seq > w.after && (len(w.sources) == 0 || slices.Contains(w.sources, end.SourceID))
+		})
+		if news {
+			close(w.woken)
+		}
+		return news
+	})
+}
+
+// await reports whether an event of the sources came after a place before ctx ended.
+func (s *Service) await(ctx context.Context, sources []string, after int64) bool {
+	w, ws := &waiter{sources, after, make(chan struct{})}, &s.waiters
+	ws.mu.Lock()
+	ws.list = append(ws.list, w)
+	ws.mu.Unlock()
+	s.Wake() // one may have come since the page was read
+	select {
+	case <-w.woken:
+		return true
+	case <-ctx.Done():
+		ws.mu.Lock()
+		defer ws.mu.Unlock()
+		ws.list = slices.DeleteFunc(ws.list, func(other *waiter) bool { return other == w })
+		return false
+	}
+}
+
+// takeTurn bounds the pages that are made at once, and so their memory and their
+// database connections. While intake is busy, all readers together get a small share of the time.
+func (s *Service) takeTurn(ctx context.Context) (done func(), err error) {
+	select {
+	case s.turns <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	started := time.Now()
+	return func() {
+		if !s.busy() {
+			<-s.turns
+			return
+		}
+		time.AfterFunc(min(time.Duration(cap(s.turns))*restRatio*time.Since(started), maxRest), func() { <-s.turns })
+	}, nil
+}

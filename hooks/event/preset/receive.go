@@ -1,0 +1,184 @@
+package preset
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
+)
+
+// Request is what a sender sent.
+type Request struct {
+	Method string
+	// URL is the public URL as the sender used it, with its query. It must not be nil.
+	URL    *url.URL
+	Header http.Header
+	Body   []byte
+	Now    time.Time
+	// Room bounds what Body may unpack to once it has passed its check. Without one, that is 1 MiB.
+	Room payload.Room
+
+	// These two are set once the request has passed its check.
+	credentials redact.Credentials
+	unpacked    *payload.Body // nil without a Content-Encoding
+
+	fetcher Fetcher // from the settings, during Receive
+}
+
+// Result is an accepted request.
+type Result struct {
+	// Events is empty for a handshake and for an empty batch.
+	Events []Event
+	Batch  bool
+	// Reply, when not nil, is sent instead of the usual JSON once Events are stored.
+	Reply *Reply
+	// Window is how long a repeat of these events counts as a duplicate: see [Preset.Window].
+	Window time.Duration
+	// Key, when not empty, is the secret that the sender chose. Save it as the source's before answering.
+	Key string
+	// Secret is the index of the secret that matched.
+	Secret int
+	// Checked is false when the source is open.
+	Checked  bool
+	Head     inbound.Head
+	Envelope inbound.Envelope // nil unless Batch
+}
+
+// Receive checks a request and finds its events. The signature is checked on the
+// raw bytes before the body is read, so a forged request cannot use up an id.
+// Time and memory are linear in the body's size.
+func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
+	p, r.fetcher = p.With(s.Options), s.Fetcher
+	carriesEvents := p.carriesEvents(r.Method)
+	if !carriesEvents && slices.Contains(p.probes, r.Method) {
+		return Result{Reply: textReply("")}, nil
+	}
+	if !carriesEvents && !slices.ContainsFunc(p.handshakes, func(h handshake) bool { return h.method == r.Method }) {
+		return Result{}, wrongMethod(r)
+	}
+	if result, refusal, offered := p.takeKey(r, s); offered {
+		return result, refusal
+	}
+	if !p.IsOpen(s) && !s.hasSecret() {
+		return Result{}, refuse(http.StatusUnauthorized, KindNoSecret, "this source has no secret yet, so it refuses everything; fill in its %q", p.SecretLabel)
+	}
+	reply, refusal := p.answerHandshake(r, s, true)
+	if reply == nil && refusal == nil {
+		return p.verifyAndRead(r, s)
+	}
+	// A custom source's rule for a challenge may also match a real event. Then the event is stored, and the
+	// challenge is echoed.
+	if p.HasRules() && r.Method != http.MethodGet && holdsMoreThanChallenge(r) {
+		if result, refusal := p.verifyAndRead(r, s); refusal == nil {
+			result.Reply = reply
+			return result, nil
+		}
+	}
+	return Result{Reply: reply}, refusal
+}
+
+func (p *Preset) carriesEvents(method string) bool {
+	return method == http.MethodPost || slices.Contains(p.methods, method)
+}
+
+// verifyAndRead checks a request's signature or token, answers a signed handshake, and otherwise finds the events.
+func (p *Preset) verifyAndRead(r Request, s Settings) (Result, *Refusal) {
+	matched, open, proven := 0, p.IsOpen(s), s
+	if !open {
+		var refusal *Refusal
+		if matched, refusal = p.matchSecret(r, s); refusal != nil {
+			return Result{}, refusal
+		}
+		proven.Secrets = s.Secrets[matched:][:1]
+	}
+	if reply, refusal := p.answerHandshake(r, proven, false); reply != nil || refusal != nil {
+		return Result{Reply: reply, Secret: matched, Checked: !open}, refusal
+	}
+	if !p.carriesEvents(r.Method) {
+		return Result{}, wrongMethod(r)
+	}
+	r.credentials = p.Credentials(s)
+	if refusal := r.unpack(); refusal != nil {
+		return Result{}, refusal
+	}
+	result, refusal := p.events(r, s.Options)
+	if refusal != nil {
+		return Result{}, refusal
+	}
+	result.Secret, result.Checked = matched, !open
+	result.Head = redact.Head(r.Method, r.URL.RawQuery, r.Header, r.credentials)
+	if retry := retryFromHeaders(r.Header); retry != "" {
+		for i := range result.Events {
+			result.Events[i].Retry = retry
+		}
+	}
+	return result, nil
+}
+
+// Credentials says what [redact.Head] must drop from a request to this source.
+func (p *Preset) Credentials(s Settings) redact.Credentials {
+	switch {
+	case p.CallsOut():
+		return redact.Credentials{}
+	case s.Options.Check == ed25519Key && namesSignature(s.Options.Header):
+		return redact.Credentials{Secrets: s.Secrets} // we cannot sign with a public key, so the signature is kept to be passed on
+	}
+	return redact.Credentials{Header: cmp.Or(p.proofHeader, s.Options.Header), Secrets: s.Secrets}
+}
+
+// events reads a request that has passed its check.
+func (p *Preset) events(r Request, o Options) (result Result, refusal *Refusal) {
+	if len(o.SecretKeys) > 0 {
+		hiding := *p
+		hiding.secretKeys = p.SecretKeys(o)
+		p = &hiding
+	}
+	if p.read != nil {
+		result, refusal = p.read(p, r, o)
+	} else {
+		result, refusal = p.readEvents(r)
+	}
+	if refusal != nil {
+		return Result{}, refusal
+	}
+	it := r.fields(p.answerWhen.field, p.dedupeWhen.field)
+	if result.Reply == nil && p.answerWhen.holds(it) {
+		result.Reply = p.answer
+	}
+	if o.Dedupe == "" && p.dedupeWhen.holds(it) {
+		o.Dedupe = p.dedupe
+	}
+	if o.Dedupe == "" && p.alwaysNew != nil && p.alwaysNew(result.Events) {
+		o.Dedupe = off
+	}
+	result.Window = windowOf(o.Dedupe)
+	if p.HasRules() && p.batch != "" && !result.Batch && result.Events[0].Flag != FlagUnreadable {
+		result.Events[0].Flag = FlagNoBatch
+	}
+	return result, nil
+}
+
+func wrongMethod(r Request) *Refusal {
+	return refuse(http.StatusMethodNotAllowed, KindMethod, "this URL takes events by POST, not %s", payload.Line(r.Method, 20))
+}
+
+// matchSecret returns the index of the first secret under which the request passes.
+func (p *Preset) matchSecret(r Request, s Settings) (int, *Refusal) {
+	var reason *Refusal
+	for i, secret := range s.Secrets {
+		if secret == "" {
+			continue
+		}
+		refusal := p.check.verify(r, s.Options, secret)
+		if refusal == nil {
+			return i, nil
+		}
+		reason = moreTelling(reason, refusal)
+	}
+	return 0, reason
+}

@@ -1,0 +1,35 @@
+package preset
+
+import "onceover/hooks/event/wording"
+
+func init() {
+	register(Preset{
+		Name: "shopify", Title: "Shopify", SecretLabel: "Signing key or client secret",
+		Group: Commerce, About: "Orders",
+		Setup: []string{
+			"In the Shopify admin, open Settings, then Notifications, then Webhooks.",
+			"Create a webhook with this URL and the JSON format for each event that you want.",
+			"Paste the key that the page says webhooks are signed with. For an app's webhooks, paste the app's client secret.",
+		},
+		Redelivery: "Shopify retries for 4 hours, and may then delete the subscription. After a longer outage, check that the webhook still exists and look up the missed orders in the admin.",
+
+		oracle: "a published example",
+		unconfirmed: []string{
+			"Whether `X-Shopify-Event-Id` spans topics. It is not used.",
+		},
+		// Shopify Events sends each header without its "X-".
+		check: signature{in: inHeader("X-Shopify-Hmac-Sha256", "Shopify-Hmac-Sha256"), encoding: asBase64},
+		// Not X-Shopify-Event-Id, which all the webhooks of one merchant action share.
+		id:        []field{inHeader("X-Shopify-Webhook-Id", "Shopify-Webhook-Id")},
+		eventType: []field{inHeader("X-Shopify-Topic", "Shopify-Topic")},
+		time:      inHeader("X-Shopify-Triggered-At", "Shopify-Triggered-At"),
+		test:      []condition{inHeader("X-Shopify-Test", "Shopify-Test").or(inBody("test")).is("true")},
+		refine: func(it item, event *Event) {
+			if action := it.header.Get("Shopify-Action"); action != "" {
+				event.Type += "/" + action
+			}
+		},
+
+		Wording: wording.Shopify(),
+	})
+}

@@ -1,0 +1,72 @@
+package wording
+
+import (
+	"strings"
+
+	"onceover/hooks/event/payload"
+)
+
+// About is what an event adds to a story. It is stored beside the event.
+type About struct {
+	References []Reference // those that name its story come first
+	Step       Step
+}
+
+// About reads an event. The document must have passed [redact.Doc].
+func (w *Wording) About(eventType string, doc payload.Doc, named []NamedKey) About {
+	body := payload.Index(doc.Get(""))
+	subject, _ := w.subject(body)
+	step := w.step(eventType, subject)
+	var c references
+	c.addDeclared(w.references, eventType, subject)
+	if w.readsKeys {
+		c.addSightings(undeclared(eventType, doc, body, subject, named), step.Word == Placed)
+	} else if len(named) > 0 {
+		c.addSightings(sightings(doc, named, false), false)
+	}
+	about := About{References: c.finish(), Step: step}
+	// A bare "delivered" is said of the message, and not of the order that the message names.
+	for _, r := range about.References {
+		if step.Word != "" && about.Step.Of == "" && r.Role == Joins && (r.Kind != KindOrder || w.readsKeys && len(about.References) == 1) {
+			about.Step.Of = r.Kind
+		}
+	}
+	return about
+}
+
+// Encode gives the text that [ParseAbout] reads: a line for the step, then one for each
+// reference. It is empty for an event with no reference. No part holds a tab or a line end.
+func (a About) Encode() string {
+	if len(a.References) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	if s := a.Step; s.Word != "" {
+		b.WriteString(strings.Join([]string{s.Word, s.Of, s.Money.Number, s.Money.Currency, mark(s.Money.Unsure)}, "\t"))
+	}
+	for _, r := range a.References {
+		b.WriteString("\n" + r.Kind + "\t" + r.Value + "\t" + string([]byte{byte(r.Role), byte(r.Form)}) + mark(r.Own))
+	}
+	return b.String()
+}
+
+func mark(set bool) string {
+	if set {
+		return "+"
+	}
+	return ""
+}
+
+// ParseAbout reads what [About.Encode] wrote. It passes over a line that is damaged.
+func ParseAbout(text string) (a About) {
+	step, rest, _ := strings.Cut(text, "\n")
+	if p := strings.Split(step, "\t"); len(p) == 5 {
+		a.Step = Step{Word: p[0], Of: p[1], Money: Money{Number: p[2], Currency: p[3], Unsure: p[4] != ""}}
+	}
+	for line := range strings.SplitSeq(rest, "\n") {
+		if p := strings.Split(line, "\t"); len(p) == 3 && len(p[2]) >= 2 {
+			a.References = append(a.References, Reference{Kind: p[0], Value: p[1], Role: Role(p[2][0]), Form: Form(p[2][1]), Own: len(p[2]) > 2})
+		}
+	}
+	return a
+}

@@ -1,0 +1,114 @@
+package wording
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/bojanz/currency"
+
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
+)
+
+const maxValueRunes = 80
+
+// template fills a template from one event. docs/wordings.md describes the
+// language. A preset's templates are trusted; any other has been through [Parse].
+// A missing value outside brackets fails the whole template.
+type template struct {
+	wording *Wording
+	subject payload.Object
+	// eventType is the sender's; verb is the end of the entry's key.
+	eventType, verb string
+	skipsHidden     bool // a hidden value counts as missing
+}
+
+func (t template) fill(text string) (string, bool) {
+	line := make([]byte, 0, 256)
+	optionalFrom, complete := -1, true
+	for {
+		at := strings.IndexAny(text, `{[]\`)
+		if at < 0 {
+			return string(append(line, text...)), true
+		}
+		mark := text[at]
+		line, text = append(line, text[:at]...), text[at+1:]
+		switch mark {
+		case '\\':
+			line, text = append(line, text[0]), text[1:]
+		case '[':
+			optionalFrom, complete = len(line), true
+		case ']':
+			if !complete {
+				line = line[:optionalFrom]
+			}
+			optionalFrom = -1
+		default:
+			var placeholder string
+			placeholder, text, _ = strings.Cut(text, "}")
+			value := t.value(placeholder)
+			if value == "" && optionalFrom < 0 {
+				return "", false
+			}
+			line, complete = append(line, value...), complete && value != ""
+		}
+	}
+}
+
+func (t template) value(placeholder string) string {
+	switch placeholder {
+	case "@verb":
+		return pastTense(t.verb)
+	case "@type":
+		return headline(t.eventType)
+	}
+	paths, format, _ := strings.Cut(placeholder, ":")
+	path, text := t.subject.Find(paths)
+	if text == "" || text == redact.Hidden && t.skipsHidden {
+		return ""
+	}
+	if format == "words" || format == "verb" {
+		text = redact.SafeLine(text, maxValueRunes) // In words, a secret would no longer be recognised.
+	}
+	switch format, noun, _ := strings.Cut(format, " "); format {
+	case "money":
+		return t.wording.formatMoney(text, t.currency(path, noun))
+	case "minor":
+		return ISOMinorMoney(strings.TrimSpace(text), t.currency(path, noun))
+	case "major":
+		return MajorMoney(strings.TrimSpace(text), t.currency(path, noun))
+	case "date":
+		if at := payload.ParseTime(text); !at.IsZero() {
+			return at.Format("2 Jan 2006")
+		}
+	case "words":
+		text = words(text)
+	case "verb":
+		text = pastTense(text)
+	case "n":
+		if text == "0" {
+			return ""
+		}
+		text = counted(text, noun)
+	case "ref":
+		text = strings.TrimPrefix(strings.TrimPrefix(text, "refs/heads/"), "refs/tags/")
+	case "first":
+		text, _, _ = strings.Cut(text, "\n")
+	case "plain":
+		text = withoutHTML(text)
+	case "sha":
+		text = text[:min(len(text), 7)]
+	}
+	return redact.SafeLine(text, maxValueRunes)
+}
+
+// currency is that of the amount at path. named, if not empty, is a path to it or its code.
+func (t template) currency(path, named string) string {
+	var code string
+	if named != "" {
+		if code = t.subject.Text(named); code == "" && currency.IsValid(named) {
+			code = named
+		}
+	}
+	return strings.TrimSpace(cmp.Or(code, currencyOf(t.subject, path)))
+}

@@ -1,0 +1,144 @@
+package attention
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/route"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/store"
+)
+
+// examineNew stays behind the indexer, since an event has no story until it is indexed.
+func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
+	indexed, err := w.Store.IndexedThrough(ctx)
+	if err != nil {
+		return false, err
+	}
+	events, err := w.Store.Unexamined(ctx, indexed, stepEvents, stepBytes)
+	if err != nil || len(events) == 0 {
+		return false, err
+	}
+	abouts, err := w.abouts(ctx, events)
+	if err != nil {
+		return false, err
+	}
+	expectations, err := w.Store.Expectations(ctx)
+	if err != nil {
+		return false, err
+	}
+	events, affected, err := w.affected(ctx, events, abouts, expectations)
+	if err != nil {
+		return false, err
+	}
+	x := store.Examination{First: events[0].Seq, Last: events[len(events)-1].Seq, Recheck: affected}
+	if x.Entries, err = w.problems(ctx, events, abouts, true); err != nil {
+		return false, err
+	}
+	for _, event := range events {
+		for _, expected := range expectations {
+			if starts(expected, event.Event) && !expected.Paused && !event.CreatedAt.Before(expected.CreatedAt) {
+				key := store.EntryKey{Seq: event.Seq, Kind: store.EntryExpectation, About: expected.ID}
+				x.Entries = append(x.Entries, store.NewEntry{EntryKey: key, State: store.EntryWaiting, Check: true})
+			}
+		}
+	}
+	return x.Last < indexed, w.Store.SaveExamination(x)
+}
+
+// examinePast finds the problems and failed forwards among the events of an earlier release. They cause no alert.
+func (w Watcher) examinePast(ctx context.Context) (more bool, err error) {
+	events, err := w.Store.UnexaminedPast(ctx, stepEvents, stepBytes)
+	if err != nil || len(events) == 0 {
+		return false, err
+	}
+	x := store.Examination{First: events[len(events)-1].Seq, Last: events[0].Seq, Past: true}
+	abouts, err := w.abouts(ctx, events)
+	if err != nil {
+		return false, err
+	}
+	if x.Entries, err = w.problems(ctx, events, abouts, false); err != nil {
+		return false, err
+	}
+	return true, w.Store.SaveExamination(x)
+}
+
+// abouts returns each event's references, and what it says has become of its story, by seq.
+func (w Watcher) abouts(ctx context.Context, events []store.Whole) (map[int64]wording.About, error) {
+	seqs := make([]int64, len(events))
+	for i, event := range events {
+		seqs[i] = event.Seq
+	}
+	stored, err := w.Store.Abouts(ctx, seqs)
+	abouts := make(map[int64]wording.About, len(stored))
+	for seq, about := range stored {
+		abouts[seq] = wording.ParseAbout(about)
+	}
+	return abouts, err
+}
+
+func (w Watcher) problems(ctx context.Context, events []store.Whole, abouts map[int64]wording.About, news bool) (entries []store.NewEntry, err error) {
+	rules, err := w.Store.ProblemRules(ctx)
+	for _, event := range events {
+		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Senders(event.SourceID).Wording, event, abouts[event.Seq].Step) {
+			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem, State: store.EntryOpen, Check: true, Announce: news && rule.Alert})
+		}
+	}
+	return entries, err
+}
+
+// isProblem puts the admin's word before the preset's.
+func isProblem(rule store.ProblemRule, sender *wording.Wording, event store.Whole, step wording.Step) bool {
+	switch verdict := route.Decide(route.Rule{Types: rule.Types}, route.Event{Type: event.Type, Checked: true}); {
+	case verdict == route.TypeLeftOut:
+		return false
+	case verdict == route.Forward && slices.ContainsFunc(rule.Types, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }):
+		return true
+	case remedies[step.Word] != "": // a failed payment, whatever its sender calls it
+		return true
+	case sender == nil:
+		return false
+	case sender.ProblemsNeedBody() && event.Removed == "":
+		return sender.IsProblem(event.Type, event.Body.Read().Doc)
+	}
+	return sender.IsProblem(event.Type, payload.Doc{})
+}
+
+// affected returns as many of the new events as one step has time for, and the events whose entries those may
+// settle. It reads a story only for an event of the right kind, and only while there is something to settle.
+func (w Watcher) affected(ctx context.Context, events []store.Whole, abouts map[int64]wording.About, expectations []store.Expectation) (taken []store.Whole, affected []int64, err error) {
+	var awaited []store.Expectation
+	for _, expected := range expectations {
+		if live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID); err != nil {
+			return nil, nil, err
+		} else if live {
+			awaited = append(awaited, expected)
+		}
+	}
+	hasProblems, err := w.Store.HasLiveEntries(ctx, store.EntryProblem, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	stories := w.beginReading()
+	var last store.Whole // whose story was read
+	for i, event := range events {
+		awaits := slices.ContainsFunc(awaited, func(expected store.Expectation) bool { return ends(expected, event.Event) })
+		if !awaits && (!hasProblems || !isRemedy(abouts[event.Seq].Step)) {
+			continue
+		}
+		// A load test sends one body under many ids, and their story is too long to list them all.
+		if event.SourceID == last.SourceID && slices.Equal(abouts[event.Seq].References, abouts[last.Seq].References) {
+			continue
+		}
+		if !stories.hasTimeFor(event.Seq) {
+			return events[:i], stories.seqs(), nil
+		}
+		if _, err := stories.storyOf(ctx, event.Seq); err != nil {
+			return nil, nil, err
+		}
+		last = event
+	}
+	return events, stories.seqs(), nil
+}

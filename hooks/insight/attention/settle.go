@@ -1,0 +1,80 @@
+package attention
+
+import (
+	"slices"
+
+	"onceover/hooks/event/route"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/story"
+	"onceover/hooks/store"
+)
+
+func starts(x store.Expectation, e store.Event) bool {
+	return (x.SourceID == "" || x.SourceID == e.SourceID) && route.ChoosesType(x.Types, e.Type)
+}
+
+func ends(x store.Expectation, e store.Event) bool {
+	return (x.ThenSourceID == "" || x.ThenSourceID == e.SourceID) && route.ChoosesType(x.ThenTypes, e.Type)
+}
+
+// counts reports whether a later event may settle an earlier one. A test event never settles a real one.
+func counts(later, earlier story.Entry) bool { return !later.Test || earlier.Test }
+
+// followerOf returns the event of a story that meets an expectation for the one with this seq. One that
+// happened earlier counts too, since a payment is often made before its order, unless it answered an earlier start.
+func followerOf(x store.Expectation, seq int64, told story.Story) (follower story.Entry, ok bool) {
+	at := slices.IndexFunc(told.Entries, func(e story.Entry) bool { return e.Seq == seq })
+	if at < 0 {
+		return follower, false
+	}
+	// Events of one second may be in either order.
+	startedBefore := slices.ContainsFunc(told.Entries[:at], func(e story.Entry) bool { return starts(x, e.Event) && e.At.Before(told.Entries[at].At) })
+	for i, e := range told.Entries {
+		if i != at && ends(x, e.Event) && counts(e, told.Entries[at]) && (i > at || !startedBefore) && (!ok || e.Seq < follower.Seq) {
+			follower, ok = e, true
+		}
+	}
+	return follower, ok
+}
+
+// remedies has, for the step of a problem, the step that puts it right.
+var remedies = map[string]string{wording.PaymentFailed: wording.Paid, wording.RefundFailed: wording.Refunded, wording.Disputed: wording.DisputeWon}
+
+// closes reports a step that ends whatever was wrong with an incident, an alert or an issue.
+func closes(step wording.Step) bool {
+	return step.Word == "resolved" || step.Word == "solved" || step.Word == "over"
+}
+
+func isRemedy(step wording.Step) bool {
+	return closes(step) || step.Word == wording.Paid || step.Word == wording.Refunded || step.Word == wording.DisputeWon
+}
+
+// remedyOf returns the first event of a story that happened after a problem and puts it right.
+func remedyOf(seq int64, told story.Story) (story.Entry, bool) {
+	at := slices.IndexFunc(told.Entries, func(e story.Entry) bool { return e.Seq == seq })
+	if at < 0 {
+		return story.Entry{}, false
+	}
+	problem := told.Entries[at]
+	for _, e := range told.Entries[at+1:] {
+		step := e.About.Step
+		mends := step.Word != "" && step.Word == remedies[problem.About.Step.Word] && !repeats(e, told.Entries[:at])
+		over := closes(step) && e.SourceID == problem.SourceID && problem.About.Step.Of != wording.KindOrder
+		if (mends || over) && counts(e, problem) {
+			return e, true
+		}
+	}
+	return story.Entry{}, false
+}
+
+// repeats reports whether an event only says again what its source had said before, as each update of a paid order does.
+func repeats(e story.Entry, before []story.Entry) bool {
+	kind := map[string]string{wording.Paid: wording.KindPayment, wording.Refunded: wording.KindRefund, wording.DisputeWon: wording.KindDispute}[e.About.Step.Word]
+	own := slices.DeleteFunc(slices.Clone(e.About.References), func(r wording.Reference) bool { return r.Kind != kind })
+	isOwn := func(r wording.Reference) bool {
+		return slices.ContainsFunc(own, func(o wording.Reference) bool { return o.Kind == r.Kind && o.Value == r.Value })
+	}
+	return slices.ContainsFunc(before, func(b story.Entry) bool {
+		return b.SourceID == e.SourceID && b.About.Step.Word == e.About.Step.Word && (len(own) == 0 || slices.ContainsFunc(b.About.References, isOwn))
+	})
+}

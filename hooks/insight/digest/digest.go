@@ -1,0 +1,154 @@
+// Package digest sends one message a day about the day before: counts by source,
+// money, what needs attention and anything unusual. It is made from facts, with no model.
+package digest
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+	_ "time/tzdata" // small hosts have no zone files
+
+	"onceover/hooks/insight/story"
+	"onceover/hooks/platform/chat"
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/store"
+)
+
+const (
+	sendTimeout = 30 * time.Second
+	// stopGrace lets a message under way finish at a stop, so that it is not sent twice.
+	stopGrace = time.Second
+	// A digest waits so long for events that are still being read, and then says that it may be incomplete.
+	backlogWait, backlogPoll = time.Hour, 5 * time.Second
+)
+
+var retries = worker.Schedule{10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour}
+
+// Service writes and sends the digest. It is safe for concurrent use.
+type Service struct {
+	Store   *store.Store
+	Sources *intake.Sources
+	Stories story.Finder
+	Mailer  *chat.Mailer
+	// Say sends a message to a destination.
+	Say func(ctx context.Context, destinationID, id string, message chat.Message) error
+	// Alerts gives the titles of the open alerts.
+	Alerts  func() []string
+	Address string // of the pages, for the link
+	// Wake makes the job look at once.
+	Wake func()
+
+	changed  atomic.Bool // the settings, since the last try
+	failures int
+	nextTry  time.Duration // monotonic
+}
+
+// Set saves where and when the digest goes.
+func (s *Service) Set(d store.Digest) error {
+	if err := s.Store.SetDigest(d); err != nil {
+		return err
+	}
+	s.changed.Store(true)
+	s.Wake()
+	return nil
+}
+
+// ZoneOf returns the zone whose days a digest is about.
+func ZoneOf(d store.Digest) *time.Location {
+	if zone, err := time.LoadLocation(d.Zone); err == nil {
+		return zone
+	}
+	return time.UTC
+}
+
+// Turns returns the last time at which a digest was to go out, and the next.
+func Turns(d store.Digest, now time.Time) (last, next time.Time) {
+	now = now.In(ZoneOf(d))
+	on := func(days int) time.Time {
+		day := store.DayStart(now, days)
+		turn := time.Date(day.Year(), day.Month(), day.Day(), 0, d.Minute, 0, 0, day.Location())
+		if turn.Before(day) { // the clocks skipped that time
+			return day
+		}
+		return turn
+	}
+	if on(0).After(now) {
+		return on(-1), on(0)
+	}
+	return on(0), on(1)
+}
+
+// Job sends each day's digest at its time, or as soon after it as it can.
+// Of the days that passed while the inbox was down, it sends only the last.
+func (s *Service) Job() worker.Job {
+	return worker.Step("digest", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		if s.changed.Swap(false) {
+			s.failures, s.nextTry = 0, 0
+		}
+		d, err := s.Store.Digest(ctx)
+		if err != nil || !d.On() {
+			return time.Time{}, err
+		}
+		clock := &s.Store.Clock
+		last, next := Turns(d, clock.Now())
+		day := store.DayStart(last, -1)
+		if last.Before(d.SetAt) || d.SentDay == day.Format(time.DateOnly) {
+			if d.Failure != "" {
+				err = s.Store.DigestFailed("")
+			}
+			return next, err
+		}
+		if wait := s.nextTry - clock.Monotonic(); wait > 0 {
+			return clock.Now().Add(wait), nil
+		}
+		if behind, err := s.Store.Examining(ctx); err != nil || behind && clock.Now().Sub(last) < backlogWait {
+			return clock.Now().Add(backlogPoll), err
+		}
+		// The id is the same on every try, so that a mailbox drops a repeat.
+		err = s.send(ctx, d, day, "digest_"+day.Format(time.DateOnly)+"_"+d.SetAt.Format("20060102150405.000"))
+		switch {
+		case err == nil:
+			s.failures = 0
+			return next, s.Store.DigestSent(day.Format(time.DateOnly))
+		case ctx.Err() != nil:
+			return time.Time{}, ctx.Err()
+		}
+		if s.failures++; s.failures == 1 {
+			slog.Warn("could not send the daily digest; it will be tried again", "error", err)
+		}
+		wait := retries.After(s.failures)
+		s.nextTry = clock.Monotonic() + wait
+		return clock.Now().Add(wait), s.Store.DigestFailed(err.Error())
+	})
+}
+
+// SendNow sends a day's digest outside its turn. Its error is for a page.
+func (s *Service) SendNow(ctx context.Context, day time.Time) error {
+	d, err := s.Store.Digest(ctx)
+	if err != nil {
+		return err
+	}
+	if !d.On() {
+		return errors.New("choose where it goes, and save that first")
+	}
+	return s.send(ctx, d, day, "digest_"+rand.Text())
+}
+
+func (s *Service) send(stop context.Context, d store.Digest, day time.Time, id string) error {
+	message, err := s.Message(stop, day)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := worker.WithGrace(stop, stopGrace)
+	defer cancel()
+	ctx, cancel = context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	if d.DestinationID != "" {
+		return s.Say(ctx, d.DestinationID, id, message)
+	}
+	return s.Mailer.Send(ctx, d.Mailto, id, message)
+}

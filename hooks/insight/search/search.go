@@ -1,0 +1,165 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/story"
+	"onceover/hooks/store"
+)
+
+// MaxTyped is how many characters of a search count. It has room for the longest id.
+const MaxTyped = 600
+
+// Search is typed text and filters, made ready to run. It finds only what its context's [store.Scope] allows.
+type Search struct {
+	// Filter chooses all of the results.
+	Filter store.Filter
+	// Stories are what the text names, whatever the filters say.
+	Stories  []story.Story
+	Customer story.Customer // zero unless the text is one's id, or has their address
+	// Value is the number or id in text that names a story, which may not exist. Otherwise it is empty.
+	Value string
+
+	store *store.Store
+	exact string // the part of Filter.Match that comes first
+	// sought is the value that [Search.Matched] looks for, where a result may not show why it is one.
+	sought string
+	// others chooses the events that hold Value and are no results.
+	others store.Filter
+}
+
+// Resolve works out what typed text means. Empty text leaves the filter as it is.
+func Resolve(ctx context.Context, finder story.Finder, typed string, filter store.Filter) (Search, error) {
+	s := Search{Filter: filter, store: finder.Store}
+	terms := split(payload.Line(typed, MaxTyped))
+	if s.Filter.ExactID = strings.TrimSpace(typed); payload.Line(typed, 1) == "" {
+		s.Filter.ExactID = ""
+		return s, nil
+	}
+	for _, n := range namings(terms) {
+		found, err := finder.Named(ctx, n.noun, n.value)
+		if err != nil {
+			return s, err
+		}
+		if n.sure || len(found.Seqs) > 0 {
+			return s, s.name(ctx, n, found)
+		}
+	}
+	if isQuestion(terms) {
+		terms = without(terms, askingWords)
+	}
+	if name := customerIn(terms); name != "" {
+		var err error
+		if s.Customer, err = finder.CustomerNamed(ctx, name); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return s, err
+		}
+	}
+	if len(terms) == 1 && terms[0].isPlain() && isWhole(terms[0].trimmed()) {
+		s.sought = terms[0].trimmed()
+	}
+	e, err := s.allOf(ctx, terms)
+	s.Filter.Match, s.Filter.FormerMatch, s.exact = e.loose, e.former, e.exact
+	return s, err
+}
+
+// customerIn returns what may name a customer: the first address, or a word that stands alone.
+func customerIn(terms []term) string {
+	for _, t := range terms {
+		if !t.not && (len(terms) == 1 || strings.Contains(t.text, "@")) {
+			return strings.TrimPrefix(t.trimmed(), "mailto:")
+		}
+	}
+	return ""
+}
+
+// allOf is what a list of terms finds.
+func (s *Search) allOf(ctx context.Context, terms []term) (expression, error) {
+	wanted, unwanted := translate(terms)
+	if wanted != (expression{}) || unwanted == (expression{}) {
+		return cmp.Or(wanted, nothing).except(unwanted), nil // with only punctuation typed, nothing is found
+	}
+	// FTS5 can only take away from something, and each entry has its source's id as a word.
+	sources, err := s.store.Sources(ctx)
+	ids := make([]string, len(sources))
+	for i, source := range sources {
+		ids[i] = source.ID
+	}
+	return same(cmp.Or(anyWord(ids...), nothing.exact)).except(unwanted), err
+}
+
+// name sets the search to the events of the stories that were found, and to any others whose text uses the
+// same noun and value, as in "order 1234".
+func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
+	s.Stories, s.Value, s.Filter.Also = found.Stories, n.value, found.Seqs
+	value, _ := translate([]term{{text: n.value}})
+	said := n.said(found.Stories)
+	if n.noun == "" && !n.sure && !isWhole(n.value) {
+		said = value // an id means one thing wherever it stands
+	}
+	if n.word != "" {
+		word, _ := translate([]term{{text: n.word}})
+		said = combine("OR", said, word)
+	}
+	if wanted, unwanted := translate(n.rest); wanted != unwanted {
+		said, value = combine("AND", said, wanted).except(unwanted), combine("AND", value, wanted).except(unwanted)
+		rest, err := s.allOf(ctx, n.rest)
+		if err == nil {
+			s.Filter.Also, err = s.store.Matching(ctx, found.Seqs, rest.loose)
+		}
+		if err != nil {
+			return fmt.Errorf("search within a story: %w", err)
+		}
+	}
+	s.Filter.Match, s.Filter.FormerMatch, s.exact = said.loose, said.former, said.loose
+	others := value.except(said)
+	s.others = s.Filter
+	s.others.Match, s.others.FormerMatch, s.others.ExactID, s.others.Also, s.others.Except = others.loose, others.former, "", nil, found.Seqs
+	return nil
+}
+
+// said returns the expression that finds the ways of writing "order 1234" in a text.
+func (n naming) said(stories []story.Story) expression {
+	nouns := []string{n.noun, wording.KindOf(n.noun)}
+	if n.noun == "" {
+		nouns = []string{wording.KindOrder}
+		for _, s := range stories {
+			nouns = append(nouns, s.Kind)
+		}
+	}
+	value := tokensOf(n.value)
+	value = value[:min(len(value), maxTokens)]
+	var ways []expression
+	for _, noun := range slices.Compact(slices.Sorted(slices.Values(nouns))) {
+		phrases := []string{quote(slices.Concat(tokensOf(noun), value)...)}
+		for _, word := range numberWords {
+			phrases = append(phrases, quote(slices.Concat(tokensOf(noun+" "+word), value)...))
+		}
+		way := same(group("OR", phrases...))
+		if len(value) == 1 && slices.Contains(markedNouns, noun) {
+			way.loose = quote(nounWord(noun, value[0]))
+		}
+		ways = append(ways, way)
+	}
+	e := combine("OR", ways...)
+	if n.noun == "" && len(value) == 1 {
+		e.loose = group("OR", e.loose, quote(hashWord(value[0])))
+	}
+	// Release 1's entries have no references yet, only the keys that lead to numbers.
+	e.former = group("OR", e.former, group("AND", quote(value...), `"`+asKeys(tokensOf(nouns[0]), `" AND "`)+`"`))
+	return e
+}
+
+// Others returns the search for the events that hold Value under another name. Without a Value it finds nothing.
+func (s Search) Others() Search {
+	if s.Value == "" {
+		s.others = store.Filter{Match: nothing.exact}
+	}
+	return Search{Filter: s.others, Value: s.Value, sought: s.Value, store: s.store, exact: s.others.Match}
+}

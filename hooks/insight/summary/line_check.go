@@ -1,0 +1,151 @@
+package summary
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"onceover/hooks/event/payload"
+	"onceover/hooks/insight/model"
+)
+
+// read returns the line in a model's text, and whether to believe it: every link,
+// address, id, number and amount in it must be the event's.
+func (e *evidence) read(text string) model.Reading {
+	reading := readLine(text)
+	line := asciiDigits(reading.Text)
+	for _, check := range []struct {
+		pattern *regexp.Regexp
+		problem model.Problem
+		judge   func(found string) verdict
+	}{{mailAddress, model.Unfounded, e.judgeAddress}, {link, model.ForeignLink, e.judgeAddress}, {word, model.Unfounded, e.judgeID}} {
+		var foreign string
+		// What is verified is taken out, so that its digits are not read as numbers.
+		line = check.pattern.ReplaceAllStringFunc(line, func(found string) string {
+			switch check.judge(found) {
+			case verified:
+				return " ; "
+			case absent:
+				foreign = found
+			}
+			return found
+		})
+		if foreign != "" {
+			return objection(reading, check.problem, foreign)
+		}
+	}
+	for _, at := range number.FindAllStringIndex(line, -1) {
+		if foreign := e.foreignNumber(line, at[0], at[1]); foreign != "" {
+			return objection(reading, model.Unfounded, foreign)
+		}
+	}
+	return reading
+}
+
+func objection(r model.Reading, problem model.Problem, foreign string) model.Reading {
+	r.Problem, r.Objection = problem, payload.Line(foreign, 100)+" is not in the event"
+	return r
+}
+
+// verdict is what one check makes of a part of a line.
+type verdict int
+
+const (
+	undecided verdict = iota
+	verified
+	absent
+)
+
+// link matches what a chat program or a mail reader would make clickable. A bare
+// name counts only with a common ending, so that "main.go" and "Node.js" do not.
+var link = regexp.MustCompile(`(?i)(?:\b[a-z][a-z0-9+.-]*://|\bwww\.|\b(?:mailto|javascript):)[^\s<>"'“”()\[\]\\` + "`" + `]+|` +
+	`(?:[\pL\d-]+\.)+(?:[a-z]{2,}/[^\s<>"'“”()\[\]\\` + "`" + `]*|(?:com|net|org|info|biz|io|co|xyz|top|app|dev|site|online|link|click|me|ly|ru|cn|uk|de)\b)`)
+
+var (
+	mailAddress = regexp.MustCompile(`[\w.%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)+`)
+	word        = regexp.MustCompile(`[A-Za-z0-9]+(?:[_-]+[A-Za-z0-9]+)*`)
+	// measure is a number with a unit, an ending or a currency's code: "5kg", "2nd", "30-day", "USD20", "x3".
+	measure = regexp.MustCompile(`^(?:\d+(?:[A-Za-z]{1,4}|(?:-[A-Za-z]+)+)|(?:[A-Z]{3}|[xv])\d+)$`)
+	hash    = regexp.MustCompile(`^[0-9a-f]{7,}$`)
+)
+
+func (e *evidence) judgeAddress(found string) verdict {
+	if e.holds(strings.TrimRight(found, ".,;:!?…*/"), strings.Contains(found, "@")) {
+		return verified
+	}
+	return absent
+}
+
+// judgeID takes for an id any word that mixes letters with digits or underscores.
+func (e *evidence) judgeID(found string) verdict {
+	switch {
+	case !strings.ContainsAny(found, "0123456789_") || strings.Trim(found, "0123456789-") == "":
+		return undecided
+	case measure.MatchString(found) && !hash.MatchString(found):
+		return undecided // its number is checked next
+	case e.holds(found, false), hash.MatchString(found) && strings.Contains(e.text, "\n"+found):
+		return verified
+	case strings.EqualFold(found, "2FA") || strings.EqualFold(found, "B2B"):
+		return verified
+	}
+	return absent
+}
+
+// holds does not take "shop.co" from "shop.com", nor "op.com" from it. With whole,
+// it does not take "ann@shop.com" from "mary.ann@shop.com" either.
+func (e *evidence) holds(part string, whole bool) bool {
+	text, part := e.text, strings.ToLower(part)
+	inName := func(i int) bool {
+		return isLetterAt(text, i) || i >= 0 && i < len(text) && (text[i] == '-' || text[i] >= '0' && text[i] <= '9')
+	}
+	for from := 0; ; {
+		at := strings.Index(text[from:], part)
+		if at < 0 {
+			return false
+		}
+		start, end := from+at, from+at+len(part)
+		joined := whole && start > 1 && strings.Contains("._+", text[start-1:start]) && inName(start-2)
+		if !inName(start-1) && !joined && !inName(end) && (!strings.HasPrefix(text[end:], ".") || !inName(end+1)) {
+			return true
+		}
+		from = start + 1
+	}
+}
+
+// foreignNumber returns the part of a line, from start to end, that is no number of the event, or "".
+func (e *evidence) foreignNumber(line string, start, end int) string {
+	found, mark := line[start:end], marksMoney(line, start, end)
+	if e.knows(found, mark, line) {
+		return ""
+	}
+	// "Order 1234 3 items" holds two numbers, and a date with dots three.
+	separator := strings.IndexFunc(found, isGroupSpace)
+	if separator < 0 && len(readings(found)) == 0 {
+		separator = strings.IndexAny(found, ".,'’")
+	}
+	if separator < 0 {
+		return strings.TrimSpace(found + " " + mark)
+	}
+	if foreign := e.foreignNumber(line, start, start+separator); foreign != "" {
+		return foreign
+	}
+	return e.foreignNumber(line, start+separator+strings.IndexAny(found[separator:], "0123456789"), end)
+}
+
+func (e *evidence) knows(found, mark, line string) bool {
+	if mark != "" {
+		inCurrency := len(e.currencies) == 0 || e.holds(mark, false) && len(mark) == 3 && mark[0] < 0x80 ||
+			slices.ContainsFunc(e.currencies, func(code string) bool { return signFits(mark, code) })
+		return inCurrency && slices.ContainsFunc(readings(found), func(n string) bool { return e.amounts[n] })
+	}
+	if digits := payload.OnlyDigits(found); len(digits) >= 7 && e.numbers[canonical(digits, "")] && !strings.ContainsAny(found, ".,") ||
+		len(readings(found)) == 0 && e.holds(found, false) {
+		return true // a phone number, an IP address or a version
+	}
+	line = strings.ToLower(line)
+	return slices.ContainsFunc(readings(found), func(n string) bool {
+		return e.numbers[n] || e.amounts[n] && strings.ContainsAny(found, ".,") || slices.ContainsFunc(e.dates, func(d date) bool {
+			return slices.Contains(d.parts, n) && slices.ContainsFunc(d.signs, func(sign string) bool { return strings.Contains(line, sign) })
+		})
+	})
+}

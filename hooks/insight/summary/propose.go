@@ -1,0 +1,102 @@
+package summary
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/model"
+	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/store"
+)
+
+// sampleEvents and sampleBytes bound the stored events that a proposal is made from and checked on.
+const (
+	sampleEvents = 20
+	sampleBytes  = 512 << 10
+)
+
+// claimWording reads a type's events before it spends a call, since they may have gone or been worded meanwhile.
+func (c *caller) claimWording(ctx context.Context, r store.WordingRequest, now time.Time) (worker.Task, time.Time, error) {
+	samples, sender, err := c.samples(ctx, r)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	if len(samples) == 0 {
+		return nil, now, c.store.ForgetWording(r)
+	}
+	later, err := c.budget.Take(ctx, now, func() error {
+		return c.store.LeaseWording(r, now, now.Add(fewCalls*(c.config.LongestWait()+c.config.CallTimeout)+leaseMargin))
+	})
+	if err != nil || !later.IsZero() {
+		return nil, later, err
+	}
+	return func(ctx context.Context) {
+		defer c.inbox.Changed()
+		logFailure(c.propose(ctx, r, wordingPrompt(c.config, sender.Wording, samples)))
+	}, time.Time{}, nil
+}
+
+// samples returns the newest events that a request is for, and that may be shown to the model.
+func (c *caller) samples(ctx context.Context, r store.WordingRequest) (samples []Stored, sender Sender, err error) {
+	sender, ok := c.inbox.Sender(r.SourceID)
+	if !ok {
+		return nil, sender, nil
+	}
+	events, err := c.store.OfType(ctx, r.SourceID, r.Type, 0, sampleEvents, sampleBytes)
+	for _, event := range events {
+		// They are kept while the model answers, outside the memory budget.
+		if event.Body.Unpacked() > memory.Large || PatternOf(event.Type) != r.Type && !wording.Covers(event.Type, r.Type) || !sender.Sends(event.Type) {
+			continue
+		}
+		stored := Read(event)
+		if _, origin := stored.Line(sender.Wording); stored.Readable && (origin == wording.General || r.Asked) {
+			samples = append(samples, stored)
+		}
+	}
+	return samples, sender, err
+}
+
+var errBarred = errors.New("the source keeps these events from the model now")
+
+func (c *caller) propose(ctx context.Context, r store.WordingRequest, prompt model.Prompt) error {
+	use := store.Use{Purpose: store.ForWording, SourceID: r.SourceID, Type: r.Type}
+	reply, tries := c.client.Ask(ctx, prompt, c.admitFurtherCalls(use, r.Attempts, func() error {
+		if sender, ok := c.inbox.Sender(r.SourceID); !ok || !sender.Sends(typeOf(r.Type)) {
+			return errBarred
+		}
+		return nil
+	}))
+	r.Attempts += c.budget.Settle(use, tries)
+	var due time.Time
+	switch reply.Problem.Action {
+	case model.Use:
+		c.health.Answered()
+		if err := c.inbox.Propose(store.Wording{SourceID: r.SourceID, Type: r.Type, Template: reply.Text, By: c.config.Name}); err != nil {
+			return err
+		}
+		r.Open = false
+		return c.store.FinishWording(r, due)
+	case model.Fail:
+		c.health.Answered()
+		r.Open = false
+	case model.Postpone:
+	case model.Wait, model.Halt, model.Outage:
+		p, _ := c.health.Hold(reply)
+		due = p.Until.Add(c.config.CallBackoff) // an event goes first, in case it is this prompt that is refused
+	default:
+		// The test prompt tells an outage, which is no fault of this type's, from a prompt that is refused.
+		if !c.works(c.probe(ctx, func(ctx context.Context) error { return c.await(ctx, forTest) })) {
+			r.Attempts = 0
+		} else if reply.Problem.Action == model.Confirm || r.Attempts >= fewCalls/2 {
+			r.Open = false
+		}
+		due = c.store.Clock.Now().Add(max(reply.Hint, c.retries.After(r.Attempts+1)))
+	}
+	if r.Open = r.Open && r.Attempts < fewCalls; !r.Open {
+		r.Cause = reply.Cause()
+	}
+	return c.store.FinishWording(r, due)
+}

@@ -1,0 +1,117 @@
+package summary
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"onceover/hooks/event/wording"
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/store"
+)
+
+const (
+	// stepEvents and stepBytes bound what one step of a job reads.
+	stepEvents = 100
+	stepBytes  = 2 << 20
+	// waitingDays bounds the queue. New events go first, so an event is skipped once it is further back than
+	// that many days' calls would reach, or has waited through that many days on which the model worked.
+	waitingDays = 3
+	// cutGap is the least time between two counts of a long queue.
+	cutGap = time.Second
+)
+
+// queueJob maintains the queue in small steps. It skips the events that may not go to the model or will
+// get no turn, ranks new ones, and queues those that an admin wants summarised again.
+func (s *Service) queueJob() worker.Job {
+	var below int64
+	var nextCut time.Duration
+	return worker.Step("summary queue", worker.Yielding, func(ctx context.Context) (next time.Time, err error) {
+		var stepped bool
+		below, stepped, err = s.store.SkipBarred(ctx, below)
+		if c := s.current.Load(); c.config.Name != "" {
+			for _, step := range []func(context.Context) (bool, error){c.triage, s.store.QueueSummaryRuns} {
+				if err == nil {
+					var did bool
+					did, err = step(ctx)
+					stepped = stepped || did
+				}
+			}
+			if wait := nextCut - s.store.Clock.Monotonic(); wait > 0 {
+				next = s.store.Clock.Now().Add(wait)
+			} else if err == nil {
+				var cut bool
+				if cut, err = c.skipHopeless(ctx); !cut && stepped {
+					nextCut = s.store.Clock.Monotonic() + cutGap
+				}
+				stepped = stepped || cut
+			}
+		}
+		if err != nil || !stepped {
+			return next, err
+		}
+		s.inbox.Changed()
+		return s.store.Clock.Now(), nil
+	})
+}
+
+// triage ranks the next pending events, and reports whether there were any. No event goes to the model
+// before it is ranked, so a burst cannot use up the calls ahead of a problem within it.
+func (c *caller) triage(ctx context.Context) (bool, error) {
+	events, err := c.store.Untriaged(ctx, stepEvents, stepBytes)
+	if err != nil || len(events) == 0 {
+		return false, err
+	}
+	t := store.Triage{UpTo: events[len(events)-1].Seq}
+	for _, event := range events {
+		sender, ok := c.inbox.Sender(event.SourceID)
+		if !ok {
+			continue
+		}
+		r := Read(event)
+		line, origin := r.Line(sender.Wording)
+		switch {
+		case origin == wording.Worded && event.SummaryBy == "":
+			t.Worded = append(t.Worded, store.NewLine{Seq: event.Seq, Line: line, Worded: true})
+			continue
+		case sender.SkipModel:
+			continue
+		case !sender.Sends(event.Type):
+			t.OfOtherTypes = append(t.OfOtherTypes, event.Seq)
+			continue
+		case sender.Wording.IsProblem(event.Type, r.Doc):
+			t.Problems = append(t.Problems, event.Seq)
+		case origin == wording.General:
+			t.General = append(t.General, event.Seq)
+		}
+		if origin == wording.General && r.Readable {
+			t.Unworded = addToVolumes(t.Unworded, event.SourceID, PatternOf(event.Type))
+		}
+	}
+	return true, c.store.SaveTriage(t)
+}
+
+func addToVolumes(list []store.TypeVolume, sourceID, eventType string) []store.TypeVolume {
+	i := slices.IndexFunc(list, func(v store.TypeVolume) bool { return v.SourceID == sourceID && v.Type == eventType })
+	if i < 0 {
+		return append(list, store.TypeVolume{SourceID: sourceID, Type: eventType, Events: 1})
+	}
+	list[i].Events++
+	return list
+}
+
+// skipHopeless takes one step of skipping the events that will get no turn, and reports whether there were any.
+func (c *caller) skipHopeless(ctx context.Context) (bool, error) {
+	if perDay := cmp.Or(c.config.CallsPerDay, c.config.CallsPerMinute*24*60); perDay > 0 {
+		if skipped, err := c.store.SkipBeyond(ctx, int64(waitingDays*perDay)); skipped || err != nil {
+			return skipped, err
+		}
+	}
+	// Only days on which the model worked count, so neither an outage nor a wrong clock skips anything.
+	since, err := c.store.WorkedSince(ctx, c.store.Clock.Now(), waitingDays)
+	if err != nil || since.IsZero() {
+		return false, err
+	}
+	return c.store.SkipOlder(ctx, since)
+}

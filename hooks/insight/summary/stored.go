@@ -1,0 +1,48 @@
+package summary
+
+import (
+	"cmp"
+	"strings"
+
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/store"
+)
+
+// Stored is a stored event as a wording reads it.
+type Stored struct {
+	store.Whole
+	Readable bool
+	Doc      payload.Doc // without what its source's own keys hide
+	Object   payload.Object
+}
+
+// Read reads an event's body. One that is gone is not readable.
+func Read(event store.Whole) Stored {
+	if event.Removed != "" {
+		return Stored{Whole: event}
+	}
+	body := event.Body.Read()
+	doc := redact.Keys(body.Doc, body.SecretKeys)
+	return Stored{Whole: event, Readable: body.Readable, Doc: doc, Object: payload.Index(doc.Get(""))}
+}
+
+// Line gives the built-in line that the event would get now.
+func (s Stored) Line(w *wording.Wording) (string, wording.Origin) {
+	if !s.Readable {
+		return s.Body.Line, wording.General
+	}
+	return w.Describe(s.Type, s.Object)
+}
+
+// PatternOf returns the type of a wording for events of this type.
+func PatternOf(eventType string) string {
+	if start, _, starred := strings.Cut(eventType, "*"); starred {
+		return start + "*"
+	}
+	return cmp.Or(eventType, "*")
+}
+
+// typeOf is the reverse of [PatternOf].
+func typeOf(pattern string) string { return strings.TrimSuffix(pattern, "*") }

@@ -1,0 +1,63 @@
+// Package convert brings the events that release 1 stored up to date, in the
+// background: it compresses their bodies, moves their search entries to the new
+// index with their references, and hides what is now known to be a secret in their lines. Until an
+// event's turn comes, it is read and found as it was stored.
+package convert
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"onceover/hooks/event/redact"
+	"onceover/hooks/insight/search"
+	"onceover/hooks/insight/story"
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/store"
+)
+
+// Job converts a few events at a time, and goes on after a restart. It calls changed after each write.
+func Job(s *store.Store, senders story.Senders, changed func()) worker.Job {
+	return worker.Step("conversion", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		if progress, err := s.Conversion(ctx); err != nil || !progress.Running {
+			return time.Time{}, err
+		}
+		events, err := s.Unconverted(ctx, search.StepEvents, search.StepBytes/2)
+		if err != nil {
+			return time.Time{}, fmt.Errorf("read events to convert: %w", err)
+		}
+		if err := s.AddDifferingBodies(ctx, events); err != nil {
+			return time.Time{}, fmt.Errorf("read differing bodies: %w", err)
+		}
+		hidden := slices.Clone(events)
+		for i, e := range events {
+			hidden[i].Type, hidden[i].Summary, hidden[i].Body.Line = hide(e.Type, e.Body), hide(e.Summary, e.Body), hide(e.Body.Line, e.Body)
+		}
+		list := make([]store.Converted, len(events))
+		for i, entry := range search.Entries(hidden, senders) {
+			list[i] = store.Converted{Before: events[i], After: hidden[i], Entry: entry}
+		}
+		if err := s.Convert(list); err != nil {
+			return time.Time{}, fmt.Errorf("convert events: %w", err)
+		}
+		if changed(); len(list) == 0 {
+			slog.Info("the events of release 1 are converted")
+		}
+		return s.Clock.Now(), nil
+	})
+}
+
+// hide leaves a line with no secret exactly as it is.
+func hide(line string, body store.Body) string {
+	const maxLine = 300
+	hidden := line
+	if redact.MayHoldCopy(line) {
+		hidden = redact.HideCopies(line, body.Read().Doc)
+	}
+	if redact.HideSecrets(hidden) == line {
+		return line
+	}
+	return redact.SafeLine(hidden, maxLine)
+}

@@ -1,0 +1,151 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"onceover/hooks/cli/remote"
+	"onceover/hooks/event/payload"
+)
+
+// ExportCommand is `onceover export URL`.
+func ExportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "export URL",
+		Short: "Prints an inbox's configuration as YAML",
+		Long: `Prints an inbox's sources, destinations, wordings and expectations as YAML, for onceover apply.
+Each secret is written as ${NAME}, so the file can go into git. It needs an admin token.`,
+		Example: "  onceover export https://inbox.example.com > onceover.yaml",
+		Args:    cobra.ExactArgs(1),
+	}
+	token := remote.TokenFlag(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		inbox, err := remote.New(args[0], *token)
+		if err != nil {
+			return err
+		}
+		var exported document
+		if err := inbox.Get(command.Context(), Path, nil, &exported); err != nil {
+			return err
+		}
+		if exported.YAML == "" {
+			return fmt.Errorf("%s did not answer as Onceover does", inbox.URL)
+		}
+		_, err = io.WriteString(command.OutOrStdout(), exported.YAML)
+		return err
+	}
+	return command
+}
+
+// ApplyCommand is `onceover apply URL FILE`.
+func ApplyCommand() *cobra.Command {
+	var r request
+	command := &cobra.Command{
+		Use:   "apply URL FILE",
+		Short: "Makes an inbox's configuration match a YAML file",
+		Long: `Makes an inbox's configuration match a file such as onceover export writes; - is standard input.
+All of the file is applied or none of it, and applying it again changes nothing. It needs an admin token.
+
+Each ${NAME} comes from this command's environment. A saved secret stays as it is while its variable is unset.
+What the file does not list stays too, unless --prune is given.`,
+		Example: `  onceover apply https://inbox.example.com onceover.yaml --dry-run
+  SOURCE_STRIPE_SECRET=whsec_example onceover apply https://inbox.example.com onceover.yaml`,
+		Args: cobra.ExactArgs(2),
+	}
+	token := remote.TokenFlag(command)
+	command.Flags().BoolVar(&r.DryRun, "dry-run", false, "check the file and show the difference, and change nothing")
+	command.Flags().BoolVar(&r.Prune, "prune", false, "delete what the file's sections do not list; a source with events is archived")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		inbox, err := remote.New(args[0], *token)
+		if err != nil {
+			return err
+		}
+		text, err := read(args[1], command.InOrStdin())
+		if err != nil {
+			return err
+		}
+		name := args[1]
+		if name == "-" {
+			name = "standard input"
+		}
+		f, failure := parse(text)
+		if failure != nil {
+			return refusal(name, *failure)
+		}
+		r.YAML, r.Variables = string(text), variables{}
+		for _, entries := range f {
+			r.Variables.find(value{parts: entries}, os.LookupEnv)
+		}
+		var result outcome
+		if err := inbox.Post(command.Context(), Path, r, &result); err != nil {
+			return err
+		}
+		if len(result.Problems) > 0 {
+			return refusal(name, result.Problems...)
+		}
+		result.print(command.OutOrStdout(), name, r.DryRun)
+		return nil
+	}
+	return command
+}
+
+// read follows a byte order mark, since PowerShell's > writes UTF-16.
+func read(path string, input io.Reader) ([]byte, error) {
+	if path != "-" {
+		opened, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer opened.Close()
+		input = opened
+	}
+	return io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+}
+
+func refusal(path string, problems ...problem) error {
+	var lines strings.Builder
+	for _, p := range problems {
+		fmt.Fprintf(&lines, "\n%s, line %d: %s", path, p.Line, p.Message)
+	}
+	return errors.New("nothing was changed:" + lines.String())
+}
+
+func (o outcome) print(out io.Writer, path string, dryRun bool) {
+	shown := func(text string) string { return cmp.Or(payload.Line(text, 2000), "(none)") }
+	for _, c := range o.Changes {
+		fmt.Fprintf(out, "%s %s %s\n", map[string]string{created: "+", updated: "~", deleted: "-", archived: "-"}[c.Action], c.Action, c.Record)
+		for _, d := range c.Fields {
+			if c.Action == created {
+				fmt.Fprintf(out, "    %s: %s\n", d.Field, shown(d.New))
+			} else {
+				fmt.Fprintf(out, "    %s: %s -> %s\n", d.Field, shown(d.Old), shown(d.New))
+			}
+		}
+	}
+	for _, note := range o.Notes {
+		fmt.Fprintf(out, "%s, line %d: %s\n", path, note.Line, note.Message)
+	}
+	if len(o.Unset) > 0 {
+		fmt.Fprintf(out, "Not set, so the saved values stay: %s.\n", strings.Join(o.Unset, ", "))
+	}
+	if len(o.Unlisted) > 0 {
+		fmt.Fprintf(out, "Not in the file, and kept unless you give --prune: %s.\n", strings.Join(o.Unlisted, ", "))
+	}
+	switch count := english.Plural(len(o.Changes), "change", ""); {
+	case len(o.Changes) == 0:
+		fmt.Fprintln(out, "No changes.")
+	case dryRun:
+		fmt.Fprintf(out, "%s to make. This was a dry run, and made none.\n", count)
+	default:
+		fmt.Fprintf(out, "Made %s.\n", count)
+	}
+}

@@ -1,0 +1,46 @@
+package monitor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"onceover/hooks/platform/chat"
+)
+
+// Config says where alerts go.
+type Config struct {
+	AlertURL    *url.URL `env:"ONCEOVER_ALERT_URL"` // a secret; nil for none
+	AlertFormat string   `env:"ONCEOVER_ALERT_FORMAT"`
+}
+
+// Check returns an error that names the variable at fault, and never quotes the URL.
+func (c Config) Check() error {
+	u := c.AlertURL
+	switch {
+	case !chat.Is(c.Format()):
+		return errors.New("ONCEOVER_ALERT_FORMAT must be slack, discord, teams, ntfy or email")
+	case u == nil:
+	case c.isMailto() != (c.Format() == chat.Email):
+		return errors.New("ONCEOVER_ALERT_FORMAT must be email if ONCEOVER_ALERT_URL begins with mailto:, and only then")
+	case c.isMailto():
+		if _, err := chat.Recipients(u.String()); err != nil {
+			return fmt.Errorf("ONCEOVER_ALERT_URL is not a list of addresses. %w", err)
+		}
+	case u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
+		return errors.New("ONCEOVER_ALERT_URL must be a whole URL that begins with https:// or http://, or mailto: and addresses")
+	}
+	return nil
+}
+
+func (c Config) isMailto() bool { return c.AlertURL != nil && c.AlertURL.Scheme == "mailto" }
+
+// Format returns the format in force, in lower case.
+func (c Config) Format() string {
+	if c.AlertFormat == "" && c.isMailto() {
+		return chat.Email
+	}
+	return cmp.Or(strings.ToLower(c.AlertFormat), chat.Slack)
+}

@@ -1,0 +1,106 @@
+// Package intake is the way from a sender's request to its answer: the webhook
+// route, its limits, and the committer that makes events durable.
+package intake
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/memory"
+	"onceover/hooks/store"
+)
+
+const route = "/webhook"
+
+// Sink makes arrivals durable. It is the [Committer] on the main node, and the relay's publisher on an edge.
+type Sink interface {
+	// Accept returns a receipt without Err only once the arrival is durable. A
+	// sink that cannot know duplicates leaves Deliveries nil. ctx ends when the
+	// sender hangs up, which must not stop the write.
+	Accept(ctx context.Context, arrival *inbound.Arrival) store.Receipt
+}
+
+// Handler answers senders.
+type Handler struct {
+	Sources  *Sources
+	Sink     Sink
+	Refusals *Refusals
+	// Held is nil on an edge, which holds nothing.
+	Held   *Holder
+	Memory *memory.Budget
+	Clock  *clock.Clock
+	// SaveKey gives a source the secret that its sender chose. It is nil on an edge.
+	SaveKey func(sourceID, key string) error
+	// PublicURL is the address that senders use; nil means the request's own.
+	PublicURL *url.URL
+	// Observe, when set, is told each answer's status and how long it took.
+	Observe func(status int, took time.Duration)
+	// DiskLow, when set, reports whether the disk is nearly full. Open sources, which anyone can post to, are then refused.
+	DiskLow func() bool
+}
+
+// Before returns a handler that serves /webhook and what lies under it, and passes every other request to
+// next. Coming before PocketBase's router keeps senders' tokens out of its activity log, and saves its
+// copy of every body.
+func (h *Handler) Before(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		slug, ok := slugOf(r.URL.Path)
+		if !ok {
+			next.ServeHTTP(w, r)
+			return
+		}
+		started := time.Now()
+		allowRead(w, stallTimeout)
+		answer, read := h.serve(w, r, slug)
+		// net/http itself discards a small body, and keeps the connection.
+		if !read && (r.ContentLength < 0 || r.ContentLength > freeBytes) {
+			w.Header().Set("Connection", "close")
+			defer discard(w, r)
+		}
+		answer.write(w)
+		if h.Observe != nil {
+			h.Observe(answer.Status, time.Since(started))
+		}
+	})
+}
+
+// serve takes one request from its slug to its answer: it finds the source, reads the body and calls
+// receive. read is false if the request was refused before its whole body was read.
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (answer Answer, read bool) {
+	source := h.Sources.BySlug(slug)
+	switch {
+	case source == nil && !h.Sources.Loaded():
+		return h.refuse("", unavailable("The sources are not loaded yet.")), false
+	case source == nil && h.Sources.LeftOut(slug):
+		return h.refuse("", unavailable("This node does not know this source's preset or options. It needs the main node's release.")), false
+	case source == nil:
+		return h.refuseUnknown(slug), false
+	case source.Archived:
+		return h.refuse(source.ID, archivedSource(slug)), false
+	case h.DiskLow != nil && h.DiskLow() && source.Open():
+		return h.refuse(source.ID, unavailable("The disk is nearly full, and what is left is kept for sources that have a secret.")), false
+	}
+	body, held, refusal := h.readBody(w, r)
+	defer h.Memory.Release(held)
+	if refusal != nil {
+		return h.refuse(source.ID, refusal), false
+	}
+	request := preset.Request{Method: r.Method, URL: h.senderURL(r), Header: r.Header, Body: body, Now: h.Clock.Now()}
+	if r.Header["Content-Encoding"] != nil {
+		var release func()
+		request.Room, release = h.roomToUnpack()
+		defer release()
+	}
+	if answer, refusal = h.receive(r.Context(), source, request, ""); refusal != nil {
+		if isVisit(r, body) {
+			return refused(refusal), true
+		}
+		return h.refuseAndHold(r, source, request, refusal), true
+	}
+	return answer, true
+}

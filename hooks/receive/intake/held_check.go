@@ -1,0 +1,116 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/store"
+)
+
+// checkedTogether bounds the memory of a check, and how long senders wait behind its commit.
+const checkedTogether = 16
+
+// Outcome is what came of checking held requests again.
+type Outcome struct {
+	Passed, Refused    int64 // requests
+	Events, Duplicates int64 // in those that passed
+	// Reason is why the last of the refused ones stays held.
+	Reason string
+}
+
+// CheckAgain runs held requests through the source's settings of today, each at
+// its time of arrival, and stores those that pass. The transaction that stores a
+// request also deletes it, so no two checks store it twice. After an error the
+// outcome still counts what was done.
+func (h *Holder) CheckAgain(ctx context.Context, source *Source, ids []int64) (outcome Outcome, err error) {
+	for some := range slices.Chunk(ids, checkedTogether) {
+		if err = h.check(ctx, source, some, &outcome); err != nil {
+			break
+		}
+	}
+	return outcome, errors.Join(err, h.recount(ctx))
+}
+
+func (h *Holder) check(ctx context.Context, source *Source, ids []int64, outcome *Outcome) error {
+	var arrivals []*inbound.Arrival
+	var changed []store.Held
+	var eventless []int64 // handshakes and empty batches
+	for _, id := range ids {
+		held, err := h.store.HeldRequest(ctx, source.ID, id)
+		if errors.Is(err, store.ErrNotFound) || held.Pasted {
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("read a held request: %w", err)
+		}
+		switch arrival, refusal := h.Judge(source, held); {
+		case refusal != nil:
+			outcome.Refused, outcome.Reason = outcome.Refused+1, refusal.Message
+			if refusal.Message != held.Message {
+				held.Status, held.Kind, held.Message = refusal.Status, refusal.Kind, refusal.Message
+				changed = append(changed, held.Held)
+			}
+		case len(arrival.Events) == 0:
+			eventless = append(eventless, id)
+		default:
+			arrivals = append(arrivals, arrival)
+		}
+	}
+	var failed error
+	var receipts []store.Receipt
+	if len(arrivals) > 0 {
+		receipts = h.committer.AcceptAll(arrivals)
+	}
+	for _, receipt := range receipts {
+		if receipt.Err != nil {
+			failed = fmt.Errorf("store a held request: %w", receipt.Err)
+		} else if len(receipt.Deliveries) > 0 { // otherwise another check came first
+			outcome.Passed++
+			outcome.Duplicates += int64(receipt.Duplicates())
+			outcome.Events += int64(len(receipt.Deliveries) - receipt.Duplicates())
+		}
+	}
+	deleted, err := h.store.DeleteHeld(source.ID, eventless)
+	if outcome.Passed += deleted; err == nil && len(changed) > 0 {
+		err = h.store.RefuseHeld(changed)
+	}
+	return errors.Join(failed, err)
+}
+
+// Judge returns what checking a held request again would store, or why it would stay held.
+func (h *Holder) Judge(source *Source, held store.HeldRequest) (*inbound.Arrival, *preset.Refusal) {
+	if source.Archived {
+		return nil, archivedSource(source.Slug)
+	}
+	settings := source.settings(h.store.Clock.Now())
+	if held.NeedsCheck && source.Kind.IsOpen(settings) {
+		return nil, &preset.Refusal{Status: http.StatusUnauthorized, Kind: preset.KindNoSecret,
+			Message: "This request came while the source had a check, so it is stored only if it passes one. Give the source its secret."}
+	}
+	request := reopen(held, settings)
+	result, refusal := source.Kind.Receive(request, settings)
+	if refusal != nil {
+		if refusal.Kind == preset.KindSignature && request.Header.Get("Authorization") == inbound.Dropped {
+			refusal = &preset.Refusal{Status: refusal.Status, Kind: refusal.Kind,
+				Message: refusal.Message + ". If the sender signs in Authorization, that was not kept, and only the sender can send this again"}
+		}
+		return nil, refusal
+	}
+	if lacksToken(held, request) {
+		return nil, &preset.Refusal{Status: http.StatusUnauthorized, Kind: preset.KindToken,
+			Message: "The body carried a token that is not this source's secret. It was not kept, so the body cannot be stored as it came."}
+	}
+	if slices.ContainsFunc(result.Events, func(e inbound.Event) bool { return strings.Contains(e.ID, inbound.Dropped) }) {
+		return nil, &preset.Refusal{Status: http.StatusBadRequest, Kind: preset.KindNoID,
+			Message: "The id is made from a value that looked like a credential, and so was not kept. Ask the sender to send this again."}
+	}
+	arrival := source.arrival(request, result)
+	arrival.HeldID = held.ID
+	return arrival, nil
+}

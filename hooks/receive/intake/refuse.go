@@ -1,0 +1,58 @@
+package intake
+
+import (
+	"net/http"
+	"path"
+	"strings"
+
+	"onceover/hooks/event/preset"
+	"onceover/hooks/store"
+)
+
+// refuse counts a refusal against a source, or with "" against unknown URLs, and returns its answer.
+func (h *Handler) refuse(sourceID string, refusal *preset.Refusal) Answer {
+	h.Refusals.add(sourceID, store.Refusal{At: h.Clock.Now(), Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message})
+	return refused(refusal)
+}
+
+// refuseUnknown counts a request to a source's former URL against that source. The
+// answer does not give the new URL away: it may have been changed to shut someone out.
+func (h *Handler) refuseUnknown(slug string) Answer {
+	refusal := unknownSource(slug)
+	moved := h.Sources.formerlyAt(slug)
+	if moved == nil {
+		return h.refuse("", refusal)
+	}
+	h.Refusals.add(moved.ID, store.Refusal{At: h.Clock.Now(), Status: refusal.Status, Kind: refusal.Kind,
+		Message: "The request went to this source's former URL, " + route + "/" + moved.FormerSlug + ". Give the sender " + moved.Path() + "."})
+	return refused(refusal)
+}
+
+// refuseAndHold refuses a request that was read whole, and offers it to the holder.
+func (h *Handler) refuseAndHold(r *http.Request, source *Source, request preset.Request, refusal *preset.Refusal) Answer {
+	noted := store.Refusal{At: request.Now, Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message}
+	h.Refusals.add(source.ID, noted)
+	if h.Held != nil {
+		h.Held.offer(refusedRequest{source: source, request: request, refusal: noted, share: shareOf(source.ID, r, refusal)}, h.DiskLow != nil && h.DiskLow())
+	}
+	return refused(refusal)
+}
+
+// isVisit reports whether a browser, a link preview or a monitor is only looking at the URL. Refusing that
+// loses no event, so it is not counted against the source.
+func isVisit(r *http.Request, body []byte) bool {
+	looks := r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions
+	return looks && len(body) == 0 && (r.URL.RawQuery == "" || r.Header.Get("Upgrade-Insecure-Requests") != "" ||
+		strings.HasPrefix(r.Header.Get("Accept"), "text/html,application/xhtml+xml"))
+}
+
+// Misdirected answers what looks like a webhook at a URL that is not intake's, and counts it as a refusal.
+func (h *Handler) Misdirected(w http.ResponseWriter, r *http.Request) {
+	// The path is not repeated, since a sender's URL may hold a token.
+	right := route + ", or the URL on the Sources page"
+	if source := h.Sources.BySlug(path.Base(r.URL.Path)); source != nil {
+		right = source.Path()
+	}
+	h.refuse("", &preset.Refusal{Status: http.StatusNotFound, Kind: "unknown_source",
+		Message: "Events are taken only under /webhook, and this URL begins otherwise. Use " + right + "."}).write(w)
+}

@@ -1,0 +1,114 @@
+package relay
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/store"
+)
+
+const (
+	// A batch ends past either size, since senders to the main node wait behind it.
+	batchEvents = 256
+	batchBytes  = 4 << 20
+	// clockSlack is how far an edge's time of receipt may be from the broker's.
+	clockSlack = 2 * publishLimit
+)
+
+// entry is a message on its way into the database. Without an arrival it has a Reason.
+type entry struct {
+	store.SetAside
+	arrival *inbound.Arrival
+	slug    string
+}
+
+// batch is what one commit stores.
+type batch struct {
+	entries       []*entry
+	messages      []jetstream.Msg // to acknowledge afterwards
+	events, bytes int
+}
+
+func (b *batch) add(e *entry) {
+	b.entries, b.bytes = append(b.entries, e), b.bytes+len(e.Message)
+	if e.arrival != nil {
+		b.events += len(e.arrival.Events)
+	}
+}
+
+func (b *batch) full() bool {
+	return max(b.events, len(b.entries), len(b.messages)) >= batchEvents || b.bytes >= batchBytes
+}
+
+// entryOf decodes a message. It keeps the edge's time of receipt, unless that
+// clock is plainly wrong: an event dated 1970 would be pruned at once, and one
+// dated next year would be in no period that anybody looks at.
+func (s *Service) entryOf(message store.SetAside) *entry {
+	e := &entry{SetAside: message}
+	if e.Reason == "" {
+		e.arrival, e.slug, e.Reason = decode(e.Message)
+	}
+	if e.arrival == nil {
+		return e
+	}
+	if off := e.arrival.ReceivedAt.Sub(e.QueuedAt); off.Abs() > clockSlack {
+		s.clockWrong.Do(func() {
+			slog.Warn("an edge's clock is wrong; its events get the broker's time", "off_by", off.Round(time.Second))
+		})
+		e.arrival.ReceivedAt = e.QueuedAt
+	}
+	e.arrival.ReceivedAt = notAfterNow(e.arrival.ReceivedAt)
+	return e
+}
+
+func notAfterNow(t time.Time) time.Time {
+	if now := time.Now(); t.After(now) {
+		return now
+	}
+	return t
+}
+
+// accept stores the entries that have no Reason, and gives one to those
+// that can never be stored as things stand. An error means "try them all later".
+func (s *Service) accept(entries []*entry) error {
+	var tried []*entry
+	var arrivals []*inbound.Arrival
+	for _, e := range entries {
+		if e.Reason != "" {
+			continue
+		}
+		switch source := s.sources.ByID(e.arrival.SourceID); source {
+		case nil:
+			// Left to the committer, each of these would restart its transaction.
+			e.Reason = e.goneReason()
+		default:
+			if e.arrival.Head.Method == "" { // an edge of release 1 does not say
+				e.arrival.Checked = !source.Open()
+			}
+			tried, arrivals = append(tried, e), append(arrivals, e.arrival)
+		}
+	}
+	if len(arrivals) == 0 {
+		return nil
+	}
+	for i, receipt := range s.committer.AcceptAll(arrivals) {
+		switch {
+		case receipt.Err == nil:
+		case errors.Is(receipt.Err, store.ErrSourceGone):
+			tried[i].Reason = tried[i].goneReason()
+		case store.Rejected(receipt.Err):
+			tried[i].Reason = fmt.Sprintf(reasonRejected, payload.Line(receipt.Err.Error(), 200))
+		default:
+			return receipt.Err
+		}
+	}
+	return nil
+}
+
+func (e *entry) goneReason() string { return fmt.Sprintf(reasonSourceGone, payload.Line(e.slug, 64)) }

@@ -1,0 +1,223 @@
+package relay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"onceover/hooks/platform/worker"
+	"onceover/hooks/store"
+)
+
+// linger is how long a batch waits for a further message before it is stored.
+const linger = time.Millisecond
+
+var errRestoring = errors.New("the inbox is being restored or stopped")
+
+// session is the consuming of one consumer. An acknowledgement names only a place
+// in the stream, so a session must end before the stream is made anew: it would
+// acknowledge whatever request has that place now.
+type session struct {
+	consumer time.Time // when it was created
+	limits   pullLimits
+	cancel   context.CancelFunc
+	ended    chan struct{}
+}
+
+func (n *session) stop() {
+	if n.cancel != nil {
+		n.cancel()
+		<-n.ended
+	}
+}
+
+// ensureSession starts a session, unless one runs for this consumer and its present limits.
+func (s *Service) ensureSession(ctx context.Context, consumer jetstream.Consumer) {
+	created, limits := consumer.CachedInfo().Created, limitsOf(consumer)
+	select {
+	case <-s.session.ended:
+	default:
+		if created.Equal(s.session.consumer) && limits == s.session.limits {
+			return
+		}
+	}
+	s.session.stop()
+	ctx, cancel := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	s.session = session{consumer: created, limits: limits, cancel: cancel, ended: ended}
+	go func() {
+		defer close(ended)
+		defer cancel()
+		s.setStalled(s.consume(ctx, consumer))
+	}()
+}
+
+// consume stores messages until ctx ends, the consumer is gone or the broker refuses
+// a pull. It does not use Fetch, whose end overtakes the messages of a replicated consumer.
+func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) error {
+	options, err := limitsOf(consumer).options()
+	if err != nil {
+		return err
+	}
+	refused := make(chan error, 1)
+	options = append(options, jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) {
+		if !transient(err) {
+			select {
+			case refused <- fmt.Errorf("the broker refuses to deliver them: %w", err):
+			default:
+			}
+		}
+	}))
+	messages := make(chan jetstream.Msg)
+	pulling, err := consumer.Consume(func(message jetstream.Msg) {
+		select {
+		case messages <- message:
+		case <-ctx.Done():
+		}
+	}, options...)
+	if err != nil {
+		return err
+	}
+	defer pulling.Stop()
+	s.setStalled(nil)
+	closed, silence := pulling.Closed(), time.NewTimer(linger)
+	defer silence.Stop()
+	var held batch
+	for ctx.Err() == nil {
+		select {
+		case message := <-messages:
+			s.untilItWorks(ctx, func() error { return s.read(ctx, message, &held) })
+			if silence.Reset(linger); !held.full() {
+				continue
+			}
+		case <-silence.C:
+		case err := <-refused:
+			return err
+		case <-closed:
+			if len(refused) > 0 { // some refusals also close the subscription
+				return <-refused
+			}
+			return nil
+		case <-ctx.Done():
+		}
+		s.untilItWorks(ctx, func() error { return s.settle(ctx, &held) })
+	}
+	return nil
+}
+
+// transient reports whether the client, or the next session, recovers from a failed
+// pull unaided. If such a failure lasts, it shows as a backlog that does not move.
+func transient(err error) bool {
+	return slices.ContainsFunc([]error{
+		jetstream.ErrNoHeartbeat, jetstream.ErrConsumerLeadershipChanged, jetstream.ErrConsumerDeleted,
+		jetstream.ErrServerShutdown, jetstream.ErrConnectionClosed, nats.ErrNoResponders, nats.ErrReconnectBufExceeded,
+	}, func(known error) bool { return errors.Is(err, known) })
+}
+
+// untilItWorks repeats a step until it works. Meanwhile nothing is acknowledged, and
+// the requests keep their order.
+func (s *Service) untilItWorks(ctx context.Context, step func() error) {
+	for ctx.Err() == nil {
+		err := step()
+		if s.setStalled(err); err == nil {
+			return
+		}
+		worker.Sleep(ctx, checkEvery, nil)
+	}
+}
+
+func (s *Service) setStalled(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stalled = cause
+}
+
+// read adds a message to the batch, with its parts if it has any.
+func (s *Service) read(ctx context.Context, message jetstream.Msg, held *batch) error {
+	meta, err := message.Metadata()
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	next := store.SetAside{Key: message.Headers().Get(jetstream.MsgIDHeader), QueuedAt: meta.Timestamp.Add(s.skew), Message: message.Data()}
+	s.mu.Unlock()
+	if parts := partsOf(message); parts > 0 {
+		if stored, err := s.store.Relayed(ctx, next.Key); err != nil {
+			return err
+		} else if stored { // and its parts may be gone
+			held.messages = append(held.messages, message)
+			return nil
+		}
+		if err := s.gather(ctx, &next, parts); err != nil {
+			return err
+		}
+	} else if !requestIDForm.MatchString(next.Key) {
+		next.Key = fmt.Sprintf("%d@%d", meta.Sequence.Stream, meta.Timestamp.UnixNano())
+	}
+	held.add(s.entryOf(next))
+	held.messages = append(held.messages, message)
+	return nil
+}
+
+// partsOf returns how many parts a message stands for, or 0 when it is whole.
+func partsOf(message jetstream.Msg) int {
+	parts, err := strconv.Atoi(message.Headers().Get(partsHeader))
+	if err != nil || !requestIDForm.MatchString(message.Headers().Get(jetstream.MsgIDHeader)) {
+		return 0
+	}
+	return parts
+}
+
+func (s *Service) gather(ctx context.Context, into *store.SetAside, parts int) error {
+	js, err := s.link.jetStream()
+	if err != nil {
+		return err
+	}
+	stream, err := js.Stream(ctx, streamName)
+	if err != nil {
+		return err
+	}
+	var whole bool
+	if into.Message, whole, err = gatherParts(ctx, stream, into.Key, parts); !whole {
+		into.Reason = reasonIncomplete
+	}
+	return err
+}
+
+// settle stores a batch, sets aside what cannot be stored, and only then
+// acknowledges. After an error the stream still has every message.
+func (s *Service) settle(ctx context.Context, held *batch) error {
+	if err := s.accept(held.entries); err != nil {
+		return err
+	}
+	var rejected []store.SetAside
+	for _, entry := range held.entries {
+		if entry.Reason != "" {
+			rejected = append(rejected, entry.SetAside)
+		}
+	}
+	if len(rejected) > 0 {
+		if err := s.store.SaveSetAside(rejected); err != nil {
+			return fmt.Errorf("set messages aside: %w", err)
+		}
+		if s.committer.Suspended() { // they may be in a database that is being replaced
+			return errRestoring
+		}
+		slog.Warn("set messages from the relay aside; see the status page", "count", len(rejected), "reason", rejected[0].Reason)
+	}
+	for _, message := range held.messages {
+		if js, err := s.link.jetStream(); err == nil && partsOf(message) > 0 {
+			dropParts(ctx, js, message.Headers().Get(jetstream.MsgIDHeader))
+		}
+		_ = message.Ack() // if this is lost, the redelivery changes nothing
+	}
+	*held = batch{}
+	return nil
+}

@@ -1,0 +1,141 @@
+package relay
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/store"
+)
+
+const (
+	// bucketStream is the name that NATS gives the stream behind the bucket.
+	bucketStream = "KV_" + bucketName
+	// bucketBytes is what each broker reserves for the bucket.
+	bucketBytes = 4 * maxMessage
+)
+
+// sourceList is the bucket's one value, so an edge never sees half of a change.
+type sourceList struct {
+	Version int      `json:"version"`
+	Sources []source `json:"sources"`
+}
+
+// source is what an edge needs to verify a request.
+type source struct {
+	ID                    string    `json:"id"`
+	Slug                  string    `json:"slug"`
+	Preset                string    `json:"preset"`
+	Secret                string    `json:"secret,omitempty"`
+	PreviousSecret        string    `json:"previous_secret,omitempty"`
+	PreviousSecretExpires time.Time `json:"previous_secret_expires_at,omitzero"`
+	Options               string    `json:"options"`
+	Archived              bool      `json:"archived,omitempty"`
+	MaxPerMinute          int       `json:"max_per_minute,omitempty"`
+	Wordings              []wording `json:"wordings,omitempty"`
+}
+
+// wording is an active wording. An edge that is too old to read it writes the built-in line.
+type wording struct {
+	Type     string `json:"type"`
+	Template string `json:"template"`
+}
+
+// publishSources makes the bucket hold the sources, and tells edges of a change.
+func publishSources(ctx context.Context, js jetstream.JetStream, sources []*intake.Source, replicas int) error {
+	list := sourceList{Version: version}
+	for _, s := range sources {
+		var wordings []wording
+		for _, w := range s.Wordings {
+			wordings = append(wordings, wording{w.Type, w.Template})
+		}
+		list.Sources = append(list.Sources, source{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
+			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Source.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute, Wordings: wordings})
+	}
+	value, err := json.Marshal(list)
+	if err != nil {
+		return err
+	}
+	bucket, err := js.KeyValue(ctx, bucketName)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		bucket, err = createBucket(ctx, js, replicas)
+	}
+	if err != nil {
+		return err
+	}
+	if entry, err := bucket.Get(ctx, sourcesKey); err != nil || !bytes.Equal(entry.Value(), value) {
+		if _, err := bucket.Put(ctx, sourcesKey, value); err != nil {
+			return err
+		}
+		_ = js.Conn().Publish(changedSubject, nil) // edges also poll
+	}
+	stream, err := js.Stream(ctx, bucketStream)
+	if err != nil {
+		return err
+	}
+	if config := stream.CachedInfo().Config; config.Replicas != replicas {
+		config.Replicas = replicas
+		_, err = js.UpdateStream(ctx, config)
+	}
+	return err
+}
+
+// createBucket makes the stream that a bucket is. The client's CreateKeyValue
+// insists on a duplicate window of two minutes, which a broker may not allow.
+func createBucket(ctx context.Context, js jetstream.JetStream, replicas int) (jetstream.KeyValue, error) {
+	if _, err := js.CreateStream(ctx, jetstream.StreamConfig{
+		Name: bucketStream, Description: "Onceover's sources and their secrets, for its edges",
+		Subjects: []string{"$KV." + bucketName + ".>"}, MaxMsgsPerSubject: 1, MaxBytes: bucketBytes, Replicas: replicas,
+		Discard: jetstream.DiscardNew, AllowRollup: true, DenyDelete: true, AllowDirect: true,
+	}); err != nil {
+		return nil, err
+	}
+	return js.KeyValue(ctx, bucketName)
+}
+
+// sourcesReader keeps an edge's sources current. When it cannot, they stay as they were.
+type sourcesReader struct {
+	into    *intake.Sources
+	applied jetstream.KeyValueEntry
+}
+
+func (r *sourcesReader) read(ctx context.Context, js jetstream.JetStream) error {
+	bucket, err := js.KeyValue(ctx, bucketName)
+	if err != nil {
+		return err
+	}
+	entry, err := bucket.Get(ctx, sourcesKey)
+	if err != nil {
+		return err
+	}
+	// A replica that lags may answer. A new bucket starts its revisions again, but later.
+	if r.applied != nil && entry.Revision() <= r.applied.Revision() && !entry.Created().After(r.applied.Created()) {
+		return nil
+	}
+	r.applied = entry
+	var list sourceList
+	if err := json.Unmarshal(entry.Value(), &list); err != nil || list.Version != version {
+		err = fmt.Errorf("the sources are not in format %d; run the main node's release on this edge", version)
+		slog.Error("could not read the sources", "error", err)
+		return err
+	}
+	rows := make([]store.Source, len(list.Sources))
+	for i, s := range list.Sources {
+		rows[i] = store.Source{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
+			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute}
+		for _, w := range s.Wordings {
+			rows[i].Wordings = append(rows[i].Wordings, store.Wording{Type: w.Type, Template: w.Template})
+		}
+	}
+	if err := r.into.Replace(rows); err != nil {
+		slog.Error("a source is left out; run the main node's release on this edge", "error", err)
+	}
+	return nil
+}
