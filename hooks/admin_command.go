@@ -5,8 +5,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/spf13/cobra"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/access/audit"
-	"onceover/hooks/records"
 	"onceover/hooks/store"
 )
 
@@ -17,11 +17,11 @@ func adminCommand(app core.App) *cobra.Command {
 		run := sub.RunE
 		sub.RunE = func(sub *cobra.Command, args []string) error {
 			if len(args) > 0 && sub.Name() != "ips" {
-				account, err := records.Account(app, core.CollectionNameSuperusers, args[0])
+				user, err := account.Account(app, core.CollectionNameSuperusers, args[0])
 				if err != nil {
 					return err
 				}
-				args[0] = account.Email()
+				args[0] = user.Email()
 			}
 			if err := run(sub, args); err != nil {
 				return err

@@ -6,7 +6,7 @@ import (
 	"github.com/pocketbase/pocketbase"
 	"github.com/spf13/cobra"
 
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/backup"
 	"onceover/hooks/store"
 )
 
@@ -20,7 +20,7 @@ func checkCommand(app *pocketbase.PocketBase) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			dir := app.DataDir()
-			switch err := upkeep.Verify(command.Context(), dir); {
+			switch err := backup.Verify(command.Context(), dir); {
 			case store.IsDamage(err):
 				return fmt.Errorf("%s: %w\n%s", dir, err, damageAdvice)
 			case err != nil:

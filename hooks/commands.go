@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"onceover/hooks/access/token"
 	"onceover/hooks/cli/listen"
+	"onceover/hooks/cli/replay"
 	"onceover/hooks/cli/send"
+	"onceover/hooks/cli/tokens"
 	"onceover/hooks/operate/manifest"
-	"onceover/hooks/receive/replay"
 	"onceover/hooks/store"
 )
 
@@ -50,7 +50,7 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 		command.Annotations = map[string]string{noDatabase: "true", isClient: "true"}
 		root.AddCommand(command)
 	}
-	for _, command := range []*cobra.Command{edgeCommand(config), checkCommand(app), tryModelCommand(app, config), token.Command(openBeside(app))} {
+	for _, command := range []*cobra.Command{edgeCommand(config), checkCommand(app), tryModelCommand(app, config), tokens.Command(openBeside(app))} {
 		for _, c := range append([]*cobra.Command{command}, command.Commands()...) {
 			c.Annotations = map[string]string{noDatabase: "true"}
 		}

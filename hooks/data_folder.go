@@ -10,13 +10,13 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/token"
+	"onceover/hooks/cli/tokens"
 	"onceover/hooks/store"
 )
 
 // openBeside gives a command the store of a folder that a server may be using. It
 // makes no folder, since a mistyped --dir would then pass for a success.
-func openBeside(app core.App) token.Opener {
+func openBeside(app core.App) tokens.Opener {
 	return func(mayBeNew bool, work func(*store.Store) error) error {
 		dir := app.DataDir()
 		if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 && mayBeNew {

@@ -5,14 +5,14 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/records"
+	"onceover/hooks/access/account"
 	"onceover/hooks/store"
 )
 
 // applyEnvironment creates the first admin and sets the default source's token.
 func applyEnvironment(app core.App, config Config) error {
 	if config.AdminEmail != "" {
-		if err := records.CreateFirstAdmin(app, config.AdminEmail, config.AdminPassword); err != nil {
+		if err := account.CreateFirstAdmin(app, config.AdminEmail, config.AdminPassword); err != nil {
 			return fmt.Errorf("create the admin from ONCEOVER_ADMIN_EMAIL and ONCEOVER_ADMIN_PASSWORD: %w", err)
 		}
 	}

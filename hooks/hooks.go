@@ -11,7 +11,9 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/folder"
+	"onceover/hooks/operate/monitor"
 	"onceover/hooks/store"
 )
 
@@ -25,22 +27,22 @@ func Register(app *pocketbase.PocketBase, config Config) {
 
 	// The lock comes before the bootstrap, which would empty the temporary folder
 	// under a running server's backup.
-	lock := upkeep.NewLock(app.DataDir())
+	lock := folder.NewLock(app.DataDir())
 	var walDamaged bool
 	app.OnBootstrap().BindFunc(func(e *core.BootstrapEvent) error {
 		if chosenCommand(app).Name() == "serve" {
 			if err := lock.Take(); err != nil {
 				return err
 			}
-			if err := upkeep.FinishRestore(app.DataDir()); err != nil {
+			if err := backup.FinishRestore(app.DataDir()); err != nil {
 				return err
 			}
 			walDamaged = store.WALIsDamaged(app.DataDir())
 		}
 		return e.Next()
 	})
-	app.OnModelCreate(core.LogsTableName).BindFunc(upkeep.ScrubLog)
-	app.OnModelCreate(core.LogsTableName).BindFunc(upkeep.PrintLog)
+	app.OnModelCreate(core.LogsTableName).BindFunc(monitor.ScrubLog)
+	app.OnModelCreate(core.LogsTableName).BindFunc(monitor.PrintLog)
 	app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -20000, Func: exitInTime})
 
 	app.OnServe().BindFunc(func(e *core.ServeEvent) error {

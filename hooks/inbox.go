@@ -15,12 +15,15 @@ import (
 	"onceover/hooks/insight/digest"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
+	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/monitor"
+	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/settings"
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/uptime"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 )
@@ -35,15 +38,15 @@ type inbox struct {
 	walDamaged bool
 
 	store     *store.Store
-	sources   intake.Sources
+	sources   source.Set
 	refusals  intake.Refusals
 	stories   story.Finder
 	committer *intake.Committer
 	intake    *intake.Handler
-	uptime    *upkeep.Uptime
-	backups   *upkeep.Backups
+	uptime    *uptime.Recorder
+	backups   *backup.Service
 	settings  *settings.Service
-	retention *upkeep.Retention
+	retention *retention.Service
 	summaries *summary.Service // never nil, even with no model set
 	forwarder *forward.Forwarder
 	relay     *relay.Service // nil without ONCEOVER_NATS_URL

@@ -9,8 +9,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/spf13/cobra"
 
-	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/replay"
+	"onceover/hooks/source"
 )
 
 // ownAddress is the URL at which a person reading the terminal finds the inbox.
@@ -31,7 +31,7 @@ func ownAddress(e *core.ServeEvent, config Config, serve *cobra.Command) string 
 	return "http://" + address.String()
 }
 
-func printWelcome(e *core.ServeEvent, address string, first *intake.Source) {
+func printWelcome(e *core.ServeEvent, address string, first *source.Source) {
 	slog.Info("started", "listening", e.Listener.Addr().String(), "data", e.App.DataDir())
 	fmt.Printf("\nOnceover is ready.\n\n  Sign in:  %s/login\n", address)
 	if first == nil || first.Archived {

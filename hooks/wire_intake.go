@@ -8,13 +8,13 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
+	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/settings"
-	"onceover/hooks/operate/upkeep"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/receive/fetch"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
-	"onceover/hooks/records"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -33,7 +33,7 @@ func (in *inbox) addStore() (err error) {
 func (in *inbox) addIntake() error {
 	in.committer = intake.NewCommitter(in.store, in.settings.Values().Model.Name != "", in.wake)
 	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Memory: in.store.Memory,
-		Refusals: &in.refusals, PublicURL: in.config.PublicURL, SaveKey: records.SaveOfferedKey(in.app)}
+		Refusals: &in.refusals, PublicURL: in.config.PublicURL, SaveKey: source.SaveOfferedKey(in.app)}
 	in.sources.Fetcher = fetch.New(fetch.Guarded(in.config.Forward.Allow), &in.store.Clock)
 	if in.config.Relay.BrokerURL != "" {
 		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
@@ -54,7 +54,7 @@ func (in *inbox) addHolder() error {
 		return err
 	}
 	in.intake.Held, holder.Added = holder, in.loop(holder.Job()).Wake
-	in.loop(upkeep.HeldExpiry(in.store, func() int { return upkeep.HeldDays(in.retention.Days()) }))
+	in.loop(retention.HeldExpiry(in.store, func() int { return retention.HeldDays(in.retention.Days()) }))
 	// At this priority the server has stopped listening, and the database is still open.
 	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -9000, Func: func(e *core.TerminateEvent) error {
 		if err := holder.Flush(); err != nil {

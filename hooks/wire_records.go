@@ -1,47 +1,23 @@
 package hooks
 
 import (
-	"github.com/pocketbase/pocketbase/core"
-
-	"onceover/hooks/records"
+	"onceover/hooks/access/account"
+	"onceover/hooks/deliver/destination"
+	"onceover/hooks/insight/attention"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
+	"onceover/hooks/store/record"
 )
 
-// addRecordRules comes after the migrations, which alone may change the schema.
+// addRecordRules adds each area's rules. They run on every save, so the pages, the dashboard and the
+// records API cannot disagree.
 func (in *inbox) addRecordRules() {
-	app := in.app
-	app.OnCollectionUpdate().BindFunc(records.KeepSchema)
-	app.OnCollectionDelete().BindFunc(records.KeepCollection)
-	app.OnCollectionUpdate("events").BindFunc(records.KeepEventRules)
-
-	app.OnRecordCreate(records.Viewers, core.CollectionNameSuperusers).BindFunc(records.KeepOneSpelling)
-	app.OnRecordUpdate(records.Viewers, core.CollectionNameSuperusers).BindFunc(records.KeepOneSpelling)
-	app.OnRecordCreate(records.Viewers).BindFunc(records.SaveViewer)
-	app.OnRecordUpdate(records.Viewers).BindFunc(records.SaveViewer)
-
-	app.OnRecordCreateRequest("events").BindFunc(records.RefuseNewEvent)
-	app.OnRecordUpdate("events").BindFunc(records.EditEvent)
-
-	app.OnRecordCreate("sources").BindFunc(records.SaveSource)
-	app.OnRecordUpdate("sources").BindFunc(records.SaveSource)
-	app.OnRecordUpdateRequest("sources", "destinations").BindFunc(records.KeepNewerSecrets)
-	app.OnRecordDelete("sources").BindFunc(records.KeepUsedSource)
-	app.OnRecordDelete("sources").BindFunc(records.KeepViewedSource)
-	app.OnRecordDelete("sources").BindFunc(records.KeepForwardedSource)
-	app.OnRecordEnrich("sources").BindFunc(records.HideSourceSecrets)
-
-	app.OnRecordCreate("sources").BindFunc(records.SaveModelTypes)
-	app.OnRecordUpdate("sources").BindFunc(records.SaveModelTypes)
-	app.OnRecordCreate("wordings").BindFunc(records.SaveWording)
-	app.OnRecordUpdate("wordings").BindFunc(records.SaveWording)
-
-	app.OnRecordCreate("expectations").BindFunc(records.SaveExpectation)
-	app.OnRecordUpdate("expectations").BindFunc(records.SaveExpectation)
-	app.OnRecordCreate("sources").BindFunc(records.SaveProblemTypes)
-	app.OnRecordUpdate("sources").BindFunc(records.SaveProblemTypes)
-	app.OnRecordDelete("sources").BindFunc(records.KeepExpectedSource)
-
-	app.OnRecordCreate("destinations").BindFunc(records.SaveDestination)
-	app.OnRecordUpdate("destinations").BindFunc(records.SaveDestination)
-	app.OnRecordEnrich("destinations").BindFunc(records.HideDestinationSecrets)
-	app.OnRecordCreateRequest("destinations").BindFunc(records.RefuseUnreadStart)
+	record.BindSchemaRules(in.app)
+	source.BindRules(in.app)
+	account.BindRules(in.app)
+	intake.BindRules(in.app)
+	destination.BindRules(in.app)
+	summary.BindRules(in.app)
+	attention.BindRules(in.app)
 }

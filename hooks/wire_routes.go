@@ -7,18 +7,17 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/access/audit"
 	"onceover/hooks/access/token"
 	"onceover/hooks/operate/monitor"
-	"onceover/hooks/operate/upkeep"
-	"onceover/hooks/records"
 	"onceover/hooks/web"
 	"onceover/static"
 )
 
 // addRoutes adds every route except /webhook, which intake serves before a request reaches PocketBase's router.
 func (in *inbox) addRoutes(e *core.ServeEvent) error {
-	e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: apis.DefaultPanicRecoverMiddlewarePriority - 1, Func: upkeep.PrintFailure})
+	e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: apis.DefaultPanicRecoverMiddlewarePriority - 1, Func: monitor.PrintFailure})
 
 	e.Router.Bind(audit.Middleware(in.store))
 	in.app.OnRecordAuthRequest().BindFunc(audit.SignIn)
@@ -34,7 +33,7 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	probes.GET("/metrics", apis.WrapStdHandler(metrics.Handler(in.config.MetricsToken)))
 	probes.GET("/healthz", apis.WrapStdHandler(monitor.Health(in.monitor.Problem)))
 
-	in.app.OnRecordAuthWithOAuth2Request(records.Viewers).BindFunc(records.Admit(in.store))
+	in.app.OnRecordAuthWithOAuth2Request(account.Viewers).BindFunc(account.Admit(in.store))
 	e.UIExtensions = append(e.UIExtensions, core.UIExtension{Name: "onceover", FS: static.Dashboard()})
 	site := &web.Site{
 		Store: in.store, Sources: &in.sources, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Relay: in.relay,

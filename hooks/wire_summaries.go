@@ -5,33 +5,24 @@ import (
 
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/settings"
-	"onceover/hooks/records"
 )
 
 func (in *inbox) addSummaries() (err error) {
-	inbox := summary.Inbox{Sender: in.summarySender, Propose: records.Propose(in.app), Changed: in.wake}
+	inbox := summary.Inbox{Source: in.sources.ByID, Propose: summary.Propose(in.app), Changed: in.wake}
 	if in.summaries, err = summary.New(in.store, in.settings.Values().Model, inbox); err != nil {
 		return fmt.Errorf("start the summaries: %w", err)
 	}
 	for _, job := range in.summaries.Jobs() {
 		in.onStored = append(in.onStored, in.loop(job))
 	}
-	in.app.OnRecordUpdate("events").BindFunc(records.RefusePending(in.summaries.HasModel))
+	in.app.OnRecordUpdate("events").BindFunc(summary.RefusePending(in.summaries.HasModel))
 
-	follow := records.FollowWording(in.store)
+	follow := summary.FollowWording(in.store)
 	in.app.OnRecordCreateExecute("wordings").BindFunc(follow)
 	in.app.OnRecordUpdateExecute("wordings").BindFunc(follow)
 	in.app.OnRecordDeleteExecute("wordings").BindFunc(follow)
 	in.afterChange("wordings", in.reloadSources)
 	return nil
-}
-
-func (in *inbox) summarySender(sourceID string) (summary.Sender, bool) {
-	source := in.sources.ByID(sourceID)
-	if source == nil {
-		return summary.Sender{}, false
-	}
-	return summary.Sender{Source: source.Source, Wording: &source.Kind.Wording}, true
 }
 
 // applySettings puts in force what the settings page has saved.

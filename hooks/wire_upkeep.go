@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"log/slog"
 
+	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/folder"
 	"onceover/hooks/operate/monitor"
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/uptime"
 	"onceover/hooks/platform/chat"
 )
 
 func (in *inbox) addUpkeep() (err error) {
-	in.backups = upkeep.NewBackups(in.app, in.store, in.committer.Suspend)
+	in.backups = backup.New(in.app, in.store, in.committer.Suspend)
 	in.app.OnBackupCreate().BindFunc(in.backups.Create)
 	in.app.OnBackupRestore().BindFunc(in.backups.Restore)
 
@@ -23,12 +25,12 @@ func (in *inbox) addUpkeep() (err error) {
 			slog.Warn("could not record the lost period", "error", err)
 		}
 	}
-	integrity := upkeep.StartIntegrity(in.store)
+	integrity := folder.StartIntegrity(in.store)
 	in.loop(integrity.Job())
-	if in.uptime, err = upkeep.StartUptime(in.store); err != nil {
+	if in.uptime, err = uptime.Start(in.store); err != nil {
 		return err
 	}
-	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(upkeep.Checkpoints(in.store)))
+	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(folder.Checkpoints(in.store)))
 
 	if in.monitor, err = monitor.New(monitor.Node{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay,

@@ -9,7 +9,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/cron"
 
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/backup"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -62,11 +62,11 @@ func (s *Site) scheduleBackups(e *core.RequestEvent) error {
 	return s.backToBackups(e, e.App.Save(settings), "The schedule is saved.")
 }
 
-func (s *Site) archive(e *core.RequestEvent) (upkeep.Archive, error) {
+func (s *Site) archive(e *core.RequestEvent) (backup.Archive, error) {
 	return s.Backups.Find(e.Request.Context(), e.Request.PathValue("name"))
 }
 
-func backupOf(e *core.RequestEvent, archive upkeep.Archive) string {
+func backupOf(e *core.RequestEvent, archive backup.Archive) string {
 	return "the backup of " + archive.At.In(zoneOf(e)).Format("2 Jan 2006, 15:04")
 }
 

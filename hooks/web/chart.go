@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"onceover/hooks/deliver/forward"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -19,7 +19,7 @@ func firstChartHour(now time.Time) time.Time {
 }
 
 // chart gives the traffic of one source or, with nil, of all.
-func (s *Site) chart(ctx context.Context, source *intake.Source, now time.Time) (views.Chart, error) {
+func (s *Site) chart(ctx context.Context, source *source.Source, now time.Time) (views.Chart, error) {
 	var sourceID string
 	var query views.Query
 	if source != nil {

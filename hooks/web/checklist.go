@@ -6,7 +6,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -22,7 +22,7 @@ func (s *Site) checklist(e *core.RequestEvent, events int64) (*views.Checklist, 
 	}
 	list := views.Checklist{
 		// One that still refuses everything does not count, nor does the default source until it has a secret.
-		Source: slices.ContainsFunc(s.Sources.All(), func(source *intake.Source) bool {
+		Source: slices.ContainsFunc(s.Sources.All(), func(source *source.Source) bool {
 			return !source.Archived && (source.Secret != "" || source.Slug != store.DefaultSlug && source.Open())
 		}),
 		Event: events > 0, Destination: destinations > 0,

@@ -12,10 +12,11 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	routing "onceover/hooks/event/route"
+	"onceover/hooks/deliver/destination"
+	"onceover/hooks/event/filter"
 	"onceover/hooks/platform/chat"
-	"onceover/hooks/records"
 	"onceover/hooks/store"
+	"onceover/hooks/store/record"
 	"onceover/views"
 )
 
@@ -66,14 +67,14 @@ func savedDestination(record *core.Record, problem string) views.Form {
 	if record.GetString("format") == chat.Email {
 		form.Set("url", record.GetString("url")) // addresses are no secret
 	}
-	conditions, more := routing.Conditions(record.GetString("when"))
+	conditions, more := filter.Conditions(record.GetString("when"))
 	form.Set("when", more)
 	for _, c := range conditions {
 		form.Add("field", c.Field)
 		form.Add("comparison", c.Comparison)
 		form.Add("value", c.Value)
 	}
-	headers := records.HiddenHeaders(record)
+	headers := destination.HiddenHeaders(record)
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		form.Set("headers", form.Get("headers")+name+": "+headers[name]+"\n")
 	}
@@ -81,9 +82,9 @@ func savedDestination(record *core.Record, problem string) views.Form {
 }
 
 // conditionsOf returns the form's rows that name a field.
-func conditionsOf(form url.Values) (conditions []routing.Condition) {
+func conditionsOf(form url.Values) (conditions []filter.Condition) {
 	for i := range min(len(form["field"]), len(form["comparison"]), len(form["value"])) {
-		c := routing.Condition{Field: strings.TrimSpace(form["field"][i]), Comparison: form["comparison"][i], Value: strings.TrimSpace(form["value"][i])}
+		c := filter.Condition{Field: strings.TrimSpace(form["field"][i]), Comparison: form["comparison"][i], Value: strings.TrimSpace(form["value"][i])}
 		if c.Field != "" || c.Value != "" {
 			conditions = append(conditions, c)
 		}
@@ -114,10 +115,10 @@ func readDestination(e *core.RequestEvent, record *core.Record) (refused *views.
 	record.Set("in_order", trimmed(e, "in_order") != "")
 
 	// Checked alone first, so that a position is one in what the admin wrote.
-	if _, err := routing.Compile(trimmed(e, "when")); err != nil {
+	if _, err := filter.Compile(trimmed(e, "when")); err != nil {
 		return refuse("when", "The filter is not valid jq: "+err.Error())
 	}
-	filter, err := routing.Filter(conditionsOf(e.Request.PostForm), e.Request.PostFormValue("when"))
+	filter, err := filter.Filter(conditionsOf(e.Request.PostForm), e.Request.PostFormValue("when"))
 	if err != nil {
 		return refuse("field", err.Error())
 	}
@@ -161,20 +162,20 @@ func (s *Site) previewDestination(e *core.RequestEvent) error {
 	return s.show(e, views.DestinationForm(page))
 }
 
-func (s *Site) preview(e *core.RequestEvent, record *core.Record) (p *views.DestinationPreview, err error) {
-	if refused := readDestination(e, record); refused != nil {
+func (s *Site) preview(e *core.RequestEvent, row *core.Record) (p *views.DestinationPreview, err error) {
+	if refused := readDestination(e, row); refused != nil {
 		return &views.DestinationPreview{Problem: refused.Problem}, nil
 	}
-	if record.GetString("url") == "" && record.GetString("format") == chat.Email {
-		record.Set("url", "mailto:you@example.com")
+	if row.GetString("url") == "" && row.GetString("format") == chat.Email {
+		row.Set("url", "mailto:you@example.com")
 	}
-	record.Set("url", cmp.Or(record.GetString("url"), "https://app.example.com"))
-	draft, err := records.DraftDestination(record)
-	if _, problem, ok := records.Problem(err); ok {
+	row.Set("url", cmp.Or(row.GetString("url"), "https://app.example.com"))
+	draft, err := destination.DraftDestination(row)
+	if _, problem, ok := record.Problem(err); ok {
 		return &views.DestinationPreview{Problem: problem}, nil
 	}
 	p = &views.DestinationPreview{Filter: draft.When, Signing: s.Forwarder.Signing(draft)}
-	if start := record.GetDateTime("start_at"); record.IsNew() && !start.IsZero() {
+	if start := row.GetDateTime("start_at"); row.IsNew() && !start.IsZero() {
 		tallies, err := s.Forwarder.Count(e.Request.Context(), store.Filter{From: start.Time()}, draft)
 		if err != nil {
 			return nil, err
@@ -220,7 +221,7 @@ func (s *Site) saveDestination(e *core.RequestEvent, record *core.Record) (err e
 	refused := readDestination(e, record)
 	var made string
 	if format := cmp.Or(record.GetString("format"), store.FormatStandard); format == store.FormatStandard && record.GetString("secret") == "" {
-		made = records.NewDestinationSecret()
+		made = destination.NewDestinationSecret()
 		record.Set("secret", made)
 	}
 	if refused == nil {

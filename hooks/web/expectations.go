@@ -10,8 +10,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	routing "onceover/hooks/event/route"
-	"onceover/hooks/records"
+	"onceover/hooks/event/filter"
+	"onceover/hooks/insight/attention"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -50,7 +50,7 @@ func (s *Site) expectationRow(ctx context.Context, x store.Expectation) (row vie
 			return row, err
 		}
 		for _, pattern := range side.types {
-			seen := slices.ContainsFunc(known, func(name string) bool { return routing.ChoosesType([]string{pattern}, name) })
+			seen := slices.ContainsFunc(known, func(name string) bool { return filter.ChoosesType([]string{pattern}, name) })
 			if !seen && len(known) < knownTypes && !strings.HasPrefix(pattern, "!") {
 				row.Unseen = append(row.Unseen, pattern)
 			}
@@ -83,7 +83,7 @@ func expectationOf(e *core.RequestEvent) (*core.Record, error) {
 }
 
 func expectationFields(x *core.Record) url.Values {
-	within, unit := records.InLargestUnit(x.GetInt("within_minutes"))
+	within, unit := attention.InLargestUnit(x.GetInt("within_minutes"))
 	return url.Values{"name": {x.GetString("name")}, "within": {strconv.Itoa(within)}, "unit": {unit},
 		"source": {x.GetString("source")}, "types": {joinList(x.GetStringSlice("types"))},
 		"then_source": {x.GetString("then_source")}, "then_types": {joinList(x.GetStringSlice("then_types"))},

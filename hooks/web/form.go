@@ -10,7 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/records"
+	"onceover/hooks/store/record"
 	"onceover/views"
 )
 
@@ -52,9 +52,9 @@ func refusedForm(e *core.RequestEvent, field, problem string) views.Form {
 }
 
 // save saves a record. When its rules refuse it, the form comes back with the reason.
-func save(e *core.RequestEvent, record *core.Record) (refused *views.Form, err error) {
-	err = e.App.Save(record)
-	if field, problem, ok := records.Problem(err); ok {
+func save(e *core.RequestEvent, row *core.Record) (refused *views.Form, err error) {
+	err = e.App.Save(row)
+	if field, problem, ok := record.Problem(err); ok {
 		if field != "secret" && trimmed(e, "secret") != "" {
 			problem = strings.TrimSuffix(problem, ".") + ". Paste the secret again too."
 		}

@@ -11,9 +11,10 @@ import (
 	"github.com/pocketbase/ozzo-validation/v4/is"
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/access/audit"
-	"onceover/hooks/records"
 	"onceover/hooks/store"
+	"onceover/hooks/store/record"
 	"onceover/views"
 )
 
@@ -29,18 +30,18 @@ func isEmail(text string) bool {
 }
 
 func (s *Site) invite(e *core.RequestEvent) error {
-	account, err := records.FindLogin(e.App, emailOf(e))
+	user, err := account.FindLogin(e.App, emailOf(e))
 	if err != nil {
 		return err
 	}
-	access, refused := s.readAccess(e, records.RoleViewer, records.RoleSupport, records.RoleAdmin)
+	access, refused := s.readAccess(e, account.RoleViewer, account.RoleSupport, account.RoleAdmin)
 	switch {
 	case !isEmail(emailOf(e)):
 		refused = new(refusedForm(e, "email", oneAddress))
-	case account.IsNew():
-	case account.IsSuperuser() && access.Role != records.RoleAdmin:
+	case user.IsNew():
+	case user.IsSuperuser() && access.Role != account.RoleAdmin:
 		refused = new(refusedForm(e, "email", "That is an admin's address, and an admin can read events already."))
-	case account.IsSuperuser() || access.Role != records.RoleAdmin:
+	case user.IsSuperuser() || access.Role != account.RoleAdmin:
 		access = store.Access{} // a link never changes what someone with an account sees
 	}
 	if refused == nil {
@@ -84,18 +85,18 @@ func (s *Site) withdrawInvitation(e *core.RequestEvent) error {
 	if withdrawn != nil && !errors.Is(withdrawn, store.ErrNotFound) {
 		return withdrawn
 	}
-	account, err := records.FindLogin(e.App, emailOf(e))
+	user, err := account.FindLogin(e.App, emailOf(e))
 	switch {
 	case err != nil:
 		return err
-	case withdrawn == nil && account.IsNew():
+	case withdrawn == nil && user.IsNew():
 		return s.done(e, "/viewers", views.Good, "The invitation is withdrawn. Its link no longer works.")
 	case withdrawn == nil:
-		return s.done(e, "/viewers", views.Good, "The link is withdrawn. "+account.Email()+" keeps the account that they have.")
-	case account.IsNew():
+		return s.done(e, "/viewers", views.Good, "The link is withdrawn. "+user.Email()+" keeps the account that they have.")
+	case user.IsNew():
 		return s.done(e, "/viewers", views.Bad, "That address has no invitation, and no account.")
 	}
-	return s.done(e, "/viewers/"+account.Id, views.Bad, "Too late: the link has been used, and "+account.Email()+" has access. Remove them to end it.")
+	return s.done(e, "/viewers/"+user.Id, views.Bad, "Too late: the link has been used, and "+user.Email()+" has access. Remove them to end it.")
 }
 
 // invited returns a link's invitation and the account that it is for, which may be a new one.
@@ -104,8 +105,8 @@ func (s *Site) invited(e *core.RequestEvent) (store.Invitation, *core.Record, er
 	if err != nil {
 		return invitation, nil, spent(e, err)
 	}
-	account, err := records.Invited(e.App, invitation)
-	return invitation, account, spent(e, err)
+	user, err := account.Invited(e.App, invitation)
+	return invitation, user, spent(e, err)
 }
 
 func spent(e *core.RequestEvent, err error) error {
@@ -139,7 +140,7 @@ func invitationView(e *core.RequestEvent, invitation store.Invitation, account *
 func choosePassword(e *core.RequestEvent, account *core.Record) (problem string) {
 	password := e.Request.PostFormValue("password")
 	account.SetPassword(password)
-	field, problem, invalid := records.Problem(e.App.Validate(account))
+	field, problem, invalid := record.Problem(e.App.Validate(account))
 	switch {
 	case invalid && field != core.FieldNamePassword:
 		return "The account cannot be saved, because of its field " + field + ": " + problem
@@ -152,21 +153,21 @@ func choosePassword(e *core.RequestEvent, account *core.Record) (problem string)
 }
 
 func (s *Site) acceptInvitation(e *core.RequestEvent) error {
-	invitation, account, err := s.invited(e)
+	invitation, user, err := s.invited(e)
 	if err != nil {
 		return err
 	}
 	// A password that is refused must not use up the link.
-	if problem := choosePassword(e, account); problem != "" {
-		return s.refuse(e, invitationView(e, invitation, account, refusedForm(e, "password", problem)))
+	if problem := choosePassword(e, user); problem != "" {
+		return s.refuse(e, invitationView(e, invitation, user, refusedForm(e, "password", problem)))
 	}
 	if err := s.Store.UseInvitation(e.Request.PathValue("token")); err != nil {
 		return spent(e, err)
 	}
-	if err := records.SaveInvited(e.App, account); err != nil {
+	if err := account.SaveInvited(e.App, user); err != nil {
 		return err
 	}
-	return s.signInAnew(e, account)
+	return s.signInAnew(e, user)
 }
 
 // signInAnew signs in with the password that the form has just set.

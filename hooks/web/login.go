@@ -11,7 +11,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/records"
+	"onceover/hooks/access/account"
 	"onceover/views"
 )
 
@@ -31,7 +31,7 @@ func (s *Site) loginPage(e *core.RequestEvent) error {
 	if roleOf(e) != guest {
 		return e.Redirect(http.StatusSeeOther, afterLogin(e))
 	}
-	exists, err := records.HasAdmin(e.App)
+	exists, err := account.HasAdmin(e.App)
 	if err != nil {
 		return err
 	}
@@ -47,11 +47,11 @@ func (s *Site) showLogin(e *core.RequestEvent, status int, next, problem string)
 }
 
 func (s *Site) login(e *core.RequestEvent) error {
-	account, err := records.FindLogin(e.App, e.Request.PostFormValue("email"))
+	user, err := account.FindLogin(e.App, e.Request.PostFormValue("email"))
 	if err != nil {
 		return err
 	}
-	answer := s.withPassword(e, account, url.Values{})
+	answer := s.withPassword(e, user, url.Values{})
 	return s.concludeFirstStep(e, answer, afterLogin(e), "The e-mail address or the password is wrong.")
 }
 

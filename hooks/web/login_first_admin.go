@@ -10,7 +10,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/records"
+	"onceover/hooks/access/account"
 	"onceover/views"
 )
 
@@ -38,7 +38,7 @@ func checkSetUpLink(e *core.RequestEvent) error {
 	if err == nil && installer.IsSuperuser() && installer.Email() == core.DefaultInstallerEmail {
 		return nil
 	}
-	exists, err := records.HasAdmin(e.App)
+	exists, err := account.HasAdmin(e.App)
 	if err != nil {
 		return err
 	}
@@ -62,15 +62,15 @@ func (s *Site) createFirstAdmin(e *core.RequestEvent) error {
 	if !isEmail(emailOf(e)) {
 		return s.refuse(e, views.FirstAdmin(refusedForm(e, "email", oneAddress)))
 	}
-	account, err := records.Account(e.App, core.CollectionNameSuperusers, emailOf(e))
+	user, err := account.Account(e.App, core.CollectionNameSuperusers, emailOf(e))
 	if err != nil {
 		return err
 	}
-	if problem := choosePassword(e, account); problem != "" {
+	if problem := choosePassword(e, user); problem != "" {
 		return s.refuse(e, views.FirstAdmin(refusedForm(e, "password", problem)))
 	}
-	if err := e.App.Save(account); err != nil {
+	if err := e.App.Save(user); err != nil {
 		return err
 	}
-	return s.signInAnew(e, account)
+	return s.signInAnew(e, user)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/pocketbase/pocketbase/tools/security"
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/event/payload"
-	"onceover/hooks/records"
 	"onceover/views"
 )
 
@@ -24,7 +24,7 @@ const (
 
 // providersOf returns the OAuth2 providers that are turned on for users.
 func providersOf(app core.App) (list []views.Provider) {
-	users, err := app.FindCachedCollectionByNameOrId(records.Viewers)
+	users, err := app.FindCachedCollectionByNameOrId(account.Viewers)
 	if err != nil || !users.OAuth2.Enabled {
 		return nil
 	}
@@ -40,7 +40,7 @@ func providersOf(app core.App) (list []views.Provider) {
 func (s *Site) returnURL(e *core.RequestEvent) string { return s.address(e).String() + returnPath }
 
 func (s *Site) goToProvider(e *core.RequestEvent) error {
-	methods := s.askAuth(e, http.MethodGet, records.Viewers, "auth-methods", nil)
+	methods := s.askAuth(e, http.MethodGet, account.Viewers, "auth-methods", nil)
 	for _, provider := range gjson.Parse(methods.field("oauth2.providers")).Array() {
 		if name := provider.Get("name").Str; name == e.Request.PathValue("provider") {
 			asked := url.Values{"provider": {name}, "state": {provider.Get("state").Str}, "codeVerifier": {provider.Get("codeVerifier").Str}, "next": {afterLogin(e)}}
@@ -69,6 +69,6 @@ func (s *Site) returnFromProvider(e *core.RequestEvent) error {
 	}
 	asked.Set("code", told.Get("code"))
 	asked.Set("redirectURL", s.returnURL(e))
-	answer := s.askAuth(e, http.MethodPost, records.Viewers, "auth-with-oauth2", asked)
+	answer := s.askAuth(e, http.MethodPost, account.Viewers, "auth-with-oauth2", asked)
 	return s.concludeFirstStep(e, answer, next, "The provider did not confirm who you are. If it happens again, an admin finds the cause in the dashboard’s log.")
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/records"
+	"onceover/hooks/access/account"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -26,13 +26,13 @@ func (s *Site) people(e *core.RequestEvent) error {
 
 func (s *Site) peoplePage(e *core.RequestEvent) (page views.PeoplePage, err error) {
 	page.Sources = s.sourceChoices()
-	for _, collection := range []string{core.CollectionNameSuperusers, records.Viewers} {
+	for _, collection := range []string{core.CollectionNameSuperusers, account.Viewers} {
 		accounts, err := e.App.FindRecordsByFilter(collection, "", "email", 0, 0)
 		if err != nil {
 			return page, err
 		}
-		for _, account := range accounts {
-			page.People = append(page.People, personOf(e, account))
+		for _, user := range accounts {
+			page.People = append(page.People, personOf(e, user))
 		}
 	}
 	page.Invitations, err = s.Store.Invitations(e.Request.Context(), time.Now())
@@ -46,18 +46,18 @@ func (s *Site) sourceChoices() (list views.SourceChoices) {
 	return list
 }
 
-func personOf(e *core.RequestEvent, account *core.Record) views.Person {
-	return views.Person{ID: account.Id, Email: account.Email(), Since: account.GetDateTime("created").Time(),
-		Access: records.AccessOf(account), You: account.Id == e.Auth.Id}
+func personOf(e *core.RequestEvent, user *core.Record) views.Person {
+	return views.Person{ID: user.Id, Email: user.Email(), Since: user.GetDateTime("created").Time(),
+		Access: account.AccessOf(user), You: user.Id == e.Auth.Id}
 }
 
 // accountOf returns the viewer or the admin that the path names.
 func accountOf(e *core.RequestEvent) (*core.Record, error) {
-	account, err := e.App.FindRecordById(records.Viewers, e.Request.PathValue("id"))
+	user, err := e.App.FindRecordById(account.Viewers, e.Request.PathValue("id"))
 	if errors.Is(err, sql.ErrNoRows) {
 		return e.App.FindRecordById(core.CollectionNameSuperusers, e.Request.PathValue("id"))
 	}
-	return account, err
+	return user, err
 }
 
 // accessFields is the inverse of readAccess.
@@ -71,11 +71,11 @@ func accessFields(access store.Access) url.Values {
 
 // readAccess reads a role and sources. No slip in the form grants every source: that must be chosen.
 func (s *Site) readAccess(e *core.RequestEvent, roles ...string) (access store.Access, refused *views.Form) {
-	access.Role = cmp.Or(strings.ToLower(trimmed(e, "role")), records.RoleViewer)
+	access.Role = cmp.Or(strings.ToLower(trimmed(e, "role")), account.RoleViewer)
 	if !slices.Contains(roles, access.Role) {
 		return access, new(refusedForm(e, "role", "The role must be one of "+strings.Join(roles, ", ")+"."))
 	}
-	if access.Role == records.RoleAdmin || trimmed(e, "sees") == views.SeesAll {
+	if access.Role == account.RoleAdmin || trimmed(e, "sees") == views.SeesAll {
 		return access, nil
 	}
 	access.Sources = slices.Compact(slices.Sorted(slices.Values(e.Request.PostForm["sources"])))
@@ -89,35 +89,35 @@ func (s *Site) readAccess(e *core.RequestEvent, roles ...string) (access store.A
 }
 
 func (s *Site) person(e *core.RequestEvent) error {
-	account, err := accountOf(e)
+	user, err := accountOf(e)
 	if err != nil {
 		return err
 	}
-	form := accessFields(records.AccessOf(account))
-	form.Set(views.VersionField, account.GetString("updated"))
-	return s.show(e, views.PersonPage(personOf(e, account), s.sourceChoices(), views.Form{Values: form}))
+	form := accessFields(account.AccessOf(user))
+	form.Set(views.VersionField, user.GetString("updated"))
+	return s.show(e, views.PersonPage(personOf(e, user), s.sourceChoices(), views.Form{Values: form}))
 }
 
 func (s *Site) changeAccess(e *core.RequestEvent) error {
-	account, err := e.App.FindRecordById(records.Viewers, e.Request.PathValue("id"))
+	user, err := e.App.FindRecordById(account.Viewers, e.Request.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	if version := trimmed(e, views.VersionField); version != "" && version != account.GetString("updated") {
-		return s.done(e, "/viewers/"+account.Id, views.Bad, changedMeanwhile)
+	if version := trimmed(e, views.VersionField); version != "" && version != user.GetString("updated") {
+		return s.done(e, "/viewers/"+user.Id, views.Bad, changedMeanwhile)
 	}
-	access, refused := s.readAccess(e, records.RoleViewer, records.RoleSupport)
+	access, refused := s.readAccess(e, account.RoleViewer, account.RoleSupport)
 	if refused == nil {
-		account.Set("role", access.Role)
-		account.Set("sources", access.Sources)
-		if refused, err = save(e, account); err != nil {
+		user.Set("role", access.Role)
+		user.Set("sources", access.Sources)
+		if refused, err = save(e, user); err != nil {
 			return err
 		}
 	}
 	if refused != nil {
-		return s.refuse(e, views.PersonPage(personOf(e, account.Original()), s.sourceChoices(), *refused))
+		return s.refuse(e, views.PersonPage(personOf(e, user.Original()), s.sourceChoices(), *refused))
 	}
-	return s.done(e, "/viewers", views.Good, "The access of "+account.Email()+" is saved, and holds from now on.")
+	return s.done(e, "/viewers", views.Good, "The access of "+user.Email()+" is saved, and holds from now on.")
 }
 
 func (s *Site) signOutEverywhere(e *core.RequestEvent) error {
@@ -133,7 +133,7 @@ func (s *Site) signOutEverywhere(e *core.RequestEvent) error {
 }
 
 func (s *Site) confirmRemovePerson(e *core.RequestEvent) error {
-	account, err := accountOf(e)
+	user, err := accountOf(e)
 	if err != nil {
 		return err
 	}
@@ -142,34 +142,34 @@ func (s *Site) confirmRemovePerson(e *core.RequestEvent) error {
 		return err
 	}
 	explanation := "Their access ends at once. A new invitation gives it back."
-	if account.IsSuperuser() {
+	if user.IsSuperuser() {
 		explanation += " Invitations that they made are withdrawn. Tokens that they made keep working until you revoke them."
 	}
-	if records.InDomains(account.Email(), rules.Domains) {
+	if account.InDomains(user.Email(), rules.Domains) {
 		explanation += " Their domain is allowed to sign in through a provider, so remove them there too, or they can come back."
 	}
-	return s.show(e, views.Confirm(views.Confirmation{Question: "Remove " + account.Email() + "?", Button: "Remove", Danger: true,
+	return s.show(e, views.Confirm(views.Confirmation{Question: "Remove " + user.Email() + "?", Button: "Remove", Danger: true,
 		Explanation: explanation, Action: e.Request.URL.Path, Back: "/viewers"}))
 }
 
 func (s *Site) removePerson(e *core.RequestEvent) error {
-	account, err := accountOf(e)
+	user, err := accountOf(e)
 	if err != nil {
 		return err
 	}
-	if account.Id == e.Auth.Id {
+	if user.Id == e.Auth.Id {
 		return s.done(e, "/viewers", views.Bad, "You cannot remove yourself. Ask another admin.")
 	}
-	if err := e.App.Delete(account); err != nil {
+	if err := e.App.Delete(user); err != nil {
 		return err
 	}
 	// The dashboard and `superuser` can give one address both an admin's account and a viewer's.
-	other, err := records.FindLogin(e.App, account.Email())
+	other, err := account.FindLogin(e.App, user.Email())
 	if err != nil {
 		return err
 	}
 	if !other.IsNew() {
 		return s.done(e, "/viewers/"+other.Id, views.Warn, "That account is removed, but "+other.Email()+" has this one too. Remove it as well to end their access.")
 	}
-	return s.done(e, "/viewers", views.Good, "Removed "+account.Email()+", whose access has ended.")
+	return s.done(e, "/viewers", views.Good, "Removed "+user.Email()+", whose access has ended.")
 }

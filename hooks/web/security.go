@@ -10,14 +10,15 @@ import (
 	"github.com/pocketbase/ozzo-validation/v4/is"
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/access/audit"
-	"onceover/hooks/records"
 	"onceover/hooks/store"
+	"onceover/hooks/store/record"
 	"onceover/views"
 )
 
 // accountCollections are also the names of the second factor's checkboxes.
-func accountCollections() []string { return []string{core.CollectionNameSuperusers, records.Viewers} }
+func accountCollections() []string { return []string{core.CollectionNameSuperusers, account.Viewers} }
 
 func (s *Site) securityPage(e *core.RequestEvent) (page views.SecurityPage, err error) {
 	rules, err := s.Store.ProviderRules(e.Request.Context())
@@ -50,7 +51,7 @@ func (s *Site) security(e *core.RequestEvent) error {
 }
 
 func (s *Site) saveProviderRules(e *core.RequestEvent) error {
-	access, refused := s.readAccess(e, records.RoleViewer, records.RoleSupport)
+	access, refused := s.readAccess(e, account.RoleViewer, account.RoleSupport)
 	rules := store.ProviderRules{Access: access, Admins: trimmed(e, "admins") != ""}
 	for domain := range strings.FieldsSeq(strings.ToLower(strings.Join(listOf(e, "domains"), " "))) {
 		if domain = strings.TrimPrefix(domain, "@"); domain == "" || is.Domain.Validate(domain) != nil {
@@ -78,18 +79,18 @@ func (s *Site) saveProviderRules(e *core.RequestEvent) error {
 func (s *Site) saveSecondFactor(e *core.RequestEvent) error {
 	err := e.App.RunInTransaction(func(tx core.App) error {
 		for _, name := range accountCollections() {
-			if err := records.AskForCodes(tx, name, trimmed(e, name) != ""); err != nil {
+			if err := account.AskForCodes(tx, name, trimmed(e, name) != ""); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	if _, problem, ok := records.Problem(err); ok {
+	if _, problem, ok := record.Problem(err); ok {
 		return s.done(e, "/security", views.Bad, "Nothing was changed. "+problem)
 	}
 	if err != nil {
 		return err
 	}
-	audit.Detail(e, fmt.Sprintf("admins: %t · viewers and support: %t", trimmed(e, core.CollectionNameSuperusers) != "", trimmed(e, records.Viewers) != ""))
+	audit.Detail(e, fmt.Sprintf("admins: %t · viewers and support: %t", trimmed(e, core.CollectionNameSuperusers) != "", trimmed(e, account.Viewers) != ""))
 	return s.done(e, "/security", views.Good, "Saved. It holds from the next sign-in.")
 }

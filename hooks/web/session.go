@@ -10,8 +10,9 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
-	"onceover/hooks/receive/intake"
-	"onceover/hooks/records"
+	"onceover/hooks/access/account"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -30,9 +31,9 @@ func roleOf(e *core.RequestEvent) role {
 	switch {
 	case e.HasSuperuserAuth():
 		return admin
-	case e.Auth == nil || e.Auth.Collection().Name != records.Viewers:
+	case e.Auth == nil || e.Auth.Collection().Name != account.Viewers:
 		return guest
-	case e.Auth.GetString("role") == records.RoleSupport:
+	case e.Auth.GetString("role") == account.RoleSupport:
 		return support
 	}
 	return viewer
@@ -49,7 +50,7 @@ func (s *Site) loadSession() *hook.Handler[*core.RequestEvent] {
 			}
 		}
 		if e.Auth != nil {
-			e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), records.ScopeOf(e.Auth)))
+			e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), account.ScopeOf(e.Auth)))
 		}
 		return e.Next()
 	}}
@@ -78,13 +79,13 @@ func require(least role) func(*core.RequestEvent) error {
 }
 
 // sourcesFor returns the sources that the reader may see.
-func (s *Site) sourcesFor(e *core.RequestEvent) []*intake.Source {
+func (s *Site) sourcesFor(e *core.RequestEvent) []*source.Source {
 	scope := store.ScopeOf(e.Request.Context())
-	return slices.DeleteFunc(slices.Clone(s.Sources.All()), func(source *intake.Source) bool { return !scope.Allows(source.ID) })
+	return slices.DeleteFunc(slices.Clone(s.Sources.All()), func(source *source.Source) bool { return !scope.Allows(source.ID) })
 }
 
 // sourceBySlug returns nil also for a source that the reader may not see.
-func (s *Site) sourceBySlug(e *core.RequestEvent, slug string) *intake.Source {
+func (s *Site) sourceBySlug(e *core.RequestEvent, slug string) *source.Source {
 	if source := s.Sources.BySlug(slug); source != nil && store.ScopeOf(e.Request.Context()).Allows(source.ID) {
 		return source
 	}
@@ -96,7 +97,7 @@ func isRefresh(e *core.RequestEvent) bool { return e.Request.Header.Get("HX-Requ
 
 // address is the inbox's URL, as this reader should pass it on.
 func (s *Site) address(e *core.RequestEvent) *url.URL {
-	return new(intake.BaseURL(s.PublicURL, e.Request))
+	return new(inbound.BaseURL(s.PublicURL, e.Request))
 }
 
 // setCookie keeps a value for so many seconds, or with a negative number removes it.

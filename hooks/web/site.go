@@ -16,11 +16,13 @@ import (
 	"onceover/hooks/insight/digest"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
+	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/monitor"
+	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/settings"
-	"onceover/hooks/operate/upkeep"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/static"
 )
@@ -28,20 +30,20 @@ import (
 // Site is the pages, and all that they read and act on.
 type Site struct {
 	Store     *store.Store
-	Sources   *intake.Sources
+	Sources   *source.Set
 	Stories   story.Finder
 	Intake    *intake.Handler
 	Summaries *summary.Service
 	Forwarder *forward.Forwarder
 	Digests   *digest.Service
 	Monitor   *monitor.Service
-	Backups   *upkeep.Backups
+	Backups   *backup.Service
 	Relay     *relay.Service // nil without one
 	// API is PocketBase's own routes, through which the login page signs people in.
 	API http.Handler
 
 	Version   string
-	Retention *upkeep.Retention
+	Retention *retention.Service
 	Settings  *settings.Service
 	PublicURL *url.URL
 	// TokenFromEnvironment says that each start sets the default source's secret.

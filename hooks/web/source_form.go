@@ -12,7 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"onceover/hooks/event/preset"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/views"
 )
 
@@ -52,7 +52,7 @@ func (s *Site) createSource(e *core.RequestEvent) error {
 	}
 	record.Set("preset", kind.Name)
 	record.Set("secret", e.Request.PostFormValue("secret"))
-	return s.saveSource(e, &intake.Source{Kind: kind}, record)
+	return s.saveSource(e, &source.Source{Kind: kind}, record)
 }
 
 func (s *Site) editSource(e *core.RequestEvent) error { return s.showSourceForm(e, http.StatusOK, "") }
@@ -79,7 +79,7 @@ func (s *Site) showSourceForm(e *core.RequestEvent, status int, problem string) 
 	return s.render(e, status, views.SourceForm(page))
 }
 
-func (s *Site) editorOf(e *core.RequestEvent, source *intake.Source) (views.SourceEditor, error) {
+func (s *Site) editorOf(e *core.RequestEvent, source *source.Source) (views.SourceEditor, error) {
 	totals, err := s.Store.Totals(e.Request.Context())
 	return views.SourceEditor{Saved: source.Source, Kind: source.Kind, HasEvents: totals.Of(source.ID).Events > 0,
 		ShowRepeats: e.Request.URL.Query().Get("show") == "repeats"}, err
@@ -100,7 +100,7 @@ func (s *Site) updateSource(e *core.RequestEvent) error {
 	return s.saveSource(e, source, record)
 }
 
-func (s *Site) saveSource(e *core.RequestEvent, source *intake.Source, record *core.Record) error {
+func (s *Site) saveSource(e *core.RequestEvent, source *source.Source, record *core.Record) error {
 	page, err := s.editorOf(e, source)
 	if err != nil {
 		return err

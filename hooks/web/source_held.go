@@ -13,15 +13,16 @@ import (
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/retention"
 	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/views"
 )
 
 const heldPerPage = 50
 
-func heldPath(source *intake.Source) string { return "/sources/" + source.ID + "/held" }
+func heldPath(source *source.Source) string { return "/sources/" + source.ID + "/held" }
 
 // idIn reads a held request's id. Any other text gives 0, which none has.
 func idIn(text string) int64 {
@@ -29,7 +30,7 @@ func idIn(text string) int64 {
 	return id
 }
 
-func (s *Site) heldDays() int { return upkeep.HeldDays(s.Retention.Days()) }
+func (s *Site) heldDays() int { return retention.HeldDays(s.Retention.Days()) }
 
 func (s *Site) heldList(e *core.RequestEvent) error {
 	source, err := s.sourceOf(e)
@@ -55,7 +56,7 @@ func (s *Site) heldList(e *core.RequestEvent) error {
 	return s.show(e, views.HeldRequests(page))
 }
 
-func (s *Site) heldOf(e *core.RequestEvent) (*intake.Source, store.HeldRequest, error) {
+func (s *Site) heldOf(e *core.RequestEvent) (*source.Source, store.HeldRequest, error) {
 	source, err := s.sourceOf(e)
 	if err != nil {
 		return nil, store.HeldRequest{}, err
@@ -83,7 +84,7 @@ func (s *Site) heldRequest(e *core.RequestEvent) error {
 
 // shownRequest hides secrets from admins too: a refused request may carry the
 // right token, and no saved secret is ever shown again.
-func shownRequest(source *intake.Source, head inbound.Head, body []byte) (shown views.ShownRequest) {
+func shownRequest(source *source.Source, head inbound.Head, body []byte) (shown views.ShownRequest) {
 	shown.Head = redact.ShowHead(redact.Head(head.Method, head.Query, head.Header(), source.Credentials()))
 	shown.Body, shown.Cut = redact.Show(readKept(source, shown.Head, body), shownBytes)
 	shown.Body = withoutSecrets(source, shown.Body)
@@ -91,7 +92,7 @@ func shownRequest(source *intake.Source, head inbound.Head, body []byte) (shown 
 }
 
 // readKept reads a body, without the values of the source's further secret keys.
-func readKept(source *intake.Source, head inbound.Head, body []byte) payload.Body {
+func readKept(source *source.Source, head inbound.Head, body []byte) payload.Body {
 	header := head.Header()
 	sent := payload.Sent{Bytes: body, ContentType: header.Get("Content-Type"), Encoding: payload.Encoding(header), Query: head.Query, Header: header}
 	read := sent.Read(payload.Room{Limit: intake.MaxHeldBody})
@@ -100,7 +101,7 @@ func readKept(source *intake.Source, head inbound.Head, body []byte) payload.Bod
 }
 
 // withoutSecrets hides a source's own secrets, which a sender may put under any key.
-func withoutSecrets(source *intake.Source, text string) string {
+func withoutSecrets(source *source.Source, text string) string {
 	for _, secret := range []string{source.Secret, source.PreviousSecret} {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, redact.Hidden)
@@ -129,7 +130,7 @@ func (s *Site) checkAllHeld(e *core.RequestEvent) error {
 	return s.checkAgain(e, source, ids)
 }
 
-func (s *Site) checkAgain(e *core.RequestEvent, source *intake.Source, ids []int64) error {
+func (s *Site) checkAgain(e *core.RequestEvent, source *source.Source, ids []int64) error {
 	outcome, err := s.Intake.Held.CheckAgain(e.Request.Context(), source, ids)
 	if err != nil {
 		slog.Error("could not check held requests again", "source", source.Slug, "error", err)
@@ -188,7 +189,7 @@ func (s *Site) deleteAllHeld(e *core.RequestEvent) error {
 	return s.dropHeld(e, source, slices.DeleteFunc(ids, func(id int64) bool { return id > cmp.Or(through, id) }))
 }
 
-func (s *Site) dropHeld(e *core.RequestEvent, source *intake.Source, ids []int64) error {
+func (s *Site) dropHeld(e *core.RequestEvent, source *source.Source, ids []int64) error {
 	deleted, err := s.Intake.Held.Delete(e.Request.Context(), source.ID, ids)
 	if err != nil {
 		return err

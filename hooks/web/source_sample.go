@@ -14,6 +14,7 @@ import (
 
 	"onceover/hooks/event/preset"
 	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -24,7 +25,7 @@ const offeredSamples = 5
 var requestLine = regexp.MustCompile(`^([A-Z]{3,7}) (\S+)( HTTP/\S+)?$`)
 
 // samplesOf lists the requests that a source can be set up from: pasted, held, then accepted.
-func (s *Site) samplesOf(ctx context.Context, source *intake.Source) (list []views.Sample, err error) {
+func (s *Site) samplesOf(ctx context.Context, source *source.Source) (list []views.Sample, err error) {
 	if id, err := s.Store.PastedID(ctx, source.ID); err == nil {
 		list = append(list, views.Sample{Key: views.HeldSample(id), Pasted: true})
 	} else if !errors.Is(err, store.ErrNotFound) {
@@ -47,7 +48,7 @@ func (s *Site) samplesOf(ctx context.Context, source *intake.Source) (list []vie
 }
 
 // sampleOf returns the request with this key, or ErrNotFound.
-func (s *Site) sampleOf(e *core.RequestEvent, source *intake.Source, key string) (sample store.HeldRequest, err error) {
+func (s *Site) sampleOf(e *core.RequestEvent, source *source.Source, key string) (sample store.HeldRequest, err error) {
 	ctx := e.Request.Context()
 	if id, isHeld := strings.CutPrefix(key, views.HeldSamplePrefix); isHeld {
 		return s.Store.HeldRequest(ctx, source.ID, idIn(id))

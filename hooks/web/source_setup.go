@@ -15,15 +15,16 @@ import (
 	"onceover/hooks/event/redact"
 	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/views"
 )
 
 const shownItems = 3
 
-func setupPath(source *intake.Source) string { return "/sources/" + source.ID + "/setup" }
+func setupPath(source *source.Source) string { return "/sources/" + source.ID + "/setup" }
 
-func (s *Site) sourceWithRules(e *core.RequestEvent) (*intake.Source, error) {
+func (s *Site) sourceWithRules(e *core.RequestEvent) (*source.Source, error) {
 	source, err := s.sourceOf(e)
 	if err == nil && !source.Kind.HasRules() {
 		return nil, store.ErrNotFound
@@ -117,8 +118,8 @@ func (s *Site) try(page *views.SetupPage, sample store.HeldRequest) {
 }
 
 // recognise returns the custom check and the presets under which a sample passes with the source's secret.
-func recognise(source *intake.Source, sample store.HeldRequest) (check *preset.Options, presets []*preset.Preset) {
-	for _, match := range source.Recognise(sample) {
+func recognise(source *source.Source, sample store.HeldRequest) (check *preset.Options, presets []*preset.Preset) {
+	for _, match := range intake.Recognise(source, sample) {
 		if match.Preset.HasRules() {
 			check = &match.Options
 		} else {

@@ -14,7 +14,7 @@ import (
 
 	"onceover/hooks/event/preset"
 	"onceover/hooks/receive/diagnose"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/views"
 )
@@ -34,7 +34,7 @@ func (s *Site) health(totals store.SourceTotals) []diagnose.SourceHealth {
 	return append(active, archived...)
 }
 
-func (s *Site) healthOf(source *intake.Source, totals store.SourceTotals) diagnose.SourceHealth {
+func (s *Site) healthOf(source *source.Source, totals store.SourceTotals) diagnose.SourceHealth {
 	health := diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID), Quiet: s.Monitor.Quiet(source.ID)}
 	if source.Kind.HasRules() && !source.Archived {
 		recent, err := s.Store.RecentEvents(context.Background(), source.ID, diagnose.JudgedEvents)
@@ -87,7 +87,7 @@ func (s *Site) sourceList(e *core.RequestEvent) error {
 	return s.show(e, views.Sources(s.health(totals), sparks, latest[:min(len(latest), 2*shownRefusals)]))
 }
 
-func (s *Site) sourceOf(e *core.RequestEvent) (*intake.Source, error) {
+func (s *Site) sourceOf(e *core.RequestEvent) (*source.Source, error) {
 	if source := s.Sources.ByID(e.Request.PathValue("id")); source != nil {
 		return source, nil
 	}

@@ -14,9 +14,10 @@ import (
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/insight/summary"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/receive/intake"
-	"onceover/hooks/records"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	_ "onceover/pb_migrations"
 	"onceover/tests/senders"
@@ -38,7 +39,7 @@ func fill(dir string, shop *shop, destinationURL string) (err error) {
 	}
 
 	sink := &pastSink{store: store.New(app)}
-	handler := &intake.Handler{Memory: memory.New(intake.MaxBody), Clock: &sink.store.Clock, Sources: &intake.Sources{}, Sink: sink, Refusals: &intake.Refusals{}}
+	handler := &intake.Handler{Memory: memory.New(intake.MaxBody), Clock: &sink.store.Clock, Sources: &source.Set{}, Sink: sink, Refusals: &intake.Refusals{}}
 	sources, err := sink.store.Sources(context.Background())
 	if err := errors.Join(err, handler.Sources.Replace(sources)); err != nil {
 		return err
@@ -79,7 +80,7 @@ func addRecords(app core.App, destinationURL string) error {
 	errs = append(errs, add("sources", "id", classes, "slug", "generic", "preset", "generic", "name", "Cookery classes", "secret", senders.Secret,
 		"options", `{"reference_keys":["booking.code"]}`),
 		add("expectations", "slug", "paid", "name", "Paid within an hour", "types", `["orders/create"]`, "then_types", `["charge.succeeded"]`, "within_minutes", "60"),
-		records.Propose(app)(store.Wording{SourceID: classes, Type: "booking.confirmed", Template: proposedWording, By: "the demo’s script"}))
+		summary.Propose(app)(store.Wording{SourceID: classes, Type: "booking.confirmed", Template: proposedWording, By: "the demo’s script"}))
 	// An expectation covers only the events that arrive after it.
 	_, err := app.DB().NewQuery(`UPDATE expectations SET created_at = strftime('%Y-%m-%d %H:%M:%fZ', 'now', '-1 day')`).Execute()
 	return errors.Join(append(errs, err, add("destinations", "name", "The shop’s back office", "url", destinationURL, "secret", rand.Text(), "format", store.FormatStandard))...)

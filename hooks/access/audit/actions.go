@@ -7,7 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/records"
+	"onceover/hooks/access/account"
 	"onceover/hooks/store"
 )
 
@@ -158,7 +158,7 @@ func subjectOf(app core.App, r *http.Request) (subject, link string) {
 	first, _, _ := strings.Cut(path, "/")
 	names := []string{cmp.Or(r.PathValue("collection"), first)}
 	if first == "viewers" {
-		names = []string{records.Viewers, core.CollectionNameSuperusers}
+		names = []string{account.Viewers, core.CollectionNameSuperusers}
 	}
 	for _, name := range names {
 		if record, err := app.FindRecordById(name, r.PathValue("id")); err == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/records"
+	"onceover/hooks/access/account"
 	"onceover/hooks/store"
 )
 
@@ -31,7 +31,7 @@ var collections = map[string]collection{
 	"wordings":     {"wording", store.AuditChange, "/wordings/ID", "source type state"},
 	"expectations": {"expectation", store.AuditChange, "/expectations/ID/edit", "name source types then_source then_types within_minutes alert paused"},
 
-	records.Viewers:               {"account", store.AuditAccess, "/viewers/ID", "email role sources"},
+	account.Viewers:               {"account", store.AuditAccess, "/viewers/ID", "email role sources"},
 	core.CollectionNameSuperusers: {"admin", store.AuditAccess, "/viewers/ID", "email"},
 }
 
@@ -53,7 +53,7 @@ func nameOf(app core.App, r *core.Record) string {
 		return r.GetString("type") + " of " + sourceNames(app, r.GetString("source"))
 	case "sources", "destinations", "expectations":
 		return cmp.Or(r.GetString("name"), r.GetString("slug"))
-	case records.Viewers, core.CollectionNameSuperusers:
+	case account.Viewers, core.CollectionNameSuperusers:
 		return cmp.Or(r.Email(), r.Id)
 	}
 	return r.Id

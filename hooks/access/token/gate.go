@@ -13,8 +13,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/platform/worker"
-	"onceover/hooks/records"
 	"onceover/hooks/store"
 )
 
@@ -58,7 +58,7 @@ func (g *Gate) Middleware() *hook.Handler[*core.RequestEvent] {
 			return e.ForbiddenError("A token cannot sign in, subscribe or manage tokens. Use an admin's own account for this.", nil)
 		}
 		// An admin token that is limited to sources is an admin only where [LimitRecords] holds it to them.
-		if e.Auth, err = account(e.App, t, t.Admin && (len(t.Sources) == 0 || onRecordsAPI(e))); err != nil {
+		if e.Auth, err = standIn(e.App, t, t.Admin && (len(t.Sources) == 0 || onRecordsAPI(e))); err != nil {
 			return err
 		}
 		e.Set(requestKey, t)
@@ -113,14 +113,14 @@ func (g *Gate) Recheck(e *core.RequestEvent) error {
 
 // Require refuses a guest. An account's own session passes as a token does.
 func Require(e *core.RequestEvent) error {
-	if e.Auth == nil || !e.HasSuperuserAuth() && e.Auth.Collection().Name != records.Viewers {
+	if e.Auth == nil || !e.HasSuperuserAuth() && e.Auth.Collection().Name != account.Viewers {
 		if given := strings.TrimSpace(e.Request.Header.Get("Authorization")); given != "" && !strings.EqualFold(given, "Bearer") {
 			return unauthorized(e, "This is neither a session that is still open nor a token, which begins with "+store.TokenPrefix+". An admin makes one at /tokens, or with onceover token create.")
 		}
 		return unauthorized(e, "Give a token as Authorization: Bearer. An admin makes one at /tokens, or with onceover token create.")
 	}
 	if _, isToken := Of(e); !isToken {
-		e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), records.ScopeOf(e.Auth)))
+		e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), account.ScopeOf(e.Auth)))
 	}
 	return e.Next()
 }
@@ -153,9 +153,9 @@ func forPeople(pattern string) bool {
 	return false
 }
 
-// account returns a record that is never saved.
-func account(app core.App, t store.Token, admin bool) (*core.Record, error) {
-	name := records.Viewers
+// standIn returns a record that is never saved.
+func standIn(app core.App, t store.Token, admin bool) (*core.Record, error) {
+	name := account.Viewers
 	if admin {
 		name = core.CollectionNameSuperusers
 	}
@@ -166,7 +166,7 @@ func account(app core.App, t store.Token, admin bool) (*core.Record, error) {
 	record := core.NewRecord(collection)
 	record.Id = t.ID
 	record.SetEmail("token " + t.Name)
-	if name == records.Viewers {
+	if name == account.Viewers {
 		record.Set("sources", t.Sources)
 	}
 	return record, nil

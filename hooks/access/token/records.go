@@ -56,7 +56,7 @@ func LimitRecords(e *core.RequestEvent) error {
 	if err := limitList(e, t, collection); err != nil {
 		return err
 	}
-	if e.Auth, err = account(e.App, t, true); err != nil { // past the rule, which would find no account
+	if e.Auth, err = standIn(e.App, t, true); err != nil { // past the rule, which would find no account
 		return err
 	}
 	return e.Next()

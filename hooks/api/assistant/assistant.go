@@ -16,11 +16,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/platform/memory"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -40,7 +41,7 @@ Times are UTC. ` + dataNotice
 // Inbox is what the tools read.
 type Inbox struct {
 	Store     *store.Store
-	Sources   *intake.Sources
+	Sources   *source.Set
 	Stories   story.Finder
 	Summaries *summary.Service
 	Monitor   *monitor.Service
@@ -106,7 +107,7 @@ type readerKey struct{}
 
 // Serve answers a POST that has passed the check of its token.
 func (s *Service) Serve(e *core.RequestEvent) error {
-	address := intake.BaseURL(s.inbox.PublicURL, e.Request)
+	address := inbound.BaseURL(s.inbox.PublicURL, e.Request)
 	r := reader{Inbox: s.inbox, address: address.String(), admin: e.HasSuperuserAuth(), request: e.Request.Context()}
 	s.handler.ServeHTTP(e.Response, e.Request.WithContext(context.WithValue(r.request, readerKey{}, r)))
 	return nil

@@ -11,7 +11,7 @@ import (
 
 	"onceover/hooks/deliver/stream"
 	"onceover/hooks/insight/search"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -141,7 +141,7 @@ func (r reader) moment(name, text string) (time.Time, error) {
 }
 
 // sources returns those that the reader may see.
-func (r reader) sources(ctx context.Context) (list []*intake.Source) {
+func (r reader) sources(ctx context.Context) (list []*source.Source) {
 	for _, source := range r.Sources.All() {
 		if store.ScopeOf(ctx).Allows(source.ID) {
 			list = append(list, source)

@@ -10,7 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"go.yaml.in/yaml/v4"
 
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/event/inbound"
 )
 
 // Path is its route. Anyone may read it, since it tells nothing of one inbox but its address.
@@ -26,7 +26,7 @@ func Handler(publicURL *url.URL) (func(*core.RequestEvent) error, error) {
 		return nil, fmt.Errorf("read the OpenAPI description: %w", err)
 	}
 	return func(e *core.RequestEvent) error {
-		address, answer := intake.BaseURL(publicURL, e.Request), parsed
+		address, answer := inbound.BaseURL(publicURL, e.Request), parsed
 		answer.Servers = []server{{address.String()}}
 		return e.JSON(http.StatusOK, answer)
 	}, nil

@@ -30,7 +30,7 @@ func (l *listener) deliver(ctx context.Context, r stream.Request) error {
 	}
 	l.last = &r
 	for failures := 1; ; failures++ {
-		request, signed, err := r.Original.Signed(l.to, l.sender, time.Now())
+		request, signed, err := r.Original.Signed(l.to, l.source, l.signing, time.Now())
 		if err != nil {
 			l.print(r, "not sent")
 			l.explain("It could not be signed: " + err.Error())

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"onceover/hooks/cli/remote"
-	"onceover/hooks/deliver/forward"
 	"onceover/hooks/deliver/stream"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 )
 
 const (
@@ -35,9 +35,10 @@ type listener struct {
 	out                 io.Writer
 	keys                <-chan key
 
-	sender forward.Sender // its Kind is nil until the inbox has answered
-	last   *stream.Request
-	told   map[string]bool
+	source  *source.Source // nil until the inbox has answered
+	signing string         // the secret that requests are signed with
+	last    *stream.Request
+	told    map[string]bool
 }
 
 // say prints a line about the listener itself.
@@ -68,7 +69,7 @@ func (l *listener) run(ctx context.Context) error {
 	l.state.Since = l.since
 
 	for failures := 0; ; {
-		page, err := l.poll(ctx, failures == 0 && l.sender.Kind != nil)
+		page, err := l.poll(ctx, failures == 0 && l.source != nil)
 		refusal, refused := errors.AsType[*remote.Refusal](err)
 		switch {
 		case ctx.Err() != nil:
@@ -100,12 +101,12 @@ func (l *listener) run(ctx context.Context) error {
 }
 
 func (l *listener) handle(ctx context.Context, page stream.Originals) error {
-	if l.sender.Kind == nil {
+	if l.source == nil {
 		if err := l.begin(page); err != nil {
 			return err
 		}
 	}
-	l.sender.Options = page.Source.Options
+	l.source.Options = page.Source.Options
 	for _, r := range page.Requests {
 		if err := l.deliver(ctx, r); err != nil {
 			return err
@@ -119,26 +120,26 @@ func (l *listener) handle(ctx context.Context, page stream.Originals) error {
 
 // begin settles the secret, and says what the app must be set to.
 func (l *listener) begin(page stream.Originals) error {
-	source := page.Source
-	kind, known := preset.Find(source.Preset)
+	from := page.Source
+	kind, known := preset.Find(from.Preset)
 	if !known {
-		return fmt.Errorf("this release of onceover does not know the preset %q; use the inbox's release", source.Preset)
+		return fmt.Errorf("this release of onceover does not know the preset %q; use the inbox's release", from.Preset)
 	}
-	if err := kind.With(source.Options).CheckSecret(l.secret); err != nil && !kind.CanSign(source.Options, l.secret) {
+	if err := kind.With(from.Options).CheckSecret(l.secret); err != nil && !kind.CanSign(from.Options, l.secret) {
 		return fmt.Errorf("--secret: %w", err)
 	}
 	s, resumed := &l.state, l.state.Cursor != ""
-	if s.Preset != kind.Name || kind.HasRules() && !kind.CanSign(source.Options, s.Signing) {
-		s.Signing, s.Verifying = kind.ExampleSecrets(source.Options)
+	if s.Preset != kind.Name || kind.HasRules() && !kind.CanSign(from.Options, s.Signing) {
+		s.Signing, s.Verifying = kind.ExampleSecrets(from.Options)
 	}
-	s.Source, s.Preset, l.slug = source.Slug, kind.Name, source.Slug
-	l.sender = forward.Sender{Kind: kind, Options: source.Options, Secret: cmp.Or(l.secret, s.Signing)}
+	s.Source, s.Preset, l.slug = from.Slug, kind.Name, from.Slug
+	l.source, l.signing = &source.Source{Kind: kind, Options: from.Options}, cmp.Or(l.secret, s.Signing)
 
 	secret := s.Verifying
 	switch {
-	case !kind.CanSign(source.Options, s.Signing):
+	case !kind.CanSign(from.Options, s.Signing):
 		secret = "none: only " + kind.Title + " can sign. With a token for whole bodies, its own signature is passed on"
-	case l.secret != "" && !kind.CanSign(source.Options, l.secret):
+	case l.secret != "" && !kind.CanSign(from.Options, l.secret):
 		return errors.New("--secret cannot sign in this sender's scheme; give a private key, or leave it out to have a pair made up")
 	case l.secret != "":
 		secret = "the one that you gave"
@@ -155,7 +156,7 @@ func (l *listener) begin(page stream.Originals) error {
 		return err
 	}
 	fmt.Fprintf(l.out, "Listening to %s (%s) at %s\n\n  Posting to:  %s\n  Secret:      %s\n  Beginning:   %s\n  Cursor:      %s\n\n"+
-		"Press Enter to send the last event again, and Ctrl+C to stop.\n\n", source.Slug, kind.Title, l.inbox.URL, l.to.Redacted(), secret, start, s.path)
+		"Press Enter to send the last event again, and Ctrl+C to stop.\n\n", from.Slug, kind.Title, l.inbox.URL, l.to.Redacted(), secret, start, s.path)
 	return nil
 }
 

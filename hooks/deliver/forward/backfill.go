@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"onceover/hooks/event/route"
+	"onceover/hooks/event/filter"
 	"onceover/hooks/store"
 )
 
@@ -48,7 +48,7 @@ func (f *Forwarder) Count(ctx context.Context, filter store.Filter, destinations
 }
 
 func takenBy(d store.Destination, events []store.Unrouted) []store.Unrouted {
-	return slices.DeleteFunc(slices.Clone(events), func(event store.Unrouted) bool { return verdict(d, event) != route.Forward })
+	return slices.DeleteFunc(slices.Clone(events), func(event store.Unrouted) bool { return verdict(d, event) != filter.Forward })
 }
 
 // Backfill forwards the stored events that pass a filter and the destination's own

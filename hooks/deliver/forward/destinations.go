@@ -158,8 +158,8 @@ func (f *Forwarder) testRequest(ctx context.Context, to store.Destination) (requ
 
 // probe is a test in the form that the source's sender would give it.
 func (f *Forwarder) probe(ctx context.Context, sourceID string, test store.Event) (preset.Request, error) {
-	source, found := f.inbox.Sender(sourceID)
-	if !found {
+	source := f.inbox.Source(sourceID)
+	if source == nil {
 		return preset.Request{}, unsendable{"The request could not be signed.", errNoSource}
 	}
 	latest, err := f.latestBody(ctx, sourceID)

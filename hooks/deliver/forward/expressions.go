@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"onceover/hooks/event/route"
+	"onceover/hooks/event/filter"
 )
 
 // expressionTime is how long one expression may run on an event, and again for each MiB of it.
@@ -28,11 +28,11 @@ func (u unsendable) Unwrap() error { return u.cause }
 // expressions keeps the destinations' jq compiled.
 type expressions struct{ byText sync.Map }
 
-func (e *expressions) compiled(text string) (*route.Expression, error) {
+func (e *expressions) compiled(text string) (*filter.Expression, error) {
 	if found, ok := e.byText.Load(text); ok {
-		return found.(*route.Expression), nil
+		return found.(*filter.Expression), nil
 	}
-	expression, err := route.Compile(text)
+	expression, err := filter.Compile(text)
 	if err == nil {
 		e.byText.Store(text, expression)
 	}
@@ -40,23 +40,23 @@ func (e *expressions) compiled(text string) (*route.Expression, error) {
 }
 
 // passes reports whether a standard message passes a filter.
-func (e *expressions) passes(ctx context.Context, filter string, message []byte) (bool, error) {
-	return run(ctx, e, "The filter failed on this event.", filter, message, (*route.Expression).True)
+func (e *expressions) passes(ctx context.Context, when string, message []byte) (bool, error) {
+	return run(ctx, e, "The filter failed on this event.", when, message, (*filter.Expression).True)
 }
 
 // reshape returns what is sent in a standard message's place.
 func (e *expressions) reshape(ctx context.Context, body string, message []byte) ([]byte, error) {
-	return run(ctx, e, "The reshaping failed on this event.", body, message, (*route.Expression).JSON)
+	return run(ctx, e, "The reshaping failed on this event.", body, message, (*filter.Expression).JSON)
 }
 
 // run returns an unsendable error, unless it is ctx that has ended.
 func run[T bool | []byte](ctx context.Context, e *expressions, failure, text string, message []byte,
-	result func(*route.Expression, context.Context, route.Input) (T, error)) (got T, err error) {
+	result func(*filter.Expression, context.Context, filter.Input) (T, error)) (got T, err error) {
 	expression, err := e.compiled(text)
 	if err != nil {
 		return got, unsendable{failure, err}
 	}
-	input, err := route.Read(message)
+	input, err := filter.Read(message)
 	if err != nil {
 		return got, unsendable{failure, err}
 	}

@@ -11,13 +11,12 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/deliver/destination"
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/hooks/event/inbound"
-	"onceover/hooks/event/preset"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/worker"
-	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
@@ -42,8 +41,7 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	f := &fixture{t: t, db: storetest.New(t), config: forward.Config{Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, Timeout: time.Minute}}
-	f.db.App.OnRecordCreate("destinations").BindFunc(records.SaveDestination)
-	f.db.App.OnRecordUpdate("destinations").BindFunc(records.SaveDestination)
+	destination.BindRules(f.db.App)
 	f.exec(`UPDATE sources SET secret = 'token'`)
 	f.clock.Store(time.Now().Add(10 * time.Minute).UnixMilli()) // ahead of whatever the test stores
 	f.restart()
@@ -56,7 +54,7 @@ func (f *fixture) now() time.Time { return time.UnixMilli(f.clock.Load()) }
 // restart forgets everything that is not on disk.
 func (f *fixture) restart() {
 	f.loops = nil
-	inbox := forward.Inbox{Sender: f.sender, Mailer: chat.NewMailer(f.db.App), Address: "https://inbox.example",
+	inbox := forward.Inbox{Source: f.db.Source, Mailer: chat.NewMailer(f.db.App), Address: "https://inbox.example",
 		NextModelCall: func(context.Context) (time.Time, error) { return f.modelBack, nil }}
 	f.Forwarder = forward.New(f.db.Store, f.config, inbox, func(job worker.Job) *worker.Loop {
 		f.loops = append(f.loops, worker.New(job, &f.db.Clock, nil))
@@ -65,16 +63,6 @@ func (f *fixture) restart() {
 	f.SetClock(f.now)
 	f.t.Cleanup(f.Close)
 	f.must(f.Reload())
-}
-
-func (f *fixture) sender(id string) (forward.Sender, bool) {
-	rows, _ := f.db.Sources(context.Background()) // none on an error
-	for _, row := range rows {
-		if kind, found := preset.Find(row.Preset); row.ID == id {
-			return forward.Sender{Kind: kind, Secret: row.Secret}, found
-		}
-	}
-	return forward.Sender{}, false
 }
 
 // run starts the real loops, in place of calls to after.

@@ -18,6 +18,7 @@ import (
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/guard"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -38,7 +39,7 @@ func (c Config) Check() error {
 
 // Inbox is what a forwarder needs of the rest of the program.
 type Inbox struct {
-	Sender  func(sourceID string) (Sender, bool)
+	Source  source.Lookup
 	Mailer  *chat.Mailer
 	Address string // of the pages, for links
 	// NextModelCall returns a time before which the model writes no summary.

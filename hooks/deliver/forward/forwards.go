@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"onceover/hooks/event/route"
+	"onceover/hooks/event/filter"
 	"onceover/hooks/store"
 )
 
@@ -180,13 +180,13 @@ func (f *Forwarder) whyNot(ctx context.Context, event store.Event, d store.Desti
 		return "", cmp.Or(err, store.ErrNotFound)
 	}
 	switch verdict(d, logged[0]) {
-	case route.OtherSource:
+	case filter.OtherSource:
 		return "It takes another source's events.", nil
-	case route.Unchecked:
+	case filter.Unchecked:
 		return "This source had no secret, so “all sources” leaves it out. Give it a secret, or choose it by name in the destination.", nil
-	case route.OtherType:
+	case filter.OtherType:
 		return "This type is not among those that it takes.", nil
-	case route.TypeLeftOut:
+	case filter.TypeLeftOut:
 		return "It leaves this type out.", nil
 	}
 	if d.When != "" {

@@ -13,12 +13,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/event/filter"
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/event/redact"
-	"onceover/hooks/event/route"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -39,17 +40,10 @@ const (
 	Unsigned                // not at all, since the source is open
 )
 
-// Sender is what it takes to sign in a source's name.
-type Sender struct {
-	Kind    *preset.Preset
-	Options preset.Options
-	Secret  string
-}
-
 // Signing returns nil for a destination in another format.
 func (f *Forwarder) Signing(to store.Destination) *Signing {
-	switch source, found := f.inbox.Sender(to.SourceID); {
-	case !found || to.Format != store.FormatOriginal:
+	switch source := f.inbox.Source(to.SourceID); {
+	case source == nil || to.Format != store.FormatOriginal:
 		return nil
 	case source.Secret == "" && source.Kind.IsOpen(preset.Settings{Options: source.Options}):
 		return new(Unsigned)
@@ -63,8 +57,8 @@ func (f *Forwarder) Signing(to store.Destination) *Signing {
 // passed its source's check is signed in the sender's name.
 func (f *Forwarder) original(ctx context.Context, to store.Destination, r request, events []store.Outgoing) (request, error) {
 	first := events[0]
-	source, found := f.inbox.Sender(first.SourceID)
-	if !found || first.SourceID != to.SourceID {
+	source := f.inbox.Source(first.SourceID)
+	if source == nil || first.SourceID != to.SourceID {
 		return r, unsendable{"The request could not be signed.", errNoSource}
 	}
 	stored, err := f.store.Request(ctx, first.Body)
@@ -92,8 +86,8 @@ func (r *request) asSent(stored store.Request, events []store.Outgoing) {
 	maps.DeleteFunc(r.header, func(name string, _ []string) bool { return inbound.IsHopByHop(name) })
 }
 
-func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r request, source Sender, stored store.Request, checked bool) (request, error) {
-	r.header.Set(route.IDHeader, r.id)
+func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r request, source *source.Source, stored store.Request, checked bool) (request, error) {
+	r.header.Set(filter.IDHeader, r.id)
 	r.addHeaders(to)
 	r.url.RawQuery = strings.Trim(r.url.RawQuery+"&"+stored.Query, "&")
 	unsigned := r.header.Clone()

@@ -75,7 +75,7 @@ func (f *fixture) front(kind, secret string, to *app, settings fields) (destinat
 // receive stores a request as intake would have, at the request's own time.
 func (f *fixture) receive(r preset.Request) store.Event {
 	f.t.Helper()
-	source, _ := f.sender("sender")
+	source := f.db.Source("sender")
 	settings := preset.Settings{Options: source.Options}
 	if source.Secret != "" {
 		settings.Secrets = []string{source.Secret}
@@ -145,7 +145,7 @@ func TestTheSendersOwnLibraryAcceptsATryAnHourLate(t *testing.T) {
 				to := newApp(t, func(r *http.Request, body []byte) error { return verify(secret, r, body) })
 				id := f.front(kind, forwardtest.Secret, to, fields{"secret": strings.TrimPrefix(secret, forwardtest.Secret)})
 				anHourAgo := time.Now().Add(-time.Hour)
-				source, _ := f.sender("sender")
+				source := f.db.Source("sender")
 				sent, _ := source.Kind.Example(preset.Example{URL: request("", anHourAgo).URL, Now: anHourAgo})
 				for name, value := range map[string]string{"X-Trace": "t1", "X-Forwarded-Proto": "https", "Cookie": "a=b", "Onceover-Id": "forged"} {
 					sent.Header.Set(name, value)
@@ -173,7 +173,9 @@ func TestTheSendersOwnLibraryAcceptsATryAnHourLate(t *testing.T) {
 
 func TestATestHasTheVersionOfStripesLatestEvent(t *testing.T) {
 	f := newFixture(t)
-	to := newApp(t, func(r *http.Request, body []byte) error { return verifiers["stripe"](forwardtest.Secret, r, body) })
+	to := newApp(t, func(r *http.Request, body []byte) error {
+		return verifiers["stripe"](forwardtest.Secret, r, body)
+	})
 	id := f.front("stripe", forwardtest.Secret, to, fields{"paused": true})
 	answer, err := f.Test(t.Context(), id)
 	f.must(err)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
-	"onceover/hooks/event/route"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
 )
@@ -43,7 +43,7 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 		if time.Since(started) > previewTime {
 			break
 		}
-		if p.Of++; verdict(draft, logged) != route.Forward {
+		if p.Of++; verdict(draft, logged) != filter.Forward {
 			continue
 		}
 		event, err := f.store.Outgoing(ctx, logged.Seq, true)
@@ -65,7 +65,7 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, event store.Outgoing, p *Preview) error {
 	const withFields = 5
 	if p.Of <= withFields || len(p.Fields) == 0 {
-		p.Fields = route.Fields(p.Fields, payloadOf(event.Body.Read()), shownFields)
+		p.Fields = filter.Fields(p.Fields, payloadOf(event.Body.Read()), shownFields)
 	}
 	if draft.When != "" {
 		message, _ := f.standardMessage(event)

@@ -8,11 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"onceover/hooks/event/filter"
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/event/redact"
-	"onceover/hooks/event/route"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -48,8 +49,8 @@ type Original struct {
 // It is nil if the reader may not have it. The source's secret is never in it.
 func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.Outgoing) (*Original, error) {
 	first := events[0]
-	source, found := f.inbox.Sender(first.SourceID)
-	if !found {
+	source := f.inbox.Source(first.SourceID)
+	if source == nil {
 		return nil, errNoSource
 	}
 	stored, err := f.store.Request(ctx, first.Body)
@@ -64,7 +65,7 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 	}
 	var r request
 	r.asSent(stored, events)
-	r.header.Set(route.IDHeader, webhookID(first.Event, streamDestination, 0))
+	r.header.Set(filter.IDHeader, webhookID(first.Event, streamDestination, 0))
 	o := &Original{Method: r.method, Query: stored.Query, Header: r.header, Body: r.body, Checked: first.Body.Checked}
 
 	if !reader.WholeBodies {
@@ -78,8 +79,8 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 		}
 	}
 	// Some senders put the secret itself in the body. Signing with a made-up one replaces it.
-	source.Secret, _ = source.Kind.ExampleSecrets(source.Options)
-	if signed, ok, err := o.Signed(&url.URL{}, source, first.CreatedAt); ok && err == nil {
+	madeUp, _ := source.Kind.ExampleSecrets(source.Options)
+	if signed, ok, err := o.Signed(&url.URL{}, source, madeUp, first.CreatedAt); ok && err == nil {
 		o.Body = signed.Body
 	}
 	if o.Body == nil {
@@ -89,12 +90,12 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 }
 
 // Signed returns the request as a destination at this URL would get it, and
-// whether it is signed with the sender's Secret.
-func (o *Original) Signed(to *url.URL, sender Sender, now time.Time) (_ preset.Request, signed bool, _ error) {
+// whether it is signed with the secret.
+func (o *Original) Signed(to *url.URL, from *source.Source, secret string, now time.Time) (_ preset.Request, signed bool, _ error) {
 	r := request{method: o.Method, url: new(*to), header: o.Header.Clone(), body: o.Body}
 	r.url.RawQuery = strings.Trim(r.url.RawQuery+"&"+o.Query, "&")
-	if o.Checked && sender.Secret != "" {
-		ready, err := sender.Kind.Sign(preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: now}, sender.Options, sender.Secret)
+	if o.Checked && secret != "" {
+		ready, err := from.Kind.Sign(preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: now}, from.Options, secret)
 		if !errors.Is(err, preset.ErrCannotSign) {
 			return ready, true, err
 		}

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"onceover/hooks/event/filter"
 	"onceover/hooks/event/redact"
-	"onceover/hooks/event/route"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
 )
@@ -90,7 +90,7 @@ func (r *request) addHeaders(to store.Destination) {
 // sign follows Standard Webhooks. Its library's Sign is not used,
 // because that makes three more copies of a body that may be 25 MiB.
 func (r *request) sign(secret string, now int64) error {
-	key, err := route.SigningKey(secret)
+	key, err := filter.SigningKey(secret)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"onceover/hooks/event/route"
+	"onceover/hooks/event/filter"
 	"onceover/hooks/store"
 )
 
@@ -23,8 +23,8 @@ const (
 	slowFor         = 10 * time.Second
 )
 
-func verdict(d store.Destination, event store.Unrouted) route.Verdict {
-	return route.Decide(route.Rule{SourceID: d.SourceID, Types: d.Types}, route.Event{SourceID: event.SourceID, Type: event.Type, Checked: event.Checked})
+func verdict(d store.Destination, event store.Unrouted) filter.Verdict {
+	return filter.Decide(filter.Rule{SourceID: d.SourceID, Types: d.Types}, filter.Event{SourceID: event.SourceID, Type: event.Type, Checked: event.Checked})
 }
 
 // route reads the log from each destination's cursor, and adds the forwards that it should get.
@@ -107,7 +107,7 @@ func (f *Forwarder) choose(ctx context.Context, d store.Destination, events []st
 	slow := f.filtersSlowly(d.Outbox, false)
 	var envelope int64
 	for _, event := range events {
-		if verdict(d, event) != route.Forward {
+		if verdict(d, event) != filter.Forward {
 			continue
 		}
 		if d.When != "" {

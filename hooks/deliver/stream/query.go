@@ -12,9 +12,10 @@ import (
 
 	"onceover/hooks/access/token"
 	"onceover/hooks/deliver/forward"
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/platform/clock"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -33,11 +34,11 @@ type query struct {
 	wait    time.Duration
 	reader  forward.Reader
 	// original is the source whose requests are asked for, or nil for standard messages.
-	original *intake.Source
+	original *source.Source
 }
 
 func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err error) {
-	values, address := e.Request.URL.Query(), intake.BaseURL(s.inbox.PublicURL, e.Request)
+	values, address := e.Request.URL.Query(), inbound.BaseURL(s.inbox.PublicURL, e.Request)
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
 	q.after = cmp.Or(strings.ToLower(get("after")), fromStart)
 	q.reader = forward.Reader{Address: address.String(), WholeBodies: token.WholeBodies(e)}

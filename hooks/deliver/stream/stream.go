@@ -17,7 +17,7 @@ import (
 	"onceover/hooks/access/token"
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/platform/memory"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -27,7 +27,7 @@ const writeTime = 5 * time.Minute
 // Inbox is what the stream needs of the rest of the program.
 type Inbox struct {
 	Store     *store.Store
-	Sources   *intake.Sources
+	Sources   *source.Set
 	Forwarder *forward.Forwarder
 	Gate      *token.Gate
 	PublicURL *url.URL

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
-	"onceover/hooks/event/route"
 	"onceover/hooks/event/wording"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -82,7 +83,7 @@ func (w Watcher) abouts(ctx context.Context, events []store.Whole) (map[int64]wo
 func (w Watcher) problems(ctx context.Context, events []store.Whole, abouts map[int64]wording.About, news bool) (entries []store.NewEntry, err error) {
 	rules, err := w.Store.ProblemRules(ctx)
 	for _, event := range events {
-		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Senders(event.SourceID).Wording, event, abouts[event.Seq].Step) {
+		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Source(event.SourceID), event, abouts[event.Seq].Step) {
 			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem, State: store.EntryOpen, Check: true, Announce: news && rule.Alert})
 		}
 	}
@@ -90,20 +91,20 @@ func (w Watcher) problems(ctx context.Context, events []store.Whole, abouts map[
 }
 
 // isProblem puts the admin's word before the preset's.
-func isProblem(rule store.ProblemRule, sender *wording.Wording, event store.Whole, step wording.Step) bool {
-	switch verdict := route.Decide(route.Rule{Types: rule.Types}, route.Event{Type: event.Type, Checked: true}); {
-	case verdict == route.TypeLeftOut:
+func isProblem(rule store.ProblemRule, from *source.Source, event store.Whole, step wording.Step) bool {
+	switch verdict := filter.Decide(filter.Rule{Types: rule.Types}, filter.Event{Type: event.Type, Checked: true}); {
+	case verdict == filter.TypeLeftOut:
 		return false
-	case verdict == route.Forward && slices.ContainsFunc(rule.Types, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }):
+	case verdict == filter.Forward && slices.ContainsFunc(rule.Types, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }):
 		return true
 	case remedies[step.Word] != "": // a failed payment, whatever its sender calls it
 		return true
-	case sender == nil:
+	case from == nil:
 		return false
-	case sender.ProblemsNeedBody() && event.Removed == "":
-		return sender.IsProblem(event.Type, event.Body.Read().Doc)
+	case from.Kind.ProblemsNeedBody() && event.Removed == "":
+		return from.Kind.IsProblem(event.Type, event.Body.Read().Doc)
 	}
-	return sender.IsProblem(event.Type, payload.Doc{})
+	return from.Kind.IsProblem(event.Type, payload.Doc{})
 }
 
 // affected returns as many of the new events as one step has time for, and the events whose entries those may

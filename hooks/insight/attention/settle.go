@@ -3,18 +3,18 @@ package attention
 import (
 	"slices"
 
-	"onceover/hooks/event/route"
+	"onceover/hooks/event/filter"
 	"onceover/hooks/event/wording"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/store"
 )
 
 func starts(x store.Expectation, e store.Event) bool {
-	return (x.SourceID == "" || x.SourceID == e.SourceID) && route.ChoosesType(x.Types, e.Type)
+	return (x.SourceID == "" || x.SourceID == e.SourceID) && filter.ChoosesType(x.Types, e.Type)
 }
 
 func ends(x store.Expectation, e store.Event) bool {
-	return (x.ThenSourceID == "" || x.ThenSourceID == e.SourceID) && route.ChoosesType(x.ThenTypes, e.Type)
+	return (x.ThenSourceID == "" || x.ThenSourceID == e.SourceID) && filter.ChoosesType(x.ThenTypes, e.Type)
 }
 
 // counts reports whether a later event may settle an earlier one. A test event never settles a real one.

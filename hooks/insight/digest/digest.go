@@ -14,7 +14,7 @@ import (
 	"onceover/hooks/insight/story"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/worker"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -31,7 +31,7 @@ var retries = worker.Schedule{10 * time.Second, time.Minute, 5 * time.Minute, 15
 // Service writes and sends the digest. It is safe for concurrent use.
 type Service struct {
 	Store   *store.Store
-	Sources *intake.Sources
+	Sources *source.Set
 	Stories story.Finder
 	Mailer  *chat.Mailer
 	// Say sends a message to a destination.

@@ -14,7 +14,7 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 	"onceover/hooks/platform/chat"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -32,7 +32,7 @@ type period struct{ from, to time.Time }
 
 // sourceDay is one source's traffic on the day, and on each of the days before it.
 type sourceDay struct {
-	*intake.Source
+	*source.Source
 	store.Hour
 	before [comparedDays]int64 // events, latest day first
 }

@@ -11,6 +11,7 @@ import (
 	"onceover/hooks/event/redact"
 	"onceover/hooks/event/wording"
 	"onceover/hooks/insight/story"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -45,20 +46,24 @@ type keyUse struct{ amount, phone bool }
 
 // entryOf returns an event's references, and the text under which it is found: its id, type,
 // summaries and values, and the keys that lead to a number. Secrets are left out.
-func entryOf(event store.Whole, sender story.Sender) store.SearchEntry {
+func entryOf(event store.Whole, from *source.Source) store.SearchEntry {
 	e := entry{values: make(map[string]bool, 128), seen: make(map[string]keyUse, 128), marked: map[string]bool{}, whole: map[string]bool{}}
 	e.words.Grow(min(len(event.Body.Bytes)/3+512, maxWords))
 	for _, text := range [...]string{event.SourceID, event.EventID, event.Type, splitCamel(event.Type), event.Summary, event.Body.Line} {
 		e.add(text)
 	}
 	var about wording.About
-	if doc, readable := e.addBody(event.Body); readable && sender.Wording != nil {
-		about = sender.Wording.About(event.Type, doc, sender.Keys)
+	if doc, readable := e.addBody(event.Body); readable && from != nil {
+		about = from.Kind.Wording.About(event.Type, doc, from.ReferenceKeys)
 	}
 	for _, other := range event.Others {
 		e.addBody(other)
 	}
-	e.addWholeAmounts(cmp.Or(sender.Wording, &wording.Wording{}))
+	words := &wording.Wording{}
+	if from != nil {
+		words = &from.Kind.Wording
+	}
+	e.addWholeAmounts(words)
 	if !e.hasSign {
 		e.marked[anyCurrency] = true
 	}

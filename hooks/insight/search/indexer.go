@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"onceover/hooks/insight/story"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -25,13 +25,13 @@ const gather = 50 * time.Millisecond
 
 // Indexer reads the log into the search index and the references. Wake it after a commit, and
 // after a change to a source. It calls changed after each write.
-func Indexer(s *store.Store, senders story.Senders, changed func()) worker.Job {
+func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 	job := worker.Step("search", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		end, err := s.LogEnd(ctx)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("read the log: %w", err)
 		}
-		again, err := followRules(ctx, s, senders)
+		again, err := followRules(ctx, s, sources)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("follow the sources' rules: %w", err)
 		}
@@ -59,7 +59,7 @@ func Indexer(s *store.Store, senders story.Senders, changed func()) worker.Job {
 		if err := s.AddDifferingBodies(ctx, events); err != nil {
 			return time.Time{}, fmt.Errorf("read differing bodies: %w", err)
 		}
-		if err := s.Index(Entries(events, senders), through); err != nil {
+		if err := s.Index(Entries(events, sources), through); err != nil {
 			return time.Time{}, fmt.Errorf("index events: %w", err)
 		}
 		if changed(); through >= end && len(outdated) == 0 && again == "" {
@@ -73,13 +73,17 @@ func Indexer(s *store.Store, senders story.Senders, changed func()) worker.Job {
 
 // followRules looks for sources whose rules for indexing, such as their secret keys, have changed. It
 // returns one whose events have yet to be indexed again, or "".
-func followRules(ctx context.Context, s *store.Store, senders story.Senders) (again string, err error) {
+func followRules(ctx context.Context, s *store.Store, sources source.Lookup) (again string, err error) {
 	list, err := s.IndexRules(ctx)
 	if err != nil {
 		return "", err
 	}
 	for _, stored := range list {
-		if rules := senders(stored.SourceID).Rules; rules != "" && rules != stored.Rules {
+		from := sources(stored.SourceID)
+		if from == nil {
+			continue
+		}
+		if rules := from.IndexRules(); rules != stored.Rules {
 			if err := s.SetIndexRules(stored.SourceID, rules); err != nil {
 				return "", err
 			}
@@ -93,7 +97,7 @@ func followRules(ctx context.Context, s *store.Store, senders story.Senders) (ag
 }
 
 // Entries makes the events' entries, on every processor: that is most of what indexing costs.
-func Entries(events []store.Whole, senders story.Senders) []store.SearchEntry {
+func Entries(events []store.Whole, sources source.Lookup) []store.SearchEntry {
 	entries := make([]store.SearchEntry, len(events))
 	var working sync.WaitGroup
 	var panicked atomic.Value // passed on to the loop, which keeps it from ending the process
@@ -105,7 +109,7 @@ func Entries(events []store.Whole, senders story.Senders) []store.SearchEntry {
 				}
 			}()
 			for i := first; i < len(events); i += step {
-				entries[i] = entryOf(events[i], senders(events[i].SourceID))
+				entries[i] = entryOf(events[i], sources(events[i].SourceID))
 			}
 		})
 	}

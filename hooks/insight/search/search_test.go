@@ -13,7 +13,7 @@ import (
 
 	"onceover/hooks/insight/search"
 	"onceover/hooks/insight/story/storytest"
-	"onceover/hooks/records"
+	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
 )
 
@@ -97,7 +97,7 @@ func TestSecretsAreNotIndexed(t *testing.T) {
 func TestTheIndexFollowsEditsAndDeletes(t *testing.T) {
 	x := newIndex(t)
 	x.add("a", "", `{"note":"steady"}`)
-	x.App.OnRecordUpdateExecute("events").BindFunc(records.FollowEdit(x.Store))
+	x.App.OnRecordUpdateExecute("events").BindFunc(summary.FollowEdit(x.Store))
 	record, err := x.App.FindFirstRecordByData("events", "event_id", "a")
 	for _, step := range []struct{ summary, gone string }{{"first", "second"}, {"second", "first"}} {
 		record.Set("summary", step.summary)

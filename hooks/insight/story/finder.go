@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"onceover/hooks/event/wording"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -22,8 +23,8 @@ const (
 
 // Finder reads stories. It shows only what the context's [store.Scope] allows.
 type Finder struct {
-	Store   *store.Store
-	Senders Senders
+	Store  *store.Store
+	Source source.Lookup
 }
 
 // Of returns an event's story. It is [store.ErrNotFound] if the event has no reference that joins, or is not indexed yet.
@@ -108,9 +109,11 @@ func (f Finder) ByID(ctx context.Context, id string) ([]Story, error) {
 }
 
 func (f Finder) entry(event store.Referring) *Entry {
-	sender := f.Senders(event.SourceID)
-	return &Entry{Event: event.Event, At: cmp.Or(event.HappenedAt, event.CreatedAt), Source: sender.Title,
-		About: wording.ParseAbout(event.About), shop: sender.Shop}
+	entry := &Entry{Event: event.Event, At: cmp.Or(event.HappenedAt, event.CreatedAt), About: wording.ParseAbout(event.About)}
+	if from := f.Source(event.SourceID); from != nil {
+		entry.Source, entry.shop = from.Title(), from.Options.Shop
+	}
+	return entry
 }
 
 // lookUp gathers from the events that have a key, or with the start of an id, any of several.

@@ -17,20 +17,6 @@ import (
 	"onceover/hooks/store"
 )
 
-// Sender is what stories need to know of a source.
-type Sender struct {
-	Title string
-	// Shop is empty unless an admin has said which shop the source serves.
-	Shop    string
-	Wording *wording.Wording
-	Keys    []wording.NamedKey
-	// Rules changes whenever the source's stored events would be read differently.
-	Rules string
-}
-
-// Senders returns a source's Sender. Its Wording is nil for a source that is not known.
-type Senders func(sourceID string) Sender
-
 // Entry is an event in a story.
 type Entry struct {
 	store.Event

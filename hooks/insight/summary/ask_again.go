@@ -18,12 +18,12 @@ var (
 
 // MayAsk returns why events of a source's type cannot go to the model: ErrNoModel, ErrSourceOff or ErrTypeOff.
 func (s *Service) MayAsk(sourceID, eventType string) error {
-	switch sender, ok := s.inbox.Sender(sourceID); {
+	switch from := s.inbox.Source(sourceID); {
 	case !s.HasModel():
 		return ErrNoModel
-	case !ok || sender.SkipModel:
+	case from == nil || from.SkipModel:
 		return ErrSourceOff
-	case !sender.Sends(eventType):
+	case !from.GoesToModel(eventType):
 		return ErrTypeOff
 	}
 	return nil

@@ -119,7 +119,7 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 		return nil, time.Time{}, err
 	}
 	// The source's list may have changed since the event got its place.
-	if sender, ok := c.inbox.Sender(event.SourceID); ok && !sender.SkipModel && !sender.Sends(event.Type) {
+	if from := c.inbox.Source(event.SourceID); from != nil && !from.SkipModel && !from.GoesToModel(event.Type) {
 		defer c.inbox.Changed()
 		return nil, now, c.store.SkipSummary(event.Seq, store.SkippedType)
 	}

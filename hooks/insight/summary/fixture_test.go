@@ -2,7 +2,6 @@ package summary_test
 
 import (
 	"cmp"
-	"context"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,7 +15,6 @@ import (
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/insight/summary/summarytest"
 	"onceover/hooks/platform/worker"
-	"onceover/hooks/records"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
@@ -64,7 +62,7 @@ func setUp(t *testing.T, variables ...string) *fixture {
 // restart replaces the service, as a new process would.
 func (f *fixture) restart(variables ...string) {
 	f.Service = must(summary.New(f.db.Store, configOf(f.model.Env(variables...)...),
-		summary.Inbox{Sender: f.sender, Propose: records.Propose(f.db.App), Changed: f.wake}))
+		summary.Inbox{Source: f.db.Source, Propose: summary.Propose(f.db.App), Changed: f.wake}))
 	f.jobs = f.Jobs()
 }
 
@@ -73,16 +71,6 @@ const (
 	queueJob = 1
 	callJob  = 2
 )
-
-func (f *fixture) sender(id string) (summary.Sender, bool) {
-	sources, _ := f.db.Sources(context.Background())
-	for _, source := range sources {
-		if source.ID == id {
-			return summary.Sender{Source: source, Wording: new(wording.Usual())}, true
-		}
-	}
-	return summary.Sender{}, false
-}
 
 func (f *fixture) wake() {
 	for _, loop := range f.loops {
@@ -155,9 +143,13 @@ func (f *fixture) typed(eventType, body string, n int) store.Event {
 	return f.db.Add(arrival)
 }
 
-func (f *fixture) event(e store.Event) store.Event { return must(f.db.EventAt(f.t.Context(), e.Seq)) }
-func (f *fixture) tries(e store.Event) []store.Try { return must(f.db.Tries(f.t.Context(), e.Seq)) }
-func (f *fixture) status() summary.Status          { return must(f.Status(f.t.Context())) }
+func (f *fixture) event(e store.Event) store.Event {
+	return must(f.db.EventAt(f.t.Context(), e.Seq))
+}
+func (f *fixture) tries(e store.Event) []store.Try {
+	return must(f.db.Tries(f.t.Context(), e.Seq))
+}
+func (f *fixture) status() summary.Status { return must(f.Status(f.t.Context())) }
 
 func (f *fixture) sql(query string) { must(f.db.App.DB().NewQuery(query).Execute()) }
 

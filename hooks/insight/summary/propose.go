@@ -9,6 +9,7 @@ import (
 	"onceover/hooks/insight/model"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -20,7 +21,7 @@ const (
 
 // claimWording reads a type's events before it spends a call, since they may have gone or been worded meanwhile.
 func (c *caller) claimWording(ctx context.Context, r store.WordingRequest, now time.Time) (worker.Task, time.Time, error) {
-	samples, sender, err := c.samples(ctx, r)
+	samples, from, err := c.samples(ctx, r)
 	if err != nil {
 		return nil, time.Time{}, err
 	}
@@ -35,28 +36,28 @@ func (c *caller) claimWording(ctx context.Context, r store.WordingRequest, now t
 	}
 	return func(ctx context.Context) {
 		defer c.inbox.Changed()
-		logFailure(c.propose(ctx, r, wordingPrompt(c.config, sender.Wording, samples)))
+		logFailure(c.propose(ctx, r, wordingPrompt(c.config, &from.Kind.Wording, samples)))
 	}, time.Time{}, nil
 }
 
 // samples returns the newest events that a request is for, and that may be shown to the model.
-func (c *caller) samples(ctx context.Context, r store.WordingRequest) (samples []Stored, sender Sender, err error) {
-	sender, ok := c.inbox.Sender(r.SourceID)
-	if !ok {
-		return nil, sender, nil
+func (c *caller) samples(ctx context.Context, r store.WordingRequest) (samples []Stored, from *source.Source, err error) {
+	from = c.inbox.Source(r.SourceID)
+	if from == nil {
+		return nil, nil, nil
 	}
 	events, err := c.store.OfType(ctx, r.SourceID, r.Type, 0, sampleEvents, sampleBytes)
 	for _, event := range events {
 		// They are kept while the model answers, outside the memory budget.
-		if event.Body.Unpacked() > memory.Large || PatternOf(event.Type) != r.Type && !wording.Covers(event.Type, r.Type) || !sender.Sends(event.Type) {
+		if event.Body.Unpacked() > memory.Large || PatternOf(event.Type) != r.Type && !wording.Covers(event.Type, r.Type) || !from.GoesToModel(event.Type) {
 			continue
 		}
 		stored := Read(event)
-		if _, origin := stored.Line(sender.Wording); stored.Readable && (origin == wording.General || r.Asked) {
+		if _, origin := stored.Line(&from.Kind.Wording); stored.Readable && (origin == wording.General || r.Asked) {
 			samples = append(samples, stored)
 		}
 	}
-	return samples, sender, err
+	return samples, from, err
 }
 
 var errBarred = errors.New("the source keeps these events from the model now")
@@ -64,7 +65,7 @@ var errBarred = errors.New("the source keeps these events from the model now")
 func (c *caller) propose(ctx context.Context, r store.WordingRequest, prompt model.Prompt) error {
 	use := store.Use{Purpose: store.ForWording, SourceID: r.SourceID, Type: r.Type}
 	reply, tries := c.client.Ask(ctx, prompt, c.admitFurtherCalls(use, r.Attempts, func() error {
-		if sender, ok := c.inbox.Sender(r.SourceID); !ok || !sender.Sends(typeOf(r.Type)) {
+		if from := c.inbox.Source(r.SourceID); from == nil || !from.GoesToModel(typeOf(r.Type)) {
 			return errBarred
 		}
 		return nil

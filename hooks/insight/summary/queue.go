@@ -65,22 +65,22 @@ func (c *caller) triage(ctx context.Context) (bool, error) {
 	}
 	t := store.Triage{UpTo: events[len(events)-1].Seq}
 	for _, event := range events {
-		sender, ok := c.inbox.Sender(event.SourceID)
-		if !ok {
+		from := c.inbox.Source(event.SourceID)
+		if from == nil {
 			continue
 		}
 		r := Read(event)
-		line, origin := r.Line(sender.Wording)
+		line, origin := r.Line(&from.Kind.Wording)
 		switch {
 		case origin == wording.Worded && event.SummaryBy == "":
 			t.Worded = append(t.Worded, store.NewLine{Seq: event.Seq, Line: line, Worded: true})
 			continue
-		case sender.SkipModel:
+		case from.SkipModel:
 			continue
-		case !sender.Sends(event.Type):
+		case !from.GoesToModel(event.Type):
 			t.OfOtherTypes = append(t.OfOtherTypes, event.Seq)
 			continue
-		case sender.Wording.IsProblem(event.Type, r.Doc):
+		case from.Kind.IsProblem(event.Type, r.Doc):
 			t.Problems = append(t.Problems, event.Seq)
 		case origin == wording.General:
 			t.General = append(t.General, event.Seq)

@@ -22,8 +22,8 @@ func (s *Service) rewordJob() worker.Job {
 }
 
 func (s *Service) rewordStep(ctx context.Context, r store.Rewording) error {
-	sender, ok := s.inbox.Sender(r.SourceID)
-	if !ok {
+	from := s.inbox.Source(r.SourceID)
+	if from == nil {
 		return s.store.Reword(r, nil, 0)
 	}
 	// They are read here, since the sources in memory may be a moment behind the change that began this.
@@ -35,7 +35,7 @@ func (s *Service) rewordStep(ctx context.Context, r store.Rewording) error {
 	for _, row := range rows {
 		own = append(own, wording.Own{Type: row.Type, Template: row.Template})
 	}
-	w := sender.Wording.WithOwn(own)
+	w := from.Kind.WithOwn(own)
 	events, err := s.store.OfType(ctx, r.SourceID, r.Type, r.Below, stepEvents, stepBytes)
 	if err != nil {
 		return err

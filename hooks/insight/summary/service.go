@@ -9,33 +9,20 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"onceover/hooks/event/route"
-	"onceover/hooks/event/wording"
 	"onceover/hooks/insight/model"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
 // Inbox is what the service needs of the rest of the program.
 type Inbox struct {
-	// Sender is false for a source that is gone.
-	Sender func(sourceID string) (Sender, bool)
+	Source source.Lookup
 	// Propose saves a model's wording for an admin to review.
 	Propose func(store.Wording) error
 	// Changed is called when an event enters or leaves the queue, or a pause ends
 	// early. It must wake the loops of [Service.Jobs], and not block.
 	Changed func()
-}
-
-// Sender is a source as the service sees it.
-type Sender struct {
-	store.Source
-	Wording *wording.Wording // with the source's own
-}
-
-// Sends reports whether events of a type may go to the model.
-func (s Sender) Sends(eventType string) bool {
-	return !s.SkipModel && route.OfType(s.ModelTypes, eventType) == route.Forward
 }
 
 // Service is the background work and what the pages may ask of it. It is safe for concurrent use.

@@ -13,13 +13,13 @@ import (
 
 	"onceover/hooks/event/redact"
 	"onceover/hooks/insight/search"
-	"onceover/hooks/insight/story"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
 // Job converts a few events at a time, and goes on after a restart. It calls changed after each write.
-func Job(s *store.Store, senders story.Senders, changed func()) worker.Job {
+func Job(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 	return worker.Step("conversion", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		if progress, err := s.Conversion(ctx); err != nil || !progress.Running {
 			return time.Time{}, err
@@ -36,7 +36,7 @@ func Job(s *store.Store, senders story.Senders, changed func()) worker.Job {
 			hidden[i].Type, hidden[i].Summary, hidden[i].Body.Line = hide(e.Type, e.Body), hide(e.Summary, e.Body), hide(e.Body.Line, e.Body)
 		}
 		list := make([]store.Converted, len(events))
-		for i, entry := range search.Entries(hidden, senders) {
+		for i, entry := range search.Entries(hidden, sources) {
 			list[i] = store.Converted{Before: events[i], After: hidden[i], Entry: entry}
 		}
 		if err := s.Convert(list); err != nil {

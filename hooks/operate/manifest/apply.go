@@ -13,8 +13,9 @@ import (
 
 	"onceover/hooks/access/token"
 	"onceover/hooks/event/payload"
-	"onceover/hooks/records"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
+	"onceover/hooks/store/record"
 )
 
 // maxProblems are enough to work on, and bound the work on a file that is all wrong.
@@ -148,28 +149,28 @@ func (r *run) keyOf(k kind, entry value) (key []string, _ *problem) {
 	return key, nil
 }
 
-func (r *run) save(k kind, title string, record *core.Record, entry value) error {
+func (r *run) save(k kind, title string, row *core.Record, entry value) error {
 	action, before := created, []setting(nil)
-	if !record.IsNew() {
-		action, before = updated, r.settings(k, record)
+	if !row.IsNew() {
+		action, before = updated, r.settings(k, row)
 	}
-	if !(filling{r, title, record, before}).fill(k, entry) {
+	if !(filling{r, title, row, before}).fill(k, entry) {
 		return nil
 	}
-	if !token.Within(r.scope, record) {
+	if !token.Within(r.scope, row) {
 		r.refuse(title, problemAt(entry.line, "this token is limited to some sources, and can change only what belongs to them"))
 		return nil
 	}
-	if action == updated && (r.same[title] || len(differences(before, r.settings(k, record), entry)) == 0) {
+	if action == updated && (r.same[title] || len(differences(before, r.settings(k, row), entry)) == 0) {
 		return nil
 	}
-	err := r.app.Save(record)
-	if field, message, refused := records.Problem(err); refused {
+	err := r.app.Save(row)
+	if field, message, refused := record.Problem(err); refused {
 		r.refuse(title, problemAt(lineOf(entry, field, message), "%s: %s", field, message))
 		return nil
 	}
-	r.remember(record)
-	fields := differences(before, r.settings(k, record), entry)
+	r.remember(row)
+	fields := differences(before, r.settings(k, row), entry)
 	if r.same[title] = len(fields) == 0; len(fields) > 0 {
 		fields = slices.DeleteFunc(fields, func(d difference) bool { return action == created && slices.Contains(k.key, d.Field) })
 		r.Changes = append(r.Changes, change{action, title, fields})
@@ -187,7 +188,7 @@ func (r *run) drop(title string, record *core.Record) (err error) {
 		r.Unlisted = append(r.Unlisted, title)
 		return nil
 	case isSource:
-		if used, err = records.HasEvents(r.app, record); err != nil {
+		if used, err = source.HasEvents(r.app, record); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -22,7 +22,7 @@ func TestABurstOfProblemsIsOneAlertThatWaitsOutAFailure(t *testing.T) {
 	}
 	after := func(d time.Duration) {
 		c.db.Clock.Advance(d)
-		if err := c.announce(t.Context(), Node{Store: c.db.Store, Sources: &intake.Sources{}}); err != nil {
+		if err := c.announce(t.Context(), Node{Store: c.db.Store, Sources: &source.Set{}}); err != nil {
 			t.Fatal(err)
 		}
 	}

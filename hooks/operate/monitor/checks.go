@@ -11,7 +11,8 @@ import (
 	"onceover/hooks/event/preset"
 	"onceover/hooks/insight/model"
 	"onceover/hooks/insight/summary"
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/retention"
 	"onceover/hooks/receive/relay"
 	"onceover/hooks/store"
 )
@@ -65,7 +66,7 @@ func checkDisk(d Disk) finding {
 		detail: fmt.Sprintf("%s of %s is free. Delete old backups, enlarge the disk or shorten retention (ONCEOVER_RETENTION_DAYS).", humanize.Bytes(d.Free), humanize.Bytes(d.Total))}
 }
 
-func checkBackup(last upkeep.LastBackup) finding {
+func checkBackup(last backup.LastBackup) finding {
 	return finding{key: "backup", bad: last.Failure != "", good: last.Failure == "", title: "The last backup failed.", detail: SeeStatus}
 }
 
@@ -153,7 +154,7 @@ func checkDigest(d store.Digest) finding {
 	return f
 }
 
-func checkClock(overdue upkeep.Overdue) finding {
+func checkClock(overdue retention.Overdue) finding {
 	return finding{key: "clock", bad: overdue.Jump > 0, good: overdue.Counted && overdue.Jump == 0, title: "The clock has jumped forward.",
 		detail: "Retention counts that time as not having passed until an admin confirms the date on the status page."}
 }

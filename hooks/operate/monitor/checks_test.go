@@ -9,7 +9,7 @@ import (
 	"onceover/hooks/event/preset"
 	"onceover/hooks/insight/model"
 	"onceover/hooks/insight/summary"
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/backup"
 	"onceover/hooks/receive/relay"
 	"onceover/hooks/store"
 )
@@ -57,8 +57,8 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 		{"a large disk at 5%", checkDisk(Disk{Free: 50e9, Total: 1e12}), well},
 		{"a large disk with 1 GB", checkDisk(Disk{Free: 1e9, Total: 1e12}), trouble},
 
-		{"a failed backup", checkBackup(upkeep.LastBackup{At: now, Failure: "no room"}), trouble},
-		{"no backup", checkBackup(upkeep.LastBackup{}), well},
+		{"a failed backup", checkBackup(backup.LastBackup{At: now, Failure: "no room"}), trouble},
+		{"no backup", checkBackup(backup.LastBackup{}), well},
 
 		{"one failed try", destination(forward.Failing, now), margin},
 		{"failing for a minute", destination(forward.Failing, ago(1)), trouble},

@@ -12,10 +12,13 @@ import (
 
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/insight/summary"
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/folder"
+	"onceover/hooks/operate/retention"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -35,14 +38,14 @@ var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 // Node is the main node as the monitor sees it.
 type Node struct {
 	Store     *store.Store
-	Sources   *intake.Sources
+	Sources   *source.Set
 	Committer *intake.Committer
 	Summaries *summary.Service
 	Forwarder *forward.Forwarder
 	Relay     *relay.Service // nil without one
-	Backups   *upkeep.Backups
-	Retention *upkeep.Retention
-	Integrity *upkeep.Integrity
+	Backups   *backup.Service
+	Retention *retention.Service
+	Integrity *folder.Integrity
 	Mailer    *chat.Mailer
 
 	DataDir    string
@@ -116,7 +119,7 @@ type Report struct {
 	Checked time.Time    // when a check last found none; zero during the first
 	Disk    Disk
 	Data    store.Size
-	Backups upkeep.BackupStatus
+	Backups backup.Status
 
 	FirstStart time.Time
 	// NewFolder is set for a week from FirstStart. On a host without a lasting disk it never clears.
@@ -173,7 +176,7 @@ func (s *Service) refusing() (problem, advice string) {
 		cause, advice = explain(fault.Kind)
 	case !s.node.Committer.Suspended():
 		return "", ""
-	case s.node.Backups.Activity() == upkeep.Restoring:
+	case s.node.Backups.Activity() == backup.Restoring:
 		cause = "a backup is being restored"
 	default:
 		cause = "the inbox is stopping"

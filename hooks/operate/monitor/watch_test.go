@@ -8,10 +8,12 @@ import (
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/insight/model"
 	"onceover/hooks/insight/summary"
-	"onceover/hooks/operate/upkeep"
+	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/retention"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
+	"onceover/hooks/source"
 	"onceover/hooks/store/storetest"
 )
 
@@ -23,9 +25,9 @@ func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 		t.Fatal(err)
 	}
 	node := Node{
-		Store: db.Store, Sources: &intake.Sources{}, Summaries: summaries, DataDir: db.App.DataDir(),
+		Store: db.Store, Sources: &source.Set{}, Summaries: summaries, DataDir: db.App.DataDir(),
 		Forwarder: forward.New(db.Store, forward.Config{}, forward.Inbox{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
-		Backups:   upkeep.NewBackups(db.App, db.Store, nil), Committer: &intake.Committer{}, Retention: &upkeep.Retention{},
+		Backups:   backup.New(db.App, db.Store, nil), Committer: &intake.Committer{}, Retention: &retention.Service{},
 		Relay: relay.NewService(relay.Config{}, db.Store, nil, nil, nil),
 	}
 	var past history

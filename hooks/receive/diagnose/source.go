@@ -5,13 +5,13 @@ package diagnose
 import (
 	"time"
 
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
 // SourceHealth is a source with what has reached it.
 type SourceHealth struct {
-	*intake.Source
+	*source.Source
 	Totals store.Totals
 	// Quiet is set while its alert is open, which does not count the time that we were down.
 	Quiet bool

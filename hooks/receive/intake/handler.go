@@ -12,6 +12,7 @@ import (
 	"onceover/hooks/event/preset"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -27,7 +28,7 @@ type Sink interface {
 
 // Handler answers senders.
 type Handler struct {
-	Sources  *Sources
+	Sources  *source.Set
 	Sink     Sink
 	Refusals *Refusals
 	// Held is nil on an edge, which holds nothing.

@@ -11,6 +11,7 @@ import (
 
 	"onceover/hooks/event/preset"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -43,7 +44,7 @@ type Holder struct {
 }
 
 type refusedRequest struct {
-	source  *Source
+	source  *source.Source
 	request preset.Request
 	refusal store.Refusal
 	share   store.HeldShare
@@ -159,7 +160,7 @@ func (h *Holder) Delete(ctx context.Context, sourceID string, ids []int64) (int6
 }
 
 // Paste keeps an admin's sample of a request, in place of the source's last one.
-func (h *Holder) Paste(source *Source, request preset.Request) error {
+func (h *Holder) Paste(source *source.Source, request preset.Request) error {
 	sample := refusedRequest{source: source, request: request, refusal: store.Refusal{At: request.Now}}.sealed()
 	sample.Pasted = true
 	return h.store.Hold([]store.HeldRequest{sample}, nil)

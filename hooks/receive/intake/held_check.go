@@ -10,6 +10,7 @@ import (
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -28,7 +29,7 @@ type Outcome struct {
 // its time of arrival, and stores those that pass. The transaction that stores a
 // request also deletes it, so no two checks store it twice. After an error the
 // outcome still counts what was done.
-func (h *Holder) CheckAgain(ctx context.Context, source *Source, ids []int64) (outcome Outcome, err error) {
+func (h *Holder) CheckAgain(ctx context.Context, source *source.Source, ids []int64) (outcome Outcome, err error) {
 	for some := range slices.Chunk(ids, checkedTogether) {
 		if err = h.check(ctx, source, some, &outcome); err != nil {
 			break
@@ -37,7 +38,7 @@ func (h *Holder) CheckAgain(ctx context.Context, source *Source, ids []int64) (o
 	return outcome, errors.Join(err, h.recount(ctx))
 }
 
-func (h *Holder) check(ctx context.Context, source *Source, ids []int64, outcome *Outcome) error {
+func (h *Holder) check(ctx context.Context, source *source.Source, ids []int64, outcome *Outcome) error {
 	var arrivals []*inbound.Arrival
 	var changed []store.Held
 	var eventless []int64 // handshakes and empty batches
@@ -84,11 +85,11 @@ func (h *Holder) check(ctx context.Context, source *Source, ids []int64, outcome
 }
 
 // Judge returns what checking a held request again would store, or why it would stay held.
-func (h *Holder) Judge(source *Source, held store.HeldRequest) (*inbound.Arrival, *preset.Refusal) {
+func (h *Holder) Judge(source *source.Source, held store.HeldRequest) (*inbound.Arrival, *preset.Refusal) {
 	if source.Archived {
 		return nil, archivedSource(source.Slug)
 	}
-	settings := source.settings(h.store.Clock.Now())
+	settings := source.Settings(h.store.Clock.Now())
 	if held.NeedsCheck && source.Kind.IsOpen(settings) {
 		return nil, &preset.Refusal{Status: http.StatusUnauthorized, Kind: preset.KindNoSecret,
 			Message: "This request came while the source had a check, so it is stored only if it passes one. Give the source its secret."}
@@ -110,7 +111,7 @@ func (h *Holder) Judge(source *Source, held store.HeldRequest) (*inbound.Arrival
 		return nil, &preset.Refusal{Status: http.StatusBadRequest, Kind: preset.KindNoID,
 			Message: "The id is made from a value that looked like a credential, and so was not kept. Ask the sender to send this again."}
 	}
-	arrival := source.arrival(request, result)
+	arrival := arrivalOf(source, request, result)
 	arrival.HeldID = held.ID
 	return arrival, nil
 }

@@ -60,7 +60,7 @@ func (s *seals) add(header string, index int, readings ...string) {
 
 // sealed returns the request as it may be stored.
 func (r refusedRequest) sealed() store.HeldRequest {
-	request, settings := r.request, r.source.settings(r.request.Now)
+	request, settings := r.request, r.source.Settings(r.request.Now)
 	credentials := r.source.Credentials()
 	credentials.Header = settings.Options.Header // a preset's own is a signature, which a later check needs
 	head := redact.Head(request.Method, request.URL.RawQuery, request.Header, credentials)

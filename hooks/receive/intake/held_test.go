@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -18,7 +19,7 @@ func TestAHeldRequestIsJudgedAtItsTimeOfArrival(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)
 	id := n.NewSource("pay")
-	setSecret := func(secret string) *Source {
+	setSecret := func(secret string) *source.Source {
 		if err := n.handler.Sources.Replace([]store.Source{{ID: id, Slug: "pay", Preset: "stripe", Secret: secret, Options: "null"}}); err != nil {
 			t.Fatal(err)
 		}

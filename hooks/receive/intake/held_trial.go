@@ -3,7 +3,7 @@ package intake
 import (
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
-	"onceover/hooks/event/redact"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -30,18 +30,13 @@ type Trial struct {
 }
 
 // Recognise returns the schemes under which a kept request passes with the source's secret.
-func (s *Source) Recognise(kept store.HeldRequest) []preset.Match {
+func Recognise(s *source.Source, kept store.HeldRequest) []preset.Match {
 	return preset.Recognise(reopen(kept, preset.Settings{Secrets: []string{s.Secret}, Options: s.Options}), s.Secret)
 }
 
-// Credentials says what must be neither stored nor shown of a request to the source.
-func (s *Source) Credentials() redact.Credentials {
-	return s.Kind.Credentials(preset.Settings{Secrets: []string{s.Secret, s.PreviousSecret}, Options: s.Options})
-}
-
 // Try runs a kept request through a custom source with other rules. It stores nothing.
-func (h *Holder) Try(source *Source, rules preset.Options, kept store.HeldRequest) (trial Trial) {
-	settings := source.settings(h.store.Clock.Now())
+func (h *Holder) Try(source *source.Source, rules preset.Options, kept store.HeldRequest) (trial Trial) {
+	settings := source.Settings(h.store.Clock.Now())
 	settings.Options = rules
 	// Without secrets no token comes back, so none can turn up in an id or a line.
 	trial.Result, _ = source.Kind.Preview(reopen(kept, preset.Settings{}), rules) // Receive below refuses the same

@@ -21,6 +21,7 @@ import (
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
@@ -35,7 +36,7 @@ type node struct {
 
 func startNode(t *testing.T, db *storetest.DB, stored func()) *node {
 	n := &node{DB: db, committer: NewCommitter(db.Store, true, stored)}
-	n.handler = &Handler{Memory: memory.New(MaxBody), Clock: &clock.Clock{}, Sources: &Sources{}, Sink: n.committer, Refusals: &Refusals{}}
+	n.handler = &Handler{Memory: memory.New(MaxBody), Clock: &clock.Clock{}, Sources: &source.Set{}, Sink: n.committer, Refusals: &Refusals{}}
 	rows, err := db.Sources(t.Context())
 	if err := errors.Join(err, n.handler.Sources.Replace(rows)); err != nil {
 		t.Fatal(err)

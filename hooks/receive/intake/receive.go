@@ -9,12 +9,13 @@ import (
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
 // receive verifies a request, and stores its events. It leaves the counting of a refusal to its caller.
-func (h *Handler) receive(ctx context.Context, source *Source, request preset.Request, replayedBy string) (Answer, *preset.Refusal) {
-	settings := source.settings(request.Now)
+func (h *Handler) receive(ctx context.Context, source *source.Source, request preset.Request, replayedBy string) (Answer, *preset.Refusal) {
+	settings := source.Settings(request.Now)
 	// An edge does not know when a source was saved. It lets the offer of a key through, and saveKey refuses
 	// it with advice.
 	settings.SettingUp = h.SaveKey == nil || request.Now.Sub(source.UpdatedAt).Abs() < preset.SetUpTime
@@ -30,17 +31,17 @@ func (h *Handler) receive(ctx context.Context, source *Source, request preset.Re
 	}
 	// Only requests that passed the check count against the rate limit, so that strangers cannot use it up.
 	if replayedBy == "" {
-		if refusal := source.admit(request.Now); refusal != nil {
+		if refusal := source.Admit(request.Now); refusal != nil {
 			return Answer{}, refusal
 		}
 	}
-	arrival := source.arrival(request, result)
+	arrival := arrivalOf(source, request, result)
 	arrival.ReplayedBy = replayedBy
 	return h.storeAndAnswer(ctx, source, arrival, result), nil
 }
 
 // storeAndAnswer waits until the sink has made the arrival durable, and only then gives a 2xx.
-func (h *Handler) storeAndAnswer(ctx context.Context, source *Source, arrival *inbound.Arrival, result preset.Result) Answer {
+func (h *Handler) storeAndAnswer(ctx context.Context, source *source.Source, arrival *inbound.Arrival, result preset.Result) Answer {
 	receipt := h.Sink.Accept(ctx, arrival)
 	switch {
 	case errors.Is(receipt.Err, store.ErrSourceGone):
@@ -51,8 +52,8 @@ func (h *Handler) storeAndAnswer(ctx context.Context, source *Source, arrival *i
 	return accepted(result, receipt)
 }
 
-// arrival is what is stored of a request that the source has accepted.
-func (s *Source) arrival(request preset.Request, result preset.Result) *inbound.Arrival {
+// arrivalOf is what is stored of a request that the source has accepted.
+func arrivalOf(s *source.Source, request preset.Request, result preset.Result) *inbound.Arrival {
 	return &inbound.Arrival{
 		SourceID:       s.ID,
 		ReceivedAt:     request.Now,
@@ -86,7 +87,7 @@ func contentType(header http.Header) string {
 }
 
 // saveKey makes a sender's key durable before the sender is told that it was taken.
-func (h *Handler) saveKey(source *Source, key string) *preset.Refusal {
+func (h *Handler) saveKey(source *source.Source, key string) *preset.Refusal {
 	if h.SaveKey == nil {
 		return &preset.Refusal{Status: http.StatusServiceUnavailable, Kind: preset.KindUnavailable,
 			Message: "An edge cannot save the sender's key. Route this URL to the main node until the webhook is set up."}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"onceover/hooks/event/preset"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -19,7 +20,7 @@ func (h *Handler) refuse(sourceID string, refusal *preset.Refusal) Answer {
 // answer does not give the new URL away: it may have been changed to shut someone out.
 func (h *Handler) refuseUnknown(slug string) Answer {
 	refusal := unknownSource(slug)
-	moved := h.Sources.formerlyAt(slug)
+	moved := h.Sources.FormerlyAt(slug)
 	if moved == nil {
 		return h.refuse("", refusal)
 	}
@@ -29,7 +30,7 @@ func (h *Handler) refuseUnknown(slug string) Answer {
 }
 
 // refuseAndHold refuses a request that was read whole, and offers it to the holder.
-func (h *Handler) refuseAndHold(r *http.Request, source *Source, request preset.Request, refusal *preset.Refusal) Answer {
+func (h *Handler) refuseAndHold(r *http.Request, source *source.Source, request preset.Request, refusal *preset.Refusal) Answer {
 	noted := store.Refusal{At: request.Now, Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message}
 	h.Refusals.add(source.ID, noted)
 	if h.Held != nil {

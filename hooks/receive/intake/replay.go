@@ -7,6 +7,7 @@ import (
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -47,7 +48,7 @@ func (h *Handler) SendTyped(ctx context.Context, payload []byte, admin string) A
 	return answer
 }
 
-func refuseIfClosed(source *Source, name string) *preset.Refusal {
+func refuseIfClosed(source *source.Source, name string) *preset.Refusal {
 	switch {
 	case source == nil:
 		return unknownSource(name)

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/store"
 )
 
@@ -26,21 +27,10 @@ func slugOf(path string) (string, bool) {
 // senderURL is the URL as the sender wrote it, which some senders sign.
 func (h *Handler) senderURL(r *http.Request) *url.URL {
 	u := *r.URL
-	base := BaseURL(h.PublicURL, r)
+	base := inbound.BaseURL(h.PublicURL, r)
 	u.Scheme, u.Host = base.Scheme, base.Host
 	if u.Path = base.Path + u.Path; u.RawPath != "" {
 		u.RawPath = base.Path + u.RawPath
 	}
 	return &u
-}
-
-// BaseURL is the public URL or, with none, the address that r was sent to.
-func BaseURL(public *url.URL, r *http.Request) url.URL {
-	if public != nil {
-		return *public
-	}
-	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
-		return url.URL{Scheme: "https", Host: r.Host}
-	}
-	return url.URL{Scheme: "http", Host: r.Host}
 }

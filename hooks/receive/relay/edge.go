@@ -13,6 +13,7 @@ import (
 
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 )
 
 // What an edge tells anyone who asks for its health, so none names an address.
@@ -36,7 +37,7 @@ const (
 // Edge is the intake sink of a node without a database.
 type Edge struct {
 	// Sources and Refusals are for the edge's intake handler.
-	Sources  intake.Sources
+	Sources  source.Set
 	Refusals intake.Refusals
 
 	link *link

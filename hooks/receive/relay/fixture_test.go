@@ -20,6 +20,7 @@ import (
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay/relaytest"
+	"onceover/hooks/source"
 	"onceover/hooks/store/storetest"
 	"onceover/tests/harness"
 	"onceover/tests/suite"
@@ -52,7 +53,7 @@ func newNode(t testing.TB, config Config) *node {
 	writing.Go(committer.Run)
 	t.Cleanup(writing.Stop)
 	t.Cleanup(n.running.Stop)
-	n.Service = NewService(config, n.db.Store, committer, &intake.Sources{}, &intake.Refusals{})
+	n.Service = NewService(config, n.db.Store, committer, &source.Set{}, &intake.Refusals{})
 	n.reloadSources()
 	return n
 }

@@ -10,6 +10,7 @@ import (
 
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -19,7 +20,7 @@ type Service struct {
 	config    Config
 	store     *store.Store
 	committer *intake.Committer
-	sources   *intake.Sources
+	sources   *source.Set
 	refusals  *intake.Refusals
 
 	link        *link
@@ -38,7 +39,7 @@ type Service struct {
 }
 
 // NewService returns a service that does nothing until Run.
-func NewService(config Config, s *store.Store, committer *intake.Committer, sources *intake.Sources, refusals *intake.Refusals) *Service {
+func NewService(config Config, s *store.Store, committer *intake.Committer, sources *source.Set, refusals *intake.Refusals) *Service {
 	return &Service{config: config, store: s, committer: committer, sources: sources, refusals: refusals,
 		link: newLink(config, "onceover"), sweeper: sweeper{every: sweepEvery}, backlog: backlog{limit: stuckAfter}, changed: worker.NewSignal(),
 		clockWrong: rate.Sometimes{Interval: time.Hour}, status: Status{Sentence: "Connecting to the broker."}, reported: map[string]uint64{}}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -24,12 +24,12 @@ const (
 
 // sourceList is the bucket's one value, so an edge never sees half of a change.
 type sourceList struct {
-	Version int      `json:"version"`
-	Sources []source `json:"sources"`
+	Version int          `json:"version"`
+	Sources []edgeSource `json:"sources"`
 }
 
-// source is what an edge needs to verify a request.
-type source struct {
+// edgeSource is what an edge needs to verify a request.
+type edgeSource struct {
 	ID                    string    `json:"id"`
 	Slug                  string    `json:"slug"`
 	Preset                string    `json:"preset"`
@@ -49,14 +49,14 @@ type wording struct {
 }
 
 // publishSources makes the bucket hold the sources, and tells edges of a change.
-func publishSources(ctx context.Context, js jetstream.JetStream, sources []*intake.Source, replicas int) error {
+func publishSources(ctx context.Context, js jetstream.JetStream, sources []*source.Source, replicas int) error {
 	list := sourceList{Version: version}
 	for _, s := range sources {
 		var wordings []wording
 		for _, w := range s.Wordings {
 			wordings = append(wordings, wording{w.Type, w.Template})
 		}
-		list.Sources = append(list.Sources, source{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
+		list.Sources = append(list.Sources, edgeSource{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
 			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Source.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute, Wordings: wordings})
 	}
 	value, err := json.Marshal(list)
@@ -102,7 +102,7 @@ func createBucket(ctx context.Context, js jetstream.JetStream, replicas int) (je
 
 // sourcesReader keeps an edge's sources current. When it cannot, they stay as they were.
 type sourcesReader struct {
-	into    *intake.Sources
+	into    *source.Set
 	applied jetstream.KeyValueEntry
 }
 

@@ -2,6 +2,7 @@
 package storetest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	_ "onceover/pb_migrations" // ours
 )
@@ -148,4 +150,30 @@ func (db *DB) Finish(job worker.Job) {
 			return
 		}
 	}
+}
+
+// Must ends the test on an error.
+func (db *DB) Must(err error) {
+	db.t.Helper()
+	if err != nil {
+		db.t.Fatal(err)
+	}
+}
+
+// ExpectRows ends the test unless so many rows come from a table, which a WHERE clause may follow.
+func (db *DB) ExpectRows(want int, from string) {
+	db.t.Helper()
+	var got int
+	db.Must(db.App.DB().NewQuery(`SELECT count(*) FROM ` + from).Row(&got))
+	if got != want {
+		db.t.Fatalf("%s: got %d, want %d", from, got, want)
+	}
+}
+
+// Source reads a source afresh, so that it shows what a test has just changed. It is a [source.Lookup].
+func (db *DB) Source(id string) *source.Source {
+	var set source.Set
+	rows, _ := db.Sources(context.Background()) // none on an error
+	_ = set.Replace(rows)                       // one that cannot be read is left out
+	return set.ByID(id)
 }

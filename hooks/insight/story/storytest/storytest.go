@@ -11,7 +11,7 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/insight/search"
 	"onceover/hooks/insight/story"
-	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
@@ -23,15 +23,15 @@ var Start = time.Date(2026, time.December, 26, 10, 0, 0, 0, time.UTC)
 type Inbox struct {
 	*storetest.DB
 	Finder  story.Finder
-	Sources *intake.Sources
+	Sources *source.Set
 
 	t testing.TB
 }
 
 // New returns an inbox with only the default source.
 func New(t testing.TB) *Inbox {
-	in := &Inbox{DB: storetest.New(t), Sources: &intake.Sources{}, t: t}
-	in.Finder, in.SecretKeys = story.Finder{Store: in.Store, Senders: in.Sources.Sender}, in.Sources.SecretKeys
+	in := &Inbox{DB: storetest.New(t), Sources: &source.Set{}, t: t}
+	in.Finder, in.SecretKeys = story.Finder{Store: in.Store, Source: in.Sources.ByID}, in.Sources.SecretKeys
 	in.reload()
 	return in
 }
@@ -87,4 +87,4 @@ func (in *Inbox) Put(events ...Event) (stored []store.Event) {
 }
 
 // CatchUp runs the indexer until it has nothing left to do.
-func (in *Inbox) CatchUp() { in.Finish(search.Indexer(in.Store, in.Sources.Sender, func() {})) }
+func (in *Inbox) CatchUp() { in.Finish(search.Indexer(in.Store, in.Sources.ByID, func() {})) }

@@ -1,0 +1,101 @@
+package destination
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+	"golang.org/x/net/http/httpguts"
+
+	"onceover/hooks/event/filter"
+	"onceover/hooks/platform/chat"
+	"onceover/hooks/store"
+	"onceover/hooks/store/record"
+)
+
+// maxHeaders bounds the work that is done for each event.
+const maxHeaders = 30
+
+func tidyDestinationTypes(destination *core.Record) error {
+	return record.NormaliseTypes(destination, "types")
+}
+
+func tidyExpressions(destination *core.Record) error {
+	for field, name := range map[string]string{"when": "filter", "body": "reshaping"} {
+		text := strings.TrimSpace(strings.ReplaceAll(destination.GetString(field), "\r\n", "\n"))
+		if _, err := filter.Compile(text); err != nil {
+			return record.Invalid(field, fmt.Sprintf("The %s is not valid jq: %s.", name, err))
+		}
+		destination.Set(field, text)
+	}
+	if destination.GetString("body") != "" && destination.GetString("format") != store.FormatStandard {
+		return record.Invalid("body", "Only the standard format can be reshaped. Choose it, or leave the reshaping empty.")
+	}
+	return nil
+}
+
+// tidyHeaders stores names in canonical form. A value that reads as hidden keeps the saved one.
+func tidyHeaders(destination *core.Record) error {
+	var given map[string]string
+	if text := destination.GetString("headers"); text != `""` && json.Unmarshal([]byte(cmp.Or(text, "null")), &given) != nil {
+		return record.Invalid("headers", `The headers must be an object of texts, such as {"X-Api-Key": "abc"}.`)
+	}
+	switch {
+	case len(given) > maxHeaders:
+		return record.Invalid("headers", fmt.Sprintf("A destination takes at most %d headers.", maxHeaders))
+	case len(given) > 0 && destination.GetString("format") == chat.Email:
+		return record.Invalid("headers", "An e-mail takes no further headers.")
+	}
+	saved, headers := headersOf(destination.Original()), map[string]string{}
+	for name, value := range given {
+		name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)
+		_, twice := headers[name]
+		_, kept := saved[name]
+		switch {
+		case !httpguts.ValidHeaderFieldName(name):
+			return record.Invalid("headers", "A header's name takes letters, digits and -, with no spaces.")
+		case !httpguts.ValidHeaderFieldValue(value):
+			return record.Invalid("headers", "The value of "+name+" has a line break or another control character inside. Copy it again.")
+		case filter.Reserved(name):
+			return record.Invalid("headers", "Onceover sets "+name+" itself.")
+		case twice:
+			return record.Invalid("headers", name+" is there twice.")
+		case value == record.Hidden && !kept:
+			return record.Invalid("headers", "No value is saved for "+name+". Give it one.")
+		case value == record.Hidden:
+			value = saved[name]
+		}
+		headers[name] = value
+	}
+	destination.Set("headers", headers)
+	return nil
+}
+
+func headersOf(destination *core.Record) (headers map[string]string) {
+	_ = destination.UnmarshalJSONField("headers", &headers) // none, unless they are an object of texts
+	return headers
+}
+
+// HiddenHeaders returns a destination's headers as they are shown.
+func HiddenHeaders(destination *core.Record) map[string]string {
+	hidden := map[string]string{}
+	for name := range headersOf(destination) {
+		hidden[name] = record.Hidden
+	}
+	return hidden
+}
+
+func checkStart(destination *core.Record) error {
+	start := destination.GetDateTime("start_at")
+	switch {
+	case !destination.IsNew() && !start.Equal(destination.Original().GetDateTime("start_at")):
+		return record.Invalid("start_at", "The start can be given only for a new destination. To forward stored events now, search for them in the feed.")
+	case destination.IsNew() && start.Time().After(time.Now().Add(time.Minute)):
+		return record.Invalid("start_at", "The start is in the future. Leave it empty to begin with the next event.")
+	}
+	return nil
+}

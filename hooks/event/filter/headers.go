@@ -1,0 +1,15 @@
+package filter
+
+import (
+	"slices"
+
+	"onceover/hooks/event/inbound"
+)
+
+// IDHeader carries a forward's stable id in the original format.
+const IDHeader = "Onceover-Id"
+
+// Reserved reports whether a header, in canonical form, is one that a destination cannot set.
+func Reserved(name string) bool {
+	return inbound.IsOfTheConnection(name) || slices.Contains([]string{IDHeader, "Idempotency-Key", "Webhook-Id", "Webhook-Signature", "Webhook-Timestamp"}, name)
+}

@@ -1,0 +1,96 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/store"
+	"onceover/hooks/store/record"
+)
+
+// BindRules adds the rules for saving a wording, and for editing an event, whose summary is all that can change.
+func BindRules(app core.App) {
+	app.OnRecordCreate("wordings").BindFunc(saveWording)
+	app.OnRecordUpdate("wordings").BindFunc(saveWording)
+	app.OnRecordUpdate("events").BindFunc(editEvent)
+}
+
+// saveWording tidies a new or changed wording, and refuses one that could not work.
+func saveWording(e *core.RecordEvent) error {
+	w, before := e.Record, e.Record.Original()
+	eventType := payload.Line(w.GetString("type"), 301)
+	switch {
+	case eventType == "":
+		return record.Invalid("type", "Name the type of event, such as order.paid. A * at the end stands for any ending, and alone for every type.")
+	case strings.Contains(strings.TrimSuffix(eventType, "*"), "*"):
+		return record.Invalid("type", fmt.Sprintf("In %q, * can only come last, as in invoice.*.", eventType))
+	}
+	if _, err := wording.Parse(w.GetString("template")); err != nil {
+		return record.Invalid("template", fmt.Sprintf("The template cannot be used: %s.", err))
+	}
+	w.Set("type", eventType)
+	w.Set("template", payload.Line(w.GetString("template"), wording.MaxTemplate))
+	w.Set("state", cmp.Or(w.GetString("state"), string(store.WordingActive)))
+	edited := !w.IsNew() && w.GetString("template") != before.GetString("template") && w.GetString("by") == before.GetString("by")
+	if edited || w.GetString("by") == "" {
+		w.Set("by", store.ByAdmin)
+	}
+	return e.Next()
+}
+
+// FollowWording returns the hook that saves a wording together with what follows. An
+// active one takes the place of the others for its type, and stored events are reworded.
+func FollowWording(s *store.Store) func(*core.RecordEvent) error {
+	return func(e *core.RecordEvent) error {
+		before, after := inUse(e.Record.Original()), inUse(e.Record)
+		if e.Type == core.ModelEventTypeDelete {
+			before, after = after, store.Wording{}
+		}
+		return record.InOneTransaction(e, func(txApp core.App) error {
+			if before == after {
+				return nil
+			}
+			for _, w := range []store.Wording{before, after} {
+				if w.Type != "" && !e.Record.GetBool("new_only") {
+					if err := s.StartRewording(txApp, w.SourceID, w.Type); err != nil {
+						return err
+					}
+				}
+			}
+			_, err := txApp.DB().NewQuery(`UPDATE wordings SET state = 'rejected' WHERE source = {:source} AND type = {:type} COLLATE NOCASE AND id != {:id}`).
+				Bind(dbx.Params{"source": after.SourceID, "type": after.Type, "id": e.Record.Id}).Execute()
+			return err
+		})
+	}
+}
+
+// inUse returns the part of a wording that decides events' lines. It is empty unless the wording is active.
+func inUse(w *core.Record) store.Wording {
+	if w.GetString("state") != string(store.WordingActive) {
+		return store.Wording{}
+	}
+	return store.Wording{SourceID: w.GetString("source"), Type: w.GetString("type"), Template: w.GetString("template")}
+}
+
+// Propose returns the function that saves a model's template for an admin to review.
+func Propose(app core.App) func(store.Wording) error {
+	return func(w store.Wording) error {
+		collection, err := app.FindCachedCollectionByNameOrId("wordings")
+		if err != nil {
+			return err
+		}
+		record := core.NewRecord(collection)
+		record.Set("source", w.SourceID)
+		record.Set("type", w.Type)
+		record.Set("template", w.Template)
+		record.Set("by", payload.Line(w.By, 300))
+		record.Set("state", string(store.WordingProposed))
+		return app.Save(record)
+	}
+}

@@ -1,0 +1,126 @@
+package backup
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/pocketbase/pocketbase/tools/filesystem"
+
+	"onceover/hooks/store"
+)
+
+const (
+	// listingLife keeps pages that refresh themselves from listing a bucket each time.
+	listingLife    = 30 * time.Second
+	listingTimeout = 5 * time.Second
+)
+
+// Archive is one backup, in the data folder or on S3.
+type Archive struct {
+	Name string
+	At   time.Time
+	Size int64
+}
+
+type listing struct {
+	archives []Archive
+	err      error
+	expires  time.Duration // monotonic
+}
+
+// Status is all that is known about backups and restores.
+type Status struct {
+	Activity    Activity
+	Last        LastBackup
+	LastRestore LastRestore
+	Archives    []Archive // newest first
+	Unlisted    bool      // the archives could not be listed
+	Replaced    []Replaced
+
+	Cron   string // the schedule, in UTC; empty for none
+	Keep   int    // how many scheduled backups are kept
+	Bucket string // empty when backups are in the data folder
+}
+
+// LastIsGone reports whether the latest backup has been deleted since it was made.
+func (s Status) LastIsGone() bool {
+	return s.Last.Name != "" && !s.Unlisted && !slices.ContainsFunc(s.Archives, func(a Archive) bool { return a.Name == s.Last.Name })
+}
+
+// Status looks at what is really there, since anyone may delete a backup.
+func (b *Service) Status(ctx context.Context) Status {
+	settings := b.app.Settings().Backups
+	b.mu.Lock()
+	status := Status{Activity: b.activity, Last: b.last, LastRestore: b.lastRestore, Cron: settings.Cron, Keep: settings.CronMaxKeep}
+	list := b.listing
+	b.mu.Unlock()
+	if settings.S3.Enabled {
+		status.Bucket = settings.S3.Bucket
+	}
+	if now := b.store.Clock.Monotonic(); !settings.S3.Enabled || now >= list.expires {
+		list.archives, list.err = b.list(ctx)
+		b.mu.Lock()
+		if settings.S3.Enabled && b.last == status.Last && ctx.Err() == nil {
+			b.listing = listing{list.archives, list.err, now + listingLife}
+		}
+		b.mu.Unlock()
+	}
+	status.Archives, status.Unlisted, status.Replaced = list.archives, list.err != nil, b.replaced()
+	return status
+}
+
+func (b *Service) list(ctx context.Context) (archives []Archive, err error) {
+	ctx, cancel := context.WithTimeout(ctx, listingTimeout)
+	defer cancel()
+	err = b.withStorage(ctx, func(storage *filesystem.System) error {
+		files, err := storage.List("")
+		for _, file := range files {
+			archives = append(archives, Archive{Name: file.Key, At: file.ModTime, Size: file.Size})
+		}
+		return err
+	})
+	slices.SortFunc(archives, func(a, b Archive) int { return b.At.Compare(a.At) })
+	return archives, err
+}
+
+// Find returns the archive of this name, or store.ErrNotFound.
+func (b *Service) Find(ctx context.Context, name string) (Archive, error) {
+	archives, err := b.list(ctx)
+	if err != nil {
+		return Archive{}, fmt.Errorf("list the backups: %w", err)
+	}
+	if i := slices.IndexFunc(archives, func(a Archive) bool { return a.Name == name }); i >= 0 {
+		return archives[i], nil
+	}
+	return Archive{}, store.ErrNotFound
+}
+
+// Serve answers with an archive, as a download.
+func (b *Service) Serve(w http.ResponseWriter, r *http.Request, archive Archive) error {
+	return b.withStorage(r.Context(), func(storage *filesystem.System) error { return storage.Serve(w, r, archive.Name, archive.Name) })
+}
+
+// Delete removes an archive for good.
+func (b *Service) Delete(ctx context.Context, archive Archive) error {
+	if b.Activity() != Idle {
+		return ErrBusy
+	}
+	err := b.withStorage(ctx, func(storage *filesystem.System) error { return storage.Delete(archive.Name) })
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.listing = listing{}
+	return err
+}
+
+func (b *Service) withStorage(ctx context.Context, use func(*filesystem.System) error) error {
+	storage, err := b.app.NewBackupsFilesystem()
+	if err != nil {
+		return err
+	}
+	defer storage.Close()
+	storage.SetContext(ctx)
+	return use(storage)
+}

@@ -1,0 +1,123 @@
+package backup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/store"
+)
+
+const (
+	replacedDir    = "replaced"
+	replacedLayout = "20060102-150405.000"
+)
+
+// swap names two folders inside the data folder.
+type swap struct {
+	From string `json:"from"` // holds the checked database
+	Keep string `json:"keep"` // takes the one that it replaces
+}
+
+// FinishRestore makes the swap that a restore has noted, if any. Call it with the
+// folder locked and no database open. If it is cut short, the next call goes on from there.
+func FinishRestore(dir string) error {
+	path := filepath.Join(dir, lastRestoreFile)
+	if note := readStateFile[LastRestore](path); note.Swap != nil {
+		from, keep := filepath.Join(dir, note.Swap.From), filepath.Join(dir, note.Swap.Keep)
+		if !exists(filepath.Join(from, databaseFile)) && !exists(keep) {
+			note.Failure = "its unpacked files were removed before the swap"
+		} else if err := swapFiles(dir, from, keep); err != nil {
+			return fmt.Errorf("finish the restore of %s: %w", note.Name, err)
+		} else {
+			slog.Info("restored a backup", "name", note.Name, "replaced", keep)
+		}
+		note.Swap = nil
+		if err := errors.Join(writeStateFile(path, note), os.RemoveAll(from)); err != nil {
+			return err
+		}
+	}
+	return os.RemoveAll(filepath.Join(dir, unpackedDir))
+}
+
+func swapFiles(dir, from, keep string) error {
+	if err := os.MkdirAll(keep, 0o700); err != nil {
+		return err
+	}
+	// A group's old files are all moved out before its first new one is moved in. So if that new file has left
+	// its folder, the group is done.
+	for _, group := range [][]string{{core.LocalStorageDirName}, {databaseFile, databaseFile + "-wal", databaseFile + "-shm", store.DamageFile}} {
+		if !exists(filepath.Join(from, group[0])) {
+			continue
+		}
+		for _, name := range group {
+			to := filepath.Join(keep, name)
+			if exists(to) {
+				to += ".stray" // another command made an empty one after this was cut short
+			}
+			if err := os.Rename(filepath.Join(dir, name), to); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		if err := errors.Join(syncPath(keep), syncPath(filepath.Dir(keep)), syncPath(dir)); err != nil {
+			return err
+		}
+		if err := os.Rename(filepath.Join(from, group[0]), filepath.Join(dir, group[0])); err != nil {
+			return err
+		}
+	}
+	return syncPath(dir)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Replaced is a database that a restore replaced. It is kept until an admin discards it.
+type Replaced struct {
+	ID   string
+	At   time.Time
+	Size int64
+}
+
+func newReplaced(now time.Time) Replaced { return Replaced{ID: now.UTC().Format(replacedLayout)} }
+
+func (r Replaced) folder() string { return filepath.Join(replacedDir, r.ID) }
+
+// replaced lists them, newest first.
+func (b *Service) replaced() (list []Replaced) {
+	entries, _ := os.ReadDir(filepath.Join(b.dir, replacedDir)) // there is no folder before the first restore
+	for _, entry := range slices.Backward(entries) {
+		at, timeErr := time.Parse(replacedLayout, entry.Name())
+		if info, err := os.Stat(filepath.Join(b.dir, replacedDir, entry.Name(), databaseFile)); err == nil && timeErr == nil {
+			list = append(list, Replaced{ID: entry.Name(), At: at, Size: info.Size()})
+		}
+	}
+	return list
+}
+
+// FindReplaced returns the replaced database with this id, or store.ErrNotFound.
+func (b *Service) FindReplaced(id string) (Replaced, error) {
+	for _, replaced := range b.replaced() {
+		if replaced.ID == id {
+			return replaced, nil
+		}
+	}
+	return Replaced{}, store.ErrNotFound
+}
+
+// Discard deletes a replaced database for good.
+func (b *Service) Discard(replaced Replaced) error {
+	if b.Activity() == Restoring {
+		return ErrBusy
+	}
+	return os.RemoveAll(filepath.Join(b.dir, replaced.folder()))
+}

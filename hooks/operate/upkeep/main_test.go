@@ -1,9 +1,0 @@
-package upkeep
-
-import (
-	"testing"
-
-	"onceover/tests/suite"
-)
-
-func TestMain(m *testing.M) { suite.Main(m) }

@@ -1,0 +1,86 @@
+// Package source holds the sources in memory, and the rules for saving one.
+package source
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"onceover/hooks/event/filter"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/event/wording"
+	"onceover/hooks/store"
+)
+
+// Source is a stored source with its preset and options resolved.
+type Source struct {
+	store.Source
+	Kind    *preset.Preset
+	Options preset.Options
+	// ReferenceKeys are the keys that an admin has named as references.
+	ReferenceKeys []wording.NamedKey
+
+	limiter *rate.Limiter
+	fetcher preset.Fetcher
+}
+
+// Resolve reads a stored source's preset and options.
+func Resolve(row store.Source) (*Source, error) {
+	kind, ok := preset.Find(row.Preset)
+	if !ok {
+		return nil, fmt.Errorf("source %s has the unknown preset %q", row.Slug, row.Preset)
+	}
+	source := &Source{Source: row, Kind: kind}
+	if len(row.Wordings) > 0 {
+		var own []wording.Own
+		for _, w := range row.Wordings {
+			own = append(own, wording.Own{Type: w.Type, Template: w.Template})
+		}
+		source.Kind = new(*kind)
+		source.Kind.Wording = kind.WithOwn(own)
+	}
+	// An option from a later release may change the id or the check, so it cannot be passed over.
+	options := json.NewDecoder(strings.NewReader(row.Options))
+	options.DisallowUnknownFields()
+	if err := options.Decode(&source.Options); err != nil {
+		return nil, fmt.Errorf("read the options of source %s: %w", row.Slug, err)
+	}
+	source.ReferenceKeys, _ = wording.NamedKeys(source.Options.ReferenceKeys) // they were checked when they were saved
+	return source, nil
+}
+
+// Lookup returns the source with a record id, or nil if there is none.
+type Lookup func(id string) *Source
+
+// IndexRules changes whenever the source's stored events would be indexed differently.
+func (s *Source) IndexRules() string {
+	return fmt.Sprintf("%s %q %q", s.Preset, s.Options.ReferenceKeys, s.Options.SecretKeys)
+}
+
+// GoesToModel reports whether events of a type may go to the model.
+func (s *Source) GoesToModel(eventType string) bool {
+	return !s.SkipModel && filter.OfType(s.ModelTypes, eventType) == filter.Forward
+}
+
+// Open reports whether anyone who knows the URL can add events.
+func (s *Source) Open() bool { return s.Kind.IsOpen(s.Settings(time.Now())) }
+
+func (s *Source) Settings(now time.Time) preset.Settings {
+	settings := preset.Settings{Options: s.Options, Fetcher: s.fetcher}
+	if s.Secret != "" {
+		settings.Secrets = []string{s.Secret}
+		if s.Rotating(now) {
+			settings.Secrets = append(settings.Secrets, s.PreviousSecret)
+		}
+	}
+	return settings
+}
+
+// Credentials says what must be neither stored nor shown of a request to the source.
+func (s *Source) Credentials() redact.Credentials {
+	return s.Kind.Credentials(preset.Settings{Secrets: []string{s.Secret, s.PreviousSecret}, Options: s.Options})
+}
