@@ -12,6 +12,12 @@ import (
 	"onceover/hooks/access/token"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/web"
+	"onceover/hooks/web/admin"
+	"onceover/hooks/web/destinations"
+	"onceover/hooks/web/events"
+	"onceover/hooks/web/people"
+	"onceover/hooks/web/sources"
+	"onceover/hooks/web/summaries"
 	"onceover/static"
 )
 
@@ -35,11 +41,19 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 
 	in.app.OnRecordAuthWithOAuth2Request(account.Viewers).BindFunc(account.Admit(in.store))
 	e.UIExtensions = append(e.UIExtensions, core.UIExtension{Name: "onceover", FS: static.Dashboard()})
-	site := &web.Site{
-		Store: in.store, Sources: &in.sources, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Relay: in.relay,
-		Backups: in.backups, Retention: in.retention, Settings: in.settings, Stories: in.stories, Digests: in.digests,
-		Version: in.version, PublicURL: in.config.PublicURL, TokenFromEnvironment: in.config.WebhookToken != "",
-		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.routes.ServeHTTP(w, r) }),
-	}
-	return site.Mount(e.Router)
+	return in.addPages(e)
+}
+
+func (in *inbox) addPages(e *core.ServeEvent) error {
+	site := &web.Site{Store: in.store, Sources: &in.sources, Stories: in.stories, PublicURL: in.config.PublicURL,
+		Problem: in.monitor.Problem, Misdirected: in.intake.Misdirected}
+	api := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.routes.ServeHTTP(w, r) })
+	return site.Mount(e.Router,
+		&events.Pages{Site: site, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Backups: in.backups, Retention: in.retention},
+		&sources.Pages{Site: site, Intake: in.intake, Monitor: in.monitor, Retention: in.retention, Relay: in.relay, TokenFromEnvironment: in.config.WebhookToken != ""},
+		&destinations.Pages{Site: site, Forwarder: in.forwarder},
+		&summaries.Pages{Site: site, Summaries: in.summaries},
+		&people.Pages{Site: site, API: api},
+		&admin.Pages{Site: site, Forwarder: in.forwarder, Summaries: in.summaries, Digests: in.digests, Monitor: in.monitor, Backups: in.backups, Retention: in.retention, Settings: in.settings, Relay: in.relay, Version: in.version},
+	)
 }

@@ -65,7 +65,7 @@ func (c Chart) dayURL(b Bar) string {
 	return q.URL("/")
 }
 
-func chart(c Chart) templ.Component {
+func ChartCard(c Chart) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -167,7 +167,7 @@ func chart(c Chart) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var7 string
-		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(comma(peak))
+		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(Comma(peak))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chart.templ`, Line: 68, Col: 35}
 		}
@@ -276,8 +276,8 @@ func chart(c Chart) templ.Component {
 	})
 }
 
-// spark is a small chart at the end of a row. The zero Chart draws nothing.
-func spark(c Chart) templ.Component {
+// Spark is a small chart at the end of a row. The zero Chart draws nothing.
+func Spark(c Chart) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -613,7 +613,7 @@ func (c Chart) table() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var32 string
-				templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(comma(b.Lower))
+				templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(Comma(b.Lower))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chart.templ`, Line: 135, Col: 27}
 				}
@@ -626,7 +626,7 @@ func (c Chart) table() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var33 string
-				templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(comma(b.Upper))
+				templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(Comma(b.Upper))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chart.templ`, Line: 136, Col: 27}
 				}

@@ -26,9 +26,9 @@ type Query struct {
 }
 
 // Searching reports whether the query leaves any event out.
-func (q Query) Searching() bool { return q.Text != "" || q.filtered() }
+func (q Query) Searching() bool { return q.Text != "" || q.Filtered() }
 
-func (q Query) filtered() bool {
+func (q Query) Filtered() bool {
 	return q.Source != "" || q.Period != "" || q.Repeated || q.State != "" || q.Type != "" || q.Forward != "" || q.Attention != ""
 }
 
@@ -57,7 +57,7 @@ func (q Query) URL(path string) string {
 }
 
 // Saved returns the parameters of the query's first page, for a saved search.
-func (q Query) Saved() string { return strings.TrimPrefix(q.newest().URL(""), "?") }
+func (q Query) Saved() string { return strings.TrimPrefix(q.Newest().URL(""), "?") }
 
 // Place is where the query's page begins.
 func (q Query) Place() search.Place { return search.Place{Before: q.Before, Similar: q.Similar} }
@@ -68,14 +68,14 @@ func (q Query) At(place search.Place) Query {
 	return q
 }
 
-func (q Query) newest() Query { return q.At(search.Place{}) }
+func (q Query) Newest() Query { return q.At(search.Place{}) }
 
-func (q Query) others(wanted bool) Query {
+func (q Query) WithOthers(wanted bool) Query {
 	q.Others = wanted
-	return q.newest()
+	return q.Newest()
 }
 
-func (q Query) attention(list string) Query {
+func (q Query) WithAttention(list string) Query {
 	q.Attention = list
-	return q.newest()
+	return q.Newest()
 }

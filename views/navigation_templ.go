@@ -36,22 +36,22 @@ var (
 	}{
 		{"Inbox", []place{
 			{"Settings", "/settings", iconSliders, nil},
-			{"Summaries", "/summaries", iconPen, []string{"/wordings"}},
+			{"Summaries", "/summaries", IconPen, []string{"/wordings"}},
 			{"Backups", "/backups", "M3 4h18v5H3zM5 9v11h14V9M10 13h4", nil},
 		}},
 		{"Attention", []place{
 			{"Expectations", "/expectations", "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 7v5l3 2", nil},
 			{"Problem types", "/problems", iconWarn, nil},
-			{"Daily digest", "/digest", iconMail, nil},
+			{"Daily digest", "/digest", IconMail, nil},
 		}},
 		{"Team", []place{
-			{"People", "/viewers", iconPerson, nil},
+			{"People", "/viewers", IconPerson, nil},
 			{"Security", "/security", "M5 11h14v10H5zM8 11V7a4 4 0 0 1 8 0v4", nil},
 			{"Audit trail", "/audit", "M9 6h11M9 12h11M9 18h11M4 6v.01M4 12v.01M4 18v.01", nil},
 		}},
 		{"Developers", []place{
 			{"Tokens", "/tokens", "M8 12a4 4 0 1 0 0 8 4 4 0 0 0 0-8M11 13l9-9M16 8l3 3", nil},
-			{"Replay", "/replay", iconAgain, nil},
+			{"Replay", "/replay", IconAgain, nil},
 			{"PocketBase", "/_/", "M4 6a8 3 0 0 0 16 0A8 3 0 0 0 4 6v12a8 3 0 0 0 16 0V6M4 12a8 3 0 0 0 16 0", nil},
 		}},
 	}
@@ -111,7 +111,7 @@ func (p place) link(current bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.icon != "" {
-			templ_7745c5c3_Err = icon(p.icon).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Icon(p.icon).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -201,7 +201,7 @@ func topBar(r Reader) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = icon(iconSliders).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Icon(iconSliders).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

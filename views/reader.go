@@ -40,7 +40,7 @@ const (
 	Good    Tone = "good"
 	Warn    Tone = "warn"
 	Bad     Tone = "bad"
-	byModel Tone = "model"
+	ByModel Tone = "model"
 )
 
 type readerKey struct{}
@@ -50,4 +50,4 @@ func WithReader(ctx context.Context, r Reader) context.Context {
 	return context.WithValue(ctx, readerKey{}, r)
 }
 
-func reader(ctx context.Context) Reader { return ctx.Value(readerKey{}).(Reader) }
+func ReaderOf(ctx context.Context) Reader { return ctx.Value(readerKey{}).(Reader) }

@@ -16,17 +16,17 @@ func Count(n int64, noun string) string { return wording.Count(n, noun) }
 
 func plural(noun string) string { return wording.Plural(noun) }
 
-func comma(n int64) string { return humanize.Comma(n) }
+func Comma(n int64) string { return humanize.Comma(n) }
 
-func times(n int64) string {
+func Times(n int64) string {
 	if n == 1 {
 		return "once"
 	}
 	return Count(n, "time")
 }
 
-// span words a duration in the one unit that suits it.
-func span(d time.Duration) string {
+// Span words a duration in the one unit that suits it.
+func Span(d time.Duration) string {
 	in := func(unit time.Duration, name string) string { return Count(int64(d.Round(unit)/unit), name) }
 	switch d = d.Abs(); {
 	case d < time.Second:
@@ -41,16 +41,16 @@ func span(d time.Duration) string {
 	return in(24*time.Hour, "day")
 }
 
-// gap is span, but exact where copies came at once.
-func gap(d time.Duration) string {
+// Gap is span, but exact where copies came at once.
+func Gap(d time.Duration) string {
 	if d = d.Abs(); d < time.Second {
 		return fmt.Sprintf("%d ms", d.Milliseconds())
 	}
-	return span(d)
+	return Span(d)
 }
 
-// took words how long a machine needed.
-func took(d time.Duration) string {
+// Took words how long a machine needed.
+func Took(d time.Duration) string {
 	switch {
 	case d < 10*time.Millisecond:
 		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
@@ -60,8 +60,8 @@ func took(d time.Duration) string {
 	return fmt.Sprintf("%.1f s", d.Seconds())
 }
 
-// sentence gives an error's text a capital and a full stop.
-func sentence(text string) string {
+// Sentence gives an error's text a capital and a full stop.
+func Sentence(text string) string {
 	if text == "" {
 		return ""
 	}
@@ -74,13 +74,13 @@ func sentence(text string) string {
 	return text + "."
 }
 
-func exactTime(ctx context.Context, t time.Time) string {
-	return t.In(reader(ctx).Zone).Format("2 Jan 2006, 15:04:05 MST")
+func ExactTime(ctx context.Context, t time.Time) string {
+	return t.In(ReaderOf(ctx).Zone).Format("2 Jan 2006, 15:04:05 MST")
 }
 
 // shortTime leaves out what the reader can assume.
 func shortTime(ctx context.Context, t time.Time) string {
-	r := reader(ctx)
+	r := ReaderOf(ctx)
 	t, now := t.In(r.Zone), r.Now.In(r.Zone)
 	switch {
 	case t.Year() != now.Year():
@@ -91,29 +91,29 @@ func shortTime(ctx context.Context, t time.Time) string {
 	return t.Format("Today, 15:04")
 }
 
-func relativeTime(ctx context.Context, t time.Time) string {
-	switch d := reader(ctx).Now.Sub(t); {
+func RelativeTime(ctx context.Context, t time.Time) string {
+	switch d := ReaderOf(ctx).Now.Sub(t); {
 	case d < -time.Second:
-		return "in " + span(d)
+		return "in " + Span(d)
 	case d < 5*time.Second:
 		return "just now"
 	case d >= time.Minute && d < 2*time.Minute:
 		return "a minute ago"
 	default:
-		return span(d) + " ago"
+		return Span(d) + " ago"
 	}
 }
 
-// nextTime words something that is still to come, even if it is overdue.
-func nextTime(ctx context.Context, t time.Time) string {
-	if t.Sub(reader(ctx).Now) <= time.Second {
+// NextTime words something that is still to come, even if it is overdue.
+func NextTime(ctx context.Context, t time.Time) string {
+	if t.Sub(ReaderOf(ctx).Now) <= time.Second {
 		return "due now"
 	}
-	return relativeTime(ctx, t)
+	return RelativeTime(ctx, t)
 }
 
-// allowance words a time that someone chose, in the largest unit that leaves it exact.
-func allowance(d time.Duration) string {
+// Allowance words a time that someone chose, in the largest unit that leaves it exact.
+func Allowance(d time.Duration) string {
 	switch {
 	case d%(24*time.Hour) == 0:
 		return Count(int64(d/(24*time.Hour)), "day")

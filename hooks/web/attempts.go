@@ -21,7 +21,7 @@ const (
 	// maxAddresses bounds the memory. Past it, new addresses share one allowance.
 	maxAddresses = 10_000
 
-	tooManyAttempts = "Too many attempts. Wait a minute, then try again."
+	TooManyAttempts = "Too many attempts. Wait a minute, then try again."
 )
 
 // attempts limits guesses at PocketBase's auth routes, and so at the login page,
@@ -46,7 +46,7 @@ func (a *attempts) limit(e *core.RequestEvent) error {
 	refund, wait := a.take(network(e.RealIP()), time.Now())
 	if wait > 0 {
 		e.Response.Header().Set("Retry-After", strconv.Itoa(int(wait.Seconds())+1))
-		return e.Error(http.StatusTooManyRequests, tooManyAttempts, nil)
+		return e.Error(http.StatusTooManyRequests, TooManyAttempts, nil)
 	}
 	err := e.Next()
 	if signIn && (err == nil || errors.Is(err, apis.ErrMFA)) {
@@ -57,9 +57,9 @@ func (a *attempts) limit(e *core.RequestEvent) error {
 
 type proven struct{}
 
-// noGuess marks a request whose sign-in is not counted as an attempt, because it has shown a valid link or
+// NoGuess marks a request whose sign-in is not counted as an attempt, because it has shown a valid link or
 // passed a first factor.
-func noGuess(e *core.RequestEvent) {
+func NoGuess(e *core.RequestEvent) {
 	e.Request = e.Request.WithContext(context.WithValue(e.Request.Context(), proven{}, true))
 }
 

@@ -33,7 +33,7 @@ func TestTheChartAgreesWithTheFilterInEveryZone(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		chart, err := site.chart(t.Context(), nil, now.In(zone))
+		chart, err := site.TrafficChart(t.Context(), nil, now.In(zone))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -32,19 +32,19 @@ func (s *Site) errorPages() *hook.Handler[*core.RequestEvent] {
 			return err
 		}
 		if errors.Is(err, store.ErrNotFound) || errors.Is(err, sql.ErrNoRows) {
-			err = notFound(e)
+			err = NotFound(e)
 		}
 		if errors.Is(err, apis.ErrRequestEntityTooLarge) {
 			err = e.Error(http.StatusRequestEntityTooLarge, "The form is too large: 1 MiB is the limit. Send a larger payload to /webhook with curl.", nil)
 		}
 		if known, ok := errors.AsType[*router.ApiError](err); ok && known.Status < http.StatusInternalServerError {
-			return s.render(e, known.Status, views.Problem(problemTitle(known.Status), known.Message))
+			return s.Render(e, known.Status, views.Problem(problemTitle(known.Status), known.Message))
 		}
 		slog.Error("a page failed", "route", e.Request.Pattern, "error", err)
-		if problem := s.Monitor.Problem(); problem != "" {
-			return s.render(e, http.StatusServiceUnavailable, views.Problem("Nothing can be saved just now", problem))
+		if problem := s.Problem(); problem != "" {
+			return s.Render(e, http.StatusServiceUnavailable, views.Problem("Nothing can be saved just now", problem))
 		}
-		return s.render(e, http.StatusInternalServerError, views.Problem("Something went wrong",
+		return s.Render(e, http.StatusInternalServerError, views.Problem("Something went wrong",
 			"Try again in a moment. Stored events are not affected, and the cause is in Onceover's log."))
 	}}
 }
@@ -66,12 +66,12 @@ func problemTitle(status int) string {
 func (s *Site) unknownURL(e *core.RequestEvent) error {
 	posted := e.Request.Method == http.MethodPost || e.Request.Method == http.MethodPut
 	if !posted || e.Auth != nil || e.Request.Header.Get("Sec-Fetch-Mode") == "navigate" {
-		return notFound(e)
+		return NotFound(e)
 	}
-	s.Intake.Misdirected(e.Response, e.Request)
+	s.Misdirected(e.Response, e.Request)
 	return nil
 }
 
-func notFound(e *core.RequestEvent) error {
+func NotFound(e *core.RequestEvent) error {
 	return e.NotFoundError("Nothing has this address. It may have been deleted, or the link may be incomplete.", nil)
 }

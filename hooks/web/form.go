@@ -19,8 +19,8 @@ const (
 	maxGuestForm = 16 << 10
 )
 
-func formLimit(least role) int64 {
-	if least == guest {
+func formLimit(least Role) int64 {
+	if least == Guest {
 		return maxGuestForm
 	}
 	return maxForm
@@ -46,43 +46,43 @@ func readForm(crossSite *http.CrossOriginProtection) func(*core.RequestEvent) er
 	}
 }
 
-// refusedForm returns the form as it was sent, with what is wrong with it.
-func refusedForm(e *core.RequestEvent, field, problem string) views.Form {
+// RefusedForm returns the form as it was sent, with what is wrong with it.
+func RefusedForm(e *core.RequestEvent, field, problem string) views.Form {
 	return views.Form{Values: e.Request.PostForm, Field: field, Problem: problem}
 }
 
-// save saves a record. When its rules refuse it, the form comes back with the reason.
-func save(e *core.RequestEvent, row *core.Record) (refused *views.Form, err error) {
+// Save saves a record. When its rules refuse it, the form comes back with the reason.
+func Save(e *core.RequestEvent, row *core.Record) (refused *views.Form, err error) {
 	err = e.App.Save(row)
 	if field, problem, ok := record.Problem(err); ok {
-		if field != "secret" && trimmed(e, "secret") != "" {
+		if field != "secret" && Trimmed(e, "secret") != "" {
 			problem = strings.TrimSuffix(problem, ".") + ". Paste the secret again too."
 		}
-		return new(refusedForm(e, field, problem)), nil
+		return new(RefusedForm(e, field, problem)), nil
 	}
 	return nil, err
 }
 
-const changedMeanwhile = "Nothing was saved, because this was changed after you opened the form. It now shows the current settings: make your change again."
+const ChangedMeanwhile = "Nothing was saved, because this was changed after you opened the form. It now shows the current settings: make your change again."
 
-// outdated reports whether a record has changed since its form was opened.
-func outdated(e *core.RequestEvent, record *core.Record) bool {
+// Outdated reports whether a record has changed since its form was opened.
+func Outdated(e *core.RequestEvent, record *core.Record) bool {
 	version := e.Request.PostFormValue(views.VersionField)
 	return version != "" && version != record.GetString("updated_at")
 }
 
-func trimmed(e *core.RequestEvent, field string) string {
+func Trimmed(e *core.RequestEvent, field string) string {
 	return strings.TrimSpace(e.Request.PostFormValue(field))
 }
 
-// wholeNumber reads a field from 0 to most. An empty one is 0.
-func wholeNumber(e *core.RequestEvent, field string, most int) (n int, ok bool) {
-	n, err := strconv.Atoi(cmp.Or(trimmed(e, field), "0"))
+// WholeNumber reads a field from 0 to most. An empty one is 0.
+func WholeNumber(e *core.RequestEvent, field string, most int) (n int, ok bool) {
+	n, err := strconv.Atoi(cmp.Or(Trimmed(e, field), "0"))
 	return n, err == nil && n >= 0 && n <= most
 }
 
-// listOf splits a field at commas and line ends.
-func listOf(e *core.RequestEvent, field string) (list []string) {
+// ListOf splits a field at commas and line ends.
+func ListOf(e *core.RequestEvent, field string) (list []string) {
 	for item := range strings.FieldsFuncSeq(e.Request.PostFormValue(field), func(r rune) bool { return r == ',' || r == '\n' }) {
 		if item = strings.TrimSpace(item); item != "" {
 			list = append(list, item)
@@ -91,19 +91,21 @@ func listOf(e *core.RequestEvent, field string) (list []string) {
 	return list
 }
 
-// checked is a checkbox's value in a form.
-func checked(on bool) []string {
+// Checked is a checkbox's value in a form.
+func Checked(on bool) []string {
 	if on {
 		return []string{"1"}
 	}
 	return nil
 }
 
-// newRecord returns a record that is not saved yet.
-func newRecord(e *core.RequestEvent, collection string) (*core.Record, error) {
+// NewRecord returns a record that is not saved yet.
+func NewRecord(e *core.RequestEvent, collection string) (*core.Record, error) {
 	c, err := e.App.FindCachedCollectionByNameOrId(collection)
 	if err != nil {
 		return nil, err
 	}
 	return core.NewRecord(c), nil
 }
+
+func JoinList(list []string) string { return strings.Join(list, ", ") }

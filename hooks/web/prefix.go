@@ -59,15 +59,20 @@ func underPrefix(prefix string, page []byte) []byte {
 	return rootLink.ReplaceAll(page, []byte("${1}"+prefix+"/"))
 }
 
-// cameFrom returns the path and query of the page of ours that led to this request, or "".
-func (s *Site) cameFrom(e *core.RequestEvent) string {
+// CameFrom returns the path and query of the page of ours that led to this request, or "".
+func (s *Site) CameFrom(e *core.RequestEvent) string {
 	from, err := url.Parse(e.Request.Referer())
-	address := s.address(e)
+	address := s.Address(e)
 	if err != nil || from.Host != e.Request.Host && from.Host != address.Host {
 		return ""
 	}
-	if path, ok := strings.CutPrefix(from.RequestURI(), address.Path); ok && (path == "/" || isLocal(path)) {
+	if path, ok := strings.CutPrefix(from.RequestURI(), address.Path); ok && (path == "/" || IsLocal(path)) {
 		return path
 	}
 	return ""
 }
+
+// localPath matches what a browser cannot read as another site's address.
+var localPath = regexp.MustCompile(`^/[a-z_?][!-\[\]-~]*$`)
+
+func IsLocal(path string) bool { return localPath.MatchString(path) && !strings.Contains(path, "/..") }

@@ -11,22 +11,24 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/insight/search"
 	"onceover/hooks/store"
 	"onceover/views"
+	eventsview "onceover/views/events"
 )
 
-// maxType has room for the longest type, with a *.
-const maxType = 301
+// MaxType has room for the longest type, with a *.
+const MaxType = 301
 
-// readQuery reads the search and filters in the URL of the feed or an export.
+// ReadQuery reads the search and filters in the URL of the feed or an export.
 // An error says what is wrong with them. The filter leaves the text to [Site.resolve].
-func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error) {
+func (s *Site) ReadQuery(e *core.RequestEvent) (views.Query, store.Filter, error) {
 	values := e.Request.URL.Query()
 	word := func(name string) string { return strings.ToLower(payload.Line(values.Get(name), 64)) }
 	query := views.Query{Text: payload.Line(values.Get("q"), search.MaxTyped), Source: word("source"), State: word("state"),
-		Type: payload.Line(values.Get("type"), maxType), Forward: word("forward"),
+		Type: payload.Line(values.Get("type"), MaxType), Forward: word("forward"),
 		Period: word("period"), From: word("from"), To: word("to"),
 		Repeated: !slices.Contains([]string{"", "0", "false", "no", "off"}, word("repeated"))}
 	if !values.Has("period") && query.From+query.To != "" {
@@ -35,13 +37,13 @@ func (s *Site) readQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 	query.Before, _ = strconv.ParseInt(word("before"), 10, 64) // a damaged link leads to the first page
 	query.Similar, query.Others = word("similar") == "1" && query.Before != 0, word("others") == "1" && query.Text != ""
 
-	filter, err := s.filterOf(e, query, time.Now().In(zoneOf(e)))
+	filter, err := s.filterOf(e, query, time.Now().In(ZoneOf(e)))
 	var badAttention error
 	query.Attention, filter.Attention, badAttention = attentionOf(word("attention"))
 	if err = cmp.Or(err, badAttention); err != nil {
 		return query, filter, err
 	}
-	filter.WithForwards = roleOf(e) == admin
+	filter.WithForwards = RoleOf(e) == Admin
 	if filter.ForwardFailed && !filter.WithForwards {
 		return query, filter, errors.New("only an admin can filter by forwards")
 	}
@@ -105,4 +107,41 @@ func day(date string, after int, zone *time.Location) (time.Time, error) {
 		return t, fmt.Errorf("the date %q is not written as year-month-day, like 2026-03-31", date)
 	}
 	return store.DayStart(t, after), nil
+}
+
+// Resolve works out what a query's text means, for the feed, the export and a backfill alike.
+func (s *Site) Resolve(e *core.RequestEvent, query views.Query, filter store.Filter) (search.Search, error) {
+	found, err := search.Resolve(e.Request.Context(), s.Stories, e.Request.URL.Query().Get("q"), filter)
+	if query.Others {
+		found = found.Others()
+	}
+	return found, err
+}
+
+// attentionOf reads the value of ?attention=.
+func attentionOf(word string) (value string, chosen store.Attention, err error) {
+	switch word {
+	case "", "0", "false", "no", "off":
+		return "", "", nil
+	case eventsview.Unhandled, "true", "yes", "on", "open":
+		return eventsview.Unhandled, store.Unhandled, nil
+	case eventsview.Dealt:
+		return eventsview.Dealt, store.Dealt, nil
+	}
+	return "", "", fmt.Errorf("attention can only be 1 or handled, not %q", word)
+}
+
+// AuditSelection notes which events a request chose. Typed text is left out, since it may name a customer.
+func (s *Site) AuditSelection(e *core.RequestEvent) {
+	var parts []string
+	if source := s.sourceBySlug(e, e.Request.FormValue("source")); source != nil {
+		parts = append(parts, "source: "+source.Title())
+	}
+	if strings.TrimSpace(e.Request.FormValue("q")) != "" {
+		parts = append(parts, "a search")
+	}
+	if slices.ContainsFunc([]string{"type", "period", "from", "to", "state", "repeated", "forward", "attention"}, func(name string) bool { return e.Request.FormValue(name) != "" }) {
+		parts = append(parts, "filters")
+	}
+	audit.Detail(e, strings.Join(parts, " · "))
 }

@@ -16,34 +16,34 @@ import (
 	"onceover/hooks/store"
 )
 
-const sessionCookie = "onceover_session"
+const SessionCookie = "onceover_session"
 
-type role int
+type Role int
 
 const (
-	guest role = iota
-	viewer
-	support
-	admin
+	Guest Role = iota
+	Viewer
+	Support
+	Admin
 )
 
-func roleOf(e *core.RequestEvent) role {
+func RoleOf(e *core.RequestEvent) Role {
 	switch {
 	case e.HasSuperuserAuth():
-		return admin
+		return Admin
 	case e.Auth == nil || e.Auth.Collection().Name != account.Viewers:
-		return guest
+		return Guest
 	case e.Auth.GetString("role") == account.RoleSupport:
-		return support
+		return Support
 	}
-	return viewer
+	return Viewer
 }
 
 // loadSession reads the account behind the cookie on every request, so a change of
 // role or sources holds at once. It runs before PocketBase checks an admin's IP address.
 func (s *Site) loadSession() *hook.Handler[*core.RequestEvent] {
 	return &hook.Handler[*core.RequestEvent]{Priority: apis.DefaultLoadAuthTokenMiddlewarePriority + 2, Func: func(e *core.RequestEvent) error {
-		if token := cookieOf(e, sessionCookie); token != "" && e.Auth == nil {
+		if token := CookieOf(e, SessionCookie); token != "" && e.Auth == nil {
 			e.Auth, _ = e.App.FindAuthRecordByToken(token, core.TokenTypeAuth) // a stale cookie is a guest
 			if err := s.dropIfEnded(e, token); err != nil {
 				return err
@@ -57,18 +57,18 @@ func (s *Site) loadSession() *hook.Handler[*core.RequestEvent] {
 }
 
 // require sends a guest to sign in, and refuses a viewer what is an admin's.
-func require(least role) func(*core.RequestEvent) error {
+func require(least Role) func(*core.RequestEvent) error {
 	return func(e *core.RequestEvent) error {
-		switch who := roleOf(e); {
+		switch who := RoleOf(e); {
 		case who >= least:
 			return e.Next()
-		case who == viewer:
+		case who == Viewer:
 			return e.ForbiddenError("Viewers can read and search events. Ask an admin for anything else.", nil)
-		case who == support:
+		case who == Support:
 			return e.ForbiddenError("Support can read events, write notes and mark events handled. Ask an admin for anything else.", nil)
-		case isRefresh(e) && e.Request.Header.Get("Onceover-Typed") != "":
+		case IsRefresh(e) && e.Request.Header.Get("Onceover-Typed") != "":
 			return e.NoContent(http.StatusUnauthorized) // a reload would lose what was typed
-		case isRefresh(e):
+		case IsRefresh(e):
 			e.Response.Header().Set("HX-Refresh", "true")
 			return e.NoContent(http.StatusNoContent)
 		case e.Request.Method == http.MethodGet && e.Request.URL.RequestURI() != "/":
@@ -78,8 +78,8 @@ func require(least role) func(*core.RequestEvent) error {
 	}
 }
 
-// sourcesFor returns the sources that the reader may see.
-func (s *Site) sourcesFor(e *core.RequestEvent) []*source.Source {
+// SourcesFor returns the sources that the reader may see.
+func (s *Site) SourcesFor(e *core.RequestEvent) []*source.Source {
 	scope := store.ScopeOf(e.Request.Context())
 	return slices.DeleteFunc(slices.Clone(s.Sources.All()), func(source *source.Source) bool { return !scope.Allows(source.ID) })
 }
@@ -92,22 +92,22 @@ func (s *Site) sourceBySlug(e *core.RequestEvent, slug string) *source.Source {
 	return nil
 }
 
-// isRefresh tells a page's own request for news from a person's.
-func isRefresh(e *core.RequestEvent) bool { return e.Request.Header.Get("HX-Request") != "" }
+// IsRefresh tells a page's own request for news from a person's.
+func IsRefresh(e *core.RequestEvent) bool { return e.Request.Header.Get("HX-Request") != "" }
 
-// address is the inbox's URL, as this reader should pass it on.
-func (s *Site) address(e *core.RequestEvent) *url.URL {
+// Address is the inbox's URL, as this reader should pass it on.
+func (s *Site) Address(e *core.RequestEvent) *url.URL {
 	return new(inbound.BaseURL(s.PublicURL, e.Request))
 }
 
-// setCookie keeps a value for so many seconds, or with a negative number removes it.
-func (s *Site) setCookie(e *core.RequestEvent, name, value string, seconds int) {
-	e.SetCookie(&http.Cookie{Name: name, Value: value, Path: cmp.Or(s.address(e).Path, "/"), MaxAge: seconds,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.address(e).Scheme == "https"})
+// SetCookie keeps a value for so many seconds, or with a negative number removes it.
+func (s *Site) SetCookie(e *core.RequestEvent, name, value string, seconds int) {
+	e.SetCookie(&http.Cookie{Name: name, Value: value, Path: cmp.Or(s.Address(e).Path, "/"), MaxAge: seconds,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.Address(e).Scheme == "https"})
 }
 
-// cookieOf returns a cookie's value, or "" without one.
-func cookieOf(e *core.RequestEvent, name string) string {
+// CookieOf returns a cookie's value, or "" without one.
+func CookieOf(e *core.RequestEvent, name string) string {
 	if cookie, err := e.Request.Cookie(name); err == nil {
 		return cookie.Value
 	}

@@ -21,19 +21,19 @@ type oncePage struct {
 	page          templ.Component
 }
 
-// showOnce leads to path, where this account gets the page one time in place of the usual one.
-func (s *Site) showOnce(e *core.RequestEvent, path string, page templ.Component) error {
+// ShowOnce leads to path, where this account gets the page one time in place of the usual one.
+func (s *Site) ShowOnce(e *core.RequestEvent, path string, page templ.Component) error {
 	token := rand.Text()
 	s.oncePages.byToken.Store(token, oncePage{e.Auth.Id, path, page})
 	time.AfterFunc(rememberedFor, func() { s.oncePages.byToken.Delete(token) })
-	s.setCookie(e, resultCookie, token, int(rememberedFor.Seconds()))
+	s.SetCookie(e, resultCookie, token, int(rememberedFor.Seconds()))
 	return e.Redirect(http.StatusSeeOther, path)
 }
 
 // showOncePage answers with the page that showOnce left for this request, if there is one.
 func (s *Site) showOncePage(e *core.RequestEvent) error {
 	cookie, err := e.Request.Cookie(resultCookie)
-	if err != nil || e.Auth == nil || e.Request.Method != http.MethodGet || isRefresh(e) {
+	if err != nil || e.Auth == nil || e.Request.Method != http.MethodGet || IsRefresh(e) {
 		return e.Next()
 	}
 	found, _ := s.oncePages.byToken.Load(cookie.Value)
@@ -41,6 +41,6 @@ func (s *Site) showOncePage(e *core.RequestEvent) error {
 	if !ok || r.account != e.Auth.Id || r.path != e.Request.URL.Path {
 		return e.Next()
 	}
-	s.setCookie(e, resultCookie, "", -1)
-	return s.show(e, r.page)
+	s.SetCookie(e, resultCookie, "", -1)
+	return s.Show(e, r.page)
 }

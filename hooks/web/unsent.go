@@ -50,7 +50,7 @@ func (u *unsentForms) forgetter(token string) func() {
 func (u *unsentForms) of(e *core.RequestEvent) (unsentForm, bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if i := slices.IndexFunc(u.latest, func(f unsentForm) bool { return f.token == cookieOf(e, unsentCookie) }); i >= 0 {
+	if i := slices.IndexFunc(u.latest, func(f unsentForm) bool { return f.token == CookieOf(e, unsentCookie) }); i >= 0 {
 		return u.latest[i], true
 	}
 	return unsentForm{}, false
@@ -60,12 +60,12 @@ func (u *unsentForms) of(e *core.RequestEvent) (unsentForm, bool) {
 func (s *Site) keepUnsent(e *core.RequestEvent) error {
 	form := e.Request.PostForm
 	switch {
-	case roleOf(e) == guest && form.Has(views.OnceField) && !isRefresh(e):
+	case RoleOf(e) == Guest && form.Has(views.OnceField) && !IsRefresh(e):
 		token := rand.Text()
-		s.unsent.keep(unsentForm{token, e.Request.URL.RequestURI(), s.cameFrom(e), form.Encode()})
-		s.setCookie(e, unsentCookie, token, int(unsentFor.Seconds()))
-		return s.done(e, "/login?next=/unsent", views.Warn, "Your session had ended, so nothing was saved. Sign in, and you can send the form again as you filled it in.")
-	case roleOf(e) != guest && form.Has(views.UnsentField):
+		s.unsent.keep(unsentForm{token, e.Request.URL.RequestURI(), s.CameFrom(e), form.Encode()})
+		s.SetCookie(e, unsentCookie, token, int(unsentFor.Seconds()))
+		return s.Done(e, "/login?next=/unsent", views.Warn, "Your session had ended, so nothing was saved. Sign in, and you can send the form again as you filled it in.")
+	case RoleOf(e) != Guest && form.Has(views.UnsentField):
 		kept, ok := s.unsent.of(e)
 		if !ok || kept.action != e.Request.URL.RequestURI() {
 			return e.Error(http.StatusGone, formGone, nil)
@@ -76,17 +76,17 @@ func (s *Site) keepUnsent(e *core.RequestEvent) error {
 			return err
 		}
 		e.Request.PostForm, e.Request.Form = values, values
-		s.setCookie(e, unsentCookie, "", -1)
+		s.SetCookie(e, unsentCookie, "", -1)
 	}
 	return e.Next()
 }
 
-func (s *Site) unsentPage(e *core.RequestEvent) error {
+func (s *Site) UnsentPage(e *core.RequestEvent) error {
 	kept, ok := s.unsent.of(e)
 	if !ok {
-		return s.show(e, views.Problem("No form is waiting", formGone))
+		return s.Show(e, views.Problem("No form is waiting", formGone))
 	}
-	return s.show(e, views.Unsent(kept.action, kept.page))
+	return s.Show(e, views.Unsent(kept.action, kept.page))
 }
 
 const formGone = "The form has been sent already, or is no longer kept. Open its page to see what is saved."

@@ -11,15 +11,15 @@ import (
 
 func TestCellsThatASpreadsheetWouldChangeAreMarkedAsText(t *testing.T) {
 	for _, cell := range []string{"=1+1", "+49 30", "-2", "@SUM(A1)", " =1", "\u200b=1", "＝1", "\tx", "123456789012", "007", "1e5", "1.10", "2026-03-02", "1/2"} {
-		if got := asText(cell); got != "'"+cell {
+		if got := AsText(cell); got != "'"+cell {
 			t.Errorf("%q became %q", cell, got)
 		}
 	}
-	if got := asText("a;=1+1; b"); got != "a;'=1+1; b" {
+	if got := AsText("a;=1+1; b"); got != "a;'=1+1; b" {
 		t.Errorf("got %q", got)
 	}
 	for _, cell := range []string{"", "1234", "evt_1", "e1", "a=b", "3 commits pushed"} {
-		if got := asText(cell); got != cell {
+		if got := AsText(cell); got != cell {
 			t.Errorf("%q became %q", cell, got)
 		}
 	}
@@ -73,7 +73,7 @@ func TestDaysAreTheReaders(t *testing.T) {
 		arrival := db.Arrival(id)
 		arrival.ReceivedAt = at
 		db.Add(arrival)
-		chart, err := site.chart(t.Context(), nil, now)
+		chart, err := site.TrafficChart(t.Context(), nil, now)
 		if err != nil {
 			t.Fatal(err)
 		}

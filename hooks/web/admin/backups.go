@@ -1,0 +1,155 @@
+package admin
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/cron"
+
+	"onceover/hooks/operate/backup"
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+	"onceover/views"
+	view "onceover/views/admin"
+)
+
+const (
+	mostBackupsKept = 1000
+)
+
+func (p *Pages) backups(e *core.RequestEvent) error {
+	return p.Show(e, view.Backups(p.Backups.Status(e.Request.Context())))
+}
+
+// backToBackups ends every form on the page, so that a reload repeats none. Work
+// that has only begun has no message: the page shows how it goes.
+func (p *Pages) backToBackups(e *core.RequestEvent, err error, message string) error {
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return p.Done(e, "/backups", views.Bad, "That is no longer there.")
+	case err != nil:
+		return p.Done(e, "/backups", views.Bad, "Nothing was changed: "+err.Error())
+	case message != "":
+		return p.Done(e, "/backups", views.Good, message)
+	}
+	return e.Redirect(http.StatusSeeOther, "/backups")
+}
+
+func (p *Pages) makeBackup(e *core.RequestEvent) error {
+	return p.backToBackups(e, p.Backups.StartBackup(), "")
+}
+
+func (p *Pages) scheduleBackups(e *core.RequestEvent) error {
+	settings, err := e.App.Settings().Clone()
+	if err != nil {
+		return err
+	}
+	schedule := web.Trimmed(e, "cron")
+	if schedule == view.NoSchedule {
+		settings.Backups.Cron = ""
+		return p.backToBackups(e, e.App.Save(settings), "The schedule is off.")
+	}
+	if _, err := cron.NewSchedule(schedule); err != nil {
+		return p.backToBackups(e, errors.New("choose a schedule from the list"), "")
+	}
+	keep, ok := web.WholeNumber(e, "keep", mostBackupsKept)
+	if !ok || keep == 0 {
+		return p.backToBackups(e, errors.New("the number of backups to keep must be from 1 to 1,000"), "")
+	}
+	settings.Backups.Cron, settings.Backups.CronMaxKeep = schedule, keep
+	return p.backToBackups(e, e.App.Save(settings), "The schedule is saved.")
+}
+
+func (p *Pages) archive(e *core.RequestEvent) (backup.Archive, error) {
+	return p.Backups.Find(e.Request.Context(), e.Request.PathValue("name"))
+}
+
+func backupOf(e *core.RequestEvent, archive backup.Archive) string {
+	return "the backup of " + archive.At.In(web.ZoneOf(e)).Format("2 Jan 2006, 15:04")
+}
+
+func (p *Pages) downloadBackup(e *core.RequestEvent) error {
+	archive, err := p.archive(e)
+	if err != nil {
+		return err
+	}
+	// A large one outlasts the server's usual limit, which stays if it cannot be lifted.
+	_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(24 * time.Hour))
+	return p.Backups.Serve(e.Response, e.Request, archive)
+}
+
+const howRestoresGo = "It is checked first, and nothing changes unless it is sound. Senders get 503 until Onceover has started over. " +
+	"Accounts and settings go back too, and the present database is kept until you discard it."
+
+func (p *Pages) confirmRestore(e *core.RequestEvent) error {
+	archive, err := p.archive(e)
+	if err != nil {
+		return err
+	}
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Restore " + backupOf(e, archive) + "?", Button: "Restore", Danger: true,
+		Explanation: "Events that arrived after " + archive.Name + " was made will be gone, and their senders will not retry. " + howRestoresGo,
+		Action:      "/backups/" + url.PathEscape(archive.Name) + "/restore", Back: "/backups"}))
+}
+
+func (p *Pages) restoreBackup(e *core.RequestEvent) error {
+	archive, err := p.archive(e)
+	if err == nil {
+		err = p.Backups.StartRestore(archive)
+	}
+	return p.backToBackups(e, err, "")
+}
+
+func (p *Pages) confirmDeleteBackup(e *core.RequestEvent) error {
+	archive, err := p.archive(e)
+	if err != nil {
+		return err
+	}
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete " + backupOf(e, archive) + "?", Button: "Delete", Danger: true,
+		Explanation: archive.Name + " will be gone for good. The events in the inbox are not touched.",
+		Action:      "/backups/" + url.PathEscape(archive.Name) + "/delete", Back: "/backups"}))
+}
+
+func (p *Pages) deleteBackup(e *core.RequestEvent) error {
+	archive, err := p.archive(e)
+	if err == nil {
+		err = p.Backups.Delete(e.Request.Context(), archive)
+	}
+	return p.backToBackups(e, err, "The backup is deleted.")
+}
+
+func (p *Pages) confirmPutBack(e *core.RequestEvent) error {
+	if _, err := p.Backups.FindReplaced(e.Request.PathValue("id")); err != nil {
+		return err
+	}
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Put this database back?", Button: "Put back", Danger: true,
+		Explanation: "Events that arrived since it was replaced will be gone, and their senders will not retry. " + howRestoresGo,
+		Action:      e.Request.URL.Path, Back: "/backups"}))
+}
+
+func (p *Pages) putBack(e *core.RequestEvent) error {
+	replaced, err := p.Backups.FindReplaced(e.Request.PathValue("id"))
+	if err == nil {
+		err = p.Backups.StartPutBack(replaced)
+	}
+	return p.backToBackups(e, err, "")
+}
+
+func (p *Pages) confirmDiscard(e *core.RequestEvent) error {
+	if _, err := p.Backups.FindReplaced(e.Request.PathValue("id")); err != nil {
+		return err
+	}
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Discard this database?", Button: "Discard", Danger: true,
+		Explanation: "It may hold the only copy of the events that arrived between the backup and its restore. This cannot be undone.",
+		Action:      e.Request.URL.Path, Back: "/backups"}))
+}
+
+func (p *Pages) discardReplaced(e *core.RequestEvent) error {
+	replaced, err := p.Backups.FindReplaced(e.Request.PathValue("id"))
+	if err == nil {
+		err = p.Backups.Discard(replaced)
+	}
+	return p.backToBackups(e, err, "The replaced database is discarded.")
+}

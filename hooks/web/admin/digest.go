@@ -1,0 +1,136 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/insight/digest"
+	"onceover/hooks/platform/chat"
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+	"onceover/hooks/web/destinations"
+	"onceover/views"
+	view "onceover/views/admin"
+	destinationsview "onceover/views/destinations"
+)
+
+func (p *Pages) digestPage(e *core.RequestEvent) error { return p.showDigest(e, nil) }
+
+// digestSettings gives a digest that was never set the reader's zone.
+func (p *Pages) digestSettings(e *core.RequestEvent) (d store.Digest, day time.Time, err error) {
+	d, err = p.Store.Digest(e.Request.Context())
+	d.Zone = cmp.Or(d.Zone, web.ZoneOf(e).String())
+	day = store.DayStart(time.Now().In(digest.ZoneOf(d)), 0)
+	if e.Request.URL.Query().Get("day") != "today" {
+		day = store.DayStart(day, -1)
+	}
+	return d, day, err
+}
+
+func (p *Pages) chatDestinations(e *core.RequestEvent) ([]destinationsview.DestinationRow, error) {
+	rows, err := destinations.Rows(e.Request.Context(), p.Forwarder, p.Sources)
+	return slices.DeleteFunc(rows, func(d destinationsview.DestinationRow) bool { return !chat.Is(d.Format) }), err
+}
+
+func (p *Pages) showDigest(e *core.RequestEvent, refused *views.Form) error {
+	d, day, err := p.digestSettings(e)
+	if err != nil {
+		return err
+	}
+	message, err := p.Digests.Message(e.Request.Context(), day)
+	if err != nil {
+		return err
+	}
+	page := view.DigestPage{Digest: d, Preview: message.Text, Today: e.Request.URL.Query().Get("day") == "today"}
+	if page.Destinations, err = p.chatDestinations(e); err != nil {
+		return err
+	}
+	page.Obstacle = digestObstacle(d, page.Destinations, e.App.Settings().SMTP.Enabled)
+	if _, page.Next = digest.Turns(d, time.Now()); store.DayStart(page.Next, -1).Format(time.DateOnly) == d.SentDay {
+		_, page.Next = digest.Turns(d, page.Next)
+	}
+	if refused != nil {
+		page.Form = *refused
+		return p.Refuse(e, view.Digest(page))
+	}
+	addresses, _ := url.PathUnescape(strings.TrimPrefix(d.Mailto, "mailto:")) // it was escaped when it was saved
+	page.Form.Values = url.Values{"to": {d.DestinationID}, "addresses": {strings.ReplaceAll(addresses, ",", ", ")},
+		"at": {fmt.Sprintf("%02d:%02d", d.Minute/60, d.Minute%60)}, "zone": {d.Zone}}
+	if d.Mailto != "" {
+		page.Form.Values.Set("to", view.ByMail)
+	}
+	return p.Show(e, view.Digest(page))
+}
+
+func digestObstacle(d store.Digest, destinations []destinationsview.DestinationRow, canMail bool) string {
+	i := slices.IndexFunc(destinations, func(row destinationsview.DestinationRow) bool { return row.ID == d.DestinationID })
+	switch {
+	case d.DestinationID != "" && i < 0:
+		return "Its destination was deleted, or no longer takes chat messages. Choose another."
+	case i >= 0 && destinations[i].Paused:
+		return "Its destination is paused."
+	case !canMail && (d.Mailto != "" || i >= 0 && destinations[i].Format == chat.Email):
+		return "No mail server is set up. Turn on SMTP in the dashboard, under Settings, Mail settings."
+	}
+	return ""
+}
+
+func (p *Pages) saveDigest(e *core.RequestEvent) error {
+	refuse := func(field, problem string) error { return p.showDigest(e, new(web.RefusedForm(e, field, problem))) }
+	at, err := time.Parse("15:04", web.Trimmed(e, "at"))
+	if err != nil {
+		return refuse("at", "Write the time as hours and minutes, such as 08:00.")
+	}
+	d := store.Digest{Minute: 60*at.Hour() + at.Minute(), Zone: strings.ReplaceAll(web.Trimmed(e, "zone"), " ", "_")}
+	if _, err := time.LoadLocation(d.Zone); err != nil || d.Zone == "" || d.Zone == "Local" {
+		return refuse("zone", "That time zone is not known. Write it as a region and a city, with capitals, such as Europe/Berlin or America/New York.")
+	}
+	destinations, err := p.chatDestinations(e)
+	if err != nil {
+		return err
+	}
+	switch to := web.Trimmed(e, "to"); {
+	case to == view.ByMail:
+		addresses := strings.FieldsFunc(strings.TrimPrefix(web.Trimmed(e, "addresses"), "mailto:"), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+		if len(addresses) == 0 {
+			return refuse("addresses", "Give at least one e-mail address.")
+		}
+		for i, address := range addresses {
+			addresses[i] = url.PathEscape(address)
+		}
+		d.Mailto = "mailto:" + strings.Join(addresses, ",")
+		if _, err := chat.Recipients(d.Mailto); err != nil {
+			return refuse("addresses", err.Error())
+		}
+	case slices.ContainsFunc(destinations, func(row destinationsview.DestinationRow) bool { return row.ID == to }):
+		d.DestinationID = to
+	case to != "":
+		return refuse("to", "That destination is gone, or takes no chat messages. Choose another.")
+	}
+	if err := p.Digests.Set(d); err != nil {
+		return err
+	}
+	if !d.On() {
+		return p.Done(e, "/digest", views.Good, "The daily digest is off.")
+	}
+	return p.Done(e, "/digest", views.Good, "Saved.")
+}
+
+func (p *Pages) sendDigest(e *core.RequestEvent) error {
+	_, day, err := p.digestSettings(e)
+	if err != nil {
+		return err
+	}
+	page := (&url.URL{Path: "/digest", RawQuery: e.Request.URL.RawQuery}).String()
+	if err := p.Digests.SendNow(e.Request.Context(), day); err != nil {
+		return p.Done(e, page, views.Bad, "It was not sent: "+err.Error())
+	}
+	return p.Done(e, page, views.Good, "It is sent. The daily one still goes at its time.")
+}

@@ -1,0 +1,165 @@
+package destinations
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/access/audit"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/source"
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+	"onceover/views"
+	view "onceover/views/destinations"
+)
+
+const (
+	shownForwards = 5
+	// behindFrom is how far behind the log a cursor must be for its page to say so.
+	behindFrom = 1000
+)
+
+func rowOf(sources *source.Set, d forward.Destination) view.DestinationRow {
+	row := view.DestinationRow{Destination: d}
+	if source := sources.ByID(d.SourceID); source != nil {
+		row.Source = source.Title()
+	}
+	return row
+}
+
+// Rows returns every destination as the pages list it.
+func Rows(ctx context.Context, forwarder *forward.Forwarder, sources *source.Set) (rows []view.DestinationRow, err error) {
+	destinations, err := forwarder.Destinations(ctx)
+	for _, d := range destinations {
+		rows = append(rows, rowOf(sources, d))
+	}
+	return rows, err
+}
+
+func (p *Pages) destinationList(e *core.RequestEvent) error {
+	rows, err := Rows(e.Request.Context(), p.Forwarder, p.Sources)
+	if err != nil {
+		return err
+	}
+	if err := p.addSparks(e.Request.Context(), rows, time.Now()); err != nil {
+		return err
+	}
+	return p.Show(e, view.Destinations(rows))
+}
+
+func (p *Pages) destinationOf(e *core.RequestEvent) (forward.Destination, error) {
+	return p.Forwarder.Destination(e.Request.Context(), e.Request.PathValue("id"))
+}
+
+func (p *Pages) destination(e *core.RequestEvent) error {
+	page, err := p.destinationPage(e, e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return p.Show(e, view.Destination(page))
+}
+
+func (p *Pages) destinationPage(e *core.RequestEvent, id string) (page view.DestinationPage, err error) {
+	ctx := e.Request.Context()
+	d, err := p.Forwarder.Destination(ctx, id)
+	if err != nil {
+		return page, err
+	}
+	page.DestinationRow = rowOf(p.Sources, d)
+	page.Signing = p.Forwarder.Signing(d.Destination)
+	if d.Holding != nil {
+		head, err := p.Forwarder.Forward(ctx, d, d.Holding.ForwardKey)
+		if err != nil {
+			return page, err
+		}
+		page.Head = &head
+	}
+	var errs [6]error
+	var end int64
+	page.Waiting, errs[0] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardPending)
+	page.Failures, errs[1] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardFailed)
+	page.Latest, errs[2] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardDelivered)
+	page.Backfills, errs[3] = p.Forwarder.Backfills(ctx, d)
+	page.Chart, errs[4] = p.destinationChart(ctx, d, time.Now().In(web.ZoneOf(e)))
+	end, errs[5] = p.Store.LogEnd(ctx)
+	page.Behind = end-d.Routed > behindFrom
+	return page, errors.Join(errs[:]...)
+}
+
+func (p *Pages) testDestination(e *core.RequestEvent) error {
+	id := e.Request.PathValue("id")
+	answer, err := p.Forwarder.Test(e.Request.Context(), id)
+	if err != nil {
+		return err
+	}
+	if answer.OK() {
+		return p.Done(e, "/destinations/"+id, views.Good, "The test got through. "+answer.Text)
+	}
+	audit.Detail(e, "it failed")
+	return p.Done(e, "/destinations/"+id, views.Bad, "The test failed. "+answer.Text+" "+answer.Reply)
+}
+
+func (p *Pages) retryDestination(e *core.RequestEvent) error {
+	d, err := p.destinationOf(e)
+	if err != nil {
+		return err
+	}
+	if d.Failed+d.Pending == 0 {
+		return p.Done(e, "/destinations/"+d.ID, views.Plain, "Nothing is waiting or has failed, so there is nothing to retry.")
+	}
+	if err := p.Forwarder.Retry(d); err != nil {
+		return err
+	}
+	audit.Detail(e, views.Count(d.Failed+d.Pending, "forward"))
+	text := "Retrying " + views.Count(d.Failed+d.Pending, "forward") + ", each under the id that it had."
+	if d.Paused {
+		text += " They go once you resume the destination."
+	}
+	return p.Done(e, "/destinations/"+d.ID, views.Good, text)
+}
+
+func (p *Pages) pauseDestination(e *core.RequestEvent) error {
+	return p.setPaused(e, true, "The destination is paused. New events wait for it, and none is lost.")
+}
+
+func (p *Pages) resumeDestination(e *core.RequestEvent) error {
+	return p.setPaused(e, false, "The destination is resumed, and gets what was waiting.")
+}
+
+func (p *Pages) setPaused(e *core.RequestEvent, paused bool, result string) error {
+	record, err := e.App.FindRecordById("destinations", e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	record.Set("paused", paused)
+	if err := e.App.Save(record); err != nil {
+		return err
+	}
+	return p.Done(e, "/destinations/"+record.Id, views.Good, result)
+}
+
+func (p *Pages) confirmDeleteDestination(e *core.RequestEvent) error {
+	d, err := p.destinationOf(e)
+	if err != nil {
+		return err
+	}
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete " + d.Title() + "?", Button: "Delete", Danger: true,
+		Explanation: fmt.Sprintf("It gets no more events, and its record of forwards goes with it, including %s. The events themselves are kept. "+
+			"To stop for a while, pause it instead.", views.Count(d.Pending, "waiting forward")),
+		Action: e.Request.URL.Path, Back: "/destinations/" + d.ID}))
+}
+
+func (p *Pages) deleteDestination(e *core.RequestEvent) error {
+	record, err := e.App.FindRecordById("destinations", e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	if err := e.App.Delete(record); err != nil {
+		return err
+	}
+	return p.Done(e, "/destinations", views.Good, "The destination is deleted.")
+}

@@ -1,0 +1,226 @@
+package events
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/access/token"
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/receive/diagnose"
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+	view "onceover/views/events"
+)
+
+const (
+	shownChanges = 25
+	shownFiles   = 50
+	maxFileName  = 100
+	// A page with a larger body is too much work to refresh by itself.
+	largeBody     = 256 << 10
+	comparedBytes = 4 << 20
+)
+
+func (p *Pages) event(e *core.RequestEvent) error {
+	page, err := p.eventPage(e)
+	if err != nil {
+		return err
+	}
+	return p.Show(e, view.Event(page))
+}
+
+func (p *Pages) eventPage(e *core.RequestEvent) (page view.EventPage, err error) {
+	event, err := p.EventOf(e)
+	if err != nil {
+		return page, err
+	}
+	ctx := e.Request.Context()
+	page = view.EventPage{Row: p.titled(event)[0], Back: p.lastFeed(e)}
+	if page.Deliveries, err = p.Store.Deliveries(ctx, event); err != nil {
+		return page, err
+	}
+	if event.Duplicates > 0 {
+		if page.Outages, err = p.Store.Outages(ctx, event.CreatedAt.Add(-diagnose.NearOutage), event.CreatedAt.Add(diagnose.NearOutage), shownOutages); err != nil {
+			return page, err
+		}
+	}
+	body, err := p.Store.Body(ctx, event.Seq)
+	if source := p.Sources.ByID(event.SourceID); err == nil && source != nil {
+		err = p.addPayload(ctx, &page, source.Kind, body, web.RoleOf(e) != web.Admin)
+	}
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return page, err
+	}
+	if page.About, err = p.eventStory(ctx, event); err != nil {
+		return page, err
+	}
+	model, err := p.Summaries.Status(ctx)
+	if err != nil {
+		return page, err
+	}
+	page.ModelNotice = modelNotice(model, web.ZoneOf(e))
+	if page.Skipped, err = p.Store.SkipReason(ctx, event.Seq); err != nil {
+		return page, err
+	}
+	if web.RoleOf(e) == web.Admin {
+		if page.Admin, err = p.eventAdmin(ctx, event, body); err != nil {
+			return page, err
+		}
+	}
+	return page, p.addEventAttention(e, &page)
+}
+
+// addPayload adds all that is read from the body. hide keeps its secrets from a viewer.
+func (p *Pages) addPayload(ctx context.Context, page *view.EventPage, kind *preset.Preset, body store.Body, hide bool) error {
+	show := payload.Body.Show
+	if hide {
+		show = redact.Show
+	}
+	first := body.Read()
+	doc := redact.Keys(first.Doc, body.SecretKeys).Opened()
+	page.BuiltIn, page.Large = body.Line, len(first.Plain) > largeBody
+	page.Raw = view.RawRequest{Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first),
+		Format: first.Format, Encoding: first.Encoding, Charset: first.Charset}
+	page.Files, page.MoreFiles = listFiles(first, hide), max(0, len(first.Files)-shownFiles)
+	page.Raw.Text, page.Raw.Cut = show(first, web.ShownBytes)
+	subject := doc
+	if first.Readable {
+		page.Key, page.Rest = kind.Facts(subject)
+	} else {
+		page.Raw.Problem = first.Err.Error()
+	}
+	// Where the preset does not know its way into XML, the facts are inside the outer elements.
+	if first.Format == payload.XML && len(page.Key) == 0 {
+		subject = payload.FromValidJSON([]byte(payload.Unwrapped(payload.Index(redact.Doc(doc).Get(""))).Raw))
+		page.Key, page.Rest = kind.Facts(subject)
+	}
+
+	request, err := p.Store.Request(ctx, body)
+	if err != nil {
+		return err
+	}
+	page.Raw.Head = redact.ShowHead(request.Head)
+	if request.Envelope != nil {
+		page.Raw.Items, page.Raw.Converted = len(request.Items), request.Envelope.Form() != inbound.Exact
+		if !request.Envelope.IsLines() {
+			envelope := payload.ReadBody(envelopeAround(request, page.Seq), "")
+			envelope.SecretKeys = body.SecretKeys
+			page.Raw.Envelope, page.Raw.EnvelopeCut = show(envelope, web.ShownBytes)
+		}
+	}
+
+	others, err := p.Store.DifferingBodies(ctx, page.Seq)
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		difference := view.Difference{Number: other.Number, TooLarge: other.Size > comparedBytes}
+		if !difference.TooLarge {
+			if other, err = p.Store.DifferingBody(ctx, store.DeliveryKey{Seq: page.Seq, Number: other.Number}); err != nil {
+				return err
+			}
+		}
+		var then payload.Body
+		if difference.TooLarge = difference.TooLarge || other.Unpacked() > comparedBytes; !difference.TooLarge {
+			other.SecretKeys = body.SecretKeys
+			then = other.Read()
+		}
+		if first.Readable && then.Readable {
+			changes := kind.Changes(doc, redact.Keys(then.Doc, body.SecretKeys).Opened(), kind.RetryFields(), shownChanges+1)
+			difference.Changes, difference.More = changes[:min(len(changes), shownChanges)], len(changes) > shownChanges
+		}
+		if len(difference.Changes) == 0 {
+			difference.Text, _ = show(then, web.ShownBytes)
+		}
+		page.Differences, page.Large = append(page.Differences, difference), page.Large || max(other.Size, other.Unpacked()) > largeBody
+	}
+	return nil
+}
+
+// listFiles names a multipart body's files. hide withholds those that a viewer may not have.
+func listFiles(body payload.Body, hide bool) []view.File {
+	body.Files = body.Files[:min(len(body.Files), shownFiles)]
+	files := make([]view.File, len(body.Files))
+	for i, file := range body.Files {
+		files[i] = view.File{Name: redact.SafeLine(file.Name, maxFileName), Size: file.Size}
+	}
+	if hide {
+		for i, content := range body.Contents() {
+			files[i].Withheld = redact.FileHasSecret(content)
+		}
+	}
+	return files
+}
+
+// envelopeAround returns a batch's envelope with a word in place of one event, and without the others.
+func envelopeAround(request store.Request, seq int64) []byte {
+	return request.Envelope.Fill(func(number int) []byte {
+		if number < len(request.Items) && request.Items[number] == (store.Item{Seq: seq}) {
+			return []byte(`"(this event)"`)
+		}
+		return nil
+	})
+}
+
+// eventBody answers with the exact bytes of the first body, or of the differing
+// one that ?delivery= names. With ?file=, it is that body's file of this number, from 1.
+func (p *Pages) eventBody(e *core.RequestEvent) error {
+	event, err := p.EventOf(e)
+	if err != nil {
+		return err
+	}
+	body, err := p.BodyOf(e, event)
+	if err != nil {
+		return err
+	}
+	if delivery := e.Request.URL.Query().Get("delivery"); delivery != "" {
+		number, _ := strconv.ParseInt(delivery, 10, 64) // no delivery has the number 0
+		other, err := p.Store.DifferingBody(e.Request.Context(), store.DeliveryKey{Seq: event.Seq, Number: number})
+		if err != nil {
+			return err
+		}
+		other.SecretKeys = body.SecretKeys
+		body = other.Body
+	}
+	if e.Request.URL.Query().Has("file") {
+		return downloadFile(e, body.Read())
+	}
+	if !token.WholeBodies(e) && redact.HasSecret(body.Read()) {
+		return e.ForbiddenError("This body holds what looks like a secret, so only an admin can download it. The event's page shows the rest.", nil)
+	}
+	return web.Download(e, event.ID+".txt", body.Bytes)
+}
+
+func downloadFile(e *core.RequestEvent, body payload.Body) error {
+	number, _ := strconv.Atoi(e.Request.URL.Query().Get("file")) // no file has the number 0
+	if number < 1 || number > len(body.Files) {
+		return e.NotFoundError("This event has no such file. Its page lists those that it has.", nil)
+	}
+	body.Files = body.Files[number-1 : number]
+	var content []byte
+	for _, content = range body.Contents() {
+		if !token.WholeBodies(e) && redact.FileHasSecret(content) {
+			return e.ForbiddenError("This file is binary or holds what looks like a secret, so only an admin can download it.", nil)
+		}
+	}
+	return web.Download(e, plainFileName(redact.SafeLine(body.Files[0].Name, maxFileName)), content)
+}
+
+// plainFileName makes a sender's name for a file safe in a header and on any disk.
+func plainFileName(name string) string {
+	return cmp.Or(strings.Trim(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name), "."), "file")
+}

@@ -1,0 +1,54 @@
+package events
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+)
+
+// exportPage keeps each read short: a long one would hold up checkpoints.
+const exportPage = 1000
+
+func (p *Pages) export(e *core.RequestEvent) error {
+	query, filter, err := p.ReadQuery(e)
+	if err != nil {
+		return e.BadRequestError(err.Error(), nil)
+	}
+	ctx, zone, address := e.Request.Context(), web.ZoneOf(e), p.Address(e).String()
+	found, err := p.Resolve(e, query, filter)
+	if err != nil {
+		return err
+	}
+	page, err := found.Page(ctx, query.Place(), exportPage)
+	if err != nil {
+		return err
+	}
+	p.AuditSelection(e)
+	out := web.BeginCSV(e, "events.csv", "event_id", "source", "type", "summary", "summary_by", "summary_state",
+		"duplicate_count", "created_at", "happened_at", "test", "link")
+	for {
+		_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(time.Minute)) // else the server's own holds
+		for _, r := range p.titled(page.Events...) {
+			_ = out.Write([]string{web.AsText(r.EventID), web.AsText(r.Source), web.AsText(r.Type), web.AsText(r.Summary), web.AsText(summaryBy(r.Event)), string(r.SummaryState),
+				strconv.FormatInt(r.Duplicates, 10), web.TimeCell(r.CreatedAt, zone), web.TimeCell(r.HappenedAt, zone), strconv.FormatBool(r.Test), address + "/events/" + r.ID})
+		}
+		if out.Flush(); out.Error() != nil || !page.More {
+			return out.Error()
+		}
+		if page, err = found.Page(ctx, page.Next, exportPage); err != nil {
+			web.AbortExport(err)
+		}
+	}
+}
+
+func summaryBy(event store.Event) string {
+	if event.SummaryBy == "" {
+		return "built-in"
+	}
+	return event.SummaryBy
+}

@@ -1,0 +1,166 @@
+package events
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/insight/model"
+	"onceover/hooks/insight/summary"
+	"onceover/hooks/receive/replay"
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+	view "onceover/views/events"
+	sourcesview "onceover/views/sources"
+)
+
+const (
+	pageSize = 50
+	// pinHeader is sent by app.js while someone reads the feed: the seq from which events are held back.
+	pinHeader    = "Onceover-Pin"
+	maxArrived   = 99
+	shownOutages = 10
+)
+
+func (p *Pages) feed(e *core.RequestEvent) error {
+	query, filter, badFilter := p.ReadQuery(e)
+	ctx := e.Request.Context()
+	page := view.FeedPage{Query: query, Problem: p.Monitor.Problem()}
+	for _, source := range p.SourcesFor(e) {
+		page.Sources = append(page.Sources, view.SourceName{Slug: source.Slug, Title: source.Title()})
+	}
+	if badFilter != nil {
+		return p.Refuse(e, view.BadFilter(page, badFilter.Error()))
+	}
+	p.rememberFeed(e, query.URL("/"))
+	offers, err := p.Store.FeedOffers(ctx)
+	if err != nil {
+		return err
+	}
+	page.OfferType, page.OfferForward = offers.Types, offers.Forwards && web.RoleOf(e) == web.Admin
+	// Asked first: an index that catches up after the search must not hide that it was behind.
+	if query.Text != "" {
+		if page.Indexing, err = p.Store.IndexBehind(ctx); err != nil {
+			return err
+		}
+	}
+	if query.Attention != "" {
+		if page.Examining, err = p.Store.Examining(ctx); err != nil {
+			return err
+		}
+	}
+	found, err := p.Resolve(e, query, filter)
+	if err != nil {
+		return err
+	}
+	if pin, err := strconv.ParseInt(e.Request.Header.Get(pinHeader), 10, 64); err == nil && query.Before == 0 {
+		newer := found.Filter
+		newer.After, found.Filter.Before = pin-1, pin
+		if page.Arrived, page.MoreArrived, err = p.rows(ctx, newer, maxArrived); err != nil {
+			return err
+		}
+	}
+	if err := p.addResults(ctx, &page, found); err != nil {
+		return err
+	}
+	if err := p.addFeedAttention(e, &page); err != nil {
+		return err
+	}
+	if page.Saved, err = p.Store.SavedSearches(ctx, e.Auth.Id); err != nil {
+		return err
+	}
+	if page.OfferForward {
+		if page.Troubles, err = p.Store.ForwardTroubles(ctx, seqsOf(page.Rows)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !query.Searching():
+		err = p.addOverview(e, &page)
+	case len(page.Rows) == 0 && query.Attention == "":
+		page.Nothing, err = p.coverage(ctx, filter)
+	}
+	if err != nil {
+		return err
+	}
+	return p.Show(e, view.Feed(page))
+}
+
+// rows returns the newest events that pass the filter, and whether there are more.
+func (p *Pages) rows(ctx context.Context, filter store.Filter, limit int) ([]view.Row, bool, error) {
+	events, err := p.Store.Events(ctx, filter, limit+1)
+	return p.titled(events[:min(len(events), limit)]...), len(events) > limit, err
+}
+
+func (p *Pages) titled(events ...store.Event) []view.Row {
+	rows := make([]view.Row, len(events))
+	for i, event := range events {
+		rows[i].Event = event
+		if source := p.Sources.ByID(event.SourceID); source != nil {
+			rows[i].Source = source.Title()
+		}
+	}
+	return rows
+}
+
+func (p *Pages) addOverview(e *core.RequestEvent, page *view.FeedPage) error {
+	ctx := e.Request.Context()
+	totals, err := p.Store.Totals(ctx)
+	if err != nil {
+		return err
+	}
+	repeated, err := p.Store.MostRepeated(ctx, 5)
+	if err != nil {
+		return err
+	}
+	status, err := p.Summaries.Status(ctx)
+	if err != nil {
+		return err
+	}
+	page.Totals, page.MostRepeated, page.ModelNotice = totals.Sum(), p.titled(repeated...), modelNotice(status, web.ZoneOf(e))
+	if web.RoleOf(e) == web.Admin {
+		page.Warnings = sourcesview.SourceWarnings(p.Monitor.SourceHealth(totals), time.Now())
+		if page.Checklist, err = p.checklist(e, page.Totals.Events); err != nil {
+			return err
+		}
+		if first := p.Sources.BySlug(store.DefaultSlug); first != nil && !first.Archived {
+			page.CurlLine = replay.CurlLine(p.Address(e).String(), !first.Open())
+		}
+	}
+	page.Chart, err = p.TrafficChart(ctx, nil, time.Now().In(web.ZoneOf(e)))
+	return err
+}
+
+// modelNotice says why summaries are late, in words fit for a viewer, or is empty.
+func modelNotice(status summary.Status, zone *time.Location) string {
+	if !status.Delayed() && (status.State != model.Off || status.Backlog == 0) {
+		return ""
+	}
+	return status.Sentence(zone)
+}
+
+// coverage says what a search that found nothing could not have seen.
+func (p *Pages) coverage(ctx context.Context, filter store.Filter) (c view.Coverage, err error) {
+	if c.From, err = p.Store.FirstStart(ctx); err != nil {
+		return c, err
+	}
+	c.To, c.RetentionDays = time.Now(), p.Retention.Days()
+	if c.FromFirstStart = !filter.From.After(c.From); !c.FromFirstStart {
+		c.From = filter.From
+	}
+	if !filter.To.IsZero() && filter.To.Before(c.To) {
+		c.To = filter.To
+	}
+	outages, err := p.Store.Outages(ctx, c.From, c.To, shownOutages+1)
+	if err != nil {
+		return c, err
+	}
+	c.Outages, c.MoreOutages = outages[:min(len(outages), shownOutages)], len(outages) > shownOutages
+	hours, err := p.Store.Hours(ctx, filter.SourceID, c.From, c.To.Add(-time.Millisecond))
+	for _, hour := range hours {
+		c.Refusals += hour.Refusals
+	}
+	return c, err
+}

@@ -1,0 +1,56 @@
+package events
+
+import (
+	"net/url"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/web"
+	"onceover/views"
+	view "onceover/views/events"
+)
+
+func (p *Pages) problemTypes(e *core.RequestEvent) error { return p.showProblemTypes(e, nil) }
+
+// showProblemTypes shows a refused form, if there is one, in the place of the source that the URL names.
+func (p *Pages) showProblemTypes(e *core.RequestEvent, refused *views.Form) error {
+	rules, err := p.Store.ProblemRules(e.Request.Context())
+	if err != nil {
+		return err
+	}
+	var list []view.ProblemSource
+	alerts := false
+	for _, source := range p.Sources.All() {
+		rule := rules[source.ID]
+		form := views.Form{Values: url.Values{"problem_types": {web.JoinList(rule.Types)}, "alert_problems": web.Checked(rule.Alert)}}
+		if refused != nil && source.ID == e.Request.PathValue("id") {
+			form = *refused
+		}
+		if !source.Archived {
+			list = append(list, view.ProblemSource{ID: source.ID, Title: source.Title(), Usual: source.Kind.Problems(), Form: form})
+			alerts = alerts || rule.Alert
+		}
+	}
+	page := view.ProblemTypes(list, alerts && !p.Monitor.HasChannel())
+	if refused != nil {
+		return p.Refuse(e, page)
+	}
+	return p.Show(e, page)
+}
+
+func (p *Pages) saveProblemTypes(e *core.RequestEvent) error {
+	source, err := e.App.FindRecordById("sources", e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	source.Set("problem_types", web.ListOf(e, "problem_types"))
+	source.Set("alert_problems", web.Trimmed(e, "alert_problems") != "")
+	refused, err := web.Save(e, source)
+	if err != nil {
+		return err
+	}
+	if refused != nil {
+		return p.showProblemTypes(e, refused)
+	}
+	return p.Done(e, "/problems", views.Good, "Saved. It applies to the events that arrive from now on.")
+}

@@ -1,0 +1,99 @@
+package events
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/event/payload"
+	"onceover/hooks/insight/search"
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+	"onceover/views"
+	view "onceover/views/events"
+)
+
+const maxSearchName = 60
+
+// maxExplained is how many results may each have their body read, to show where a number alone matched.
+// A long list is not taken for one order, and would be slow.
+const maxExplained = 5
+
+// addResults adds a page of rows and, for a search, what stands around them.
+func (p *Pages) addResults(ctx context.Context, page *view.FeedPage, found search.Search) error {
+	query := page.Query
+	rows, err := list(ctx, query, found)
+	if err != nil {
+		return err
+	}
+	page.Rows, page.More = p.titled(rows.Events...), rows.More
+	r := &page.Results
+	r.Next, r.Value, r.Count, r.Newest = query.At(rows.Next), found.Value, rows.Total, rows.Newest
+	if rows.Exact < len(rows.Events) {
+		r.SimilarFrom = rows.Events[rows.Exact].Seq
+	}
+	if !query.Searching() {
+		return nil
+	}
+	if query.Before == 0 {
+		r.Stories, r.Customer = found.Stories, found.Customer
+	}
+	if !query.Others && found.Value != "" {
+		r.Others, err = found.Others().Count(ctx)
+		return err
+	}
+	if !query.Others && (r.Count.N > maxExplained || r.Count.More) {
+		return nil
+	}
+	r.Fields = map[int64][]search.Field{}
+	for _, event := range rows.Events {
+		if r.Fields[event.Seq], err = found.Matched(ctx, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// list leaves out the count for the whole feed, which shows the totals instead.
+func list(ctx context.Context, query views.Query, found search.Search) (rows search.Listing, err error) {
+	if query.Searching() {
+		return found.List(ctx, query.Place(), pageSize)
+	}
+	if rows.Page, err = found.Page(ctx, query.Place(), pageSize); len(rows.Events) > 0 {
+		rows.Newest = rows.Events[0].Seq
+	}
+	return rows, err
+}
+
+func (p *Pages) saveSearch(e *core.RequestEvent) error {
+	query, _, err := p.ReadQuery(e)
+	if err != nil {
+		return e.BadRequestError(err.Error(), nil)
+	}
+	back, name := "/?"+query.Saved(), payload.Line(web.Trimmed(e, "name"), maxSearchName)
+	switch {
+	case !query.Searching():
+		return p.Done(e, "/", views.Warn, "There is nothing to save yet. Search or choose a filter first.")
+	case name == "":
+		return p.Done(e, back, views.Warn, "The search is not saved, because it needs a name.")
+	}
+	switch err := p.Store.SaveSearch(e.Auth.Id, name, query.Saved()); {
+	case errors.Is(err, store.ErrNameTaken):
+		return p.Done(e, back, views.Warn, "The search is not saved, because you have another named “"+name+"”.")
+	case errors.Is(err, store.ErrTooManySearches):
+		return p.Done(e, back, views.Warn, fmt.Sprintf("The search is not saved, because you have %d already. Remove one first.", store.MaxSavedSearches))
+	case err != nil:
+		return err
+	}
+	return p.Done(e, back, views.Good, "Saved as “"+name+"”. Only you see it.")
+}
+
+func (p *Pages) deleteSearch(e *core.RequestEvent) error {
+	deleted, err := p.Store.DeleteSearch(e.Auth.Id, e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return p.Done(e, "/?"+deleted.Query, views.Good, "“"+deleted.Name+"” is no longer saved.")
+}

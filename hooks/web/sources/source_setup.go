@@ -1,0 +1,202 @@
+package sources
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
+
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/preset"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/receive/diagnose"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+	"onceover/views"
+	view "onceover/views/sources"
+)
+
+const shownItems = 3
+
+func setupPath(source *source.Source) string { return "/sources/" + source.ID + "/setup" }
+
+func (p *Pages) sourceWithRules(e *core.RequestEvent) (*source.Source, error) {
+	source, err := p.sourceOf(e)
+	if err == nil && !source.Kind.HasRules() {
+		return nil, store.ErrNotFound
+	}
+	return source, err
+}
+
+// setup tries rules on a request. Rules that are not saved yet travel in the
+// query, so the page needs no JavaScript and can be reloaded. They hold no secret.
+func (p *Pages) setup(e *core.RequestEvent) error {
+	source, err := p.sourceWithRules(e)
+	if err != nil {
+		return err
+	}
+	editor, err := p.editorOf(e, source)
+	if err != nil {
+		return err
+	}
+	query, rules := e.Request.URL.Query(), source.Options
+	if query.Has(views.VersionField) {
+		rules = optionsOf(source.Kind, rules, pick(query))
+	}
+	page := view.SetupPage{Source: source, HasEvents: editor.HasEvents}
+	if page.Samples, err = p.samplesOf(e.Request.Context(), source); err != nil {
+		return err
+	}
+	if len(page.Samples) == 0 {
+		return p.Show(e, view.Setup(page))
+	}
+	key := cmp.Or(query.Get("request"), page.Samples[0].Key)
+	sample, err := p.sampleOf(e, source, key)
+	if errors.Is(err, store.ErrNotFound) { // stored or deleted meanwhile; the edits are worth keeping
+		key = page.Samples[0].Key
+		sample, err = p.sampleOf(e, source, key)
+	}
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(page.Samples, func(other view.Sample) bool { return other.Key == key }) {
+		page.Samples = append(page.Samples, view.Sample{Key: key, At: sample.At, Held: sample.ID != 0})
+	}
+
+	if query.Get("pick") == view.PickCheck {
+		if check, _ := recognise(source, sample); check != nil {
+			rules = withCheck(rules, *check)
+		}
+	}
+	page.Rules, page.Pasted, page.Form.Values = rules, sample.Pasted, optionFields(source.Kind, rules)
+	page.Form.Values.Set("request", key)
+	page.Form.Values.Set(views.VersionField, cmp.Or(query.Get(views.VersionField), source.UpdatedAt.Format(types.DefaultDateLayout)))
+	page.IDsChange = page.HasEvents && changesIDs(source.Options, rules)
+	p.try(&page, sample)
+	return p.Show(e, view.Setup(page))
+}
+
+// try adds all that is read from the sample.
+func (p *Pages) try(page *view.SetupPage, sample store.HeldRequest) {
+	// A header that either the saved rules or these name may hold a token.
+	trying := *page.Source
+	trying.Options.Header = page.Rules.Header
+	shown := shownRequest(page.Source, sample.Head, nil).Head
+	page.Request = shownRequest(&trying, shown, sample.Body)
+	header := page.Request.Head.Header()
+	whole := readKept(page.Source, page.Request.Head, sample.Body).Doc.Opened()
+	item := whole
+
+	if bad, ok := errors.AsType[*preset.OptionError](page.Source.Kind.CheckOptions(page.Rules)); ok {
+		page.Form.Field, page.Form.Problem = bad.Option, bad.Message
+	} else {
+		trial := p.Intake.Held.Try(page.Source, page.Rules, sample)
+		events := trial.Result.Events
+		page.Verdict, page.Reason, page.Batch, page.Items = trial.Verdict, trial.Reason, trial.Result.Batch, len(events)
+		if trial.Verdict == intake.Refused || trial.Verdict == intake.ProofGone {
+			page.Check, page.Presets = recognise(page.Source, sample)
+		}
+		ids := map[string]bool{}
+		for i, event := range events {
+			if ids[event.ID] = true; i < shownItems {
+				event.ID, event.Summary = withoutSecrets(page.Source, redact.HideSecrets(event.ID)), withoutSecrets(page.Source, event.Summary)
+				event.Type = withoutSecrets(page.Source, event.Type)
+				page.Events = append(page.Events, event)
+			}
+		}
+		if page.DistinctIDs = len(ids); page.Batch && len(events) > 0 {
+			item = readKept(page.Source, inbound.Head{}, events[0].Body).Doc.Opened()
+		}
+	}
+	page.Fields = slices.DeleteFunc(diagnose.FieldsOf(header, whole, item), func(f diagnose.Field) bool {
+		return withoutSecrets(page.Source, f.Value) != f.Value || !f.InHeader && f.Name == page.Rules.SignaturePath
+	})
+}
+
+// recognise returns the custom check and the presets under which a sample passes with the source's secret.
+func recognise(source *source.Source, sample store.HeldRequest) (check *preset.Options, presets []*preset.Preset) {
+	for _, match := range intake.Recognise(source, sample) {
+		if match.Preset.HasRules() {
+			check = &match.Options
+		} else {
+			presets = append(presets, match.Preset)
+		}
+	}
+	if check != nil && check.Header == "" {
+		return check, nil // a bearer token suits many presets, and so points to none
+	}
+	return check, presets
+}
+
+// withCheck returns the rules with another check, and all else as it was.
+func withCheck(rules, check preset.Options) preset.Options {
+	to, from := ruleTexts(&rules), ruleTexts(&check)
+	for _, name := range []string{"check", "header", "signature_path", "algorithm", "encoding", "key_encoding", "prefix", "separator",
+		"signed_text", "time_header", "time_path", "time_prefix", "time_format", "tolerance"} {
+		*to[name] = *from[name]
+	}
+	return rules
+}
+
+// pick applies a click on a field, written "option:name". A second click undoes it.
+func pick(form url.Values) url.Values {
+	option, name, _ := strings.Cut(form.Get("pick"), ":")
+	switch option {
+	case "id_paths", "id_headers":
+		list := splitList(form.Get(option))
+		if i := slices.IndexFunc(list, func(other string) bool { return view.SameField(option, other, name) }); i >= 0 {
+			list = slices.Delete(list, i, i+1)
+		} else {
+			list = append(list, name)
+		}
+		form.Set(option, web.JoinList(list))
+	case "type_path", "type_header", "batch_path":
+		if view.SameField(option, form.Get(option), name) {
+			name = ""
+		}
+		if option != "batch_path" {
+			form.Del("type_path")
+			form.Del("type_header")
+		}
+		form.Set(option, name)
+	}
+	return form
+}
+
+func (p *Pages) saveSetup(e *core.RequestEvent) error {
+	source, err := p.sourceWithRules(e)
+	if err != nil {
+		return err
+	}
+	editor, err := p.editorOf(e, source)
+	if err != nil {
+		return err
+	}
+	record, err := e.App.FindRecordById("sources", source.ID)
+	if err != nil {
+		return err
+	}
+	form := e.Request.PostForm
+	if web.Outdated(e, record) {
+		return p.Done(e, setupPath(source)+"?"+url.Values{"request": {form.Get("request")}}.Encode(), views.Bad, web.ChangedMeanwhile)
+	}
+	rules := optionsOf(source.Kind, source.Options, form)
+	record.Set("options", rules)
+	refused, err := web.Save(e, record)
+	if err != nil {
+		return err
+	}
+	if refused != nil {
+		edits := optionFields(source.Kind, rules)
+		edits.Set("request", form.Get("request"))
+		edits.Set(views.VersionField, form.Get(views.VersionField))
+		return p.Done(e, setupPath(source)+"?"+edits.Encode(), views.Bad, "Nothing was saved: "+refused.Problem)
+	}
+	return p.saved(e, record, editor.HasEvents && changesIDs(source.Options, rules))
+}

@@ -1,0 +1,187 @@
+package sources
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/router"
+
+	"onceover/hooks/event/preset"
+	"onceover/hooks/receive/diagnose"
+	"onceover/hooks/source"
+	"onceover/hooks/store"
+	"onceover/hooks/web"
+	"onceover/views"
+	view "onceover/views/sources"
+)
+
+const shownRefusals = 10
+
+// refusals returns a source's latest refusals, each reason once.
+func (p *Pages) refusals(ctx context.Context, sourceID, title string) (list []view.SourceRefusal, err error) {
+	refusals, err := p.Store.Refusals(ctx, sourceID)
+	for _, refusal := range refusals {
+		i := slices.IndexFunc(list, func(r view.SourceRefusal) bool { return r.Message == refusal.Message })
+		if i < 0 {
+			i, list = len(list), append(list, view.SourceRefusal{Refusal: refusal, Source: title})
+		}
+		list[i].Times++
+		list[i].First, list[i].OrMore = refusal.At, len(refusals) == store.KeptRefusals
+	}
+	return list, err
+}
+
+func (p *Pages) sourceList(e *core.RequestEvent) error {
+	ctx := e.Request.Context()
+	totals, err := p.Store.Totals(ctx)
+	if err != nil {
+		return err
+	}
+	var latest []view.SourceRefusal
+	for _, t := range totals {
+		title := "An unknown URL"
+		if source := p.Sources.ByID(t.SourceID); source != nil {
+			title = source.Title()
+		}
+		refusals, err := p.refusals(ctx, t.SourceID, title)
+		if err != nil {
+			return err
+		}
+		// A flood at one URL must not hide another's refusals.
+		latest = append(latest, refusals[:min(len(refusals), shownRefusals/2)]...)
+	}
+	slices.SortStableFunc(latest, func(a, b view.SourceRefusal) int { return b.At.Compare(a.At) })
+	sparks, err := p.sourceSparks(ctx, time.Now())
+	if err != nil {
+		return err
+	}
+	return p.Show(e, view.Sources(p.Monitor.SourceHealth(totals), sparks, latest[:min(len(latest), 2*shownRefusals)]))
+}
+
+func (p *Pages) sourceOf(e *core.RequestEvent) (*source.Source, error) {
+	if source := p.Sources.ByID(e.Request.PathValue("id")); source != nil {
+		return source, nil
+	}
+	return nil, store.ErrNotFound
+}
+
+func (p *Pages) source(e *core.RequestEvent) error {
+	return p.showSource(e, http.StatusOK, views.Form{})
+}
+
+func (p *Pages) showSource(e *core.RequestEvent, status int, secretForm views.Form) error {
+	source, err := p.sourceOf(e)
+	if err != nil {
+		return err
+	}
+	totals, err := p.Store.Totals(e.Request.Context())
+	if err != nil {
+		return err
+	}
+	page := view.SourcePage{SourceHealth: p.Monitor.HealthOf(source, totals),
+		SecretForm: secretForm, SecretFromEnvironment: p.TokenFromEnvironment && source.Slug == store.DefaultSlug}
+	if secretForm.Values == nil && page.Totals.LastDelivery.IsZero() {
+		page.SecretForm.Values = url.Values{"overlap": {"0"}} // a secret that never worked is being corrected
+	}
+	if page.Refusals, err = p.refusals(e.Request.Context(), source.ID, ""); err != nil {
+		return err
+	}
+	if page.Chart, err = p.TrafficChart(e.Request.Context(), source, time.Now().In(web.ZoneOf(e))); err != nil {
+		return err
+	}
+	if page.Held, err = p.Store.HeldCount(e.Request.Context(), source.ID); err != nil {
+		return err
+	}
+	// With a window, the admin or the preset has said that equal bodies can be separate events.
+	if source.Kind.Window(source.Options) == preset.Forever {
+		recent, err := p.Store.RecentEvents(e.Request.Context(), source.ID, diagnose.ComparedEvents)
+		if err != nil {
+			return err
+		}
+		page.Twins = diagnose.TwinsAmong(recent)
+	}
+	return p.Render(e, status, view.Source(page))
+}
+
+// changeSource saves a change that needs no form, and says what it did.
+func (p *Pages) changeSource(e *core.RequestEvent, tone views.Tone, result string, change func(*core.Record)) error {
+	record, err := e.App.FindRecordById("sources", e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	change(record)
+	refused, err := web.Save(e, record)
+	if err != nil {
+		return err
+	}
+	if refused != nil {
+		return p.showSource(e, http.StatusBadRequest, *refused)
+	}
+	return p.Done(e, "/sources/"+record.Id, tone, result)
+}
+
+func (p *Pages) confirmArchive(e *core.RequestEvent) error {
+	source, err := p.sourceOf(e)
+	if err != nil {
+		return err
+	}
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Archive " + source.Title() + "?", Button: "Archive", Danger: true,
+		Explanation: "Its URL will answer 404, so anything sent to it is not stored. Its events are kept, and you can restore it at any time.",
+		Action:      e.Request.URL.Path, Back: "/sources/" + source.ID}))
+}
+
+func (p *Pages) archiveSource(e *core.RequestEvent) error {
+	return p.changeSource(e, views.Good, "The source is archived.", func(record *core.Record) { record.Set("archived", true) })
+}
+
+func (p *Pages) restoreSource(e *core.RequestEvent) error {
+	source, err := p.sourceOf(e)
+	if err != nil {
+		return err
+	}
+	tone, result := views.Good, "The source accepts events again."
+	if source.Secret == "" && !source.Open() {
+		tone, result = views.Plain, "The source is restored. It still needs its secret."
+	}
+	return p.changeSource(e, tone, result, func(record *core.Record) { record.Set("archived", false) })
+}
+
+func (p *Pages) confirmDeleteSource(e *core.RequestEvent) error {
+	source, err := p.sourceOf(e)
+	if err != nil {
+		return err
+	}
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete " + source.Title() + "?", Button: "Delete", Danger: true,
+		Explanation: "Its URL will answer 404. Its secret, its settings and any requests held for it will be gone for good.",
+		Action:      e.Request.URL.Path, Back: "/sources/" + source.ID}))
+}
+
+func (p *Pages) deleteSource(e *core.RequestEvent) error {
+	record, err := e.App.FindRecordById("sources", e.Request.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	err = e.App.Delete(record)
+	if refusal, ok := errors.AsType[*router.ApiError](err); ok {
+		return p.Done(e, "/sources/"+record.Id, views.Bad, refusal.Message)
+	}
+	if err != nil {
+		return err
+	}
+	return p.Done(e, "/sources", views.Good, "The source is deleted.")
+}
+
+// sourceSparks gives each source's last 24 hours, by its id.
+func (p *Pages) sourceSparks(ctx context.Context, now time.Time) (map[string]views.Chart, error) {
+	hours, err := p.Store.HoursBySource(ctx, web.FirstChartHour(now))
+	sparks := map[string]views.Chart{}
+	for _, source := range p.Sources.All() {
+		sparks[source.ID] = web.HourlyChart(views.Traffic, web.TrafficBars(hours[source.ID]), now)
+	}
+	return sparks, err
+}

@@ -1,0 +1,42 @@
+package summaries
+
+import (
+	"github.com/pocketbase/pocketbase/core"
+
+	"onceover/hooks/store"
+	"onceover/views"
+)
+
+func stateOf(e *core.RequestEvent) store.SummaryState {
+	return store.SummaryState(e.Request.PathValue("state"))
+}
+
+func (p *Pages) confirmSummariseAll(e *core.RequestEvent) error {
+	n, err := p.Summaries.CountAgain(e.Request.Context(), stateOf(e))
+	if err != nil {
+		return refuseToAsk(e, err)
+	}
+	if n == 0 {
+		return p.Done(e, "/status", views.Plain, "None of them can be summarised: their bodies are gone, or their sources have the model turned off.")
+	}
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Summarise " + views.Count(n, string(stateOf(e))+" event") + " again?", Button: "Summarise again",
+		Explanation: "Each takes a call to the model, within its limits, and keeps its line until a new one is stored. " +
+			"Events whose body is gone, that their source keeps from the model, or that an admin has corrected, are left out.",
+		Action: e.Request.URL.Path, Back: "/status"}))
+}
+
+func (p *Pages) summariseAll(e *core.RequestEvent) error {
+	n, err := p.Summaries.AgainAll(e.Request.Context(), stateOf(e))
+	if err != nil {
+		return refuseToAsk(e, err)
+	}
+	return p.Done(e, "/status", views.Good, "Summarising "+views.Count(n, "event")+" again.")
+}
+
+func (p *Pages) stopSummariseAll(e *core.RequestEvent) error {
+	if err := p.Summaries.StopAgain(stateOf(e)); err != nil {
+		return refuseToAsk(e, err)
+	}
+	return p.Done(e, "/status", views.Good, "Stopped. The events that were queued already still get their turn.")
+}

@@ -1,0 +1,2 @@
+// Package summaries holds the views of the pages of summaries and wordings.
+package summaries
