@@ -47,7 +47,7 @@ func TestAStoppedInboxAndListenerLeaveNoGoroutine(t *testing.T) {
 	var posted atomic.Bool
 	laptop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { posted.Store(true) }))
 	t.Cleanup(laptop.Close)
-	text, err := token.Issue(t.Context(), in.store, token.Request{Name: "laptop", Scope: token.Read})
+	text, err := token.Issue(t.Context(), in.store, token.Spec{Name: "laptop", Scope: token.Read})
 	must(err)
 	command := listen.Command()
 	command.SetArgs([]string{in.address, "--source", "default", "--since", "1h", "--to", laptop.URL,

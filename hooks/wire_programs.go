@@ -21,7 +21,7 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	in.app.OnRecordUpdateRequest().BindFunc(token.KeepWithin)
 	in.app.OnRecordDeleteRequest().BindFunc(token.KeepWithin)
 
-	events := stream.New(stream.Inbox{Store: in.store, Sources: &in.sources, Forwarder: in.forwarder, Gate: gate,
+	events := stream.New(stream.Deps{Store: in.store, Sources: &in.sources, Forwarder: in.forwarder, Gate: gate,
 		PublicURL: in.config.PublicURL, Busy: in.committer.Busy, MostReaders: connectionLimit() / 4})
 	waker := in.loop(events.Job())
 	events.Wake, in.onStored = waker.Wake, append(in.onStored, waker)
@@ -30,7 +30,7 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	programs := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).BindFunc(token.Require)
 	programs.GET("/stream", events.Events)
 	programs.GET("/stream/original", events.Originals)
-	tools := assistant.New(assistant.Inbox{Store: in.store, Sources: &in.sources, Stories: in.stories,
+	tools := assistant.New(assistant.Deps{Store: in.store, Sources: &in.sources, Stories: in.stories,
 		Summaries: in.summaries, Monitor: in.monitor, PublicURL: in.config.PublicURL, Version: in.version})
 	for _, path := range []string{assistant.Path, assistant.Path + "/{$}"} { // many guides write it with a slash
 		programs.POST(path, tools.Serve)

@@ -8,7 +8,7 @@ import (
 )
 
 func (in *inbox) addSummaries() (err error) {
-	inbox := summary.Inbox{Source: in.sources.ByID, Propose: summary.Propose(in.app), Changed: in.wake}
+	inbox := summary.Deps{Source: in.sources.ByID, Propose: summary.Propose(in.app), Changed: in.wake}
 	if in.summaries, err = summary.New(in.store, in.settings.Values().Model, inbox); err != nil {
 		return fmt.Errorf("start the summaries: %w", err)
 	}

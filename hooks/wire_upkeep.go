@@ -32,7 +32,7 @@ func (in *inbox) addUpkeep() (err error) {
 	}
 	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(folder.Checkpoints(in.store)))
 
-	if in.monitor, err = monitor.New(monitor.Node{
+	if in.monitor, err = monitor.New(monitor.Deps{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay,
 		Backups: in.backups, Integrity: integrity, WALDamaged: in.walDamaged,
 		DataDir: in.app.DataDir(), Retention: in.retention, Config: in.settings.Values().Alerts, Mailer: chat.NewMailer(in.app), PublicURL: in.config.PublicURL,

@@ -36,7 +36,7 @@ func hideSourceSecrets(e *core.RecordEnrichEvent) error {
 	return e.Next()
 }
 
-// saveSource tidies a new or changed source, and refuses one that could not work.
+// saveSource normalises a new or changed source, and refuses one that could not work.
 func saveSource(e *core.RecordEvent) error {
 	source := e.Record
 	source.Set("slug", strings.ToLower(strings.TrimSpace(source.GetString("slug"))))

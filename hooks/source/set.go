@@ -73,7 +73,7 @@ func (s *Set) ByID(id string) *Source { return s.set().byID[id] }
 // SecretKeys returns the further keys that a source treats as secrets.
 func (s *Set) SecretKeys(id string) []string {
 	if source := s.ByID(id); source != nil {
-		return source.Kind.SecretKeys(source.Options)
+		return source.Preset.SecretKeys(source.Options)
 	}
 	return nil
 }

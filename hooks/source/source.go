@@ -19,7 +19,7 @@ import (
 // Source is a stored source with its preset and options resolved.
 type Source struct {
 	store.Source
-	Kind    *preset.Preset
+	Preset  *preset.Preset
 	Options preset.Options
 	// ReferenceKeys are the keys that an admin has named as references.
 	ReferenceKeys []wording.NamedKey
@@ -30,18 +30,18 @@ type Source struct {
 
 // Resolve reads a stored source's preset and options.
 func Resolve(row store.Source) (*Source, error) {
-	kind, ok := preset.Find(row.Preset)
+	kind, ok := preset.Find(row.PresetName)
 	if !ok {
-		return nil, fmt.Errorf("source %s has the unknown preset %q", row.Slug, row.Preset)
+		return nil, fmt.Errorf("source %s has the unknown preset %q", row.Slug, row.PresetName)
 	}
-	source := &Source{Source: row, Kind: kind}
+	source := &Source{Source: row, Preset: kind}
 	if len(row.Wordings) > 0 {
 		var own []wording.Own
 		for _, w := range row.Wordings {
 			own = append(own, wording.Own{Type: w.Type, Template: w.Template})
 		}
-		source.Kind = new(*kind)
-		source.Kind.Wording = kind.WithOwn(own)
+		source.Preset = new(*kind)
+		source.Preset.Wording = kind.WithOwn(own)
 	}
 	// An option from a later release may change the id or the check, so it cannot be passed over.
 	options := json.NewDecoder(strings.NewReader(row.Options))
@@ -58,7 +58,7 @@ type Lookup func(id string) *Source
 
 // IndexRules changes whenever the source's stored events would be indexed differently.
 func (s *Source) IndexRules() string {
-	return fmt.Sprintf("%s %q %q", s.Preset, s.Options.ReferenceKeys, s.Options.SecretKeys)
+	return fmt.Sprintf("%s %q %q", s.PresetName, s.Options.ReferenceKeys, s.Options.SecretKeys)
 }
 
 // GoesToModel reports whether events of a type may go to the model.
@@ -67,7 +67,7 @@ func (s *Source) GoesToModel(eventType string) bool {
 }
 
 // Open reports whether anyone who knows the URL can add events.
-func (s *Source) Open() bool { return s.Kind.IsOpen(s.Settings(time.Now())) }
+func (s *Source) Open() bool { return s.Preset.IsOpen(s.Settings(time.Now())) }
 
 func (s *Source) Settings(now time.Time) preset.Settings {
 	settings := preset.Settings{Options: s.Options, Fetcher: s.fetcher}
@@ -82,5 +82,5 @@ func (s *Source) Settings(now time.Time) preset.Settings {
 
 // Credentials says what must be neither stored nor shown of a request to the source.
 func (s *Source) Credentials() redact.Credentials {
-	return s.Kind.Credentials(preset.Settings{Secrets: []string{s.Secret, s.PreviousSecret}, Options: s.Options})
+	return s.Preset.Credentials(preset.Settings{Secrets: []string{s.Secret, s.PreviousSecret}, Options: s.Options})
 }

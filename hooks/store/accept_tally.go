@@ -18,7 +18,7 @@ type tally struct {
 	events, duplicates, replays, differing       int64
 	worded                                       int64 // of the events; these start as done
 	lastDelivery, secretUsed, previousSecretUsed int64
-	stretch                                      Stretch  // of the new events
+	added                                        Range    // of the new events
 	lateDuplicates                               [3]int64 // since the hour's 15th, 30th and 45th minute, for zones whose day starts within an hour
 }
 
@@ -26,7 +26,7 @@ func (t *tally) addEvent(seq int64, worded bool) {
 	if t.events++; worded {
 		t.worded++
 	}
-	t.stretch = Stretch{First: cmp.Or(t.stretch.First, seq), Last: seq}
+	t.added = Range{First: cmp.Or(t.added.First, seq), Last: seq}
 }
 
 func (t *tally) addDuplicate(at time.Time) {
@@ -89,7 +89,7 @@ func (a *acceptance) saveTallies() error {
 			return err
 		}
 		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates,
-			t.lateDuplicates[0], t.lateDuplicates[1], t.lateDuplicates[2], t.stretch.First, t.stretch.Last); err != nil {
+			t.lateDuplicates[0], t.lateDuplicates[1], t.lateDuplicates[2], t.added.First, t.added.Last); err != nil {
 			return err
 		}
 	}

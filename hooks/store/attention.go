@@ -36,8 +36,8 @@ type EntryKey struct {
 	About string // the id of the expectation or of the outbox
 }
 
-// Entry is one reason why an event needs attention, or did, or soon may.
-type Entry struct {
+// AttentionEntry is one reason why an event needs attention, or did, or soon may.
+type AttentionEntry struct {
 	EntryKey
 	State     EntryState
 	OpenedAt  time.Time
@@ -50,10 +50,10 @@ type Entry struct {
 }
 
 // Open reports whether somebody should look at it.
-func (e Entry) Open() bool { return e.State == EntryOpen }
+func (e AttentionEntry) Open() bool { return e.State == EntryOpen }
 
 // Reason says in a sentence why the entry was made.
-func (e Entry) Reason() string {
+func (e AttentionEntry) Reason() string {
 	switch {
 	case e.Kind == EntryForward:
 		return "Its forward to " + e.Title + " was given up."
@@ -130,18 +130,18 @@ func (s *Store) CountUnhandled(ctx context.Context, withForwards bool, most int)
 }
 
 // Entries returns the entries of those of the events that are in the scope, by seq.
-func (s *Store) Entries(ctx context.Context, seqs []int64, withForwards bool) (map[int64][]Entry, error) {
+func (s *Store) Entries(ctx context.Context, seqs []int64, withForwards bool) (map[int64][]AttentionEntry, error) {
 	list, err := s.entries(ctx, `attention a`, `WHERE a.seq IN `+listed+` AND `+shownEntries("a", withForwards)+` AND `+visible(ctx, "a.source"), seqList(seqs))
-	bySeq := map[int64][]Entry{}
+	bySeq := map[int64][]AttentionEntry{}
 	for _, entry := range list {
 		bySeq[entry.Seq] = append(bySeq[entry.Seq], entry)
 	}
 	return bySeq, err
 }
 
-func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([]Entry, error) {
+func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([]AttentionEntry, error) {
 	type row struct {
-		Entry
+		AttentionEntry
 		to Destination
 	}
 	rows, err := all(ctx, s.reader, func(r *row) []any {
@@ -151,9 +151,9 @@ func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([
 			coalesce(x.name, ''), coalesce(x.within_minutes, 0) * 60000, x.then_types, coalesce(d.id, ''), coalesce(d.name, ''), coalesce(d.url, '')
 		FROM `+from+` LEFT JOIN expectations x ON a.kind = 'expectation' AND x.id = a.about
 		LEFT JOIN destinations d ON a.kind = 'forward' AND d.id = (SELECT destination FROM outboxes WHERE id = CAST(a.about AS INTEGER)) `+where, args...)
-	list := make([]Entry, len(rows))
+	list := make([]AttentionEntry, len(rows))
 	for i, r := range rows {
-		if list[i] = r.Entry; r.Kind == EntryForward {
+		if list[i] = r.AttentionEntry; r.Kind == EntryForward {
 			list[i].Title = cmp.Or(r.to.Title(), "a destination")
 		}
 	}
@@ -162,13 +162,13 @@ func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([
 
 // Unannounced returns the open entries that are owed an alert and opened since a time, oldest first.
 // One whose story is about to be read waits for that, since it may be settled already.
-func (s *Store) Unannounced(ctx context.Context, since time.Time, limit int) ([]Entry, error) {
+func (s *Store) Unannounced(ctx context.Context, since time.Time, limit int) ([]AttentionEntry, error) {
 	return s.entries(ctx, `attention a INDEXED BY attention_announce`,
 		`WHERE a.announce AND a.state = 'open' AND a.opened_at >= ? AND a.check_at != 1 ORDER BY a.opened_at LIMIT ?`, millis(since), limit)
 }
 
 // Announced records that an alert has carried the entries.
-func (s *Store) Announced(entries []Entry) error {
+func (s *Store) Announced(entries []AttentionEntry) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, e := range entries {
 			if _, err := tx.Exec(`UPDATE attention SET announce = FALSE WHERE `+entryKeySQL, e.Seq, string(e.Kind), e.About); err != nil {

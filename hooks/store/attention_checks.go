@@ -58,14 +58,14 @@ func (s *Store) ProblemRules(ctx context.Context) (map[string]ProblemRule, error
 
 // Unexamined returns the first events after the attention cursor, up to a place in
 // the log: at most limit, and no more once their bodies pass maxBytes.
-func (s *Store) Unexamined(ctx context.Context, upTo int64, limit, maxBytes int) ([]Whole, error) {
-	return s.readWhole(ctx, maxBytes, `WHERE e.seq > (SELECT seq FROM cursors WHERE name = 'attention') AND e.seq <= ? ORDER BY e.seq LIMIT ?`, upTo, limit)
+func (s *Store) Unexamined(ctx context.Context, upTo int64, limit, maxBytes int) ([]EventWithBody, error) {
+	return s.readWithBodies(ctx, maxBytes, `WHERE e.seq > (SELECT seq FROM cursors WHERE name = 'attention') AND e.seq <= ? ORDER BY e.seq LIMIT ?`, upTo, limit)
 }
 
 // UnexaminedPast is Unexamined for the events that were stored before there was such a cursor, newest first.
 // They wait until those of release 1 are converted, and so have their references.
-func (s *Store) UnexaminedPast(ctx context.Context, limit, maxBytes int) ([]Whole, error) {
-	return s.readWhole(ctx, maxBytes, `WHERE e.seq <= (SELECT iif(below, 0, seq) FROM cursors, conversion WHERE name = 'attention_past') ORDER BY e.seq DESC LIMIT ?`, limit)
+func (s *Store) UnexaminedPast(ctx context.Context, limit, maxBytes int) ([]EventWithBody, error) {
+	return s.readWithBodies(ctx, maxBytes, `WHERE e.seq <= (SELECT iif(below, 0, seq) FROM cursors, conversion WHERE name = 'attention_past') ORDER BY e.seq DESC LIMIT ?`, limit)
 }
 
 // ExaminedUntil returns a time before which every event that arrived has been examined.
@@ -82,9 +82,9 @@ type NewEntry struct {
 	Check, Announce bool
 }
 
-// Examination is what was found in a stretch of the log.
+// Examination is what was found in a range of the log.
 type Examination struct {
-	Stretch
+	Range
 	Past    bool
 	Entries []NewEntry
 	// Recheck are events in the story of one that may settle their entries.
@@ -125,13 +125,13 @@ func (s *Store) HasLiveEntries(ctx context.Context, kind EntryKind, about string
 }
 
 // DueEntries returns the entries whose stories were to be read by a time, longest due first.
-func (s *Store) DueEntries(ctx context.Context, by time.Time, limit int) ([]Entry, error) {
+func (s *Store) DueEntries(ctx context.Context, by time.Time, limit int) ([]AttentionEntry, error) {
 	return s.entries(ctx, `attention a INDEXED BY attention_check`, `WHERE a.check_at > 0 AND a.check_at <= ? ORDER BY a.check_at LIMIT ?`, millis(by), limit)
 }
 
 // Check is what came of reading an entry's story.
 type Check struct {
-	Entry Entry // as it was read; if a person has changed it since, it is left alone
+	Entry AttentionEntry // as it was read; if a person has changed it since, it is left alone
 	// State is its new one. Empty removes the entry.
 	State     EntryState
 	Met       bool // it is removed because its expectation was met in time

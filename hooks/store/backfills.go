@@ -80,8 +80,8 @@ func (s *Store) LogAhead(ctx context.Context, after, upTo int64, events int) (in
 		SELECT seq FROM events INDEXED BY events_seq WHERE seq > ?1 AND seq <= ?2 ORDER BY seq LIMIT 1 OFFSET ?3), ?2)`, after, upTo, events-1)
 }
 
-// PendingUnderSameID returns the events in a stretch that already have a pending forward under the router's id.
-func (s *Store) PendingUnderSameID(ctx context.Context, outbox int64, within Stretch) ([]int64, error) {
+// PendingUnderSameID returns the events in a range that already have a pending forward under the router's id.
+func (s *Store) PendingUnderSameID(ctx context.Context, outbox int64, within Range) ([]int64, error) {
 	return all(ctx, s.reader, value[int64], `SELECT seq FROM forwards INDEXED BY forwards_state
 		WHERE outbox = ? AND state = 'pending' AND seq BETWEEN ? AND ? AND again <= 0`, outbox, within.First, within.Last)
 }

@@ -112,8 +112,8 @@ func (s *Store) body(ctx context.Context, q querier, seq int64) (Body, error) {
 	return body, err
 }
 
-// Request is what came with a body.
-type Request struct {
+// StoredRequest is what came with a body.
+type StoredRequest struct {
 	inbound.Head
 	// Envelope is nil unless the body is an item of a batch.
 	Envelope inbound.Envelope
@@ -128,13 +128,13 @@ type Item struct {
 }
 
 // Request returns the request that brought a body, or ErrNotFound if that has just been removed.
-func (s *Store) Request(ctx context.Context, body Body) (Request, error) {
+func (s *Store) Request(ctx context.Context, body Body) (StoredRequest, error) {
 	return s.request(ctx, s.reader, body)
 }
 
-func (s *Store) request(ctx context.Context, q querier, body Body) (request Request, err error) {
+func (s *Store) request(ctx context.Context, q querier, body Body) (request StoredRequest, err error) {
 	if body.envelope == 0 {
-		return Request{Head: body.head}, nil
+		return StoredRequest{Head: body.head}, nil
 	}
 	var stored packed
 	items, err := one(ctx, q, func(items *[]byte) []any { return append(stored.columns(), items) },
@@ -203,27 +203,27 @@ func (s *Store) DifferingBody(ctx context.Context, key DeliveryKey) (DifferingBo
 	return body, err
 }
 
-// Whole is an event with its body, which is empty once it is pruned or erased.
-type Whole struct {
+// EventWithBody is an event with its body, which is empty once it is pruned or erased.
+type EventWithBody struct {
 	Event
 	Body   Body
 	Others []Body // the bodies of duplicates that differed; set by [Store.AddDifferingBodies]
 }
 
-// wholeFrom needs events as e.
-const wholeFrom = `SELECT ` + eventColumns + `, ` + bodyColumns + ` FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
+// withBodyFrom needs events as e.
+const withBodyFrom = `SELECT ` + eventColumns + `, ` + bodyColumns + ` FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
 
-// readWhole returns a query's events, and stops once their bodies pass maxBytes.
+// readWithBodies returns a query's events, and stops once their bodies pass maxBytes.
 // A damaged body is left empty, so that it holds up no cursor.
-func (s *Store) readWhole(ctx context.Context, maxBytes int, where string, args ...any) ([]Whole, error) {
-	rows, err := s.reader.QueryContext(ctx, wholeFrom+where, args...)
+func (s *Store) readWithBodies(ctx context.Context, maxBytes int, where string, args ...any) ([]EventWithBody, error) {
+	rows, err := s.reader.QueryContext(ctx, withBodyFrom+where, args...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var list []Whole
+	var list []EventWithBody
 	for left := maxBytes; left > 0 && rows.Next(); {
-		var w Whole
+		var w EventWithBody
 		if err := rows.Scan(append(w.columns(), w.Body.columns()...)...); err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// recordedTimeSQL adds up the gaps between stretches of up-time that lie within the period, and that came
+// recordedTimeSQL adds up the gaps between periods of up-time that lie within the period, and that came
 // after an admin last confirmed the clock.
 const recordedTimeSQL = `
 	SELECT (SELECT seen_at FROM uptime ORDER BY id DESC LIMIT 1), max(0, coalesce(sum(after.started_at - before.seen_at), 0))

@@ -20,16 +20,16 @@ func (s *Store) Conversion(ctx context.Context) (Conversion, error) {
 
 // Unconverted returns the next events to convert, in the log's order: at most
 // limit, and no more once their bodies pass maxBytes.
-func (s *Store) Unconverted(ctx context.Context, limit, maxBytes int) ([]Whole, error) {
-	list, err := s.readWhole(ctx, maxBytes, `WHERE e.seq < (SELECT below FROM conversion) ORDER BY e.seq DESC LIMIT ?`, limit)
+func (s *Store) Unconverted(ctx context.Context, limit, maxBytes int) ([]EventWithBody, error) {
+	list, err := s.readWithBodies(ctx, maxBytes, `WHERE e.seq < (SELECT below FROM conversion) ORDER BY e.seq DESC LIMIT ?`, limit)
 	slices.Reverse(list)
 	return list, err
 }
 
 // Converted is an event of release 1 as it should be now.
 type Converted struct {
-	Before, After Whole       // they differ where a line held a secret
-	Entry         SearchEntry // of After
+	Before, After EventWithBody // they differ where a line held a secret
+	Entry         SearchEntry   // of After
 }
 
 // Convert packs the bodies of events that Unconverted returned, and moves their

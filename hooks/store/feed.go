@@ -48,7 +48,7 @@ func (s *Store) Events(ctx context.Context, f Filter, limit int) (events []Event
 }
 
 func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, error) {
-	period, err := s.StretchOf(ctx, f.From, f.To)
+	period, err := s.RangeOf(ctx, f.From, f.To)
 	if err != nil {
 		return nil, err
 	}

@@ -51,12 +51,12 @@ type Forward struct {
 	Tries   int
 	TriedAt time.Time
 	Answer  Answer // of the last try
-	Batch   Stretch
+	Batch   Range
 }
 
 // Lead returns the key of the first forward in a batch, or k itself outside one. All forwards in one
 // request use their lead's id and its record of tries.
-func (k ForwardKey) Lead(batch Stretch) ForwardKey {
+func (k ForwardKey) Lead(batch Range) ForwardKey {
 	k.Seq = cmp.Or(batch.First, k.Seq)
 	return k
 }
@@ -68,7 +68,7 @@ const sameRequestSQL = `seq BETWEEN ?1 AND ?2 AND +outbox = ?3 AND +again = ?4 A
 // is applied in steps, and a batch must go whole even if only some of its items are pending again.
 const owedSQL = `(+state = 'pending' OR +state = 'failed' AND batch_first > 0)`
 
-func sameRequest(k ForwardKey, batch Stretch, more ...any) []any {
+func sameRequest(k ForwardKey, batch Range, more ...any) []any {
 	return append([]any{cmp.Or(batch.First, k.Seq), cmp.Or(batch.Last, k.Seq), k.Outbox, k.Again, batch.First}, more...)
 }
 

@@ -19,7 +19,7 @@ const clearForwardsSQL = `
 		SELECT seq, outbox, again FROM forwards INDEXED BY forwards_state WHERE outbox = ? LIMIT ?)`
 
 // RetryForwards makes due every forward of an outbox whose last try failed, with
-// a fresh schedule. It takes the first step and leaves the rest to TidyForwards.
+// a fresh schedule. It takes the first step and leaves the rest to CleanUpForwards.
 func (s *Store) RetryForwards(outbox int64, now time.Time) error {
 	return s.write(func(tx *sql.Tx) error { return requeueForwards(tx, outbox, millis(now)) })
 }
@@ -44,9 +44,9 @@ func clearForwards(tx *sql.Tx, outbox int64) error {
 	return err
 }
 
-// TidyForwards takes one step of a retry, or of clearing away a deleted
+// CleanUpForwards takes one step of a retry, or of clearing away a deleted
 // destination's forwards. It reports whether there was anything to do.
-func (s *Store) TidyForwards(ctx context.Context) (worked bool, err error) {
+func (s *Store) CleanUpForwards(ctx context.Context) (worked bool, err error) {
 	waiting, err := all(ctx, s.reader, value[int64], `
 		SELECT id FROM outboxes WHERE destination IS NULL OR retry_asked_at > 0 ORDER BY destination IS NULL LIMIT 1`)
 	if err != nil || len(waiting) == 0 {

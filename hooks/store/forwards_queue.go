@@ -9,7 +9,7 @@ import (
 // DueForward is a forward that may be tried now.
 type DueForward struct {
 	ForwardKey
-	Batch    Stretch // holds the forwards that go in its request; zero when it goes alone
+	Batch    Range // holds the forwards that go in its request; zero when it goes alone
 	Failures int
 	Due      time.Time
 	Size     int64 // of the event's body
@@ -114,7 +114,7 @@ func (s *Store) NextForward(ctx context.Context, outbox int64, now time.Time) (t
 
 // Outgoing is an event as a destination gets it.
 type Outgoing struct {
-	Whole
+	EventWithBody
 	SourceSlug string
 }
 

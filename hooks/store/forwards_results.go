@@ -38,7 +38,7 @@ type ForwardTry struct {
 // ForwardResult is the new state of a forward, and of all that share its request.
 type ForwardResult struct {
 	ForwardKey
-	Batch    Stretch
+	Batch    Range
 	State    ForwardState
 	Due      time.Time
 	Failures int

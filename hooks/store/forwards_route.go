@@ -36,7 +36,7 @@ func (s *Store) BatchEnd(ctx context.Context, seq int64) (int64, error) {
 		FROM bodies b CROSS JOIN envelopes v ON v.id = b.envelope, json_each(CAST(v.items AS TEXT)) item WHERE b.seq = ?1`, seq)
 }
 
-// NewForwards are the forwards that one destination gets of a stretch of the log.
+// NewForwards are the forwards that one destination gets of a range of the log.
 type NewForwards struct {
 	Alone []int64
 	// Batches each go in one request, and are in the log's order.
@@ -82,9 +82,9 @@ func addForwards(tx *sql.Tx, k ForwardKey, n NewForwards, now time.Time, wait ti
 		if len(seqs) == 0 {
 			continue
 		}
-		var batch Stretch
+		var batch Range
 		if i > 0 {
-			batch = Stretch{seqs[0], seqs[len(seqs)-1]}
+			batch = Range{seqs[0], seqs[len(seqs)-1]}
 		}
 		more, err := affected(tx.Exec(`
 			INSERT OR IGNORE INTO forwards (seq, outbox, again, due, batch_first, batch_last)

@@ -17,20 +17,20 @@ func (s *Store) LogEnd(ctx context.Context) (int64, error) {
 	return one(ctx, s.reader, value[int64], logEndSQL)
 }
 
-// Stretch is a part of the log, with both ends included.
-type Stretch struct{ First, Last int64 }
+// Range is a part of the log, with both ends included.
+type Range struct{ First, Last int64 }
 
-// StretchOf returns a stretch that holds every event received in a period, of
+// RangeOf returns a range that holds every event received in a period, of
 // which to is excluded. It may hold others too, since times need not rise along
 // the log. A zero time leaves that end open.
-func (s *Store) StretchOf(ctx context.Context, from, to time.Time) (Stretch, error) {
+func (s *Store) RangeOf(ctx context.Context, from, to time.Time) (Range, error) {
 	if from.IsZero() && to.IsZero() {
-		return Stretch{Last: math.MaxInt64}, nil
+		return Range{Last: math.MaxInt64}, nil
 	}
 	last := int64(math.MaxInt64)
 	if !to.IsZero() {
 		last = hourOf(to.Add(-time.Millisecond))
 	}
-	return one(ctx, s.reader, func(s *Stretch) []any { return []any{&s.First, &s.Last} },
+	return one(ctx, s.reader, func(s *Range) []any { return []any{&s.First, &s.Last} },
 		`SELECT coalesce(min(first_seq), 1), coalesce(max(last_seq), 0) FROM hourly_totals WHERE hour BETWEEN ? AND ?`, hourOf(from), last)
 }

@@ -20,20 +20,20 @@ const searchCursorSQL = `(SELECT seq FROM cursors WHERE name = 'search')`
 
 // Unindexed returns the first events after the indexer's cursor: at most limit,
 // and no more once their bodies pass maxBytes.
-func (s *Store) Unindexed(ctx context.Context, limit, maxBytes int) ([]Whole, error) {
-	return s.readWhole(ctx, maxBytes, `WHERE e.seq > `+searchCursorSQL+` ORDER BY e.seq LIMIT ?`, limit)
+func (s *Store) Unindexed(ctx context.Context, limit, maxBytes int) ([]EventWithBody, error) {
+	return s.readWithBodies(ctx, maxBytes, `WHERE e.seq > `+searchCursorSQL+` ORDER BY e.seq LIMIT ?`, limit)
 }
 
 // Outdated is Unindexed for the events whose type or summary has changed.
-func (s *Store) Outdated(ctx context.Context, limit, maxBytes int) ([]Whole, error) {
-	return s.readWhole(ctx, maxBytes, `WHERE e.seq IN (SELECT seq FROM search_queue ORDER BY seq LIMIT ?) ORDER BY e.seq`, limit)
+func (s *Store) Outdated(ctx context.Context, limit, maxBytes int) ([]EventWithBody, error) {
+	return s.readWithBodies(ctx, maxBytes, `WHERE e.seq IN (SELECT seq FROM search_queue ORDER BY seq LIMIT ?) ORDER BY e.seq`, limit)
 }
 
 // maxSearchedDiffering is the largest differing body that is searched.
 const maxSearchedDiffering = memory.Large
 
 // AddDifferingBodies reads the events' differing bodies. One that is too large or damaged is left empty.
-func (s *Store) AddDifferingBodies(ctx context.Context, events []Whole) error {
+func (s *Store) AddDifferingBodies(ctx context.Context, events []EventWithBody) error {
 	for i := range events {
 		if events[i].Differing == 0 {
 			continue

@@ -14,7 +14,7 @@ type Source struct {
 	ID                    string
 	Slug                  string
 	Name                  string
-	Preset                string
+	PresetName            string
 	Secret                string
 	PreviousSecret        string
 	PreviousSecretExpires time.Time // zero: until an admin retires it
@@ -52,7 +52,7 @@ func (s Source) Rotating(now time.Time) bool {
 // Sources returns every source, oldest first.
 func (s *Store) Sources(ctx context.Context) ([]Source, error) {
 	sources, err := all(ctx, s.reader, func(r *Source) []any {
-		return []any{&r.ID, &r.Slug, &r.Name, &r.Preset, &r.Secret, &r.PreviousSecret, when{&r.PreviousSecretExpires},
+		return []any{&r.ID, &r.Slug, &r.Name, &r.PresetName, &r.Secret, &r.PreviousSecret, when{&r.PreviousSecretExpires},
 			&r.Options, &r.SkipModel, decoded[[]string]{&r.ModelTypes}, &r.QuietMinutes, &r.MaxPerMinute, &r.Archived, when{&r.CreatedAt}, when{&r.UpdatedAt},
 			when{&r.SettingsAt}, when{&r.MovedAt}, &r.FormerSlug}
 	}, `SELECT id, slug, name, preset, secret, previous_secret, previous_secret_expires_at,

@@ -72,7 +72,7 @@ func (s *Store) PastPruned(ctx context.Context, sources []string, after, upTo in
 
 // PlaceBefore returns the place in the log just before the first event received at a time or later, or else upTo.
 func (s *Store) PlaceBefore(ctx context.Context, since time.Time, upTo int64) (int64, error) {
-	period, err := s.StretchOf(ctx, since, time.Time{})
+	period, err := s.RangeOf(ctx, since, time.Time{})
 	if err != nil {
 		return 0, err
 	}

@@ -31,13 +31,13 @@ const triagedSQL = `(SELECT seq FROM cursors WHERE name = 'triage')`
 
 // Untriaged returns the next pending events that have no place in the queue yet:
 // at most limit, and no more once their bodies pass maxBytes.
-func (s *Store) Untriaged(ctx context.Context, limit, maxBytes int) ([]Whole, error) {
+func (s *Store) Untriaged(ctx context.Context, limit, maxBytes int) ([]EventWithBody, error) {
 	seqs, err := all(ctx, s.reader, value[int64], `SELECT seq FROM events INDEXED BY events_summary_state
 		WHERE summary_state = 'pending' AND seq > `+triagedSQL+` ORDER BY seq LIMIT ?`, limit)
 	if err != nil || len(seqs) == 0 {
 		return nil, err
 	}
-	return s.readWhole(ctx, maxBytes, `WHERE e.seq IN `+listed+` ORDER BY e.seq`, seqList(seqs))
+	return s.readWithBodies(ctx, maxBytes, `WHERE e.seq IN `+listed+` ORDER BY e.seq`, seqList(seqs))
 }
 
 // Triage is where the pending events up to a place in the log belong. Those in no list wait behind the others.

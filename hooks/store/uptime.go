@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Ending is what ended a stretch of up-time, and so caused an outage.
+// Ending is what ended a period of up-time, and so caused an outage.
 type Ending string
 
 // The endings. A kill or a power cut leaves no time to record one.
@@ -22,10 +22,10 @@ const (
 	EndedByClock Ending = "clock"
 )
 
-// ClockStep is the least change of the clock that ends a stretch.
+// ClockStep is the least change of the clock that ends a period.
 const ClockStep = time.Minute
 
-// Outage is a stretch in which no event could be stored.
+// Outage is a period in which no event could be stored.
 type Outage struct {
 	From, To time.Time
 	Cause    Ending
@@ -37,7 +37,7 @@ type Outage struct {
 // Lost reports whether events were acknowledged in the period, and then taken away.
 func (o Outage) Lost() bool { return o.Cause == EndedByRestore || o.Cause == EndedByWAL }
 
-// StartUptime opens a stretch of up-time and returns its id.
+// StartUptime opens a period of up-time and returns its id.
 func (s *Store) StartUptime(now time.Time) (id int64, err error) {
 	err = s.write(func(tx *sql.Tx) error {
 		if err := tx.QueryRow(`INSERT INTO uptime (started_at, seen_at) VALUES (?1, ?1) RETURNING id`, millis(now)).Scan(&id); err != nil {
@@ -48,23 +48,23 @@ func (s *Store) StartUptime(now time.Time) (id int64, err error) {
 	return id, err
 }
 
-// gap is the time from the end of a stretch to the start of the next.
+// gap is the time from the end of a period to the start of the next.
 type gap struct {
-	stretch int64
-	length  time.Duration // negative when the clock went back
-	cause   Ending
+	period int64
+	length time.Duration // negative when the clock went back
+	cause  Ending
 }
 
-// undoClockStep sees whether the gap after a stretch takes back an earlier step
+// undoClockStep sees whether the gap after a period takes back an earlier step
 // of the clock. That step was then no outage, and the times since it are corrected.
-func undoClockStep(tx *sql.Tx, stretch int64) error {
+func undoClockStep(tx *sql.Tx, period int64) error {
 	find := func(where string, args ...any) (gap, error) {
-		return one(context.Background(), tx, func(g *gap) []any { return []any{&g.stretch, span{&g.length}, &g.cause} }, `
+		return one(context.Background(), tx, func(g *gap) []any { return []any{&g.period, span{&g.length}, &g.cause} }, `
 			SELECT before.id, after.started_at - before.seen_at, before.ended_by
 			FROM uptime before JOIN uptime after ON after.id = before.id + 1 WHERE `+where+` ORDER BY before.id DESC LIMIT 1`, args...)
 	}
-	last, lastErr := find(`before.id = ?`, stretch)
-	step, stepErr := find(`before.id < ? AND before.ended_by = 'clock' AND after.started_at != before.seen_at`, stretch)
+	last, lastErr := find(`before.id = ?`, period)
+	step, stepErr := find(`before.id < ? AND before.ended_by = 'clock' AND after.started_at != before.seen_at`, period)
 	if err := errors.Join(lastErr, stepErr); errors.Is(err, ErrNotFound) {
 		return nil
 	} else if err != nil {
@@ -77,32 +77,32 @@ func undoClockStep(tx *sql.Tx, stretch int64) error {
 		return nil
 	}
 	_, err := tx.Exec(`UPDATE uptime SET started_at = started_at - ?1, seen_at = seen_at - ?1 WHERE id > ?2 AND id <= ?3`,
-		step.length.Milliseconds(), step.stretch, stretch)
+		step.length.Milliseconds(), step.period, period)
 	if err == nil && whileUp {
-		_, err = tx.Exec(`UPDATE uptime SET seen_at = (SELECT started_at FROM uptime WHERE id = ?1 + 1) WHERE id = ?1`, stretch)
+		_, err = tx.Exec(`UPDATE uptime SET seen_at = (SELECT started_at FROM uptime WHERE id = ?1 + 1) WHERE id = ?1`, period)
 	}
 	return err
 }
 
-// Heartbeat records that the stretch has lasted until now.
+// Heartbeat records that the period has lasted until now.
 func (s *Store) Heartbeat(id int64, now time.Time) error {
 	_, err := s.exec(`UPDATE uptime SET seen_at = ? WHERE id = ?`, millis(now), id)
 	return err
 }
 
-// ExtendUptime records that the stretch lasted until seen, and what ended it.
+// ExtendUptime records that the period lasted until seen, and what ended it.
 func (s *Store) ExtendUptime(id int64, seen time.Time, ending Ending) error {
 	_, err := s.exec(`UPDATE uptime SET seen_at = ?, ended_by = ? WHERE id = ?`, millis(seen), string(ending), id)
 	return err
 }
 
-// EndUptimeAt records that the stretch lasted until a fault.
+// EndUptimeAt records that the period lasted until a fault.
 func (s *Store) EndUptimeAt(id int64, fault *Fault) error {
 	_, err := s.exec(`UPDATE uptime SET seen_at = ?, ended_by = 'storage', fault = ? WHERE id = ?`, millis(fault.Since), string(fault.Kind), id)
 	return err
 }
 
-// MarkRestored makes a restore the ending of the latest stretch. A backup is made
+// MarkRestored makes a restore the ending of the latest period. A backup is made
 // under this mark, so that the gap before its restore has the right cause.
 func (s *Store) MarkRestored() error {
 	_, err := s.exec(`UPDATE uptime SET ended_by = 'restore' WHERE id = (SELECT max(id) FROM uptime)`)

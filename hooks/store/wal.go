@@ -73,7 +73,7 @@ func (c *walChecksum) matches(stored []byte) bool {
 	return c.a == binary.BigEndian.Uint32(stored) && c.b == binary.BigEndian.Uint32(stored[4:])
 }
 
-// MarkWALDamaged makes a damaged log the ending of the latest stretch of up-time,
+// MarkWALDamaged makes a damaged log the ending of the latest period of up-time,
 // and empties the log so that its dropped frames are not found again.
 func (s *Store) MarkWALDamaged() error {
 	if _, err := s.exec(`UPDATE uptime SET ended_by = 'wal' WHERE id = (SELECT max(id) FROM uptime)`); err != nil {

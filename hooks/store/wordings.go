@@ -81,7 +81,7 @@ func (s *Store) Rewordings(ctx context.Context) ([]Rewording, error) {
 
 // OfType returns a source's newest events of a wording's type that lie before a place in the
 // log, or anywhere with 0: at most limit, and no more once their bodies pass maxBytes.
-func (s *Store) OfType(ctx context.Context, sourceID, eventType string, before int64, limit, maxBytes int) ([]Whole, error) {
+func (s *Store) OfType(ctx context.Context, sourceID, eventType string, before int64, limit, maxBytes int) ([]EventWithBody, error) {
 	filter := Filter{SourceID: sourceID, Before: before}
 	if eventType != "*" {
 		filter.Type = eventType
@@ -94,7 +94,7 @@ func (s *Store) OfType(ctx context.Context, sourceID, eventType string, before i
 	for i, event := range events {
 		seqs[i] = event.Seq
 	}
-	return s.readWhole(ctx, maxBytes, `WHERE e.seq IN `+listed+` ORDER BY e.seq DESC`, seqs)
+	return s.readWithBodies(ctx, maxBytes, `WHERE e.seq IN `+listed+` ORDER BY e.seq DESC`, seqs)
 }
 
 // NewLine is an event's built-in line, made anew.

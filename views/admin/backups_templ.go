@@ -30,10 +30,10 @@ const restoreNews = 24 * time.Hour
 
 // schedules includes the present one, which the dashboard may have set to anything.
 func schedules(present string) []views.Option {
-	list := []views.Option{{NoSchedule, "Never"}, {"0 * * * *", "Every hour"}, {"0 */6 * * *", "Every 6 hours"},
-		{"0 3 * * *", "Every day at 03:00 UTC"}, {"0 3 * * 0", "Every Sunday at 03:00 UTC"}}
+	list := []views.Option{{Value: NoSchedule, Label: "Never"}, {Value: "0 * * * *", Label: "Every hour"}, {Value: "0 */6 * * *", Label: "Every 6 hours"},
+		{Value: "0 3 * * *", Label: "Every day at 03:00 UTC"}, {Value: "0 3 * * 0", Label: "Every Sunday at 03:00 UTC"}}
 	if present != "" && !slices.ContainsFunc(list, func(o views.Option) bool { return o.Value == present }) {
-		list = append(list, views.Option{present, "Custom: " + present})
+		list = append(list, views.Option{Value: present, Label: "Custom: " + present})
 	}
 	return list
 }

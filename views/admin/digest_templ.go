@@ -34,9 +34,9 @@ type DigestPage struct {
 }
 
 func (p DigestPage) choices() []views.Option {
-	list := []views.Option{{"", "Nowhere: it is off"}, {ByMail, "E-mail addresses"}}
+	list := []views.Option{{Value: "", Label: "Nowhere: it is off"}, {Value: ByMail, Label: "E-mail addresses"}}
 	for _, d := range p.Destinations {
-		list = append(list, views.Option{d.ID, d.Title()})
+		list = append(list, views.Option{Value: d.ID, Label: d.Title()})
 	}
 	return list
 }

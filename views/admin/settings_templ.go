@@ -732,7 +732,7 @@ func alertSettings(p SettingsPage) templ.Component {
 				}
 			} else {
 				templ_7745c5c3_Err = p.Form.Select(settingField("ONCEOVER_ALERT_FORMAT", "Mail goes through the mail server in the dashboard’s settings."),
-					views.Option{"slack", "Slack"}, views.Option{"discord", "Discord"}, views.Option{"teams", "Microsoft Teams"}, views.Option{"ntfy", "ntfy"}, views.Option{"email", "E-mail"}).Render(ctx, templ_7745c5c3_Buffer)
+					views.Option{Value: "slack", Label: "Slack"}, views.Option{Value: "discord", Label: "Discord"}, views.Option{Value: "teams", Label: "Microsoft Teams"}, views.Option{Value: "ntfy", Label: "ntfy"}, views.Option{Value: "email", Label: "E-mail"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -22,8 +22,8 @@ import (
 // RelayStatus is the stream from the edges, and what it brought that could not be stored.
 type RelayStatus struct {
 	relay.Status
-	SetAside       int64
-	LatestSetAside []store.SetAside
+	DeadLetter        int64
+	LatestDeadLetters []store.DeadLetter
 }
 
 func relayStatus(r RelayStatus) templ.Component {
@@ -143,15 +143,15 @@ func relayStatus(r RelayStatus) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if r.SetAside > 0 {
+		if r.DeadLetter > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<div class=\"spread\"><h3>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(views.Count(r.SetAside, "message"))
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(views.Count(r.DeadLetter, "message"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/status_relay.templ`, Line: 45, Col: 44}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/status_relay.templ`, Line: 45, Col: 46}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {
@@ -169,7 +169,7 @@ func relayStatus(r RelayStatus) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, m := range r.LatestSetAside {
+			for _, m := range r.LatestDeadLetters {
 				url := fmt.Sprint("/status/set-aside/", m.ID)
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<li><span>")
 				if templ_7745c5c3_Err != nil {

@@ -561,10 +561,10 @@ func alertNotice(alert store.Alert) templ.Component {
 // advice gives each kind of sender's redelivery advice once, for the sources that use it.
 func advice(sources []diagnose.SourceHealth) (list []views.Option) {
 	for _, s := range sources {
-		if i := slices.IndexFunc(list, func(o views.Option) bool { return o.Value == s.Kind.Redelivery }); i >= 0 {
+		if i := slices.IndexFunc(list, func(o views.Option) bool { return o.Value == s.Preset.Redelivery }); i >= 0 {
 			list[i].Label += ", " + s.Title()
 		} else {
-			list = append(list, views.Option{s.Kind.Redelivery, s.Title()})
+			list = append(list, views.Option{Value: s.Preset.Redelivery, Label: s.Title()})
 		}
 	}
 	return list

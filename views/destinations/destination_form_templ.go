@@ -24,13 +24,13 @@ import (
 const CountedField = "counted"
 
 var formats = []views.Option{
-	{store.FormatStandard, "The event, as JSON"},
-	{store.FormatOriginal, "The sender’s original request"},
-	{chat.Slack, "The summary, for Slack or Mattermost"},
-	{chat.Discord, "The summary, for Discord"},
-	{chat.Teams, "The summary, for Teams"},
-	{chat.Ntfy, "The summary, for ntfy"},
-	{chat.Email, "The summary, by e-mail"},
+	{Value: store.FormatStandard, Label: "The event, as JSON"},
+	{Value: store.FormatOriginal, Label: "The sender’s original request"},
+	{Value: chat.Slack, Label: "The summary, for Slack or Mattermost"},
+	{Value: chat.Discord, Label: "The summary, for Discord"},
+	{Value: chat.Teams, Label: "The summary, for Teams"},
+	{Value: chat.Ntfy, Label: "The summary, for ntfy"},
+	{Value: chat.Email, Label: "The summary, by e-mail"},
 }
 
 func formatLabel(format string) string {
@@ -59,13 +59,13 @@ type DestinationPreview struct {
 }
 
 func sourceChoices(sources []*source.Source) []views.Option {
-	list := []views.Option{{"", "All sources that have a secret"}}
+	list := []views.Option{{Value: "", Label: "All sources that have a secret"}}
 	for _, s := range sources {
 		label := s.Title()
 		if s.Open() {
 			label += " (open to anyone)"
 		}
-		list = append(list, views.Option{s.ID, label})
+		list = append(list, views.Option{Value: s.ID, Label: label})
 	}
 	return list
 }

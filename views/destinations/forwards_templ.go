@@ -18,7 +18,7 @@ import (
 )
 
 // forwardTabs are the values of the list's state parameter.
-var forwardTabs = []views.Option{{"", "All"}, {"waiting", "Waiting"}, {"failed", "Failed"}, {"delivered", "Delivered"}, {"other", "Not sent"}}
+var forwardTabs = []views.Option{{Value: "", Label: "All"}, {Value: "waiting", Label: "Waiting"}, {Value: "failed", Label: "Failed"}, {Value: "delivered", Label: "Delivered"}, {Value: "other", Label: "Not sent"}}
 
 // ForwardStates returns the states that a tab of the list shows, or nil for an unknown one.
 func ForwardStates(tab string) []store.ForwardState {

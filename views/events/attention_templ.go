@@ -33,12 +33,12 @@ const SeenField = "seen"
 
 // Attention is why an event needs attention or did, and what people have noted about it.
 type Attention struct {
-	Entries []store.Entry
+	Entries []store.AttentionEntry
 	Notes   []store.Note
 }
 
 func (a Attention) has(state store.EntryState) bool {
-	return slices.ContainsFunc(a.Entries, func(e store.Entry) bool { return e.State == state })
+	return slices.ContainsFunc(a.Entries, func(e store.AttentionEntry) bool { return e.State == state })
 }
 
 // IsOpen reports whether the event needs attention now.
@@ -71,7 +71,7 @@ func unhandledCount(n int64) string {
 	return views.Comma(n)
 }
 
-func entryTone(e store.Entry) views.Tone {
+func entryTone(e store.AttentionEntry) views.Tone {
 	if e.Open() {
 		return views.Bad
 	}

@@ -539,7 +539,7 @@ func ForwardAgain(event Row, destinations []forward.Destination, form views.Form
 		ctx = templ.ClearChildren(ctx)
 		var list []views.Option
 		for _, d := range destinations {
-			list = append(list, views.Option{d.ID, d.Title()})
+			list = append(list, views.Option{Value: d.ID, Label: d.Title()})
 		}
 		templ_7745c5c3_Var23 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

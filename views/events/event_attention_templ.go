@@ -167,7 +167,7 @@ func eventAttention(p EventPage) templ.Component {
 	})
 }
 
-func entryItem(p EventPage, e store.Entry) templ.Component {
+func entryItem(p EventPage, e store.AttentionEntry) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

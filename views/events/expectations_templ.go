@@ -550,9 +550,9 @@ func expectationCard(x ExpectationRow) templ.Component {
 }
 
 func (f ExpectationForm) sourceOptions() []views.Option {
-	list := []views.Option{{"", "Any source"}}
+	list := []views.Option{{Value: "", Label: "Any source"}}
 	for _, s := range f.Sources {
-		list = append(list, views.Option{s.ID, s.Title})
+		list = append(list, views.Option{Value: s.ID, Label: s.Title})
 	}
 	return list
 }
@@ -742,7 +742,7 @@ func EditExpectation(f ExpectationForm) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.Select(views.Field{Name: "unit", Label: "Unit"}, views.Option{"minutes", "minutes"}, views.Option{"hours", "hours"}, views.Option{"days", "days"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.Select(views.Field{Name: "unit", Label: "Unit"}, views.Option{Value: "minutes", Label: "minutes"}, views.Option{Value: "hours", Label: "hours"}, views.Option{Value: "days", Label: "days"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

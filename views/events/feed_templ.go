@@ -75,9 +75,9 @@ type Coverage struct {
 }
 
 func (p FeedPage) sourceOptions() []views.Option {
-	list := []views.Option{{"", "All sources"}}
+	list := []views.Option{{Value: "", Label: "All sources"}}
 	for _, s := range p.Sources {
-		list = append(list, views.Option{s.Slug, s.Title})
+		list = append(list, views.Option{Value: s.Slug, Label: s.Title})
 	}
 	return list
 }
@@ -606,8 +606,8 @@ func searchForm(p FeedPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = views.Options(p.Query.Period, views.Option{"", "Any time"}, views.Option{"24h", "Last 24 hours"}, views.Option{"7d", "Last 7 days"},
-			views.Option{"30d", "Last 30 days"}, views.Option{"dates", "Between dates"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Options(p.Query.Period, views.Option{Value: "", Label: "Any time"}, views.Option{Value: "24h", Label: "Last 24 hours"}, views.Option{Value: "7d", Label: "Last 7 days"},
+			views.Option{Value: "30d", Label: "Last 30 days"}, views.Option{Value: "dates", Label: "Between dates"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -641,9 +641,9 @@ func searchForm(p FeedPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = views.Options(p.Query.State, views.Option{"", "All summaries"}, views.Option{"done", "Written or corrected"}, views.Option{"corrected", "Corrected by an admin"},
-			views.Option{"pending", "Waiting for the model"},
-			views.Option{"failed", "The model failed"}, views.Option{"skipped", "Built-in only"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Options(p.Query.State, views.Option{Value: "", Label: "All summaries"}, views.Option{Value: "done", Label: "Written or corrected"}, views.Option{Value: "corrected", Label: "Corrected by an admin"},
+			views.Option{Value: "pending", Label: "Waiting for the model"},
+			views.Option{Value: "failed", Label: "The model failed"}, views.Option{Value: "skipped", Label: "Built-in only"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

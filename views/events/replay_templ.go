@@ -53,9 +53,9 @@ func (p ReplayPage) outcome() string {
 }
 
 func (p ReplayPage) storedOptions() []views.Option {
-	list := []views.Option{{"", "A payload that I type"}}
+	list := []views.Option{{Value: "", Label: "A payload that I type"}}
 	for _, row := range p.Stored {
-		list = append(list, views.Option{row.ID, row.Source + ": " + payload.Line(row.Summary, 70)})
+		list = append(list, views.Option{Value: row.ID, Label: row.Source + ": " + payload.Line(row.Summary, 70)})
 	}
 	return list
 }

@@ -746,7 +746,7 @@ func storyTimeline(entries []story.Entry, attention map[int64]Attention) templ.C
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var36 = []any{templ.KV("step", e.About.Step.Word != ""), templ.KV("bad", e.Troubled())}
+				var templ_7745c5c3_Var36 = []any{templ.KV("step", e.Facts.Step.Word != ""), templ.KV("bad", e.Troubled())}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var36...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -18,16 +18,16 @@ import (
 	"onceover/views"
 )
 
-// AuditPage is a stretch of the audit trail.
+// AuditPage is a page of the audit trail.
 type AuditPage struct {
 	Filter  store.AuditFilter
 	Entries []store.AuditEntry
 	More    bool
 }
 
-var auditKinds = []views.Option{{"", "Everything"}, {string(store.AuditChange), "Changes"}, {string(store.AuditErase), "Erasures"},
-	{string(store.AuditExport), "Exports"}, {string(store.AuditRestore), "Restores"}, {string(store.AuditForward), "Forwards"},
-	{string(store.AuditAccess), "People and tokens"}, {string(store.AuditSignIn), "Sign-ins"}}
+var auditKinds = []views.Option{{Value: "", Label: "Everything"}, {Value: string(store.AuditChange), Label: "Changes"}, {Value: string(store.AuditErase), Label: "Erasures"},
+	{Value: string(store.AuditExport), Label: "Exports"}, {Value: string(store.AuditRestore), Label: "Restores"}, {Value: string(store.AuditForward), Label: "Forwards"},
+	{Value: string(store.AuditAccess), Label: "People and tokens"}, {Value: string(store.AuditSignIn), Label: "Sign-ins"}}
 
 // IsAuditKind reports whether the trail can be narrowed to a kind.
 func IsAuditKind(kind store.AuditKind) bool {

@@ -251,7 +251,7 @@ func People(p PeoplePage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = accessFields(p.Form, p.Sources, views.Option{"admin", "Admin"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = accessFields(p.Form, p.Sources, views.Option{Value: "admin", Label: "Admin"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -549,7 +549,7 @@ func accessFields(form views.Form, sources SourceChoices, moreRoles ...views.Opt
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Select(views.Field{Name: "role", Label: "Role"}, append([]views.Option{{"viewer", "Viewer"}, {"support", "Support"}}, moreRoles...)...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Select(views.Field{Name: "role", Label: "Role"}, append([]views.Option{{Value: "viewer", Label: "Viewer"}, {Value: "support", Label: "Support"}}, moreRoles...)...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -557,7 +557,7 @@ func accessFields(form views.Form, sources SourceChoices, moreRoles ...views.Opt
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Select(views.Field{Name: "sees", Label: "Sees the events of"}, views.Option{SeesAll, "Every source, also later ones"}, views.Option{SeesSome, "Only the sources that I tick"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Select(views.Field{Name: "sees", Label: "Sees the events of"}, views.Option{Value: SeesAll, Label: "Every source, also later ones"}, views.Option{Value: SeesSome, Label: "Only the sources that I tick"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -545,7 +545,7 @@ func tokenForm(p TokensPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = p.Form.Select(views.Field{Name: "scope", Label: "It may", Hint: "Reading shows what a viewer sees. Administering is as strong as an admin's password."},
-				views.Option{"read", "Read events"}, views.Option{"admin", "Administer"}).Render(ctx, templ_7745c5c3_Buffer)
+				views.Option{Value: "read", Label: "Read events"}, views.Option{Value: "admin", Label: "Administer"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -618,7 +618,7 @@ func tokenForm(p TokensPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = p.Form.Select(views.Field{Name: "expires", Label: "It expires"},
-				views.Option{"", "Never"}, views.Option{"7d", "In 7 days"}, views.Option{"30d", "In 30 days"}, views.Option{"90d", "In 90 days"}, views.Option{"365d", "In a year"}).Render(ctx, templ_7745c5c3_Buffer)
+				views.Option{Value: "", Label: "Never"}, views.Option{Value: "7d", Label: "In 7 days"}, views.Option{Value: "30d", Label: "In 30 days"}, views.Option{Value: "90d", Label: "In 90 days"}, views.Option{Value: "365d", Label: "In a year"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

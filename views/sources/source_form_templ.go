@@ -373,9 +373,9 @@ func repeatsAndSecrets(p SourceEditor) templ.Component {
 			ctx = templ.InitializeContext(ctx)
 			templ_7745c5c3_Err = form.OpenChoice(views.Field{Name: "dedupe", Label: "A repeat counts as a duplicate",
 				Hint: "For a sender that uses one id or body for separate events. Outside this time a repeat is a new event, and so is a late retry."},
-				views.Option{"", "As usual for this sender: " + window(p.Kind.Window(preset.Options{}))}, views.Option{"off", "Never: every request is a new event"},
-				views.Option{"10s", "For 10 seconds"}, views.Option{"1m", "For 1 minute"}, views.Option{"10m", "For 10 minutes"}, views.Option{"1h", "For 1 hour"},
-				views.Option{"24h", "For 24 hours"}, views.Option{"168h", "For 7 days"}).Render(ctx, templ_7745c5c3_Buffer)
+				views.Option{Value: "", Label: "As usual for this sender: " + window(p.Kind.Window(preset.Options{}))}, views.Option{Value: "off", Label: "Never: every request is a new event"},
+				views.Option{Value: "10s", Label: "For 10 seconds"}, views.Option{Value: "1m", Label: "For 1 minute"}, views.Option{Value: "10m", Label: "For 10 minutes"}, views.Option{Value: "1h", Label: "For 1 hour"},
+				views.Option{Value: "24h", Label: "For 24 hours"}, views.Option{Value: "168h", Label: "For 7 days"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -133,8 +133,8 @@ func customRules(form views.Form, hasEvents bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Select(views.Field{Name: "check", Label: "Check"}, views.Option{"", "None, or a token if there is a secret"}, views.Option{"token", "A token"},
-			views.Option{"basic", "Basic authentication"}, views.Option{"hmac", "An HMAC signature"}, views.Option{"ed25519", "An Ed25519 signature; the secret is the public key"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Select(views.Field{Name: "check", Label: "Check"}, views.Option{Value: "", Label: "None, or a token if there is a secret"}, views.Option{Value: "token", Label: "A token"},
+			views.Option{Value: "basic", Label: "Basic authentication"}, views.Option{Value: "hmac", Label: "An HMAC signature"}, views.Option{Value: "ed25519", Label: "An Ed25519 signature; the secret is the public key"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -238,7 +238,7 @@ func customRules(form views.Form, hasEvents bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Select(views.Field{Name: "algorithm", Label: "Algorithm"}, views.Option{"", "SHA-256"}, views.Option{"sha1", "SHA-1"}, views.Option{"sha512", "SHA-512"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Select(views.Field{Name: "algorithm", Label: "Algorithm"}, views.Option{Value: "", Label: "SHA-256"}, views.Option{Value: "sha1", Label: "SHA-1"}, views.Option{Value: "sha512", Label: "SHA-512"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -246,7 +246,7 @@ func customRules(form views.Form, hasEvents bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = form.Select(views.Field{Name: "encoding", Label: "The signature is written as"}, views.Option{"", "Hex"}, views.Option{"base64", "Base64"}, views.Option{"base64url", "Base64 for URLs"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = form.Select(views.Field{Name: "encoding", Label: "The signature is written as"}, views.Option{Value: "", Label: "Hex"}, views.Option{Value: "base64", Label: "Base64"}, views.Option{Value: "base64url", Label: "Base64 for URLs"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -431,7 +431,7 @@ func signedText(form views.Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = form.OpenChoice(views.Field{Name: "separator", Label: "Entries in that header"},
-				views.Option{"", "Only one"}, views.Option{",", "Between commas"}, views.Option{" ", "Between spaces"}, views.Option{";", "Between semicolons"}).Render(ctx, templ_7745c5c3_Buffer)
+				views.Option{Value: "", Label: "Only one"}, views.Option{Value: ",", Label: "Between commas"}, views.Option{Value: " ", Label: "Between spaces"}, views.Option{Value: ";", Label: "Between semicolons"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -440,7 +440,7 @@ func signedText(form views.Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = form.Select(views.Field{Name: "time_format", Label: "The time is written as"},
-				views.Option{"", "Unix seconds"}, views.Option{"milliseconds", "Unix milliseconds"}, views.Option{"rfc3339", "RFC 3339"}).Render(ctx, templ_7745c5c3_Buffer)
+				views.Option{Value: "", Label: "Unix seconds"}, views.Option{Value: "milliseconds", Label: "Unix milliseconds"}, views.Option{Value: "rfc3339", Label: "RFC 3339"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -452,7 +452,7 @@ func signedText(form views.Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Select(views.Field{Name: "key_encoding", Label: "The secret is written as"}, views.Option{"", "Plain text"}, views.Option{"hex", "Hex"}, views.Option{"base64", "Base64"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Select(views.Field{Name: "key_encoding", Label: "The secret is written as"}, views.Option{Value: "", Label: "Plain text"}, views.Option{Value: "hex", Label: "Hex"}, views.Option{Value: "base64", Label: "Base64"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -74,7 +74,7 @@ func sourceSecret(p SourcePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.Secret == "" {
-				templ_7745c5c3_Err = p.SecretForm.Input(secretField(p.Kind, true, "It is never shown again.")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.SecretForm.Input(secretField(p.Preset, true, "It is never shown again.")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -83,12 +83,12 @@ func sourceSecret(p SourcePage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = p.SecretForm.Input(secretField(p.Kind, true, "The saved one is never shown. To correct it, paste it again.")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = p.SecretForm.Input(secretField(p.Preset, true, "The saved one is never shown. To correct it, paste it again.")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				templ_7745c5c3_Err = p.SecretForm.Select(views.Field{Name: "overlap", Label: "Keep accepting the old one"},
-					views.Option{"24h", "For 24 hours"}, views.Option{"1h", "For 1 hour"}, views.Option{"168h", "For 7 days"}, views.Option{"0", "No, stop at once"}).Render(ctx, templ_7745c5c3_Buffer)
+					views.Option{Value: "24h", Label: "For 24 hours"}, views.Option{Value: "1h", Label: "For 1 hour"}, views.Option{Value: "168h", Label: "For 7 days"}, views.Option{Value: "0", Label: "No, stop at once"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -48,7 +48,7 @@ func sampleOptions(ctx context.Context, samples []Sample) (list []views.Option) 
 		} else if s.Held {
 			label = "Refused " + views.ExactTime(ctx, s.At)
 		}
-		list = append(list, views.Option{s.Key, label})
+		list = append(list, views.Option{Value: s.Key, Label: label})
 	}
 	return list
 }

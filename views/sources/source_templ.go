@@ -168,7 +168,7 @@ func Source(p SourcePage) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = views.MarkedHeading(presetTiles()[p.Kind.Title].monogram(), p.Title(), p.Kind.Title+" · "+p.Path()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.MarkedHeading(presetTiles()[p.Preset.Title].monogram(), p.Title(), p.Preset.Title+" · "+p.Path()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -272,19 +272,19 @@ func Source(p SourcePage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = setupSteps(p.Kind).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = setupSteps(p.Preset).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if p.Kind.ShowsKey() && p.Secret != "" && p.Totals.Events == 0 {
+					if p.Preset.ShowsKey() && p.Secret != "" && p.Totals.Events == 0 {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<h3>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var10 string
-						templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(p.Kind.SecretLabel)
+						templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(p.Preset.SecretLabel)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/source.templ`, Line: 79, Col: 30}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/source.templ`, Line: 79, Col: 32}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 						if templ_7745c5c3_Err != nil {
@@ -294,7 +294,7 @@ func Source(p SourcePage) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = views.Copyable(p.Kind.SecretLabel, p.Secret).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = views.Copyable(p.Preset.SecretLabel, p.Secret).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -303,7 +303,7 @@ func Source(p SourcePage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if p.Kind.HasRules() {
+					if p.Preset.HasRules() {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<div class=\"row\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -362,7 +362,7 @@ func Source(p SourcePage) templ.Component {
 							return templ_7745c5c3_Err
 						}
 					}
-					for _, ask := range p.Kind.Asks {
+					for _, ask := range p.Preset.Asks {
 						if value := *ask.In(&p.Options); ask.MadeUp && value != "" {
 							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "<h3>")
 							if templ_7745c5c3_Err != nil {
@@ -391,7 +391,7 @@ func Source(p SourcePage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if w := p.Kind.Window(p.Options); w == 0 {
+					if w := p.Preset.Window(p.Options); w == 0 {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "<p class=\"hint\"><strong>Repeats:</strong> Every request is a new event, even a retry. <a href=\"")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -446,9 +446,9 @@ func Source(p SourcePage) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var18 string
-					templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(p.Kind.Redelivery)
+					templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(p.Preset.Redelivery)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/source.templ`, Line: 98, Col: 74}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/sources/source.templ`, Line: 98, Col: 76}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 					if templ_7745c5c3_Err != nil {
@@ -945,7 +945,7 @@ func sourceWarnings(p SourcePage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if p.Kind.HasRules() {
+				if p.Preset.HasRules() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 62, "Take the id from the body, or empty the id rule to use a hash.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -167,7 +167,7 @@ func SourceRows(list []diagnose.SourceHealth, sparks map[string]views.Chart) tem
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = presetTiles()[s.Kind.Title].monogram().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = presetTiles()[s.Preset.Title].monogram().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

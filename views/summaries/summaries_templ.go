@@ -818,8 +818,8 @@ func modelLines(list []store.Tried) templ.Component {
 }
 
 var purposes = []views.Option{
-	{string(store.ForPerson), "Asked for by an admin"}, {string(store.ForWording), "Wordings"}, {string(store.ForProblem), "Problems"},
-	{string(store.ForGeneral), "Only a general line"}, {string(store.ForOther), "Other events"}, {string(store.ForTest), "Tests"},
+	{Value: string(store.ForPerson), Label: "Asked for by an admin"}, {Value: string(store.ForWording), Label: "Wordings"}, {Value: string(store.ForProblem), Label: "Problems"},
+	{Value: string(store.ForGeneral), Label: "Only a general line"}, {Value: string(store.ForOther), Label: "Other events"}, {Value: string(store.ForTest), Label: "Tests"},
 }
 
 func callsFor(list []store.Calls, purpose string) (n int64) {

@@ -64,7 +64,7 @@ func WordingForm(p WordingEditor) templ.Component {
 		}
 		var sources []views.Option
 		for _, source := range p.Sources {
-			sources = append(sources, views.Option{source.ID, source.Title()})
+			sources = append(sources, views.Option{Value: source.ID, Label: source.Title()})
 		}
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

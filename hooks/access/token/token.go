@@ -23,8 +23,8 @@ const (
 	Admin = "admin"
 )
 
-// Request is a token as a person asks for it.
-type Request struct {
+// Spec is a token as a person asks for it.
+type Spec struct {
 	Name, Scope string
 	Sources     []string // slugs; none for all
 	Bodies      bool
@@ -38,7 +38,7 @@ type FieldError struct{ Field, Message string }
 func (m FieldError) Error() string { return m.Message }
 
 // Issue makes a token and returns its text.
-func Issue(ctx context.Context, s *store.Store, r Request) (string, error) {
+func Issue(ctx context.Context, s *store.Store, r Spec) (string, error) {
 	t := store.Token{Name: payload.Line(r.Name, maxName+1), Bodies: r.Bodies, CreatedBy: r.By}
 	if length := len([]rune(t.Name)); length == 0 || length > maxName {
 		return "", FieldError{"name", fmt.Sprintf("give the token a name of at most %d characters that says who uses it", maxName)}

@@ -38,8 +38,8 @@ const instructions = `Onceover is a webhook inbox. These tools read the events t
 For a question about an order, payment, ticket or pull request, begin with get_story. Give people the links, so that they can check.
 Times are UTC. ` + dataNotice
 
-// Inbox is what the tools read.
-type Inbox struct {
+// Deps is what the tools read.
+type Deps struct {
 	Store     *store.Store
 	Sources   *source.Set
 	Stories   story.Finder
@@ -51,14 +51,14 @@ type Inbox struct {
 
 // Service answers the route.
 type Service struct {
-	inbox   Inbox
+	inbox   Deps
 	server  *mcp.Server
 	handler http.Handler
 	turns   chan struct{}
 }
 
 // New returns the server of an inbox. It keeps no sessions, so each request is judged by its own token and a restart breaks nothing.
-func New(in Inbox) *Service {
+func New(in Deps) *Service {
 	s := &Service{inbox: in, turns: make(chan struct{}, callsAtOnce)}
 	s.server = mcp.NewServer(&mcp.Implementation{Name: "onceover", Title: "Onceover", Version: in.Version},
 		&mcp.ServerOptions{Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
@@ -95,7 +95,7 @@ func withoutNulls(next mcp.MethodHandler) mcp.MethodHandler {
 
 // reader is the inbox as one request may see it.
 type reader struct {
-	Inbox
+	Deps
 	address string // of the pages, for links
 	// admin also hears of alerts and of failed forwards.
 	admin bool
@@ -108,7 +108,7 @@ type readerKey struct{}
 // Serve answers a POST that has passed the check of its token.
 func (s *Service) Serve(e *core.RequestEvent) error {
 	address := inbound.BaseURL(s.inbox.PublicURL, e.Request)
-	r := reader{Inbox: s.inbox, address: address.String(), admin: e.HasSuperuserAuth(), request: e.Request.Context()}
+	r := reader{Deps: s.inbox, address: address.String(), admin: e.HasSuperuserAuth(), request: e.Request.Context()}
 	s.handler.ServeHTTP(e.Response, e.Request.WithContext(context.WithValue(r.request, readerKey{}, r)))
 	return nil
 }

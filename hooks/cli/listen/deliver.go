@@ -22,7 +22,7 @@ func down(a remote.Answer) bool {
 
 // deliver posts a request until the app answers or the person skips it. An app's
 // own error counts as an answer: its developer is watching, and can send it again.
-func (l *listener) deliver(ctx context.Context, r stream.Request) error {
+func (l *listener) deliver(ctx context.Context, r stream.Pulled) error {
 	if r.Original == nil {
 		l.print(r, "held back")
 		l.explain("This body has what looks like a secret, so it was not posted. A token made with --bodies gets it.")
@@ -72,7 +72,7 @@ func (l *listener) press(ctx context.Context, k key) {
 	}
 }
 
-func (l *listener) report(r stream.Request, answer remote.Answer, signed bool) {
+func (l *listener) report(r stream.Pulled, answer remote.Answer, signed bool) {
 	l.print(r, answer.String())
 	if !answer.OK() && answer.Text != "" {
 		fmt.Fprintf(l.out, "%10s%s\n", "", answer.Text)
@@ -86,7 +86,7 @@ func (l *listener) report(r stream.Request, answer remote.Answer, signed bool) {
 }
 
 // print gives each event its line, with the time when the inbox got it.
-func (l *listener) print(r stream.Request, outcome string) {
+func (l *listener) print(r stream.Pulled, outcome string) {
 	for _, event := range r.Events {
 		at, layout := event.ReceivedAt.Local(), time.TimeOnly
 		if at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
@@ -96,6 +96,6 @@ func (l *listener) print(r stream.Request, outcome string) {
 	}
 }
 
-func describe(event stream.Event) string {
+func describe(event stream.PulledEvent) string {
 	return strings.TrimSpace(payload.Line(event.Type, 80) + " [" + payload.Line(event.EventID, 60) + "]")
 }

@@ -27,7 +27,7 @@ const (
 var inboxWaits = worker.Schedule{100 * time.Millisecond, 500 * time.Millisecond, time.Second, 2 * time.Second, 3 * time.Second}
 
 type listener struct {
-	inbox               *remote.Inbox
+	inbox               *remote.Client
 	app                 remote.App
 	to                  *url.URL
 	slug, secret, since string
@@ -37,7 +37,7 @@ type listener struct {
 
 	source  *source.Source // nil until the inbox has answered
 	signing string         // the secret that requests are signed with
-	last    *stream.Request
+	last    *stream.Pulled
 	told    map[string]bool
 }
 
@@ -133,7 +133,7 @@ func (l *listener) begin(page stream.Originals) error {
 		s.Signing, s.Verifying = kind.ExampleSecrets(from.Options)
 	}
 	s.Source, s.Preset, l.slug = from.Slug, kind.Name, from.Slug
-	l.source, l.signing = &source.Source{Kind: kind, Options: from.Options}, cmp.Or(l.secret, s.Signing)
+	l.source, l.signing = &source.Source{Preset: kind, Options: from.Options}, cmp.Or(l.secret, s.Signing)
 
 	secret := s.Verifying
 	switch {

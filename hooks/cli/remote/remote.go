@@ -60,15 +60,15 @@ func Cause(err error) error {
 	return err
 }
 
-// Inbox is a running inbox.
-type Inbox struct {
+// Client is a running inbox.
+type Client struct {
 	URL   *url.URL
 	token string
 	http  *http.Client
 }
 
 // New returns the inbox at an address, which may have a path. An empty token is taken from the environment.
-func New(address, token string) (*Inbox, error) {
+func New(address, token string) (*Client, error) {
 	u, err := ParseURL("the inbox's URL", address, "https://inbox.example.com")
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func New(address, token string) (*Inbox, error) {
 	case strings.ContainsFunc(token, unicode.IsSpace):
 		return nil, errors.New("the token has a space or a line break inside; copy it again")
 	}
-	return &Inbox{URL: &url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimRight(u.Path, "/")}, token: token, http: NewHTTP(answerTime)}, nil
+	return &Client{URL: &url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimRight(u.Path, "/")}, token: token, http: NewHTTP(answerTime)}, nil
 }
 
 // Refusal is an error that the inbox itself answered with.
@@ -97,14 +97,14 @@ func (r *Refusal) Error() string { return r.Message }
 func (r *Refusal) Lasting() bool { return r.Status < 500 && r.Status != http.StatusTooManyRequests }
 
 // Get reads a route's JSON into answer.
-func (in *Inbox) Get(ctx context.Context, path string, query url.Values, answer any) error {
+func (in *Client) Get(ctx context.Context, path string, query url.Values, answer any) error {
 	u := in.URL.JoinPath(path)
 	u.RawQuery = query.Encode()
 	return in.call(ctx, http.MethodGet, u, nil, answer)
 }
 
 // Post sends JSON to a route, and reads its JSON into answer. So it does for a 422, which lists what is wrong.
-func (in *Inbox) Post(ctx context.Context, path string, body, answer any) error {
+func (in *Client) Post(ctx context.Context, path string, body, answer any) error {
 	text, err := json.Marshal(body)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (in *Inbox) Post(ctx context.Context, path string, body, answer any) error 
 	return in.call(ctx, http.MethodPost, in.URL.JoinPath(path), text, answer)
 }
 
-func (in *Inbox) call(ctx context.Context, method string, u *url.URL, body []byte, answer any) error {
+func (in *Client) call(ctx context.Context, method string, u *url.URL, body []byte, answer any) error {
 	request, err := http.NewRequestWithContext(ctx, method, u.String(), bytes.NewReader(body))
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func Command(open Opener) *cobra.Command {
 }
 
 func createCommand(open Opener) *cobra.Command {
-	var request token.Request
+	var request token.Spec
 	command := &cobra.Command{
 		Use:   "create NAME --scope read|admin",
 		Short: "Makes a token and prints it, this once",

@@ -48,12 +48,12 @@ func hideDestinationSecrets(e *core.RecordEnrichEvent) error {
 	return e.Next()
 }
 
-// saveDestination tidies a new or changed destination, and refuses one that could not work.
+// saveDestination normalises a new or changed destination, and refuses one that could not work.
 func saveDestination(e *core.RecordEvent) error {
 	if _, err := DraftDestination(e.Record); err != nil {
 		return err
 	}
-	u, _ := url.Parse(e.Record.GetString("url")) // tidyURL has passed it
+	u, _ := url.Parse(e.Record.GetString("url")) // normaliseURL has passed it
 	if err := record.NormaliseSlug(e.App, e.Record, "destination", e.Record.GetString("name"), u.Hostname()); err != nil {
 		return err
 	}
@@ -62,11 +62,11 @@ func saveDestination(e *core.RecordEvent) error {
 	return e.Next()
 }
 
-// DraftDestination tidies a destination, and returns how it would route and send once it is saved.
+// DraftDestination normalises a destination, and returns how it would route and send once it is saved.
 func DraftDestination(destination *core.Record) (store.Destination, error) {
 	destination.Set("name", payload.Line(destination.GetString("name"), 80))
-	for _, tidy := range []func(*core.Record) error{tidyFormat, tidyURL, tidySecret, tidyDestinationTypes, tidyExpressions, tidyHeaders, checkStart} {
-		if err := tidy(destination); err != nil {
+	for _, normalise := range []func(*core.Record) error{normaliseFormat, normaliseURL, normaliseSecret, normaliseDestinationTypes, normaliseExpressions, normaliseHeaders, checkStart} {
+		if err := normalise(destination); err != nil {
 			return store.Destination{}, err
 		}
 	}
@@ -87,7 +87,7 @@ func refuseUnreadStart(e *core.RecordRequestEvent) error {
 	return e.Next()
 }
 
-func tidyURL(destination *core.Record) error {
+func normaliseURL(destination *core.Record) error {
 	text := strings.TrimSpace(destination.GetString("url"))
 	if destination.GetString("format") == chat.Email {
 		if !strings.Contains(text, ":") {
@@ -115,9 +115,9 @@ func tidyURL(destination *core.Record) error {
 	return nil
 }
 
-// tidySecret keeps the saved secret for one that is empty or hidden, or else makes one. The
+// normaliseSecret keeps the saved secret for one that is empty or hidden, or else makes one. The
 // original format signs in the sender's scheme: there an empty secret is the source's, and none of ours carries over.
-func tidySecret(destination *core.Record) error {
+func normaliseSecret(destination *core.Record) error {
 	secret, saved := strings.TrimSpace(destination.GetString("secret")), destination.Original().GetString("secret")
 	original := destination.GetString("format") == store.FormatOriginal
 	if original && destination.Original().GetString("format") != store.FormatOriginal {
@@ -142,7 +142,7 @@ func tidySecret(destination *core.Record) error {
 	return nil
 }
 
-func tidyFormat(destination *core.Record) error {
+func normaliseFormat(destination *core.Record) error {
 	format := cmp.Or(strings.ToLower(strings.TrimSpace(destination.GetString("format"))), store.FormatStandard)
 	if format != store.FormatStandard && format != store.FormatOriginal && !chat.Is(format) {
 		return record.Invalid("format", "The format must be standard, original, slack, discord, teams, ntfy or email.")

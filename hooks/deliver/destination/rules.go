@@ -20,11 +20,11 @@ import (
 // maxHeaders bounds the work that is done for each event.
 const maxHeaders = 30
 
-func tidyDestinationTypes(destination *core.Record) error {
+func normaliseDestinationTypes(destination *core.Record) error {
 	return record.NormaliseTypes(destination, "types")
 }
 
-func tidyExpressions(destination *core.Record) error {
+func normaliseExpressions(destination *core.Record) error {
 	for field, name := range map[string]string{"when": "filter", "body": "reshaping"} {
 		text := strings.TrimSpace(strings.ReplaceAll(destination.GetString(field), "\r\n", "\n"))
 		if _, err := filter.Compile(text); err != nil {
@@ -38,8 +38,8 @@ func tidyExpressions(destination *core.Record) error {
 	return nil
 }
 
-// tidyHeaders stores names in canonical form. A value that reads as hidden keeps the saved one.
-func tidyHeaders(destination *core.Record) error {
+// normaliseHeaders stores names in canonical form. A value that reads as hidden keeps the saved one.
+func normaliseHeaders(destination *core.Record) error {
 	var given map[string]string
 	if text := destination.GetString("headers"); text != `""` && json.Unmarshal([]byte(cmp.Or(text, "null")), &given) != nil {
 		return record.Invalid("headers", `The headers must be an object of texts, such as {"X-Api-Key": "abc"}.`)

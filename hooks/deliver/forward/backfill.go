@@ -126,7 +126,7 @@ func (f *Forwarder) advance(ctx context.Context, d store.Destination, b store.Ba
 	events = takenBy(d, events)
 	next.Seen += int64(len(events))
 	if b.KeepsIDs() {
-		waiting, err := f.store.PendingUnderSameID(ctx, d.Outbox, store.Stretch{First: b.Cursor + 1, Last: next.Cursor})
+		waiting, err := f.store.PendingUnderSameID(ctx, d.Outbox, store.Range{First: b.Cursor + 1, Last: next.Cursor})
 		if err != nil {
 			return err
 		}

@@ -158,7 +158,7 @@ func (f *Forwarder) testRequest(ctx context.Context, to store.Destination) (requ
 
 // probe is a test in the form that the source's sender would give it.
 func (f *Forwarder) probe(ctx context.Context, sourceID string, test store.Event) (preset.Request, error) {
-	source := f.inbox.Source(sourceID)
+	source := f.deps.Source(sourceID)
 	if source == nil {
 		return preset.Request{}, unsendable{"The request could not be signed.", errNoSource}
 	}
@@ -166,7 +166,7 @@ func (f *Forwarder) probe(ctx context.Context, sourceID string, test store.Event
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return preset.Request{}, fmt.Errorf("read the source's latest event: %w", err)
 	}
-	return source.Kind.Probe(test.EventID, test.Type, latest), nil
+	return source.Preset.Probe(test.EventID, test.Type, latest), nil
 }
 
 func (f *Forwarder) latestBody(ctx context.Context, sourceID string) ([]byte, error) {

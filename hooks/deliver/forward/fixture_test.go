@@ -54,7 +54,7 @@ func (f *fixture) now() time.Time { return time.UnixMilli(f.clock.Load()) }
 // restart forgets everything that is not on disk.
 func (f *fixture) restart() {
 	f.loops = nil
-	inbox := forward.Inbox{Source: f.db.Source, Mailer: chat.NewMailer(f.db.App), Address: "https://inbox.example",
+	inbox := forward.Deps{Source: f.db.Source, Mailer: chat.NewMailer(f.db.App), Address: "https://inbox.example",
 		NextModelCall: func(context.Context) (time.Time, error) { return f.modelBack, nil }}
 	f.Forwarder = forward.New(f.db.Store, f.config, inbox, func(job worker.Job) *worker.Loop {
 		f.loops = append(f.loops, worker.New(job, &f.db.Clock, nil))

@@ -37,8 +37,8 @@ func (c Config) Check() error {
 	return nil
 }
 
-// Inbox is what a forwarder needs of the rest of the program.
-type Inbox struct {
+// Deps is what a forwarder needs of the rest of the program.
+type Deps struct {
 	Source  source.Lookup
 	Mailer  *chat.Mailer
 	Address string // of the pages, for links
@@ -49,7 +49,7 @@ type Inbox struct {
 // Forwarder sends forwards and tells the pages about them. It is safe for concurrent use.
 type Forwarder struct {
 	store  *store.Store
-	inbox  Inbox
+	deps   Deps
 	client *client
 	now    func() time.Time
 
@@ -68,8 +68,8 @@ type Forwarder struct {
 
 // New returns a forwarder whose loops are made by loop. The caller calls Reload,
 // runs the loops, and calls Close once they have stopped.
-func New(s *store.Store, config Config, inbox Inbox, loop func(worker.Job) *worker.Loop) *Forwarder {
-	f := &Forwarder{store: s, inbox: inbox, client: newClient(config), now: s.Clock.Now}
+func New(s *store.Store, config Config, inbox Deps, loop func(worker.Job) *worker.Loop) *Forwarder {
+	f := &Forwarder{store: s, deps: inbox, client: newClient(config), now: s.Clock.Now}
 	f.router = loop(worker.Step("router", worker.Yielding, f.route))
 	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.saveAndRefill))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
@@ -126,7 +126,7 @@ func (f *Forwarder) lane(outbox int64) *lane {
 }
 
 func (f *Forwarder) bulkStep(ctx context.Context) (time.Time, error) {
-	worked, err := f.store.TidyForwards(ctx)
+	worked, err := f.store.CleanUpForwards(ctx)
 	if err == nil && !worked {
 		worked, err = f.backfill(ctx)
 	}

@@ -42,7 +42,7 @@ type messageHead struct {
 
 // standardMessage returns an event as JSON, and how much of that comes before the payload.
 func (f *Forwarder) standardMessage(event store.Outgoing) (message []byte, beforePayload int) {
-	return Reader{Address: f.inbox.Address, WholeBodies: true}.message(event)
+	return Reader{Address: f.deps.Address, WholeBodies: true}.message(event)
 }
 
 func (r Reader) message(event store.Outgoing) (message []byte, beforePayload int) {
@@ -72,7 +72,7 @@ func (f *Forwarder) chatMessage(event store.Outgoing) chat.Message {
 	if event.Type != "" {
 		title += " · " + event.Type
 	}
-	return chat.Message{Title: title, Text: event.Summary, Link: link(f.inbox.Address, event), Test: event.Test}
+	return chat.Message{Title: title, Text: event.Summary, Link: link(f.deps.Address, event), Test: event.Test}
 }
 
 // link leads to an event's page. A test's event has none.

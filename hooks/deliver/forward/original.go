@@ -42,12 +42,12 @@ const (
 
 // Signing returns nil for a destination in another format.
 func (f *Forwarder) Signing(to store.Destination) *Signing {
-	switch source := f.inbox.Source(to.SourceID); {
+	switch source := f.deps.Source(to.SourceID); {
 	case source == nil || to.Format != store.FormatOriginal:
 		return nil
-	case source.Secret == "" && source.Kind.IsOpen(preset.Settings{Options: source.Options}):
+	case source.Secret == "" && source.Preset.IsOpen(preset.Settings{Options: source.Options}):
 		return new(Unsigned)
-	case source.Kind.CanSign(source.Options, cmp.Or(to.Secret, source.Secret)):
+	case source.Preset.CanSign(source.Options, cmp.Or(to.Secret, source.Secret)):
 		return new(Afresh)
 	}
 	return new(PassedOn)
@@ -57,7 +57,7 @@ func (f *Forwarder) Signing(to store.Destination) *Signing {
 // passed its source's check is signed in the sender's name.
 func (f *Forwarder) original(ctx context.Context, to store.Destination, r request, events []store.Outgoing) (request, error) {
 	first := events[0]
-	source := f.inbox.Source(first.SourceID)
+	source := f.deps.Source(first.SourceID)
 	if source == nil || first.SourceID != to.SourceID {
 		return r, unsendable{"The request could not be signed.", errNoSource}
 	}
@@ -70,7 +70,7 @@ func (f *Forwarder) original(ctx context.Context, to store.Destination, r reques
 }
 
 // asSent gives r the method, headers and body that brought the events.
-func (r *request) asSent(stored store.Request, events []store.Outgoing) {
+func (r *request) asSent(stored store.StoredRequest, events []store.Outgoing) {
 	first := events[0]
 	r.method, r.header = cmp.Or(stored.Method, http.MethodPost), stored.Header()
 	if r.header.Get("Content-Type") == "" && first.Body.ContentType != "" {
@@ -86,7 +86,7 @@ func (r *request) asSent(stored store.Request, events []store.Outgoing) {
 	maps.DeleteFunc(r.header, func(name string, _ []string) bool { return inbound.IsHopByHop(name) })
 }
 
-func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r request, source *source.Source, stored store.Request, checked bool) (request, error) {
+func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r request, source *source.Source, stored store.StoredRequest, checked bool) (request, error) {
 	r.header.Set(filter.IDHeader, r.id)
 	r.addHeaders(to)
 	r.url.RawQuery = strings.Trim(r.url.RawQuery+"&"+stored.Query, "&")
@@ -95,7 +95,7 @@ func (f *Forwarder) signOriginal(ctx context.Context, to store.Destination, r re
 	secret := cmp.Or(to.Secret, source.Secret)
 	signed, err := preset.Request{}, preset.ErrCannotSign
 	if checked && secret != "" {
-		signed, err = source.Kind.Sign(preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: f.store.Clock.Now()}, source.Options, secret)
+		signed, err = source.Preset.Sign(preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: f.store.Clock.Now()}, source.Options, secret)
 	}
 	switch {
 	case err == nil:
@@ -147,7 +147,7 @@ func (r *request) withoutDropped() {
 }
 
 // batchOf returns a batch with only these of its items.
-func batchOf(stored store.Request, events []store.Outgoing) []byte {
+func batchOf(stored store.StoredRequest, events []store.Outgoing) []byte {
 	bodies := make(map[store.Item][]byte, len(events))
 	for _, event := range events {
 		bodies[store.Item{Seq: event.Seq}] = event.Body.Bytes
@@ -156,7 +156,7 @@ func batchOf(stored store.Request, events []store.Outgoing) []byte {
 }
 
 // wholeBatch returns a batch with its duplicates too, as they were when they first came.
-func (f *Forwarder) wholeBatch(ctx context.Context, stored store.Request) (text []byte, err error) {
+func (f *Forwarder) wholeBatch(ctx context.Context, stored store.StoredRequest) (text []byte, err error) {
 	text = stored.Envelope.Fill(func(number int) []byte {
 		body, readErr := f.store.Body(ctx, stored.Items[number].Seq)
 		if !errors.Is(readErr, store.ErrNotFound) {

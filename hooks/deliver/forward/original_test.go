@@ -80,7 +80,7 @@ func (f *fixture) receive(r preset.Request) store.Event {
 	if source.Secret != "" {
 		settings.Secrets = []string{source.Secret}
 	}
-	result, refusal := source.Kind.Receive(r, settings)
+	result, refusal := source.Preset.Receive(r, settings)
 	if refusal != nil {
 		f.t.Fatal(refusal)
 	}
@@ -146,7 +146,7 @@ func TestTheSendersOwnLibraryAcceptsATryAnHourLate(t *testing.T) {
 				id := f.front(kind, forwardtest.Secret, to, fields{"secret": strings.TrimPrefix(secret, forwardtest.Secret)})
 				anHourAgo := time.Now().Add(-time.Hour)
 				source := f.db.Source("sender")
-				sent, _ := source.Kind.Example(preset.Example{URL: request("", anHourAgo).URL, Now: anHourAgo})
+				sent, _ := source.Preset.Example(preset.Example{URL: request("", anHourAgo).URL, Now: anHourAgo})
 				for name, value := range map[string]string{"X-Trace": "t1", "X-Forwarded-Proto": "https", "Cookie": "a=b", "Onceover-Id": "forged"} {
 					sent.Header.Set(name, value)
 				}

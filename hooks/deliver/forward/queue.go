@@ -151,7 +151,7 @@ func (f *Forwarder) stopAwaitingSummaries(ctx context.Context, to store.Destinat
 	if to.Wait == 0 {
 		return nil
 	}
-	back, err := f.inbox.NextModelCall(ctx)
+	back, err := f.deps.NextModelCall(ctx)
 	if err != nil || !back.After(now) {
 		return err
 	}

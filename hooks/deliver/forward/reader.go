@@ -49,7 +49,7 @@ type Original struct {
 // It is nil if the reader may not have it. The source's secret is never in it.
 func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.Outgoing) (*Original, error) {
 	first := events[0]
-	source := f.inbox.Source(first.SourceID)
+	source := f.deps.Source(first.SourceID)
 	if source == nil {
 		return nil, errNoSource
 	}
@@ -79,7 +79,7 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 		}
 	}
 	// Some senders put the secret itself in the body. Signing with a made-up one replaces it.
-	madeUp, _ := source.Kind.ExampleSecrets(source.Options)
+	madeUp, _ := source.Preset.ExampleSecrets(source.Options)
 	if signed, ok, err := o.Signed(&url.URL{}, source, madeUp, first.CreatedAt); ok && err == nil {
 		o.Body = signed.Body
 	}
@@ -95,7 +95,7 @@ func (o *Original) Signed(to *url.URL, from *source.Source, secret string, now t
 	r := request{method: o.Method, url: new(*to), header: o.Header.Clone(), body: o.Body}
 	r.url.RawQuery = strings.Trim(r.url.RawQuery+"&"+o.Query, "&")
 	if o.Checked && secret != "" {
-		ready, err := from.Kind.Sign(preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: now}, from.Options, secret)
+		ready, err := from.Preset.Sign(preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: now}, from.Options, secret)
 		if !errors.Is(err, preset.ErrCannotSign) {
 			return ready, true, err
 		}

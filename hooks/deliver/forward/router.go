@@ -24,7 +24,7 @@ const (
 )
 
 func verdict(d store.Destination, event store.Unrouted) filter.Verdict {
-	return filter.Decide(filter.Rule{SourceID: d.SourceID, Types: d.Types}, filter.Event{SourceID: event.SourceID, Type: event.Type, Checked: event.Checked})
+	return filter.Decide(filter.Rule{SourceID: d.SourceID, Types: d.Types}, filter.Subject{SourceID: event.SourceID, Type: event.Type, Checked: event.Checked})
 }
 
 // route reads the log from each destination's cursor, and adds the forwards that it should get.

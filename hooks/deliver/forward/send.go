@@ -155,7 +155,7 @@ func (f *Forwarder) deliver(ctx context.Context, to store.Destination, r *reques
 	started := time.Now()
 	var got reply
 	if to.Format == chat.Email {
-		got = f.client.mail(ctx, f.inbox.Mailer, to, r)
+		got = f.client.mail(ctx, f.deps.Mailer, to, r)
 	} else {
 		got = f.client.post(ctx, to, r, body)
 	}

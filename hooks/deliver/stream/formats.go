@@ -33,29 +33,29 @@ func (m *messages) finish(next string) ([]byte, error) {
 
 // Originals is the answer of /stream/original.
 type Originals struct {
-	Source   Source    `json:"source"`
-	After    string    `json:"after"` // the cursor just before them
-	Requests []Request `json:"requests"`
-	Next     string    `json:"next"`
+	Source   Signer   `json:"source"`
+	After    string   `json:"after"` // the cursor just before them
+	Requests []Pulled `json:"requests"`
+	Next     string   `json:"next"`
 }
 
-// Source is what it takes to sign as a source's sender, but for the secret.
-type Source struct {
+// Signer is what it takes to sign as a source's sender, but for the secret.
+type Signer struct {
 	Slug    string         `json:"slug"`
 	Preset  string         `json:"preset"`
 	Options preset.Options `json:"options"`
 }
 
-// Request is what brought one event, or the new events of one batch.
-type Request struct {
-	Cursor string  `json:"cursor"` // just after its events
-	Events []Event `json:"events"`
+// Pulled is what brought one event, or the new events of one batch.
+type Pulled struct {
+	Cursor string        `json:"cursor"` // just after its events
+	Events []PulledEvent `json:"events"`
 	// Original is nil when it is withheld from the reader.
 	Original *forward.Original `json:"original"`
 }
 
-// Event names one event of a request.
-type Event struct {
+// PulledEvent names one event of a request.
+type PulledEvent struct {
 	EventID    string    `json:"event_id"`
 	Type       string    `json:"type"`
 	Summary    string    `json:"summary"`
@@ -71,15 +71,15 @@ type originals struct {
 
 func (s *Service) newOriginals(ctx context.Context, q query, start int64) (*originals, error) {
 	after, err := s.cursorAt(ctx, start)
-	source := Source{Slug: q.original.Slug, Preset: q.original.Preset, Options: q.original.Options}
+	source := Signer{Slug: q.original.Slug, Preset: q.original.PresetName, Options: q.original.Options}
 	source.Options.VerifyToken = ""
-	return &originals{service: s, reader: q.reader, answer: Originals{Source: source, After: after, Requests: []Request{}}}, err
+	return &originals{service: s, reader: q.reader, answer: Originals{Source: source, After: after, Requests: []Pulled{}}}, err
 }
 
 func (o *originals) add(ctx context.Context, events []store.Outgoing) (err error) {
-	var r Request
+	var r Pulled
 	for _, event := range events {
-		r.Events = append(r.Events, Event{event.EventID, event.Type, event.Summary, event.CreatedAt})
+		r.Events = append(r.Events, PulledEvent{event.EventID, event.Type, event.Summary, event.CreatedAt})
 		o.bytes += len(event.Body.Bytes)
 	}
 	if r.Original, err = o.service.inbox.Forwarder.Original(ctx, o.reader, events); err != nil {

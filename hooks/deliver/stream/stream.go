@@ -24,8 +24,8 @@ import (
 // writeTime is how long a reader has to take a page.
 const writeTime = 5 * time.Minute
 
-// Inbox is what the stream needs of the rest of the program.
-type Inbox struct {
+// Deps is what the stream needs of the rest of the program.
+type Deps struct {
 	Store     *store.Store
 	Sources   *source.Set
 	Forwarder *forward.Forwarder
@@ -42,7 +42,7 @@ type Service struct {
 	// Wake wakes the loop of [Service.Job]. Set it before serving.
 	Wake func()
 
-	inbox   Inbox
+	inbox   Deps
 	store   *store.Store
 	busy    func() bool
 	readers chan struct{}
@@ -51,7 +51,7 @@ type Service struct {
 }
 
 // New returns the stream of an inbox.
-func New(in Inbox) *Service {
+func New(in Deps) *Service {
 	return &Service{inbox: in, store: in.Store, busy: in.Busy, readers: make(chan struct{}, in.MostReaders), turns: make(chan struct{}, 2)}
 }
 

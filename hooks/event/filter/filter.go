@@ -13,8 +13,8 @@ type Rule struct {
 	Types    []string // empty for all; one that starts with ! leaves a type out
 }
 
-// Event is what a rule looks at.
-type Event struct {
+// Subject is what a rule looks at.
+type Subject struct {
 	SourceID, Type string
 	Checked        bool // its request passed a signature or token check
 }
@@ -32,7 +32,7 @@ const (
 )
 
 // Decide says whether an event is forwarded.
-func Decide(rule Rule, event Event) Verdict {
+func Decide(rule Rule, event Subject) Verdict {
 	switch {
 	case rule.SourceID != "" && rule.SourceID != event.SourceID:
 		return OtherSource
@@ -62,5 +62,5 @@ func OfType(patterns []string, eventType string) Verdict {
 
 // ChoosesType reports whether a list of types, written as a [Rule]'s is, takes this one.
 func ChoosesType(types []string, eventType string) bool {
-	return Decide(Rule{Types: types}, Event{Type: eventType, Checked: true}) == Forward
+	return Decide(Rule{Types: types}, Subject{Type: eventType, Checked: true}) == Forward
 }

@@ -23,7 +23,7 @@ func TestTypesChooseAndLeaveOut(t *testing.T) {
 		{"!a.draft* a.*", "a.paid", filter.Forward},
 		{"a.* !a.draft*", "b.paid", filter.OtherType},
 	} {
-		if got := filter.Decide(filter.Rule{Types: strings.Fields(c.types)}, filter.Event{Type: c.event, Checked: true}); got != c.want {
+		if got := filter.Decide(filter.Rule{Types: strings.Fields(c.types)}, filter.Subject{Type: c.event, Checked: true}); got != c.want {
 			t.Errorf("%q on %q: got verdict %d, want %d", c.types, c.event, got, c.want)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
 )
 
@@ -119,7 +120,7 @@ func TestARefusalSaysWhenOnlyARuleIsWrong(t *testing.T) {
 
 func TestAHashLeavesOutNamedFields(t *testing.T) {
 	s := customSource(t, preset.Options{HashIgnore: []string{"sent", "meta.try"}})
-	event := func(body string) preset.Event { return s.event(t, s.signed(body)) }
+	event := func(body string) inbound.Event { return s.event(t, s.signed(body)) }
 	first, retry := event(`{"a":[1,2],"meta":{"shop":1},"sent":1}`), event(`{"sent":{"at":2},"meta":{"try":2,"shop":1},"a":[1,2]}`)
 	equal(t, "the retry's id", retry.ID, first.ID)
 	equal(t, "the retry's fingerprint", retry.Fingerprint, first.Fingerprint)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
 )
 
@@ -25,7 +26,7 @@ func customSource(t *testing.T, o preset.Options) source {
 
 func TestCustomID(t *testing.T) {
 	s := customSource(t, preset.Options{IDHeaders: []string{"x-shop"}, IDPaths: []string{"a", `b\.c.0`}, TypeHeader: "X-Kind"})
-	event := func(body string) preset.Event { return s.event(t, s.signed(body, "X-Shop: s", "X-Kind: sale")) }
+	event := func(body string) inbound.Event { return s.event(t, s.signed(body, "X-Shop: s", "X-Kind: sale")) }
 	equal(t, "joined", event(`{"a":1,"b.c":[true]}`).ID, "s|1|true")
 	equal(t, "type", event(`{}`).Type, "sale")
 	equal(t, "a part missing", event(`{"a":1}`).Flag, preset.FlagNoID)

@@ -28,11 +28,8 @@ const (
 	FlagNoBatch = "no_batch"
 )
 
-// Event is what a preset makes of one thing that happened.
-type Event = inbound.Event
-
 // describe fills in what every preset derives in the same way from a readable body.
-func (p *Preset) describe(e *Event, doc payload.Doc, body payload.Object) {
+func (p *Preset) describe(e *inbound.Event, doc payload.Doc, body payload.Object) {
 	e.Type = redact.SafeLine(e.Type, maxTypeRunes)
 	e.Fingerprint = fingerprint(doc, p.retryFields)
 	if len(p.secretKeys) > 0 {

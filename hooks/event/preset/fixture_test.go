@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/event/preset/presettest"
@@ -87,7 +88,7 @@ func (s source) accept(t testing.TB, r preset.Request) preset.Result {
 	return result
 }
 
-func (s source) event(t testing.TB, r preset.Request) preset.Event {
+func (s source) event(t testing.TB, r preset.Request) inbound.Event {
 	t.Helper()
 	events := s.accept(t, r).Events
 	if len(events) != 1 {
@@ -112,7 +113,7 @@ func (s source) refuse(t testing.TB, r preset.Request, status int, kind, mention
 }
 
 // checkEvents holds every event in every test to the limits that the store relies on.
-func checkEvents(t testing.TB, events []preset.Event) {
+func checkEvents(t testing.TB, events []inbound.Event) {
 	t.Helper()
 	for _, e := range events {
 		if e.ID == "" || len(e.ID) > 512 || !utf8.ValidString(e.ID) || strings.ContainsRune(e.ID, 0) {
@@ -141,5 +142,5 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 }
 
 func (s source) references(eventType string, doc payload.Doc) []wording.Reference {
-	return s.Wording.About(eventType, redact.Doc(doc.Opened()), nil).References
+	return s.Wording.StoryFacts(eventType, redact.Doc(doc.Opened()), nil).References
 }

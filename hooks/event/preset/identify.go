@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 )
 
 // identify is the [identifier] that a declaration describes.
-func (p *Preset) identify(it item) Event {
-	event := Event{ID: p.declaredID(it), Retry: retryNote(p.attempt.text(it), p.firstAttempt)}
+func (p *Preset) identify(it item) inbound.Event {
+	event := inbound.Event{ID: p.declaredID(it), Retry: retryNote(p.attempt.text(it), p.firstAttempt)}
 	for i, part := range p.eventType {
 		if text := part.text(it); i == 0 {
 			event.Type = text

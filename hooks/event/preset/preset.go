@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -95,7 +96,7 @@ type Preset struct {
 	retryFields []string
 	// refine, when set, corrects what the fields above found. If it leaves the id empty, the event gets a
 	// hash, as described for id.
-	refine func(item, *Event)
+	refine func(item, *inbound.Event)
 	// fitProbe adds what the sender's own library demands of every event.
 	fitProbe func(r *Request, latest []byte)
 
@@ -104,7 +105,7 @@ type Preset struct {
 	dedupeWhen condition
 	// alwaysNew, when set, looks at a request's events. If it returns true, they are never duplicates, unless
 	// the source sets its own Dedupe.
-	alwaysNew func([]Event) bool
+	alwaysNew func([]inbound.Event) bool
 	// answer replaces the usual JSON. With answerWhen, it is only for the requests where that holds.
 	answer     *Reply
 	answerWhen condition

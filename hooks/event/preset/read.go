@@ -31,7 +31,7 @@ type item struct {
 
 // An identifier fills in what the sender states: ID, Type, HappenedAt, Test and
 // Retry. It leaves ID empty when the sender's id is missing.
-type identifier func(item) Event
+type identifier func(item) inbound.Event
 
 // content is what stands for the event in a hash.
 func (it item) content() []byte {
@@ -92,7 +92,7 @@ func (p *Preset) single(r Request, body payload.Body, identify identifier) Resul
 		event.Fingerprint = int64(xxhash.Sum64(r.Body)) // The same 64 bits, in the type that SQLite stores.
 		event.Summary = wording.UnreadableLine(event.Type, len(r.Body))
 	}
-	return Result{Events: []Event{event}}
+	return Result{Events: []inbound.Event{event}}
 }
 
 // formerID returns the id that release 1 gave a body which it could not read, or a multipart body, which
@@ -125,14 +125,14 @@ func (p *Preset) split(r Request, body payload.Body, batch payload.Batch, identi
 }
 
 // envelopeOf is [cutOut] for events that a preset has found in a document itself.
-func envelopeOf(r Request, whole payload.Doc, events []Event) inbound.Envelope {
+func envelopeOf(r Request, whole payload.Doc, events []inbound.Event) inbound.Envelope {
 	body := payload.Body{Plain: r.Body}
 	return cutOut(body, body.TextOf(whole), events)
 }
 
 // cutOut makes a batch's envelope: its text with the items taken out, marked with how that text relates to
 // the bytes sent.
-func cutOut(body payload.Body, text []byte, events []Event) inbound.Envelope {
+func cutOut(body payload.Body, text []byte, events []inbound.Event) inbound.Envelope {
 	places := make([]inbound.Place, len(events))
 	for i, event := range events {
 		start, _ := payload.Offset(text, event.Body) // an item is always a slice of its text
@@ -148,7 +148,7 @@ func cutOut(body payload.Body, text []byte, events []Event) inbound.Envelope {
 }
 
 // event gives one item its id, type and built-in summary.
-func (p *Preset) event(it item, identify identifier) Event {
+func (p *Preset) event(it item, identify identifier) inbound.Event {
 	event := identify(it)
 	event.Body = it.bytes
 	if event.ID == "" {

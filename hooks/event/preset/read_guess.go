@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 )
 
@@ -17,7 +18,7 @@ func (p *Preset) takesUsualType() bool {
 }
 
 // guess looks further for the type of an event that has none: under rarer keys, and inside wrappers such as XML's root.
-func guess(event *Event, body payload.Object) {
+func guess(event *inbound.Event, body payload.Object) {
 	if inside := payload.Unwrapped(body); inside.Raw != body.Raw {
 		if event.HappenedAt.IsZero() {
 			event.HappenedAt = inside.Time(usualTimePaths)

@@ -33,7 +33,7 @@ type Request struct {
 // Result is an accepted request.
 type Result struct {
 	// Events is empty for a handshake and for an empty batch.
-	Events []Event
+	Events []inbound.Event
 	Batch  bool
 	// Reply, when not nil, is sent instead of the usual JSON once Events are stored.
 	Reply *Reply

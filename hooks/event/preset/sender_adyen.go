@@ -3,6 +3,7 @@ package preset
 import (
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -42,7 +43,7 @@ func init() {
 		time:        inItem("eventDate").or(inBody("timestamp|createdAt")),
 		test:        []condition{inEnvelope("live").is("false"), inBody("environment").is("test")},
 		retryFields: []string{adyenItem + ".eventDate"},
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if !it.body.Get(adyenItem).Exists() {
 				event.ID = it.hash(event.Type, nil)
 			}

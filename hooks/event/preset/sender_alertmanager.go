@@ -1,6 +1,9 @@
 package preset
 
-import "onceover/hooks/event/wording"
+import (
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/wording"
+)
 
 func init() {
 	register(withAlerts(Preset{
@@ -32,7 +35,7 @@ func withAlerts(p Preset) Preset {
 	p.time = inBody("startsAt")
 	// A reminder quotes the latest measurement, and its links cover the time until now.
 	p.retryFields = []string{"annotations", "values", "valueString", "endsAt", "generatorURL", "dashboardURL", "panelURL", "imageURL"}
-	p.refine = func(it item, event *Event) {
+	p.refine = func(it item, event *inbound.Event) {
 		if end := idText(it.body.Get("endsAt")); event.Type == "resolved" && end != "" && event.ID != "" {
 			event.ID, event.HappenedAt = event.ID+"|"+joinID(end), it.body.Time("endsAt")
 		}

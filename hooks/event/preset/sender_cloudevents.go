@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
 	"onceover/hooks/event/wording"
@@ -107,7 +108,7 @@ func cloudEventAttribute(header http.Header, name string) string {
 	return value
 }
 
-func identifyBinaryCloudEvent(it item) Event {
+func identifyBinaryCloudEvent(it item) inbound.Event {
 	attribute := func(name string) string { return cloudEventAttribute(it.header, name) }
-	return Event{ID: joinID(attribute("Ce-Source"), attribute("Ce-Id")), Type: attribute("Ce-Type"), HappenedAt: payload.ParseTime(attribute("Ce-Time"))}
+	return inbound.Event{ID: joinID(attribute("Ce-Source"), attribute("Ce-Id")), Type: attribute("Ce-Type"), HappenedAt: payload.ParseTime(attribute("Ce-Time"))}
 }

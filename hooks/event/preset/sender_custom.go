@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -34,7 +35,7 @@ func init() {
 // Where senders with no contract of their own tend to put the type and the time.
 var usualType, usualTime = inBody(usualTypePaths), inBody(usualTimePaths)
 
-func markUsualTest(it item, event *Event) { event.Test = isUsualTest(it.body) }
+func markUsualTest(it item, event *inbound.Event) { event.Test = isUsualTest(it.body) }
 
 // declareCustom fills in what a source's rules state.
 func declareCustom(p Preset, o Options) *Preset {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -51,7 +52,7 @@ func init() {
 		idNote:    "A hash, which covers `event.timestamp`; for an interaction, `id`",
 		eventType: []field{inBody("event.type")},
 		time:      inBody("event.timestamp"),
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if interaction, ok := discordInteractions[it.body.Text("type")]; ok {
 				event.ID, event.Type = idText(it.body.Get("id")), interaction.eventType
 			}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -36,7 +37,7 @@ func init() {
 		time:        inBody("generatedDateTime"),
 		attempt:     inBody("retryCount"),
 		retryFields: []string{"retryCount"},
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			part := func(path string) string { return idText(it.body.Get(path)) }
 			event.ID = joinID(event.Type, part("data.envelopeId"), cmp.Or(part("data.recipientId"), "-"), part("generatedDateTime"))
 		},

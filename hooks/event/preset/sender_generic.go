@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -53,7 +54,7 @@ func readGeneric(p *Preset, r Request, _ Options) (Result, *Refusal) {
 	if !isBatch || body.Format == payload.XML && !body.Doc.Get(path).IsArray() {
 		event, refusal := p.genericEvent(body.Doc, body.Doc.Get(path), r.Header)
 		event.Body = r.Body
-		return Result{Events: []Event{event}}, refusal
+		return Result{Events: []inbound.Event{event}}, refusal
 	}
 	return p.genericBatch(body, batch)
 }
@@ -105,21 +106,21 @@ func genericPath(body payload.Body, header http.Header) string {
 }
 
 // genericEvent reads the event at root, which is all of doc or a part of it.
-func (p *Preset) genericEvent(doc payload.Doc, root gjson.Result, header http.Header) (Event, *Refusal) {
+func (p *Preset) genericEvent(doc payload.Doc, root gjson.Result, header http.Header) (inbound.Event, *Refusal) {
 	if root = payload.Open(root); !root.IsObject() {
-		return Event{}, refuse(http.StatusBadRequest, KindUnreadable, `an event must be a JSON object, such as {"event_id":"evt_1"}, and not a string, number or list`)
+		return inbound.Event{}, refuse(http.StatusBadRequest, KindUnreadable, `an event must be a JSON object, such as {"event_id":"evt_1"}, and not a string, number or list`)
 	}
 	body := payload.Index(root)
 	id, refusal := genericID(body, header)
 	switch {
 	case refusal != nil:
-		return Event{}, refusal
+		return inbound.Event{}, refusal
 	case len(id) > maxIDBytes:
-		return Event{}, refuse(http.StatusRequestEntityTooLarge, KindLimit, "the event_id is %d bytes long; keep it within %d", len(id), maxIDBytes)
+		return inbound.Event{}, refuse(http.StatusRequestEntityTooLarge, KindLimit, "the event_id is %d bytes long; keep it within %d", len(id), maxIDBytes)
 	case !isCleanText(id):
-		return Event{}, noID("the event_id has a NUL character or is not valid UTF-8; use plain text")
+		return inbound.Event{}, noID("the event_id has a NUL character or is not valid UTF-8; use plain text")
 	}
-	event := Event{ID: strings.Clone(id), Body: doc.JSON(), Type: body.Text(usualTypePaths), HappenedAt: body.Time(usualTimePaths), Test: isUsualTest(body)}
+	event := inbound.Event{ID: strings.Clone(id), Body: doc.JSON(), Type: body.Text(usualTypePaths), HappenedAt: body.Time(usualTimePaths), Test: isUsualTest(body)}
 	if event.Type == "" {
 		guess(&event, body)
 	}

@@ -1,6 +1,9 @@
 package preset
 
-import "onceover/hooks/event/wording"
+import (
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/wording"
+)
 
 func init() {
 	register(Preset{
@@ -33,7 +36,7 @@ func init() {
 }
 
 // refineGitHub takes the times that other types carry too, as those of an earlier event.
-func refineGitHub(it item, event *Event) {
+func refineGitHub(it item, event *inbound.Event) {
 	switch event.Type {
 	case "push":
 		event.HappenedAt = it.body.Time("repository.pushed_at")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -113,7 +114,7 @@ func hubspotOldHash(r Request, secret string) (sum []byte, signsURL bool) {
 
 // refineHubSpot adds a hash of the item to eventId, which alone is not unique.
 // The hash leaves out attemptNumber, which rises on each retry.
-func refineHubSpot(it item, event *Event) {
+func refineHubSpot(it item, event *inbound.Event) {
 	if len(it.body.Members) == 0 || len(it.body.Members) == payload.MaxIndexed {
 		event.ID = ""
 		return

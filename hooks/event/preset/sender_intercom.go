@@ -3,6 +3,7 @@ package preset
 import (
 	"net/http"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -35,7 +36,7 @@ func init() {
 		test:        []condition{inBody("topic").is("ping")},
 		attempt:     inBody("delivery_attempts"), firstAttempt: 1,
 		retryFields: []string{"delivery_attempts", "delivery_status", "delivered_at", "first_sent_at"},
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if event.Test && event.ID == "" { // A ping has no id, which is no fault.
 				event.ID = it.hash(event.Type, nil)
 			}

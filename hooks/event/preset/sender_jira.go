@@ -3,6 +3,7 @@ package preset
 import (
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -39,7 +40,7 @@ func init() {
 		time:      inBody("timestamp"),
 		attempt:   inHeader("X-Atlassian-Webhook-Retry"),
 		// Without the header, the body's time in milliseconds keeps hashes apart.
-		refine: func(it item, event *Event) { event.ID = delivery.idPart(it) },
+		refine: func(it item, event *inbound.Event) { event.ID = delivery.idPart(it) },
 
 		Wording: wording.New(wording.Table{
 			LineKey: jiraLineKey,

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -30,7 +31,9 @@ func init() {
 		},
 		// The id is a hash: data[id] names the member.
 		eventType: []field{inBody("type")},
-		refine:    func(it item, event *Event) { event.HappenedAt = payload.ParseTime(it.body.Text("fired_at") + " UTC") },
+		refine: func(it item, event *inbound.Event) {
+			event.HappenedAt = payload.ParseTime(it.body.Text("fired_at") + " UTC")
+		},
 
 		Wording: wording.New(wording.Table{
 			LineKey: func(eventType string, form payload.Object) string {

@@ -3,6 +3,7 @@ package preset
 import (
 	"time"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -38,7 +39,7 @@ func init() {
 		time:        inBody("event-data.timestamp"),
 		test:        []condition{inBody("event-data.flags.is-test-mode").is("true")},
 		retryFields: mailgunProof,
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if event.Type == "" && it.body.Text("sender") != "" {
 				event.Type, event.ID = "inbound", it.hash("inbound", mailgunProof)
 			}

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"net/http"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -66,7 +67,7 @@ func readMeta(p *Preset, r Request, _ Options) (Result, *Refusal) {
 		}
 	}
 	if len(updates) == 0 {
-		return p.whole(r, doc, err, func(it item) Event { return Event{Type: it.body.Text("object|field")} }), nil
+		return p.whole(r, doc, err, func(it item) inbound.Event { return inbound.Event{Type: it.body.Text("object|field")} }), nil
 	}
 	result := Result{Batch: len(updates) > 1}
 	for _, u := range updates {
@@ -119,8 +120,8 @@ func metaUpdates(doc payload.Doc) iter.Seq[metaUpdate] {
 	}
 }
 
-func (u metaUpdate) identify(it item) Event {
-	event := Event{Type: u.list, HappenedAt: payload.ParseTime(cmp.Or(it.body.Text("timestamp"), u.time))}
+func (u metaUpdate) identify(it item) inbound.Event {
+	event := inbound.Event{Type: u.list, HappenedAt: payload.ParseTime(cmp.Or(it.body.Text("timestamp"), u.time))}
 	switch u.list {
 	case "messages":
 		event.ID = idText(it.body.Get("id"))

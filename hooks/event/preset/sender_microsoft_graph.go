@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -30,8 +31,8 @@ func init() {
 		retryFields: []string{"clientState", "subscriptionExpirationDateTime"},
 		secretKeys:  []string{"clientState"},
 		// Every change in a drive is announced in the same words.
-		alwaysNew: func(events []Event) bool {
-			return slices.ContainsFunc(events, func(e Event) bool {
+		alwaysNew: func(events []inbound.Event) bool {
+			return slices.ContainsFunc(events, func(e inbound.Event) bool {
 				return gjson.GetBytes(e.Body, "id").Str == "" && gjson.GetBytes(e.Body, `resourceData.\@odata\.etag`).Str == ""
 			})
 		},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -67,7 +68,7 @@ func init() {
 }
 
 // typeClassicMollie names the kind of object, which a classic webhook gives only as its id's prefix.
-func typeClassicMollie(_ item, event *Event) {
+func typeClassicMollie(_ item, event *inbound.Event) {
 	prefix, _, _ := strings.Cut(event.ID, "_")
 	event.Type = cmp.Or(event.Type, map[string]string{"tr": "payment.changed", "ord": "order.changed", "pl": "payment-link.changed"}[prefix])
 }

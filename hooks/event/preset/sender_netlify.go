@@ -1,6 +1,7 @@
 package preset
 
 import (
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -28,7 +29,7 @@ func init() {
 		check:     webToken{in: inHeader("X-Webhook-Signature"), issuer: "netlify", digestClaim: "sha256"},
 		eventType: []field{inHeader("X-Netlify-Event")},
 		time:      inBody("updated_at|created_at"),
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if event.Type == "" {
 				event.Type = netlifyTypeOf(it.body)
 			}

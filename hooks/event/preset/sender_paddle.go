@@ -3,6 +3,7 @@ package preset
 import (
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -25,7 +26,7 @@ func init() {
 		time:        inBody("occurred_at"),
 		retryFields: []string{"notification_id"},
 		// These ids are from Paddle's simulator.
-		refine: func(_ item, event *Event) { event.Test = strings.HasPrefix(event.ID, "ntfsimevt_") },
+		refine: func(_ item, event *inbound.Event) { event.Test = strings.HasPrefix(event.ID, "ntfsimevt_") },
 
 		Wording: wording.Paddle(),
 	})

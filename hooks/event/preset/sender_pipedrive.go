@@ -3,6 +3,7 @@ package preset
 import (
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -28,7 +29,7 @@ func init() {
 		time:        inBody("meta.timestamp"),
 		attempt:     inBody("meta.attempt"), firstAttempt: 1,
 		retryFields: []string{"meta.attempt", "retry"},
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			// In version 1, which has no entity, meta.id is the record's.
 			if it.body.Text("meta.entity") != "" {
 				event.ID = idText(it.body.Get("meta.id"))

@@ -1,6 +1,7 @@
 package preset
 
 import (
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -24,7 +25,7 @@ func init() {
 		eventType: []field{inBody("RecordType")},
 		time:      inBody("DeliveredAt|BouncedAt|ReceivedAt|ChangedAt"),
 		test:      []condition{inBody("MessageID").is("00000000-0000-0000-0000-000000000000")},
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if event.Type == "" && it.body.Get("FromFull").Exists() {
 				event.Type = "Inbound"
 			}

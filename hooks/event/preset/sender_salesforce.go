@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -35,7 +36,7 @@ func init() {
 		eventType: []field{inBody("sObject.type")},
 		time:      inBody("sObject.LastModifiedDate|sObject.SystemModstamp"),
 		// The type has a namespace's prefix, as in sf:Contact.
-		refine:     func(_ item, event *Event) { event.Type = event.Type[strings.IndexByte(event.Type, ':')+1:] },
+		refine:     func(_ item, event *inbound.Event) { event.Type = event.Type[strings.IndexByte(event.Type, ':')+1:] },
 		answer:     newReply(http.StatusOK, "text/xml; charset=utf-8", salesforceAck),
 		secretKeys: []string{"SessionId"},
 

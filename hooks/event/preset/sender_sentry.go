@@ -1,6 +1,9 @@
 package preset
 
-import "onceover/hooks/event/wording"
+import (
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/wording"
+)
 
 func init() {
 	const (
@@ -63,7 +66,7 @@ func init() {
 }
 
 // refineSentry names by their content the things that can happen only once, since a retry has a new Request-ID.
-func refineSentry(it item, event *Event) {
+func refineSentry(it item, event *inbound.Event) {
 	switch event.Type {
 	case "issue.created":
 		event.ID, event.HappenedAt = joinID(event.Type, idText(it.body.Get("data.issue.id"))), it.body.Time("data.issue.firstSeen")

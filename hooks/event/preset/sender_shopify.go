@@ -1,6 +1,9 @@
 package preset
 
-import "onceover/hooks/event/wording"
+import (
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/wording"
+)
 
 func init() {
 	register(Preset{
@@ -24,7 +27,7 @@ func init() {
 		eventType: []field{inHeader("X-Shopify-Topic", "Shopify-Topic")},
 		time:      inHeader("X-Shopify-Triggered-At", "Shopify-Triggered-At"),
 		test:      []condition{inHeader("X-Shopify-Test", "Shopify-Test").or(inBody("test")).is("true")},
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if action := it.header.Get("Shopify-Action"); action != "" {
 				event.Type += "/" + action
 			}

@@ -3,6 +3,7 @@ package preset
 import (
 	"net/url"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -26,7 +27,7 @@ func init() {
 		id:        []field{inBody("event_id|trigger_id")},
 		eventType: []field{inBody("event.type|type")},
 		time:      inBody("event_time"),
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if event.Type == "" && it.body.Text("command") != "" {
 				event.Type = "slash_command"
 			}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
 
@@ -44,7 +45,7 @@ func init() {
 	})
 }
 
-func refineStripe(it item, event *Event) {
+func refineStripe(it item, event *inbound.Event) {
 	// Here a number is always Unix seconds, however small.
 	if seconds, err := strconv.ParseUint(it.body.Text("created"), 10, 32); err == nil && seconds > 0 {
 		event.HappenedAt = time.Unix(int64(seconds), 0).UTC()

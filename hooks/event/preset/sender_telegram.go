@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -83,7 +84,7 @@ func init() {
 }
 
 // refineTelegram takes the type from the name of the update's one object.
-func refineTelegram(it item, event *Event) {
+func refineTelegram(it item, event *inbound.Event) {
 	for _, m := range it.body.Members {
 		if m.Raw[0] == '{' {
 			event.Type, event.HappenedAt = m.Key, payload.Index(it.body.Get(m.Key)).Time("edit_date|date")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -131,7 +132,7 @@ func readTwilio(p *Preset, r Request, _ Options) (Result, *Refusal) {
 
 // refineTwilio keys a message on its sid and status, since one message gets a
 // callback for each status. A call can post many times in one status, so it gets a hash.
-func refineTwilio(it item, event *Event) {
+func refineTwilio(it item, event *inbound.Event) {
 	if it.body.Text("specversion") != "" { // Event Streams sends CloudEvents.
 		event.ID, event.Type = idText(it.body.Get("id")), it.body.Text("type")
 	} else if status := it.body.Text("TranscriptionStatus"); status != "" {

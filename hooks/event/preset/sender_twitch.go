@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -43,7 +44,7 @@ func init() {
 		attempt:     inHeader("Twitch-Eventsub-Message-Retry"),
 		retryFields: []string{"subscription"},
 		// A revocation names the type that it ends, and must not pass for an event of it.
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if kind.text(it) == "revocation" {
 				event.Type = "revocation"
 			}

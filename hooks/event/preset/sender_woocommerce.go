@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -43,7 +44,7 @@ var wooEntities = strings.NewReplacer("&amp;", "&", "&#038;", "&", "&lt;", "<", 
 // refineWoo cannot use the delivery id alone, which is the same for all events
 // sent within a second. But a deletion or an action holds only an object's id,
 // so there it is all that tells the second time from the first.
-func refineWoo(it item, event *Event) {
+func refineWoo(it item, event *inbound.Event) {
 	event.HappenedAt = payload.ParseTime(it.body.Text("date_modified_gmt|date_created_gmt") + "Z")
 	delivery := it.header.Get("X-Wc-Webhook-Delivery-Id")
 	if delivery != "" && (strings.HasPrefix(event.Type, "action.") || strings.HasSuffix(event.Type, ".deleted")) {

@@ -3,6 +3,7 @@ package preset
 import (
 	"strings"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -27,7 +28,7 @@ func init() {
 		batch:     "events",
 		id:        []field{inBody("tenantId"), inBody("eventCategory"), inBody("resourceId"), inBody("eventType"), inBody("eventDateUtc")},
 		eventType: []field{inBody("eventCategory"), inBody("eventType")},
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			event.HappenedAt = payload.ParseTime(strings.TrimSuffix(it.body.Text("eventDateUtc"), "Z") + "Z")
 		},
 		// Xero takes an answer with a body as a failure.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -41,7 +42,7 @@ func init() {
 		idNote:      "`id`; for a trigger, `X-Zendesk-Webhook-Invocation-Id`",
 		eventType:   []field{inBody("type").or(fixed("trigger"))},
 		// An admin writes a trigger's body, where an id would be the ticket's.
-		refine: func(it item, event *Event) {
+		refine: func(it item, event *inbound.Event) {
 			if strings.HasPrefix(event.Type, zendeskTypePrefix) {
 				event.ID, event.HappenedAt = idText(it.body.Get("id")), it.body.Time("time")
 			}

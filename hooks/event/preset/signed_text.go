@@ -16,7 +16,7 @@ import (
 // describes it. A declaration can also use {id}, for [signature.id].
 type signedText string
 
-// pieces yields each stretch of plain text with the placeholder after it, which is "" at the end.
+// pieces yields each run of plain text with the placeholder after it, which is "" at the end.
 func (t signedText) pieces(yield func(plain, placeholder string) bool) {
 	for rest := string(t); rest != ""; {
 		var plain, placeholder string

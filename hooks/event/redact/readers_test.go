@@ -32,7 +32,7 @@ func readers(text string) map[string]string {
 		indexed = []string{redact.Text(b.Bytes, 10_000)}
 	}
 	shown := map[string]string{
-		"line": line, "page": page, "facts": fmt.Sprint(key, rest), "references": fmt.Sprint(usual.About("order.paid", redact.Doc(b.Doc), nil)),
+		"line": line, "page": page, "facts": fmt.Sprint(key, rest), "references": fmt.Sprint(usual.StoryFacts("order.paid", redact.Doc(b.Doc), nil)),
 		"search": fmt.Sprint(indexed),
 		"diff":   fmt.Sprint(usual.Changes(body(`{}`).Doc, b.Doc, nil, 99), usual.Changes(b.Doc, body(strings.ReplaceAll(text, "4Xq7", "5Yr8")).Doc, nil, 99)),
 		"prompt": summary.Preview(model.Config{}, store.Event{}, store.Body{Line: line, Bytes: b.Bytes})[1].Content,

@@ -6,14 +6,14 @@ import (
 	"onceover/hooks/event/payload"
 )
 
-// About is what an event adds to a story. It is stored beside the event.
-type About struct {
+// StoryFacts is what an event adds to a story. It is stored beside the event.
+type StoryFacts struct {
 	References []Reference // those that name its story come first
 	Step       Step
 }
 
-// About reads an event. The document must have passed [redact.Doc].
-func (w *Wording) About(eventType string, doc payload.Doc, named []NamedKey) About {
+// StoryFacts reads an event. The document must have passed [redact.Doc].
+func (w *Wording) StoryFacts(eventType string, doc payload.Doc, named []NamedKey) StoryFacts {
 	body := payload.Index(doc.Get(""))
 	subject, _ := w.subject(body)
 	step := w.step(eventType, subject)
@@ -24,7 +24,7 @@ func (w *Wording) About(eventType string, doc payload.Doc, named []NamedKey) Abo
 	} else if len(named) > 0 {
 		c.addSightings(sightings(doc, named, false), false)
 	}
-	about := About{References: c.finish(), Step: step}
+	about := StoryFacts{References: c.finish(), Step: step}
 	// A bare "delivered" is said of the message, and not of the order that the message names.
 	for _, r := range about.References {
 		if step.Word != "" && about.Step.Of == "" && r.Role == Joins && (r.Kind != KindOrder || w.readsKeys && len(about.References) == 1) {
@@ -36,7 +36,7 @@ func (w *Wording) About(eventType string, doc payload.Doc, named []NamedKey) Abo
 
 // Encode gives the text that [ParseAbout] reads: a line for the step, then one for each
 // reference. It is empty for an event with no reference. No part holds a tab or a line end.
-func (a About) Encode() string {
+func (a StoryFacts) Encode() string {
 	if len(a.References) == 0 {
 		return ""
 	}
@@ -57,8 +57,8 @@ func mark(set bool) string {
 	return ""
 }
 
-// ParseAbout reads what [About.Encode] wrote. It passes over a line that is damaged.
-func ParseAbout(text string) (a About) {
+// ParseStoryFacts reads what [About.Encode] wrote. It passes over a line that is damaged.
+func ParseStoryFacts(text string) (a StoryFacts) {
 	step, rest, _ := strings.Cut(text, "\n")
 	if p := strings.Split(step, "\t"); len(p) == 5 {
 		a.Step = Step{Word: p[0], Of: p[1], Money: Money{Number: p[2], Currency: p[3], Unsure: p[4] != ""}}

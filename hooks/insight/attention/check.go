@@ -51,7 +51,7 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 	return len(entries) == stepChecks, w.Store.SaveChecks(checks)
 }
 
-func checkProblem(entry store.Entry, event store.Event, told story.Story, now time.Time) store.Check {
+func checkProblem(entry store.AttentionEntry, event store.Event, told story.Story, now time.Time) store.Check {
 	if by, ok := remedyOf(entry.Seq, told); ok {
 		return store.Check{Entry: entry, State: store.EntrySettled, SettledBy: by.Seq}
 	}
@@ -62,7 +62,7 @@ func checkProblem(entry store.Entry, event store.Event, told story.Story, now ti
 	return check
 }
 
-func checkExpectation(entry store.Entry, x store.Expectation, event store.Event, told story.Story, now time.Time) store.Check {
+func checkExpectation(entry store.AttentionEntry, x store.Expectation, event store.Event, told story.Story, now time.Time) store.Check {
 	due, check := event.CreatedAt.Add(x.Within), store.Check{Entry: entry}
 	waiting := entry.State == store.EntryWaiting
 	switch by, followed := followerOf(x, event.Seq, told); {

@@ -67,20 +67,20 @@ func (w Watcher) examinePast(ctx context.Context) (more bool, err error) {
 }
 
 // abouts returns each event's references, and what it says has become of its story, by seq.
-func (w Watcher) abouts(ctx context.Context, events []store.Whole) (map[int64]wording.About, error) {
+func (w Watcher) abouts(ctx context.Context, events []store.EventWithBody) (map[int64]wording.StoryFacts, error) {
 	seqs := make([]int64, len(events))
 	for i, event := range events {
 		seqs[i] = event.Seq
 	}
 	stored, err := w.Store.Abouts(ctx, seqs)
-	abouts := make(map[int64]wording.About, len(stored))
+	abouts := make(map[int64]wording.StoryFacts, len(stored))
 	for seq, about := range stored {
-		abouts[seq] = wording.ParseAbout(about)
+		abouts[seq] = wording.ParseStoryFacts(about)
 	}
 	return abouts, err
 }
 
-func (w Watcher) problems(ctx context.Context, events []store.Whole, abouts map[int64]wording.About, news bool) (entries []store.NewEntry, err error) {
+func (w Watcher) problems(ctx context.Context, events []store.EventWithBody, abouts map[int64]wording.StoryFacts, news bool) (entries []store.NewEntry, err error) {
 	rules, err := w.Store.ProblemRules(ctx)
 	for _, event := range events {
 		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Source(event.SourceID), event, abouts[event.Seq].Step) {
@@ -91,8 +91,8 @@ func (w Watcher) problems(ctx context.Context, events []store.Whole, abouts map[
 }
 
 // isProblem puts the admin's word before the preset's.
-func isProblem(rule store.ProblemRule, from *source.Source, event store.Whole, step wording.Step) bool {
-	switch verdict := filter.Decide(filter.Rule{Types: rule.Types}, filter.Event{Type: event.Type, Checked: true}); {
+func isProblem(rule store.ProblemRule, from *source.Source, event store.EventWithBody, step wording.Step) bool {
+	switch verdict := filter.Decide(filter.Rule{Types: rule.Types}, filter.Subject{Type: event.Type, Checked: true}); {
 	case verdict == filter.TypeLeftOut:
 		return false
 	case verdict == filter.Forward && slices.ContainsFunc(rule.Types, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }):
@@ -101,15 +101,15 @@ func isProblem(rule store.ProblemRule, from *source.Source, event store.Whole, s
 		return true
 	case from == nil:
 		return false
-	case from.Kind.ProblemsNeedBody() && event.Removed == "":
-		return from.Kind.IsProblem(event.Type, event.Body.Read().Doc)
+	case from.Preset.ProblemsNeedBody() && event.Removed == "":
+		return from.Preset.IsProblem(event.Type, event.Body.Read().Doc)
 	}
-	return from.Kind.IsProblem(event.Type, payload.Doc{})
+	return from.Preset.IsProblem(event.Type, payload.Doc{})
 }
 
 // affected returns as many of the new events as one step has time for, and the events whose entries those may
 // settle. It reads a story only for an event of the right kind, and only while there is something to settle.
-func (w Watcher) affected(ctx context.Context, events []store.Whole, abouts map[int64]wording.About, expectations []store.Expectation) (taken []store.Whole, affected []int64, err error) {
+func (w Watcher) affected(ctx context.Context, events []store.EventWithBody, abouts map[int64]wording.StoryFacts, expectations []store.Expectation) (taken []store.EventWithBody, affected []int64, err error) {
 	var awaited []store.Expectation
 	for _, expected := range expectations {
 		if live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID); err != nil {
@@ -123,7 +123,7 @@ func (w Watcher) affected(ctx context.Context, events []store.Whole, abouts map[
 		return nil, nil, err
 	}
 	stories := w.beginReading()
-	var last store.Whole // whose story was read
+	var last store.EventWithBody // whose story was read
 	for i, event := range events {
 		awaits := slices.ContainsFunc(awaited, func(expected store.Expectation) bool { return ends(expected, event.Event) })
 		if !awaits && (!hasProblems || !isRemedy(abouts[event.Seq].Step)) {

@@ -25,7 +25,7 @@ const (
 	maxWithinDays   = 366
 )
 
-// saveExpectation tidies a new or changed expectation, and refuses one that could not work.
+// saveExpectation normalises a new or changed expectation, and refuses one that could not work.
 func saveExpectation(e *core.RecordEvent) error {
 	x := e.Record
 	for _, field := range []string{"types", "then_types"} {

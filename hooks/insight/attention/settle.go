@@ -57,9 +57,9 @@ func remedyOf(seq int64, told story.Story) (story.Entry, bool) {
 	}
 	problem := told.Entries[at]
 	for _, e := range told.Entries[at+1:] {
-		step := e.About.Step
-		mends := step.Word != "" && step.Word == remedies[problem.About.Step.Word] && !repeats(e, told.Entries[:at])
-		over := closes(step) && e.SourceID == problem.SourceID && problem.About.Step.Of != wording.KindOrder
+		step := e.Facts.Step
+		mends := step.Word != "" && step.Word == remedies[problem.Facts.Step.Word] && !repeats(e, told.Entries[:at])
+		over := closes(step) && e.SourceID == problem.SourceID && problem.Facts.Step.Of != wording.KindOrder
 		if (mends || over) && counts(e, problem) {
 			return e, true
 		}
@@ -69,12 +69,12 @@ func remedyOf(seq int64, told story.Story) (story.Entry, bool) {
 
 // repeats reports whether an event only says again what its source had said before, as each update of a paid order does.
 func repeats(e story.Entry, before []story.Entry) bool {
-	kind := map[string]string{wording.Paid: wording.KindPayment, wording.Refunded: wording.KindRefund, wording.DisputeWon: wording.KindDispute}[e.About.Step.Word]
-	own := slices.DeleteFunc(slices.Clone(e.About.References), func(r wording.Reference) bool { return r.Kind != kind })
+	kind := map[string]string{wording.Paid: wording.KindPayment, wording.Refunded: wording.KindRefund, wording.DisputeWon: wording.KindDispute}[e.Facts.Step.Word]
+	own := slices.DeleteFunc(slices.Clone(e.Facts.References), func(r wording.Reference) bool { return r.Kind != kind })
 	isOwn := func(r wording.Reference) bool {
 		return slices.ContainsFunc(own, func(o wording.Reference) bool { return o.Kind == r.Kind && o.Value == r.Value })
 	}
 	return slices.ContainsFunc(before, func(b story.Entry) bool {
-		return b.SourceID == e.SourceID && b.About.Step.Word == e.About.Step.Word && (len(own) == 0 || slices.ContainsFunc(b.About.References, isOwn))
+		return b.SourceID == e.SourceID && b.Facts.Step.Word == e.Facts.Step.Word && (len(own) == 0 || slices.ContainsFunc(b.Facts.References, isOwn))
 	})
 }

@@ -123,7 +123,7 @@ func (s *Service) attention(ctx context.Context) (string, error) {
 			text += "[test] "
 		}
 		text += payload.Line(event.Summary, 90)
-		if i := slices.IndexFunc(entries[event.Seq], func(e store.Entry) bool { return e.Open() && e.Kind != store.EntryProblem }); i >= 0 {
+		if i := slices.IndexFunc(entries[event.Seq], func(e store.AttentionEntry) bool { return e.Open() && e.Kind != store.EntryProblem }); i >= 0 {
 			text += " — " + payload.Line(entries[event.Seq][i].Reason(), 60)
 		}
 		lines = append(lines, text)

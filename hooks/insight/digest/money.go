@@ -46,7 +46,7 @@ func (s *Service) money(ctx context.Context, p period, days []sourceDay) (lines 
 				parts = append(parts, word+" "+strings.Join(amounts, ", "))
 			}
 		}
-		if unclear := slices.DeleteFunc(reports, func(e story.Entry) bool { return !e.About.Step.Money.Unsure }); len(unclear) > 0 {
+		if unclear := slices.DeleteFunc(reports, func(e story.Entry) bool { return !e.Facts.Step.Money.Unsure }); len(unclear) > 0 {
 			parts = append(parts, wording.Count(int64(len(unclear)), "amount")+" left out, which may or may not be in cents")
 		}
 		if len(parts) > 0 {
@@ -81,14 +81,14 @@ func (s *Service) reports(ctx context.Context, p period, d sourceDay) (reports [
 			if event.Test || event.Removed != "" {
 				continue
 			}
-			about := wording.ParseAbout(abouts[event.Seq])
+			about := wording.ParseStoryFacts(abouts[event.Seq])
 			if abouts[event.Seq] == "" { // an event with no reference has no stored step either
 				if about.Step, err = s.stepOf(ctx, d, event); err != nil {
 					return nil, err
 				}
 			}
 			if slices.Contains(moneySteps, about.Step.Word) {
-				reports = append(reports, story.Entry{Seq: event.Seq, SourceID: d.ID, Type: event.Type, About: about})
+				reports = append(reports, story.Entry{Seq: event.Seq, SourceID: d.ID, Type: event.Type, Facts: about})
 			}
 		}
 	}
@@ -102,5 +102,5 @@ func (s *Service) stepOf(ctx context.Context, d sourceDay, event store.Event) (w
 	if errors.Is(err, store.ErrNotFound) {
 		return wording.Step{}, nil
 	}
-	return d.Kind.Step(event.Type, payload.Index(body.Read().Doc.Get(""))), err
+	return d.Preset.Step(event.Type, payload.Index(body.Read().Doc.Get(""))), err
 }

@@ -46,22 +46,22 @@ type keyUse struct{ amount, phone bool }
 
 // entryOf returns an event's references, and the text under which it is found: its id, type,
 // summaries and values, and the keys that lead to a number. Secrets are left out.
-func entryOf(event store.Whole, from *source.Source) store.SearchEntry {
+func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
 	e := entry{values: make(map[string]bool, 128), seen: make(map[string]keyUse, 128), marked: map[string]bool{}, whole: map[string]bool{}}
 	e.words.Grow(min(len(event.Body.Bytes)/3+512, maxWords))
 	for _, text := range [...]string{event.SourceID, event.EventID, event.Type, splitCamel(event.Type), event.Summary, event.Body.Line} {
 		e.add(text)
 	}
-	var about wording.About
+	var about wording.StoryFacts
 	if doc, readable := e.addBody(event.Body); readable && from != nil {
-		about = from.Kind.Wording.About(event.Type, doc, from.ReferenceKeys)
+		about = from.Preset.Wording.StoryFacts(event.Type, doc, from.ReferenceKeys)
 	}
 	for _, other := range event.Others {
 		e.addBody(other)
 	}
 	words := &wording.Wording{}
 	if from != nil {
-		words = &from.Kind.Wording
+		words = &from.Preset.Wording
 	}
 	e.addWholeAmounts(words)
 	if !e.hasSign {

@@ -97,7 +97,7 @@ func followRules(ctx context.Context, s *store.Store, sources source.Lookup) (ag
 }
 
 // Entries makes the events' entries, on every processor: that is most of what indexing costs.
-func Entries(events []store.Whole, sources source.Lookup) []store.SearchEntry {
+func Entries(events []store.EventWithBody, sources source.Lookup) []store.SearchEntry {
 	entries := make([]store.SearchEntry, len(events))
 	var working sync.WaitGroup
 	var panicked atomic.Value // passed on to the loop, which keeps it from ending the process

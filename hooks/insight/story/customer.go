@@ -26,7 +26,7 @@ type Customer struct{ ID, Name string }
 func (c Customer) Path() string { return "/customers/" + c.ID }
 
 // CustomerIn returns the customer that an event names, or the zero Customer.
-func CustomerIn(about wording.About, sourceID string) Customer {
+func CustomerIn(about wording.StoryFacts, sourceID string) Customer {
 	for _, kind := range []string{wording.KindEmail, wording.KindCustomer} {
 		for _, r := range about.References {
 			if r.Kind == kind {
@@ -41,8 +41,8 @@ func CustomerIn(about wording.About, sourceID string) Customer {
 func customerOf(entries []Entry) (best Customer) {
 	most := 0
 	for _, e := range entries {
-		c := CustomerIn(e.About, e.SourceID)
-		ownsOrder := slices.ContainsFunc(e.About.References, func(r wording.Reference) bool { return r.Own && r.Kind == wording.KindOrder })
+		c := CustomerIn(e.Facts, e.SourceID)
+		ownsOrder := slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.Own && r.Kind == wording.KindOrder })
 		if n := score(strings.Contains(c.Name, "@"), ownsOrder, true); c.ID != "" && n > most {
 			best, most = c, n
 		}
@@ -83,7 +83,7 @@ func (f Finder) History(ctx context.Context, id string, before int64) (h History
 		return h, err
 	}
 	isTheirs := func(e Entry) bool {
-		c := CustomerIn(e.About, e.SourceID)
+		c := CustomerIn(e.Facts, e.SourceID)
 		return c.ID == id || slices.Contains(ids, c.ID) || c.ID != "" && !strings.Contains(h.Name, "@") && names(e, id)
 	}
 	told := map[int64]bool{}
@@ -115,7 +115,7 @@ func (f Finder) History(ctx context.Context, id string, before int64) (h History
 }
 
 func names(e Entry, id string) bool {
-	return slices.ContainsFunc(e.About.References, func(r wording.Reference) bool { return r.IsCustomer() && customerID(r, e.SourceID) == id })
+	return slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.IsCustomer() && customerID(r, e.SourceID) == id })
 }
 
 // identify returns a customer, and their id followed by senders' ids for the accounts with their address.
@@ -126,7 +126,7 @@ func (f Finder) identify(ctx context.Context, id string, limit int) (customer Cu
 	}
 	ids = []string{id}
 	for _, event := range events {
-		references := wording.ParseAbout(event.About).References
+		references := wording.ParseStoryFacts(event.About).References
 		at := slices.IndexFunc(references, func(r wording.Reference) bool { return r.IsCustomer() && customerID(r, event.SourceID) == id })
 		if at < 0 {
 			continue

@@ -80,7 +80,7 @@ func (f Finder) Named(ctx context.Context, kind, value string) (found Found, err
 		}
 	}
 	for _, e := range n.entries {
-		if slices.ContainsFunc(e.About.References, func(r wording.Reference) bool { return r.Role == wording.Listed && is(r) }) {
+		if slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.Role == wording.Listed && is(r) }) {
 			found.Seqs = append(found.Seqs, e.Seq)
 		}
 	}
@@ -109,7 +109,7 @@ func (f Finder) ByID(ctx context.Context, id string) ([]Story, error) {
 }
 
 func (f Finder) entry(event store.Referring) *Entry {
-	entry := &Entry{Event: event.Event, At: cmp.Or(event.HappenedAt, event.CreatedAt), About: wording.ParseAbout(event.About)}
+	entry := &Entry{Event: event.Event, At: cmp.Or(event.HappenedAt, event.CreatedAt), Facts: wording.ParseStoryFacts(event.About)}
 	if from := f.Source(event.SourceID); from != nil {
 		entry.Source, entry.shop = from.Title(), from.Options.Shop
 	}
@@ -124,7 +124,7 @@ func (f Finder) lookUp(ctx context.Context, id string, is func(wording.Reference
 	}
 	var first []*Entry
 	for _, event := range events {
-		if e := f.entry(event); slices.ContainsFunc(e.About.References, is) {
+		if e := f.entry(event); slices.ContainsFunc(e.Facts.References, is) {
 			first = append(first, e)
 		}
 	}
@@ -144,7 +144,7 @@ func (f Finder) gather(ctx context.Context, first []*Entry) (*neighbours, error)
 	var queue []key
 	add := func(e *Entry) {
 		bySeq[e.Seq] = e
-		for _, r := range e.About.References {
+		for _, r := range e.Facts.References {
 			if k := keyOf(r); r.Role == wording.Joins && !queued[k] {
 				queued[k], queue = true, append(queue, k)
 			}
@@ -244,7 +244,7 @@ func (n *neighbours) story(g *group) Story {
 		}
 	}
 	for _, e := range n.entries {
-		for _, r := range e.About.References {
+		for _, r := range e.Facts.References {
 			if r.Role != wording.Listed && r.Role != wording.Hints || !g.has(func(m mark) bool { return m.key == keyOf(r) }) {
 				continue
 			}

@@ -35,7 +35,7 @@ type group struct {
 func newGroup(e *Entry) *group {
 	g := &group{entries: []*Entry{e}}
 	ownsOrder, hasPayment := false, false
-	for _, r := range e.About.References {
+	for _, r := range e.Facts.References {
 		switch {
 		case r.Kind == wording.KindEmail:
 			g.emails = append(g.emails, r.Value)
@@ -45,7 +45,7 @@ func newGroup(e *Entry) *group {
 		}
 	}
 	// A payment may be made from another address than its order.
-	if ownsOrder || !hasPayment && e.About.Step.Word == wording.Paid {
+	if ownsOrder || !hasPayment && e.Facts.Step.Word == wording.Paid {
 		g.buyers = slices.Clone(g.emails)
 	}
 	if e.shop != "" {
@@ -169,7 +169,7 @@ func partition(entries []*Entry) []*group {
 func firstGroups(entries []*Entry) (groups []*group, holdings []holding) {
 	alike, byKey := map[string]*group{}, map[key]holding{}
 	for _, e := range entries {
-		g, signature := newGroup(e), e.SourceID+wording.About{References: e.About.References}.Encode()
+		g, signature := newGroup(e), e.SourceID+wording.StoryFacts{References: e.Facts.References}.Encode()
 		if g.lead == "" {
 			continue
 		}

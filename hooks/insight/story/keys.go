@@ -80,7 +80,7 @@ func customerID(r wording.Reference, sourceID string) string {
 }
 
 // Words returns the words of the search index under which an event's references are looked up.
-func Words(about wording.About, sourceID string) string {
+func Words(about wording.StoryFacts, sourceID string) string {
 	var words strings.Builder
 	for _, r := range about.References {
 		if r.IsCustomer() {

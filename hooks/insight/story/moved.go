@@ -15,10 +15,10 @@ import (
 // Earlier reports are looked up for so many references at once, and so many are read for each on average.
 const keysAtOnce, earlierOfKey = 100, 100
 
-// Moved returns the money of one step, such as [wording.Paid], that a stretch of one source's log is the first
+// Moved returns the money of one step, such as [wording.Paid], that a range of one source's log is the first
 // to report, by currency. A payment counts once however many events report it, and not again when its order is updated.
-func (f Finder) Moved(ctx context.Context, stretch []Entry, word string) (amounts []currency.Amount, err error) {
-	reports := slices.DeleteFunc(slices.Clone(stretch), func(e Entry) bool { return e.About.Step.Word != word })
+func (f Finder) Moved(ctx context.Context, entries []Entry, word string) (amounts []currency.Amount, err error) {
+	reports := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Facts.Step.Word != word })
 	earlier, err := f.earlier(ctx, reports)
 	if err != nil {
 		return nil, fmt.Errorf("look for earlier reports: %w", err)
@@ -45,7 +45,7 @@ func (f Finder) earlier(ctx context.Context, reports []Entry) ([]Entry, error) {
 	for _, e := range reports {
 		first = min(first, e.Seq)
 		kind := idKind(e)
-		for _, r := range e.About.References {
+		for _, r := range e.Facts.References {
 			if r.Kind == kind && r.Role == wording.Joins {
 				words[storyWord+keyOf(r).id()] = true
 			}

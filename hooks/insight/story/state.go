@@ -62,7 +62,7 @@ var troubles = []string{wording.PaymentFailed, wording.RefundFailed, wording.Dis
 	"failed", "bounced", "not delivered", "not sent", "triggered", "escalated", "fired", "went off"}
 
 // Troubled reports whether the event's step is something to look into.
-func (e Entry) Troubled() bool { return slices.Contains(troubles, e.About.Step.Word) }
+func (e Entry) Troubled() bool { return slices.Contains(troubles, e.Facts.Step.Word) }
 
 // Troubled reports whether the story's last step is something to look into.
 func (s Story) Troubled() bool {
@@ -74,18 +74,18 @@ func (s Story) clauses() []clause {
 	isReal := slices.ContainsFunc(s.Entries, func(e Entry) bool { return !e.Test })
 	// Neither a test's money nor that of several orders at once is this story's.
 	counted := slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool {
-		return e.About.Step.Word == "" || e.Test && isReal ||
-			slices.ContainsFunc(e.About.References, func(r wording.Reference) bool { return r.Role == wording.Listed && r.Kind == s.Kind })
+		return e.Facts.Step.Word == "" || e.Test && isReal ||
+			slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.Role == wording.Listed && r.Kind == s.Kind })
 	})
 	of := func(kind string) []Entry {
-		return slices.DeleteFunc(slices.Clone(counted), func(e Entry) bool { return e.About.Step.Of != kind })
+		return slices.DeleteFunc(slices.Clone(counted), func(e Entry) bool { return e.Facts.Step.Of != kind })
 	}
 	clauses := purchaseClauses(of(wording.KindOrder))
 	if s.Kind != wording.KindOrder {
 		clauses = append(clauses, verbClauses(of(s.Kind), "")...)
 	}
 	if len(clauses) == 0 && len(counted) > 0 {
-		kind := counted[len(counted)-1].About.Step.Of
+		kind := counted[len(counted)-1].Facts.Step.Of
 		clauses = verbClauses(of(kind), strings.TrimLeft(kind+" ", " "))
 	}
 	slices.SortStableFunc(clauses, func(a, b clause) int { return a.at.Compare(b.at) })
@@ -95,8 +95,8 @@ func (s Story) clauses() []clause {
 // verbClauses has how a thing began, and the last time of each later step.
 func verbClauses(entries []Entry, prefix string) (clauses []clause) {
 	for i, e := range entries {
-		word := e.About.Step.Word
-		if i > 0 && word == entries[i-1].About.Step.Word {
+		word := e.Facts.Step.Word
+		if i > 0 && word == entries[i-1].Facts.Step.Word {
 			continue
 		}
 		if len(clauses) > 1 {
@@ -111,8 +111,8 @@ func verbClauses(entries []Entry, prefix string) (clauses []clause) {
 func purchaseClauses(entries []Entry) (clauses []clause) {
 	first, last := map[string]Entry{}, map[string]Entry{}
 	for _, e := range entries {
-		if last[e.About.Step.Word] = e; first[e.About.Step.Word].Seq == 0 {
-			first[e.About.Step.Word] = e
+		if last[e.Facts.Step.Word] = e; first[e.Facts.Step.Word].Seq == 0 {
+			first[e.Facts.Step.Word] = e
 		}
 	}
 	paid, taken := totals(entries, wording.Paid), cmp.Or(first[wording.Paid].At, first[wording.Authorised].At)
@@ -132,7 +132,7 @@ func purchaseClauses(entries []Entry) (clauses []clause) {
 			if c.at = last[word].At; !taken.IsZero() && !c.at.After(taken) {
 				continue
 			}
-			if money := last[word].About.Step.Money.String(); money != "" {
+			if money := last[word].Facts.Step.Money.String(); money != "" {
 				c.text = "payment of " + money + " failed"
 			}
 		case amount == "":
@@ -159,8 +159,8 @@ func stated(entries []Entry, word string, sums []total) string {
 		return sums[0].String()
 	}
 	for _, e := range entries {
-		if e.About.Step.Word == word && e.About.Step.Money.Unsure {
-			return e.About.Step.Money.String()
+		if e.Facts.Step.Word == word && e.Facts.Step.Money.Unsure {
+			return e.Facts.Step.Money.String()
 		}
 	}
 	return ""

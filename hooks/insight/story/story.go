@@ -23,7 +23,7 @@ type Entry struct {
 	At     time.Time // when it happened or, if its sender does not say, arrived
 	Source string    // its title
 	Why    string    // why it belongs
-	About  wording.About
+	Facts  wording.StoryFacts
 
 	shop string
 }
@@ -80,14 +80,14 @@ func (s Story) Text(zone *time.Location, address string) string {
 
 func byTime(a, b Entry) int {
 	// Senders give whole seconds, in which a payment and its order often tie.
-	return cmp.Or(a.At.Compare(b.At), cmp.Compare(stepOrder(a.About.Step.Word), stepOrder(b.About.Step.Word)), cmp.Compare(a.Seq, b.Seq))
+	return cmp.Or(a.At.Compare(b.At), cmp.Compare(stepOrder(a.Facts.Step.Word), stepOrder(b.Facts.Step.Word)), cmp.Compare(a.Seq, b.Seq))
 }
 
 // tell makes the story of a group.
 func (g *group) tell() Story {
 	s := Story{Heading: g.heading(), Entries: g.explain()}
 	for _, e := range s.Entries {
-		for _, r := range e.About.References {
+		for _, r := range e.Facts.References {
 			known := slices.ContainsFunc(s.References, func(o wording.Reference) bool { return keyOf(o) == keyOf(r) })
 			if (r.Role == wording.Joins || r.Role == wording.Names) && !known && len(s.References) < maxShownReferences {
 				s.References = append(s.References, r)
@@ -114,7 +114,7 @@ func (g *group) heading() Heading {
 	if !link.isUnique() {
 		h.ID += "-" + link.entry.SourceID
 	}
-	for _, r := range name.entry.About.References {
+	for _, r := range name.entry.Facts.References {
 		if r.Kind == "repository" || r.Kind == "project" && strings.Contains(r.Value, "/") {
 			h.Place = r.Value
 		}
@@ -170,7 +170,7 @@ func (g *group) explain() []Entry {
 				continue
 			}
 			found = true
-			for _, r := range e.About.References {
+			for _, r := range e.Facts.References {
 				if r.Role == wording.Joins {
 					next[keyOf(r)] = cmp.Or(next[keyOf(r)], e.Source)
 				}
@@ -182,7 +182,7 @@ func (g *group) explain() []Entry {
 }
 
 func (g *group) why(e *Entry, tiedBy map[key]string) string {
-	for _, r := range e.About.References {
+	for _, r := range e.Facts.References {
 		switch source := tiedBy[keyOf(r)]; {
 		case r.Role != wording.Joins && r.Role != wording.Names:
 		case r.Kind == g.lead && r.Form == wording.ID && r.Kind == wording.KindOrder:

@@ -30,10 +30,10 @@ func totals(entries []Entry, word string) (list []total) {
 	reports := map[account][]Entry{}
 	var accounts []account
 	for _, e := range entries {
-		if _, ok := e.About.Step.Money.Amount(); !ok || e.About.Step.Word != word {
+		if _, ok := e.Facts.Step.Money.Amount(); !ok || e.Facts.Step.Word != word {
 			continue
 		}
-		a := account{e.SourceID, e.Type[:strings.LastIndexAny(e.Type, "./:")+1], idKind(e), e.About.Step.Money.Currency}
+		a := account{e.SourceID, e.Type[:strings.LastIndexAny(e.Type, "./:")+1], idKind(e), e.Facts.Step.Money.Currency}
 		if reports[a] == nil {
 			accounts = append(accounts, a)
 		}
@@ -54,14 +54,14 @@ func totals(entries []Entry, word string) (list []total) {
 // idKind is the kind of reference that tells an event's payment or refund from another.
 func idKind(e Entry) string {
 	kinds := []string{wording.KindPayment, wording.KindOrder, "invoice"}
-	switch e.About.Step.Word {
+	switch e.Facts.Step.Word {
 	case wording.Refunded, wording.RefundFailed:
 		kinds = slices.Insert(kinds, 0, wording.KindRefund)
 	case wording.Disputed:
 		kinds = slices.Insert(kinds, 0, wording.KindDispute)
 	}
 	for _, kind := range kinds {
-		if slices.ContainsFunc(e.About.References, func(r wording.Reference) bool { return r.Kind == kind && r.Role == wording.Joins }) {
+		if slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.Kind == kind && r.Role == wording.Joins }) {
 			return kind
 		}
 	}
@@ -75,12 +75,12 @@ func sum(reports []Entry, idKind string) (whole total) {
 	for _, e := range reports {
 		var ids []string
 		var part *total
-		for _, r := range e.About.References {
+		for _, r := range e.Facts.References {
 			if r.Kind == idKind && r.Role == wording.Joins {
 				ids, part = append(ids, r.Value), cmp.Or(part, byID[r.Value])
 			}
 		}
-		amount, _ := e.About.Step.Money.Amount()
+		amount, _ := e.Facts.Step.Money.Amount()
 		if part == nil {
 			part = &total{amount: amount, at: e.At}
 			parts = append(parts, part)

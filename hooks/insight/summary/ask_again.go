@@ -18,7 +18,7 @@ var (
 
 // MayAsk returns why events of a source's type cannot go to the model: ErrNoModel, ErrSourceOff or ErrTypeOff.
 func (s *Service) MayAsk(sourceID, eventType string) error {
-	switch from := s.inbox.Source(sourceID); {
+	switch from := s.deps.Source(sourceID); {
 	case !s.HasModel():
 		return ErrNoModel
 	case from == nil || from.SkipModel:
@@ -42,7 +42,7 @@ func (s *Service) Again(event store.Event) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return ErrSourceOff
 	}
-	s.inbox.Changed()
+	s.deps.Changed()
 	return err
 }
 
@@ -51,7 +51,7 @@ func (s *Service) AskWording(sourceID, eventType string) error {
 	if err := s.MayAsk(sourceID, typeOf(eventType)); err != nil {
 		return err
 	}
-	defer s.inbox.Changed()
+	defer s.deps.Changed()
 	return s.store.AskWording(sourceID, eventType)
 }
 
@@ -75,7 +75,7 @@ func (s *Service) AgainAll(ctx context.Context, state store.SummaryState) (int64
 	if err != nil || count == 0 {
 		return 0, err
 	}
-	defer s.inbox.Changed()
+	defer s.deps.Changed()
 	return count, s.store.StartSummaryRun(state, count, s.store.Clock.Now())
 }
 
@@ -87,6 +87,6 @@ func (s *Service) StopAgain(state store.SummaryState) error {
 
 // UndoCorrection is [store.Store.UndoCorrection], and wakes what waits for a summary.
 func (s *Service) UndoCorrection(builtIn store.NewLine) error {
-	defer s.inbox.Changed()
+	defer s.deps.Changed()
 	return s.store.UndoCorrection(builtIn)
 }

@@ -62,7 +62,7 @@ func setUp(t *testing.T, variables ...string) *fixture {
 // restart replaces the service, as a new process would.
 func (f *fixture) restart(variables ...string) {
 	f.Service = must(summary.New(f.db.Store, configOf(f.model.Env(variables...)...),
-		summary.Inbox{Source: f.db.Source, Propose: summary.Propose(f.db.App), Changed: f.wake}))
+		summary.Deps{Source: f.db.Source, Propose: summary.Propose(f.db.App), Changed: f.wake}))
 	f.jobs = f.Jobs()
 }
 
@@ -89,7 +89,7 @@ func (f *fixture) run() {
 	f.t.Cleanup(group.Stop)
 }
 
-// claim tidies the queue and returns the next task, or when to look again.
+// claim normalises the queue and returns the next task, or when to look again.
 func (f *fixture) claim() (task worker.Task, next time.Time) {
 	f.t.Helper()
 	for _, job := range f.jobs {
@@ -137,7 +137,7 @@ func (f *fixture) typed(eventType, body string, n int) store.Event {
 	for range n {
 		f.made++
 		bytes := []byte(strings.ReplaceAll(body, "<n>", strconv.Itoa(1000+f.made)))
-		line, _ := summary.Read(store.Whole{Type: eventType, Body: store.Body{Bytes: bytes}}).Line(&usual)
+		line, _ := summary.Read(store.EventWithBody{Type: eventType, Body: store.Body{Bytes: bytes}}).Line(&usual)
 		arrival.Events = append(arrival.Events, inbound.Event{ID: "t" + strconv.Itoa(f.made), Type: eventType, Summary: line, Body: bytes})
 	}
 	return f.db.Add(arrival)

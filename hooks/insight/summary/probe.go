@@ -28,7 +28,7 @@ func (s *Service) Test(ctx context.Context) TestResult {
 	switch r.Problem.Action {
 	case model.Use:
 		c.health.Resume()
-		s.inbox.Changed()
+		s.deps.Changed()
 	case model.Postpone, model.Fail:
 	default:
 		c.health.Hold(r)

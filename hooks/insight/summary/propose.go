@@ -36,7 +36,7 @@ func (c *caller) claimWording(ctx context.Context, r store.WordingRequest, now t
 	}
 	return func(ctx context.Context) {
 		defer c.inbox.Changed()
-		logFailure(c.propose(ctx, r, wordingPrompt(c.config, &from.Kind.Wording, samples)))
+		logFailure(c.propose(ctx, r, wordingPrompt(c.config, &from.Preset.Wording, samples)))
 	}, time.Time{}, nil
 }
 
@@ -53,7 +53,7 @@ func (c *caller) samples(ctx context.Context, r store.WordingRequest) (samples [
 			continue
 		}
 		stored := Read(event)
-		if _, origin := stored.Line(&from.Kind.Wording); stored.Readable && (origin == wording.General || r.Asked) {
+		if _, origin := stored.Line(&from.Preset.Wording); stored.Readable && (origin == wording.General || r.Asked) {
 			samples = append(samples, stored)
 		}
 	}

@@ -51,7 +51,7 @@ func (s *Service) queueJob() worker.Job {
 		if err != nil || !stepped {
 			return next, err
 		}
-		s.inbox.Changed()
+		s.deps.Changed()
 		return s.store.Clock.Now(), nil
 	})
 }
@@ -70,7 +70,7 @@ func (c *caller) triage(ctx context.Context) (bool, error) {
 			continue
 		}
 		r := Read(event)
-		line, origin := r.Line(&from.Kind.Wording)
+		line, origin := r.Line(&from.Preset.Wording)
 		switch {
 		case origin == wording.Worded && event.SummaryBy == "":
 			t.Worded = append(t.Worded, store.NewLine{Seq: event.Seq, Line: line, Worded: true})
@@ -80,7 +80,7 @@ func (c *caller) triage(ctx context.Context) (bool, error) {
 		case !from.GoesToModel(event.Type):
 			t.OfOtherTypes = append(t.OfOtherTypes, event.Seq)
 			continue
-		case from.Kind.IsProblem(event.Type, r.Doc):
+		case from.Preset.IsProblem(event.Type, r.Doc):
 			t.Problems = append(t.Problems, event.Seq)
 		case origin == wording.General:
 			t.General = append(t.General, event.Seq)

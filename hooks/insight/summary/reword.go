@@ -16,13 +16,13 @@ func (s *Service) rewordJob() worker.Job {
 		if err != nil || len(list) == 0 {
 			return time.Time{}, err
 		}
-		defer s.inbox.Changed()
+		defer s.deps.Changed()
 		return s.store.Clock.Now(), s.rewordStep(ctx, list[0])
 	})
 }
 
 func (s *Service) rewordStep(ctx context.Context, r store.Rewording) error {
-	from := s.inbox.Source(r.SourceID)
+	from := s.deps.Source(r.SourceID)
 	if from == nil {
 		return s.store.Reword(r, nil, 0)
 	}
@@ -35,7 +35,7 @@ func (s *Service) rewordStep(ctx context.Context, r store.Rewording) error {
 	for _, row := range rows {
 		own = append(own, wording.Own{Type: row.Type, Template: row.Template})
 	}
-	w := from.Kind.WithOwn(own)
+	w := from.Preset.WithOwn(own)
 	events, err := s.store.OfType(ctx, r.SourceID, r.Type, r.Below, stepEvents, stepBytes)
 	if err != nil {
 		return err

@@ -12,20 +12,20 @@ import (
 
 // Stored is a stored event as a wording reads it.
 type Stored struct {
-	store.Whole
+	store.EventWithBody
 	Readable bool
 	Doc      payload.Doc // without what its source's own keys hide
 	Object   payload.Object
 }
 
 // Read reads an event's body. One that is gone is not readable.
-func Read(event store.Whole) Stored {
+func Read(event store.EventWithBody) Stored {
 	if event.Removed != "" {
-		return Stored{Whole: event}
+		return Stored{EventWithBody: event}
 	}
 	body := event.Body.Read()
 	doc := redact.Keys(body.Doc, body.SecretKeys)
-	return Stored{Whole: event, Readable: body.Readable, Doc: doc, Object: payload.Index(doc.Get(""))}
+	return Stored{EventWithBody: event, Readable: body.Readable, Doc: doc, Object: payload.Index(doc.Get(""))}
 }
 
 // Line gives the built-in line that the event would get now.

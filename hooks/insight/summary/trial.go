@@ -30,7 +30,7 @@ var madeUp = [...][2]string{
 
 func madeUpEvent(w *wording.Wording, kind, n int) Stored {
 	eventType, body := madeUp[kind][0], strings.ReplaceAll(madeUp[kind][1], "<n>", strconv.Itoa(11+7*n))
-	s := Read(store.Whole{Type: eventType, Body: store.Body{Bytes: []byte(body)}})
+	s := Read(store.EventWithBody{Type: eventType, Body: store.Body{Bytes: []byte(body)}})
 	s.Body.Line, _ = s.Line(w)
 	return s
 }

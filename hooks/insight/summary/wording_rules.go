@@ -21,7 +21,7 @@ func BindRules(app core.App) {
 	app.OnRecordUpdate("events").BindFunc(editEvent)
 }
 
-// saveWording tidies a new or changed wording, and refuses one that could not work.
+// saveWording normalises a new or changed wording, and refuses one that could not work.
 func saveWording(e *core.RecordEvent) error {
 	w, before := e.Record, e.Record.Original()
 	eventType := payload.Line(w.GetString("type"), 301)

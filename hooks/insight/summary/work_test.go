@@ -276,7 +276,7 @@ func TestTurningASourceOffKeepsItsWaitingEventsFromTheModel(t *testing.T) {
 	f := setUp(t)
 	event := f.add(ids("e", 250)...)
 	f.sql(`UPDATE sources SET skip_model = TRUE`)
-	// The worker may get there before the queue is tidied.
+	// The worker may get there before the queue is normalised.
 	task, _, err := f.jobs[callJob].Claim(t.Context())
 	equal(t, "a task", task == nil && err == nil, true)
 	f.drain()

@@ -67,7 +67,7 @@ type run struct {
 var errRehearsed = errors.New("undo the transaction")
 
 // apply first saves everything and undoes it, since only a record's own rules know what a value
-// is tidied to. It then saves only what differs, so that the rest keeps its times and is in no audit.
+// is normalised to. It then saves only what differs, so that the rest keeps its times and is in no audit.
 func apply(in *inventory, f file, r request) (result outcome, err error) {
 	same := map[string]bool{}
 	pass := func(keep bool) error {

@@ -136,7 +136,7 @@ func (f filling) setJSON(field core.Field, v value) (failure *problem) {
 func (f filling) object(field core.Field, v value) (_ json.RawMessage, failure *problem) {
 	parts := map[string]json.RawMessage{}
 	if v.name == "options" {
-		if failure := tidyNames(v); failure != nil {
+		if failure := normaliseNames(v); failure != nil {
 			return nil, failure
 		}
 		if saved := find(f.saved, "options."+madeUpOption); saved.value.Exists() {

@@ -23,7 +23,7 @@ func (in *inventory) export() ([]byte, error) {
 		var entries []*yaml.Node
 		for _, id := range slices.Sorted(maps.Keys(records)) {
 			settings := slices.DeleteFunc(in.settings(k, records[id]), func(s setting) bool {
-				return slices.Contains(passing, s.field) || in.fixed(records[id], s.field)
+				return slices.Contains(transient, s.field) || in.fixed(records[id], s.field)
 			})
 			entries = append(entries, entryNode(settings, func(s setting) string { return names.variable(k.noun, id, s.field, s.key) }))
 		}

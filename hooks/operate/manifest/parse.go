@@ -117,7 +117,7 @@ func sections(text []byte) (file, *problem) {
 	if top.shape != object {
 		return nil, problemAt(top.line, "the file must have sections such as sources: and destinations:, as onceover export writes them")
 	}
-	if failure := tidyNames(top); failure != nil {
+	if failure := normaliseNames(top); failure != nil {
 		return nil, failure
 	}
 	f, entries := file{}, 0
@@ -137,7 +137,7 @@ func sections(text []byte) (file, *problem) {
 			if entry.shape != object {
 				return nil, problemAt(entry.line, "an entry of %s must have fields, each written as name: value", section.name)
 			}
-			if failure := tidyNames(entry); failure != nil {
+			if failure := normaliseNames(entry); failure != nil {
 				return nil, failure
 			}
 		}
@@ -154,8 +154,8 @@ func sectionNames() string {
 	return strings.Join(names, ", ")
 }
 
-// tidyNames lets Max-Per-Minute stand for max_per_minute.
-func tidyNames(v value) *problem {
+// normaliseNames lets Max-Per-Minute stand for max_per_minute.
+func normaliseNames(v value) *problem {
 	seen := map[string]bool{}
 	for i := range v.parts {
 		part := &v.parts[i]

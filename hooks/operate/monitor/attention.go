@@ -21,7 +21,7 @@ const (
 )
 
 // announce sends one message about the entries that are owed an alert. Alerts about the inbox itself go first.
-func (a *alerts) announce(ctx context.Context, n Node) error {
+func (a *alerts) announce(ctx context.Context, n Deps) error {
 	if now := a.store.Clock.Monotonic(); a.to == nil || len(a.state.Unsent) > 0 || now < max(a.nextTry, a.nextEntries) {
 		return nil
 	}
@@ -35,7 +35,7 @@ func (a *alerts) announce(ctx context.Context, n Node) error {
 
 // attentionMessage words the entries that are owed an alert. It is made when it is sent and
 // never stored, so it holds nothing that was erased or handled in the meantime.
-func (n Node) attentionMessage(ctx context.Context) (message chat.Message, entries []store.Entry, err error) {
+func (n Deps) attentionMessage(ctx context.Context) (message chat.Message, entries []store.AttentionEntry, err error) {
 	entries, err = n.Store.Unannounced(ctx, n.Store.Clock.Now().Add(-staleEntry), countedEntries)
 	if err != nil || len(entries) == 0 {
 		return message, nil, err

@@ -22,7 +22,7 @@ func TestABurstOfProblemsIsOneAlertThatWaitsOutAFailure(t *testing.T) {
 	}
 	after := func(d time.Duration) {
 		c.db.Clock.Advance(d)
-		if err := c.announce(t.Context(), Node{Store: c.db.Store, Sources: &source.Set{}}); err != nil {
+		if err := c.announce(t.Context(), Deps{Store: c.db.Store, Sources: &source.Set{}}); err != nil {
 			t.Fatal(err)
 		}
 	}

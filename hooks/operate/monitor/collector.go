@@ -29,16 +29,16 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 	defer cancel()
 	out, alerts := samples{to: to}, c.alerts.status()
 	out.gauge("storage_fault", "1 while events cannot be stored.", oneIf(c.Problem() != ""))
-	out.gauge("database_damaged", "1 once corruption has been found.", oneIf(c.node.Store.Damage() != nil))
+	out.gauge("database_damaged", "1 once corruption has been found.", oneIf(c.deps.Store.Damage() != nil))
 	out.gauge("alerts_open", "Alerts that have started and not ended.", float64(len(alerts.Open)))
-	out.gauge("last_backup_timestamp_seconds", "When the last good backup began; 0 with none.", timestamp(c.node.Backups.Last().At))
+	out.gauge("last_backup_timestamp_seconds", "When the last good backup began; 0 with none.", timestamp(c.deps.Backups.Last().At))
 
-	if backups := c.node.Backups.Status(ctx); !backups.Unlisted {
+	if backups := c.deps.Backups.Status(ctx); !backups.Unlisted {
 		out.gauge("backups", "Backups that are in the data folder, or on S3.", float64(len(backups.Archives)))
 	}
 
-	r, readErr := c.node.read(ctx)
-	size, sizeErr := c.node.Store.Size(ctx)
+	r, readErr := c.deps.read(ctx)
+	size, sizeErr := c.deps.Store.Size(ctx)
 	if err := errors.Join(readErr, sizeErr); err != nil {
 		slog.Error("could not read the metrics", "error", err)
 		return
@@ -53,11 +53,11 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 	for _, d := range r.destinations {
 		out.with(prometheus.Labels{"destination": d.ID, "name": d.Name}).destination(d)
 	}
-	if c.node.Relay != nil {
-		stream := c.node.Relay.Status()
+	if c.deps.Relay != nil {
+		stream := c.deps.Relay.Status()
 		out.gauge("relay_connected", "1 while the stream answers.", oneIf(stream.Connected))
 		out.gauge("relay_waiting", "Requests that edges accepted and that are not stored yet.", float64(stream.Waiting))
-		out.gauge("relay_set_aside", "Messages from edges that could not be stored.", float64(r.setAside))
+		out.gauge("relay_set_aside", "Messages from edges that could not be stored.", float64(r.deadLetter))
 	}
 }
 

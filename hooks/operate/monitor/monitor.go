@@ -35,8 +35,8 @@ const (
 // endOfTime is the end of the period read, so that it includes what was recorded before the clock was set back.
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// Node is the main node as the monitor sees it.
-type Node struct {
+// Deps is the main node as the monitor sees it.
+type Deps struct {
 	Store     *store.Store
 	Sources   *source.Set
 	Committer *intake.Committer
@@ -57,17 +57,17 @@ type Node struct {
 // Service watches a main node. It is safe for concurrent use.
 type Service struct {
 	past   history
-	node   Node
+	deps   Deps
 	alerts *alerts
 }
 
 // New returns the monitor, with the alerts that were open at the last stop.
-func New(node Node) (*Service, error) {
+func New(node Deps) (*Service, error) {
 	alerts, err := loadAlerts(node.Store, node.Config, node.Mailer, node.PublicURL)
 	if err != nil {
 		return nil, fmt.Errorf("load the alerts: %w", err)
 	}
-	return &Service{node: node, alerts: alerts}, nil
+	return &Service{deps: node, alerts: alerts}, nil
 }
 
 // Disk is the file system that holds the data folder, in bytes.
@@ -78,7 +78,7 @@ func (d Disk) Low() bool { return d.Free < d.reserve() }
 
 func (d Disk) reserve() uint64 { return min(d.Total/10, 2e9) }
 
-func (n Node) disk(ctx context.Context) (Disk, error) {
+func (n Deps) disk(ctx context.Context) (Disk, error) {
 	usage, err := disk.UsageWithContext(ctx, n.DataDir)
 	if err != nil {
 		return Disk{}, fmt.Errorf("measure the disk: %w", err)
@@ -135,7 +135,7 @@ type Report struct {
 
 // Report returns the facts as they are now. With an error, it still holds those that could be read.
 func (s *Service) Report(ctx context.Context) (Report, error) {
-	n, now := s.node, s.node.Store.Clock.Now()
+	n, now := s.deps, s.deps.Store.Clock.Now()
 	r := Report{Damage: n.Store.Damage(), Checked: n.Integrity.Passed(), Backups: n.Backups.Status(ctx), Alerts: s.alerts.status()}
 	r.Problem, r.Advice = s.refusing()
 	var errs [4]error
@@ -162,7 +162,7 @@ func (s *Service) Report(ctx context.Context) (Report, error) {
 // or "" when they can. It reads no database.
 func (s *Service) Problem() string {
 	problem, _ := s.refusing()
-	if problem == "" && s.node.Store.Damage() != nil {
+	if problem == "" && s.deps.Store.Damage() != nil {
 		return "The database is damaged, so some events may not be stored or shown."
 	}
 	return problem
@@ -171,12 +171,12 @@ func (s *Service) Problem() string {
 // refusing says why every sender gets 503, if they do.
 func (s *Service) refusing() (problem, advice string) {
 	cause := ""
-	switch fault := s.node.Store.Fault(); {
+	switch fault := s.deps.Store.Fault(); {
 	case fault != nil:
 		cause, advice = explain(fault.Kind)
-	case !s.node.Committer.Suspended():
+	case !s.deps.Committer.Suspended():
 		return "", ""
-	case s.node.Backups.Activity() == backup.Restoring:
+	case s.deps.Backups.Activity() == backup.Restoring:
 		cause = "a backup is being restored"
 	default:
 		cause = "the inbox is stopping"

@@ -12,7 +12,7 @@ import (
 // SourceHealth pairs each source with its totals, archived ones last.
 func (s *Service) SourceHealth(totals store.SourceTotals) []diagnose.SourceHealth {
 	var active, archived []diagnose.SourceHealth
-	for _, source := range s.node.Sources.All() {
+	for _, source := range s.deps.Sources.All() {
 		if health := s.HealthOf(source, totals); source.Archived {
 			archived = append(archived, health)
 		} else {
@@ -25,8 +25,8 @@ func (s *Service) SourceHealth(totals store.SourceTotals) []diagnose.SourceHealt
 // HealthOf judges how a source is doing.
 func (s *Service) HealthOf(source *source.Source, totals store.SourceTotals) diagnose.SourceHealth {
 	health := diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID), Quiet: s.Quiet(source.ID)}
-	if source.Kind.HasRules() && !source.Archived {
-		recent, err := s.node.Store.RecentEvents(context.Background(), source.ID, diagnose.JudgedEvents)
+	if source.Preset.HasRules() && !source.Archived {
+		recent, err := s.deps.Store.RecentEvents(context.Background(), source.ID, diagnose.JudgedEvents)
 		if health.Fit = diagnose.FitOf(source.Options, source.SettingsAt, recent); err != nil {
 			slog.Error("could not read a source's recent events", "source", source.Slug, "error", err)
 			health.Fit = diagnose.Unproven

@@ -19,10 +19,10 @@ const round = 2 * time.Second
 func (s *Service) Job() worker.Job {
 	return worker.Step("alerts", worker.Prompt, func(ctx context.Context) (time.Time, error) {
 		s.alerts.switchChannel()
-		findings, err := s.node.check(ctx, &s.past)
+		findings, err := s.deps.check(ctx, &s.past)
 		s.alerts.update(findings, err == nil)
 		s.alerts.send(ctx)
-		return s.node.Store.Clock.Now().Add(round), errors.Join(err, s.alerts.announce(ctx, s.node))
+		return s.deps.Store.Clock.Now().Add(round), errors.Join(err, s.alerts.announce(ctx, s.deps))
 	})
 }
 
@@ -35,7 +35,7 @@ type history struct {
 }
 
 // check returns what it found before any error. What needs no database comes first.
-func (n Node) check(ctx context.Context, past *history) ([]finding, error) {
+func (n Deps) check(ctx context.Context, past *history) ([]finding, error) {
 	now, monotonic := n.Store.Clock.Now(), n.Store.Clock.Monotonic()
 	past.quiet.pass(monotonic, n.Store.Fault() == nil && !n.Committer.Suspended())
 	findings := []finding{checkStorage(n.Store.Fault()), checkDamage(n.Store.Damage()), checkWAL(n.WALDamaged, past.quiet.listening), checkBackup(n.Backups.Last())}
@@ -53,7 +53,7 @@ func (n Node) check(ctx context.Context, past *history) ([]finding, error) {
 	if err != nil {
 		return findings, err
 	}
-	findings = append(findings, past.model.check(r.model, now), checkSetAside(r.setAside))
+	findings = append(findings, past.model.check(r.model, now), checkDeadLetters(r.deadLetter))
 	digest, err := n.Store.Digest(ctx)
 	if err != nil {
 		return findings, err
@@ -89,10 +89,10 @@ type reading struct {
 	totals       store.SourceTotals
 	model        summary.Status
 	destinations []forward.Destination
-	setAside     int64
+	deadLetter   int64
 }
 
-func (n Node) read(ctx context.Context) (reading, error) {
+func (n Deps) read(ctx context.Context) (reading, error) {
 	r := reading{sources: []store.Source{{}}}
 	for _, source := range n.Sources.All() {
 		r.sources = append(r.sources, source.Source)
@@ -102,6 +102,6 @@ func (n Node) read(ctx context.Context) (reading, error) {
 	r.totals, errs[1] = n.Store.Totals(ctx)
 	r.model, errs[2] = n.Summaries.Status(ctx)
 	r.destinations, errs[3] = n.Forwarder.Destinations(ctx)
-	r.setAside, errs[4] = n.Store.SetAsideCount(ctx)
+	r.deadLetter, errs[4] = n.Store.DeadLetterCount(ctx)
 	return r, errors.Join(errs[:]...)
 }

@@ -20,13 +20,13 @@ import (
 func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 	t.Parallel()
 	db := storetest.New(t)
-	summaries, err := summary.New(db.Store, model.Config{}, summary.Inbox{})
+	summaries, err := summary.New(db.Store, model.Config{}, summary.Deps{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	node := Node{
+	node := Deps{
 		Store: db.Store, Sources: &source.Set{}, Summaries: summaries, DataDir: db.App.DataDir(),
-		Forwarder: forward.New(db.Store, forward.Config{}, forward.Inbox{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
+		Forwarder: forward.New(db.Store, forward.Config{}, forward.Deps{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
 		Backups:   backup.New(db.App, db.Store, nil), Committer: &intake.Committer{}, Retention: &retention.Service{},
 		Relay: relay.NewService(relay.Config{}, db.Store, nil, nil, nil),
 	}

@@ -119,7 +119,7 @@ func (r *Service) step(ctx context.Context) (time.Time, error) {
 		return now, err
 	}
 	r.cutoff = cutoff
-	old, err := r.store.StretchOf(ctx, time.Time{}, r.cutoff)
+	old, err := r.store.RangeOf(ctx, time.Time{}, r.cutoff)
 	if err != nil {
 		return now, fmt.Errorf("find events to prune: %w", err)
 	}

@@ -25,7 +25,7 @@ const (
 type Recorder struct {
 	store *store.Store
 	id    int64
-	fault *store.Fault // the fault that ended the stretch, until the next begins
+	fault *store.Fault // the fault that ended the period, until the next begins
 
 	// The last heartbeat by both clocks. They disagree once the time of day is stepped.
 	seen          time.Time
@@ -33,7 +33,7 @@ type Recorder struct {
 	checked       time.Duration
 }
 
-// Start opens this process's first stretch. On a full disk or a damaged file
+// Start opens this process's first period. On a full disk or a damaged file
 // it leaves that to the job, so that the process can start and say what is wrong.
 func Start(s *store.Store) (*Recorder, error) {
 	u := &Recorder{store: s}
@@ -112,7 +112,7 @@ func (u *Recorder) beat() error {
 	return nil
 }
 
-// End closes the stretch after the job has stopped.
+// End closes the period after the job has stopped.
 func (u *Recorder) End() error {
 	if u.fault != nil {
 		return u.store.EndUptimeAt(u.id, u.fault)

@@ -17,7 +17,7 @@ func ago(hours time.Duration) time.Time { return now.Add(-hours * time.Hour) }
 
 func healthOf(kind string, saved store.Source, totals store.Totals) diagnose.SourceHealth {
 	p, _ := preset.Find(kind)
-	return diagnose.SourceHealth{Source: &source.Source{Source: saved, Kind: p}, Totals: totals}
+	return diagnose.SourceHealth{Source: &source.Source{Source: saved, Preset: p}, Totals: totals}
 }
 
 func TestASourceIsReceivingOnlyWhenNothingSaysOtherwise(t *testing.T) {

@@ -90,12 +90,12 @@ func (h *Holder) Judge(source *source.Source, held store.HeldRequest) (*inbound.
 		return nil, archivedSource(source.Slug)
 	}
 	settings := source.Settings(h.store.Clock.Now())
-	if held.NeedsCheck && source.Kind.IsOpen(settings) {
+	if held.NeedsCheck && source.Preset.IsOpen(settings) {
 		return nil, &preset.Refusal{Status: http.StatusUnauthorized, Kind: preset.KindNoSecret,
 			Message: "This request came while the source had a check, so it is stored only if it passes one. Give the source its secret."}
 	}
 	request := reopen(held, settings)
-	result, refusal := source.Kind.Receive(request, settings)
+	result, refusal := source.Preset.Receive(request, settings)
 	if refusal != nil {
 		if refusal.Kind == preset.KindSignature && request.Header.Get("Authorization") == inbound.Dropped {
 			refusal = &preset.Refusal{Status: refusal.Status, Kind: refusal.Kind,

@@ -23,12 +23,12 @@ func TestEveryPresetsHeldRequestPassesWithTheRightSecret(t *testing.T) {
 		if err != nil {
 			continue // only its sender can sign it
 		}
-		wrong := &source.Source{Secret: "mistyped", Kind: kind, Options: options}
+		wrong := &source.Source{Secret: "mistyped", Preset: kind, Options: options}
 		held := refusedRequest{source: wrong, request: request, refusal: store.Refusal{At: request.Now, Status: http.StatusUnauthorized}}.sealed()
 		if _, refusal := holder.Judge(wrong, held); refusal == nil {
 			t.Errorf("%s passes with the wrong secret", kind.Name)
 		}
-		right := &source.Source{Secret: verifying, Kind: kind, Options: options}
+		right := &source.Source{Secret: verifying, Preset: kind, Options: options}
 		arrival, refusal := holder.Judge(right, held)
 		if kind.Name == "monday" { // Its signature is a bearer's token, and those are never kept.
 			if refusal == nil || !strings.Contains(refusal.Message, "was not kept") {

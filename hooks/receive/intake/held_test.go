@@ -20,7 +20,7 @@ func TestAHeldRequestIsJudgedAtItsTimeOfArrival(t *testing.T) {
 	n := newNode(t)
 	id := n.NewSource("pay")
 	setSecret := func(secret string) *source.Source {
-		if err := n.handler.Sources.Replace([]store.Source{{ID: id, Slug: "pay", Preset: "stripe", Secret: secret, Options: "null"}}); err != nil {
+		if err := n.handler.Sources.Replace([]store.Source{{ID: id, Slug: "pay", PresetName: "stripe", Secret: secret, Options: "null"}}); err != nil {
 			t.Fatal(err)
 		}
 		return n.handler.Sources.ByID(id)

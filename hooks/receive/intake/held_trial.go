@@ -39,9 +39,9 @@ func (h *Holder) Try(source *source.Source, rules preset.Options, kept store.Hel
 	settings := source.Settings(h.store.Clock.Now())
 	settings.Options = rules
 	// Without secrets no token comes back, so none can turn up in an id or a line.
-	trial.Result, _ = source.Kind.Preview(reopen(kept, preset.Settings{}), rules) // Receive below refuses the same
+	trial.Result, _ = source.Preset.Preview(reopen(kept, preset.Settings{}), rules) // Receive below refuses the same
 	request := reopen(kept, settings)
-	result, refusal := source.Kind.Receive(request, settings)
+	result, refusal := source.Preset.Receive(request, settings)
 	switch {
 	case refusal == nil && len(result.Events) == 0 && !result.Batch:
 		trial.Verdict, trial.Result = Handshake, result

@@ -213,7 +213,7 @@ func TestANearlyFullDiskIsKeptForSourcesThatCheckTheirSenders(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)
 	rows, _ := n.Sources(t.Context())
-	rows = append(rows, store.Source{ID: n.NewSource("shop"), Slug: "shop", Preset: "generic", Secret: "s", Options: "null"})
+	rows = append(rows, store.Source{ID: n.NewSource("shop"), Slug: "shop", PresetName: "generic", Secret: "s", Options: "null"})
 	low := true
 	if n.handler.DiskLow = func() bool { return low }; n.handler.Sources.Replace(rows) != nil {
 		t.Fatal("the sources were not loaded")
@@ -228,7 +228,7 @@ func TestANearlyFullDiskIsKeptForSourcesThatCheckTheirSenders(t *testing.T) {
 func TestASourceOfALaterReleaseIsAnswered503SoThatItsSenderRetries(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)
-	_ = n.handler.Sources.Replace([]store.Source{{ID: "1", Slug: "preset", Preset: "later", Options: "null"}, {ID: "2", Slug: "option", Preset: "custom", Options: `{"later":1}`}})
+	_ = n.handler.Sources.Replace([]store.Source{{ID: "1", Slug: "preset", PresetName: "later", Options: "null"}, {ID: "2", Slug: "option", PresetName: "custom", Options: `{"later":1}`}})
 	for path, want := range map[string]int{"/webhook/Preset": 503, "/webhook/option": 503, "/webhook/typo": 404} {
 		if got := n.post(path, `{}`); got.Code != want {
 			t.Errorf("%s: got %d %s", path, got.Code, got.Body)

@@ -146,7 +146,7 @@ func (s *Service) read(ctx context.Context, message jetstream.Msg, held *batch) 
 		return err
 	}
 	s.mu.Lock()
-	next := store.SetAside{Key: message.Headers().Get(jetstream.MsgIDHeader), QueuedAt: meta.Timestamp.Add(s.skew), Message: message.Data()}
+	next := store.DeadLetter{Key: message.Headers().Get(jetstream.MsgIDHeader), QueuedAt: meta.Timestamp.Add(s.skew), Message: message.Data()}
 	s.mu.Unlock()
 	if parts := partsOf(message); parts > 0 {
 		if stored, err := s.store.Relayed(ctx, next.Key); err != nil {
@@ -175,7 +175,7 @@ func partsOf(message jetstream.Msg) int {
 	return parts
 }
 
-func (s *Service) gather(ctx context.Context, into *store.SetAside, parts int) error {
+func (s *Service) gather(ctx context.Context, into *store.DeadLetter, parts int) error {
 	js, err := s.link.jetStream()
 	if err != nil {
 		return err
@@ -197,14 +197,14 @@ func (s *Service) settle(ctx context.Context, held *batch) error {
 	if err := s.accept(held.entries); err != nil {
 		return err
 	}
-	var rejected []store.SetAside
+	var rejected []store.DeadLetter
 	for _, entry := range held.entries {
 		if entry.Reason != "" {
-			rejected = append(rejected, entry.SetAside)
+			rejected = append(rejected, entry.DeadLetter)
 		}
 	}
 	if len(rejected) > 0 {
-		if err := s.store.SaveSetAside(rejected); err != nil {
+		if err := s.store.SaveDeadLetters(rejected); err != nil {
 			return fmt.Errorf("set messages aside: %w", err)
 		}
 		if s.committer.Suspended() { // they may be in a database that is being replaced

@@ -56,7 +56,7 @@ func publishSources(ctx context.Context, js jetstream.JetStream, sources []*sour
 		for _, w := range s.Wordings {
 			wordings = append(wordings, wording{w.Type, w.Template})
 		}
-		list.Sources = append(list.Sources, edgeSource{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
+		list.Sources = append(list.Sources, edgeSource{ID: s.ID, Slug: s.Slug, Preset: s.PresetName, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
 			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Source.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute, Wordings: wordings})
 	}
 	value, err := json.Marshal(list)
@@ -128,7 +128,7 @@ func (r *sourcesReader) read(ctx context.Context, js jetstream.JetStream) error 
 	}
 	rows := make([]store.Source, len(list.Sources))
 	for i, s := range list.Sources {
-		rows[i] = store.Source{ID: s.ID, Slug: s.Slug, Preset: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
+		rows[i] = store.Source{ID: s.ID, Slug: s.Slug, PresetName: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
 			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute}
 		for _, w := range s.Wordings {
 			rows[i].Wordings = append(rows[i].Wordings, store.Wording{Type: w.Type, Template: w.Template})

@@ -55,7 +55,7 @@ func (p *Pages) eventPage(e *core.RequestEvent) (page view.EventPage, err error)
 	}
 	body, err := p.Store.Body(ctx, event.Seq)
 	if source := p.Sources.ByID(event.SourceID); err == nil && source != nil {
-		err = p.addPayload(ctx, &page, source.Kind, body, web.RoleOf(e) != web.Admin)
+		err = p.addPayload(ctx, &page, source.Preset, body, web.RoleOf(e) != web.Admin)
 	}
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return page, err
@@ -162,7 +162,7 @@ func listFiles(body payload.Body, hide bool) []view.File {
 }
 
 // envelopeAround returns a batch's envelope with a word in place of one event, and without the others.
-func envelopeAround(request store.Request, seq int64) []byte {
+func envelopeAround(request store.StoredRequest, seq int64) []byte {
 	return request.Envelope.Fill(func(number int) []byte {
 		if number < len(request.Items) && request.Items[number] == (store.Item{Seq: seq}) {
 			return []byte(`"(this event)"`)

@@ -27,7 +27,7 @@ func (p *Pages) showProblemTypes(e *core.RequestEvent, refused *views.Form) erro
 			form = *refused
 		}
 		if !source.Archived {
-			list = append(list, view.ProblemSource{ID: source.ID, Title: source.Title(), Usual: source.Kind.Problems(), Form: form})
+			list = append(list, view.ProblemSource{ID: source.ID, Title: source.Title(), Usual: source.Preset.Problems(), Form: form})
 			alerts = alerts || rule.Alert
 		}
 	}

@@ -83,7 +83,7 @@ func (p *Pages) storyNotes(e *core.RequestEvent) (notes view.StoryNotes, err err
 func (p *Pages) eventStory(ctx context.Context, event store.Event) (about view.EventStory, err error) {
 	stored, err := p.Store.ReferringAt(ctx, event.Seq)
 	if err == nil {
-		references := wording.ParseAbout(stored.About)
+		references := wording.ParseStoryFacts(stored.About)
 		about.Customer = story.CustomerIn(references, event.SourceID)
 		for _, r := range references.References {
 			if r.Role == wording.Shared && !r.IsCustomer() && len(about.Shared) < shownShared {

@@ -41,7 +41,7 @@ func (p *Pages) tokensPage(e *core.RequestEvent) (page view.TokensPage, err erro
 }
 
 func (p *Pages) createToken(e *core.RequestEvent) error {
-	text, issueErr := token.Issue(e.Request.Context(), p.Store, token.Request{Name: web.Trimmed(e, "name"), Scope: web.Trimmed(e, "scope"),
+	text, issueErr := token.Issue(e.Request.Context(), p.Store, token.Spec{Name: web.Trimmed(e, "name"), Scope: web.Trimmed(e, "scope"),
 		Sources: e.Request.PostForm["sources"], Bodies: web.Trimmed(e, "bodies") != "", Expires: web.Trimmed(e, "expires"), By: e.Auth.Email()})
 	page, err := p.tokensPage(e)
 	if mistake, ok := errors.AsType[token.FieldError](issueErr); ok && err == nil {

@@ -20,7 +20,7 @@ func (p *Pages) sourceExample(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	kind, options := source.Kind, source.Options
+	kind, options := source.Preset, source.Options
 	page := view.SourceExample{Source: source.Source, Types: kind.ExampleTypes()}
 	page.Type = cmp.Or(e.Request.URL.Query().Get("type"), page.Types[0])
 	request, ok := kind.Example(preset.Example{Type: page.Type, Number: 1001, URL: p.Address(e).JoinPath(source.Path())})

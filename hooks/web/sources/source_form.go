@@ -54,7 +54,7 @@ func (p *Pages) createSource(e *core.RequestEvent) error {
 	}
 	record.Set("preset", kind.Name)
 	record.Set("secret", e.Request.PostFormValue("secret"))
-	return p.saveSource(e, &source.Source{Kind: kind}, record)
+	return p.saveSource(e, &source.Source{Preset: kind}, record)
 }
 
 func (p *Pages) editSource(e *core.RequestEvent) error {
@@ -70,7 +70,7 @@ func (p *Pages) showSourceForm(e *core.RequestEvent, status int, problem string)
 	if err != nil {
 		return err
 	}
-	form := optionFields(source.Kind, source.Options)
+	form := optionFields(source.Preset, source.Options)
 	maps.Copy(form, url.Values{"name": {source.Name}, "slug": {source.Slug}, "skip_model": web.Checked(source.SkipModel), "model_types": {strings.Join(source.ModelTypes, ", ")}})
 	form.Set(views.VersionField, source.UpdatedAt.Format(types.DefaultDateLayout))
 	if source.QuietMinutes > 0 {
@@ -85,7 +85,7 @@ func (p *Pages) showSourceForm(e *core.RequestEvent, status int, problem string)
 
 func (p *Pages) editorOf(e *core.RequestEvent, source *source.Source) (view.SourceEditor, error) {
 	totals, err := p.Store.Totals(e.Request.Context())
-	return view.SourceEditor{Saved: source.Source, Kind: source.Kind, HasEvents: totals.Of(source.ID).Events > 0,
+	return view.SourceEditor{Saved: source.Source, Kind: source.Preset, HasEvents: totals.Of(source.ID).Events > 0,
 		ShowRepeats: e.Request.URL.Query().Get("show") == "repeats"}, err
 }
 
@@ -127,14 +127,14 @@ func (p *Pages) saveSource(e *core.RequestEvent, source *source.Source, record *
 	record.Set("quiet_minutes", quiet)
 	record.Set("skip_model", web.Trimmed(e, "skip_model") != "")
 	record.Set("model_types", web.ListOf(e, "model_types"))
-	options := optionsOf(source.Kind, source.Options, e.Request.PostForm)
+	options := optionsOf(source.Preset, source.Options, e.Request.PostForm)
 	record.Set("options", options)
 	refused, err := web.Save(e, record)
 	if err != nil {
 		return err
 	}
 	if refused != nil {
-		markOption(refused, source.Kind, options)
+		markOption(refused, source.Preset, options)
 		return refuse(*refused)
 	}
 	return p.saved(e, record, page.HasEvents && changesIDs(source.Options, options))

@@ -98,7 +98,7 @@ func readKept(source *source.Source, head inbound.Head, body []byte) payload.Bod
 	header := head.Header()
 	sent := payload.Sent{Bytes: body, ContentType: header.Get("Content-Type"), Encoding: payload.Encoding(header), Query: head.Query, Header: header}
 	read := sent.Read(payload.Room{Limit: intake.MaxHeldBody})
-	read.Doc = redact.Keys(read.Doc, source.Kind.SecretKeys(source.Options))
+	read.Doc = redact.Keys(read.Doc, source.Preset.SecretKeys(source.Options))
 	return read
 }
 

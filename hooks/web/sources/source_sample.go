@@ -78,7 +78,7 @@ func (p *Pages) sampleOf(e *core.RequestEvent, source *source.Source, key string
 }
 
 // refill puts a batch together again, as far as its items are kept and are not too many to read.
-func (p *Pages) refill(ctx context.Context, request store.Request) (body []byte, failed error) {
+func (p *Pages) refill(ctx context.Context, request store.StoredRequest) (body []byte, failed error) {
 	const mostItems = 200
 	room := intake.MaxHeldBody
 	body = request.Envelope.Fill(func(number int) []byte {

@@ -28,7 +28,7 @@ func setupPath(source *source.Source) string { return "/sources/" + source.ID + 
 
 func (p *Pages) sourceWithRules(e *core.RequestEvent) (*source.Source, error) {
 	source, err := p.sourceOf(e)
-	if err == nil && !source.Kind.HasRules() {
+	if err == nil && !source.Preset.HasRules() {
 		return nil, store.ErrNotFound
 	}
 	return source, err
@@ -47,7 +47,7 @@ func (p *Pages) setup(e *core.RequestEvent) error {
 	}
 	query, rules := e.Request.URL.Query(), source.Options
 	if query.Has(views.VersionField) {
-		rules = optionsOf(source.Kind, rules, pick(query))
+		rules = optionsOf(source.Preset, rules, pick(query))
 	}
 	page := view.SetupPage{Source: source, HasEvents: editor.HasEvents}
 	if page.Samples, err = p.samplesOf(e.Request.Context(), source); err != nil {
@@ -74,7 +74,7 @@ func (p *Pages) setup(e *core.RequestEvent) error {
 			rules = withCheck(rules, *check)
 		}
 	}
-	page.Rules, page.Pasted, page.Form.Values = rules, sample.Pasted, optionFields(source.Kind, rules)
+	page.Rules, page.Pasted, page.Form.Values = rules, sample.Pasted, optionFields(source.Preset, rules)
 	page.Form.Values.Set("request", key)
 	page.Form.Values.Set(views.VersionField, cmp.Or(query.Get(views.VersionField), source.UpdatedAt.Format(types.DefaultDateLayout)))
 	page.IDsChange = page.HasEvents && changesIDs(source.Options, rules)
@@ -93,7 +93,7 @@ func (p *Pages) try(page *view.SetupPage, sample store.HeldRequest) {
 	whole := readKept(page.Source, page.Request.Head, sample.Body).Doc.Opened()
 	item := whole
 
-	if bad, ok := errors.AsType[*preset.OptionError](page.Source.Kind.CheckOptions(page.Rules)); ok {
+	if bad, ok := errors.AsType[*preset.OptionError](page.Source.Preset.CheckOptions(page.Rules)); ok {
 		page.Form.Field, page.Form.Problem = bad.Option, bad.Message
 	} else {
 		trial := p.Intake.Held.Try(page.Source, page.Rules, sample)
@@ -186,14 +186,14 @@ func (p *Pages) saveSetup(e *core.RequestEvent) error {
 	if web.Outdated(e, record) {
 		return p.Done(e, setupPath(source)+"?"+url.Values{"request": {form.Get("request")}}.Encode(), views.Bad, web.ChangedMeanwhile)
 	}
-	rules := optionsOf(source.Kind, source.Options, form)
+	rules := optionsOf(source.Preset, source.Options, form)
 	record.Set("options", rules)
 	refused, err := web.Save(e, record)
 	if err != nil {
 		return err
 	}
 	if refused != nil {
-		edits := optionFields(source.Kind, rules)
+		edits := optionFields(source.Preset, rules)
 		edits.Set("request", form.Get("request"))
 		edits.Set(views.VersionField, form.Get(views.VersionField))
 		return p.Done(e, setupPath(source)+"?"+edits.Encode(), views.Bad, "Nothing was saved: "+refused.Problem)

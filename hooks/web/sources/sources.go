@@ -98,7 +98,7 @@ func (p *Pages) showSource(e *core.RequestEvent, status int, secretForm views.Fo
 		return err
 	}
 	// With a window, the admin or the preset has said that equal bodies can be separate events.
-	if source.Kind.Window(source.Options) == preset.Forever {
+	if source.Preset.Window(source.Options) == preset.Forever {
 		recent, err := p.Store.RecentEvents(e.Request.Context(), source.ID, diagnose.ComparedEvents)
 		if err != nil {
 			return err

@@ -72,7 +72,7 @@ func (p *Pages) undoCorrection(e *core.RequestEvent) error {
 	}
 	if source := p.Sources.ByID(event.SourceID); err == nil && source != nil {
 		builtIn.Line = body.Line
-		if line, origin := summary.Read(store.Whole{Event: event, Body: body}).Line(&source.Kind.Wording); origin == wording.Worded {
+		if line, origin := summary.Read(store.EventWithBody{Event: event, Body: body}).Line(&source.Preset.Wording); origin == wording.Worded {
 			builtIn.Line, builtIn.Worded = line, true
 		}
 	}

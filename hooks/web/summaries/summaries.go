@@ -84,8 +84,8 @@ func (p *Pages) unworded(ctx context.Context, wordings []store.Wording) (list []
 		} else if err != nil {
 			return nil, err
 		}
-		stored := summary.Read(store.Whole{Type: v.Type, Body: body})
-		line, origin := stored.Line(&source.Kind.Wording)
+		stored := summary.Read(store.EventWithBody{Type: v.Type, Body: body})
+		line, origin := stored.Line(&source.Preset.Wording)
 		memory.Release(ctx)
 		if origin != wording.General || !stored.Readable {
 			continue

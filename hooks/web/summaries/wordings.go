@@ -45,10 +45,10 @@ func (p *Pages) tryWording(ctx context.Context, w store.Wording) (preview view.W
 			continue
 		}
 		row := view.PreviewRow{EventID: event.ID}
-		row.Today, _ = sample.Line(&source.Kind.Wording)
+		row.Today, _ = sample.Line(&source.Preset.Wording)
 		if bad == nil {
-			if row.Line = source.Kind.Fill(template, event.Type, sample.Object); row.Line == "" {
-				row.Missing = source.Kind.Missing(template, event.Type, sample.Object)
+			if row.Line = source.Preset.Fill(template, event.Type, sample.Object); row.Line == "" {
+				row.Missing = source.Preset.Missing(template, event.Type, sample.Object)
 				preview.Unfilled++
 			}
 		}

@@ -79,7 +79,7 @@ func (in *Inbox) Put(events ...Event) (stored []store.Event) {
 			in.t.Fatalf("the body of %s is no JSON: %v", e.ID, body.Err)
 		}
 		arrival.SourceID, first.Type, first.Body, first.HappenedAt, first.Test = source.ID, e.Type, []byte(e.Body), Start.Add(e.After), e.Test
-		first.Summary, first.Fingerprint = source.Kind.Line(e.Type, payload.Index(body.Doc.Get(""))), int64(len(e.Body))
+		first.Summary, first.Fingerprint = source.Preset.Line(e.Type, payload.Index(body.Doc.Get(""))), int64(len(e.Body))
 		stored = append(stored, in.Add(arrival))
 	}
 	in.CatchUp()

@@ -13,7 +13,7 @@ import (
 // an error when ctx ends; what it has done by then stays done.
 func (s *Service) TryAgain(ctx context.Context) (stored, kept int, err error) {
 	for after := int64(0); ; {
-		list, err := s.store.SetAsideAfter(ctx, after, batchEvents)
+		list, err := s.store.DeadLettersAfter(ctx, after, batchEvents)
 		if err != nil || len(list) == 0 {
 			return stored, kept, err
 		}
@@ -29,20 +29,20 @@ func (s *Service) TryAgain(ctx context.Context) (stored, kept int, err error) {
 		}
 		list = list[:0]
 		for _, e := range held.entries {
-			if list = append(list, e.SetAside); e.Reason == "" {
+			if list = append(list, e.DeadLetter); e.Reason == "" {
 				stored++
 			} else {
 				kept++
 			}
 		}
-		if err := s.store.SettleSetAside(list); err != nil {
+		if err := s.store.SettleDeadLetters(list); err != nil {
 			return stored, kept, err
 		}
 	}
 }
 
-func (s *Service) reread(ctx context.Context, message store.SetAside, held *batch) (err error) {
-	if message.Message, err = s.store.SetAsideMessage(ctx, message.ID); errors.Is(err, store.ErrNotFound) {
+func (s *Service) reread(ctx context.Context, message store.DeadLetter, held *batch) (err error) {
+	if message.Message, err = s.store.DeadLetter(ctx, message.ID); errors.Is(err, store.ErrNotFound) {
 		return nil // deleted in the meantime
 	} else if err != nil {
 		return err

@@ -13,23 +13,23 @@ import (
 	view "onceover/views/admin"
 )
 
-const shownSetAside = 10
+const shownDeadLetters = 10
 
 func (p *Pages) relayStatus(ctx context.Context) (*view.RelayStatus, error) {
-	n, err := p.Store.SetAsideCount(ctx)
+	n, err := p.Store.DeadLetterCount(ctx)
 	if err != nil || (p.Relay == nil && n == 0) {
 		return nil, err
 	}
-	status := &view.RelayStatus{SetAside: n}
+	status := &view.RelayStatus{DeadLetter: n}
 	status.Sentence = "The relay is off, but it left messages that could not be stored."
 	if p.Relay != nil {
 		status.Status = p.Relay.Status()
 	}
-	status.LatestSetAside, err = p.Store.LatestSetAside(ctx, shownSetAside)
+	status.LatestDeadLetters, err = p.Store.LatestDeadLetters(ctx, shownDeadLetters)
 	return status, err
 }
 
-func (p *Pages) retrySetAside(e *core.RequestEvent) error {
+func (p *Pages) retryDeadLetters(e *core.RequestEvent) error {
 	if p.Relay == nil {
 		return e.BadRequestError("The relay is off. Set ONCEOVER_NATS_URL and restart.", nil)
 	}
@@ -41,26 +41,26 @@ func (p *Pages) retrySetAside(e *core.RequestEvent) error {
 	return p.Done(e, "/status", views.Plain, fmt.Sprintf("%s stored; %d still set aside.", views.Count(int64(stored), "message"), kept))
 }
 
-func setAsideID(e *core.RequestEvent) int64 {
+func deadLetterID(e *core.RequestEvent) int64 {
 	id, _ := strconv.ParseInt(e.Request.PathValue("id"), 10, 64) // no message has the id 0
 	return id
 }
 
-func (p *Pages) setAsideMessage(e *core.RequestEvent) error {
-	message, err := p.Store.SetAsideMessage(e.Request.Context(), setAsideID(e))
+func (p *Pages) downloadDeadLetter(e *core.RequestEvent) error {
+	message, err := p.Store.DeadLetter(e.Request.Context(), deadLetterID(e))
 	if err != nil {
 		return err
 	}
-	return web.Download(e, fmt.Sprintf("set-aside-%d.txt", setAsideID(e)), message)
+	return web.Download(e, fmt.Sprintf("set-aside-%d.txt", deadLetterID(e)), message)
 }
 
-func (p *Pages) confirmDeleteSetAside(e *core.RequestEvent) error {
+func (p *Pages) confirmDeleteDeadLetter(e *core.RequestEvent) error {
 	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete this message?", Button: "Delete", Danger: true,
 		Explanation: "Its sender was told that it arrived, and this is the only copy.", Action: e.Request.URL.Path, Back: "/status"}))
 }
 
-func (p *Pages) deleteSetAside(e *core.RequestEvent) error {
-	if err := p.Store.DeleteSetAside(setAsideID(e)); err != nil {
+func (p *Pages) deleteDeadLetter(e *core.RequestEvent) error {
+	if err := p.Store.DeleteDeadLetter(deadLetterID(e)); err != nil {
 		return err
 	}
 	return p.Done(e, "/status", views.Good, "The message is deleted.")

@@ -10,8 +10,8 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// SetAside is a message from the relay's stream that could not be stored.
-type SetAside struct {
+// DeadLetter is a message from the relay's stream that could not be stored.
+type DeadLetter struct {
 	ID       int64
 	Key      string // the same for each redelivery of the message
 	QueuedAt time.Time
@@ -30,8 +30,8 @@ func Rejected(err error) bool {
 	return errors.Is(err, ErrSourceGone)
 }
 
-// SaveSetAside keeps messages. One that is kept already stays as it is.
-func (s *Store) SaveSetAside(list []SetAside) error {
+// SaveDeadLetters keeps messages. One that is kept already stays as it is.
+func (s *Store) SaveDeadLetters(list []DeadLetter) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, m := range list {
 			if _, err := tx.Exec(`
@@ -44,9 +44,9 @@ func (s *Store) SaveSetAside(list []SetAside) error {
 	})
 }
 
-// SettleSetAside records what came of trying messages again: those with no
+// SettleDeadLetters records what came of trying messages again: those with no
 // Reason are removed, and the others get their new one.
-func (s *Store) SettleSetAside(list []SetAside) error {
+func (s *Store) SettleDeadLetters(list []DeadLetter) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, m := range list {
 			if _, err := tx.Exec(`
@@ -59,33 +59,33 @@ func (s *Store) SettleSetAside(list []SetAside) error {
 	})
 }
 
-// DeleteSetAside removes a message for good, or returns ErrNotFound.
-func (s *Store) DeleteSetAside(id int64) error {
+// DeleteDeadLetter removes a message for good, or returns ErrNotFound.
+func (s *Store) DeleteDeadLetter(id int64) error {
 	return s.execFound(`DELETE FROM set_aside WHERE id = ?`, id)
 }
 
-// SetAsideCount returns how many messages are set aside.
-func (s *Store) SetAsideCount(ctx context.Context) (int64, error) {
+// DeadLetterCount returns how many messages are set aside.
+func (s *Store) DeadLetterCount(ctx context.Context) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT count FROM set_aside_total`)
 }
 
-const setAsideColumns = `id, key, queued_at, reason, length(message)`
+const deadLetterColumns = `id, key, queued_at, reason, length(message)`
 
-func (m *SetAside) columns() []any {
+func (m *DeadLetter) columns() []any {
 	return []any{&m.ID, &m.Key, when{&m.QueuedAt}, &m.Reason, &m.Size}
 }
 
-// LatestSetAside lists the newest messages first.
-func (s *Store) LatestSetAside(ctx context.Context, limit int) ([]SetAside, error) {
-	return all(ctx, s.reader, (*SetAside).columns, `SELECT `+setAsideColumns+` FROM set_aside ORDER BY id DESC LIMIT ?`, limit)
+// LatestDeadLetters lists the newest messages first.
+func (s *Store) LatestDeadLetters(ctx context.Context, limit int) ([]DeadLetter, error) {
+	return all(ctx, s.reader, (*DeadLetter).columns, `SELECT `+deadLetterColumns+` FROM set_aside ORDER BY id DESC LIMIT ?`, limit)
 }
 
-// SetAsideAfter lists the messages past an id, oldest first.
-func (s *Store) SetAsideAfter(ctx context.Context, id int64, limit int) ([]SetAside, error) {
-	return all(ctx, s.reader, (*SetAside).columns, `SELECT `+setAsideColumns+` FROM set_aside WHERE id > ? ORDER BY id LIMIT ?`, id, limit)
+// DeadLettersAfter lists the messages past an id, oldest first.
+func (s *Store) DeadLettersAfter(ctx context.Context, id int64, limit int) ([]DeadLetter, error) {
+	return all(ctx, s.reader, (*DeadLetter).columns, `SELECT `+deadLetterColumns+` FROM set_aside WHERE id > ? ORDER BY id LIMIT ?`, id, limit)
 }
 
-// SetAsideMessage returns a message's bytes, or ErrNotFound.
-func (s *Store) SetAsideMessage(ctx context.Context, id int64) ([]byte, error) {
+// DeadLetter returns a message's bytes, or ErrNotFound.
+func (s *Store) DeadLetter(ctx context.Context, id int64) ([]byte, error) {
 	return one(ctx, s.reader, value[[]byte], `SELECT message FROM set_aside WHERE id = ?`, id)
 }
