@@ -52,7 +52,8 @@ The ONCEOVER_ variables are described in docs/configuration.md.`
 	superuser.Short, superuser.Args = "Adds and removes admins, and sets their passwords", cobra.NoArgs
 	superuser.RunE, superuser.Annotations = showHelp, map[string]string{noDatabase: "true"}
 	for _, c := range superuser.Commands() {
-		switch c.Example = "  onceover " + c.Example; c.Name() {
+		c.Example = "  onceover " + c.Example
+		switch c.Name() {
 		case "create", "upsert":
 			c.Use, c.Args = c.Use+" EMAIL PASSWORD", cobra.ExactArgs(2)
 		case "update":

@@ -74,7 +74,8 @@ func Start(app *pocketbase.PocketBase) error {
 	if wantsHelp || command == root || command.Annotations[noDatabase] != "" {
 		return root.Execute()
 	}
-	if err = app.Execute(); store.IsDamage(err) {
+	err = app.Execute()
+	if store.IsDamage(err) {
 		return fmt.Errorf("%w\nA database in %s is damaged. %s", err, app.DataDir(), damageAdvice)
 	}
 	return err

@@ -115,7 +115,8 @@ func TestARetryThatIsPackedAnewIsADuplicate(t *testing.T) {
 	event, viewer := "/events/"+in.Text(`SELECT id FROM events ORDER BY seq LIMIT 1 OFFSET 1`), inviteViewer(t, in)
 	viewer.Page(event, "/body?file=1", "c.png").Without("file=2")
 	file := viewer.Get(event + "/body?file=1")
-	if file.Exactly("tea"); file.Header.Get("Content-Disposition") != `attachment; filename="a__b_.txt"` {
+	file.Exactly("tea")
+	if file.Header.Get("Content-Disposition") != `attachment; filename="a__b_.txt"` {
 		t.Errorf("the file came as %q", file.Header.Get("Content-Disposition"))
 	}
 	viewer.Get(event + "/body?file=2").Expect(http.StatusForbidden)

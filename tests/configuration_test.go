@@ -100,7 +100,8 @@ func TestAnExportHasNoSecretAndSetsUpAnotherInbox(t *testing.T) {
 		t.Errorf("got the secrets %q", got)
 	}
 	before = production.rows()
-	if production.apply(file, variables, 0, "No changes."); production.rows() != before {
+	production.apply(file, variables, 0, "No changes.")
+	if production.rows() != before {
 		t.Error("applying twice changed something")
 	}
 	production.apply(strings.Replace(file, "within_minutes: 60", "within_minutes: 90", 1), []string{"--dry-run"}, 0, "within_minutes: 60 -> 90", "1 change to make")
@@ -135,7 +136,8 @@ wordings:
 	// A forward's id is made of these.
 	const identity = `SELECT d.id || d.secret || s.id FROM destinations d JOIN sources s ON s.id = d.source`
 	ids, before := c.Text(identity), c.rows()
-	if c.apply(file, variables, 0, "No changes."); c.rows() != before {
+	c.apply(file, variables, 0, "No changes.")
+	if c.rows() != before {
 		t.Error("a file that needs tidying changed something the second time")
 	}
 

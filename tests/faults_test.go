@@ -198,7 +198,8 @@ func faultExpectMemory(t *testing.T, in *harness.Inbox, megabytes int64) {
 		return
 	}
 	peak, err := harness.PeakMemory(in.PID())
-	if t.Logf("peak memory: %d MB", peak/1e6); err != nil || peak > megabytes*1e6 {
+	t.Logf("peak memory: %d MB", peak/1e6)
+	if err != nil || peak > megabytes*1e6 {
 		t.Errorf("the limit is %d MB: %v", megabytes, err)
 	}
 }

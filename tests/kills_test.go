@@ -71,7 +71,8 @@ func (a *orderedApp) expect(t *testing.T, in *harness.Inbox, name, condition str
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if t.Logf("%s got %d events, and %d requests again", name, len(a.ids), a.repeats); !slices.Equal(a.ids, want) {
+	t.Logf("%s got %d events, and %d requests again", name, len(a.ids), a.repeats)
+	if !slices.Equal(a.ids, want) {
 		t.Errorf("%s did not get the log's %d events once each and in order", name, len(want))
 	}
 }

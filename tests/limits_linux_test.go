@@ -39,7 +39,8 @@ func TestALargeEventFitsASmallHostWhateverHangs(t *testing.T) {
 	expectSmall := func(after string) {
 		t.Helper()
 		peak, err := harness.PeakMemory(in.PID())
-		if t.Logf("%s: %d MB", after, peak/1e6); err != nil || peak > 256e6 {
+		t.Logf("%s: %d MB", after, peak/1e6)
+		if err != nil || peak > 256e6 {
 			t.Fatalf("%s, memory had peaked at %d MB: %v", after, peak/1e6, err)
 		}
 	}

@@ -53,7 +53,8 @@ func newStripeApp(t *testing.T) *stripeApp {
 		id := gjson.GetBytes(body, "id").Str
 		app.mu.Lock()
 		defer app.mu.Unlock()
-		if app.ids = append(app.ids, id); id == "evt_bug" {
+		app.ids = append(app.ids, id)
+		if id == "evt_bug" {
 			http.Error(w, "TypeError: \x1b[2Jtotal is undefined", http.StatusInternalServerError)
 		}
 	}))
@@ -136,7 +137,8 @@ func TestListenCatchesUpReconnectsAndWaitsForTheApp(t *testing.T) {
 
 	commandExpect(t, nil, []string{"token", "revoke", "laptop", "--dir", in.Dir}, 0)
 	post("5", "")
-	if listener.Await("was revoked"); listener.ExitCode() != 1 {
+	listener.Await("was revoked")
+	if listener.ExitCode() != 1 {
 		t.Error("a revoked token must end it with an error")
 	}
 	app.await(t, all+" 4")

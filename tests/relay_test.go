@@ -134,7 +134,8 @@ func (l *relayLoad) start(t *testing.T) {
 				}
 				body := fmt.Sprintf(`{"event_id":"e%d","text":"%s"}`, n, text)
 				for try := n; harness.Do(nil, http.MethodPost, "http://"+l.edges[try%2].Load().Addr+"/webhook", body).Body != relayQueued; try++ {
-					if l.retries.Add(1); t.Context().Err() != nil {
+					l.retries.Add(1)
+					if t.Context().Err() != nil {
 						return
 					}
 					time.Sleep(10 * time.Millisecond)
@@ -289,7 +290,8 @@ func TestAnAdminSeesTheLagAndSettlesWhatIsSetAside(t *testing.T) {
 	const started = "alert: Messages from edges are set aside."
 	channel.expect(in, started)
 	download := admin.Get(message)
-	if download.Exactly(damaged); !strings.HasPrefix(download.Header.Get("Content-Disposition"), "attachment") {
+	download.Exactly(damaged)
+	if !strings.HasPrefix(download.Header.Get("Content-Disposition"), "attachment") {
 		t.Errorf("the download's headers: %v", download.Header)
 	}
 

@@ -226,7 +226,8 @@ func TestBackupsAreMadeScheduledDownloadedAndMissedOnTheirPage(t *testing.T) {
 	admin.Submit("/backups").Expect(http.StatusOK)
 	download := regexp.MustCompile(`/backups/([^/]+)/download`).FindStringSubmatch(admin.Await("/backups", "/download").Body)
 	stored, err := os.ReadFile(filepath.Join(in.Dir, "backups", download[1]))
-	if noError(t, err); admin.Page(download[0]).Body != string(stored) {
+	noError(t, err)
+	if admin.Page(download[0]).Body != string(stored) {
 		t.Error("the download is not the backup")
 	}
 	admin.Get("/backups/..%2Fdata.db/download").Expect(http.StatusNotFound)

@@ -62,7 +62,8 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (p *provider) vouchFor(email string, verified bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.claims = nil; email != "" {
+	p.claims = nil
+	if email != "" {
 		p.claims = map[string]any{"sub": "id-of-" + email, "email": email, "email_verified": verified}
 	}
 }

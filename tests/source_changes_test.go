@@ -29,7 +29,8 @@ func TestARotationNeverDropsASecretInUseUnasked(t *testing.T) {
 	sign("whsec_typo", http.StatusUnauthorized)
 	sign("whsec_a", http.StatusOK)
 	live := admin.Page(source).Body
-	if live = live[strings.Index(live, `id="live"`):strings.Index(live, "Connect the sender")]; !strings.Contains(live, "Last used") {
+	live = live[strings.Index(live, `id="live"`):strings.Index(live, "Connect the sender")]
+	if !strings.Contains(live, "Last used") {
 		t.Errorf("the old secret's use is not in the part that refreshes: %s", live)
 	}
 	admin.Page(source+"/retire", "Nothing shows that the sender has switched")

@@ -28,7 +28,8 @@ func Times(n int64) string {
 // Span words a duration in the one unit that suits it.
 func Span(d time.Duration) string {
 	in := func(unit time.Duration, name string) string { return Count(int64(d.Round(unit)/unit), name) }
-	switch d = d.Abs(); {
+	d = d.Abs()
+	switch {
 	case d < time.Second:
 		return "less than a second"
 	case d < 2*time.Minute:
@@ -43,7 +44,8 @@ func Span(d time.Duration) string {
 
 // Gap is span, but exact where copies came at once.
 func Gap(d time.Duration) string {
-	if d = d.Abs(); d < time.Second {
+	d = d.Abs()
+	if d < time.Second {
 		return fmt.Sprintf("%d ms", d.Milliseconds())
 	}
 	return Span(d)

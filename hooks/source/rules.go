@@ -46,7 +46,8 @@ func saveSource(e *core.RecordEvent) error {
 		secret := strings.TrimSpace(source.GetString(field))
 		if secret == record.Hidden {
 			// A copy made in the dashboard would otherwise be open to anyone.
-			if secret = source.Original().GetString(field); secret == "" {
+			secret = source.Original().GetString(field)
+			if secret == "" {
 				return record.Invalid(field, "A saved secret is not shown, so it cannot be copied. Paste the secret itself.")
 			}
 		}

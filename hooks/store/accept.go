@@ -59,7 +59,8 @@ func (s *Store) Accept(group []*Packed, withModel bool) (receipts []Receipt, wor
 	for {
 		a := &acceptance{withModel: withModel, culprit: -1}
 		err := s.acceptOnce(a, group, receipts)
-		if worked += a.worked; err == nil {
+		worked += a.worked
+		if err == nil {
 			return receipts, worked
 		}
 		if a.culprit >= 0 && !isFault(err) {
@@ -202,7 +203,8 @@ func (a *acceptance) insertBody(arrival *Packed, i int, first int64) error {
 func (a *acceptance) insertEnvelope(arrival *Packed, first int64, deliveries []DeliveryKey) error {
 	items := make(seqList, len(deliveries))
 	for i, d := range deliveries {
-		if items[i] = d.Seq; d.Number > 1 {
+		items[i] = d.Seq
+		if d.Number > 1 {
 			items[i] = -d.Seq
 		}
 	}

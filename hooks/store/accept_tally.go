@@ -23,7 +23,8 @@ type tally struct {
 }
 
 func (t *tally) addEvent(seq int64, worded bool) {
-	if t.events++; worded {
+	t.events++
+	if worded {
 		t.worded++
 	}
 	t.added = Range{First: cmp.Or(t.added.First, seq), Last: seq}

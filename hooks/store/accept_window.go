@@ -69,7 +69,8 @@ func (a *acceptance) idOfRepeat(arrival *inbound.Arrival, id string) (string, er
 		return fresh, err
 	}
 	number, _ := strconv.Atoi(strings.TrimPrefix(taken, fresh+"#")) // the first has no number
-	if number = max(number, 1) + 1; number > 999_999 {
+	number = max(number, 1) + 1
+	if number > 999_999 {
 		return "", errors.New("a million repeats of one id arrived in one millisecond")
 	}
 	return fmt.Sprintf("%s#%06d", fresh, number), nil

@@ -153,7 +153,8 @@ func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([
 		LEFT JOIN destinations d ON a.kind = 'forward' AND d.id = (SELECT destination FROM outboxes WHERE id = CAST(a.about AS INTEGER)) `+where, args...)
 	list := make([]AttentionEntry, len(rows))
 	for i, r := range rows {
-		if list[i] = r.AttentionEntry; r.Kind == EntryForward {
+		list[i] = r.AttentionEntry
+		if r.Kind == EntryForward {
 			list[i].Title = cmp.Or(r.to.Title(), "a destination")
 		}
 	}

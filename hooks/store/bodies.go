@@ -87,7 +87,8 @@ func (s *Store) load(ctx context.Context, q querier, seq int64, b *Body) error {
 	if b.stored.compressed {
 		b.head = head
 	}
-	if b.Bytes, b.stored.data = bytes, nil; err != nil {
+	b.Bytes, b.stored.data = bytes, nil
+	if err != nil {
 		return err
 	}
 	return s.decode(ctx, b)
@@ -237,7 +238,8 @@ func (s *Store) readWithBodies(ctx context.Context, maxBytes int, where string, 
 			return nil, err
 		}
 		// Only now is the size known of a body that its sender compressed.
-		if maxBytes -= list[i].Body.Unpacked(); maxBytes <= 0 {
+		maxBytes -= list[i].Body.Unpacked()
+		if maxBytes <= 0 {
 			return list[:i+1], nil
 		}
 	}

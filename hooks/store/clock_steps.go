@@ -48,7 +48,8 @@ func (s *Store) EndFutureWaits() (more bool, err error) {
 	now := s.Clock.Now()
 	err = s.writeUnsynced(func(tx *sql.Tx) error {
 		ended, err := affected(tx.Exec(endWaitsSQL, millis(now), millis(now.Add(slack)), step))
-		if more = ended == step; err != nil || more {
+		more = ended == step
+		if err != nil || more {
 			return err
 		}
 		_, err = tx.Exec(`

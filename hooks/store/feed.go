@@ -68,7 +68,8 @@ func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, err
 	// The old index is read first, so an entry that moves meanwhile is in one of the two.
 	var events []Event
 	for _, index := range [...]struct{ table, match string }{{"search_v1", f.FormerMatch}, {"search", f.Match}} {
-		if q.filter.Match = index.match; index.match == "" {
+		q.filter.Match = index.match
+		if index.match == "" {
 			continue
 		}
 		found, err := q.matching(ctx, index.table)
@@ -141,7 +142,8 @@ func (q feedQuery) walk(ctx context.Context, table string) (events []Event, err 
 			return nil, err
 		}
 		// Once the page is full, only a newer event can enter it.
-		if events = newestOf(append(events, found...), q.limit); len(events) > 0 && len(events) == q.limit {
+		events = newestOf(append(events, found...), q.limit)
+		if len(events) > 0 && len(events) == q.limit {
 			q.filter.After = events[len(events)-1].Seq
 		}
 	}

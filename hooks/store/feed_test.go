@@ -37,7 +37,8 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 		if i%11 == 0 {
 			arrival.Events[0].Summary = "refund"
 		}
-		if group = append(group, arrival); i%5 == 0 {
+		group = append(group, arrival)
+		if i%5 == 0 {
 			group = append(group, arrival)
 		}
 	}
@@ -93,7 +94,8 @@ func feedFixture(t *testing.T) (db *storetest.DB, events []store.Event, filters 
 			f.ForwardFailed, f.Type = i%2 == 0, ""
 		}
 		filters = append(filters, f)
-		if f.Attention, f.WithForwards = []store.Attention{store.Unhandled, store.Dealt}[i/5%2], i%4 == 1; i%5 < 2 {
+		f.Attention, f.WithForwards = []store.Attention{store.Unhandled, store.Dealt}[i/5%2], i%4 == 1
+		if i%5 < 2 {
 			f.Type, f.ForwardFailed = "", false
 			filters = append(filters, f)
 		}
@@ -125,7 +127,8 @@ func TestEveryFilterPagesThroughExactlyItsEvents(t *testing.T) {
 			if err != nil || len(page) > 100 {
 				t.Fatalf("%+v: %d events, %v", f, len(page), err)
 			}
-			if got = append(got, page...); len(page) < 100 {
+			got = append(got, page...)
+			if len(page) < 100 {
 				break
 			}
 			f.Before = page[len(page)-1].Seq

@@ -15,7 +15,8 @@ const heldPerStep = 100
 func (s *Store) DeleteHeld(sourceID string, ids []int64) (deleted int64, err error) {
 	for some := range slices.Chunk(ids, heldPerStep) {
 		n, err := s.exec(`DELETE FROM held_requests WHERE id IN `+listed+` AND +source = ?2`, seqList(some), sourceID)
-		if deleted += n; err != nil {
+		deleted += n
+		if err != nil {
 			return deleted, err
 		}
 	}
@@ -82,7 +83,8 @@ func hasWord(text []byte, word string) bool {
 		if i < 0 {
 			return false
 		}
-		if from += i; !inID(from-1) && !inID(from+len(word)) {
+		from += i
+		if !inID(from-1) && !inID(from+len(word)) {
 			return true
 		}
 	}

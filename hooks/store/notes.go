@@ -62,7 +62,8 @@ type Marking struct {
 func (s *Store) AddNote(note Note, m Marking) (marked bool, err error) {
 	err = s.write(func(tx *sql.Tx) error {
 		changed, err := applyMark(tx, note, m)
-		if marked = changed > 0; !marked {
+		marked = changed > 0
+		if !marked {
 			note.Mark = ""
 		}
 		if err != nil || !marked && note.Text == "" {

@@ -21,7 +21,8 @@ const referringColumns = eventColumns + `, r.about`
 // Referring returns the events that have a reference's word in their search entries or, with
 // prefix, any word that starts so. It goes back from a place in the log, or with 0 from its end.
 func (s *Store) Referring(ctx context.Context, word string, prefix bool, before int64, limit int) ([]Referring, error) {
-	if word = `"` + word + `"`; prefix {
+	word = `"` + word + `"`
+	if prefix {
 		word += "*"
 	}
 	return all(ctx, s.reader, (*Referring).columns, `

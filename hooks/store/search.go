@@ -49,7 +49,8 @@ func (s *Store) AddDifferingBodies(ctx context.Context, events []EventWithBody) 
 			if err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, ErrNotFound) {
 				return err
 			}
-			if other.SecretKeys = events[i].Body.SecretKeys; err != nil || other.Unpacked() > maxSearchedDiffering {
+			other.SecretKeys = events[i].Body.SecretKeys
+			if err != nil || other.Unpacked() > maxSearchedDiffering {
 				other.Body, err = Body{}, nil
 			}
 			events[i].Others = append(events[i].Others, other.Body)
@@ -83,7 +84,8 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 	}
 	var changed seqList
 	for i, now := range present {
-		if present[i] = *read[now.Of.Seq]; now.Of.Type != present[i].Of.Type || now.Of.Summary != present[i].Of.Summary || now.Others != present[i].Others {
+		present[i] = *read[now.Of.Seq]
+		if now.Of.Type != present[i].Of.Type || now.Of.Summary != present[i].Of.Summary || now.Others != present[i].Others {
 			changed = append(changed, now.Of.Seq)
 		}
 	}

@@ -52,7 +52,8 @@ func (s *Store) PurgeStep(ctx context.Context) (worked bool, err error) {
 	err = s.writeUnsynced(func(tx *sql.Tx) error {
 		task := p.left[0]
 		merged, err := merge(tx, task.table, mergePages)
-		if finished = !merged; err == nil && finished && task.begin {
+		finished = !merged
+		if err == nil && finished && task.begin {
 			return beginWholeMerge(tx, task.table)
 		}
 		if err != nil || !finished || len(p.left) > 1 {

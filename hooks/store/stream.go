@@ -63,7 +63,8 @@ func (s *Store) PastPruned(ctx context.Context, sources []string, after, upTo in
 			return upTo, err
 		}
 		for _, event := range events {
-			if after = event.seq; len(sources) == 0 || slices.Contains(sources, event.source) {
+			after = event.seq
+			if len(sources) == 0 || slices.Contains(sources, event.source) {
 				return event.seq - 1, nil
 			}
 		}

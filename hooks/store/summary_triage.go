@@ -92,7 +92,8 @@ func (s *Store) SkipBeyond(ctx context.Context, places int64) (bool, error) {
 		WHERE summary_state = 'pending' AND seq <= `+triagedSQL+` AND `+unasked+` LIMIT ?1 + ?2) AS few`, places, summaryStep)
 	for i := 0; i < len(lastInLineSQL) && excess > 0 && err == nil; i++ {
 		var seqs []int64
-		if seqs, err = all(ctx, s.reader, value[int64], lastInLineSQL[i], excess); len(seqs) > 0 {
+		seqs, err = all(ctx, s.reader, value[int64], lastInLineSQL[i], excess)
+		if len(seqs) > 0 {
 			return true, s.skipUnasked(seqs)
 		}
 	}

@@ -84,7 +84,8 @@ func WholeNumber(e *core.RequestEvent, field string, most int) (n int, ok bool) 
 // ListOf splits a field at commas and line ends.
 func ListOf(e *core.RequestEvent, field string) (list []string) {
 	for item := range strings.FieldsFuncSeq(e.Request.PostFormValue(field), func(r rune) bool { return r == ',' || r == '\n' }) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			list = append(list, item)
 		}
 	}

@@ -58,7 +58,8 @@ func (s *Site) filterOf(e *core.RequestEvent, q views.Query, now time.Time) (f s
 	if strings.Contains(strings.TrimSuffix(q.Type, "*"), "*") {
 		return f, fmt.Errorf("the type %q may have a * only at its end, like invoice.*", q.Type)
 	}
-	if f.Corrected = q.State == "corrected"; f.Corrected {
+	f.Corrected = q.State == "corrected"
+	if f.Corrected {
 		f.State = ""
 	}
 	if !slices.Contains([]store.SummaryState{"", store.SummaryPending, store.SummaryDone, store.SummaryFailed, store.SummarySkipped}, f.State) {

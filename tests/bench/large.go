@@ -32,7 +32,8 @@ func (b *bench) upload(s *scope, name, head, rest string) {
 	for i := range replies {
 		senders.Go(func() {
 			for time.Since(started) < 10*time.Minute {
-				if replies[i] = in.PostParts(fmt.Sprintf(head, i), rest); replies[i].Status != http.StatusServiceUnavailable {
+				replies[i] = in.PostParts(fmt.Sprintf(head, i), rest)
+				if replies[i].Status != http.StatusServiceUnavailable {
 					return
 				}
 				refused.Add(1)

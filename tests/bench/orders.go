@@ -115,7 +115,8 @@ func (d dice) order(n int, at time.Time) order {
 		Postage: cents(395 + 100*d.IntN(9)), Billing: d.address(),
 	}
 	o.Email = strings.ToLower(fmt.Sprintf("%s.%s%d@example.com", o.Billing.First, o.Billing.Last, d.IntN(100)))
-	if o.Shipping = o.Billing; d.IntN(5) == 0 {
+	o.Shipping = o.Billing
+	if d.IntN(5) == 0 {
 		o.Shipping = d.address()
 	}
 	for range 1 + d.IntN(5)/2 {

@@ -104,7 +104,8 @@ func printPages(s *scope, names, dirs []string) (failed []string) {
 					}
 					return admin.Get(strings.Replace(p.path, "{id}", first, 1))
 				})
-				if times[i] = append(times[i], took); err != nil {
+				times[i] = append(times[i], took)
+				if err != nil {
 					failed = append(failed, err.Error())
 				}
 			}

@@ -82,7 +82,8 @@ func startReaders(s *scope, in *harness.Inbox, slug string) {
 			defer connected()
 			for query := "after=end"; ctx.Err() == nil; connected() {
 				reply := harness.Do(client, http.MethodGet, in.URL()+"/stream?source="+slug+"&"+query, "", "Authorization", "Bearer "+token)
-				if query = "wait=60&after=" + gjson.Get(reply.Body, "next").Str; reply.Status != http.StatusOK && ctx.Err() == nil {
+				query = "wait=60&after=" + gjson.Get(reply.Body, "next").Str
+				if reply.Status != http.StatusOK && ctx.Err() == nil {
 					failed.Add(1)
 					return
 				}
@@ -93,7 +94,8 @@ func startReaders(s *scope, in *harness.Inbox, slug string) {
 	s.Cleanup(func() {
 		stop()
 		in.Kill()
-		if running.Wait(); failed.Load() > 0 {
+		running.Wait()
+		if failed.Load() > 0 {
 			s.Fatalf("%d readers were refused", failed.Load())
 		}
 	})

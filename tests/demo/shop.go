@@ -35,7 +35,8 @@ func (s *shop) order() senders.Order {
 		{Item: "Bread knife", Amount: 5250, Currency: "GBP"},
 	}
 	order := goods[s.random.IntN(len(goods))]
-	if s.number++; s.number == storyOrder {
+	s.number++
+	if s.number == storyOrder {
 		s.number++
 	}
 	order.Number = s.number

@@ -68,7 +68,8 @@ func senderGroups(presets []*preset.Preset, query string) (groups []senderGroup,
 				mark: mark, hue: own.hue, words: searchable(name + " " + strings.ReplaceAll(name, " ", "")), alias: true})
 		}
 		for _, tile := range tiles {
-			if tile.shown = tile.matches(wanted); tile.shown {
+			tile.shown = tile.matches(wanted)
+			if tile.shown {
 				group.shown, found = true, found+1
 			}
 			group.tiles = append(group.tiles, tile)

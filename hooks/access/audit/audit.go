@@ -93,7 +93,8 @@ func (v *visit) write(s *store.Store, e *core.RequestEvent) {
 	for i := range v.entries {
 		entry := &v.entries[i]
 		// An invitation, a set-up link or a link in an e-mail is used by the person whom it is about.
-		if entry.Who = who; who == "" && entry.Kind == store.AuditAccess {
+		entry.Who = who
+		if who == "" && entry.Kind == store.AuditAccess {
 			entry.Who = entry.Subject
 		}
 		entry.Via, entry.Address = via(e), e.RealIP()

@@ -44,7 +44,8 @@ func Issue(ctx context.Context, s *store.Store, r Spec) (string, error) {
 		return "", FieldError{"name", fmt.Sprintf("give the token a name of at most %d characters that says who uses it", maxName)}
 	}
 	scope := strings.ToLower(strings.TrimSpace(r.Scope))
-	if t.Admin = scope == Admin; !t.Admin && scope != Read {
+	t.Admin = scope == Admin
+	if !t.Admin && scope != Read {
 		return "", FieldError{"scope", "the scope must be read or admin"}
 	}
 	var err error

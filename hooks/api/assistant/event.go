@@ -82,7 +82,8 @@ func (r reader) addBody(ctx context.Context, out *eventResult, stored store.Even
 	}
 	if whole {
 		text, cut := redact.Show(read, shownBytes)
-		if out.Untrusted.Payload = visible(text); cut {
+		out.Untrusted.Payload = visible(text)
+		if cut {
 			out.Caveats = append(out.Caveats, "The payload is cut short. The event's page has more.")
 		}
 	}

@@ -76,18 +76,21 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 	if err != nil {
 		return out, err
 	}
-	if out.Link = r.feedLink(in, filter); place.Before == 0 {
+	out.Link = r.feedLink(in, filter)
+	if place.Before == 0 {
 		out.Stories = r.headings(found.Stories...)
 	}
 	if page.More {
-		if out.NextCursor = strconv.FormatInt(page.Next.Before, 10); page.Next.Similar {
+		out.NextCursor = strconv.FormatInt(page.Next.Before, 10)
+		if page.Next.Similar {
 			out.NextCursor += similarMark
 		}
 	}
 	if similar := len(page.Events) - page.Exact; similar > 0 {
 		out.Caveats = append(out.Caveats, fmt.Sprintf("The last %d of these events have only similar words.", similar))
 	}
-	if out.Total = page.Total.N; page.Total.More {
+	out.Total = page.Total.N
+	if page.Total.More {
 		out.Caveats = append(out.Caveats, "More events match than were counted.")
 	}
 	if out.Total == 0 && attention == "" {
@@ -100,7 +103,8 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 }
 
 func (r reader) filter(ctx context.Context, in listing) (f store.Filter, err error) {
-	if f.Type = line(in.Type); strings.Contains(strings.TrimSuffix(f.Type, "*"), "*") {
+	f.Type = line(in.Type)
+	if strings.Contains(strings.TrimSuffix(f.Type, "*"), "*") {
 		return f, mistaken("the type may have a * only at its end, as in invoice.*")
 	}
 	if f.From, err = r.moment("since", in.Since); err != nil {
@@ -121,7 +125,8 @@ func (r reader) filter(ctx context.Context, in listing) (f store.Filter, err err
 	}
 	var known []string
 	for _, source := range r.sources(ctx) {
-		if known = append(known, source.Slug); source.Slug == slug {
+		known = append(known, source.Slug)
+		if source.Slug == slug {
 			f.SourceID = source.ID
 			return f, nil
 		}
@@ -130,7 +135,8 @@ func (r reader) filter(ctx context.Context, in listing) (f store.Filter, err err
 }
 
 func (r reader) moment(name, text string) (time.Time, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return time.Time{}, nil
 	}
 	at, err := stream.ParseSince(text, r.Store.Clock.Now())

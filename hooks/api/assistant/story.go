@@ -32,7 +32,8 @@ func (r reader) story(ctx context.Context, in storyWanted) (out storyResult, err
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return out, err
 	}
-	switch out.Stories = r.headings(stories...); {
+	out.Stories = r.headings(stories...)
+	switch {
 	case len(stories) == 0:
 		out.Caveats = append(out.Caveats, "No story was found. Try search_events, which also finds mere mentions.")
 		return out, r.addOutages(ctx, &out.preface, store.Filter{})

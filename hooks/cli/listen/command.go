@@ -59,7 +59,8 @@ Press Enter to send the last event again. Type s and Enter to skip one that the 
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		l.app, l.out, l.keys = remote.NewApp(timeout), command.OutOrStdout(), readKeys(command.InOrStdin())
-		if err = l.run(ctx); ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		err = l.run(ctx)
+		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 			return nil
 		}
 		return err

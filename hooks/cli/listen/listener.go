@@ -85,7 +85,8 @@ func (l *listener) run(ctx context.Context) error {
 		case refused && refusal.Lasting(), err != nil && !workedBefore: // which is most likely a mistyped URL
 			return err
 		case err != nil:
-			if failures++; failures == 1 {
+			failures++
+			if failures == 1 {
 				l.say("Trying again until the inbox is back: %s", err)
 			}
 			l.pause(ctx, inboxWaits.After(failures))

@@ -28,7 +28,8 @@ type state struct {
 
 // loadState reads the file at path. With no path, each identity has its own file.
 func loadState(path string, identity ...string) (s state, err error) {
-	if s.path = path; path == "" {
+	s.path = path
+	if path == "" {
 		dir, err := os.UserConfigDir()
 		if err != nil {
 			return s, fmt.Errorf("name a file for the cursor with --state: %w", err)

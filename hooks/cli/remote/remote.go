@@ -31,7 +31,8 @@ func TokenFlag(command *cobra.Command) *string {
 
 // ParseURL reads an address that a person typed. what names it in the error, which does not repeat it.
 func ParseURL(what, text, example string) (*url.URL, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil, fmt.Errorf("%s is missing; give one such as %s", what, example)
 	}
 	if strings.HasPrefix(text, "localhost") || strings.HasPrefix(text, "127.0.0.1") {
@@ -74,7 +75,8 @@ func New(address, token string) (*Client, error) {
 		return nil, err
 	}
 	token = strings.TrimSpace(cmp.Or(token, os.Getenv("ONCEOVER_TOKEN")))
-	switch token = strings.TrimPrefix(token, "Bearer "); {
+	token = strings.TrimPrefix(token, "Bearer ")
+	switch {
 	case token == "":
 		return nil, errors.New("give a token with --token or ONCEOVER_TOKEN; an admin makes one at /tokens, or with onceover token create")
 	case strings.ContainsFunc(token, unicode.IsSpace):

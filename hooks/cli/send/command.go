@@ -128,7 +128,8 @@ func (f flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, eve
 	app := remote.NewApp(time.Minute)
 	for example.Attempt = 1; example.Attempt <= f.times; example.Attempt++ {
 		r, _ := kind.Example(example)
-		if r.Now = time.Now(); body != nil {
+		r.Now = time.Now()
+		if body != nil {
 			r.Body = body
 		}
 		what := describe(kind, r, options)

@@ -40,7 +40,8 @@ func createCommand(open Opener) *cobra.Command {
   export ONCEOVER_TOKEN=$(onceover token create deploy --scope admin --dir /data)`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if request.Name = args[0]; command.Flags().Changed("source") && len(request.Sources) == 0 {
+			request.Name = args[0]
+			if command.Flags().Changed("source") && len(request.Sources) == 0 {
 				return token.FieldError{Message: "--source is empty; leave it out for a token that covers every source"}
 			}
 			return open(true, func(s *store.Store) error {

@@ -89,7 +89,8 @@ func (b *breaker) note(t *try, now time.Time) {
 	}
 	// An event that is turned down once more says nothing new about the destination.
 	if t.probe || !b.probing() && (t.due.Failures == 0 || got.unavailable()) {
-		if s.Streak++; s.Streak == breakerThreshold {
+		s.Streak++
+		if s.Streak == breakerThreshold {
 			slog.Warn("a destination keeps failing; its forwards wait while it is probed", "destination", t.to.Title(), "answer", got.Text)
 		}
 	}

@@ -50,7 +50,8 @@ func (f *Forwarder) Destinations(ctx context.Context) ([]Destination, error) {
 			row.BreakerState, row.Paused = l.state, l.stopped()
 		}
 		f.mu.Unlock()
-		if list[i].Destination = row; row.InOrder && row.MostFailures > 0 {
+		list[i].Destination = row
+		if row.InOrder && row.MostFailures > 0 {
 			head, err := f.store.Head(ctx, row.Outbox)
 			if err != nil && !errors.Is(err, store.ErrNotFound) {
 				return nil, fmt.Errorf("read the destinations: %w", err)

@@ -63,7 +63,8 @@ func run[T bool | []byte](ctx context.Context, e *expressions, failure, text str
 	allowed := expressionTime * time.Duration(1+len(message)>>20)
 	limited, cancel := context.WithTimeout(ctx, allowed)
 	defer cancel()
-	switch got, err = result(expression, limited, input); {
+	got, err = result(expression, limited, input)
+	switch {
 	case err == nil:
 		return got, nil
 	case ctx.Err() != nil:

@@ -94,7 +94,8 @@ func (f *Forwarder) Reload() error {
 	defer f.mu.Unlock()
 	lanes := make([]*lane, len(rows))
 	for i, row := range rows {
-		if lanes[i] = f.lane(row.Outbox); lanes[i] == nil {
+		lanes[i] = f.lane(row.Outbox)
+		if lanes[i] == nil {
 			lanes[i] = newLane(row)
 		}
 		lanes[i].update(row, f.now())

@@ -115,7 +115,8 @@ func (l *lane) take(now time.Time) (next store.DueForward, at time.Time, ok bool
 	if latest := now.Add(max(gap, readPause)); l.nextAt.After(latest) {
 		l.nextAt = now.Add(gap) // the pace was raised, or the clock set back
 	}
-	if next = l.ready[0]; now.Before(l.nextAt) {
+	next = l.ready[0]
+	if now.Before(l.nextAt) {
 		return next, l.nextAt, false
 	}
 	if isLarge(l.to, next) {
@@ -155,7 +156,8 @@ func (l *lane) keepGap(ended time.Time) {
 
 // note updates the breaker with one try's answer. While it is open, nothing is kept ready.
 func (l *lane) note(t *try, now time.Time) {
-	if l.breaker.note(t, now); l.probing() {
+	l.breaker.note(t, now)
+	if l.probing() {
 		l.dropReady()
 	}
 }

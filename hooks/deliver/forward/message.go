@@ -51,7 +51,8 @@ func (r Reader) message(event store.Outgoing) (message []byte, beforePayload int
 		ReceivedAt: event.CreatedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Test: event.Test, Link: link(r.Address, event),
 	}
 	read := event.Body.Read()
-	if head.Withheld = r.withholds(read); head.Withheld {
+	head.Withheld = r.withholds(read)
+	if head.Withheld {
 		read.Doc = redact.Doc(redact.Keys(read.Doc, read.SecretKeys))
 	}
 	text := payloadOf(read)

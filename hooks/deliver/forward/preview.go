@@ -43,7 +43,8 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 		if time.Since(started) > previewTime {
 			break
 		}
-		if p.Of++; verdict(draft, logged) != filter.Forward {
+		p.Of++
+		if verdict(draft, logged) != filter.Forward {
 			continue
 		}
 		event, err := f.store.Outgoing(ctx, logged.Seq, true)
@@ -52,7 +53,8 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 		}
 		memory.Release(ctx)
 		if failure, failed := errors.AsType[unsendable](err); failed {
-			if p.Failures++; p.Failures == 1 {
+			p.Failures++
+			if p.Failures == 1 {
 				p.Failure, p.FailedOn = notSent(draft, failure), event.Event
 			}
 		} else if err != nil && !errors.Is(err, store.ErrNotFound) {

@@ -80,7 +80,8 @@ func (f *Forwarder) route(ctx context.Context) (time.Time, error) {
 	if err := f.store.Route(routings); err != nil {
 		return time.Time{}, fmt.Errorf("add forwards: %w", err)
 	}
-	if f.queue.Wake(); behind {
+	f.queue.Wake()
+	if behind {
 		return f.store.Clock.Now(), nil
 	}
 	return time.Time{}, nil

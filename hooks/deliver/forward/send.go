@@ -37,7 +37,8 @@ func (f *Forwarder) claim(context.Context) (_ worker.Task, next time.Time, _ err
 		f.turn = (f.turn + 1) % len(f.lanes)
 		l := f.lanes[f.turn]
 		due, at, ok := l.take(now)
-		if next = clock.Earliest(next, at); !ok {
+		next = clock.Earliest(next, at)
+		if !ok {
 			continue
 		}
 		t := &try{lane: l, to: l.to, due: due, probe: l.probing(), started: now}
@@ -116,7 +117,8 @@ func (f *Forwarder) prepare(ctx context.Context, t *try) (r request, err error) 
 			t.filtered = append(t.filtered, item.Seq)
 		}
 	}
-	if t.empty = len(events) == 0; t.empty {
+	t.empty = len(events) == 0
+	if t.empty {
 		return r, nil
 	}
 	if len(events) > 1 && t.to.Format != store.FormatOriginal {

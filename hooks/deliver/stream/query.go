@@ -69,7 +69,8 @@ func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err e
 		_, known := s.readable(e)
 		return q, e.BadRequestError("Name one source, since each sender signs in its own way. You may read: "+strings.Join(known, ", ")+".", nil)
 	}
-	if q.original = s.inbox.Sources.ByID(q.sources[0]); q.original == nil {
+	q.original = s.inbox.Sources.ByID(q.sources[0])
+	if q.original == nil {
 		return q, e.NotFoundError("The source has just been deleted.", nil)
 	}
 	return q, nil

@@ -65,7 +65,8 @@ func Filter(conditions []Condition, more string) (string, error) {
 		}
 		parts = append(parts, part)
 	}
-	if more = strings.TrimSpace(more); more != "" && len(parts) > 0 {
+	more = strings.TrimSpace(more)
+	if more != "" && len(parts) > 0 {
 		more = "(" + more + "\n)" // the line end closes a comment
 	}
 	if more != "" {

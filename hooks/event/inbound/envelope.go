@@ -97,7 +97,8 @@ func (e Envelope) Fill(item func(number int) []byte) []byte {
 		if dropSeparator {
 			between = bytes.TrimPrefix(bytes.TrimLeft(between, space), []byte(","))
 		}
-		if text = append(text, between...); !more {
+		text = append(text, between...)
+		if !more {
 			return text
 		}
 		var digits []byte

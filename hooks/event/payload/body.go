@@ -93,11 +93,13 @@ func (u Unpacked) Read() Body {
 		b.Err = b.readHead(u.sent.Query, u.sent.Header)
 	default:
 		// Senders put a charset in Content-Encoding, and proxies unpack a body and leave the header.
-		if b.Err = b.read(u.sent.ContentType); b.Err != nil {
+		b.Err = b.read(u.sent.ContentType)
+		if b.Err != nil {
 			b.Err = cmp.Or(u.err, b.Err)
 		}
 	}
-	if b.Readable = b.Err == nil; !b.Readable {
+	b.Readable = b.Err == nil
+	if !b.Readable {
 		b.Doc, b.Files, b.identity = Doc{}, nil, nil
 	}
 	return b

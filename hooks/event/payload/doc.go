@@ -92,7 +92,8 @@ func (d Doc) Fields() iter.Seq[Field] {
 		wantKey := false
 		for at := 0; at < len(text); {
 			start, c, top := at, text[at], len(path)-1
-			switch at++; {
+			at++
+			switch {
 			case isSeparator(c):
 				wantKey = wantKey || c == ',' && counts[top] == object
 				continue

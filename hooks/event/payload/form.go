@@ -33,7 +33,8 @@ type form struct {
 func newForm() *form { return &form{values: map[string][]string{}} }
 
 func (f *form) add(name, value string) error {
-	if f.fields++; f.fields > maxFormFields {
+	f.fields++
+	if f.fields > maxFormFields {
 		return fmt.Errorf("the form has more than %d fields; send JSON instead", maxFormFields)
 	}
 	f.measure(name)

@@ -42,7 +42,8 @@ func (b *Body) readHead(query string, header http.Header) error {
 	default:
 		return errEmpty
 	}
-	if b.identity = b.Doc.JSON(); b.Format == Query && headers.fields > 0 {
+	b.identity = b.Doc.JSON()
+	if b.Format == Query && headers.fields > 0 {
 		b.identity = slices.Concat(b.identity, headers.object().JSON())
 	}
 	return nil

@@ -46,7 +46,8 @@ func get(json, path string) gjson.Result {
 	}
 	for value = gjson.Parse(json); path != ""; {
 		var key string
-		if value = Open(value); value.Type != gjson.JSON {
+		value = Open(value)
+		if value.Type != gjson.JSON {
 			return gjson.Result{}
 		}
 		key, path = cutKey(path)

@@ -68,7 +68,8 @@ func (b *Body) readMultipart(charset string) error {
 			if value, err = decodeField(value, params["charset"]); err != nil {
 				return err
 			}
-			if fields, documents = fields+1, nil; fields == 1 && (name == "payload" || saysJSON && b.Format == Parts) {
+			fields, documents = fields+1, nil
+			if fields == 1 && (name == "payload" || saysJSON && b.Format == Parts) {
 				documents = []string{value}
 			}
 		}

@@ -100,7 +100,8 @@ func (o Object) Text(paths string) string {
 // Find is [Object.Text], and also says which path had it.
 func (o Object) Find(paths string) (path, text string) {
 	for more := true; more; {
-		if path, paths, more = cutPath(paths); !o.mayHave(path) {
+		path, paths, more = cutPath(paths)
+		if !o.mayHave(path) {
 			continue
 		}
 		if text := Scalar(o.Get(path)); text != "" {
@@ -124,7 +125,8 @@ func cutPath(paths string) (first, rest string, more bool) {
 func (o Object) Time(paths string) time.Time {
 	for more := true; more; {
 		var path string
-		if path, paths, more = cutPath(paths); !o.mayHave(path) {
+		path, paths, more = cutPath(paths)
+		if !o.mayHave(path) {
 			continue
 		}
 		if t := ParseTime(Scalar(o.Get(path))); !t.IsZero() {

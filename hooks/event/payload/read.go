@@ -56,7 +56,8 @@ func (b *Body) read(contentType string) (err error) {
 	case bytes.HasPrefix(text, []byte("'{")) || bytes.HasPrefix(text, []byte("'[")):
 		return errors.New("the body is wrapped in single quotes, which the Windows command prompt does not remove; send the JSON without them")
 	case strings.HasPrefix(mediaType, "multipart/"):
-		if b.Format, b.boundary = Parts, params["boundary"]; mediaType == "multipart/form-data" {
+		b.Format, b.boundary = Parts, params["boundary"]
+		if mediaType == "multipart/form-data" {
 			b.Format = Multipart
 		}
 		return b.readMultipart(charset)
@@ -73,7 +74,8 @@ func (b *Body) read(contentType string) (err error) {
 		if err != nil && !valid {
 			return err
 		}
-		if b.declared = err == nil; b.declared && named != unicode.UTF8 {
+		b.declared = err == nil
+		if b.declared && named != unicode.UTF8 {
 			b.text, b.Charset, b.wasOpaque = toUTF8(b.Plain, named), strings.ToLower(charset), !valid
 		}
 	}
@@ -153,7 +155,8 @@ func tooDeep(text []byte) bool {
 		case '"':
 			i = stringEnd(text, i) - 1
 		case '{', '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return true
 			}
 		case '}', ']':

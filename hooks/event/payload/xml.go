@@ -37,7 +37,8 @@ func readXML(text []byte, decoded bool) (Doc, error) {
 			return rest, nil
 		}
 		charset, err := charsetNamed(name)
-		if decoded, unknownCharset = true, err; err != nil {
+		decoded, unknownCharset = true, err
+		if err != nil {
 			return nil, err
 		}
 		return charset.NewDecoder().Reader(rest), nil

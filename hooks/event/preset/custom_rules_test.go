@@ -68,7 +68,8 @@ func TestCustomVerifiesAndSignsWhatSendersDo(t *testing.T) {
 			s.refuse(t, changed, 401, preset.KindSignature, "does not match")
 
 			late := c.request
-			if late.Now = now.Add(6 * time.Minute); strings.Contains(c.options.SignedText, "{time}") {
+			late.Now = now.Add(6 * time.Minute)
+			if strings.Contains(c.options.SignedText, "{time}") {
 				s.refuse(t, late, 401, preset.KindTimestamp, "6m0s old")
 				for _, s.settings.Options.Tolerance = range []string{"10m", "off"} {
 					s.accept(t, late)

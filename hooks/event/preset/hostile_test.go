@@ -26,7 +26,8 @@ func BenchmarkWorstBodies(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			s := newSource(b, c.preset)
 			r := s.signed("a=1", "Content-Type: "+formType, "X-GitHub-Event: push")
-			if r.Body = []byte(c.before + fill(c.unit) + c.after); c.preset != "twilio" {
+			r.Body = []byte(c.before + fill(c.unit) + c.after)
+			if c.preset != "twilio" {
 				r = s.sign(r)
 			}
 			b.ReportAllocs()

@@ -22,7 +22,8 @@ func (p *Preset) identify(it item) inbound.Event {
 		}
 	}
 	for _, at := range p.time {
-		if event.HappenedAt = payload.ParseTime(payload.Scalar(at.value(it))); !event.HappenedAt.IsZero() {
+		event.HappenedAt = payload.ParseTime(payload.Scalar(at.value(it)))
+		if !event.HappenedAt.IsZero() {
 			break
 		}
 	}

@@ -44,7 +44,8 @@ func (p *Preset) takeKey(r Request, s Settings) (result Result, refusal *Refusal
 	default:
 		result.Key = key
 	}
-	if result.Reply = textReply(""); p.offer.echo {
+	result.Reply = textReply("")
+	if p.offer.echo {
 		result.Reply.Header.Set(p.offer.in[0].name, key)
 	}
 	return result, nil, true

@@ -24,7 +24,8 @@ func (r *Request) unpack() *Refusal {
 	if room.Limit == 0 {
 		room = unbudgeted
 	}
-	switch r.unpacked = new(sent.Read(room)); {
+	r.unpacked = new(sent.Read(room))
+	switch {
 	case errors.Is(r.unpacked.Err, payload.ErrTooLarge):
 		return refuse(http.StatusRequestEntityTooLarge, KindLimit, "%v", r.unpacked.Err)
 	case errors.Is(r.unpacked.Err, payload.ErrNoRoom):

@@ -23,7 +23,8 @@ func guess(event *inbound.Event, body payload.Object) {
 		if event.HappenedAt.IsZero() {
 			event.HappenedAt = inside.Time(usualTimePaths)
 		}
-		if event.Type = inside.Text(usualTypePaths); event.Type != "" {
+		event.Type = inside.Text(usualTypePaths)
+		if event.Type != "" {
 			return
 		}
 		body = inside

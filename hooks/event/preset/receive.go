@@ -91,7 +91,8 @@ func (p *Preset) verifyAndRead(r Request, s Settings) (Result, *Refusal) {
 	matched, open, proven := 0, p.IsOpen(s), s
 	if !open {
 		var refusal *Refusal
-		if matched, refusal = p.matchSecret(r, s); refusal != nil {
+		matched, refusal = p.matchSecret(r, s)
+		if refusal != nil {
 			return Result{}, refusal
 		}
 		proven.Secrets = s.Secrets[matched:][:1]

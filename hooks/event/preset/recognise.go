@@ -24,12 +24,14 @@ const recogniseBytes = 256 << 20
 // and then custom with the options that do, if it finds any. The request's age
 // does not count. It tries many schemes, so it is for an admin's request and not for intake.
 func Recognise(r Request, secret string) (matches []Match) {
-	if secret = strings.TrimSpace(secret); secret == "" {
+	secret = strings.TrimSpace(secret)
+	if secret == "" {
 		return nil
 	}
 	tries := min(recogniseBytes/(len(r.Body)+1), 20_000)
 	passes := func(s scheme) bool {
-		if tries--; tries < 0 {
+		tries--
+		if tries < 0 {
 			return false
 		}
 		refusal := s.verify(r, Options{}, secret)

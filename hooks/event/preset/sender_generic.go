@@ -107,7 +107,8 @@ func genericPath(body payload.Body, header http.Header) string {
 
 // genericEvent reads the event at root, which is all of doc or a part of it.
 func (p *Preset) genericEvent(doc payload.Doc, root gjson.Result, header http.Header) (inbound.Event, *Refusal) {
-	if root = payload.Open(root); !root.IsObject() {
+	root = payload.Open(root)
+	if !root.IsObject() {
 		return inbound.Event{}, refuse(http.StatusBadRequest, KindUnreadable, `an event must be a JSON object, such as {"event_id":"evt_1"}, and not a string, number or list`)
 	}
 	body := payload.Index(root)

@@ -105,7 +105,8 @@ func hubspotMAC(r Request, secret string) []byte {
 func hubspotOldHash(r Request, secret string) (sum []byte, signsURL bool) {
 	hash := sha256.New()
 	hash.Write([]byte(secret))
-	if signsURL = r.Header.Get("X-Hubspot-Signature-Version") == "v2"; signsURL {
+	signsURL = r.Header.Get("X-Hubspot-Signature-Version") == "v2"
+	if signsURL {
 		hash.Write([]byte(r.Method + r.URL.String()))
 	}
 	hash.Write(r.Body)

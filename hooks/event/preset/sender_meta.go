@@ -62,7 +62,8 @@ func readMeta(p *Preset, r Request, _ Options) (Result, *Refusal) {
 	doc, err := r.read()
 	var updates []metaUpdate
 	for update := range metaUpdates(doc) {
-		if updates = append(updates, update); len(updates) > maxBatch {
+		updates = append(updates, update)
+		if len(updates) > maxBatch {
 			return Result{}, batchTooLarge()
 		}
 	}

@@ -152,7 +152,8 @@ func TestTimestampsExpire(t *testing.T) {
 		for _, side := range []time.Duration{1, -1} {
 			r.Now = now.Add(side * 300 * time.Second)
 			s.accept(t, r)
-			if r.Now = now.Add(side * 301 * time.Second); e.timed {
+			r.Now = now.Add(side * 301 * time.Second)
+			if e.timed {
 				s.refuse(t, r, http.StatusUnauthorized, preset.KindTimestamp, "clock")
 			} else {
 				s.accept(t, r)

@@ -34,7 +34,8 @@ func (p *Preset) Sign(r Request, o Options, secret string) (Request, error) {
 	}
 	p = p.With(o)
 	address, size := *r.URL, len(r.Body)
-	if r.URL, r.Header = &address, r.Header.Clone(); r.Header == nil {
+	r.URL, r.Header = &address, r.Header.Clone()
+	if r.Header == nil {
 		r.Header = http.Header{}
 	}
 	if err := p.check.sign(&r, o, secret); err != nil {
@@ -131,7 +132,8 @@ func withField(body []byte, path, value string) ([]byte, error) {
 				escaped = append(escaped, gjson.Escape(key))
 			}
 			parent := gjson.GetBytes(body, strings.Join(escaped, "."))
-			if start = parent.Index; !parent.Exists() {
+			start = parent.Index
+			if !parent.Exists() {
 				text = slices.Concat([]byte("{"), text, []byte("}"))
 				continue
 			}
@@ -152,7 +154,8 @@ func verifyEach(r Request, path string, verify func(Request) *Refusal) *Refusal 
 	doc, _ := r.read() // An unreadable body has no items.
 	count := 0
 	for item := range doc.Items(path) {
-		if count++; count > maxBatch {
+		count++
+		if count > maxBatch {
 			return batchTooLarge()
 		}
 		if refusal := verify(r.withJSON(item.JSON())); refusal != nil {

@@ -61,7 +61,8 @@ func (s signature) verify(r Request, o Options, secret string) *Refusal {
 	}
 	// A time that only the signed body holds is read once that body is known to be the sender's.
 	if len(s.time) > 0 && s.text.has("{time}") {
-		if timestamp = s.time.text(r.fields(s.time)); timestamp == "" {
+		timestamp = s.time.text(r.fields(s.time))
+		if timestamp == "" {
 			return missingProof(s.time)
 		}
 	}
@@ -106,7 +107,8 @@ func (s signature) entries(it item) (given []string, timestamp string, refusal *
 			values = []string{payload.Scalar(at.value(it))}
 		}
 		for _, value := range values {
-			if found = found || value != ""; s.separator == "" {
+			found = found || value != ""
+			if s.separator == "" {
 				take(value)
 				continue
 			}

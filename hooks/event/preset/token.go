@@ -90,7 +90,8 @@ func (t token) sign(r *Request, o Options, secret string) error {
 		return r.set(t.in, t.prefix+secret)
 	}
 	if parameter := cmp.Or(t.parameter, "token"); r.URL.Query().Has(parameter) {
-		if r.setParameter(parameter, secret); !authorized {
+		r.setParameter(parameter, secret)
+		if !authorized {
 			return nil
 		}
 	}

@@ -108,7 +108,8 @@ func nameBefore(text string, end int) (name string, quoted bool) {
 			start = longer
 		}
 	}
-	if name = text[start:end]; strings.Contains(name, "%") {
+	name = text[start:end]
+	if strings.Contains(name, "%") {
 		if unescaped, err := url.PathUnescape(name); err == nil {
 			name = unescaped
 		}

@@ -136,7 +136,8 @@ func (w *walker) hideInText(text string) string {
 		if _, isJSON := payload.Inner(text); isJSON {
 			inside := walker{json: text, found: w.found, known: w.known, inner: w.inner + 1}
 			inside.value("", false)
-			if w.found = inside.found; inside.copied == 0 {
+			w.found = inside.found
+			if inside.copied == 0 {
 				return text
 			}
 			return string(append(inside.out, text[inside.copied:]...))
@@ -165,7 +166,8 @@ func (w *walker) object(parent string) {
 			w.hide("")
 		case isValueKey(key):
 			from, start := w.written(), w.at
-			if w.value(key, false); !saysNothing(w.json[start:w.at]) {
+			w.value(key, false)
+			if !saysNothing(w.json[start:w.at]) {
 				early = append(early, written{from, w.written()})
 			}
 		default:
@@ -244,7 +246,8 @@ func closingBracket(json string, start int) int {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		}

@@ -55,7 +55,8 @@ func hideKeys(json string, keys []string, found *[]string, depth int) (safe stri
 			w.copied = w.at
 		}
 	}
-	if *found = w.found; w.copied == 0 {
+	*found = w.found
+	if w.copied == 0 {
 		return json, false
 	}
 	return string(w.out) + json[w.copied:], true

@@ -97,7 +97,8 @@ func (s *textScanner) mark(at int) (next int) {
 
 // hide replaces text[from:to], less any part that is hidden already, and returns to.
 func (s *textScanner) hide(from, to int) int {
-	if from = max(from, s.copied); from < to {
+	from = max(from, s.copied)
+	if from < to {
 		s.out = append(append(s.out, s.text[s.copied:from]...), Hidden...)
 		s.copied = to
 	}

@@ -34,7 +34,8 @@ func (w *Wording) Changes(before, after payload.Doc, ignore []string, limit int)
 		if !c.After.Exists() {
 			named = change.Before
 		}
-		if change.Label = named.Label; named.Group != "" {
+		change.Label = named.Label
+		if named.Group != "" {
 			change.Label = named.Group + " › " + named.Label
 		}
 		if max(len(c.Before.Str), len(c.After.Str)) > excerptRunes && c.Before.Type == c.After.Type {
@@ -87,7 +88,8 @@ func (o outline) fact(path []string, value gjson.Result) Fact {
 	}
 	in, name := o.parents[""], "body"
 	for i, key := range path {
-		if name = in.nameOf(key); i == len(path)-1 {
+		name = in.nameOf(key)
+		if i == len(path)-1 {
 			break
 		}
 		inside := joinPath(in.at.path, key)

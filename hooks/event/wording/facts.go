@@ -94,7 +94,8 @@ func (c *factCollector) walk(value gjson.Result, at place) {
 		position := 0
 		value.ForEach(func(key, member gjson.Result) bool {
 			name, path := key.Str[:min(len(key.Str), 200)], ""
-			if position++; value.IsObject() {
+			position++
+			if value.IsObject() {
 				path = joinPath(at.path, name)
 			} else {
 				name, path = strconv.Itoa(position), joinPath(at.path, strconv.Itoa(position-1))

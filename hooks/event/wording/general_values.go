@@ -84,7 +84,8 @@ func (w *Wording) candidates(subject payload.Object) []candidate {
 			case key == "first name" || key == "last name":
 				c.key, c.text = "name", strings.TrimSpace(o.Text("first_name|firstName|FirstName")+" "+o.Text("last_name|lastName|LastName"))
 			}
-			if c.rank = c.judge(); c.rank == rankAmount {
+			c.rank = c.judge()
+			if c.rank == rankAmount {
 				if money := w.formatMoney(c.text, cmp.Or(o.Text(currencyKeys+"|Currency|mc_currency"), subject.Text(currencyKeys))); money != "" {
 					c.text, c.formatted = money, true
 				} else if !isAmountKey(key) && !isAmountKey(at.name) {
@@ -153,7 +154,8 @@ func (d *details) addTelling(head string, found []candidate, titled bool) {
 					d.add("", c.text)
 				}
 			case leads && c.rank == rankName:
-				if d.add("", c.text); len(d.parts) > before {
+				d.add("", c.text)
+				if len(d.parts) > before {
 					d.parts = slices.Concat(d.parts[before:], d.parts[:before])
 				}
 			default:

@@ -30,7 +30,8 @@ func statedMoney(amount, code string) string {
 	if strings.Contains(amount, ".") {
 		return MajorMoney(amount, code)
 	}
-	if code = strings.ToUpper(code); isAmount(amount) && currency.IsValid(code) {
+	code = strings.ToUpper(code)
+	if isAmount(amount) && currency.IsValid(code) {
 		if digits, _ := currency.GetDigits(code); digits > 0 && len(amount) > 2 {
 			return amount + " " + code + " (or cents)"
 		}

@@ -67,7 +67,8 @@ type references struct {
 }
 
 func (c *references) add(r Reference) {
-	if r.Value = cleanValue(r.Kind, r.Value); r.Value == "" || r.Kind == "" || len(c.list) == maxReferences {
+	r.Value = cleanValue(r.Kind, r.Value)
+	if r.Value == "" || r.Kind == "" || len(c.list) == maxReferences {
 		return
 	}
 	if r.Role == Joins && r.Form == Number && r.Own && slices.Contains(locallyNumbered, r.Kind) {
@@ -89,11 +90,13 @@ func (c *references) add(r Reference) {
 
 // addByKind gives a reference its kind's role. An unknown kind is shared, unless it is the event's subject.
 func (c *references) addByKind(r Reference, isSubject bool) {
-	switch r.Role = Shared; {
+	r.Role = Shared
+	switch {
 	case joins(r.Kind):
 		r.Role = Joins
 	case slices.Contains(lastingKinds, r.Kind), isSubject && !r.IsCustomer():
-		if r.Value = cleanValue(r.Kind, r.Value); r.Value != "" && c.alone.Value == "" {
+		r.Value = cleanValue(r.Kind, r.Value)
+		if r.Value != "" && c.alone.Value == "" {
 			c.alone = r
 			return
 		}
@@ -134,7 +137,8 @@ func cleanValue(kind, text string) string {
 		text = wholeNumber(text)
 	}
 	if kind == KindEmail {
-		if text = strings.ToLower(text); !strings.Contains(text, "@") || strings.Contains(text, " ") {
+		text = strings.ToLower(text)
+		if !strings.Contains(text, "@") || strings.Contains(text, " ") {
 			return ""
 		}
 	}
@@ -191,7 +195,8 @@ func (c *references) addDeclared(table []declaration, eventType string, subject 
 			continue
 		}
 		r := d.Reference
-		if r.Kind, r.Value = cmp.Or(r.Kind, noun), subject.Text(d.paths); d.lastPart {
+		r.Kind, r.Value = cmp.Or(r.Kind, noun), subject.Text(d.paths)
+		if d.lastPart {
 			r.Value = r.Value[strings.LastIndexByte(r.Value, '/')+1:]
 		}
 		if r.Role == Hints {

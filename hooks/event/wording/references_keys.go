@@ -110,7 +110,8 @@ type sighting struct {
 func sightings(doc payload.Doc, named []NamedKey, usual bool) (found []sighting) {
 	fields := 0
 	for field := range doc.Fields() {
-		if fields++; fields > maxKeyFields || len(found) > 4*maxReferences {
+		fields++
+		if fields > maxKeyFields || len(found) > 4*maxReferences {
 			break
 		}
 		if field.Value == "" || field.Kind == payload.Bool {
@@ -125,7 +126,8 @@ func sightings(doc payload.Doc, named []NamedKey, usual bool) (found []sighting)
 		if r.Kind == "" {
 			continue
 		}
-		if r.Value = cleanValue(r.Kind, field.Value); r.Value != "" {
+		r.Value = cleanValue(r.Kind, field.Value)
+		if r.Value != "" {
 			found = append(found, sighting{r, len(field.Path), slices.ContainsFunc(field.Path, payload.IsDigits)})
 		}
 	}
@@ -178,7 +180,8 @@ func (c *references) addSightings(found []sighting, placed bool) {
 		if r.Form == ID && !paired {
 			r.Form = Either
 		}
-		switch r.Own = placed && r.Kind == KindOrder; {
+		r.Own = placed && r.Kind == KindOrder
+		switch {
 		case slices.Contains(sharedKinds, r.Kind):
 			r.Role, r.Own = Shared, true
 			c.add(r)
@@ -198,7 +201,8 @@ func undeclared(eventType string, doc payload.Doc, body, subject payload.Object,
 	found := sightings(doc, named, true)
 	add := func(kind string, form Form, text string) {
 		known := slices.ContainsFunc(found, func(s sighting) bool { return s.Kind == kind && (s.Form == form || form == Either) && !s.inList })
-		if text = cleanValue(kind, text); text != "" && !known {
+		text = cleanValue(kind, text)
+		if text != "" && !known {
 			found = append(found, sighting{Kind: kind, Value: text, Form: form})
 		}
 	}

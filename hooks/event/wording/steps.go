@@ -83,7 +83,8 @@ func (w *Wording) step(eventType string, subject payload.Object) Step {
 		}
 	}
 	kind, verb := nounAndVerb(key)
-	if verb = pastTense(verb); w.readsKeys {
+	verb = pastTense(verb)
+	if w.readsKeys {
 		if step := w.purchaseStep(kind, verb, subject); step.Word != "" {
 			return step
 		}

@@ -106,7 +106,8 @@ func (t template) value(placeholder string) string {
 func (t template) currency(path, named string) string {
 	var code string
 	if named != "" {
-		if code = t.subject.Text(named); code == "" && currency.IsValid(named) {
+		code = t.subject.Text(named)
+		if code == "" && currency.IsValid(named) {
 			code = named
 		}
 	}

@@ -41,7 +41,8 @@ type Placeholder struct {
 
 // Parse checks a template. Its errors are written for a form.
 func Parse(text string) (Template, error) {
-	if text = payload.Line(text, 2*MaxTemplate); text == "" {
+	text = payload.Line(text, 2*MaxTemplate)
+	if text == "" {
 		return Template{}, errors.New("the template is empty")
 	}
 	if utf8.RuneCountInString(text) > MaxTemplate {
@@ -61,7 +62,8 @@ func Parse(text string) (Template, error) {
 		mark := text[at]
 		fixed.WriteString(text[:at])
 		filled.WriteString(text[:at+1])
-		switch text = text[at+1:]; {
+		text = text[at+1:]
+		switch {
 		case mark == '\\' && (text == "" || !strings.Contains(`{}[]\`, text[:1])):
 			return t, errors.New(`a \ must come before one of { } [ ] \`)
 		case mark == '\\':
@@ -85,7 +87,8 @@ func Parse(text string) (Template, error) {
 			if err != nil {
 				return t, fmt.Errorf("in {%s}, %w", inside, err)
 			}
-			if p.Optional = optional; len(p.Paths) > 0 {
+			p.Optional = optional
+			if len(p.Paths) > 0 {
 				t.Placeholders = append(t.Placeholders, p)
 			}
 			fixed.WriteByte(' ')
@@ -96,7 +99,8 @@ func Parse(text string) (Template, error) {
 }
 
 func parsePlaceholder(text string) (p Placeholder, err error) {
-	if p.text = strings.ToLower(strings.TrimSpace(text)); p.text == "@type" || p.text == "@verb" {
+	p.text = strings.ToLower(strings.TrimSpace(text))
+	if p.text == "@type" || p.text == "@verb" {
 		return p, nil
 	}
 	paths, format, _ := strings.Cut(text, ":")

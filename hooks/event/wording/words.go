@@ -62,7 +62,8 @@ func lastWord(text string) string {
 
 // pastTense words the end of a type, which some senders write as "create" and others as "created".
 func pastTense(verb string) string {
-	switch verb = words(verb); verb {
+	verb = words(verb)
+	switch verb {
 	case "create", "update", "delete", "close", "merge", "approve", "enable", "disable", "complete", "remove", "restore",
 		"activate", "deactivate":
 		return verb + "d"

@@ -76,7 +76,8 @@ func (f *fixture) lists(list store.Attention, want ...string) {
 	for _, event := range events {
 		got = append(got, event.EventID)
 	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		f.t.Fatalf("%s: got %q, want %q", list, got, want)
 	}
 	if count, err := f.CountUnhandled(f.t.Context(), true, 1000); err != nil || list == store.Unhandled && int(count) != len(want) {

@@ -117,7 +117,8 @@ func (s *Service) Job() worker.Job {
 		case ctx.Err() != nil:
 			return time.Time{}, ctx.Err()
 		}
-		if s.failures++; s.failures == 1 {
+		s.failures++
+		if s.failures == 1 {
 			slog.Warn("could not send the daily digest; it will be tried again", "error", err)
 		}
 		wait := retries.After(s.failures)

@@ -41,7 +41,8 @@ func (f *fixture) restart() {
 	f.service = &digest.Service{Store: f.Store, Sources: f.Sources, Stories: f.Finder, Address: "https://inbox.example.com",
 		Wake: func() {}, Alerts: func() []string { return f.alerts },
 		Say: func(_ context.Context, _, id string, message chat.Message) error {
-			if f.tries = append(f.tries, id); f.refusal == nil {
+			f.tries = append(f.tries, id)
+			if f.refusal == nil {
 				f.sent = append(f.sent, message)
 			}
 			return f.refusal
@@ -178,7 +179,8 @@ func TestEachDaysDigestGoesOnce(t *testing.T) {
 		for _, message := range f.sent {
 			got = append(got, strings.TrimPrefix(message.Subject, "Onceover digest for "))
 		}
-		if f.sent = nil; fmt.Sprint(got) != fmt.Sprint(want) {
+		f.sent = nil
+		if fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("at %s: sent %q, want %q", f.Clock.Now().In(f.zone), got, want)
 		}
 	}
@@ -210,7 +212,8 @@ func TestEachDaysDigestGoesOnce(t *testing.T) {
 	}
 	f.refusal = nil
 	f.at(3, 9, 1)
-	if sent("Tuesday 2 March"); failure() != "" || f.tries[0] != f.tries[1] {
+	sent("Tuesday 2 March")
+	if failure() != "" || f.tries[0] != f.tries[1] {
 		t.Errorf("%q after %q", failure(), f.tries)
 	}
 
@@ -227,10 +230,12 @@ func TestADigestWaitsForABacklogAndThenAdmitsIt(t *testing.T) {
 	f := start(t)
 	f.must(f.service.Set(store.Digest{DestinationID: "chat", Zone: f.zone.String()}))
 	f.Add(f.Arrival("unread"))
-	if f.at(2, 0, 59); len(f.sent) > 0 {
+	f.at(2, 0, 59)
+	if len(f.sent) > 0 {
 		t.Fatalf("it did not wait: %+v", f.sent)
 	}
-	if f.at(2, 1, 1); len(f.sent) != 1 || !strings.Contains(f.sent[0].Text, "still being read") {
+	f.at(2, 1, 1)
+	if len(f.sent) != 1 || !strings.Contains(f.sent[0].Text, "still being read") {
 		t.Fatalf("sent %+v", f.sent)
 	}
 	f.says(1, "!still being read")

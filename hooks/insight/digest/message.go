@@ -92,7 +92,8 @@ func counts(days []sourceDay) string {
 	var lines []string
 	var events, duplicates int64
 	for _, d := range days {
-		if events, duplicates = events+d.Events, duplicates+d.Duplicates; d.Events > 0 {
+		events, duplicates = events+d.Events, duplicates+d.Duplicates
+		if d.Events > 0 {
 			lines = append(lines, d.title()+": "+humanize.Comma(d.Events))
 		}
 	}

@@ -58,7 +58,8 @@ func (c *Client) Ask(ctx context.Context, prompt Prompt, admit func(context.Cont
 		if r.Problem == NoProblem || r.objected || r.Problem == cutOff {
 			c.remember(shape, r.Problem != cutOff)
 		}
-		if last = r; !shape.adjust(r) {
+		last = r
+		if !shape.adjust(r) {
 			return r, tries
 		}
 	}

@@ -133,7 +133,8 @@ func (b *Budget) Count(now time.Time, use store.Use) error {
 func (b *Budget) Settle(use store.Use, tries []store.Try) (paid int) {
 	for _, try := range tries {
 		usage := store.ModelUsage{Tokens: try.InputTokens + try.OutputTokens}
-		if paid++; try.Free {
+		paid++
+		if try.Free {
 			paid, usage.Calls = paid-1, -1
 		}
 		if usage != (store.ModelUsage{}) {

@@ -97,11 +97,13 @@ func (h *Health) Hold(r Reply) (p Pause, repeated bool) {
 	if !now.Before(before.Until) {
 		h.pauses++
 	}
-	if p = h.pauseFor(r, now); before.State == Waiting && before.Until.After(p.Until) {
+	p = h.pauseFor(r, now)
+	if before.State == Waiting && before.Until.After(p.Until) {
 		p = before
 	}
 	if r.Problem == RateLimited {
-		if p.Refused = h.pause.Refused; p.Refused.IsZero() || h.pauses <= 1 {
+		p.Refused = h.pause.Refused
+		if p.Refused.IsZero() || h.pauses <= 1 {
 			p.Refused = now
 		}
 	}

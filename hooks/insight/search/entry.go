@@ -108,14 +108,16 @@ func (e *entry) add(text string) {
 	nouns(folded, e.mark)
 	phones(text, e.addPhone)
 	amounts(text, func(amount string, sign rune) {
-		if e.mark(amountMark + amount); sign != 0 {
+		e.mark(amountMark + amount)
+		if sign != 0 {
 			e.marked[signWord(sign)], e.hasSign = true, true
 		}
 	})
 }
 
 func (e *entry) write(text string) (folded string) {
-	if folded = fold(text); folded != "" {
+	folded = fold(text)
+	if folded != "" {
 		e.words.WriteString(folded)
 		e.words.WriteString(betweenValues)
 	}
@@ -156,13 +158,15 @@ func (e *entry) addFields(doc payload.Doc) {
 	var noted []string // the path whose keys were added last
 	fields := 0
 	for field := range doc.Fields() {
-		if fields++; fields > maxFields || e.words.Len() >= maxWords {
+		fields++
+		if fields > maxFields || e.words.Len() >= maxWords {
 			return
 		}
 		if field.Value == "" || field.Value == redact.Hidden || field.Kind == payload.Null || field.Kind == payload.Bool {
 			continue
 		}
-		if e.add(field.Value); len(field.Path) == 0 {
+		e.add(field.Value)
+		if len(field.Path) == 0 {
 			continue
 		}
 		if !strings.ContainsFunc(field.Value, unicode.IsDigit) {
@@ -215,7 +219,8 @@ func (e *entry) addDigits(field payload.Field) {
 		e.whole[field.Value] = true
 	case use.phone && len(field.Value) >= minPhoneDigits:
 		// WhatsApp gives a country's code with no + before it.
-		if e.addPhone(field.Value, false); len(field.Value) > 10 && (field.Value[0] != '0' || field.Value[1] == '0') {
+		e.addPhone(field.Value, false)
+		if len(field.Value) > 10 && (field.Value[0] != '0' || field.Value[1] == '0') {
 			e.addPhone(field.Value, true)
 		}
 	}
@@ -256,7 +261,8 @@ func firstDistinct(text string) string {
 	}
 	seen, end := map[string]bool{}, 0
 	for word := range strings.FieldsFuncSeq(text, separates) {
-		if seen[word] = true; len(seen) > maxDistinct {
+		seen[word] = true
+		if len(seen) > maxDistinct {
 			return text[:end]
 		}
 		end += strings.Index(text[end:], word) + len(word)

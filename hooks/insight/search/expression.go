@@ -68,10 +68,12 @@ func translate(terms []term) (wanted, unwanted expression) {
 	left := maxTokens
 	for _, t := range terms {
 		tokens := tokensOf(t.text)
-		if tokens = tokens[:min(len(tokens), left)]; len(tokens) == 0 || labelled && t.isOneOf(fillers) {
+		tokens = tokens[:min(len(tokens), left)]
+		if len(tokens) == 0 || labelled && t.isOneOf(fillers) {
 			continue
 		}
-		if left -= len(tokens); t.not {
+		left -= len(tokens)
+		if t.not {
 			none = append(none, t.expression(tokens, false))
 		} else {
 			all = append(all, t.expression(tokens, labelled))
@@ -94,7 +96,8 @@ func (t term) expression(tokens []string, labelled bool) expression {
 	}
 	only := func(query string) expression { return expression{query, query, e.former} }
 	var addresses []string
-	if emails(text, func(address string) { addresses = append(addresses, address) }); len(addresses) == 1 && addresses[0] == strings.TrimPrefix(text, "mailto:") {
+	emails(text, func(address string) { addresses = append(addresses, address) })
+	if len(addresses) == 1 && addresses[0] == strings.TrimPrefix(text, "mailto:") {
 		return only(quote(emailWord(addresses[0])))
 	}
 	if m := typedAmount.FindStringSubmatch(text); m != nil && amountOf(m[2]) != "" {

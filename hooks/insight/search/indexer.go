@@ -53,7 +53,8 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 				return time.Time{}, fmt.Errorf("queue a source's events: %w", err)
 			}
 		}
-		if events = append(outdated, events...); len(events) == 0 && again == "" {
+		events = append(outdated, events...)
+		if len(events) == 0 && again == "" {
 			return time.Time{}, nil
 		}
 		if err := s.AddDifferingBodies(ctx, events); err != nil {
@@ -62,7 +63,8 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		if err := s.Index(Entries(events, sources), through); err != nil {
 			return time.Time{}, fmt.Errorf("index events: %w", err)
 		}
-		if changed(); through >= end && len(outdated) == 0 && again == "" {
+		changed()
+		if through >= end && len(outdated) == 0 && again == "" {
 			return time.Time{}, nil
 		}
 		return s.Clock.Now(), nil
@@ -113,7 +115,8 @@ func Entries(events []store.EventWithBody, sources source.Lookup) []store.Search
 			}
 		})
 	}
-	if working.Wait(); panicked.Load() != nil {
+	working.Wait()
+	if panicked.Load() != nil {
 		panic(panicked.Load())
 	}
 	return entries

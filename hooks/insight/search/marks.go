@@ -45,7 +45,8 @@ func emails(text string, yield func(string)) {
 			before = before[at+size:]
 		}
 		name, domain := strings.TrimLeft(before, "'.-"), strings.TrimRight(after[:indexOrEnd(after, endsDomain)], ".-")
-		if text = after; name != "" && strings.Contains(domain, ".") {
+		text = after
+		if name != "" && strings.Contains(domain, ".") {
 			yield(name + "@" + domain)
 		}
 	}
@@ -81,7 +82,8 @@ func amountOf(text string) string {
 func amounts(text string, yield func(amount string, sign rune)) {
 	for end := 0; end < len(text); {
 		start := end
-		if end++; !isDigit(text[start]) {
+		end++
+		if !isDigit(text[start]) {
 			continue
 		}
 		plain := true
@@ -142,7 +144,8 @@ func hashes(text string, yield func(string)) {
 		if !found {
 			return
 		}
-		if text = after; hasDigit(hashWord(after)) {
+		text = after
+		if hasDigit(hashWord(after)) {
 			yield(hashWord(after))
 		}
 	}
@@ -172,7 +175,8 @@ func nouns(text string, yield func(string)) {
 		if noun != "" && hasDigit(token) {
 			yield(nounWord(noun, token))
 		}
-		if noun = ""; slices.ContainsFunc(markedNouns, is) {
+		noun = ""
+		if slices.ContainsFunc(markedNouns, is) {
 			noun = strings.ToLower(token)
 		}
 	}
@@ -184,7 +188,8 @@ const minPhoneDigits, maxPhoneDigits = 7, 15
 func phones(text string, yield func(digits string, world bool)) {
 	for end := 0; end < len(text); {
 		start := end
-		if end++; !isDigit(text[start]) {
+		end++
+		if !isDigit(text[start]) {
 			continue
 		}
 		digits, last := 1, end
@@ -195,7 +200,8 @@ func phones(text string, yield func(digits string, world bool)) {
 		}
 		written, world := text[start:last], strings.HasSuffix(strings.TrimSuffix(text[:start], "("), "+")
 		isDate := len(written) >= 10 && written[4] == '-' && written[7] == '-'
-		if end = last; digits >= minPhoneDigits && digits <= maxPhoneDigits && !isDate && (world || digits < len(written)) {
+		end = last
+		if digits >= minPhoneDigits && digits <= maxPhoneDigits && !isDate && (world || digits < len(written)) {
 			yield(payload.OnlyDigits(written), world || strings.HasPrefix(written, "00"))
 		}
 	}

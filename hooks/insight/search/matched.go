@@ -45,7 +45,8 @@ func (s Search) Matched(ctx context.Context, event store.Event) (fields []Field,
 		}
 		found := Field{payload.Line(strings.Join(field.Path, "."), 80), around(field.Value, s.sought)}
 		if !slices.ContainsFunc(fields, func(f Field) bool { return f.Value == found.Value }) {
-			if fields = append(fields, found); len(fields) == maxMatchedFields {
+			fields = append(fields, found)
+			if len(fields) == maxMatchedFields {
 				break
 			}
 		}

@@ -28,7 +28,8 @@ type Page struct {
 func (s Search) Page(ctx context.Context, from Place, limit int) (Page, error) {
 	return paginate(from, limit, func(at Place, most int) ([]store.Event, error) {
 		f := s.Filter
-		if f.Match = s.exact; at.Similar && !s.hasSimilar() {
+		f.Match = s.exact
+		if at.Similar && !s.hasSimilar() {
 			return nil, nil
 		} else if at.Similar {
 			f.Match, f.FormerMatch, f.ExactID = group("NOT", s.Filter.Match, s.exact), "", ""
@@ -51,14 +52,16 @@ func paginate(from Place, limit int, find func(at Place, most int) ([]store.Even
 		}
 		from = Place{Similar: true}
 	}
-	if p.Exact = min(len(p.Events), limit); len(p.Events) <= limit {
+	p.Exact = min(len(p.Events), limit)
+	if len(p.Events) <= limit {
 		similar, err := find(from, limit+1-len(p.Events))
 		if err != nil {
 			return p, err
 		}
 		p.Events = append(p.Events, similar...)
 	}
-	if p.More = len(p.Events) > limit; p.More {
+	p.More = len(p.Events) > limit
+	if p.More {
 		p.Events = p.Events[:limit]
 		p.Next = Place{Before: p.Events[limit-1].Seq, Similar: p.Exact < limit}
 	}
@@ -110,7 +113,8 @@ func (s Search) List(ctx context.Context, from Place, limit int) (l Listing, err
 	if seqs, l.Total, err = s.countUpTo(ctx, most); err != nil || len(seqs) == 0 {
 		return l, err
 	}
-	if l.Newest = seqs[0]; l.Total.More && (s.hasSimilar() || from != Place{}) {
+	l.Newest = seqs[0]
+	if l.Total.More && (s.hasSimilar() || from != Place{}) {
 		l.Page, err = s.Page(ctx, from, limit)
 	} else {
 		l.Page, err = s.pageAmong(ctx, seqs, from, limit)

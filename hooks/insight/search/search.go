@@ -39,7 +39,8 @@ type Search struct {
 func Resolve(ctx context.Context, finder story.Finder, typed string, filter store.Filter) (Search, error) {
 	s := Search{Filter: filter, store: finder.Store}
 	terms := split(payload.Line(typed, MaxTyped))
-	if s.Filter.ExactID = strings.TrimSpace(typed); payload.Line(typed, 1) == "" {
+	s.Filter.ExactID = strings.TrimSpace(typed)
+	if payload.Line(typed, 1) == "" {
 		s.Filter.ExactID = ""
 		return s, nil
 	}

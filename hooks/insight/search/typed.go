@@ -156,7 +156,8 @@ func namings(terms []term) (list []naming) {
 func nounOf(terms []term) string {
 	words := make([]string, len(terms))
 	for i, t := range terms {
-		if words[i] = t.bare(); !t.isPlain() || words[i] == "" || t.isOneOf(askingWords) ||
+		words[i] = t.bare()
+		if !t.isPlain() || words[i] == "" || t.isOneOf(askingWords) ||
 			strings.ContainsFunc(words[i], func(r rune) bool { return !unicode.IsLetter(r) }) {
 			return ""
 		}

@@ -71,7 +71,8 @@ type History struct {
 
 // History returns what a customer's events before a place in the log belong to; 0 is its end. An unknown id is [store.ErrNotFound].
 func (f Finder) History(ctx context.Context, id string, before int64) (h History, err error) {
-	if id = strings.ToLower(id); !validID.MatchString(id) {
+	id = strings.ToLower(id)
+	if !validID.MatchString(id) {
 		return h, store.ErrNotFound
 	}
 	var ids []string

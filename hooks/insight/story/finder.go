@@ -168,7 +168,8 @@ func (f Finder) gather(ctx context.Context, first []*Entry) (*neighbours, error)
 		}
 	}
 	n.entries = slices.SortedFunc(maps.Values(bySeq), func(a, b *Entry) int { return cmp.Compare(a.Seq, b.Seq) })
-	if n.groups = partition(n.entries); store.ScopeOf(ctx).Limited() {
+	n.groups = partition(n.entries)
+	if store.ScopeOf(ctx).Limited() {
 		n.hide(store.ScopeOf(ctx))
 	}
 	return n, nil

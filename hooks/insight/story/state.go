@@ -27,7 +27,8 @@ type clause struct {
 // on 26 Dec, refunded on 27 Dec". Days are in zone, and have their year unless it is now's.
 func (s Story) State(zone *time.Location, now time.Time) string {
 	day := func(t time.Time) string {
-		if t = t.In(zone); t.Year() == now.In(zone).Year() {
+		t = t.In(zone)
+		if t.Year() == now.In(zone).Year() {
 			return t.Format("2 Jan")
 		}
 		return t.Format("2 Jan 2006")
@@ -111,7 +112,8 @@ func verbClauses(entries []Entry, prefix string) (clauses []clause) {
 func purchaseClauses(entries []Entry) (clauses []clause) {
 	first, last := map[string]Entry{}, map[string]Entry{}
 	for _, e := range entries {
-		if last[e.Facts.Step.Word] = e; first[e.Facts.Step.Word].Seq == 0 {
+		last[e.Facts.Step.Word] = e
+		if first[e.Facts.Step.Word].Seq == 0 {
 			first[e.Facts.Step.Word] = e
 		}
 	}
@@ -129,7 +131,8 @@ func purchaseClauses(entries []Entry) (clauses []clause) {
 		case word == wording.Placed && !taken.IsZero(), word == wording.Authorised && first[wording.Paid].Seq != 0:
 			continue
 		case word == wording.PaymentFailed:
-			if c.at = last[word].At; !taken.IsZero() && !c.at.After(taken) {
+			c.at = last[word].At
+			if !taken.IsZero() && !c.at.After(taken) {
 				continue
 			}
 			if money := last[word].Facts.Step.Money.String(); money != "" {
@@ -139,7 +142,8 @@ func purchaseClauses(entries []Entry) (clauses []clause) {
 		case word == wording.Placed:
 			c.text += " for " + amount
 		case word == wording.Paid || word == wording.Authorised:
-			if c.text += " " + amount; len(sums) > 0 {
+			c.text += " " + amount
+			if len(sums) > 0 {
 				c.text += sums[0].inParts("payment")
 			}
 		case word != wording.Refunded && word != wording.Disputed, len(sums) > 0 && isAllOf(sums[0], paid):

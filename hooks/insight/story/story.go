@@ -125,7 +125,8 @@ func (g *group) heading() Heading {
 // score weighs its conditions, of which each counts for more than all that follow.
 func score(conditions ...bool) (n int) {
 	for _, holds := range conditions {
-		if n *= 2; holds {
+		n *= 2
+		if holds {
 			n++
 		}
 	}
@@ -166,7 +167,8 @@ func (g *group) explain() []Entry {
 			if e.Why != "" {
 				continue
 			}
-			if e.Why = g.why(e, tiedBy); e.Why == "" {
+			e.Why = g.why(e, tiedBy)
+			if e.Why == "" {
 				continue
 			}
 			found = true

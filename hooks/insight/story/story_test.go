@@ -60,7 +60,8 @@ func (in inbox) expect(name string, want ...string) []story.Story {
 	for _, s := range stories {
 		got = append(got, strings.TrimSuffix(ids(s.Entries)+" ? "+ids(s.Unsure), " ? "))
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		in.t.Fatalf("%s has the stories %q, want %q", name, got, want)
 	}
 	return stories
@@ -332,7 +333,8 @@ func TestACustomersPagesHaveEachStoryOnce(t *testing.T) {
 			t.Fatal(pages, err)
 		}
 		for _, s := range h.Stories {
-			if seen[s.Title]++; seen[s.Title] > 1 {
+			seen[s.Title]++
+			if seen[s.Title] > 1 {
 				t.Errorf("%s is listed twice", s.Title)
 			}
 		}

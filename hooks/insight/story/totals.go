@@ -96,7 +96,8 @@ func sum(reports []Entry, idKind string) (whole total) {
 	}
 	whole.amount, whole.at, whole.count = parts[0].amount, parts[0].at, len(parts)
 	for _, part := range parts[1:] {
-		if whole.amount, _ = whole.amount.Add(part.amount); part.at.After(whole.at) { // they have one currency
+		whole.amount, _ = whole.amount.Add(part.amount)
+		if part.at.After(whole.at) { // they have one currency
 			whole.at = part.at
 		}
 	}

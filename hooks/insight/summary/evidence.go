@@ -104,10 +104,12 @@ func (e *evidence) addValue(key, value string) {
 		return
 	}
 	n := canonical(whole, fraction)
-	if e.numbers[n] = true; fraction == "" && notMoney.MatchString(key) {
+	e.numbers[n] = true
+	if fraction == "" && notMoney.MatchString(key) {
 		return
 	}
-	if e.amounts[n] = true; fraction == "" {
+	e.amounts[n] = true
+	if fraction == "" {
 		for _, major := range [...]string{shifted(whole, 2), shifted(whole, 3)} {
 			e.amounts[major] = true
 		}
@@ -141,7 +143,8 @@ func (e *evidence) addText(text string) {
 			continue
 		}
 		for _, n := range readings(found) {
-			if e.numbers[n] = true; marksMoney(text, at[0], at[1]) != "" || strings.Contains(n, ".") {
+			e.numbers[n] = true
+			if marksMoney(text, at[0], at[1]) != "" || strings.Contains(n, ".") {
 				e.amounts[n] = true
 			}
 		}

@@ -67,7 +67,8 @@ func selectFields(doc payload.Doc) selection {
 		// A long list must not use up the work before the fields that follow it.
 		at := locate(leaf.Path)
 		if at.items >= nearItems {
-			if far++; far > keptFields {
+			far++
+			if far > keptFields {
 				continue
 			}
 		}
@@ -210,7 +211,8 @@ func (n *namedValue) add(key string, leaf payload.Field, f field) (value field, 
 		key = leaf.Path[depth-1]
 	}
 	isName, isValue := redact.PairHalf(key)
-	if isName = isName || key == "0"; !isName && !isValue && key != "1" {
+	isName = isName || key == "0"
+	if !isName && !isValue && key != "1" {
 		return field{}, ""
 	}
 	if object := leaf.Path[:max(0, depth-1)]; !slices.Equal(n.object, object) {

@@ -96,7 +96,8 @@ func (c *caller) propose(ctx context.Context, r store.WordingRequest, prompt mod
 		}
 		due = c.store.Clock.Now().Add(max(reply.Hint, c.retries.After(r.Attempts+1)))
 	}
-	if r.Open = r.Open && r.Attempts < fewCalls; !r.Open {
+	r.Open = r.Open && r.Attempts < fewCalls
+	if !r.Open {
 		r.Cause = reply.Cause()
 	}
 	return c.store.FinishWording(r, due)

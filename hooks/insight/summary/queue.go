@@ -42,7 +42,8 @@ func (s *Service) queueJob() worker.Job {
 				next = s.store.Clock.Now().Add(wait)
 			} else if err == nil {
 				var cut bool
-				if cut, err = c.skipHopeless(ctx); !cut && stepped {
+				cut, err = c.skipHopeless(ctx)
+				if !cut && stepped {
 					nextCut = s.store.Clock.Monotonic() + cutGap
 				}
 				stepped = stepped || cut

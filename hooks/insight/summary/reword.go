@@ -46,7 +46,8 @@ func (s *Service) rewordStep(ctx context.Context, r store.Rewording) error {
 		stored := Read(event)
 		line, origin := stored.Line(&w)
 		was, is := event.SummaryBy == store.ByWording, origin == wording.Worded
-		if next = event.Seq; stored.Readable && (was != is || is && line != event.Summary) {
+		next = event.Seq
+		if stored.Readable && (was != is || is && line != event.Summary) {
 			lines = append(lines, store.NewLine{Seq: event.Seq, Line: line, Worded: is})
 		}
 	}

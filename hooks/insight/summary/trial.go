@@ -46,7 +46,8 @@ func Trial(ctx context.Context, config model.Config, lines, wordings int, out io
 	calls := 0
 	ask := func(what string, prompt model.Prompt) (passed int, err error) {
 		r, tries := client.Ask(ctx, prompt, pace.Wait)
-		switch calls += len(tries); {
+		calls += len(tries)
+		switch {
 		case r.Problem == model.NoProblem:
 			_, err = fmt.Fprintf(out, "passed   %s: %s\n", what, r.Text)
 			return 1, err
@@ -61,7 +62,8 @@ func Trial(ctx context.Context, config model.Config, lines, wordings int, out io
 	for i := range lines {
 		event := madeUpEvent(&usual, i%TrialTypes, i)
 		passed, err := ask("line for "+event.Type, linePrompt(config, event.Event, event.Body))
-		if goodLines += passed; err != nil {
+		goodLines += passed
+		if err != nil {
 			return err
 		}
 	}
@@ -71,7 +73,8 @@ func Trial(ctx context.Context, config model.Config, lines, wordings int, out io
 			samples = append(samples, madeUpEvent(&usual, kind, n))
 		}
 		passed, err := ask("wording for "+samples[0].Type, wordingPrompt(config, &usual, samples))
-		if goodWordings += passed; err != nil {
+		goodWordings += passed
+		if err != nil {
 			return err
 		}
 	}

@@ -47,7 +47,8 @@ func badPath(template wording.Template, samples []Stored) string {
 			found := false
 			for _, body := range safe {
 				value := wording.ValueAt(body, path)
-				if found = found || value != ""; strings.Contains(value, redact.Hidden) {
+				found = found || value != ""
+				if strings.Contains(value, redact.Hidden) {
 					return path + " holds a secret"
 				}
 			}

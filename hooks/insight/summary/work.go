@@ -33,7 +33,8 @@ var (
 // and renew extends its lease.
 func (c *caller) admitFurtherCalls(use store.Use, had int, renew func() error) func(context.Context) error {
 	return model.AfterFirst(func(ctx context.Context) error {
-		if had++; had >= fewCalls && c.config.CallsPerDay > 0 {
+		had++
+		if had >= fewCalls && c.config.CallsPerDay > 0 {
 			return model.ErrEnough
 		}
 		if err := renew(); err != nil {
@@ -115,7 +116,8 @@ func (c *caller) judge(lease store.SummaryLease, r model.Reply, paid int, confir
 			}
 		}
 		// The calls before the one that was cut short count, or they could be made again and again.
-		if requeued.Charged = paid; paid > 0 && hadEnough {
+		requeued.Charged = paid
+		if paid > 0 && hadEnough {
 			return failed
 		}
 		return requeued

@@ -42,7 +42,8 @@ func Job(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		if err := s.Convert(list); err != nil {
 			return time.Time{}, fmt.Errorf("convert events: %w", err)
 		}
-		if changed(); len(list) == 0 {
+		changed()
+		if len(list) == 0 {
 			slog.Info("the events of release 1 are converted")
 		}
 		return s.Clock.Now(), nil

@@ -20,7 +20,8 @@ func Checkpoints(s *store.Store) worker.Job {
 			return s.Clock.Now().Add(wait), nil
 		}
 		pages, err := s.CheckpointAhead()
-		if due = s.Clock.Monotonic() + checkpointGap; pages == before {
+		due = s.Clock.Monotonic() + checkpointGap
+		if pages == before {
 			return time.Time{}, err
 		}
 		before = pages

@@ -70,7 +70,8 @@ func (i *Integrity) step(ctx context.Context) (next time.Time, err error) {
 func (i *Integrity) check(ctx context.Context) (time.Duration, error) {
 	if i.sweep != nil {
 		err := i.sweep.Step(ctx, sweepStep)
-		if i.spoiled = i.spoiled || err != nil; !i.sweep.Done() && i.store.Damage() == nil {
+		i.spoiled = i.spoiled || err != nil
+		if !i.sweep.Done() && i.store.Damage() == nil {
 			return 0, err
 		}
 		i.end(!i.spoiled)

@@ -74,7 +74,8 @@ func apply(in *inventory, f file, r request) (result outcome, err error) {
 		err := in.app.RunInTransaction(func(tx core.App) error {
 			this := run{inventory: newInventory(tx, in.scope, in.fixedToken), vars: r.Variables, prune: r.Prune, same: same, named: map[string]bool{}}
 			err := this.all(f)
-			if result = this.outcome; len(result.Problems) > 0 {
+			result = this.outcome
+			if len(result.Problems) > 0 {
 				result = outcome{Problems: result.Problems}
 			}
 			if err == nil && (!keep || len(result.Problems) > 0) {
@@ -108,7 +109,8 @@ func (r *run) all(f file) error {
 			if failure == nil && lines[id] != 0 {
 				failure = problemAt(entry.line, "it is there twice, first at line %d", lines[id])
 			}
-			if r.refuse(title, failure); failure != nil || len(r.Problems) >= maxProblems {
+			r.refuse(title, failure)
+			if failure != nil || len(r.Problems) >= maxProblems {
 				continue
 			}
 			lines[id] = entry.line
@@ -141,7 +143,8 @@ func (r *run) keyOf(k kind, entry value) (key []string, _ *problem) {
 		if failure != nil {
 			return nil, failure
 		}
-		if text = payload.Line(text, 400); text == "" {
+		text = payload.Line(text, 400)
+		if text == "" {
 			return nil, problemAt(v.line, "it needs a %s, by which it is found again", name)
 		}
 		key = append(key, text)
@@ -171,7 +174,8 @@ func (r *run) save(k kind, title string, row *core.Record, entry value) error {
 	}
 	r.remember(row)
 	fields := differences(before, r.settings(k, row), entry)
-	if r.same[title] = len(fields) == 0; len(fields) > 0 {
+	r.same[title] = len(fields) == 0
+	if len(fields) > 0 {
 		fields = slices.DeleteFunc(fields, func(d difference) bool { return action == created && slices.Contains(k.key, d.Field) })
 		r.Changes = append(r.Changes, change{action, title, fields})
 	}

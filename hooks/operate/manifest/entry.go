@@ -64,7 +64,8 @@ func (f filling) set(field core.Field, v value) *problem {
 		}
 		text = strconv.FormatBool(yes)
 	case core.FieldTypeNumber:
-		if text, failure = wholeNumber(v, word); failure != nil {
+		text, failure = wholeNumber(v, word)
+		if failure != nil {
 			return failure
 		}
 	case core.FieldTypeDate:
@@ -72,7 +73,8 @@ func (f filling) set(field core.Field, v value) *problem {
 			return problemAt(v.line, "%s must be a time such as 2026-03-31T08:00:00Z, and not %s", v.name, quoted(v.text))
 		}
 	case core.FieldTypeRelation:
-		if text = f.ids[word]; text == "" && word != "" {
+		text = f.ids[word]
+		if text == "" && word != "" {
 			return problemAt(v.line, "there is no source %s; there are %s", quoted(v.text), strings.Join(f.someSlugs(), ", "))
 		}
 		f.named[text] = true

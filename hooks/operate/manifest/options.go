@@ -15,7 +15,8 @@ func (f filling) option(field core.Field, v value) (json.RawMessage, *problem) {
 	var names []string
 	for option := range reflect.TypeFor[preset.Options]().Fields() {
 		name, _, _ := strings.Cut(option.Tag.Get("json"), ",")
-		if names = append(names, name); name != v.name {
+		names = append(names, name)
+		if name != v.name {
 			continue
 		}
 		if option.Type.Kind() == reflect.Slice {
@@ -39,7 +40,8 @@ func asList(v value) value {
 	}
 	items := value{shape: list, line: v.line, name: v.name}
 	for item := range strings.SplitSeq(v.text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items.parts = append(items.parts, value{shape: scalar, line: v.line, text: item})
 		}
 	}

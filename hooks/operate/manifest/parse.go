@@ -131,7 +131,8 @@ func sections(text []byte) (file, *problem) {
 			return nil, problemAt(section.line, "%s must be a list, in which each entry begins with a dash", section.name)
 		}
 		for _, entry := range section.parts {
-			if entries++; entries > maxEntries {
+			entries++
+			if entries > maxEntries {
 				return nil, problemAt(entry.line, "a file takes at most %d entries; split it, and apply each part", maxEntries)
 			}
 			if entry.shape != object {
@@ -159,7 +160,8 @@ func normaliseNames(v value) *problem {
 	seen := map[string]bool{}
 	for i := range v.parts {
 		part := &v.parts[i]
-		if part.name = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(part.name)), "-", "_"); seen[part.name] {
+		part.name = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(part.name)), "-", "_")
+		if seen[part.name] {
 			return problemAt(part.line, "%s is there twice", quoted(part.name))
 		}
 		seen[part.name] = true
@@ -213,7 +215,8 @@ type walker struct{ expanded int }
 
 func (w *walker) walk(node *yaml.Node, depth int) (v value, _ *problem) {
 	v.line = node.Line
-	if w.expanded += len(node.Value) + 8; w.expanded > maxExpanded || depth > maxDepth {
+	w.expanded += len(node.Value) + 8
+	if w.expanded > maxExpanded || depth > maxDepth {
 		return v, problemAt(v.line, "this is nested too deeply, or its aliases stand for too much")
 	}
 	if node.Kind != yaml.AliasNode && !strings.HasPrefix(node.ShortTag(), "!!") {

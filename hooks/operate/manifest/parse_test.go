@@ -142,7 +142,8 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, entries := range parsed {
 			for _, entry := range entries {
-				if check(entry); entry.shape != object {
+				check(entry)
+				if entry.shape != object {
 					t.Fatalf("got the entry %+v", entry)
 				}
 			}

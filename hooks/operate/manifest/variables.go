@@ -43,7 +43,8 @@ func (vars variables) expand(v value) (_ string, failure *problem) {
 	text := reference.ReplaceAllStringFunc(v.text, func(match string) string {
 		name := strings.Trim(match, "${}")
 		text, set := vars[name]
-		switch size += len(text); {
+		size += len(text)
+		switch {
 		case match == "$${":
 			return "${"
 		case name == "":
@@ -75,7 +76,8 @@ func (vars variables) unset(v value) string {
 // conceal keeps the values out of a message, since a rule may quote what it refuses.
 func (vars variables) conceal(message string) string {
 	for name, text := range vars {
-		if text = strings.TrimSpace(text); len(text) >= 8 {
+		text = strings.TrimSpace(text)
+		if len(text) >= 8 {
 			message = strings.ReplaceAll(message, text, "${"+name+"}")
 		}
 	}

@@ -39,7 +39,8 @@ func newChannel(t *testing.T) *channel {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		body, _ := io.ReadAll(r.Body)
-		if c.tries++; c.answer == http.StatusOK || r.URL.Path == "/elsewhere" {
+		c.tries++
+		if c.answer == http.StatusOK || r.URL.Path == "/elsewhere" {
 			c.texts = append(c.texts, gjson.GetBytes(body, "text").String())
 			return
 		}

@@ -59,7 +59,8 @@ func (n Deps) attentionMessage(ctx context.Context) (message chat.Message, entri
 		if entry.Kind != store.EntryProblem {
 			line += " — " + entry.Reason()
 		}
-		if lines = append(lines, line); len(entries) == 1 {
+		lines = append(lines, line)
+		if len(entries) == 1 {
 			page = "/events/" + event.ID
 		}
 	}

@@ -40,7 +40,8 @@ func TestABurstOfProblemsIsOneAlertThatWaitsOutAFailure(t *testing.T) {
 	after(entriesGap / 2)
 	c.expect(first)
 	c.setAnswer(http.StatusFound)
-	if after(entriesGap); c.status().Failure == "" {
+	after(entriesGap)
+	if c.status().Failure == "" {
 		t.Error("the channel's failure is not shown")
 	}
 	if err := c.db.Erase(erased.Seq, nil); err != nil {

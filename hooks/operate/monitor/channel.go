@@ -23,7 +23,8 @@ func (a *alerts) switchChannel() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	before, after := a.to, config.AlertURL
-	if a.to, a.format = after, config.Format(); before != nil && after != nil && before.String() == after.String() {
+	a.to, a.format = after, config.Format()
+	if before != nil && after != nil && before.String() == after.String() {
 		return
 	}
 	a.state.Unsent, a.unsaved, a.failures, a.failure, a.nextTry = nil, true, 0, "", 0

@@ -55,7 +55,8 @@ func (a *alerts) tried(err error) bool {
 		a.mailID, a.nextTry = rand.Text(), a.store.Clock.Monotonic()+chat.Gap(a.format)
 		return true
 	}
-	if a.failures++; a.failures == 1 {
+	a.failures++
+	if a.failures == 1 {
 		slog.Error("could not send an alert to ONCEOVER_ALERT_URL; it will be tried again", "error", err)
 	}
 	a.failure, a.nextTry = err.Error(), a.store.Clock.Monotonic()+max(retries.After(a.failures), chat.Gap(a.format))

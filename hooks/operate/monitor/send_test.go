@@ -19,7 +19,8 @@ func TestMessagesKeepTheServicesGap(t *testing.T) {
 		tries int
 	}{{0, 1}, {round, 1}, {chat.Gap(chat.Teams), 2}} {
 		c.db.Clock.Advance(step.wait)
-		if c.send(t.Context()); len(c.state.Unsent) != 2-step.tries {
+		c.send(t.Context())
+		if len(c.state.Unsent) != 2-step.tries {
 			t.Fatalf("after step %d, %d messages wait", i, len(c.state.Unsent))
 		}
 	}

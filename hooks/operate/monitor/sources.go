@@ -27,7 +27,8 @@ func (s *Service) HealthOf(source *source.Source, totals store.SourceTotals) dia
 	health := diagnose.SourceHealth{Source: source, Totals: totals.Of(source.ID), Quiet: s.Quiet(source.ID)}
 	if source.Preset.HasRules() && !source.Archived {
 		recent, err := s.deps.Store.RecentEvents(context.Background(), source.ID, diagnose.JudgedEvents)
-		if health.Fit = diagnose.FitOf(source.Options, source.SettingsAt, recent); err != nil {
+		health.Fit = diagnose.FitOf(source.Options, source.SettingsAt, recent)
+		if err != nil {
 			slog.Error("could not read a source's recent events", "source", source.Slug, "error", err)
 			health.Fit = diagnose.Unproven
 		}

@@ -42,7 +42,8 @@ func (f folder) pass(r *Service) (steps int) {
 	f.Clock.Advance(time.Hour)
 	for steps = 1; ; steps++ {
 		_, err := r.step(f.t.Context())
-		if f.Must(err); r.phase == nil {
+		f.Must(err)
+		if r.phase == nil {
 			return steps
 		}
 	}

@@ -136,7 +136,8 @@ func cutoffOf(ctx context.Context, s *store.Store, days int) (cutoff time.Time, 
 		return cutoff, 0, fmt.Errorf("read the record of up-time: %w", err)
 	}
 	// The last heartbeat is the later bound, since a step that it has not seen yet is in no record.
-	if cutoff = s.Clock.Now().Round(0); !recorded.Latest.IsZero() && recorded.Latest.Before(cutoff) {
+	cutoff = s.Clock.Now().Round(0)
+	if !recorded.Latest.IsZero() && recorded.Latest.Before(cutoff) {
 		cutoff = recorded.Latest
 	}
 	return cutoff.Add(-recorded.Unconfirmed).Add(-period), recorded.Unconfirmed, nil
@@ -150,7 +151,8 @@ func (r *Service) read(ctx context.Context, limit int) (old []store.Unpruned, re
 		return nil, 0, false, fmt.Errorf("find events to prune: %w", err)
 	}
 	for _, event := range events {
-		if reached = event.Seq; event.CreatedAt.Before(r.cutoff) {
+		reached = event.Seq
+		if event.CreatedAt.Before(r.cutoff) {
 			old, r.last = append(old, event), max(r.last, event.Seq)
 		}
 	}
@@ -163,7 +165,8 @@ func (r *Service) survey(ctx context.Context) error {
 		return err
 	}
 	for _, event := range old {
-		switch r.due = r.due || event.WaitsFor == 0; {
+		r.due = r.due || event.WaitsFor == 0
+		switch {
 		case !event.HasBody:
 		case event.WaitsFor != 0:
 			r.found.Waiting[event.WaitsFor]++
@@ -171,12 +174,14 @@ func (r *Service) survey(ctx context.Context) error {
 			r.found.Pruning++
 		}
 	}
-	if r.after = reached; more {
+	r.after = reached
+	if more {
 		return nil
 	}
 	r.gap = max(passGap, passRatio*(r.store.Clock.Monotonic()-r.started))
 	r.report(func(o *Overdue) { *o = r.found })
-	if r.after, r.phase = 0, r.prune; !r.due {
+	r.after, r.phase = 0, r.prune
+	if !r.due {
 		r.rest()
 	}
 	return nil
@@ -191,7 +196,8 @@ func (r *Service) prune(ctx context.Context) error {
 	var bodies int64
 	for _, event := range old {
 		if event.WaitsFor == 0 {
-			if seqs = append(seqs, event.Seq); event.HasBody {
+			seqs = append(seqs, event.Seq)
+			if event.HasBody {
 				bodies++
 			}
 		}
@@ -202,7 +208,8 @@ func (r *Service) prune(ctx context.Context) error {
 		}
 	}
 	r.report(func(o *Overdue) { o.Pruning = max(0, o.Pruning-bodies) })
-	if r.after = reached; !more {
+	r.after = reached
+	if !more {
 		r.report(func(o *Overdue) { o.Pruning = 0 })
 		r.rest()
 		r.pruned()

@@ -58,7 +58,8 @@ func Resolve(variables map[string]string, saved []store.Setting) (Values, error)
 	}
 	v, err := Parse[Values](merged)
 	if endpoint := v.Model.Endpoint(); variables[Key] == "" || endpoint != ownEndpoint(variables) {
-		if v.Model.APIKey = ""; endpoint == savedFor {
+		v.Model.APIKey = ""
+		if endpoint == savedFor {
 			v.Model.APIKey = savedKey
 		}
 	}
@@ -107,7 +108,8 @@ func Load(s *store.Store, variables map[string]string) (*Service, error) {
 	if bad := v.Alerts.Check(); bad != nil {
 		v.Alerts, err = plain.Alerts, bad
 	}
-	if service.current = v; err != nil {
+	service.current = v
+	if err != nil {
 		service.problem = err.Error()
 		slog.Error("saved settings are left out, since they do not fit the variables", "error", err)
 	}

@@ -60,7 +60,8 @@ func TestOutagesAreTrueWhateverTheClockDoes(t *testing.T) {
 			f.Must(err)
 			for _, step := range append([]step{{}}, c.steps...) {
 				f.Clock.Set(f.Clock.Now().Add(step.clock))
-				if f.Clock.Advance(step.paused + step.killed); step.killed > 0 {
+				f.Clock.Advance(step.paused + step.killed)
+				if step.killed > 0 {
 					uptime, err = Start(f.Store)
 					f.Must(err)
 				}

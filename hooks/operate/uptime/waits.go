@@ -19,7 +19,8 @@ func Waits(s *store.Store, ended func()) worker.Job {
 		now := s.Clock.Now()
 		before := origin
 		origin = now.Round(0).Add(-s.Clock.Monotonic())
-		if owed = owed || before.Sub(origin) > noticed; !owed {
+		owed = owed || before.Sub(origin) > noticed
+		if !owed {
 			return now.Add(look), nil
 		}
 		more, err := s.EndFutureWaits()

@@ -64,7 +64,8 @@ func checkInert(t failer, text string) {
 		}
 	}
 	for _, word := range strings.FieldsFunc(page.String(), func(r rune) bool { return r != '@' && r != '_' && !unicode.IsLetter(r) && !unicode.IsNumber(r) }) {
-		if word = strings.Trim(word, "_"); len(word) > 1 && word[0] == '@' && word[1] != '@' {
+		word = strings.Trim(word, "_")
+		if len(word) > 1 && word[0] == '@' && word[1] != '@' {
 			t.Fatalf("%q was sent as %q, which mentions %s", text, sent, word)
 		}
 	}

@@ -29,7 +29,8 @@ func (m Message) cleaned() Message {
 		m.Text = "(no text)" // the services refuse an empty message
 	}
 	link, err := url.Parse(m.Link)
-	if m.Link = ""; err == nil && link.Host != "" && len(link.String()) <= maxLink {
+	m.Link = ""
+	if err == nil && link.Host != "" && len(link.String()) <= maxLink {
 		m.Link = link.String()
 	}
 	return m

@@ -31,7 +31,8 @@ func FitOf(o preset.Options, changed time.Time, recent []store.Recent) Fit {
 		if since > 0 && e.StoredAt().Before(changed) {
 			break
 		}
-		if since++; e.Flag == preset.FlagNoID {
+		since++
+		if e.Flag == preset.FlagNoID {
 			withoutID++
 		}
 		if e.InBatch {
@@ -69,7 +70,8 @@ func TwinsAmong(recent []store.Recent) (twins Twins) {
 	for _, e := range recent {
 		key := content{e.Fingerprint, e.Type}
 		if later, seen := next[key]; seen && e.Size > 0 && store.SenderID(later.EventID) != store.SenderID(e.EventID) {
-			if twins.Count++; twins.Count == 1 {
+			twins.Count++
+			if twins.Count == 1 {
 				twins.Later, twins.Earlier = later, e
 			}
 		}

@@ -27,7 +27,8 @@ type host struct {
 func newHost(t *testing.T) *host {
 	h := &host{}
 	h.Server = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch h.requests.Add(1); {
+		h.requests.Add(1)
+		switch {
 		case h.down.Load():
 			w.WriteHeader(http.StatusBadGateway)
 		case r.URL.Path == "/moved":

@@ -97,7 +97,8 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 		request.Room, release = h.roomToUnpack()
 		defer release()
 	}
-	if answer, refusal = h.receive(r.Context(), source, request, ""); refusal != nil {
+	answer, refusal = h.receive(r.Context(), source, request, "")
+	if refusal != nil {
 		if isVisit(r, body) {
 			return refused(refusal), true
 		}

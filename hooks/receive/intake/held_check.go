@@ -78,7 +78,8 @@ func (h *Holder) check(ctx context.Context, source *source.Source, ids []int64, 
 		}
 	}
 	deleted, err := h.store.DeleteHeld(source.ID, eventless)
-	if outcome.Passed += deleted; err == nil && len(changed) > 0 {
+	outcome.Passed += deleted
+	if err == nil && len(changed) > 0 {
 		err = h.store.RefuseHeld(changed)
 	}
 	return errors.Join(failed, err)

@@ -130,7 +130,8 @@ func signs(o preset.Options) bool { return o.Check == "hmac" || o.Check == "ed25
 func readingsOf(value string) []string {
 	readings := []string{value}
 	scheme, rest, _ := strings.Cut(value, " ")
-	switch rest = strings.TrimSpace(rest); strings.ToLower(scheme) {
+	rest = strings.TrimSpace(rest)
+	switch strings.ToLower(scheme) {
 	case "bearer":
 		readings = append(readings, "Bearer "+rest)
 	case "basic":

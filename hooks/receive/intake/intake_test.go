@@ -203,7 +203,8 @@ func TestLargeBodiesCannotUseUpTheRoomForSmallerOnes(t *testing.T) {
 		}
 		n.handler.Memory = budget
 		got := n.post("/webhook", `{"event_id":"a","x":"`+strings.Repeat("x", c.size)+`"}`)
-		if budget.Release(c.held); got.Code != c.want || !budget.Grow(0, 2*MaxBody) {
+		budget.Release(c.held)
+		if got.Code != c.want || !budget.Grow(0, 2*MaxBody) {
 			t.Errorf("%+v: got %d, or its room was not given back", c, got.Code)
 		}
 	}
@@ -215,7 +216,8 @@ func TestANearlyFullDiskIsKeptForSourcesThatCheckTheirSenders(t *testing.T) {
 	rows, _ := n.Sources(t.Context())
 	rows = append(rows, store.Source{ID: n.NewSource("shop"), Slug: "shop", PresetName: "generic", Secret: "s", Options: "null"})
 	low := true
-	if n.handler.DiskLow = func() bool { return low }; n.handler.Sources.Replace(rows) != nil {
+	n.handler.DiskLow = func() bool { return low }
+	if n.handler.Sources.Replace(rows) != nil {
 		t.Fatal("the sources were not loaded")
 	}
 	open, checked := n.post("/webhook", `{"event_id":"a"}`), n.post("/webhook/shop?token=s", `{"event_id":"a"}`)

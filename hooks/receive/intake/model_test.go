@@ -186,7 +186,8 @@ func (m *machine) finish(t *rapid.T) {
 		t.Fatal(err)
 	}
 	if c.holds {
-		if c.holds, c.event.state = false, state; state == store.SummaryDone {
+		c.holds, c.event.state = false, state
+		if state == store.SummaryDone {
 			c.event.summary = line
 		}
 	}

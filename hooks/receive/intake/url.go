@@ -29,7 +29,8 @@ func (h *Handler) senderURL(r *http.Request) *url.URL {
 	u := *r.URL
 	base := inbound.BaseURL(h.PublicURL, r)
 	u.Scheme, u.Host = base.Scheme, base.Host
-	if u.Path = base.Path + u.Path; u.RawPath != "" {
+	u.Path = base.Path + u.Path
+	if u.RawPath != "" {
 		u.RawPath = base.Path + u.RawPath
 	}
 	return &u

@@ -74,7 +74,8 @@ func (c Config) Check() error {
 
 // badBrokerURL keeps from the client every URL that it would repeat in an error.
 func badBrokerURL(text string) bool {
-	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+	text = strings.TrimSpace(text)
+	if !strings.Contains(text, "://") {
 		text = "nats://" + text
 	}
 	u, err := url.Parse(text)

@@ -94,7 +94,8 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 		select {
 		case message := <-messages:
 			s.untilItWorks(ctx, func() error { return s.read(ctx, message, &held) })
-			if silence.Reset(linger); !held.full() {
+			silence.Reset(linger)
+			if !held.full() {
 				continue
 			}
 		case <-silence.C:
@@ -126,7 +127,8 @@ func transient(err error) bool {
 func (s *Service) untilItWorks(ctx context.Context, step func() error) {
 	for ctx.Err() == nil {
 		err := step()
-		if s.setStalled(err); err == nil {
+		s.setStalled(err)
+		if err == nil {
 			return
 		}
 		worker.Sleep(ctx, checkEvery, nil)
@@ -185,7 +187,8 @@ func (s *Service) gather(ctx context.Context, into *store.DeadLetter, parts int)
 		return err
 	}
 	var whole bool
-	if into.Message, whole, err = gatherParts(ctx, stream, into.Key, parts); !whole {
+	into.Message, whole, err = gatherParts(ctx, stream, into.Key, parts)
+	if !whole {
 		into.Reason = reasonIncomplete
 	}
 	return err

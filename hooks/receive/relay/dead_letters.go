@@ -29,7 +29,8 @@ func (s *Service) TryAgain(ctx context.Context) (stored, kept int, err error) {
 		}
 		list = list[:0]
 		for _, e := range held.entries {
-			if list = append(list, e.DeadLetter); e.Reason == "" {
+			list = append(list, e.DeadLetter)
+			if e.Reason == "" {
 				stored++
 			} else {
 				kept++

@@ -100,7 +100,8 @@ func decode(data []byte) (arrival *inbound.Arrival, slug, reason string) {
 		if e.Size > len(bodies) {
 			return nil, "", reasonIncomplete
 		}
-		if e.Body = bodies[:e.Size:e.Size]; e.Happened != nil {
+		e.Body = bodies[:e.Size:e.Size]
+		if e.Happened != nil {
 			e.HappenedAt = time.UnixMicro(*e.Happened)
 		}
 		arrival.Events[i] = e.Event

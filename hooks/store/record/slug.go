@@ -25,7 +25,8 @@ func NormaliseSlug(app core.App, record *core.Record, noun string, names ...stri
 	}
 	stem := cmp.Or(slug, fmt.Sprintf("%.50s", made), noun)
 	for n := 1; ; n++ {
-		if slug = stem; n > 1 {
+		slug = stem
+		if n > 1 {
 			slug += "-" + strconv.Itoa(n)
 		}
 		other, err := app.FindFirstRecordByData(record.Collection(), "slug", slug)

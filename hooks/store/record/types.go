@@ -34,7 +34,8 @@ func NormaliseTypes(record *core.Record, field string) error {
 	for name := range strings.FieldsFuncSeq(betweenTypes.ReplaceAllString(strings.Join(given, ","), "$1,$2"), func(r rune) bool { return r == ',' || r == '\n' || r == '\r' }) {
 		name = payload.Line(name, 300)
 		if rest, leavesOut := strings.CutPrefix(name, "!"); leavesOut {
-			if name = "!" + strings.TrimSpace(rest); name == "!" {
+			name = "!" + strings.TrimSpace(rest)
+			if name == "!" {
 				return Invalid(field, "Put the type to leave out after the !, as in !invoice.draft.")
 			}
 		}

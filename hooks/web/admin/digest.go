@@ -53,7 +53,8 @@ func (p *Pages) showDigest(e *core.RequestEvent, refused *views.Form) error {
 		return err
 	}
 	page.Obstacle = digestObstacle(d, page.Destinations, e.App.Settings().SMTP.Enabled)
-	if _, page.Next = digest.Turns(d, time.Now()); store.DayStart(page.Next, -1).Format(time.DateOnly) == d.SentDay {
+	_, page.Next = digest.Turns(d, time.Now())
+	if store.DayStart(page.Next, -1).Format(time.DateOnly) == d.SentDay {
 		_, page.Next = digest.Turns(d, page.Next)
 	}
 	if refused != nil {

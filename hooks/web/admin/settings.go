@@ -86,7 +86,8 @@ func (p *Pages) answerSettings(e *core.RequestEvent, result view.SettingsResult)
 		}
 	}
 	result.Retype = web.Trimmed(e, settings.Key)+web.Trimmed(e, settings.AlertURL) != ""
-	if page.Result, page.Form.Field = result, result.Field; result.Tone == views.Good {
+	page.Result, page.Form.Field = result, result.Field
+	if result.Tone == views.Good {
 		return p.Show(e, view.Settings(page))
 	}
 	return p.Refuse(e, view.Settings(page))
@@ -106,7 +107,8 @@ func (p *Pages) tryModel(e *core.RequestEvent, draft settings.Values) (view.Sett
 		return result, nil
 	}
 	tested, err := p.Summaries.Try(e.Request.Context(), draft.Model)
-	if result.Field, result.Text = "", testInWords(tested); tested.OK {
+	result.Field, result.Text = "", testInWords(tested)
+	if tested.OK {
 		result.Tone = views.Good
 	}
 	return result, err
@@ -249,7 +251,8 @@ func (p *Pages) auditSettings(e *core.RequestEvent, before []store.Setting) {
 			parts = append(parts, name)
 		}
 	}
-	if audit.Detail(e, strings.Join(parts, " · ")); len(parts) == 0 {
+	audit.Detail(e, strings.Join(parts, " · "))
+	if len(parts) == 0 {
 		audit.Nothing(e)
 	}
 }

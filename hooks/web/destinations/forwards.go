@@ -35,7 +35,8 @@ func (p *Pages) forwardList(e *core.RequestEvent) error {
 	if page.Forwards, err = p.Forwarder.List(e.Request.Context(), d, forwardKey(query.Get("before")), forwardsPerPage+1, states...); err != nil {
 		return err
 	}
-	if page.More = len(page.Forwards) > forwardsPerPage; page.More {
+	page.More = len(page.Forwards) > forwardsPerPage
+	if page.More {
 		page.Forwards = page.Forwards[:forwardsPerPage]
 	}
 	return p.Show(e, view.Forwards(page))

@@ -119,7 +119,8 @@ func (p *Pages) handleAll(e *core.RequestEvent) error {
 		if err != nil {
 			return err
 		}
-		if handled += marked; more {
+		handled += marked
+		if more {
 			filter.Before = rows[len(rows)-1].Seq
 		}
 	}

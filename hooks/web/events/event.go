@@ -130,7 +130,8 @@ func (p *Pages) addPayload(ctx context.Context, page *view.EventPage, kind *pres
 			}
 		}
 		var then payload.Body
-		if difference.TooLarge = difference.TooLarge || other.Unpacked() > comparedBytes; !difference.TooLarge {
+		difference.TooLarge = difference.TooLarge || other.Unpacked() > comparedBytes
+		if !difference.TooLarge {
 			other.SecretKeys = body.SecretKeys
 			then = other.Read()
 		}

@@ -37,7 +37,8 @@ func (p *Pages) export(e *core.RequestEvent) error {
 			_ = out.Write([]string{web.AsText(r.EventID), web.AsText(r.Source), web.AsText(r.Type), web.AsText(r.Summary), web.AsText(summaryBy(r.Event)), string(r.SummaryState),
 				strconv.FormatInt(r.Duplicates, 10), web.TimeCell(r.CreatedAt, zone), web.TimeCell(r.HappenedAt, zone), strconv.FormatBool(r.Test), address + "/events/" + r.ID})
 		}
-		if out.Flush(); out.Error() != nil || !page.More {
+		out.Flush()
+		if out.Error() != nil || !page.More {
 			return out.Error()
 		}
 		if page, err = found.Page(ctx, page.Next, exportPage); err != nil {

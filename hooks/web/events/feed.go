@@ -147,7 +147,8 @@ func (p *Pages) coverage(ctx context.Context, filter store.Filter) (c view.Cover
 		return c, err
 	}
 	c.To, c.RetentionDays = time.Now(), p.Retention.Days()
-	if c.FromFirstStart = !filter.From.After(c.From); !c.FromFirstStart {
+	c.FromFirstStart = !filter.From.After(c.From)
+	if !c.FromFirstStart {
 		c.From = filter.From
 	}
 	if !filter.To.IsZero() && filter.To.Before(c.To) {

@@ -61,7 +61,8 @@ func (p *Pages) saveNote(e *core.RequestEvent, mark store.Mark) error {
 	if err != nil {
 		return p.refuseNote(e, err.Error())
 	}
-	if note.Seq = event.Seq; mark == "" && note.Text == "" {
+	note.Seq = event.Seq
+	if mark == "" && note.Text == "" {
 		return p.refuseNote(e, "Write the note first.")
 	}
 	marked, err := p.Store.AddNote(note, markingOf(e))

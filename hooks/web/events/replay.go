@@ -93,7 +93,8 @@ func (p *Pages) replay(e *core.RequestEvent) error {
 			}
 		}
 	}
-	if page.Events = int64(len(events)); page.Events > 0 {
+	page.Events = int64(len(events))
+	if page.Events > 0 {
 		event, err := p.Store.EventAt(e.Request.Context(), first)
 		if err != nil {
 			return err

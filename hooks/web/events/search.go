@@ -61,7 +61,8 @@ func list(ctx context.Context, query views.Query, found search.Search) (rows sea
 	if query.Searching() {
 		return found.List(ctx, query.Place(), pageSize)
 	}
-	if rows.Page, err = found.Page(ctx, query.Place(), pageSize); len(rows.Events) > 0 {
+	rows.Page, err = found.Page(ctx, query.Place(), pageSize)
+	if len(rows.Events) > 0 {
 		rows.Newest = rows.Events[0].Seq
 	}
 	return rows, err

@@ -73,7 +73,8 @@ func (p *Pages) storyNotes(e *core.RequestEvent) (notes view.StoryNotes, err err
 		notes.RetentionDays = p.Retention.Days()
 	}
 	conversion, err := p.Store.Conversion(ctx)
-	if notes.Indexing = conversion.Running; err == nil && !notes.Indexing {
+	notes.Indexing = conversion.Running
+	if err == nil && !notes.Indexing {
 		notes.Indexing, err = p.Store.IndexBehind(ctx)
 	}
 	return notes, err

@@ -56,7 +56,8 @@ func (p *Pages) saveProviderRules(e *core.RequestEvent) error {
 	access, refused := p.readAccess(e, account.RoleViewer, account.RoleSupport)
 	rules := store.ProviderRules{Access: access, Admins: web.Trimmed(e, "admins") != ""}
 	for domain := range strings.FieldsSeq(strings.ToLower(strings.Join(web.ListOf(e, "domains"), " "))) {
-		if domain = strings.TrimPrefix(domain, "@"); domain == "" || is.Domain.Validate(domain) != nil {
+		domain = strings.TrimPrefix(domain, "@")
+		if domain == "" || is.Domain.Validate(domain) != nil {
 			refused = new(web.RefusedForm(e, "domains", "“"+domain+"” is not a domain. Write what follows the @ of an address, such as example.com."))
 		}
 		if !slices.Contains(rules.Domains, domain) {

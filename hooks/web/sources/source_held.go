@@ -52,7 +52,8 @@ func (p *Pages) heldList(e *core.RequestEvent) error {
 	if page.Requests, err = p.Store.HeldList(ctx, source.ID, page.Before, heldPerPage+1); err != nil {
 		return err
 	}
-	if page.More = len(page.Requests) > heldPerPage; page.More {
+	page.More = len(page.Requests) > heldPerPage
+	if page.More {
 		page.Requests = page.Requests[:heldPerPage]
 	}
 	return p.Show(e, view.HeldRequests(page))

@@ -60,7 +60,8 @@ func optionFields(kind *preset.Preset, o preset.Options) url.Values {
 	set("secret_keys", web.JoinList(o.SecretKeys))
 	set("reference_keys", web.JoinList(o.ReferenceKeys))
 	set("shop", o.Shop)
-	if form["methods"] = o.Methods; o.AnswerStatus != 0 {
+	form["methods"] = o.Methods
+	if o.AnswerStatus != 0 {
 		set("answer_status", strconv.Itoa(o.AnswerStatus))
 	}
 	return form
@@ -97,7 +98,8 @@ func optionsOf(kind *preset.Preset, o preset.Options, form url.Values) preset.Op
 		*list = splitList(form.Get(name))
 	}
 	status, err := strconv.Atoi(cmp.Or(strings.TrimSpace(form.Get("answer_status")), "0"))
-	if o.Methods, o.AnswerStatus = form["methods"], status; err != nil {
+	o.Methods, o.AnswerStatus = form["methods"], status
+	if err != nil {
 		o.AnswerStatus = -1 // which the preset refuses in its own words
 	}
 	return o

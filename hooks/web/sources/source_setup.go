@@ -104,13 +104,15 @@ func (p *Pages) try(page *view.SetupPage, sample store.HeldRequest) {
 		}
 		ids := map[string]bool{}
 		for i, event := range events {
-			if ids[event.ID] = true; i < shownItems {
+			ids[event.ID] = true
+			if i < shownItems {
 				event.ID, event.Summary = withoutSecrets(page.Source, redact.HideSecrets(event.ID)), withoutSecrets(page.Source, event.Summary)
 				event.Type = withoutSecrets(page.Source, event.Type)
 				page.Events = append(page.Events, event)
 			}
 		}
-		if page.DistinctIDs = len(ids); page.Batch && len(events) > 0 {
+		page.DistinctIDs = len(ids)
+		if page.Batch && len(events) > 0 {
 			item = readKept(page.Source, inbound.Head{}, events[0].Body).Doc.Opened()
 		}
 	}

@@ -47,12 +47,14 @@ func (p *Pages) tryWording(ctx context.Context, w store.Wording) (preview view.W
 		row := view.PreviewRow{EventID: event.ID}
 		row.Today, _ = sample.Line(&source.Preset.Wording)
 		if bad == nil {
-			if row.Line = source.Preset.Fill(template, event.Type, sample.Object); row.Line == "" {
+			row.Line = source.Preset.Fill(template, event.Type, sample.Object)
+			if row.Line == "" {
 				row.Missing = source.Preset.Missing(template, event.Type, sample.Object)
 				preview.Unfilled++
 			}
 		}
-		if samples, preview.Tried = append(samples, sample), preview.Tried+1; len(preview.Rows) < shownPreviews {
+		samples, preview.Tried = append(samples, sample), preview.Tried+1
+		if len(preview.Rows) < shownPreviews {
 			preview.Rows = append(preview.Rows, row)
 		} else if row.Missing != "" && preview.Unfilled == 1 {
 			preview.Rows[shownPreviews-1] = row // the admin should see one that it does not fit
