@@ -5,6 +5,9 @@ linters:
     - bodyclose
     - depguard
     - errorlint
+    - forbidigo
+    - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -15,87 +18,97 @@ linters:
     - unparam
     - usestdlibvars
   settings:
-    # Imports run one way. A package may use only those of ours that it lists.
+    # One rule for each area: it imports only from itself and from the floors under it.
     depguard:
       rules:
-        base:
+        platform:
           list-mode: lax
-          files: ["**/hooks/chat/*.go", "**/hooks/clock/*.go", "**/hooks/guard/*.go", "**/hooks/memory/*.go", "**/hooks/inbound/*.go", "**/hooks/payload/*.go", "**/pb_migrations/*.go", "!$test"]
-          deny: [{pkg: onceover, desc: "this package imports nothing of ours"}]
+          files: ["**/hooks/platform/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform]
+          deny: [{pkg: onceover, desc: platform knows nothing of webhooks}]
+        event:
+          list-mode: lax
+          files: ["**/hooks/event/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/event]
+          deny: [{pkg: onceover, desc: event is pure and does no I/O}]
         store:
           list-mode: lax
-          files: ["**/hooks/store/*.go", "**/hooks/worker/*.go", "!$test"]
-          allow: [onceover/hooks/clock, onceover/hooks/memory, onceover/hooks/inbound, onceover/hooks/payload]
-          deny: [{pkg: onceover, desc: "storage holds no policy"}]
-        rules:
+          files: ["**/hooks/store/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store]
+          deny: [{pkg: onceover, desc: storage holds no policy}]
+        source:
           list-mode: lax
-          files: ["**/hooks/redact/*.go", "**/hooks/wording/*.go", "**/hooks/preset/*.go", "**/hooks/route/*.go", "!$test"]
-          allow: [onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording]
-          deny: [{pkg: onceover, desc: "rules do no I/O"}]
-        services:
+          files: ["**/hooks/source/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access]
+          deny: [{pkg: onceover, desc: source lies under the areas that do the work}]
+        access:
           list-mode: lax
-          files: ["**/hooks/intake/*.go", "**/hooks/model/*.go", "**/hooks/summary/*.go", "**/hooks/forward/*.go", "**/hooks/search/*.go", "**/hooks/story/*.go", "**/hooks/upkeep/*.go", "**/hooks/replay/*.go", "**/hooks/fetch/*.go", "**/hooks/records/*.go", "!$test"]
-          allow: [onceover/hooks/clock, onceover/hooks/memory, onceover/hooks/inbound, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/wording, onceover/hooks/preset, onceover/hooks/route, onceover/hooks/guard, onceover/hooks/chat, onceover/hooks/model, onceover/hooks/story, onceover/hooks/store, onceover/hooks/worker]
-          deny: [{pkg: onceover, desc: "a service builds on the rules, the store and the worker"}]
-        diagnose:
+          files: ["**/hooks/access/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/access]
+          deny: [{pkg: onceover, desc: access lies under the areas that do the work}]
+        receive:
           list-mode: lax
-          files: ["**/hooks/diagnose/*.go", "!$test"]
-          allow: [onceover/hooks/inbound, onceover/hooks/intake, onceover/hooks/payload, onceover/hooks/preset, onceover/hooks/redact, onceover/hooks/store]
-          deny: [{pkg: onceover, desc: "a diagnosis reads sources and stored facts"}]
-        attention:
+          files: ["**/hooks/receive/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access, onceover/hooks/receive]
+          deny: [{pkg: onceover, desc: receive and deliver and insight do not import each other}]
+        deliver:
           list-mode: lax
-          files: ["**/hooks/attention/*.go", "**/hooks/digest/*.go", "!$test"]
-          allow: [onceover/hooks/chat, onceover/hooks/intake, onceover/hooks/memory, onceover/hooks/payload, onceover/hooks/route, onceover/hooks/store, onceover/hooks/story, onceover/hooks/wording, onceover/hooks/worker]
-          deny: [{pkg: onceover, desc: "what needs attention is read from sources, stories and the store"}]
-        convert:
+          files: ["**/hooks/deliver/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access, onceover/hooks/deliver]
+          deny: [{pkg: onceover, desc: receive and deliver and insight do not import each other}]
+        insight:
           list-mode: lax
-          files: ["**/hooks/convert/*.go", "!$test"]
-          allow: [onceover/hooks/redact, onceover/hooks/search, onceover/hooks/store, onceover/hooks/story, onceover/hooks/worker]
-          deny: [{pkg: onceover, desc: "the conversion only rewrites stored events and their search entries"}]
-        monitor:
+          files: ["**/hooks/insight/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access, onceover/hooks/insight]
+          deny: [{pkg: onceover, desc: receive and deliver and insight do not import each other}]
+        operate:
           list-mode: lax
-          files: ["**/hooks/monitor/*.go", "!$test"]
-          deny:
-            - {pkg: onceover/hooks/web, desc: only hooks imports web}
-            - {pkg: onceover/views, desc: only web imports views}
-        settings:
+          files: ["**/hooks/operate/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access, onceover/hooks/receive, onceover/hooks/deliver, onceover/hooks/insight, onceover/hooks/operate]
+          deny: [{pkg: onceover, desc: operate knows no door}]
+        api:
           list-mode: lax
-          files: ["**/hooks/settings/*.go", "!$test"]
-          allow: [onceover/hooks/model, onceover/hooks/monitor, onceover/hooks/store]
-          deny: [{pkg: onceover, desc: "settings are only read and saved here"}]
-        relay:
+          files: ["**/hooks/api/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access, onceover/hooks/receive, onceover/hooks/deliver, onceover/hooks/insight, onceover/hooks/operate, onceover/hooks/api]
+          deny: [{pkg: onceover, desc: a door does not import another}]
+        cli:
           list-mode: lax
-          files: ["**/hooks/relay/*.go", "!$test"]
-          allow: [onceover/hooks/inbound, onceover/hooks/intake, onceover/hooks/payload, onceover/hooks/redact, onceover/hooks/store, onceover/hooks/worker]
-          deny: [{pkg: onceover, desc: "the relay builds on intake and what lies under it"}]
-        programs:
-          list-mode: lax
-          files: ["**/hooks/audit/*.go", "**/hooks/token/*.go", "**/hooks/stream/*.go", "**/hooks/remote/*.go", "**/hooks/listen/*.go", "**/hooks/send/*.go", "**/hooks/manifest/*.go", "**/hooks/assistant/*.go", "**/hooks/openapi/*.go", "!$test"]
-          deny:
-            - {pkg: onceover/hooks/web, desc: only hooks imports web}
-            - {pkg: onceover/views, desc: only web imports views}
+          files: ["**/hooks/cli/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access, onceover/hooks/receive, onceover/hooks/deliver, onceover/hooks/insight, onceover/hooks/operate, onceover/hooks/cli]
+          deny: [{pkg: onceover, desc: a door does not import another}]
         web:
           list-mode: lax
-          files: ["**/hooks/web/*.go", "!$test"]
-          deny: [{pkg: github.com/pocketbase/dbx, desc: "queries belong in store"}]
-        test-helpers:
-          list-mode: lax
-          files: ["**/hooks/*/*test/*.go"]
-          deny:
-            - {pkg: onceover/hooks/web, desc: only hooks imports web}
-            - {pkg: onceover/views, desc: only web imports views}
+          files: ["**/hooks/web/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access, onceover/hooks/receive, onceover/hooks/deliver, onceover/hooks/insight, onceover/hooks/operate, onceover/hooks/web, onceover/views, onceover/static]
+          deny: [{pkg: onceover, desc: a door does not import another}, {pkg: github.com/pocketbase/dbx, desc: queries belong in store}]
         views:
           list-mode: lax
-          files: ["**/views/*.go"]
-          deny:
-            - {pkg: database/sql, desc: views make no queries}
-            - {pkg: github.com/pocketbase, desc: views make no queries}
-            - {pkg: onceover/hooks/web, desc: handlers import views}
+          files: ["**/views/**", "!$test", "!**/*test/*.go"]
+          allow: [onceover/hooks/platform, onceover/hooks/event, onceover/hooks/store, onceover/hooks/source, onceover/hooks/access, onceover/hooks/receive, onceover/hooks/deliver, onceover/hooks/insight, onceover/hooks/operate, onceover/views, onceover/static]
+          deny: [{pkg: onceover, desc: handlers import views}, {pkg: database/sql, desc: views make no queries}, {pkg: github.com/pocketbase, desc: views make no queries}]
+        migrations:
+          list-mode: lax
+          files: ["**/pb_migrations/*.go"]
+          deny: [{pkg: onceover, desc: a released migration must not change with the code}]
+    forbidigo:
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until)$', msg: "take the time from a clock.Clock, and measure with clock.Start"}
+    gocritic:
+      disable-all: true
+      enabled-checks: [initClause]
+    lll:
+      line-length: 120
+      tab-width: 1
     misspell:
       ignore-rules: [cancelled]
   exclusions:
     generated: strict
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo, lll], path: '_test\.go$|^tests/|test/|^pb_migrations/'}
+      - {linters: [forbidigo], path: '^hooks/platform/clock/'}
+      # A sentence or a pattern stays on one line, so that it can be searched for.
+      - {linters: [lll], source: '"[^"]{60,}"|`[^`]{60,}`'}
 
 formatters:
   enable: [gofmt]

@@ -74,7 +74,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	if err := applyEnvironment(e.App, in.config); err != nil {
 		return err
 	}
-	for _, add := range []func() error{in.addStore, in.addIntake, in.addSearch, in.addSummaries, in.addForwards, in.addUpkeep, in.addAttention} {
+	for _, add := range []func() error{in.addStore, in.addIntake, in.addSearch, in.addSummaries, in.addForwards, in.addOperate, in.addAttention} {
 		if err := add(); err != nil {
 			return err
 		}

@@ -5,6 +5,8 @@ import (
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/uptime"
 	"onceover/hooks/platform/chat"
+	"onceover/hooks/web"
+	"onceover/hooks/web/destinations"
 )
 
 func (in *inbox) addForwards() error {
@@ -16,4 +18,8 @@ func (in *inbox) addForwards() error {
 	in.pruner = in.loop(in.retention.Job())
 	in.afterChange("destinations", in.forwarder.Reload)
 	return in.forwarder.Reload()
+}
+
+func (in *inbox) destinationPages(site *web.Site) web.Area {
+	return &destinations.Pages{Site: site, Forwarder: in.forwarder}
 }

@@ -16,6 +16,8 @@ import (
 	"onceover/hooks/receive/relay"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
+	"onceover/hooks/web"
+	"onceover/hooks/web/sources"
 )
 
 func (in *inbox) addStore() (err error) {
@@ -80,4 +82,8 @@ func (in *inbox) reloadSources() error {
 		in.relay.SourcesChanged()
 	}
 	return nil
+}
+
+func (in *inbox) sourcePages(site *web.Site) web.Area {
+	return &sources.Pages{Site: site, Intake: in.intake, Monitor: in.monitor, Retention: in.retention, Relay: in.relay, TokenFromEnvironment: in.config.WebhookToken != ""}
 }

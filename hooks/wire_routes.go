@@ -12,12 +12,7 @@ import (
 	"onceover/hooks/access/token"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/web"
-	"onceover/hooks/web/admin"
-	"onceover/hooks/web/destinations"
-	"onceover/hooks/web/events"
 	"onceover/hooks/web/people"
-	"onceover/hooks/web/sources"
-	"onceover/hooks/web/summaries"
 	"onceover/static"
 )
 
@@ -49,11 +44,11 @@ func (in *inbox) addPages(e *core.ServeEvent) error {
 		Problem: in.monitor.Problem, Misdirected: in.intake.Misdirected}
 	api := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.routes.ServeHTTP(w, r) })
 	return site.Mount(e.Router,
-		&events.Pages{Site: site, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Backups: in.backups, Retention: in.retention},
-		&sources.Pages{Site: site, Intake: in.intake, Monitor: in.monitor, Retention: in.retention, Relay: in.relay, TokenFromEnvironment: in.config.WebhookToken != ""},
-		&destinations.Pages{Site: site, Forwarder: in.forwarder},
-		&summaries.Pages{Site: site, Summaries: in.summaries},
+		in.eventPages(site),
+		in.sourcePages(site),
+		in.destinationPages(site),
+		in.summaryPages(site),
 		&people.Pages{Site: site, API: api},
-		&admin.Pages{Site: site, Forwarder: in.forwarder, Summaries: in.summaries, Digests: in.digests, Monitor: in.monitor, Backups: in.backups, Retention: in.retention, Settings: in.settings, Relay: in.relay, Version: in.version},
+		in.adminPages(site),
 	)
 }

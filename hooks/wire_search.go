@@ -5,6 +5,8 @@ import (
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/convert"
+	"onceover/hooks/web"
+	"onceover/hooks/web/events"
 )
 
 // addSearch adds the jobs that read the log into the indexes behind search, stories and the feed.
@@ -19,4 +21,8 @@ func (in *inbox) addSearch() error {
 	in.app.OnRecordUpdateExecute("events").BindFunc(summary.FollowEdit(in.store))
 	in.afterChange("events", func() error { in.merger.Wake(); return nil })
 	return nil
+}
+
+func (in *inbox) eventPages(site *web.Site) web.Area {
+	return &events.Pages{Site: site, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Backups: in.backups, Retention: in.retention}
 }

@@ -5,6 +5,8 @@ import (
 
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/settings"
+	"onceover/hooks/web"
+	"onceover/hooks/web/summaries"
 )
 
 func (in *inbox) addSummaries() (err error) {
@@ -34,4 +36,8 @@ func (in *inbox) applySettings(v settings.Values) error {
 	err := in.summaries.Configure(v.Model)
 	in.committer.UseModel(in.summaries.HasModel())
 	return err
+}
+
+func (in *inbox) summaryPages(site *web.Site) web.Area {
+	return &summaries.Pages{Site: site, Summaries: in.summaries}
 }

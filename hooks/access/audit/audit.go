@@ -28,6 +28,8 @@ type visit struct {
 	who             string // for a request that came with no account
 	subject, detail string
 	idle            bool
+	recorded        bool
+	event           *core.RequestEvent
 }
 
 type visitKey struct{}
@@ -59,8 +61,8 @@ func Nothing(e *core.RequestEvent) { visitOf(e).idle = true }
 // Middleware writes a request's entries when its handler returns, which for all but a download is before the answer leaves.
 func Middleware(s *store.Store) *hook.Handler[*core.RequestEvent] {
 	return &hook.Handler[*core.RequestEvent]{Priority: apis.DefaultLoadAuthTokenMiddlewarePriority - 3, Func: func(e *core.RequestEvent) (err error) {
-		act, listed := actions[e.Request.Pattern]
-		if e.Request.Method == http.MethodHead || e.Request.Method == http.MethodGet && !listed {
+		act := actions[e.Request.Pattern]
+		if e.Request.Method == http.MethodHead {
 			return e.Next()
 		}
 		// A page signs in by a request of its own to the API, which belongs to the page's visit.
@@ -68,12 +70,12 @@ func Middleware(s *store.Store) *hook.Handler[*core.RequestEvent] {
 			e.App = watched{e.App, outer}
 			return e.Next()
 		}
-		v, app, response := &visit{}, e.App, e.Response
+		v, app, response := &visit{event: e}, e.App, e.Response
 		e.App, e.Request = watched{app, v}, e.Request.WithContext(context.WithValue(e.Request.Context(), visitKey{}, v))
 		// Deferred, since an export that is cut short panics, and has still given events out.
 		defer func() {
 			e.Response = response
-			if who := actor(e, v); who != "" && act.text != "" && err == nil && e.Status() < http.StatusBadRequest && (!v.idle || v.detail != "") {
+			if who := actor(e, v); who != "" && act.text != "" && !v.recorded && err == nil && e.Status() < http.StatusBadRequest && (!v.idle || v.detail != "") {
 				subject, link := subjectOf(app, e.Request)
 				v.add(store.AuditEntry{Kind: act.kind, Action: act.text, Subject: cmp.Or(v.subject, subject), Link: link, Detail: v.detail})
 			}
@@ -101,6 +103,21 @@ func (v *visit) write(s *store.Store, e *core.RequestEvent) {
 		entry.Subject, entry.Detail = payload.Line(entry.Subject, 300), payload.Line(entry.Detail, 1000)
 	}
 	Add(s, v.entries...)
+	v.entries = nil
+}
+
+// Record adds an action to the trail, in the name of whoever's request ctx belongs to. Without one, it is the
+// server's own. The entry must hold no secret, and nothing from an event or a search.
+func Record(ctx context.Context, s *store.Store, entry store.AuditEntry) {
+	v, ok := ctx.Value(visitKey{}).(*visit)
+	if !ok {
+		entry.Via = cmp.Or(entry.Via, store.ViaServer)
+		Add(s, entry)
+		return
+	}
+	v.add(entry)
+	v.recorded = true
+	v.write(s, v.event)
 }
 
 // Add writes entries. What they tell of has happened, so if they cannot be stored they go to the log.

@@ -9,9 +9,11 @@ import (
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/operate/uptime"
 	"onceover/hooks/platform/chat"
+	"onceover/hooks/web"
+	"onceover/hooks/web/admin"
 )
 
-func (in *inbox) addUpkeep() (err error) {
+func (in *inbox) addOperate() (err error) {
 	in.backups = backup.New(in.app, in.store, in.committer.Suspend)
 	in.app.OnBackupCreate().BindFunc(in.backups.Create)
 	in.app.OnBackupRestore().BindFunc(in.backups.Restore)
@@ -49,4 +51,8 @@ func (in *inbox) addUpkeep() (err error) {
 			slog.Warn("could not refresh the database's statistics", "error", err)
 		}
 	})
+}
+
+func (in *inbox) adminPages(site *web.Site) web.Area {
+	return &admin.Pages{Site: site, Forwarder: in.forwarder, Summaries: in.summaries, Digests: in.digests, Monitor: in.monitor, Backups: in.backups, Retention: in.retention, Settings: in.settings, Relay: in.relay, Version: in.version}
 }
