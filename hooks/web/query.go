@@ -132,8 +132,11 @@ func attentionOf(word string) (value string, chosen store.Attention, err error) 
 	return "", "", fmt.Errorf("attention can only be 1 or handled, not %q", word)
 }
 
-// AuditSelection notes which events a request chose. Typed text is left out, since it may name a customer.
-func (s *Site) AuditSelection(e *core.RequestEvent) {
+// AuditSelection notes which events a request chose.
+func (s *Site) AuditSelection(e *core.RequestEvent) { audit.Detail(e, s.Selection(e)) }
+
+// Selection tells the audit trail which events a request chose. Typed text is left out, since it may name a customer.
+func (s *Site) Selection(e *core.RequestEvent) string {
 	var parts []string
 	if source := s.sourceBySlug(e, e.Request.FormValue("source")); source != nil {
 		parts = append(parts, "source: "+source.Title())
@@ -144,5 +147,5 @@ func (s *Site) AuditSelection(e *core.RequestEvent) {
 	if slices.ContainsFunc([]string{"type", "period", "from", "to", "state", "repeated", "forward", "attention"}, func(name string) bool { return e.Request.FormValue(name) != "" }) {
 		parts = append(parts, "filters")
 	}
-	audit.Detail(e, strings.Join(parts, " · "))
+	return strings.Join(parts, " · ")
 }
