@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"onceover/hooks/insight/attention"
 	"onceover/hooks/insight/search"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
@@ -20,6 +21,8 @@ func (in *inbox) addSearch() error {
 	// An admin's edit of an event changes its search entry, and may ask for its summary again.
 	in.app.OnRecordUpdateExecute("events").BindFunc(summary.FollowEdit(in.store))
 	in.afterChange("events", func() error { in.merger.Wake(); return nil })
+
+	in.app.OnRecordUpdateExecute("expectations").BindFunc(attention.FollowExpectation(in.store))
 	return nil
 }
 

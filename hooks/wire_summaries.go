@@ -10,8 +10,8 @@ import (
 )
 
 func (in *inbox) addSummaries() (err error) {
-	inbox := summary.Deps{Source: in.sources.ByID, Propose: summary.Propose(in.app), Changed: in.wake}
-	if in.summaries, err = summary.New(in.store, in.settings.Values().Model, inbox); err != nil {
+	deps := summary.Deps{Source: in.sources.ByID, Propose: summary.Propose(in.app), Changed: in.wake}
+	if in.summaries, err = summary.New(in.store, in.settings.Values().Model, deps); err != nil {
 		return fmt.Errorf("start the summaries: %w", err)
 	}
 	for _, job := range in.summaries.Jobs() {

@@ -33,9 +33,9 @@ func TestRelease1sEventsAreFoundThroughoutAConversionThatIsKilled(t *testing.T) 
 	in.Post(`{"event_id":"new","note":"walrus"}`).Exactly(answerNew)
 	in.Post(`{"event_id":"old1"}`).Exactly(answerDuplicate)
 	in.AwaitIndex()
-	expectAll := func(found int) {
+	expectAll := func(found int, queries ...string) {
 		t.Helper()
-		for _, query := range []string{"q=walrus", "q=walrus&source=default", "q=walrus&from=2023-11-14"} {
+		for _, query := range queries {
 			if rows := strings.Count(admin.Page("/events.csv?"+query).Body, "\n") - 1; rows != found {
 				t.Fatalf("%s finds %d events, want %d", query, rows, found)
 			}
@@ -46,15 +46,19 @@ func TestRelease1sEventsAreFoundThroughoutAConversionThatIsKilled(t *testing.T) 
 		}
 	}
 	admin.Page("/status", "Converting stored events")
-	expectAll(old + 1)
+	expectAll(old, "from=2023-11-14&to=2023-11-14")
+	admin.Page("/?q=old1", "Parcel 1", "These results are not complete")
+	admin.Page("/?q=w1q", "Nothing found so far", "These results are not complete").Without("Period covered")
+	admin.Get("/events.csv?q=walrus").Expect(http.StatusConflict, "would miss some")
 	admin.Submit("/events/" + in.RecordID("old2") + "/erase").Expect(http.StatusOK)
-	expectAll(old)
+	in.ExpectInt(0, `SELECT count(*) FROM search_v1 WHERE search_v1 MATCH 'w2q'`)
+	in.ExpectInt(1, `SELECT count(*) FROM search_v1 WHERE search_v1 MATCH 'w3q'`)
 
 	upkeepExec(t, in, `DROP TRIGGER hold`)
 	in.AwaitInt(1, `SELECT below = 0 AND (SELECT asked = done FROM search_purge) FROM conversion`)
 	admin.Page("/status").Without("Converting")
-	expectAll(old)
-	admin.Page("/?q=leaked", "Key (hidden) leaked").Without("npm_0123")
+	expectAll(old, "q=walrus", "q=walrus&source=default", "q=walrus&from=2023-11-14")
+	admin.Page("/?q=leaked", "Key (hidden) leaked").Without("npm_0123", "not complete")
 	admin.Page("/events.csv?q=0123456789abcdefghijklmnopqrstuvwxyz").Without("old7")
 	in.ExpectInt(0, `SELECT (SELECT count(*) FROM bodies WHERE size IS NULL) + (SELECT count(*) FROM search_v1) + (SELECT count(*) FROM search_v1_data WHERE id > 10)`)
 	in.ExpectConsistent()

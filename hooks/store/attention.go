@@ -31,9 +31,9 @@ const (
 
 // EntryKey names one entry.
 type EntryKey struct {
-	Seq   int64
-	Kind  EntryKind
-	About string // the id of the expectation or of the outbox
+	Seq     int64
+	Kind    EntryKind
+	CauseID string // the id of the expectation or of the outbox
 }
 
 // AttentionEntry is one reason why an event needs attention, or did, or soon may.
@@ -145,7 +145,7 @@ func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([
 		to Destination
 	}
 	rows, err := all(ctx, s.reader, func(r *row) []any {
-		return []any{&r.Seq, &r.Kind, &r.About, &r.State, when{&r.OpenedAt}, &r.SettledBy,
+		return []any{&r.Seq, &r.Kind, &r.CauseID, &r.State, when{&r.OpenedAt}, &r.SettledBy,
 			&r.Title, span{&r.Within}, decoded[[]string]{&r.ThenTypes}, &r.DestinationID, &r.to.Name, &r.to.URL}
 	}, `SELECT a.seq, a.kind, a.about, a.state, a.opened_at, a.settled_by,
 			coalesce(x.name, ''), coalesce(x.within_minutes, 0) * 60000, x.then_types, coalesce(d.id, ''), coalesce(d.name, ''), coalesce(d.url, '')
@@ -172,7 +172,7 @@ func (s *Store) Unannounced(ctx context.Context, since time.Time, limit int) ([]
 func (s *Store) Announced(entries []AttentionEntry) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, e := range entries {
-			if _, err := tx.Exec(`UPDATE attention SET announce = FALSE WHERE `+entryKeySQL, e.Seq, string(e.Kind), e.About); err != nil {
+			if _, err := tx.Exec(`UPDATE attention SET announce = FALSE WHERE `+entryKeySQL, e.Seq, string(e.Kind), e.CauseID); err != nil {
 				return err
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"github.com/pocketbase/pocketbase/core"
 )
 
 // Expectation is a row of the expectations collection: an event of one kind
@@ -99,7 +101,7 @@ func (s *Store) SaveExamination(x Examination) error {
 			if _, err := tx.Exec(`INSERT OR IGNORE INTO attention (seq, kind, about, source, state, opened_at, check_at, announce)
 				SELECT seq, ?2, ?3, source, ?4, iif(?4 = 'open', ?5, 0), ?6, ?7 FROM events WHERE seq = ?1 AND removed != 'erased'
 					AND (?2 != 'expectation' OR EXISTS (SELECT 1 FROM expectations WHERE id = ?3))`,
-				e.Seq, string(e.Kind), e.About, string(e.State), millis(s.Clock.Now()), e.Check, e.Announce); err != nil {
+				e.Seq, string(e.Kind), e.CauseID, string(e.State), millis(s.Clock.Now()), e.Check, e.Announce); err != nil {
 				return err
 			}
 		}
@@ -154,7 +156,7 @@ func (s *Store) SaveChecks(checks []Check) error {
 
 func saveCheck(tx *sql.Tx, c Check, now time.Time) error {
 	const unchanged = ` WHERE ` + entryKeySQL + ` AND +state = ?4`
-	args := []any{c.Entry.Seq, string(c.Entry.Kind), c.Entry.About, string(c.Entry.State)}
+	args := []any{c.Entry.Seq, string(c.Entry.Kind), c.Entry.CauseID, string(c.Entry.State)}
 	if c.State != "" {
 		_, err := tx.Exec(`UPDATE attention SET state = ?5, settled_by = ?6, check_at = ?7, announce = announce OR ?8,
 			opened_at = iif(?5 = 'open' AND state != 'open', ?9, opened_at)`+unchanged,
@@ -163,7 +165,7 @@ func saveCheck(tx *sql.Tx, c Check, now time.Time) error {
 	}
 	removed, err := affected(tx.Exec(`DELETE FROM attention`+unchanged, args...))
 	if err == nil && removed > 0 && c.Met {
-		_, err = tx.Exec(`INSERT INTO expectation_totals VALUES (?, 1) ON CONFLICT DO UPDATE SET met = met + 1`, c.Entry.About)
+		_, err = tx.Exec(`INSERT INTO expectation_totals VALUES (?, 1) ON CONFLICT DO UPDATE SET met = met + 1`, c.Entry.CauseID)
 	}
 	return err
 }
@@ -176,17 +178,6 @@ func (s *Store) TypeNames(ctx context.Context, sourceID string, limit int) ([]st
 		ORDER BY 1 LIMIT ?2`, sourceID, limit)
 }
 
-// Abouts returns the stored references and step of those of the events that have any, by seq.
-func (s *Store) Abouts(ctx context.Context, seqs []int64) (map[int64]string, error) {
-	list, err := all(ctx, s.reader, func(r *Referring) []any { return []any{&r.Seq, &r.About} },
-		`SELECT seq, about FROM event_references WHERE seq IN `+listed, seqList(seqs))
-	abouts := make(map[int64]string, len(list))
-	for _, r := range list {
-		abouts[r.Seq] = r.About
-	}
-	return abouts, err
-}
-
 // Examining reports whether any event that arrived over a few seconds ago has yet to be examined.
 func (s *Store) Examining(ctx context.Context) (bool, error) {
 	until, err := s.ExaminedUntil(ctx)
@@ -194,4 +185,12 @@ func (s *Store) Examining(ctx context.Context) (bool, error) {
 		return true, err
 	}
 	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM events WHERE seq <= (SELECT seq FROM cursors WHERE name = 'attention_past'))`)
+}
+
+// RecheckExpectation has the stories of an expectation's waiting and open entries read again, in the
+// transaction that changes it.
+func (s *Store) RecheckExpectation(txApp core.App, id string) error {
+	_, err := executorOf(txApp).Exec(`UPDATE attention SET check_at = 1
+		WHERE kind = 'expectation' AND about = ? AND state IN ('waiting', 'open')`, id)
+	return err
 }

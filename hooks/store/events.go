@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -87,4 +88,13 @@ func (s *Store) EventsWithID(ctx context.Context, eventID string) ([]Event, erro
 func (s *Store) MostRepeated(ctx context.Context, limit int) ([]Event, error) {
 	return all(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e INDEXED BY events_most_repeated
 		WHERE e.duplicate_count > 0 AND `+visible(ctx, "e.source")+` ORDER BY e.duplicate_count DESC, e.seq DESC LIMIT ?`, limit)
+}
+
+// EventAudit returns the audit entry of something done to an event. It names the event by its record id, since
+// even the sender's id for it could be a customer's address.
+func (s *Store) EventAudit(ctx context.Context, event Event, kind AuditKind, action string) AuditEntry {
+	source, _ := one(ctx, s.reader, value[string], // without its name, the source's id will do
+		`SELECT coalesce(nullif(name, ''), slug) FROM sources WHERE id = ?`, event.SourceID)
+	subject := event.ID + " from " + cmp.Or(source, event.SourceID)
+	return AuditEntry{Kind: kind, Action: action, Subject: subject, Link: "/events/" + event.ID}
 }

@@ -10,9 +10,8 @@ import (
 
 // Filter chooses events. Zero fields choose everything.
 type Filter struct {
-	Match       string // an FTS5 expression, from search.Resolve
-	FormerMatch string // the same for release 1's index, which without it is not searched
-	ExactID     string // found as well as Match, even when unindexed or pruned
+	Match   string // an FTS5 expression, from search.Resolve
+	ExactID string // found as well as Match, even when unindexed or pruned
 	// Also lists events that are found even if Match does not find them, and Except those that never are.
 	Also, Except []int64
 	SourceID     string
@@ -29,8 +28,8 @@ type Filter struct {
 	// After and Before are places in the log, both excluded.
 	After, Before int64
 
-	onlySeq bool // no other field of the events is read
-	rare    bool // Match, and so any narrower one, is known not to be common
+	onlySeq     bool // no other field of the events is read
+	selectivity selectivity
 }
 
 // Events returns the events that pass the filter, from the end of the log. Pages
@@ -65,18 +64,9 @@ func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, err
 		return q.walk(ctx, "")
 	}
 
-	// The old index is read first, so an entry that moves meanwhile is in one of the two.
-	var events []Event
-	for _, index := range [...]struct{ table, match string }{{"search_v1", f.FormerMatch}, {"search", f.Match}} {
-		q.filter.Match = index.match
-		if index.match == "" {
-			continue
-		}
-		found, err := q.matching(ctx, index.table)
-		if err != nil {
-			return nil, err
-		}
-		events = append(events, found...)
+	events, err := q.matching(ctx)
+	if err != nil {
+		return nil, err
 	}
 	if f.ExactID != "" {
 		where, args := f.conditions("e.seq")
@@ -127,17 +117,17 @@ type feedQuery struct {
 	limit  int
 }
 
-// walk reads the lists, or else the index of events. Given a search index, it looks each event up there.
-func (q feedQuery) walk(ctx context.Context, table string) (events []Event, err error) {
+// walk reads the lists, or else the index of events. Given a match, it looks each event up in the search index.
+func (q feedQuery) walk(ctx context.Context, match string) (events []Event, err error) {
 	lists := q.lists
 	if lists == nil {
 		lists = []eventList{{from: q.events, seq: "e.seq"}}
 	}
 	for _, list := range lists {
-		if table != "" {
-			list.from += ` CROSS JOIN ` + table + ` ON ` + table + `.rowid = e.seq`
+		if match != "" {
+			list.from += ` CROSS JOIN search ON search.rowid = e.seq`
 		}
-		found, err := q.newest(ctx, list, table, q.filter.Match)
+		found, err := q.newest(ctx, list, match)
 		if err != nil {
 			return nil, err
 		}
@@ -152,14 +142,14 @@ func (q feedQuery) walk(ctx context.Context, table string) (events []Event, err 
 
 // newest returns a list's last events that pass the filter. They are ordered by seq, which is the search
 // index's own order, and not by relevance: ranking a common word takes seconds.
-func (q feedQuery) newest(ctx context.Context, list eventList, table, match string) ([]Event, error) {
+func (q feedQuery) newest(ctx context.Context, list eventList, match string) ([]Event, error) {
 	q.filter.After = max(q.filter.After, list.after)
 	where, args := q.filter.conditions(list.seq)
 	if list.where != "" {
 		where, args = where+` AND `+list.where, append(args, list.key)
 	}
-	if table != "" {
-		where, args = where+` AND `+table+` MATCH ?`, append(args, match)
+	if match != "" {
+		where, args = where+` AND search MATCH ?`, append(args, match)
 	}
 	names, columns := eventColumns, (*Event).columns
 	if q.filter.onlySeq {

@@ -75,10 +75,10 @@ func planOf(t *testing.T, db *sql.DB, query string) (steps []string) {
 // The scans that cost the same at any size: of a table with a few rows per source
 // or destination; of a queue, a partial index or a count up to a LIMIT; of full-text matches or one entry.
 var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refusals|sources|d|few|kept|conversion|log_end|outboxes|backfills|search_queue|search_rules|json_each .*|` +
-	`e USING INDEX events_most_repeated|search(_v1)? VIRTUAL TABLE INDEX \d+:(=|\S*M\S*))$`)
+	`e USING INDEX events_most_repeated|search VIRTUAL TABLE INDEX \d+:(=|\S*M\S*))$`)
 
 // Words that seldom meet take a walk through the whole index each time that it is asked.
-func TestAWeighedFilterAsksTheSearchIndexOnce(t *testing.T) {
+func TestAFilterOfKnownSelectivityAsksTheSearchIndexOnce(t *testing.T) {
 	t.Parallel()
 	db, _, _ := feedFixture(t)
 	s, _, recorder := recordedStore(t, db.App.DataDir())
@@ -87,8 +87,8 @@ func TestAWeighedFilterAsksTheSearchIndexOnce(t *testing.T) {
 	if err != nil || len(want) == 0 {
 		t.Fatal(want, err)
 	}
-	if slow, err := db.Weigh(t.Context(), &f); err != nil || slow {
-		t.Fatal(slow, err)
+	if f, err = db.WithSelectivity(t.Context(), f); err != nil || f.SlowToCount() {
+		t.Fatal(f, err)
 	}
 
 	if got, err := s.Seqs(t.Context(), f, 50); err != nil || !slices.Equal(got, want) {

@@ -6,15 +6,26 @@ import (
 	"database/sql"
 	"math"
 	"strings"
+
+	"onceover/hooks/event/wording"
 )
 
 // Referring is an event with its references.
 type Referring struct {
 	Event
-	About string // as [SearchEntry] had it
+	Facts wording.StoryFacts
 }
 
-func (r *Referring) columns() []any { return append(r.Event.columns(), &r.About) }
+func (r *Referring) columns() []any { return append(r.Event.columns(), encodedFacts{&r.Facts}) }
+
+// encodedFacts scans what [wording.StoryFacts.Encode] wrote.
+type encodedFacts struct{ facts *wording.StoryFacts }
+
+func (e encodedFacts) Scan(column any) error {
+	text, _ := column.(string)
+	*e.facts = wording.ParseStoryFacts(text)
+	return nil
+}
 
 const referringColumns = eventColumns + `, r.about`
 
@@ -48,6 +59,27 @@ func (s *Store) ReferringAt(ctx context.Context, seq int64) (Referring, error) {
 		WHERE r.seq = ? AND `+visible(ctx, "e.source"), seq)
 }
 
+// StoryFacts returns the references and step of those of the events that have any reference, by seq.
+func (s *Store) StoryFacts(ctx context.Context, seqs []int64) (map[int64]wording.StoryFacts, error) {
+	list, err := all(ctx, s.reader, func(r *Referring) []any { return []any{&r.Seq, encodedFacts{&r.Facts}} },
+		`SELECT seq, about FROM event_references WHERE seq IN `+listed, seqList(seqs))
+	facts := make(map[int64]wording.StoryFacts, len(list))
+	for _, r := range list {
+		facts[r.Seq] = r.Facts
+	}
+	return facts, err
+}
+
+// Abouts is [Store.StoryFacts], encoded.
+func (s *Store) Abouts(ctx context.Context, seqs []int64) (map[int64]string, error) {
+	facts, err := s.StoryFacts(ctx, seqs)
+	encoded := make(map[int64]string, len(facts))
+	for seq, f := range facts {
+		encoded[seq] = f.Encode()
+	}
+	return encoded, err
+}
+
 // storeReferences replaces the references of the events seqs by those of the entries.
 func storeReferences(tx *sql.Tx, seqs seqList, entries []SearchEntry) error {
 	if _, err := tx.Exec(`DELETE FROM event_references WHERE seq IN `+listed, seqs); err != nil {
@@ -59,11 +91,14 @@ func storeReferences(tx *sql.Tx, seqs seqList, entries []SearchEntry) error {
 	}
 	defer insert.Close()
 	for _, entry := range entries {
-		if entry.About != "" && err == nil {
-			_, err = insert.Exec(entry.Of.Seq, entry.About)
+		if len(entry.Facts.References) == 0 {
+			continue
+		}
+		if _, err := insert.Exec(entry.Of.Seq, entry.Facts.Encode()); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // IndexedThrough returns the place in the log up to which new events have their references.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 
+	"onceover/hooks/event/wording"
 	"onceover/hooks/platform/memory"
 )
 
@@ -13,7 +14,7 @@ type SearchEntry struct {
 	Of     Event // as it was read; if it has changed since, it is indexed again
 	Others int   // how many differing bodies it had then
 	Words  string
-	About  string // its references, or empty
+	Facts  wording.StoryFacts
 }
 
 const searchCursorSQL = `(SELECT seq FROM cursors WHERE name = 'search')`
@@ -112,10 +113,11 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 	return nil
 }
 
-// IndexBehind reports whether any event is waiting for the search index.
+// IndexBehind reports whether any event is waiting for the search index. Those of release 1 wait for
+// their conversion.
 func (s *Store) IndexBehind(ctx context.Context) (bool, error) {
 	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM events WHERE seq > `+searchCursorSQL+`) OR EXISTS (SELECT 1 FROM search_queue)
-		OR EXISTS (SELECT 1 FROM search_rules WHERE below > 0)`)
+		OR EXISTS (SELECT 1 FROM search_rules WHERE below > 0) OR EXISTS (SELECT 1 FROM conversion WHERE below > 0)`)
 }
 
 // Matching returns those of the events whose search entries match an FTS5 expression.

@@ -9,12 +9,12 @@ import (
 type IndexRules struct {
 	SourceID string
 	Rules    string // empty for a source that the indexer has not seen
-	Again    bool   // some events were indexed by earlier rules
+	Stale    bool   // some events were indexed by earlier rules
 }
 
 // IndexRules returns those of every source.
 func (s *Store) IndexRules(ctx context.Context) ([]IndexRules, error) {
-	return all(ctx, s.reader, func(r *IndexRules) []any { return []any{&r.SourceID, &r.Rules, &r.Again} },
+	return all(ctx, s.reader, func(r *IndexRules) []any { return []any{&r.SourceID, &r.Rules, &r.Stale} },
 		`SELECT id, coalesce(rules, ''), coalesce(below > 0, 0) FROM sources LEFT JOIN search_rules ON source = id`)
 }
 
@@ -28,9 +28,9 @@ func (s *Store) SetIndexRules(sourceID, rules string) error {
 	})
 }
 
-// IndexAgain queues the next of a source's events that were indexed by earlier rules. After the
+// QueueReindex queues the next of a source's events that were indexed by earlier rules. After the
 // last it asks for a purge, since the earlier entries may hold what is now a secret.
-func (s *Store) IndexAgain(sourceID string, limit int) error {
+func (s *Store) QueueReindex(sourceID string, limit int) error {
 	return s.writeUnsynced(func(tx *sql.Tx) error {
 		seqs, err := all(context.Background(), tx, value[int64], `
 			SELECT seq FROM events INDEXED BY events_source WHERE source = ?1 AND seq > 0 AND seq < (SELECT below FROM search_rules WHERE source = ?1)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"math"
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -60,23 +61,31 @@ type Rewording struct {
 	SourceID, Type string
 	Below          int64 // the events before this place in the log are still to do
 	Changed        int64
+
+	restarts int64
 }
 
-// StartRewording begins again at the newest event, in the transaction that changes a wording.
+// StartRewording begins at the newest event, in the transaction that changes a wording.
 func (s *Store) StartRewording(txApp core.App, sourceID, eventType string) error {
-	_, err := executorOf(txApp).Exec(`REPLACE INTO rewordings (source, type, below) SELECT id, ?, ? FROM sources WHERE id = ?`,
-		eventType, fromTheEnd(s.Clock.Now()), sourceID)
+	_, err := executorOf(txApp).Exec(`
+		INSERT INTO rewordings (source, type, below) SELECT id, ?1, ?2 FROM sources WHERE id = ?3
+		ON CONFLICT DO UPDATE SET below = ?2, changed = 0, restarts = restarts + 1`,
+		eventType, int64(math.MaxInt64), sourceID)
 	return err
 }
 
-// fromTheEnd is greater than every seq. It holds the time, so that a step of an earlier run cannot pass
-// for one of this run.
-func fromTheEnd(now time.Time) int64 { return 1<<62 + now.UnixMicro() }
+// RejectOtherWordings leaves one wording for its source and type, in the transaction that makes it active.
+func (s *Store) RejectOtherWordings(txApp core.App, w Wording) error {
+	_, err := executorOf(txApp).Exec(
+		`UPDATE wordings SET state = 'rejected' WHERE source = ? AND type = ? COLLATE NOCASE AND id != ?`,
+		w.SourceID, w.Type, w.ID)
+	return err
+}
 
 // Rewordings returns those that are under way.
 func (s *Store) Rewordings(ctx context.Context) ([]Rewording, error) {
-	return all(ctx, s.reader, func(r *Rewording) []any { return []any{&r.SourceID, &r.Type, &r.Below, &r.Changed} },
-		`SELECT source, type, below, changed FROM rewordings ORDER BY changed, source, type`)
+	return all(ctx, s.reader, func(r *Rewording) []any { return []any{&r.SourceID, &r.Type, &r.Below, &r.Changed, &r.restarts} },
+		`SELECT source, type, below, changed, restarts FROM rewordings ORDER BY changed, source, type`)
 }
 
 // OfType returns a source's newest events of a wording's type that lie before a place in the
@@ -104,12 +113,14 @@ type NewLine struct {
 	Worded bool // by one of the source's own wordings
 }
 
-// Reword stores one step of a rewording, which goes on below next, or ends with 0.
+// Reword stores one step of a rewording, which goes on below next. No event is below 0, so that ends it.
 // A step of one that has begun again since it was read is dropped.
 func (s *Store) Reword(r Rewording, lines []NewLine, next int64) error {
 	return s.writeUnsynced(func(tx *sql.Tx) error {
-		if same, err := affected(tx.Exec(`UPDATE rewordings SET below = ?, changed = changed + ? WHERE source = ? AND type = ? AND below = ?`,
-			next, len(lines), r.SourceID, r.Type, r.Below)); same == 0 {
+		moved, err := affected(tx.Exec(
+			`UPDATE rewordings SET below = ?, changed = changed + ? WHERE source = ? AND type = ? AND restarts = ?`,
+			next, len(lines), r.SourceID, r.Type, r.restarts))
+		if err != nil || moved == 0 {
 			return err
 		}
 		if _, err := tx.Exec(`DELETE FROM rewordings WHERE below = 0`); err != nil {

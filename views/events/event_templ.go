@@ -26,7 +26,7 @@ type EventPage struct {
 	Deliveries  []store.Delivery
 	Outages     []store.Outage // those around its deliveries
 	Differences []Difference
-	About       EventStory
+	Related     EventStory
 	Raw         RawRequest
 	Files       []File
 	MoreFiles   int  // those past the list
@@ -235,7 +235,7 @@ func Event(p EventPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = eventStory(p.About, p.Seq).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = eventStory(p.Related, p.Seq).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -23,7 +23,9 @@ type fixture struct {
 
 func start(t *testing.T) *fixture {
 	t.Parallel()
-	return &fixture{Inbox: storytest.New(t), t: t, seqs: map[string]int64{}}
+	f := &fixture{Inbox: storytest.New(t), t: t, seqs: map[string]int64{}}
+	f.App.OnRecordUpdateExecute("expectations").BindFunc(attention.FollowExpectation(f.Store))
+	return f
 }
 
 func (f *fixture) must(err error) {

@@ -12,7 +12,7 @@ import (
 
 // Any event can turn out to join an open entry's story to what settles it, such as a checkout that
 // ties a payment to its order. So the story is read again, ever more rarely, for a month.
-const soonestAgain, lastAgain = 5 * time.Second, 30 * 24 * time.Hour
+const shortestRecheck, recheckPeriod = 5 * time.Second, 30 * 24 * time.Hour
 
 func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 	// Time counts only as far as the log has been read, or a backlog would look like a miss.
@@ -34,38 +34,38 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 		if !stories.hasTimeFor(entry.Seq) {
 			return true, w.Store.SaveChecks(checks)
 		}
-		var told story.Story
+		var s story.Story
 		event, err := w.Store.EventAt(ctx, entry.Seq)
 		if err == nil {
-			told, err = stories.storyOf(ctx, entry.Seq)
+			s, err = stories.storyOf(ctx, entry.Seq)
 		}
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return false, err
 		}
 		if entry.Kind == store.EntryProblem {
-			checks = append(checks, checkProblem(entry, event, told, now))
-		} else if i := slices.IndexFunc(expectations, func(x store.Expectation) bool { return x.ID == entry.About }); i >= 0 {
-			checks = append(checks, checkExpectation(entry, expectations[i], event, told, now))
+			checks = append(checks, checkProblem(entry, event, s, now))
+		} else if i := slices.IndexFunc(expectations, func(x store.Expectation) bool { return x.ID == entry.CauseID }); i >= 0 {
+			checks = append(checks, checkExpectation(entry, expectations[i], event, s, now))
 		}
 	}
 	return len(entries) == stepChecks, w.Store.SaveChecks(checks)
 }
 
-func checkProblem(entry store.AttentionEntry, event store.Event, told story.Story, now time.Time) store.Check {
-	if by, ok := remedyOf(entry.Seq, told); ok {
+func checkProblem(entry store.AttentionEntry, event store.Event, s story.Story, now time.Time) store.Check {
+	if by, ok := remedyOf(entry.Seq, s); ok {
 		return store.Check{Entry: entry, State: store.EntrySettled, SettledBy: by.Seq}
 	}
 	check := store.Check{Entry: entry, State: store.EntryOpen}
-	if len(told.Entries) > 0 {
-		check.Next = again(event.CreatedAt, now)
+	if len(s.Entries) > 0 {
+		check.Next = nextCheck(event.CreatedAt, now)
 	}
 	return check
 }
 
-func checkExpectation(entry store.AttentionEntry, x store.Expectation, event store.Event, told story.Story, now time.Time) store.Check {
+func checkExpectation(entry store.AttentionEntry, x store.Expectation, event store.Event, s story.Story, now time.Time) store.Check {
 	due, check := event.CreatedAt.Add(x.Within), store.Check{Entry: entry}
 	waiting := entry.State == store.EntryWaiting
-	switch by, followed := followerOf(x, event.Seq, told); {
+	switch by, followed := followerOf(x, event.Seq, s); {
 	case !starts(x, event): // the expectation was changed
 	case followed && waiting && !by.CreatedAt.After(due):
 		check.Met = true
@@ -75,15 +75,15 @@ func checkExpectation(entry store.AttentionEntry, x store.Expectation, event sto
 	case now.Before(due):
 		check.State, check.Next = store.EntryWaiting, due
 	default:
-		check.State, check.Next, check.Announce = store.EntryOpen, again(due, now), waiting && x.Alert
+		check.State, check.Next, check.Announce = store.EntryOpen, nextCheck(due, now), waiting && x.Alert
 	}
 	return check
 }
 
-func again(since, now time.Time) time.Time {
+func nextCheck(since, now time.Time) time.Time {
 	age := now.Sub(since).Abs() // the clock may have been set back
-	if age > lastAgain {
+	if age > recheckPeriod {
 		return time.Time{}
 	}
-	return now.Add(max(soonestAgain, age/2))
+	return now.Add(max(shortestRecheck, age/2))
 }

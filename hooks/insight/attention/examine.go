@@ -3,7 +3,6 @@ package attention
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
@@ -22,7 +21,7 @@ func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
 	if err != nil || len(events) == 0 {
 		return false, err
 	}
-	abouts, err := w.abouts(ctx, events)
+	facts, err := w.Store.StoryFacts(ctx, seqsOf(events))
 	if err != nil {
 		return false, err
 	}
@@ -30,18 +29,18 @@ func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	events, affected, err := w.affected(ctx, events, abouts, expectations)
+	events, affected, err := w.affected(ctx, events, facts, expectations)
 	if err != nil {
 		return false, err
 	}
 	x := store.Examination{First: events[0].Seq, Last: events[len(events)-1].Seq, Recheck: affected}
-	if x.Entries, err = w.problems(ctx, events, abouts, true); err != nil {
+	if x.Entries, err = w.problems(ctx, events, facts, true); err != nil {
 		return false, err
 	}
 	for _, event := range events {
 		for _, expected := range expectations {
 			if starts(expected, event.Event) && !expected.Paused && !event.CreatedAt.Before(expected.CreatedAt) {
-				key := store.EntryKey{Seq: event.Seq, Kind: store.EntryExpectation, About: expected.ID}
+				key := store.EntryKey{Seq: event.Seq, Kind: store.EntryExpectation, CauseID: expected.ID}
 				x.Entries = append(x.Entries, store.NewEntry{EntryKey: key, State: store.EntryWaiting, Check: true})
 			}
 		}
@@ -56,35 +55,29 @@ func (w Watcher) examinePast(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	x := store.Examination{First: events[len(events)-1].Seq, Last: events[0].Seq, Past: true}
-	abouts, err := w.abouts(ctx, events)
+	facts, err := w.Store.StoryFacts(ctx, seqsOf(events))
 	if err != nil {
 		return false, err
 	}
-	if x.Entries, err = w.problems(ctx, events, abouts, false); err != nil {
+	if x.Entries, err = w.problems(ctx, events, facts, false); err != nil {
 		return false, err
 	}
 	return true, w.Store.SaveExamination(x)
 }
 
-// abouts returns each event's references, and what it says has become of its story, by seq.
-func (w Watcher) abouts(ctx context.Context, events []store.EventWithBody) (map[int64]wording.StoryFacts, error) {
+func seqsOf(events []store.EventWithBody) []int64 {
 	seqs := make([]int64, len(events))
 	for i, event := range events {
 		seqs[i] = event.Seq
 	}
-	stored, err := w.Store.Abouts(ctx, seqs)
-	abouts := make(map[int64]wording.StoryFacts, len(stored))
-	for seq, about := range stored {
-		abouts[seq] = wording.ParseStoryFacts(about)
-	}
-	return abouts, err
+	return seqs
 }
 
-func (w Watcher) problems(ctx context.Context, events []store.EventWithBody, abouts map[int64]wording.StoryFacts, news bool) (entries []store.NewEntry, err error) {
+func (w Watcher) problems(ctx context.Context, events []store.EventWithBody, facts map[int64]wording.StoryFacts, announce bool) (entries []store.NewEntry, err error) {
 	rules, err := w.Store.ProblemRules(ctx)
 	for _, event := range events {
-		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Source(event.SourceID), event, abouts[event.Seq].Step) {
-			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem, State: store.EntryOpen, Check: true, Announce: news && rule.Alert})
+		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Source(event.SourceID), event, facts[event.Seq].Step) {
+			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem, State: store.EntryOpen, Check: true, Announce: announce && rule.Alert})
 		}
 	}
 	return entries, err
@@ -95,7 +88,7 @@ func isProblem(rule store.ProblemRule, from *source.Source, event store.EventWit
 	switch verdict := filter.Decide(filter.Rule{Types: rule.Types}, filter.Subject{Type: event.Type, Checked: true}); {
 	case verdict == filter.TypeLeftOut:
 		return false
-	case verdict == filter.Forward && slices.ContainsFunc(rule.Types, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }):
+	case verdict == filter.Forward && slices.ContainsFunc(rule.Types, isInclusion):
 		return true
 	case remedies[step.Word] != "": // a failed payment, whatever its sender calls it
 		return true
@@ -109,7 +102,7 @@ func isProblem(rule store.ProblemRule, from *source.Source, event store.EventWit
 
 // affected returns as many of the new events as one step has time for, and the events whose entries those may
 // settle. It reads a story only for an event of the right kind, and only while there is something to settle.
-func (w Watcher) affected(ctx context.Context, events []store.EventWithBody, abouts map[int64]wording.StoryFacts, expectations []store.Expectation) (taken []store.EventWithBody, affected []int64, err error) {
+func (w Watcher) affected(ctx context.Context, events []store.EventWithBody, facts map[int64]wording.StoryFacts, expectations []store.Expectation) (taken []store.EventWithBody, affected []int64, err error) {
 	var awaited []store.Expectation
 	for _, expected := range expectations {
 		if live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID); err != nil {
@@ -126,11 +119,11 @@ func (w Watcher) affected(ctx context.Context, events []store.EventWithBody, abo
 	var last store.EventWithBody // whose story was read
 	for i, event := range events {
 		awaits := slices.ContainsFunc(awaited, func(expected store.Expectation) bool { return ends(expected, event.Event) })
-		if !awaits && (!hasProblems || !isRemedy(abouts[event.Seq].Step)) {
+		if !awaits && (!hasProblems || !isRemedy(facts[event.Seq].Step)) {
 			continue
 		}
 		// A load test sends one body under many ids, and their story is too long to list them all.
-		if event.SourceID == last.SourceID && slices.Equal(abouts[event.Seq].References, abouts[last.Seq].References) {
+		if event.SourceID == last.SourceID && slices.Equal(facts[event.Seq].References, facts[last.Seq].References) {
 			continue
 		}
 		if !stories.hasTimeFor(event.Seq) {

@@ -1,6 +1,7 @@
 package attention
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,7 +9,9 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
+	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/store"
 	"onceover/hooks/store/record"
 )
 
@@ -32,7 +35,7 @@ func saveExpectation(e *core.RecordEvent) error {
 		if err := record.NormaliseTypes(x, field); err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(x.GetStringSlice(field), func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }) {
+		if !slices.ContainsFunc(x.GetStringSlice(field), isInclusion) {
 			return record.Invalid(field, "Name at least one event type, such as orders/create or invoice.*.")
 		}
 	}
@@ -49,12 +52,27 @@ func saveExpectation(e *core.RecordEvent) error {
 	if err := record.NormaliseSlug(e.App, x, "expectation", name); err != nil {
 		return err
 	}
-	if count, err := e.App.CountRecords(x.Collection()); err != nil {
+	count, err := e.App.CountRecords(x.Collection())
+	if err != nil {
 		return err
-	} else if x.IsNew() && count >= maxExpectations {
+	}
+	if x.IsNew() && count >= maxExpectations {
 		return record.Invalid("name", fmt.Sprintf("There can be at most %d expectations. One can name several types.", maxExpectations))
 	}
 	return e.Next()
+}
+
+// FollowExpectation returns the hook that saves a changed expectation, and has its entries judged by the new rule.
+func FollowExpectation(s *store.Store) func(*core.RecordEvent) error {
+	rule := []string{"source", "types", "then_source", "then_types", "within_minutes", "paused"}
+	return func(e *core.RecordEvent) error {
+		before := e.Record.Original()
+		changed := func(field string) bool { return e.Record.GetString(field) != before.GetString(field) }
+		if !slices.ContainsFunc(rule, changed) {
+			return e.Next()
+		}
+		return record.InOneTransaction(e, func(txApp core.App) error { return s.RecheckExpectation(txApp, e.Record.Id) })
+	}
 }
 
 func expectationName(x *core.Record) string {
@@ -94,3 +112,21 @@ func keepExpectedSource(e *core.RecordEvent) error {
 	}
 	return e.Next()
 }
+
+// KnownTypes bounds the types that are offered for an expectation, or looked through for a misspelt one.
+const KnownTypes = 1000
+
+// UnseenTypes returns the patterns that fit no stored event of a source, or with "" of any. They may be misspelt.
+func UnseenTypes(ctx context.Context, s *store.Store, sourceID string, patterns []string) ([]string, error) {
+	known, err := s.TypeNames(ctx, sourceID, KnownTypes)
+	if err != nil || len(known) == KnownTypes {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
+		fits := func(name string) bool { return filter.ChoosesType([]string{pattern}, name) }
+		return !isInclusion(pattern) || slices.ContainsFunc(known, fits)
+	}), nil
+}
+
+// isInclusion is false for a pattern that leaves types out.
+func isInclusion(pattern string) bool { return !strings.HasPrefix(pattern, "!") }

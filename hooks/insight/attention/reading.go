@@ -27,18 +27,18 @@ func (w Watcher) beginReading() *reading {
 
 // storyOf returns an event's story, or the zero Story if it has none.
 func (r *reading) storyOf(ctx context.Context, seq int64) (story.Story, error) {
-	if told, read := r.bySeq[seq]; read {
-		return told, nil
+	if s, read := r.bySeq[seq]; read {
+		return s, nil
 	}
-	told, err := r.finder.Of(ctx, seq)
+	s, err := r.finder.Of(ctx, seq)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return told, err
+		return s, err
 	}
-	r.cost += max(len(told.Entries)+len(told.Unsure), shortStory)
-	for _, entry := range told.Entries {
-		r.bySeq[entry.Seq] = told
+	r.cost += max(len(s.Entries)+len(s.Unsure), shortStory)
+	for _, entry := range s.Entries {
+		r.bySeq[entry.Seq] = s
 	}
-	return told, nil
+	return s, nil
 }
 
 // hasTimeFor reports whether the step may still ask for an event's story. One that it has read costs nothing.

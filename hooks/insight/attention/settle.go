@@ -20,17 +20,19 @@ func ends(x store.Expectation, e store.Event) bool {
 // counts reports whether a later event may settle an earlier one. A test event never settles a real one.
 func counts(later, earlier story.Entry) bool { return !later.Test || earlier.Test }
 
-// followerOf returns the event of a story that meets an expectation for the one with this seq. One that
-// happened earlier counts too, since a payment is often made before its order, unless it answered an earlier start.
-func followerOf(x store.Expectation, seq int64, told story.Story) (follower story.Entry, ok bool) {
-	at := slices.IndexFunc(told.Entries, func(e story.Entry) bool { return e.Seq == seq })
+// followerOf returns the event of a story that meets the expectation which the event with this seq started.
+//
+// A payment is often made before its order, so the story's first start is also met by an earlier event. Later
+// starts are not: last month's payment does not pay this month's invoice.
+func followerOf(x store.Expectation, seq int64, s story.Story) (follower story.Entry, ok bool) {
+	at := slices.IndexFunc(s.Entries, func(e story.Entry) bool { return e.Seq == seq })
 	if at < 0 {
 		return follower, false
 	}
 	// Events of one second may be in either order.
-	startedBefore := slices.ContainsFunc(told.Entries[:at], func(e story.Entry) bool { return starts(x, e.Event) && e.At.Before(told.Entries[at].At) })
-	for i, e := range told.Entries {
-		if i != at && ends(x, e.Event) && counts(e, told.Entries[at]) && (i > at || !startedBefore) && (!ok || e.Seq < follower.Seq) {
+	startedBefore := slices.ContainsFunc(s.Entries[:at], func(e story.Entry) bool { return starts(x, e.Event) && e.At.Before(s.Entries[at].At) })
+	for i, e := range s.Entries {
+		if i != at && ends(x, e.Event) && counts(e, s.Entries[at]) && (i > at || !startedBefore) && (!ok || e.Seq < follower.Seq) {
 			follower, ok = e, true
 		}
 	}
@@ -50,15 +52,15 @@ func isRemedy(step wording.Step) bool {
 }
 
 // remedyOf returns the first event of a story that happened after a problem and puts it right.
-func remedyOf(seq int64, told story.Story) (story.Entry, bool) {
-	at := slices.IndexFunc(told.Entries, func(e story.Entry) bool { return e.Seq == seq })
+func remedyOf(seq int64, s story.Story) (story.Entry, bool) {
+	at := slices.IndexFunc(s.Entries, func(e story.Entry) bool { return e.Seq == seq })
 	if at < 0 {
 		return story.Entry{}, false
 	}
-	problem := told.Entries[at]
-	for _, e := range told.Entries[at+1:] {
+	problem := s.Entries[at]
+	for _, e := range s.Entries[at+1:] {
 		step := e.Facts.Step
-		mends := step.Word != "" && step.Word == remedies[problem.Facts.Step.Word] && !repeats(e, told.Entries[:at])
+		mends := step.Word != "" && step.Word == remedies[problem.Facts.Step.Word] && !repeats(e, s.Entries[:at])
 		over := closes(step) && e.SourceID == problem.SourceID && problem.Facts.Step.Of != wording.KindOrder
 		if (mends || over) && counts(e, problem) {
 			return e, true

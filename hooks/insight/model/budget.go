@@ -41,31 +41,31 @@ type Share int
 
 // The shares.
 const (
-	// Whole is all of the calls. It is for what a person waits for, and for problems.
-	Whole Share = iota
-	// Most is for wordings. It leaves a tenth, so that a sender with endless types cannot take every call.
-	Most
-	// Ordinary is for every other event. It leaves the reserved calls (see [Budget.Kept]) until shortly before
+	// UrgentShare is all of the calls. It is for what a person waits for, and for problems.
+	UrgentShare Share = iota
+	// WordingShare is for wordings. It leaves a tenth, so that a sender with endless types cannot take every call.
+	WordingShare
+	// OrdinaryShare is for every other event. It leaves the reserved calls (see [Budget.Reserved]) until shortly before
 	// the day ends.
-	Ordinary
+	OrdinaryShare
 )
 
-// keptUntil is how long before the day's end the reserved calls are given to any work.
-const keptUntil = 30 * time.Minute
+// reserveEnds is how long before the day's end the reserved calls are given to any work.
+const reserveEnds = 30 * time.Minute
 
-// Kept returns how many of a day's calls are reserved, so that ordinary events cannot use them: half of a
+// Reserved returns how many of a day's calls are reserved, so that ordinary events cannot use them: half of a
 // small budget, and a tenth of a large one.
-func (b *Budget) Kept() int64 { return min(b.perDay/2, max(25, b.perDay/10)) }
+func (b *Budget) Reserved() int64 { return min(b.perDay/2, max(25, b.perDay/10)) }
 
-// Opens returns when a share next has a call, on a day with this use. It is zero if it has one now.
-func (b *Budget) Opens(share Share, usage store.ModelUsage, now time.Time) time.Time {
+// NextCall returns when a share next has a call, on a day with this use. It is zero if it has one now.
+func (b *Budget) NextCall(share Share, usage store.ModelUsage, now time.Time) time.Time {
 	end := b.Renews(now)
-	left, freed := b.perDay-usage.Calls, end.Add(-keptUntil)
+	left, freed := b.perDay-usage.Calls, end.Add(-reserveEnds)
 	switch {
 	case b.perDay == 0:
 	case left <= 0:
 		return end
-	case now.Before(freed) && (share == Most && left <= b.perDay/10 || share == Ordinary && left <= b.Kept()):
+	case now.Before(freed) && (share == WordingShare && left <= b.perDay/10 || share == OrdinaryShare && left <= b.Reserved()):
 		return freed
 	}
 	return time.Time{}
@@ -95,7 +95,7 @@ func (b *Budget) withinDay(ctx context.Context, now time.Time, count func() erro
 	if err != nil {
 		return err
 	}
-	if !b.Opens(Whole, usage, now).IsZero() {
+	if !b.NextCall(UrgentShare, usage, now).IsZero() {
 		return errSpent
 	}
 	return count()

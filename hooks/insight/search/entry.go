@@ -52,9 +52,9 @@ func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
 	for _, text := range [...]string{event.SourceID, event.EventID, event.Type, splitCamel(event.Type), event.Summary, event.Body.Line} {
 		e.add(text)
 	}
-	var about wording.StoryFacts
+	var facts wording.StoryFacts
 	if doc, readable := e.addBody(event.Body); readable && from != nil {
-		about = from.Preset.Wording.StoryFacts(event.Type, doc, from.ReferenceKeys)
+		facts = from.Preset.Wording.StoryFacts(event.Type, doc, from.ReferenceKeys)
 	}
 	for _, other := range event.Others {
 		e.addBody(other)
@@ -68,9 +68,9 @@ func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
 		e.marked[anyCurrency] = true
 	}
 	slices.Sort(e.keys)
-	return store.SearchEntry{Of: event.Event, Others: len(event.Others), About: about.Encode(),
+	return store.SearchEntry{Of: event.Event, Others: len(event.Others), Facts: facts,
 		Words: firstDistinct(e.words.String()) + asKeys(slices.Compact(e.keys), " ") + " " +
-			strings.Join(slices.Sorted(maps.Keys(e.marked)), " ") + story.Words(about, event.SourceID)}
+			strings.Join(slices.Sorted(maps.Keys(e.marked)), " ") + story.Words(facts, event.SourceID)}
 }
 
 // safeDoc returns a body as viewers may read it.
@@ -231,7 +231,10 @@ func (e *entry) addWholeAmounts(w *wording.Wording) {
 	for digits := range e.whole {
 		if money := w.Money(digits, e.currency); money.Number != "" && !money.Unsure {
 			e.mark(amountMark + amountOf(money.Number))
-		} else if e.mark(amountMark + amountOf(digits)); len(digits) > 2 {
+			continue
+		}
+		e.mark(amountMark + amountOf(digits))
+		if len(digits) > 2 {
 			e.mark(amountMark + amountOf(digits[:len(digits)-2]+"."+digits[len(digits)-2:]))
 		}
 	}

@@ -9,27 +9,26 @@ import (
 	"onceover/hooks/event/payload"
 )
 
-// expression is an FTS5 query in three versions. Every typed word is quoted in it, so none is read as an operator.
+// expression is an FTS5 query in two versions. Every typed word is quoted in it, so none is read as an operator.
 type expression struct {
 	exact string // the words as they were typed
 	loose string // also with other endings and accents
-	// former is for release 1's index, which has stems and no marked words.
-	former string
 }
 
 // nothing matches no entry.
 var nothing = same(`""`)
 
-func same(query string) expression { return expression{query, query, query} }
+func same(query string) expression { return expression{query, query} }
 
 func combine(operator string, list ...expression) expression {
-	var exact, loose, former []string
+	var exact, loose []string
 	for _, e := range list {
 		if e != (expression{}) {
-			exact, loose, former = append(exact, e.exact), append(loose, e.loose), append(former, e.former)
+			exact = append(exact, e.exact)
+			loose = append(loose, e.loose)
 		}
 	}
-	return expression{group(operator, exact...), group(operator, loose...), group(operator, former...)}
+	return expression{group(operator, exact...), group(operator, loose...)}
 }
 
 func group(operator string, queries ...string) string {
@@ -91,24 +90,20 @@ var (
 
 func (t term) expression(tokens []string, labelled bool) expression {
 	e, text := same(quote(tokens...)), t.trimmed()
-	if strings.ContainsFunc(t.text, isRefolded) {
-		e.former = asRelease1(t.text, len(tokens))
-	}
-	only := func(query string) expression { return expression{query, query, e.former} }
 	var addresses []string
 	emails(text, func(address string) { addresses = append(addresses, address) })
 	if len(addresses) == 1 && addresses[0] == strings.TrimPrefix(text, "mailto:") {
-		return only(quote(emailWord(addresses[0])))
+		return same(quote(emailWord(addresses[0])))
 	}
 	if m := typedAmount.FindStringSubmatch(text); m != nil && amountOf(m[2]) != "" {
 		amount := quote(amountMark + amountOf(m[2]))
 		switch sign := []rune(m[1] + m[3]); {
 		case len(sign) > 0:
-			return only(group("AND", amount, anyWord(signWord(sign[0]), anyCurrency)))
+			return same(group("AND", amount, anyWord(signWord(sign[0]), anyCurrency)))
 		case surelyAmount.MatchString(text):
-			return only(amount)
+			return same(amount)
 		case !t.quoted && len(text) > 3:
-			e = only(group("OR", e.exact, amount))
+			e = same(group("OR", e.exact, amount))
 		}
 	}
 	if digits := payload.OnlyDigits(text); typedPhone.MatchString(text) && len(digits) >= minPhoneDigits && len(digits) <= maxPhoneDigits {
@@ -156,16 +151,10 @@ func (t term) asWords(e expression, tokens []string, labelled bool) expression {
 		if len(tokens) == 1 {
 			keys = append(keys, quote(mark+tokens[0]+"s"))
 		}
-		exact, loose, e.former = append(exact, keys...), append(loose, keys...), group("OR", e.former, keys[0])
+		exact = append(exact, keys...)
+		loose = append(loose, keys...)
 	}
-	return expression{group("OR", exact...), group("OR", loose...), e.former}
-}
-
-// asRelease1 cuts a word as that index did. There a Korean word is whole, with its ending, so the last token is a prefix.
-func asRelease1(word string, most int) string {
-	const partsOfToken = 8 // it was cut at each vowel sign
-	tokens := strings.FieldsFunc(foldAccents(word), separates)
-	return quote(tokens[:min(len(tokens), most*partsOfToken, maxTokens)]...) + "*"
+	return expression{group("OR", exact...), group("OR", loose...)}
 }
 
 // otherEndings returns an English word's other forms: refund for refunded, and shipping for ships. The index

@@ -31,7 +31,7 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		if err != nil {
 			return time.Time{}, fmt.Errorf("read the log: %w", err)
 		}
-		again, err := followRules(ctx, s, sources)
+		staleSource, err := followRules(ctx, s, sources)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("follow the sources' rules: %w", err)
 		}
@@ -48,13 +48,13 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 			return time.Time{}, fmt.Errorf("read changed events: %w", err)
 		}
 		// With nothing left in the queue, the next of a source's events are put into it.
-		if len(outdated) == 0 && again != "" {
-			if err := s.IndexAgain(again, 10*StepEvents); err != nil {
+		if len(outdated) == 0 && staleSource != "" {
+			if err := s.QueueReindex(staleSource, 10*StepEvents); err != nil {
 				return time.Time{}, fmt.Errorf("queue a source's events: %w", err)
 			}
 		}
 		events = append(outdated, events...)
-		if len(events) == 0 && again == "" {
+		if len(events) == 0 && staleSource == "" {
 			return time.Time{}, nil
 		}
 		if err := s.AddDifferingBodies(ctx, events); err != nil {
@@ -64,7 +64,7 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 			return time.Time{}, fmt.Errorf("index events: %w", err)
 		}
 		changed()
-		if through >= end && len(outdated) == 0 && again == "" {
+		if through >= end && len(outdated) == 0 && staleSource == "" {
 			return time.Time{}, nil
 		}
 		return s.Clock.Now(), nil
@@ -75,7 +75,7 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 
 // followRules looks for sources whose rules for indexing, such as their secret keys, have changed. It
 // returns one whose events have yet to be indexed again, or "".
-func followRules(ctx context.Context, s *store.Store, sources source.Lookup) (again string, err error) {
+func followRules(ctx context.Context, s *store.Store, sources source.Lookup) (staleSource string, err error) {
 	list, err := s.IndexRules(ctx)
 	if err != nil {
 		return "", err
@@ -89,13 +89,13 @@ func followRules(ctx context.Context, s *store.Store, sources source.Lookup) (ag
 			if err := s.SetIndexRules(stored.SourceID, rules); err != nil {
 				return "", err
 			}
-			stored.Again = stored.Rules != ""
+			stored.Stale = stored.Rules != ""
 		}
-		if stored.Again {
-			again = stored.SourceID
+		if stored.Stale {
+			staleSource = stored.SourceID
 		}
 	}
-	return again, nil
+	return staleSource, nil
 }
 
 // Entries makes the events' entries, on every processor: that is most of what indexing costs.

@@ -32,7 +32,8 @@ func (s Search) Page(ctx context.Context, from Place, limit int) (Page, error) {
 		if at.Similar && !s.hasSimilar() {
 			return nil, nil
 		} else if at.Similar {
-			f.Match, f.FormerMatch, f.ExactID = group("NOT", s.Filter.Match, s.exact), "", ""
+			f.Match = group("NOT", s.Filter.Match, s.exact)
+			f.ExactID = ""
 		}
 		if at.Before > 0 {
 			f.Before = min(at.Before, cmp.Or(f.Before, math.MaxInt64))
@@ -101,12 +102,14 @@ type Listing struct {
 // List is [Search.Page] with a count. It counts first, and takes the page from what the count saw where it
 // can: words that seldom meet take a walk through the whole index, which should not be made for each part.
 func (s Search) List(ctx context.Context, from Place, limit int) (l Listing, err error) {
-	most := MaxCounted
-	if slow, err := s.store.Weigh(ctx, &s.Filter); err != nil {
+	if s.Filter, err = s.store.WithSelectivity(ctx, s.Filter); err != nil {
 		return l, err
-	} else if slow && from == (Place{}) {
-		return s.firstPageUncounted(ctx, limit)
-	} else if slow {
+	}
+	most := MaxCounted
+	if s.Filter.SlowToCount() {
+		if from == (Place{}) {
+			return s.firstPageUncounted(ctx, limit)
+		}
 		most = limit
 	}
 	var seqs []int64

@@ -17,11 +17,3 @@ func TestAWordIsFoundInEachScript(t *testing.T) {
 		"काम": "work", "कम": "less", "किताब": "work", "कातिब": "less", "जरूर": "work", "४२": "work", "क": "", "பணம்": "ta", "பணமா": "",
 	})
 }
-
-func TestTheseScriptsAreStillFoundInRelease1sIndex(t *testing.T) {
-	x := newIndex(t)
-	x.add("old", "", `{}`)
-	// Release 1 took Korean apart into letters, and cut Hindi at its vowels.
-	x.Run(`INSERT INTO search_v1 (rowid, words) SELECT seq, '` + "\u110c\u116e\u1106\u116e\u11ab\u110b\u1173\u11af क त ब" + `' FROM events`)
-	x.expect(map[string]string{"주문을": "old", "주문": "old", "किताब": "old", "취소": ""})
-}

@@ -66,7 +66,7 @@ func Resolve(ctx context.Context, finder story.Finder, typed string, filter stor
 		s.sought = terms[0].trimmed()
 	}
 	e, err := s.allOf(ctx, terms)
-	s.Filter.Match, s.Filter.FormerMatch, s.exact = e.loose, e.former, e.exact
+	s.Filter.Match, s.exact = e.loose, e.exact
 	return s, err
 }
 
@@ -100,16 +100,16 @@ func (s *Search) allOf(ctx context.Context, terms []term) (expression, error) {
 func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
 	s.Stories, s.Value, s.Filter.Also = found.Stories, n.value, found.Seqs
 	value, _ := translate([]term{{text: n.value}})
-	said := n.said(found.Stories)
+	phrases := n.phrases(found.Stories)
 	if n.noun == "" && !n.sure && !isWhole(n.value) {
-		said = value // an id means one thing wherever it stands
+		phrases = value // an id means one thing wherever it stands
 	}
 	if n.word != "" {
 		word, _ := translate([]term{{text: n.word}})
-		said = combine("OR", said, word)
+		phrases = combine("OR", phrases, word)
 	}
 	if wanted, unwanted := translate(n.rest); wanted != unwanted {
-		said, value = combine("AND", said, wanted).except(unwanted), combine("AND", value, wanted).except(unwanted)
+		phrases, value = combine("AND", phrases, wanted).except(unwanted), combine("AND", value, wanted).except(unwanted)
 		rest, err := s.allOf(ctx, n.rest)
 		if err == nil {
 			s.Filter.Also, err = s.store.Matching(ctx, found.Seqs, rest.loose)
@@ -118,15 +118,16 @@ func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
 			return fmt.Errorf("search within a story: %w", err)
 		}
 	}
-	s.Filter.Match, s.Filter.FormerMatch, s.exact = said.loose, said.former, said.loose
-	others := value.except(said)
+	s.Filter.Match, s.exact = phrases.loose, phrases.loose
 	s.others = s.Filter
-	s.others.Match, s.others.FormerMatch, s.others.ExactID, s.others.Also, s.others.Except = others.loose, others.former, "", nil, found.Seqs
+	s.others.Match = value.except(phrases).loose
+	s.others.ExactID = ""
+	s.others.Also, s.others.Except = nil, found.Seqs
 	return nil
 }
 
-// said returns the expression that finds the ways of writing "order 1234" in a text.
-func (n naming) said(stories []story.Story) expression {
+// phrases returns the expression that finds the ways of writing "order 1234" in a text.
+func (n naming) phrases(stories []story.Story) expression {
 	nouns := []string{n.noun, wording.KindOf(n.noun)}
 	if n.noun == "" {
 		nouns = []string{wording.KindOrder}
@@ -138,11 +139,11 @@ func (n naming) said(stories []story.Story) expression {
 	value = value[:min(len(value), maxTokens)]
 	var ways []expression
 	for _, noun := range slices.Compact(slices.Sorted(slices.Values(nouns))) {
-		phrases := []string{quote(slices.Concat(tokensOf(noun), value)...)}
+		spellings := []string{quote(slices.Concat(tokensOf(noun), value)...)}
 		for _, word := range numberWords {
-			phrases = append(phrases, quote(slices.Concat(tokensOf(noun+" "+word), value)...))
+			spellings = append(spellings, quote(slices.Concat(tokensOf(noun+" "+word), value)...))
 		}
-		way := same(group("OR", phrases...))
+		way := same(group("OR", spellings...))
 		if len(value) == 1 && slices.Contains(markedNouns, noun) {
 			way.loose = quote(nounWord(noun, value[0]))
 		}
@@ -152,8 +153,6 @@ func (n naming) said(stories []story.Story) expression {
 	if n.noun == "" && len(value) == 1 {
 		e.loose = group("OR", e.loose, quote(hashWord(value[0])))
 	}
-	// Release 1's entries have no references yet, only the keys that lead to numbers.
-	e.former = group("OR", e.former, group("AND", quote(value...), `"`+asKeys(tokensOf(nouns[0]), `" AND "`)+`"`))
 	return e
 }
 

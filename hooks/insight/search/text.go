@@ -60,7 +60,7 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
-// foldAccents is [fold] for scripts whose marks can be left out. Release 1 folded every script with it.
+// foldAccents is [fold] for scripts whose marks can be left out.
 func foldAccents(text string) string {
 	if isASCII(text) {
 		return text

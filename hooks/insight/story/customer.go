@@ -26,9 +26,9 @@ type Customer struct{ ID, Name string }
 func (c Customer) Path() string { return "/customers/" + c.ID }
 
 // CustomerIn returns the customer that an event names, or the zero Customer.
-func CustomerIn(about wording.StoryFacts, sourceID string) Customer {
+func CustomerIn(facts wording.StoryFacts, sourceID string) Customer {
 	for _, kind := range []string{wording.KindEmail, wording.KindCustomer} {
-		for _, r := range about.References {
+		for _, r := range facts.References {
 			if r.Kind == kind {
 				return Customer{customerID(r, sourceID), r.Value}
 			}
@@ -87,13 +87,13 @@ func (f Finder) History(ctx context.Context, id string, before int64) (h History
 		c := CustomerIn(e.Facts, e.SourceID)
 		return c.ID == id || slices.Contains(ids, c.ID) || c.ID != "" && !strings.Contains(h.Name, "@") && names(e, id)
 	}
-	told := map[int64]bool{}
+	listed := map[int64]bool{}
 	for i, e := range entries {
-		if len(h.Stories) == storiesPerPage && !told[e.Seq] || i == eventsPerPage {
+		if len(h.Stories) == storiesPerPage && !listed[e.Seq] || i == eventsPerPage {
 			h.Next = e.Seq + 1
 			break
 		}
-		if told[e.Seq] || !isTheirs(*e) {
+		if listed[e.Seq] || !isTheirs(*e) {
 			continue
 		}
 		s, err := f.around(ctx, e)
@@ -104,7 +104,7 @@ func (f Finder) History(ctx context.Context, id string, before int64) (h History
 			return h, err
 		}
 		for _, member := range s.Entries {
-			told[member.Seq] = true
+			listed[member.Seq] = true
 		}
 		// A story is on the page that has its latest event of this customer's.
 		if before == 0 || !slices.ContainsFunc(s.Entries, func(o Entry) bool { return o.Seq >= before && isTheirs(o) }) {
@@ -127,7 +127,7 @@ func (f Finder) identify(ctx context.Context, id string, limit int) (customer Cu
 	}
 	ids = []string{id}
 	for _, event := range events {
-		references := wording.ParseStoryFacts(event.About).References
+		references := event.Facts.References
 		at := slices.IndexFunc(references, func(r wording.Reference) bool { return r.IsCustomer() && customerID(r, event.SourceID) == id })
 		if at < 0 {
 			continue

@@ -109,7 +109,7 @@ func (f Finder) ByID(ctx context.Context, id string) ([]Story, error) {
 }
 
 func (f Finder) entry(event store.Referring) *Entry {
-	entry := &Entry{Event: event.Event, At: cmp.Or(event.HappenedAt, event.CreatedAt), Facts: wording.ParseStoryFacts(event.About)}
+	entry := &Entry{Event: event.Event, At: cmp.Or(event.HappenedAt, event.CreatedAt), Facts: event.Facts}
 	if from := f.Source(event.SourceID); from != nil {
 		entry.Source, entry.shop = from.Title(), from.Options.Shop
 	}
@@ -133,14 +133,14 @@ func (f Finder) lookUp(ctx context.Context, id string, is func(wording.Reference
 
 // neighbours are the events that references lead to from some first ones, sorted into stories.
 type neighbours struct {
-	entries []*Entry
-	groups  []*group
-	whole   map[key]bool // the keys whose events were all read
+	entries  []*Entry
+	groups   []*group
+	complete map[key]bool // the keys whose events were all read
 }
 
 // gather follows references from event to event.
 func (f Finder) gather(ctx context.Context, first []*Entry) (*neighbours, error) {
-	n, bySeq, queued := &neighbours{whole: map[key]bool{}}, map[int64]*Entry{}, map[key]bool{}
+	n, bySeq, queued := &neighbours{complete: map[key]bool{}}, map[int64]*Entry{}, map[key]bool{}
 	var queue []key
 	add := func(e *Entry) {
 		bySeq[e.Seq] = e
@@ -160,7 +160,7 @@ func (f Finder) gather(ctx context.Context, first []*Entry) (*neighbours, error)
 		if err != nil {
 			return nil, fmt.Errorf("follow a reference: %w", err)
 		}
-		n.whole[queue[i]] = len(events) < maxEventsOfKey
+		n.complete[queue[i]] = len(events) < maxEventsOfKey
 		for _, event := range events {
 			if bySeq[event.Seq] == nil {
 				add(f.entry(event))
@@ -209,7 +209,7 @@ func (g *group) shared(other *group) (wording.Reference, bool) {
 	return wording.Reference{}, false
 }
 
-// stories tells the latest of the groups, without those that are only an unsure piece of another.
+// stories returns the latest of the groups, without those that are only an unsure piece of another.
 func (n *neighbours) stories(groups []*group) (list []Story) {
 	latest := func(g *group) int64 {
 		return slices.MaxFunc(g.entries, func(a, b *Entry) int { return cmp.Compare(a.Seq, b.Seq) }).Seq
@@ -224,8 +224,8 @@ func (n *neighbours) stories(groups []*group) (list []Story) {
 }
 
 func (n *neighbours) story(g *group) Story {
-	s := g.tell()
-	s.Cut = g.has(func(m mark) bool { return m.Role == wording.Joins && !n.whole[m.key] })
+	s := g.describe()
+	s.Cut = g.has(func(m mark) bool { return m.Role == wording.Joins && !n.complete[m.key] })
 	unsure := func(why string, entries ...*Entry) {
 		for _, e := range entries {
 			if !slices.Contains(g.entries, e) && !slices.ContainsFunc(s.Unsure, func(o Entry) bool { return o.Seq == e.Seq }) {

@@ -80,9 +80,9 @@ func customerID(r wording.Reference, sourceID string) string {
 }
 
 // Words returns the words of the search index under which an event's references are looked up.
-func Words(about wording.StoryFacts, sourceID string) string {
+func Words(facts wording.StoryFacts, sourceID string) string {
 	var words strings.Builder
-	for _, r := range about.References {
+	for _, r := range facts.References {
 		if r.IsCustomer() {
 			words.WriteString(" " + customerWord + customerID(r, sourceID))
 		} else if r.Role != wording.Shared {

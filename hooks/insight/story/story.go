@@ -83,8 +83,8 @@ func byTime(a, b Entry) int {
 	return cmp.Or(a.At.Compare(b.At), cmp.Compare(stepOrder(a.Facts.Step.Word), stepOrder(b.Facts.Step.Word)), cmp.Compare(a.Seq, b.Seq))
 }
 
-// tell makes the story of a group.
-func (g *group) tell() Story {
+// describe makes the story of a group.
+func (g *group) describe() Story {
 	s := Story{Heading: g.heading(), Entries: g.explain()}
 	for _, e := range s.Entries {
 		for _, r := range e.Facts.References {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/store"
 )
 
@@ -13,6 +14,7 @@ var (
 	ErrBodyGone  = errors.New("this event's body is gone, so the model has nothing to summarise")
 	ErrSourceOff = errors.New("the model is turned off for this event's source")
 	ErrTypeOff   = errors.New("the source lets only other types go to the model")
+	ErrCorrected = errors.New("an admin has corrected this summary, and a new one would replace that")
 	ErrState     = errors.New("only failed or skipped events can be summarised again all at once")
 )
 
@@ -29,9 +31,12 @@ func (s *Service) MayAsk(sourceID, eventType string) error {
 	return nil
 }
 
-// Again puts an event at the head of the queue. Its line stays until a new one
-// is stored. It may return ErrBodyGone, or what [Service.MayAsk] does.
-func (s *Service) Again(event store.Event) error {
+// SummariseAgain puts an event at the head of the queue. Its line stays until a new one is stored. It may return
+// ErrBodyGone, what [Service.MayAsk] does or, unless replaceCorrection is set, ErrCorrected.
+func (s *Service) SummariseAgain(ctx context.Context, event store.Event, replaceCorrection bool) error {
+	if event.SummaryBy == store.ByAdmin && !replaceCorrection {
+		return ErrCorrected
+	}
 	if err := s.MayAsk(event.SourceID, event.Type); err != nil {
 		return err
 	}
@@ -41,52 +46,65 @@ func (s *Service) Again(event store.Event) error {
 	err := s.store.AskSummary(event.Seq, s.store.Clock.Now())
 	if errors.Is(err, store.ErrNotFound) {
 		return ErrSourceOff
+	} else if err != nil {
+		return err
 	}
+	s.changed(ctx, s.store.EventAudit(ctx, event, store.AuditChange, "Asked the model again about the event"))
+	return nil
+}
+
+// changed wakes the jobs after an admin's action, and adds it to the audit trail.
+func (s *Service) changed(ctx context.Context, entry store.AuditEntry) {
 	s.deps.Changed()
-	return err
+	audit.Record(ctx, s.store, entry)
 }
 
 // AskWording puts a type's wording at the head of the queue. It may return what [Service.MayAsk] does.
-func (s *Service) AskWording(sourceID, eventType string) error {
+func (s *Service) AskWording(ctx context.Context, sourceID, eventType string) error {
 	if err := s.MayAsk(sourceID, typeOf(eventType)); err != nil {
 		return err
 	}
-	defer s.deps.Changed()
-	return s.store.AskWording(sourceID, eventType)
+	if err := s.store.AskWording(sourceID, eventType); err != nil {
+		return err
+	}
+	s.changed(ctx, store.AuditEntry{Kind: store.AuditChange, Action: "Asked the model for a wording",
+		Detail: "type: " + eventType})
+	return nil
 }
 
-// CountAgain returns at most how many events AgainAll would take: those in the
+// CountSummarisable returns at most how many events SummariseAll would take: those in the
 // state that have their body and whose source uses the model.
-func (s *Service) CountAgain(ctx context.Context, state store.SummaryState) (int64, error) {
+func (s *Service) CountSummarisable(ctx context.Context, state store.SummaryState) (int64, error) {
 	if state != store.SummaryFailed && state != store.SummarySkipped {
 		return 0, ErrState
 	}
 	return s.store.Summarisable(ctx, state)
 }
 
-// AgainAll asks for all failed or all skipped events to be summarised again, and
+// SummariseAll asks for all failed or all skipped events to be summarised again, and
 // returns their number at once. Status shows the progress, which survives a
 // restart. It may return ErrNoModel or ErrState.
-func (s *Service) AgainAll(ctx context.Context, state store.SummaryState) (int64, error) {
+func (s *Service) SummariseAll(ctx context.Context, state store.SummaryState) (int64, error) {
 	if !s.HasModel() {
 		return 0, ErrNoModel
 	}
-	count, err := s.CountAgain(ctx, state)
+	count, err := s.CountSummarisable(ctx, state)
 	if err != nil || count == 0 {
 		return 0, err
 	}
-	defer s.deps.Changed()
-	return count, s.store.StartSummaryRun(state, count, s.store.Clock.Now())
+	if err := s.store.StartSummaryRun(state, count, s.store.Clock.Now()); err != nil {
+		return 0, err
+	}
+	s.changed(ctx, store.AuditEntry{Kind: store.AuditChange, Action: "Began to summarise events again"})
+	return count, nil
 }
 
-// StopAgain ends what AgainAll began. Up to 150 events that are queued already
+// StopSummarising ends what SummariseAll began. Up to 150 events that are queued already
 // still get their turn.
-func (s *Service) StopAgain(state store.SummaryState) error {
-	return s.store.EndSummaryRun(state)
-}
-
-// UndoCorrection is [store.Store.UndoCorrection], and wakes what waits for a summary.
-func (s *Service) UndoCorrection(builtIn store.NewLine) error {
-	defer s.deps.Changed()
-	return s.store.UndoCorrection(builtIn)
+func (s *Service) StopSummarising(ctx context.Context, state store.SummaryState) error {
+	if err := s.store.EndSummaryRun(state); err != nil {
+		return err
+	}
+	s.changed(ctx, store.AuditEntry{Kind: store.AuditChange, Action: "Stopped summarising events again"})
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (f *fixture) progress() string {
-	request := f.status().Again[0]
+	request := f.status().Runs[0]
 	return fmt.Sprintf("%d of %d, running %t", request.Finished, request.Total, request.Running)
 }
 
@@ -21,7 +21,7 @@ func TestTheOldLineStaysUntilANewOneIsStored(t *testing.T) {
 	f.model.Next(summarytest.Text("First"), summarytest.Finish("", "content_filter"), summarytest.Text("Second"))
 	var seen []string
 	for range 3 {
-		equal(t, "asking", f.Again(event), nil)
+		equal(t, "asking", f.SummariseAgain(t.Context(), event, true), nil)
 		before := f.event(event)
 		f.step()
 		seen = append(seen, before.Summary, string(before.SummaryState), string(f.event(event).SummaryState))
@@ -36,11 +36,11 @@ func TestAskedEventsGoFirstAndManyGiveWayToNewOnes(t *testing.T) {
 	f.add("failed1", "failed2")
 	f.sql(`UPDATE events SET summary_state = 'failed' WHERE event_id LIKE 'failed%'`)
 	f.add("old1", "old2")
-	must(f.AgainAll(t.Context(), store.SummaryFailed))
+	must(f.SummariseAll(t.Context(), store.SummaryFailed))
 	later := f.db.Arrival("new1", "new2")
 	later.ReceivedAt = f.db.Clock.Now().Add(time.Second)
 	f.db.Add(later)
-	equal(t, "asking", f.Again(alone), nil)
+	equal(t, "asking", f.SummariseAgain(t.Context(), alone, true), nil)
 	f.drain()
 	equal(t, "order", f.order(), "alone new2 new1 failed2 failed1 old2 old1")
 }
@@ -52,21 +52,21 @@ func TestAllSkippedEventsAreQueuedAFewAtATime(t *testing.T) {
 	f.sql(`UPDATE events SET removed = 'pruned' WHERE CAST(substr(event_id, 2) AS INTEGER) BETWEEN 40 AND 2279`)
 	f.sql(`UPDATE events SET summary_state = 'skipped'`)
 	f.sql(`DELETE FROM events WHERE event_id = 'e100'`)
-	equal(t, "the count", must(f.CountAgain(t.Context(), store.SummarySkipped)), 160)
-	equal(t, "asked for", must(f.AgainAll(t.Context(), store.SummarySkipped)), 160)
+	equal(t, "the count", must(f.CountSummarisable(t.Context(), store.SummarySkipped)), 160)
+	equal(t, "asked for", must(f.SummariseAll(t.Context(), store.SummarySkipped)), 160)
 	equal(t, "changed by the request itself", f.status().Backlog, 0)
 
 	f.step()
 	equal(t, "progress", f.progress(), "1 of 160, running true")
 	equal(t, "queued", f.status().Backlog, 99)
-	equal(t, "waiting since", f.status().OldestWaiting, f.status().Again[0].AskedAt)
+	equal(t, "waiting since", f.status().OldestWaiting, f.status().Runs[0].AskedAt)
 
 	f.sql(`DELETE FROM events WHERE event_id = 'e2390'`)
 	f.restart()
 	f.drain()
 	equal(t, "progress", f.progress(), "160 of 160, running false")
 	equal(t, "calls", f.model.Calls(""), 159)
-	equal(t, "left", must(f.CountAgain(t.Context(), store.SummarySkipped)), 0)
+	equal(t, "left", must(f.CountSummarisable(t.Context(), store.SummarySkipped)), 0)
 }
 
 func TestEventsThatFailAgainAreAskedForOnce(t *testing.T) {
@@ -75,7 +75,7 @@ func TestEventsThatFailAgainAreAskedForOnce(t *testing.T) {
 	f.add("a", "b", "c")
 	f.drain()
 	for range 2 { // a double click
-		must(f.AgainAll(t.Context(), store.SummaryFailed))
+		must(f.SummariseAll(t.Context(), store.SummaryFailed))
 		_, _, err := f.jobs[queueJob].Claim(t.Context())
 		equal(t, "queueing", err, nil)
 	}
@@ -83,7 +83,7 @@ func TestEventsThatFailAgainAreAskedForOnce(t *testing.T) {
 	equal(t, "calls", f.model.Calls(""), 6)
 	equal(t, "progress", f.progress(), "3 of 3, running false")
 
-	_, err := f.AgainAll(t.Context(), store.SummaryDone)
+	_, err := f.SummariseAll(t.Context(), store.SummaryDone)
 	equal(t, "all done events", err, summary.ErrState)
 }
 
@@ -91,9 +91,9 @@ func TestARequestCanBeStopped(t *testing.T) {
 	f := setUp(t)
 	f.add(ids("e", 300)...)
 	f.sql(`UPDATE events SET summary_state = 'skipped'`)
-	must(f.AgainAll(t.Context(), store.SummarySkipped))
+	must(f.SummariseAll(t.Context(), store.SummarySkipped))
 	f.step()
-	equal(t, "stopping", f.StopAgain(store.SummarySkipped), nil)
+	equal(t, "stopping", f.StopSummarising(t.Context(), store.SummarySkipped), nil)
 	f.drain()
 	equal(t, "progress", f.progress(), "100 of 100, running false")
 }

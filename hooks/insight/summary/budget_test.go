@@ -38,7 +38,7 @@ func TestCallsGoToPeopleThenWordingsThenProblems(t *testing.T) {
 	asked := f.typed("note.added", product, 1)
 	f.typed("dispute.created", dispute, 1)
 	f.typed("product.changed", product, 3)
-	equal(t, "asking", f.Again(asked), nil)
+	equal(t, "asking", f.SummariseAgain(t.Context(), asked, true), nil)
 	f.drain()
 	equal(t, "order", f.types(), "note.added wording:product.changed dispute.created product.changed product.changed product.changed")
 }
@@ -61,7 +61,7 @@ func TestABurstLeavesTheKeptCallsUntilLateInTheDay(t *testing.T) {
 	late := f.typed("dispute.created", dispute, 1)
 	f.drain()
 	equal(t, "the dispute, after a burst of other problems", f.event(late).SummaryState, store.SummaryDone)
-	equal(t, "asking", f.Again(oldest), nil)
+	equal(t, "asking", f.SummariseAgain(t.Context(), oldest, true), nil)
 	f.drain()
 	equal(t, "what an admin asked for", f.event(oldest).SummaryState, store.SummaryDone)
 
@@ -90,8 +90,8 @@ func TestASourceNamesTheTypesThatGoToTheModel(t *testing.T) {
 	f.drain()
 	equal(t, "calls", f.types(), "order.placed")
 	equal(t, "reason", must(f.db.SkipReason(t.Context(), other.Seq)), store.SkippedType)
-	equal(t, "asking", f.Again(other), summary.ErrTypeOff)
-	equal(t, "asking for a wording", f.AskWording(f.db.DefaultSource, "product.changed"), summary.ErrTypeOff)
+	equal(t, "asking", f.SummariseAgain(t.Context(), other, true), summary.ErrTypeOff)
+	equal(t, "asking for a wording", f.AskWording(t.Context(), f.db.DefaultSource, "product.changed"), summary.ErrTypeOff)
 }
 
 func TestRefusalsForRateAreFreeBackOffAndReadAsOneWait(t *testing.T) {

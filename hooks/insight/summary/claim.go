@@ -40,7 +40,7 @@ func (c *caller) choose(ctx context.Context, now time.Time) (t turn, later time.
 	if err = errors.Join(dueErr, usageErr, err); err != nil {
 		return t, later, err
 	}
-	most, ordinary := c.budget.Opens(model.Most, usage, now), c.budget.Opens(model.Ordinary, usage, now)
+	most, ordinary := c.budget.NextCall(model.WordingShare, usage, now), c.budget.NextCall(model.OrdinaryShare, usage, now)
 	if !ordinary.IsZero() && due.Problem != 0 {
 		// Only the reserved calls are left. One type of problem gets few of them, or failed payments could crowd out a dispute.
 		if due.Problem, err = c.store.RareProblem(ctx, now, max(1, int64(c.config.CallsPerDay)/15)); err != nil {
@@ -119,8 +119,8 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 		return nil, time.Time{}, err
 	}
 	// The source's list may have changed since the event got its place.
-	if from := c.inbox.Source(event.SourceID); from != nil && !from.SkipModel && !from.GoesToModel(event.Type) {
-		defer c.inbox.Changed()
+	if from := c.deps.Source(event.SourceID); from != nil && !from.SkipModel && !from.GoesToModel(event.Type) {
+		defer c.deps.Changed()
 		return nil, now, c.store.SkipSummary(event.Seq, store.SkippedType)
 	}
 	use := store.Use{Purpose: t.purpose, SourceID: event.SourceID, Type: event.Type}
@@ -130,7 +130,7 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 		return err
 	})
 	if errors.Is(err, store.ErrNotFound) {
-		c.inbox.Changed()
+		c.deps.Changed()
 		return nil, now, nil
 	}
 	if err != nil || !later.IsZero() {
@@ -140,7 +140,7 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 		outcome := c.summarise(ctx, event, lease, use)
 		logFailure(c.store.FinishSummary(lease, outcome)) // if not, the lease runs out
 		if outcome.State != store.SummaryPending {
-			c.inbox.Changed()
+			c.deps.Changed()
 		}
 	}, time.Time{}, nil
 }

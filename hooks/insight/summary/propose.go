@@ -35,14 +35,14 @@ func (c *caller) claimWording(ctx context.Context, r store.WordingRequest, now t
 		return nil, later, err
 	}
 	return func(ctx context.Context) {
-		defer c.inbox.Changed()
+		defer c.deps.Changed()
 		logFailure(c.propose(ctx, r, wordingPrompt(c.config, &from.Preset.Wording, samples)))
 	}, time.Time{}, nil
 }
 
 // samples returns the newest events that a request is for, and that may be shown to the model.
 func (c *caller) samples(ctx context.Context, r store.WordingRequest) (samples []Stored, from *source.Source, err error) {
-	from = c.inbox.Source(r.SourceID)
+	from = c.deps.Source(r.SourceID)
 	if from == nil {
 		return nil, nil, nil
 	}
@@ -65,7 +65,7 @@ var errBarred = errors.New("the source keeps these events from the model now")
 func (c *caller) propose(ctx context.Context, r store.WordingRequest, prompt model.Prompt) error {
 	use := store.Use{Purpose: store.ForWording, SourceID: r.SourceID, Type: r.Type}
 	reply, tries := c.client.Ask(ctx, prompt, c.admitFurtherCalls(use, r.Attempts, func() error {
-		if from := c.inbox.Source(r.SourceID); from == nil || !from.GoesToModel(typeOf(r.Type)) {
+		if from := c.deps.Source(r.SourceID); from == nil || !from.GoesToModel(typeOf(r.Type)) {
 			return errBarred
 		}
 		return nil
@@ -75,7 +75,7 @@ func (c *caller) propose(ctx context.Context, r store.WordingRequest, prompt mod
 	switch reply.Problem.Action {
 	case model.Use:
 		c.health.Answered()
-		if err := c.inbox.Propose(store.Wording{SourceID: r.SourceID, Type: r.Type, Template: reply.Text, By: c.config.Name}); err != nil {
+		if err := c.deps.Propose(store.Wording{SourceID: r.SourceID, Type: r.Type, Template: reply.Text, By: c.config.Name}); err != nil {
 			return err
 		}
 		r.Open = false

@@ -42,7 +42,7 @@ func (s *Service) queueJob() worker.Job {
 				next = s.store.Clock.Now().Add(wait)
 			} else if err == nil {
 				var cut bool
-				cut, err = c.skipHopeless(ctx)
+				cut, err = c.skipUnreachable(ctx)
 				if !cut && stepped {
 					nextCut = s.store.Clock.Monotonic() + cutGap
 				}
@@ -66,7 +66,7 @@ func (c *caller) triage(ctx context.Context) (bool, error) {
 	}
 	t := store.Triage{UpTo: events[len(events)-1].Seq}
 	for _, event := range events {
-		from := c.inbox.Source(event.SourceID)
+		from := c.deps.Source(event.SourceID)
 		if from == nil {
 			continue
 		}
@@ -102,8 +102,8 @@ func addToVolumes(list []store.TypeVolume, sourceID, eventType string) []store.T
 	return list
 }
 
-// skipHopeless takes one step of skipping the events that will get no turn, and reports whether there were any.
-func (c *caller) skipHopeless(ctx context.Context) (bool, error) {
+// skipUnreachable takes one step of skipping the events that will get no turn, and reports whether there were any.
+func (c *caller) skipUnreachable(ctx context.Context) (bool, error) {
 	if perDay := cmp.Or(c.config.CallsPerDay, c.config.CallsPerMinute*24*60); perDay > 0 {
 		if skipped, err := c.store.SkipBeyond(ctx, int64(waitingDays*perDay)); skipped || err != nil {
 			return skipped, err

@@ -39,7 +39,7 @@ type Service struct {
 // caller calls one model under one set of limits. New settings make a new one, and calls under way end on the old.
 type caller struct {
 	store  *store.Store
-	inbox  Deps
+	deps   Deps
 	config model.Config
 
 	client  *model.Client
@@ -51,8 +51,8 @@ type caller struct {
 }
 
 // New readies the service for a checked config.
-func New(s *store.Store, config model.Config, inbox Deps) (*Service, error) {
-	service := &Service{store: s, deps: inbox}
+func New(s *store.Store, config model.Config, deps Deps) (*Service, error) {
+	service := &Service{store: s, deps: deps}
 	return service, service.Configure(config)
 }
 
@@ -74,7 +74,7 @@ func (s *Service) newCaller(config model.Config) (*caller, error) {
 		return nil, fmt.Errorf("read the provider's last wait: %w", err)
 	}
 	return &caller{
-		store: s.store, inbox: s.deps, config: config, written: &s.written,
+		store: s.store, deps: s.deps, config: config, written: &s.written,
 		client: model.NewClient(&s.store.Clock, config), budget: model.NewBudget(s.store, config), health: health,
 		retries: config.Schedule(2, 5, 10, 15, 20, 30, 30, 30, 60, 60, 120, 300, 600, 1800),
 	}, nil

@@ -17,8 +17,8 @@ type Status struct {
 	ResumeAt time.Time // when the model is next called; zero when nothing holds calls back
 	// RefusedSince is since when the provider has turned every call down for its rate, or zero.
 	RefusedSince time.Time
-	// Saving says that only the reserved calls are left: ordinary events wait until ResumeAt, and others go at once.
-	Saving bool
+	// OnlyReserved says that only the reserved calls are left: ordinary events wait until ResumeAt, and others go at once.
+	OnlyReserved bool
 
 	Written       int64     // the model's lines since the start
 	Backlog       int64     // pending events
@@ -26,10 +26,10 @@ type Status struct {
 
 	CallsToday, TokensToday int64 // since 00:00 UTC
 	DailyLimit              int64 // 0 for none
-	Kept                    int64 // of DailyLimit, the calls that are reserved for problems, wordings and admins
+	Reserved                int64 // of DailyLimit, the calls that are reserved for problems, wordings and admins
 
-	// Again is the progress of AgainAll: runs that are running or under a day old.
-	Again []store.SummaryRun
+	// Runs is the progress of SummariseAll: runs that are running or under a day old.
+	Runs []store.SummaryRun
 }
 
 // Delayed reports whether events are waiting for a model that cannot take them.
@@ -49,17 +49,17 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	}
 	status := Status{
 		Model: c.config.Name, Written: s.written.Load(), Backlog: totals.Sum().Pending, OldestWaiting: oldest,
-		CallsToday: usage.Calls, TokensToday: usage.Tokens, DailyLimit: int64(c.config.CallsPerDay), Kept: c.budget.Kept(),
+		CallsToday: usage.Calls, TokensToday: usage.Tokens, DailyLimit: int64(c.config.CallsPerDay), Reserved: c.budget.Reserved(),
 	}
 	for _, run := range runs {
 		if run.Running || now.Sub(run.AskedAt) < 24*time.Hour {
-			status.Again = append(status.Again, run)
+			status.Runs = append(status.Runs, run)
 		}
 	}
 
 	p := c.pause(now, usage, status.Backlog > 0)
-	if opens := c.budget.Opens(model.Ordinary, usage, now); p.State == model.Ready && !opens.IsZero() {
-		p, status.Saving = model.Pause{State: model.Waiting, Until: opens}, true
+	if opens := c.budget.NextCall(model.OrdinaryShare, usage, now); p.State == model.Ready && !opens.IsZero() {
+		p, status.OnlyReserved = model.Pause{State: model.Waiting, Until: opens}, true
 	}
 	status.State, status.Cause, status.ResumeAt, status.RefusedSince = p.State, p.Cause, p.Until, p.Refused
 	return status, nil
@@ -67,7 +67,7 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 
 func (c *caller) pause(now time.Time, usage store.ModelUsage, backlog bool) model.Pause {
 	p := c.health.Shown(now, backlog)
-	if reset := c.budget.Opens(model.Whole, usage, now); p.State != model.Halted && p.Until.Before(reset) {
+	if reset := c.budget.NextCall(model.UrgentShare, usage, now); p.State != model.Halted && p.Until.Before(reset) {
 		p = model.Pause{State: model.Waiting, Until: reset, Cause: "Today's calls have reached their limit (ONCEOVER_MODEL_DAILY_LIMIT)."}
 	}
 	if c.config.Name == "" {
@@ -95,7 +95,7 @@ func (s Status) Sentence(zone *time.Location) string {
 	switch {
 	case s.State == model.Off:
 		return "No model is set, so events keep their built-in summaries."
-	case s.Saving:
+	case s.OnlyReserved:
 		return "Events are safe. The day's last calls are kept for problems, wordings and what an admin asks for. Other summaries resume at " + at + "."
 	case s.State == model.Waiting && s.ResumeAt.IsZero():
 		return "Events are safe. Summaries resume when the provider takes calls again."

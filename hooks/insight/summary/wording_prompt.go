@@ -40,8 +40,8 @@ type Path struct {
 	samples int
 }
 
-// Paths lists the values of a type's events, the most telling first. None is a secret.
-func Paths(samples []Stored) []Path {
+// pathsOf lists the values of a type's events, the most telling first. None is a secret.
+func pathsOf(samples []Stored) []Path {
 	var list []Path
 	places := map[string]int{}
 	for _, sample := range samples {
@@ -93,7 +93,7 @@ func describePath(path string, f field, fields *selection, sample Stored) Path {
 
 // wordingPrompt asks for the template of the samples' type, and checks the answer on them.
 func wordingPrompt(config model.Config, w *wording.Wording, samples []Stored) model.Prompt {
-	paths, eventType := Paths(samples), redact.MaskText(samples[0].Type)
+	paths, eventType := pathsOf(samples), redact.MaskText(samples[0].Type)
 	data := func(size int) string {
 		text := `{"type":` + quote(eventType, size/10) + `,"paths":{`
 		for _, p := range paths {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/event/payload"
@@ -63,9 +62,7 @@ func FollowWording(s *store.Store) func(*core.RecordEvent) error {
 					}
 				}
 			}
-			_, err := txApp.DB().NewQuery(`UPDATE wordings SET state = 'rejected' WHERE source = {:source} AND type = {:type} COLLATE NOCASE AND id != {:id}`).
-				Bind(dbx.Params{"source": after.SourceID, "type": after.Type, "id": e.Record.Id}).Execute()
-			return err
+			return s.RejectOtherWordings(txApp, after)
 		})
 	}
 }
@@ -75,22 +72,5 @@ func inUse(w *core.Record) store.Wording {
 	if w.GetString("state") != string(store.WordingActive) {
 		return store.Wording{}
 	}
-	return store.Wording{SourceID: w.GetString("source"), Type: w.GetString("type"), Template: w.GetString("template")}
-}
-
-// Propose returns the function that saves a model's template for an admin to review.
-func Propose(app core.App) func(store.Wording) error {
-	return func(w store.Wording) error {
-		collection, err := app.FindCachedCollectionByNameOrId("wordings")
-		if err != nil {
-			return err
-		}
-		record := core.NewRecord(collection)
-		record.Set("source", w.SourceID)
-		record.Set("type", w.Type)
-		record.Set("template", w.Template)
-		record.Set("by", payload.Line(w.By, 300))
-		record.Set("state", string(store.WordingProposed))
-		return app.Save(record)
-	}
+	return store.Wording{ID: w.Id, SourceID: w.GetString("source"), Type: w.GetString("type"), Template: w.GetString("template")}
 }

@@ -154,7 +154,7 @@ func TestOnlyTheLatestTriesAreKept(t *testing.T) {
 	f := setUp(t)
 	event := f.add("a")
 	for range 25 {
-		equal(t, "asking", f.Again(event), nil)
+		equal(t, "asking", f.SummariseAgain(t.Context(), event, true), nil)
 		f.step()
 	}
 	tries := f.tries(event)
@@ -260,7 +260,7 @@ func TestAnEventErasedDuringItsCallKeepsNothingOfIt(t *testing.T) {
 	event := f.add("a")
 	f.model.Next(summarytest.Error(500, "", "cannot read 'private words'"))
 	f.step()
-	equal(t, "asking", f.Again(event), nil)
+	equal(t, "asking", f.SummariseAgain(t.Context(), event, true), nil)
 	f.model.Script(func(summarytest.Request) summarytest.Reply {
 		equal(t, "erasing", f.db.Erase(event.Seq, redact.WithoutItem), nil)
 		return summarytest.Text("private words")
@@ -269,7 +269,7 @@ func TestAnEventErasedDuringItsCallKeepsNothingOfIt(t *testing.T) {
 	equal(t, "calls", f.model.Calls(""), 2)
 	lacks(t, f.event(event).Summary, "private")
 	equal(t, "tries", len(f.tries(event)), 0)
-	equal(t, "asking", f.Again(f.event(event)), summary.ErrBodyGone)
+	equal(t, "asking", f.SummariseAgain(t.Context(), f.event(event), true), summary.ErrBodyGone)
 }
 
 func TestTurningASourceOffKeepsItsWaitingEventsFromTheModel(t *testing.T) {
@@ -282,17 +282,17 @@ func TestTurningASourceOffKeepsItsWaitingEventsFromTheModel(t *testing.T) {
 	f.drain()
 	equal(t, "calls", f.model.Calls(""), 0)
 	equal(t, "skipped", f.number(`SELECT skipped FROM source_totals`), 250)
-	equal(t, "asking", f.Again(event), summary.ErrSourceOff)
-	equal(t, "to ask for", must(f.CountAgain(t.Context(), store.SummarySkipped)), 0)
+	equal(t, "asking", f.SummariseAgain(t.Context(), event, true), summary.ErrSourceOff)
+	equal(t, "to ask for", must(f.CountSummarisable(t.Context(), store.SummarySkipped)), 0)
 }
 
 func TestWithNoModelNothingIsCalledAndNothingLost(t *testing.T) {
 	f := setUp(t, "ONCEOVER_MODEL=")
 	event := f.add("a")
 	f.drain()
-	_, err := f.AgainAll(t.Context(), store.SummarySkipped)
+	_, err := f.SummariseAll(t.Context(), store.SummarySkipped)
 	equal(t, "asking for all", err, summary.ErrNoModel)
-	equal(t, "asking", f.Again(event), summary.ErrNoModel)
+	equal(t, "asking", f.SummariseAgain(t.Context(), event, true), summary.ErrNoModel)
 	contains(t, f.Test(t.Context()).Message, "ONCEOVER_MODEL")
 	status := f.status()
 	equal(t, "status", fmt.Sprint(status.State, status.Backlog, status.Delayed()), "off1 false")

@@ -1,7 +1,7 @@
 // Package convert brings the events that release 1 stored up to date, in the
 // background: it compresses their bodies, moves their search entries to the new
 // index with their references, and hides what is now known to be a secret in their lines. Until an
-// event's turn comes, it is read and found as it was stored.
+// event's turn comes, it is read as it was stored, and search finds it only by its id.
 package convert
 
 import (

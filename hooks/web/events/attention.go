@@ -6,15 +6,11 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/events"
 )
-
-// handledAtOnce keeps each transaction of "mark all" short.
-const handledAtOnce = 200
 
 // attentionBySeq returns the events' entries and notes, as far as the reader may see them.
 func (p *Pages) attentionBySeq(e *core.RequestEvent, seqs []int64) (map[int64]view.Attention, error) {
@@ -104,26 +100,15 @@ func (p *Pages) handleAll(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	note, err := noteOf(e, store.MarkHandled)
+	form, err := web.Fields[noteForm](e)
 	if err != nil {
+		return err
+	}
+	handled, err := p.person(e).HandleAll(e.Request.Context(), filter, form.Note, p.seenAt(form))
+	if isNoteRefused(err) {
 		return p.askHandleAll(e, web.RefusedForm(e, "note", err.Error()))
+	} else if err != nil {
+		return err
 	}
-	var handled int64
-	marking := markingOf(e)
-	for more := true; more; {
-		var rows []view.Row
-		if rows, more, err = p.rows(e.Request.Context(), filter, handledAtOnce); err != nil {
-			return err
-		}
-		marked, err := p.Store.MarkAll(seqsOf(rows), note, marking)
-		if err != nil {
-			return err
-		}
-		handled += marked
-		if more {
-			filter.Before = rows[len(rows)-1].Seq
-		}
-	}
-	audit.Detail(e, views.Count(handled, "event"))
 	return p.Done(e, query.URL("/"), views.Good, views.Count(handled, "event")+" marked as handled.")
 }

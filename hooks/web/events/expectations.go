@@ -2,24 +2,20 @@ package events
 
 import (
 	"context"
+	"errors"
 	"math"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/event/filter"
 	"onceover/hooks/insight/attention"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/events"
 )
-
-// knownTypes bounds the types that are offered, or looked through for a misspelt one.
-const knownTypes = 1000
 
 func (p *Pages) expectationList(e *core.RequestEvent) error {
 	ctx := e.Request.Context()
@@ -37,29 +33,14 @@ func (p *Pages) expectationList(e *core.RequestEvent) error {
 	return p.Show(e, view.Expectations(rows, alerts && !p.Monitor.HasChannel()))
 }
 
-func (p *Pages) expectationRow(ctx context.Context, x store.Expectation) (row view.ExpectationRow, err error) {
-	row.Expectation = x
-	for _, side := range []struct {
-		sourceID string
-		types    []string
-		title    *string
-	}{{x.SourceID, x.Types, &row.Source}, {x.ThenSourceID, x.ThenTypes, &row.ThenSource}} {
-		if source := p.Sources.ByID(side.sourceID); source != nil {
-			*side.title = source.Title()
-		}
-		known, err := p.Store.TypeNames(ctx, side.sourceID, knownTypes)
-		if err != nil {
-			return row, err
-		}
-		for _, pattern := range side.types {
-			seen := slices.ContainsFunc(known, func(name string) bool { return filter.ChoosesType([]string{pattern}, name) })
-			if !seen && len(known) < knownTypes && !strings.HasPrefix(pattern, "!") {
-				row.Unseen = append(row.Unseen, pattern)
-			}
-		}
-	}
-	row.Totals, err = p.Store.TotalsOfExpectation(ctx, x.ID)
-	return row, err
+func (p *Pages) expectationRow(ctx context.Context, x store.Expectation) (view.ExpectationRow, error) {
+	unseen, startErr := attention.UnseenTypes(ctx, p.Store, x.SourceID, x.Types)
+	thenUnseen, thenErr := attention.UnseenTypes(ctx, p.Store, x.ThenSourceID, x.ThenTypes)
+	totals, totalsErr := p.Store.TotalsOfExpectation(ctx, x.ID)
+	return view.ExpectationRow{
+		Expectation: x, Source: p.sourceTitle(x.SourceID), ThenSource: p.sourceTitle(x.ThenSourceID),
+		Unseen: append(unseen, thenUnseen...), Totals: totals,
+	}, errors.Join(startErr, thenErr, totalsErr)
 }
 
 func (p *Pages) showExpectationForm(e *core.RequestEvent, id string, form views.Form) (err error) {
@@ -67,7 +48,7 @@ func (p *Pages) showExpectationForm(e *core.RequestEvent, id string, form views.
 	for _, source := range p.Sources.All() {
 		page.Sources = append(page.Sources, view.SourceOption{ID: source.ID, Title: source.Title()})
 	}
-	if page.Types, err = p.Store.TypeNames(e.Request.Context(), "", knownTypes); err != nil {
+	if page.Types, err = p.Store.TypeNames(e.Request.Context(), "", attention.KnownTypes); err != nil {
 		return err
 	}
 	if form.Problem != "" {
@@ -119,32 +100,51 @@ func (p *Pages) updateExpectation(e *core.RequestEvent) error {
 	return p.saveExpectation(e, x, "Saved. The events that are waiting or open are being checked again.")
 }
 
+type expectationForm struct {
+	Name       string   `form:"name"`
+	Source     string   `form:"source"`
+	Types      web.List `form:"types"`
+	ThenSource string   `form:"then_source"`
+	ThenTypes  web.List `form:"then_types"`
+	Within     string   `form:"within"`
+	Unit       string   `form:"unit"`
+	Alert      bool     `form:"alert"`
+	Paused     bool     `form:"paused"`
+}
+
+var minutesInUnit = map[string]float64{"minutes": 1, "hours": 60, "days": 24 * 60}
+
 func (p *Pages) saveExpectation(e *core.RequestEvent, x *core.Record, saved string) error {
 	id := x.Id // a refused save gives a new record one
-	within, err := strconv.ParseFloat(web.Trimmed(e, "within"), 64)
-	minutes := within * map[string]float64{"minutes": 1, "hours": 60, "days": 24 * 60}[web.Trimmed(e, "unit")]
+	form, err := web.Fields[expectationForm](e)
+	if err != nil {
+		return err
+	}
+	within, err := strconv.ParseFloat(form.Within, 64)
+	minutes := within * minutesInUnit[form.Unit]
 	if err != nil || math.IsNaN(minutes) {
-		return p.showExpectationForm(e, id, web.RefusedForm(e, "within", "Give the time allowed as a number, such as 1 or 1.5."))
+		refused := web.RefusedForm(e, "within", "Give the time allowed as a number, such as 1 or 1.5.")
+		return p.showExpectationForm(e, id, refused)
 	}
+	x.Set("name", form.Name)
+	x.Set("source", form.Source)
+	x.Set("types", form.Types.Items)
+	x.Set("then_source", form.ThenSource)
+	x.Set("then_types", form.ThenTypes.Items)
 	x.Set("within_minutes", math.Round(min(max(minutes, 0), math.MaxInt32)))
-	for _, field := range []string{"name", "source", "then_source"} {
-		x.Set(field, web.Trimmed(e, field))
-	}
-	for _, field := range []string{"types", "then_types"} {
-		x.Set(field, web.ListOf(e, field))
-	}
-	for _, field := range []string{"alert", "paused"} {
-		x.Set(field, web.Trimmed(e, field) != "")
-	}
+	x.Set("alert", form.Alert)
+	x.Set("paused", form.Paused)
 	refused, err := web.Save(e, x)
 	if err != nil {
 		return err
 	}
-	if refused != nil {
-		refused.Field = strings.TrimSuffix(refused.Field, "_minutes")
-		return p.showExpectationForm(e, id, *refused)
+	if refused == nil {
+		return p.Done(e, "/expectations", views.Good, saved)
 	}
-	return p.Done(e, "/expectations", views.Good, saved)
+	if refused.Field == "within_minutes" {
+		refused.Field = "within"
+	}
+	return p.showExpectationForm(e, id, *refused)
 }
 
 func (p *Pages) confirmDeleteExpectation(e *core.RequestEvent) error {

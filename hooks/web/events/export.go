@@ -7,6 +7,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/access/audit"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 )
@@ -20,6 +22,14 @@ func (p *Pages) export(e *core.RequestEvent) error {
 		return e.BadRequestError(err.Error(), nil)
 	}
 	ctx, zone, address := e.Request.Context(), web.ZoneOf(e), p.Address(e).String()
+	conversion, err := p.Store.Conversion(ctx)
+	if err != nil {
+		return err
+	}
+	if conversion.Running && query.Text != "" { // a file cannot say that it is incomplete
+		return e.Error(http.StatusConflict, "Events from before the upgrade are still being added to the search index, "+
+			"so this export would miss some. Try again later, or export by the filters alone.", nil)
+	}
 	found, err := p.Resolve(e, query, filter)
 	if err != nil {
 		return err
@@ -28,14 +38,18 @@ func (p *Pages) export(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	p.AuditSelection(e)
+	audit.Record(ctx, p.Store, store.AuditEntry{Kind: store.AuditExport, Action: "Exported events", Detail: p.Selection(e)})
 	out := web.BeginCSV(e, "events.csv", "event_id", "source", "type", "summary", "summary_by", "summary_state",
 		"duplicate_count", "created_at", "happened_at", "test", "link")
 	for {
-		_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(time.Minute)) // else the server's own holds
+		_ = http.NewResponseController(e.Response).SetWriteDeadline(clock.Deadline(time.Minute)) // else the server's own holds
 		for _, r := range p.titled(page.Events...) {
-			_ = out.Write([]string{web.AsText(r.EventID), web.AsText(r.Source), web.AsText(r.Type), web.AsText(r.Summary), web.AsText(summaryBy(r.Event)), string(r.SummaryState),
-				strconv.FormatInt(r.Duplicates, 10), web.TimeCell(r.CreatedAt, zone), web.TimeCell(r.HappenedAt, zone), strconv.FormatBool(r.Test), address + "/events/" + r.ID})
+			_ = out.Write([]string{
+				web.AsText(r.EventID), web.AsText(r.Source), web.AsText(r.Type),
+				web.AsText(r.Summary), web.AsText(summaryBy(r.Event)), string(r.SummaryState),
+				strconv.FormatInt(r.Duplicates, 10), web.TimeCell(r.CreatedAt, zone), web.TimeCell(r.HappenedAt, zone),
+				strconv.FormatBool(r.Test), address + "/events/" + r.ID,
+			})
 		}
 		out.Flush()
 		if out.Error() != nil || !page.More {

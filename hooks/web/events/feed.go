@@ -45,6 +45,9 @@ func (p *Pages) feed(e *core.RequestEvent) error {
 		if page.Indexing, err = p.Store.IndexBehind(ctx); err != nil {
 			return err
 		}
+		if page.Conversion, err = p.Store.Conversion(ctx); err != nil {
+			return err
+		}
 	}
 	if query.Attention != "" {
 		if page.Examining, err = p.Store.Examining(ctx); err != nil {
@@ -97,12 +100,17 @@ func (p *Pages) rows(ctx context.Context, filter store.Filter, limit int) ([]vie
 func (p *Pages) titled(events ...store.Event) []view.Row {
 	rows := make([]view.Row, len(events))
 	for i, event := range events {
-		rows[i].Event = event
-		if source := p.Sources.ByID(event.SourceID); source != nil {
-			rows[i].Source = source.Title()
-		}
+		rows[i] = view.Row{Event: event, Source: p.sourceTitle(event.SourceID)}
 	}
 	return rows
+}
+
+// sourceTitle is empty for an id that no source has.
+func (p *Pages) sourceTitle(id string) string {
+	if source := p.Sources.ByID(id); source != nil {
+		return source.Title()
+	}
+	return ""
 }
 
 func (p *Pages) addOverview(e *core.RequestEvent, page *view.FeedPage) error {
@@ -121,7 +129,7 @@ func (p *Pages) addOverview(e *core.RequestEvent, page *view.FeedPage) error {
 	}
 	page.Totals, page.MostRepeated, page.ModelNotice = totals.Sum(), p.titled(repeated...), modelNotice(status, web.ZoneOf(e))
 	if web.RoleOf(e) == web.Admin {
-		page.Warnings = sourcesview.SourceWarnings(p.Monitor.SourceHealth(totals), time.Now())
+		page.Warnings = sourcesview.SourceWarnings(p.Monitor.SourceHealth(totals), p.Store.Clock.Now())
 		if page.Checklist, err = p.checklist(e, page.Totals.Events); err != nil {
 			return err
 		}
@@ -129,7 +137,7 @@ func (p *Pages) addOverview(e *core.RequestEvent, page *view.FeedPage) error {
 			page.CurlLine = replay.CurlLine(p.Address(e).String(), !first.Open())
 		}
 	}
-	page.Chart, err = p.TrafficChart(ctx, nil, time.Now().In(web.ZoneOf(e)))
+	page.Chart, err = p.TrafficChart(ctx, nil, p.Store.Clock.Now().In(web.ZoneOf(e)))
 	return err
 }
 
@@ -146,7 +154,7 @@ func (p *Pages) coverage(ctx context.Context, filter store.Filter) (c view.Cover
 	if c.From, err = p.Store.FirstStart(ctx); err != nil {
 		return c, err
 	}
-	c.To, c.RetentionDays = time.Now(), p.Retention.Days()
+	c.To, c.RetentionDays = p.Store.Clock.Now(), p.Retention.Days()
 	c.FromFirstStart = !filter.From.After(c.From)
 	if !c.FromFirstStart {
 		c.From = filter.From

@@ -3,155 +3,165 @@ package events
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/hooks/event/payload"
-	"onceover/hooks/event/redact"
+	"onceover/hooks/insight/attention"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/events"
 )
 
-// noteOf reads the form's note, which may be empty. Viewers read notes, so a secret that was pasted into one is hidden.
-func noteOf(e *core.RequestEvent, mark store.Mark) (store.Note, error) {
-	text := strings.TrimSpace(strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return -1
-		}
-		return r
-	}, e.Request.PostFormValue("note")))
-	if length := utf8.RuneCountInString(text); length > view.MaxNote {
-		return store.Note{}, fmt.Errorf("the note has %s, and the limit is %s", views.Count(int64(length), "character"), views.Count(view.MaxNote, "character"))
+// noteForm is the form of a note, and of a mark that may carry one.
+type noteForm struct {
+	Note string `form:"note"`
+	// Seen is when the page was shown, in Unix milliseconds.
+	Seen string `form:"seen"`
+}
+
+// seenAt is now for a form that does not say.
+func (p *Pages) seenAt(form noteForm) time.Time {
+	if seen, err := strconv.ParseInt(form.Seen, 10, 64); err == nil {
+		return time.UnixMilli(seen)
 	}
-	author := cmp.Or(payload.Line(e.Auth.GetString("name"), 80), e.Auth.Email())
-	return store.Note{Mark: mark, AccountID: e.Auth.Id, Author: author, Text: redact.HideSecrets(text)}, nil
+	return p.Store.Clock.Now()
 }
 
-func markingOf(e *core.RequestEvent) store.Marking {
-	marking := store.Marking{WithForwards: web.RoleOf(e) == web.Admin, Seen: time.Now()}
-	if seen, err := strconv.ParseInt(web.Trimmed(e, view.SeenField), 10, 64); err == nil {
-		marking.Seen = time.UnixMilli(seen)
-	}
-	return marking
+func (p *Pages) person(e *core.RequestEvent) attention.Person {
+	name := cmp.Or(payload.Line(e.Auth.GetString("name"), 80), e.Auth.Email())
+	return attention.Person{Store: p.Store, AccountID: e.Auth.Id, Name: name, Admin: web.RoleOf(e) == web.Admin}
 }
 
-func (p *Pages) addNote(e *core.RequestEvent) error { return p.saveNote(e, "") }
-
-func (p *Pages) markHandled(e *core.RequestEvent) error {
-	return p.saveNote(e, store.MarkHandled)
-}
-
-func (p *Pages) reopen(e *core.RequestEvent) error { return p.saveNote(e, store.MarkReopened) }
-
-func (p *Pages) saveNote(e *core.RequestEvent, mark store.Mark) error {
+func (p *Pages) readNote(e *core.RequestEvent) (store.Event, noteForm, error) {
 	event, err := p.EventOf(e)
 	if err != nil {
-		return err
+		return event, noteForm{}, err
 	}
-	note, err := noteOf(e, mark)
+	form, err := web.Fields[noteForm](e)
+	return event, form, err
+}
+
+func (p *Pages) addNote(e *core.RequestEvent) error {
+	event, form, err := p.readNote(e)
 	if err != nil {
-		return p.refuseNote(e, err.Error())
-	}
-	note.Seq = event.Seq
-	if mark == "" && note.Text == "" {
-		return p.refuseNote(e, "Write the note first.")
-	}
-	marked, err := p.Store.AddNote(note, markingOf(e))
-	if errors.Is(err, store.ErrErased) || errors.Is(err, store.ErrTooManyNotes) {
-		return p.refuseNote(e, err.Error())
-	}
-	rows := p.titled(event)
-	if err = cmp.Or(err, p.addAttention(e, rows)); err != nil {
 		return err
 	}
-	next := "/events/" + event.ID
+	if err := p.person(e).WriteNote(e.Request.Context(), event, form.Note); err != nil {
+		return p.refuseNote(e, err)
+	}
+	return p.Done(e, p.afterNote(e, event), views.Good, "Your note is saved.")
+}
+
+func (p *Pages) markHandled(e *core.RequestEvent) error {
+	event, form, err := p.readNote(e)
+	if err != nil {
+		return err
+	}
+	marked, err := p.person(e).Handle(e.Request.Context(), event, form.Note, p.seenAt(form))
+	if err != nil {
+		return p.refuseNote(e, err)
+	}
+	next := p.afterNote(e, event)
+	switch {
+	case marked.StillOpen:
+		return p.Done(e, next, views.Warn,
+			"It still needs attention, for a reason that came up after you opened the page."+noteSaved(marked))
+	case marked.Changed:
+		return p.Done(e, next, views.Good, "Marked as handled: "+event.Summary)
+	case marked.HandledBy != "":
+		return p.Done(e, next, views.Warn, marked.HandledBy+" had already marked it handled."+noteSaved(marked))
+	}
+	return p.Done(e, next, views.Plain, "It does not need attention now, so there was nothing to mark."+noteSaved(marked))
+}
+
+func (p *Pages) reopen(e *core.RequestEvent) error {
+	event, form, err := p.readNote(e)
+	if err != nil {
+		return err
+	}
+	marked, err := p.person(e).Reopen(e.Request.Context(), event, form.Note)
+	if err != nil {
+		return p.refuseNote(e, err)
+	}
+	if !marked.Changed {
+		return p.Done(e, p.afterNote(e, event), views.Warn,
+			"It was not marked as handled, so there was nothing to reopen."+noteSaved(marked))
+	}
+	return p.Done(e, p.afterNote(e, event), views.Good, "It needs attention again.")
+}
+
+func noteSaved(marked attention.Marked) string {
+	if marked.Noted {
+		return " Your note is saved."
+	}
+	return ""
+}
+
+// afterNote leads back to the list that the form was on, or else to the event.
+func (p *Pages) afterNote(e *core.RequestEvent, event store.Event) string {
 	if from := p.CameFrom(e); isFeed(from) {
-		next = from
+		return from
 	}
-	tone, outcome := noteOutcome(rows[0], note, marked)
-	if tone != views.Good && (marked || note.Text != "") {
-		audit.Detail(e, "without effect on the list, though any note is saved")
-	}
-	return p.Done(e, next, tone, outcome)
+	return "/events/" + event.ID
 }
 
-// noteOutcome says what a note did, given the event as it now stands.
-func noteOutcome(row view.Row, note store.Note, marked bool) (views.Tone, string) {
-	saved := ""
-	if note.Text != "" {
-		saved = " Your note is saved."
-	}
-	switch by := row.Handler(); {
-	case note.Mark == "":
-		return views.Good, "Your note is saved."
-	case note.Mark == store.MarkReopened && marked:
-		return views.Good, "It needs attention again."
-	case note.Mark == store.MarkReopened:
-		return views.Warn, "It was not marked as handled, so there was nothing to reopen." + saved
-	case row.IsOpen():
-		return views.Warn, "It still needs attention, for a reason that came up after you opened the page." + saved
-	case marked:
-		return views.Good, "Marked as handled: " + row.Summary
-	case by != nil:
-		return views.Warn, by.Author + " had already marked it handled." + saved
-	}
-	return views.Plain, "It does not need attention now, so there was nothing to mark." + saved
+// isNoteRefused reports whether an error is about the note that was typed.
+func isNoteRefused(err error) bool {
+	_, tooLong := errors.AsType[attention.LongNoteError](err)
+	return tooLong || errors.Is(err, attention.ErrEmptyNote) ||
+		errors.Is(err, store.ErrErased) || errors.Is(err, store.ErrTooManyNotes)
 }
 
-func (p *Pages) refuseNote(e *core.RequestEvent, problem string) error {
+// refuseNote shows the event again with the note as it was typed. It passes on any other error.
+func (p *Pages) refuseNote(e *core.RequestEvent, cause error) error {
+	if !isNoteRefused(cause) {
+		return cause
+	}
 	page, err := p.eventPage(e)
 	if err != nil {
 		return err
 	}
-	page.Noting.Form = web.RefusedForm(e, "note", problem)
+	page.Noting.Form = web.RefusedForm(e, "note", cause.Error())
 	return p.Refuse(e, view.Event(page))
 }
 
-// ownNote returns the note that the URL names, if the reader wrote it or is an admin.
-func (p *Pages) ownNote(e *core.RequestEvent) (store.Note, error) {
-	event, err := p.EventOf(e)
-	if err != nil {
-		return store.Note{}, err
+func noteIDOf(e *core.RequestEvent) int64 {
+	id, _ := strconv.ParseInt(e.Request.PathValue("note"), 10, 64) // no note has the id 0
+	return id
+}
+
+func refuseToDelete(e *core.RequestEvent, err error) error {
+	if errors.Is(err, attention.ErrNotAuthor) {
+		return e.ForbiddenError(err.Error(), nil)
 	}
-	notes, err := p.Store.Notes(e.Request.Context(), []int64{event.Seq})
-	for _, note := range notes[event.Seq] {
-		if strconv.FormatInt(note.ID, 10) != e.Request.PathValue("note") || note.Text == "" {
-			continue
-		}
-		if note.AccountID != e.Auth.Id && web.RoleOf(e) != web.Admin {
-			return note, e.ForbiddenError("Only its author or an admin can delete a note.", nil)
-		}
-		return note, nil
-	}
-	return store.Note{}, cmp.Or(err, store.ErrNotFound)
+	return err
 }
 
 func (p *Pages) confirmDeleteNote(e *core.RequestEvent) error {
-	note, err := p.ownNote(e)
+	event, err := p.EventOf(e)
 	if err != nil {
 		return err
+	}
+	note, err := p.person(e).NoteToDelete(e.Request.Context(), event, noteIDOf(e))
+	if err != nil {
+		return refuseToDelete(e, err)
 	}
 	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete this note?", Button: "Delete", Danger: true,
 		Explanation: note.Author + " wrote: “" + payload.Line(note.Text, 300) + "”",
-		Action:      e.Request.URL.Path, Back: "/events/" + e.Request.PathValue("id")}))
+		Action:      e.Request.URL.Path, Back: "/events/" + event.ID}))
 }
 
 func (p *Pages) deleteNote(e *core.RequestEvent) error {
-	note, err := p.ownNote(e)
-	if err == nil {
-		err = p.Store.DeleteNote(note.ID)
-	}
+	event, err := p.EventOf(e)
 	if err != nil {
 		return err
 	}
-	return p.Done(e, "/events/"+e.Request.PathValue("id"), views.Good, "The note is deleted.")
+	if err := p.person(e).DeleteNote(e.Request.Context(), event, noteIDOf(e)); err != nil {
+		return refuseToDelete(e, err)
+	}
+	return p.Done(e, "/events/"+event.ID, views.Good, "The note is deleted.")
 }

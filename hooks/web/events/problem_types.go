@@ -38,13 +38,22 @@ func (p *Pages) showProblemTypes(e *core.RequestEvent, refused *views.Form) erro
 	return p.Show(e, page)
 }
 
+type problemTypesForm struct {
+	Types web.List `form:"problem_types"`
+	Alert bool     `form:"alert_problems"`
+}
+
 func (p *Pages) saveProblemTypes(e *core.RequestEvent) error {
 	source, err := e.App.FindRecordById("sources", e.Request.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	source.Set("problem_types", web.ListOf(e, "problem_types"))
-	source.Set("alert_problems", web.Trimmed(e, "alert_problems") != "")
+	form, err := web.Fields[problemTypesForm](e)
+	if err != nil {
+		return err
+	}
+	source.Set("problem_types", form.Types.Items)
+	source.Set("alert_problems", form.Alert)
 	refused, err := web.Save(e, source)
 	if err != nil {
 		return err

@@ -68,19 +68,29 @@ func list(ctx context.Context, query views.Query, found search.Search) (rows sea
 	return rows, err
 }
 
+type searchForm struct {
+	Name string `form:"name"`
+}
+
 func (p *Pages) saveSearch(e *core.RequestEvent) error {
 	query, _, err := p.ReadQuery(e)
 	if err != nil {
 		return e.BadRequestError(err.Error(), nil)
 	}
-	back, name := "/?"+query.Saved(), payload.Line(web.Trimmed(e, "name"), maxSearchName)
+	form, err := web.Fields[searchForm](e)
+	if err != nil {
+		return err
+	}
+	back := "/?" + query.Saved()
+	name := payload.Line(form.Name, maxSearchName)
 	switch {
 	case !query.Searching():
 		return p.Done(e, "/", views.Warn, "There is nothing to save yet. Search or choose a filter first.")
 	case name == "":
 		return p.Done(e, back, views.Warn, "The search is not saved, because it needs a name.")
 	}
-	switch err := p.Store.SaveSearch(e.Auth.Id, name, query.Saved()); {
+	err = p.Store.SaveSearch(e.Auth.Id, name, query.Saved())
+	switch {
 	case errors.Is(err, store.ErrNameTaken):
 		return p.Done(e, back, views.Warn, "The search is not saved, because you have another named “"+name+"”.")
 	case errors.Is(err, store.ErrTooManySearches):

@@ -60,7 +60,7 @@ func (p *Pages) customer(e *core.RequestEvent) error {
 func noEventsLeft(e *core.RequestEvent, of string, notes view.StoryNotes) error {
 	message := "No event of this " + of + " is here. Its events may have been erased or removed for their age, or the link may be incomplete."
 	if notes.Indexing {
-		message += " The search index is catching up, so try again in a moment."
+		message += " The search index is catching up, so try again later."
 	}
 	return e.NotFoundError(message, nil)
 }
@@ -72,32 +72,28 @@ func (p *Pages) storyNotes(e *core.RequestEvent) (notes view.StoryNotes, err err
 	if p.Retention != nil {
 		notes.RetentionDays = p.Retention.Days()
 	}
-	conversion, err := p.Store.Conversion(ctx)
-	notes.Indexing = conversion.Running
-	if err == nil && !notes.Indexing {
-		notes.Indexing, err = p.Store.IndexBehind(ctx)
-	}
+	notes.Indexing, err = p.Store.IndexBehind(ctx)
 	return notes, err
 }
 
 // eventStory is empty for an event that has no references, or none yet.
-func (p *Pages) eventStory(ctx context.Context, event store.Event) (about view.EventStory, err error) {
+func (p *Pages) eventStory(ctx context.Context, event store.Event) (shown view.EventStory, err error) {
 	stored, err := p.Store.ReferringAt(ctx, event.Seq)
-	if err == nil {
-		references := wording.ParseStoryFacts(stored.About)
-		about.Customer = story.CustomerIn(references, event.SourceID)
-		for _, r := range references.References {
-			if r.Role == wording.Shared && !r.IsCustomer() && len(about.Shared) < shownShared {
-				about.Shared = append(about.Shared, r)
-			}
-		}
-		var found story.Story
-		if found, err = p.Stories.Of(ctx, event.Seq); err == nil {
-			about.Story = &found
-		}
-	}
 	if errors.Is(err, store.ErrNotFound) {
-		err = nil
+		return shown, nil
+	} else if err != nil {
+		return shown, err
 	}
-	return about, err
+	shown.Customer = story.CustomerIn(stored.Facts, event.SourceID)
+	for _, r := range stored.Facts.References {
+		if r.Role == wording.Shared && !r.IsCustomer() && len(shown.Shared) < shownShared {
+			shown.Shared = append(shown.Shared, r)
+		}
+	}
+	found, err := p.Stories.Of(ctx, event.Seq)
+	if errors.Is(err, store.ErrNotFound) {
+		return shown, nil
+	}
+	shown.Story = &found
+	return shown, err
 }

@@ -5,13 +5,9 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
-	"onceover/hooks/event/payload"
-	"onceover/hooks/event/wording"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
@@ -19,7 +15,9 @@ import (
 	view "onceover/views/summaries"
 )
 
-const maxSummary = 300
+type correctionForm struct {
+	Summary string `form:"summary"`
+}
 
 func (p *Pages) editSummary(e *core.RequestEvent) error {
 	event, err := p.correctable(e)
@@ -42,22 +40,21 @@ func (p *Pages) correctSummary(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	line := payload.Line(e.Request.PostFormValue("summary"), 2*maxSummary)
-	switch {
-	case line == "" || utf8.RuneCountInString(line) > maxSummary:
-		return p.Refuse(e, view.CorrectSummary(event, web.RefusedForm(e, "summary", "A summary has from 1 to 300 characters.")))
-	case line == event.Summary:
-		return p.Done(e, "/events/"+event.ID, views.Plain, "The summary is as it was.")
-	}
-	record, err := e.App.FindRecordById("events", event.ID)
+	form, err := web.Fields[correctionForm](e)
 	if err != nil {
 		return err
 	}
-	record.Set("summary", line)
-	if err := e.App.Save(record); err != nil {
+	back := "/events/" + event.ID
+	err = summary.Correct(e.Request.Context(), e.App, event, form.Summary)
+	switch {
+	case errors.Is(err, summary.ErrLineLength):
+		return p.Refuse(e, view.CorrectSummary(event, web.RefusedForm(e, "summary", err.Error())))
+	case errors.Is(err, summary.ErrSameLine):
+		return p.Done(e, back, views.Plain, views.Sentence(err.Error()))
+	case err != nil:
 		return err
 	}
-	return p.Done(e, "/events/"+event.ID, views.Good, "The summary is corrected. Forwards that have gone out keep the old one.")
+	return p.Done(e, back, views.Good, "The summary is corrected. Forwards that have gone out keep the old one.")
 }
 
 func (p *Pages) undoCorrection(e *core.RequestEvent) error {
@@ -65,26 +62,17 @@ func (p *Pages) undoCorrection(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	builtIn := store.NewLine{Seq: event.Seq}
-	body, err := p.Store.Body(e.Request.Context(), event.Seq)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return err
-	}
-	if source := p.Sources.ByID(event.SourceID); err == nil && source != nil {
-		builtIn.Line = body.Line
-		if line, origin := summary.Read(store.EventWithBody{Event: event, Body: body}).Line(&source.Preset.Wording); origin == wording.Worded {
-			builtIn.Line, builtIn.Worded = line, true
-		}
-	}
-	switch err := p.Summaries.UndoCorrection(builtIn); {
-	case errors.Is(err, store.ErrNotFound) && event.SummaryBy == store.ByAdmin:
-		return p.Done(e, "/events/"+event.ID, views.Warn, "The earlier summary is no longer known, so the correction stays.")
-	case errors.Is(err, store.ErrNotFound):
-		return p.Done(e, "/events/"+event.ID, views.Plain, "This summary is not a correction, so there is nothing to undo.")
+	back := "/events/" + event.ID
+	err = p.Summaries.UndoCorrection(e.Request.Context(), event)
+	switch {
+	case errors.Is(err, summary.ErrNoEarlierLine):
+		return p.Done(e, back, views.Warn, views.Sentence(err.Error()))
+	case errors.Is(err, summary.ErrNotCorrected):
+		return p.Done(e, back, views.Plain, views.Sentence(err.Error()))
 	case err != nil:
 		return err
 	}
-	return p.Done(e, "/events/"+event.ID, views.Good, "The correction is undone.")
+	return p.Done(e, back, views.Good, "The correction is undone.")
 }
 
 func (p *Pages) confirmSummariseAgain(e *core.RequestEvent) error {
@@ -105,11 +93,10 @@ func (p *Pages) summariseAgain(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if event.SummaryBy == store.ByAdmin && !e.Request.URL.Query().Has("replace") {
-		audit.Nothing(e)
+	err = p.Summaries.SummariseAgain(e.Request.Context(), event, e.Request.URL.Query().Has("replace"))
+	if errors.Is(err, summary.ErrCorrected) {
 		return e.Redirect(http.StatusSeeOther, "/events/"+event.ID+"/summarise")
-	}
-	if err := p.Summaries.Again(event); err != nil {
+	} else if err != nil {
 		return refuseToAsk(e, err)
 	}
 	// The page says how it goes. A message here would stay on it after the call had failed.

@@ -12,7 +12,7 @@ func stateOf(e *core.RequestEvent) store.SummaryState {
 }
 
 func (p *Pages) confirmSummariseAll(e *core.RequestEvent) error {
-	n, err := p.Summaries.CountAgain(e.Request.Context(), stateOf(e))
+	n, err := p.Summaries.CountSummarisable(e.Request.Context(), stateOf(e))
 	if err != nil {
 		return refuseToAsk(e, err)
 	}
@@ -27,7 +27,7 @@ func (p *Pages) confirmSummariseAll(e *core.RequestEvent) error {
 }
 
 func (p *Pages) summariseAll(e *core.RequestEvent) error {
-	n, err := p.Summaries.AgainAll(e.Request.Context(), stateOf(e))
+	n, err := p.Summaries.SummariseAll(e.Request.Context(), stateOf(e))
 	if err != nil {
 		return refuseToAsk(e, err)
 	}
@@ -35,7 +35,7 @@ func (p *Pages) summariseAll(e *core.RequestEvent) error {
 }
 
 func (p *Pages) stopSummariseAll(e *core.RequestEvent) error {
-	if err := p.Summaries.StopAgain(stateOf(e)); err != nil {
+	if err := p.Summaries.StopSummarising(e.Request.Context(), stateOf(e)); err != nil {
 		return refuseToAsk(e, err)
 	}
 	return p.Done(e, "/status", views.Good, "Stopped. The events that were queued already still get their turn.")

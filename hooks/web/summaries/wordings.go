@@ -2,7 +2,7 @@ package summaries
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"net/url"
 	"strings"
 
@@ -10,80 +10,50 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"onceover/hooks/event/payload"
-	"onceover/hooks/event/wording"
 	"onceover/hooks/insight/summary"
-	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
+	"onceover/hooks/store/record"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/summaries"
 )
 
-const (
-	// A wording is tried on previewEvents, of which shownPreviews are shown.
-	previewEvents = 20
-	previewBytes  = 512 << 10
-	shownPreviews = 5
-	shownPaths    = 150
-)
-
-// tryWording fills a wording, saved or not, from the newest events of its type. It also returns those.
-func (p *Pages) tryWording(ctx context.Context, w store.Wording) (preview view.WordingPreview, samples []summary.Stored, err error) {
-	source := p.Sources.ByID(w.SourceID)
-	if source == nil || w.Type == "" || strings.Contains(strings.TrimSuffix(w.Type, "*"), "*") {
-		return preview, nil, nil
-	}
-	defer memory.Release(ctx)
-	events, err := p.Store.OfType(ctx, w.SourceID, w.Type, 0, previewEvents, previewBytes)
-	template, bad := wording.Parse(w.Template)
-	if bad != nil && w.Template != "" {
-		preview.Problem = "The template cannot be used: " + bad.Error()
-	}
-	for _, event := range events {
-		sample := summary.Read(event)
-		if !sample.Readable {
-			continue
-		}
-		row := view.PreviewRow{EventID: event.ID}
-		row.Today, _ = sample.Line(&source.Preset.Wording)
-		if bad == nil {
-			row.Line = source.Preset.Fill(template, event.Type, sample.Object)
-			if row.Line == "" {
-				row.Missing = source.Preset.Missing(template, event.Type, sample.Object)
-				preview.Unfilled++
-			}
-		}
-		samples, preview.Tried = append(samples, sample), preview.Tried+1
-		if len(preview.Rows) < shownPreviews {
-			preview.Rows = append(preview.Rows, row)
-		} else if row.Missing != "" && preview.Unfilled == 1 {
-			preview.Rows[shownPreviews-1] = row // the admin should see one that it does not fit
-		}
-	}
-	return preview, samples, err
+type wordingForm struct {
+	ID       string `form:"id"` // only a preview sends it; a save has it in its path
+	Source   string `form:"source"`
+	Type     string `form:"type"`
+	Template string `form:"template"`
+	Stored   bool   `form:"stored"`
+	Version  string `form:"version"`
 }
 
-func wordingIn(form url.Values) store.Wording {
-	return store.Wording{SourceID: form.Get("source"), Type: payload.Line(form.Get("type"), web.MaxType), Template: strings.TrimSpace(form.Get("template"))}
+func (f wordingForm) wording() store.Wording {
+	return store.Wording{SourceID: f.Source, Type: payload.Line(f.Type, web.MaxType), Template: f.Template,
+		NewOnly: !f.Stored}
 }
 
-func (p *Pages) wordingEditor(e *core.RequestEvent, saved store.Wording, form views.Form) (page view.WordingEditor, err error) {
-	page = view.WordingEditor{Saved: saved, Form: form}
+func versionOf(w store.Wording) string { return w.UpdatedAt.Format(types.DefaultDateLayout) }
+
+func formOf(w store.Wording) views.Form {
+	values := url.Values{"source": {w.SourceID}, "type": {w.Type}, "template": {w.Template},
+		"stored": web.Checked(!w.NewOnly)}
+	if w.ID != "" {
+		values.Set(views.VersionField, versionOf(w))
+	}
+	return views.Form{Values: values}
+}
+
+// showWording shows the editor of a saved wording, or of a new one, with a preview of the draft that the form holds.
+func (p *Pages) showWording(e *core.RequestEvent, saved, draft store.Wording, form views.Form) error {
+	preview, err := p.Summaries.PreviewWording(e.Request.Context(), draft)
+	if err != nil {
+		return err
+	}
+	page := view.WordingEditor{Saved: saved, Form: form, Preview: preview, Paths: preview.Paths()}
 	for _, source := range p.Sources.All() {
 		page.Sources = append(page.Sources, source.Source)
 	}
-	preview, samples, err := p.tryWording(e.Request.Context(), wordingIn(form.Values))
-	paths := summary.Paths(samples[:min(len(samples), shownPreviews)])
-	page.Preview, page.Paths = preview, paths[:min(len(paths), shownPaths)]
-	return page, err
-}
-
-func (p *Pages) showWording(e *core.RequestEvent, saved store.Wording, form views.Form) error {
-	page, err := p.wordingEditor(e, saved, form)
-	switch {
-	case err != nil:
-		return err
-	case form.Problem != "":
+	if form.Problem != "" {
 		return p.Refuse(e, view.WordingForm(page))
 	}
 	return p.Show(e, view.WordingForm(page))
@@ -91,25 +61,21 @@ func (p *Pages) showWording(e *core.RequestEvent, saved store.Wording, form view
 
 func (p *Pages) newWording(e *core.RequestEvent) error {
 	query := e.Request.URL.Query()
-	form := url.Values{"source": {cmp.Or(query.Get("source"), p.Sources.All()[0].ID)}, "type": {query.Get("type")}, "stored": web.Checked(true)}
+	draft := store.Wording{SourceID: cmp.Or(query.Get("source"), p.Sources.All()[0].ID),
+		Type: payload.Line(query.Get("type"), web.MaxType)}
 	if source := p.Sources.BySlug(query.Get("source")); source != nil { // as the feed's links name it
-		form.Set("source", source.ID)
+		draft.SourceID = source.ID
 	}
 	wordings, err := p.Store.Wordings(e.Request.Context())
 	if err != nil {
 		return err
 	}
 	for _, w := range wordings {
-		if w.State != store.WordingRejected && w.SourceID == form.Get("source") && strings.EqualFold(w.Type, form.Get("type")) {
-			return p.showWording(e, w, views.Form{Values: formOfWording(w)})
+		if w.State != store.WordingRejected && w.SourceID == draft.SourceID && strings.EqualFold(w.Type, draft.Type) {
+			return p.showWording(e, w, w, formOf(w))
 		}
 	}
-	return p.showWording(e, store.Wording{}, views.Form{Values: form})
-}
-
-func formOfWording(w store.Wording) url.Values {
-	return url.Values{"source": {w.SourceID}, "type": {w.Type}, "template": {w.Template}, "stored": web.Checked(!w.NewOnly),
-		views.VersionField: {w.UpdatedAt.Format(types.DefaultDateLayout)}}
+	return p.showWording(e, store.Wording{}, draft, formOf(draft))
 }
 
 func (p *Pages) editWording(e *core.RequestEvent) error {
@@ -117,78 +83,82 @@ func (p *Pages) editWording(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.showWording(e, w, views.Form{Values: formOfWording(w)})
+	return p.showWording(e, w, w, formOf(w))
 }
 
 func (p *Pages) previewWording(e *core.RequestEvent) error {
-	saved, _ := p.Store.Wording(e.Request.Context(), web.Trimmed(e, "id")) // a new one has none
-	return p.showWording(e, saved, views.Form{Values: e.Request.PostForm})
-}
-
-func (p *Pages) saveWording(e *core.RequestEvent) (err error) {
-	var saved store.Wording
-	record, err := web.NewRecord(e, "wordings")
-	if id := e.Request.PathValue("id"); id != "" && err == nil {
-		if saved, err = p.Store.Wording(e.Request.Context(), id); err == nil {
-			record, err = e.App.FindRecordById("wordings", id)
-		}
-	}
+	form, err := web.Fields[wordingForm](e)
 	if err != nil {
 		return err
 	}
-	if !record.IsNew() && web.Outdated(e, record) {
-		return p.showWording(e, saved, views.Form{Values: formOfWording(saved), Problem: web.ChangedMeanwhile})
-	}
-	w := wordingIn(e.Request.PostForm)
-	record.Set("source", w.SourceID)
-	record.Set("type", w.Type)
-	record.Set("template", w.Template)
-	record.Set("state", string(store.WordingActive))
-	record.Set("new_only", web.Trimmed(e, "stored") == "")
-	if refused, err := web.Save(e, record); err != nil {
-		return err
-	} else if refused != nil {
-		return p.showWording(e, saved, *refused)
-	}
-	return p.activated(e, record)
+	saved, _ := p.Store.Wording(e.Request.Context(), form.ID) // a new one has none
+	return p.showWording(e, saved, form.wording(), views.Form{Values: e.Request.PostForm})
 }
 
-func (p *Pages) activated(e *core.RequestEvent, record *core.Record) error {
-	if record.GetBool("new_only") {
-		return p.Done(e, "/summaries", views.Good, "The wording is active for new events of "+record.GetString("type")+".")
+func (p *Pages) saveWording(e *core.RequestEvent) error {
+	ctx := e.Request.Context()
+	form, err := web.Fields[wordingForm](e)
+	if err != nil {
+		return err
 	}
-	return p.Done(e, "/summaries", views.Good, "The wording is active for "+record.GetString("type")+". Stored events get it in the background.")
+	draft := form.wording()
+	draft.ID = e.Request.PathValue("id")
+	var saved store.Wording
+	if draft.ID != "" {
+		if saved, err = p.Store.Wording(ctx, draft.ID); err != nil {
+			return err
+		}
+	}
+	active, err := summary.SaveWording(ctx, e.App, draft, form.Version)
+	if field, problem, refused := record.Problem(err); refused {
+		return p.showWording(e, saved, draft, web.RefusedForm(e, field, problem))
+	}
+	if errors.Is(err, summary.ErrWordingChanged) {
+		current := formOf(saved)
+		current.Problem = web.ChangedMeanwhile
+		return p.showWording(e, saved, saved, current)
+	} else if err != nil {
+		return err
+	}
+	return p.activated(e, active)
+}
+
+func (p *Pages) activated(e *core.RequestEvent, w store.Wording) error {
+	if w.NewOnly {
+		return p.Done(e, "/summaries", views.Good, "The wording is active for new events of "+w.Type+".")
+	}
+	return p.Done(e, "/summaries", views.Good,
+		"The wording is active for "+w.Type+". Stored events get it in the background.")
 }
 
 func (p *Pages) approveWording(e *core.RequestEvent) error {
-	record, err := e.App.FindRecordById("wordings", e.Request.PathValue("id"))
+	form, err := web.Fields[wordingForm](e)
 	if err != nil {
 		return err
 	}
-	if web.Outdated(e, record) {
-		return p.Done(e, "/summaries", views.Warn, "Nothing was approved, because the wording was changed after you opened the page. Look at it again.")
+	id := e.Request.PathValue("id")
+	active, err := summary.ApproveWording(e.Request.Context(), e.App, id, form.Version)
+	if _, problem, refused := record.Problem(err); refused {
+		return p.Done(e, "/wordings/"+id, views.Bad, problem)
 	}
-	record.Set("state", string(store.WordingActive))
-	if refused, err := web.Save(e, record); err != nil {
+	if errors.Is(err, summary.ErrWordingChanged) {
+		return p.Done(e, "/summaries", views.Warn,
+			"Nothing was approved, because the wording was changed after you opened the page. Look at it again.")
+	} else if err != nil {
 		return err
-	} else if refused != nil {
-		return p.Done(e, "/wordings/"+record.Id, views.Bad, refused.Problem)
 	}
-	return p.activated(e, record)
+	return p.activated(e, active)
 }
 
 func (p *Pages) rejectWording(e *core.RequestEvent) error {
-	record, err := e.App.FindRecordById("wordings", e.Request.PathValue("id"))
+	was, err := summary.RejectWording(e.Request.Context(), e.App, e.Request.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	wasActive := record.GetString("state") == string(store.WordingActive)
-	record.Set("state", string(store.WordingRejected))
-	if err := e.App.Save(record); err != nil {
-		return err
+	if was == store.WordingActive {
+		return p.Done(e, "/summaries", views.Good,
+			"The wording is turned off. You can turn it on again from the list of wordings.")
 	}
-	if wasActive {
-		return p.Done(e, "/summaries", views.Good, "The wording is turned off. You can turn it on again from the list of wordings.")
-	}
-	return p.Done(e, "/summaries", views.Good, "The wording is rejected. The model proposes no other for this type unless you ask.")
+	return p.Done(e, "/summaries", views.Good,
+		"The wording is rejected. The model proposes no other for this type unless you ask.")
 }

@@ -24,17 +24,17 @@ func (w *Wording) StoryFacts(eventType string, doc payload.Doc, named []NamedKey
 	} else if len(named) > 0 {
 		c.addSightings(sightings(doc, named, false), false)
 	}
-	about := StoryFacts{References: c.finish(), Step: step}
+	facts := StoryFacts{References: c.finish(), Step: step}
 	// A bare "delivered" is said of the message, and not of the order that the message names.
-	for _, r := range about.References {
-		if step.Word != "" && about.Step.Of == "" && r.Role == Joins && (r.Kind != KindOrder || w.readsKeys && len(about.References) == 1) {
-			about.Step.Of = r.Kind
+	for _, r := range facts.References {
+		if step.Word != "" && facts.Step.Of == "" && r.Role == Joins && (r.Kind != KindOrder || w.readsKeys && len(facts.References) == 1) {
+			facts.Step.Of = r.Kind
 		}
 	}
-	return about
+	return facts
 }
 
-// Encode gives the text that [ParseAbout] reads: a line for the step, then one for each
+// Encode gives the text that [ParseStoryFacts] reads: a line for the step, then one for each
 // reference. It is empty for an event with no reference. No part holds a tab or a line end.
 func (a StoryFacts) Encode() string {
 	if len(a.References) == 0 {
@@ -57,7 +57,7 @@ func mark(set bool) string {
 	return ""
 }
 
-// ParseStoryFacts reads what [About.Encode] wrote. It passes over a line that is damaged.
+// ParseStoryFacts reads what [StoryFacts.Encode] wrote. It passes over a line that is damaged.
 func ParseStoryFacts(text string) (a StoryFacts) {
 	step, rest, _ := strings.Cut(text, "\n")
 	if p := strings.Split(step, "\t"); len(p) == 5 {
