@@ -27,5 +27,6 @@ func (in *inbox) addSearch() error {
 }
 
 func (in *inbox) eventPages(site *web.Site) web.Area {
-	return &events.Pages{Site: site, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder, Monitor: in.monitor, Backups: in.backups, Retention: in.retention}
+	return &events.Pages{Site: site, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder,
+		Monitor: in.monitor, Backups: in.backups, Retention: in.retention}
 }

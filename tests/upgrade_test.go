@@ -110,6 +110,7 @@ func expectEvents(t *testing.T, in *harness.Inbox, events []storedEvent) {
 func expectHistory(t *testing.T, in *harness.Inbox) {
 	t.Helper()
 	admin, viewer := in.Admin(), in.SignIn(viewerEmail, viewerPassword)
+	in.AwaitInt(0, `SELECT below FROM conversion`)
 	viewer.Page("/?q=CAFE+1234", "Model: café order")
 	admin.Page("/events/"+in.RecordID("done"), "Received 3 times", "What differed", "Replay by", summarytest.Model, "Delivered")
 	admin.Page("/sources", "answered 401")

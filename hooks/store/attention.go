@@ -112,7 +112,8 @@ func (s *Store) attentionLists(ctx context.Context, f Filter) (lists []eventList
 	for _, state := range states {
 		inState := `l.state = '` + string(state) + `' AND ` + shownEntries("l", f.WithForwards)
 		lists = append(lists, eventList{from: entriesByState("l", f.WithForwards) + listedEvents, seq: "l.seq",
-			where: inState + ` AND l.seq > ? AND NOT EXISTS (SELECT 1 FROM attention later WHERE later.seq = l.seq AND +later.state = l.state
+			where: inState + ` AND l.seq > ? AND NOT EXISTS (
+				SELECT 1 FROM attention later WHERE later.seq = l.seq AND +later.state = l.state
 				AND (+later.kind, +later.about) > (l.kind, l.about) AND ` + shownEntries("later", f.WithForwards) + `)`})
 		found, err := s.countUpTo(ctx, fewEvents, entriesByState("l", f.WithForwards)+` WHERE `+inState)
 		if err != nil {
@@ -126,12 +127,14 @@ func (s *Store) attentionLists(ctx context.Context, f Filter) (lists []eventList
 // CountUnhandled counts the events in the scope that have an open entry, up to the limit most.
 func (s *Store) CountUnhandled(ctx context.Context, withForwards bool, most int) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT count(*) FROM (SELECT 1 FROM `+entriesByState("a", withForwards)+`
-		WHERE a.state = 'open' AND `+shownEntries("a", withForwards)+` AND `+visible(ctx, "a.source")+` GROUP BY a.seq LIMIT ?) AS few`, most)
+		WHERE a.state = 'open' AND `+shownEntries("a", withForwards)+`
+		AND `+visible(ctx, "a.source")+` GROUP BY a.seq LIMIT ?) AS few`, most)
 }
 
 // Entries returns the entries of those of the events that are in the scope, by seq.
 func (s *Store) Entries(ctx context.Context, seqs []int64, withForwards bool) (map[int64][]AttentionEntry, error) {
-	list, err := s.entries(ctx, `attention a`, `WHERE a.seq IN `+listed+` AND `+shownEntries("a", withForwards)+` AND `+visible(ctx, "a.source"), seqList(seqs))
+	list, err := s.entries(ctx, `attention a`,
+		`WHERE a.seq IN `+listed+` AND `+shownEntries("a", withForwards)+` AND `+visible(ctx, "a.source"), seqList(seqs))
 	bySeq := map[int64][]AttentionEntry{}
 	for _, entry := range list {
 		bySeq[entry.Seq] = append(bySeq[entry.Seq], entry)
@@ -148,9 +151,11 @@ func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([
 		return []any{&r.Seq, &r.Kind, &r.CauseID, &r.State, when{&r.OpenedAt}, &r.SettledBy,
 			&r.Title, span{&r.Within}, decoded[[]string]{&r.ThenTypes}, &r.DestinationID, &r.to.Name, &r.to.URL}
 	}, `SELECT a.seq, a.kind, a.about, a.state, a.opened_at, a.settled_by,
-			coalesce(x.name, ''), coalesce(x.within_minutes, 0) * 60000, x.then_types, coalesce(d.id, ''), coalesce(d.name, ''), coalesce(d.url, '')
+			coalesce(x.name, ''), coalesce(x.within_minutes, 0) * 60000, x.then_types,
+			coalesce(d.id, ''), coalesce(d.name, ''), coalesce(d.url, '')
 		FROM `+from+` LEFT JOIN expectations x ON a.kind = 'expectation' AND x.id = a.about
-		LEFT JOIN destinations d ON a.kind = 'forward' AND d.id = (SELECT destination FROM outboxes WHERE id = CAST(a.about AS INTEGER)) `+where, args...)
+		LEFT JOIN destinations d ON a.kind = 'forward'
+			AND d.id = (SELECT destination FROM outboxes WHERE id = CAST(a.about AS INTEGER)) `+where, args...)
 	list := make([]AttentionEntry, len(rows))
 	for i, r := range rows {
 		list[i] = r.AttentionEntry
@@ -172,7 +177,8 @@ func (s *Store) Unannounced(ctx context.Context, since time.Time, limit int) ([]
 func (s *Store) Announced(entries []AttentionEntry) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, e := range entries {
-			if _, err := tx.Exec(`UPDATE attention SET announce = FALSE WHERE `+entryKeySQL, e.Seq, string(e.Kind), e.CauseID); err != nil {
+			if _, err := tx.Exec(`UPDATE attention SET announce = FALSE WHERE `+entryKeySQL,
+				e.Seq, string(e.Kind), e.CauseID); err != nil {
 				return err
 			}
 		}

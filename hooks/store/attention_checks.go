@@ -24,7 +24,8 @@ type Expectation struct {
 // Expectations returns every expectation, oldest first.
 func (s *Store) Expectations(ctx context.Context) ([]Expectation, error) {
 	return all(ctx, s.reader, func(x *Expectation) []any {
-		return []any{&x.ID, &x.Name, &x.SourceID, decoded[[]string]{&x.Types}, &x.ThenSourceID, decoded[[]string]{&x.ThenTypes},
+		return []any{&x.ID, &x.Name, &x.SourceID, decoded[[]string]{&x.Types},
+			&x.ThenSourceID, decoded[[]string]{&x.ThenTypes},
 			span{&x.Within}, &x.Alert, &x.Paused, when{&x.CreatedAt}}
 	}, `SELECT id, name, source, types, then_source, then_types, within_minutes * 60000, alert, paused, created_at FROM expectations ORDER BY rowid`)
 }
@@ -34,9 +35,12 @@ type ExpectationTotals struct{ Met, Waiting, Open, Handled, Late int64 }
 
 // TotalsOfExpectation counts its entries.
 func (s *Store) TotalsOfExpectation(ctx context.Context, id string) (ExpectationTotals, error) {
-	return one(ctx, s.reader, func(t *ExpectationTotals) []any { return []any{&t.Met, &t.Waiting, &t.Open, &t.Handled, &t.Late} }, `
-		SELECT coalesce((SELECT met FROM expectation_totals WHERE expectation = ?1), 0), count(*) FILTER (WHERE state = 'waiting'),
-			count(*) FILTER (WHERE state = 'open'), count(*) FILTER (WHERE state = 'handled'), count(*) FILTER (WHERE state = 'settled')
+	return one(ctx, s.reader, func(t *ExpectationTotals) []any {
+		return []any{&t.Met, &t.Waiting, &t.Open, &t.Handled, &t.Late}
+	}, `
+		SELECT coalesce((SELECT met FROM expectation_totals WHERE expectation = ?1), 0),
+			count(*) FILTER (WHERE state = 'waiting'), count(*) FILTER (WHERE state = 'open'),
+			count(*) FILTER (WHERE state = 'handled'), count(*) FILTER (WHERE state = 'settled')
 		FROM attention WHERE kind = 'expectation' AND about = ?1`, id)
 }
 
@@ -49,8 +53,9 @@ type ProblemRule struct {
 
 // ProblemRules returns each source's rule, by its id.
 func (s *Store) ProblemRules(ctx context.Context) (map[string]ProblemRule, error) {
-	list, err := all(ctx, s.reader, func(r *ProblemRule) []any { return []any{&r.SourceID, decoded[[]string]{&r.Types}, &r.Alert} },
-		`SELECT id, problem_types, alert_problems FROM sources`)
+	list, err := all(ctx, s.reader, func(r *ProblemRule) []any {
+		return []any{&r.SourceID, decoded[[]string]{&r.Types}, &r.Alert}
+	}, `SELECT id, problem_types, alert_problems FROM sources`)
 	rules := make(map[string]ProblemRule, len(list))
 	for _, rule := range list {
 		rules[rule.SourceID] = rule
@@ -73,7 +78,8 @@ func (s *Store) UnexaminedPast(ctx context.Context, limit, maxBytes int) ([]Even
 // ExaminedUntil returns a time before which every event that arrived has been examined.
 func (s *Store) ExaminedUntil(ctx context.Context) (time.Time, error) {
 	return one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} }, `SELECT coalesce(
-		(SELECT created_at FROM events WHERE seq > (SELECT seq FROM cursors WHERE name = 'attention') ORDER BY seq LIMIT 1), ?)`, date(s.Clock.Now()))
+		(SELECT created_at FROM events WHERE seq > (SELECT seq FROM cursors WHERE name = 'attention')
+		ORDER BY seq LIMIT 1), ?)`, date(s.Clock.Now()))
 }
 
 // NewEntry is an entry that an event gets when it is examined.
@@ -98,7 +104,8 @@ func (s *Store) SaveExamination(x Examination) error {
 	return s.writeUnsynced(func(tx *sql.Tx) error {
 		for _, e := range x.Entries {
 			// The event may have been erased since it was read, or the expectation deleted.
-			if _, err := tx.Exec(`INSERT OR IGNORE INTO attention (seq, kind, about, source, state, opened_at, check_at, announce)
+			if _, err := tx.Exec(`
+				INSERT OR IGNORE INTO attention (seq, kind, about, source, state, opened_at, check_at, announce)
 				SELECT seq, ?2, ?3, source, ?4, iif(?4 = 'open', ?5, 0), ?6, ?7 FROM events WHERE seq = ?1 AND removed != 'erased'
 					AND (?2 != 'expectation' OR EXISTS (SELECT 1 FROM expectations WHERE id = ?3))`,
 				e.Seq, string(e.Kind), e.CauseID, string(e.State), millis(s.Clock.Now()), e.Check, e.Announce); err != nil {
@@ -110,7 +117,8 @@ func (s *Store) SaveExamination(x Examination) error {
 				INSERT OR IGNORE INTO attention (seq, kind, about, source, state, opened_at)
 				SELECT f.seq, 'forward', f.outbox, e.source, 'open', f.tried_at FROM forwards f CROSS JOIN events e ON e.seq = f.seq
 				WHERE f.seq BETWEEN ?1 AND ?2 AND +f.state = 'failed' AND NOT EXISTS (
-					SELECT 1 FROM forwards later WHERE later.seq = f.seq AND later.outbox = f.outbox AND later.again > f.again AND +later.state = 'delivered');
+					SELECT 1 FROM forwards later WHERE later.seq = f.seq AND later.outbox = f.outbox AND later.again > f.again
+					AND +later.state = 'delivered');
 				UPDATE cursors SET seq = ?1 - 1 WHERE name = 'attention_past'`, x.First, x.Last)
 			return err
 		}
@@ -174,7 +182,8 @@ func saveCheck(tx *sql.Tx, c Check, now time.Time) error {
 func (s *Store) TypeNames(ctx context.Context, sourceID string, limit int) ([]string, error) {
 	return all(ctx, s.reader, value[string], `
 		SELECT name FROM types WHERE ?1 IN ('', source)
-		UNION SELECT type FROM events INDEXED BY events_seq WHERE seq > (SELECT seq - 1000 FROM log_end) AND type != '' AND ?1 IN ('', source)
+		UNION SELECT type FROM events INDEXED BY events_seq
+		WHERE seq > (SELECT seq - 1000 FROM log_end) AND type != '' AND ?1 IN ('', source)
 		ORDER BY 1 LIMIT ?2`, sourceID, limit)
 }
 

@@ -40,7 +40,9 @@ func (s *Store) Convert(list []Converted) error {
 		_, err := s.exec(`UPDATE conversion SET below = 0; ` + askPurgeSQL)
 		return err
 	}
-	seqs, entries, bodies := make(seqList, len(list)), make([]SearchEntry, len(list)), map[int64][]byte{}
+	seqs := make(seqList, len(list))
+	entries := make([]SearchEntry, len(list))
+	bodies := map[int64][]byte{}
 	for i, c := range list {
 		seqs[i], entries[i] = c.After.Seq, c.Entry
 		bodies[seqs[i]] = pack(c.After.Body.head, c.After.Body.Bytes)
@@ -48,7 +50,8 @@ func (s *Store) Convert(list []Converted) error {
 	return s.writeUnsynced(func(tx *sql.Tx) error {
 		// Deleted together and written anew, the rows fill their pages. One that
 		// is missing has been pruned or erased since it was read.
-		kept, err := all(context.Background(), tx, value[int64], `DELETE FROM bodies WHERE seq IN `+listed+` AND size IS NULL RETURNING seq`, seqs)
+		kept, err := all(context.Background(), tx, value[int64],
+			`DELETE FROM bodies WHERE seq IN `+listed+` AND size IS NULL RETURNING seq`, seqs)
 		if err != nil {
 			return err
 		}
@@ -59,7 +62,8 @@ func (s *Store) Convert(list []Converted) error {
 		defer insert.Close()
 		for _, c := range list {
 			if b := c.After.Body; slices.Contains(kept, c.After.Seq) {
-				if _, err := insert.Exec(c.After.Seq, b.Fingerprint, b.Line, b.ContentType, bodies[c.After.Seq], len(b.Bytes), b.Checked, nil); err != nil {
+				if _, err := insert.Exec(c.After.Seq, b.Fingerprint, b.Line, b.ContentType,
+					bodies[c.After.Seq], len(b.Bytes), b.Checked, nil); err != nil {
 					return err
 				}
 			}
@@ -68,7 +72,8 @@ func (s *Store) Convert(list []Converted) error {
 			}
 		}
 		if _, err := tx.Exec(`
-			INSERT OR IGNORE INTO summary_corrections SELECT seq, '', '', '' FROM events WHERE seq IN `+listed+` AND summary_by = 'admin';
+			INSERT OR IGNORE INTO summary_corrections SELECT seq, '', '', '' FROM events
+			WHERE seq IN `+listed+` AND summary_by = 'admin';
 			UPDATE conversion SET below = ?2, done = min(total, done + ?3);
 			DELETE FROM search_v1 WHERE rowid IN `+listed, seqs, seqs[0], len(seqs)); err != nil {
 			return err

@@ -64,12 +64,14 @@ func (e *Event) columns() []any {
 
 // Event returns the event with this record id.
 func (s *Store) Event(ctx context.Context, id string) (Event, error) {
-	return one(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e WHERE e.id = ? AND `+visible(ctx, "e.source"), id)
+	return one(ctx, s.reader, (*Event).columns,
+		`SELECT `+eventColumns+` FROM events e WHERE e.id = ? AND `+visible(ctx, "e.source"), id)
 }
 
 // EventAt returns the event with this seq.
 func (s *Store) EventAt(ctx context.Context, seq int64) (Event, error) {
-	return one(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e WHERE e.seq = ? AND `+visible(ctx, "e.source"), seq)
+	return one(ctx, s.reader, (*Event).columns,
+		`SELECT `+eventColumns+` FROM events e WHERE e.seq = ? AND `+visible(ctx, "e.source"), seq)
 }
 
 // EventsAt returns the events with these seqs, from the end of the log.
@@ -87,7 +89,8 @@ func (s *Store) EventsWithID(ctx context.Context, eventID string) ([]Event, erro
 // MostRepeated returns the events with the most duplicates.
 func (s *Store) MostRepeated(ctx context.Context, limit int) ([]Event, error) {
 	return all(ctx, s.reader, (*Event).columns, `SELECT `+eventColumns+` FROM events e INDEXED BY events_most_repeated
-		WHERE e.duplicate_count > 0 AND `+visible(ctx, "e.source")+` ORDER BY e.duplicate_count DESC, e.seq DESC LIMIT ?`, limit)
+		WHERE e.duplicate_count > 0 AND `+visible(ctx, "e.source")+`
+		ORDER BY e.duplicate_count DESC, e.seq DESC LIMIT ?`, limit)
 }
 
 // EventAudit returns the audit entry of something done to an event. It names the event by its record id, since

@@ -26,6 +26,7 @@ func (s *Store) RecentEvents(ctx context.Context, sourceID string, limit int) ([
 		return []any{&r.ID, &r.EventID, &r.Type, &r.Flag, &r.Fingerprint, &r.Size, &r.InBatch}
 	}, `
 		SELECT e.id, e.event_id, e.type, e.flag, b.fingerprint, coalesce(b.size, length(b.body)), b.envelope IS NOT NULL
-		FROM (SELECT id, seq, event_id, type, flag FROM events INDEXED BY events_source WHERE source = ? ORDER BY seq DESC LIMIT ?) e
+		FROM (SELECT id, seq, event_id, type, flag FROM events INDEXED BY events_source WHERE source = ?
+		ORDER BY seq DESC LIMIT ?) e
 		CROSS JOIN bodies b ON b.seq = e.seq ORDER BY e.seq DESC`, sourceID, limit)
 }

@@ -51,7 +51,8 @@ func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, err
 	if err != nil {
 		return nil, err
 	}
-	f.After, f.Before = max(f.After, period.First-1), min(cmp.Or(f.Before, math.MaxInt64)-1, period.Last)+1
+	f.After = max(f.After, period.First-1)
+	f.Before = min(cmp.Or(f.Before, math.MaxInt64)-1, period.Last) + 1
 	index, size, err := s.narrowest(ctx, f)
 	if err != nil || size == 0 {
 		return nil, err
@@ -71,7 +72,8 @@ func (s *Store) filtered(ctx context.Context, f Filter, limit int) ([]Event, err
 	if f.ExactID != "" {
 		where, args := f.conditions("e.seq")
 		exact, err := all(ctx, s.reader, (*Event).columns,
-			`SELECT `+eventColumns+` FROM events e INDEXED BY events_event_id WHERE `+where+` AND e.event_id = ?`, append(args, f.ExactID)...)
+			`SELECT `+eventColumns+` FROM events e INDEXED BY events_event_id WHERE `+where+` AND e.event_id = ?`,
+			append(args, f.ExactID)...)
 		if err != nil {
 			return nil, err
 		}
@@ -153,10 +155,12 @@ func (q feedQuery) newest(ctx context.Context, list eventList, match string) ([]
 	}
 	names, columns := eventColumns, (*Event).columns
 	if q.filter.onlySeq {
-		names, columns = list.seq, func(e *Event) []any { return []any{&e.Seq} }
+		names = list.seq
+		columns = func(e *Event) []any { return []any{&e.Seq} }
 	}
 	if !list.short {
-		where, args = where+` ORDER BY `+list.seq+` DESC LIMIT ?`, append(args, q.limit)
+		where += ` ORDER BY ` + list.seq + ` DESC LIMIT ?`
+		args = append(args, q.limit)
 	}
 	return all(ctx, q.store.reader, columns, `SELECT `+names+` FROM `+list.from+` WHERE `+where, args...)
 }

@@ -19,7 +19,8 @@ type eventList struct {
 	short bool  // it is read whole, in any order
 }
 
-// chooseLists prefers the lists of a type, of what needs attention, or of failed forwards, where they hold fewer than the index of events.
+// chooseLists prefers the lists of a type, of what needs attention, or of failed forwards, where they hold fewer
+// than the index of events.
 func (q *feedQuery) chooseLists(ctx context.Context) error {
 	consider := func(lists []eventList, size int64, err error) error {
 		if lists != nil && size <= q.size {
@@ -59,6 +60,7 @@ type FeedOffers struct {
 func (s *Store) FeedOffers(ctx context.Context) (FeedOffers, error) {
 	return one(ctx, s.reader, func(o *FeedOffers) []any { return []any{&o.Types, &o.Forwards} }, `
 		SELECT EXISTS (SELECT 1 FROM types WHERE id > 0 AND `+visible(ctx, "source")+`)
-				OR EXISTS (SELECT 1 FROM events WHERE seq > (SELECT seq - 100 FROM log_end) AND type != '' AND `+visible(ctx, "source")+`),
+				OR EXISTS (SELECT 1 FROM events
+					WHERE seq > (SELECT seq - 100 FROM log_end) AND type != '' AND `+visible(ctx, "source")+`),
 			EXISTS (SELECT 1 FROM outboxes WHERE destination IS NOT NULL)`)
 }

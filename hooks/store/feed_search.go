@@ -12,7 +12,8 @@ const (
 	lookUpCost = 500
 )
 
-// beyondSearchIndex reports whether the filter asks for more than words and a source, which are all that the search index knows.
+// beyondSearchIndex reports whether the filter asks for more than words and a source, which are all that the search
+// index knows.
 func (f Filter) beyondSearchIndex() bool {
 	return f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected || f.Attention != ""
 }
@@ -56,7 +57,8 @@ func (q feedQuery) matching(ctx context.Context) ([]Event, error) {
 	if q.filter.selectivity == rareMatch {
 		return q.readMatches(ctx, false)
 	}
-	switch matches, err := q.store.countMatches(ctx, q.filter.Match); {
+	matches, err := q.store.countMatches(ctx, q.filter.Match)
+	switch {
 	case err != nil || matches == 0:
 		return nil, err
 	case matches == commonWord:
@@ -75,7 +77,9 @@ func (q feedQuery) amongCandidates(ctx context.Context) (events []Event, err err
 	if len(candidates) == 0 {
 		return nil, err
 	}
-	newest, oldest, areAll := candidates[0].Seq, candidates[len(candidates)-1].Seq, len(candidates) < probe.limit
+	newest := candidates[0].Seq
+	oldest := candidates[len(candidates)-1].Seq
+	areAll := len(candidates) < probe.limit
 	q.filter.Before = newest + 1
 	near := q
 	near.filter.After = oldest - 1

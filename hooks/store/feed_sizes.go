@@ -46,5 +46,6 @@ func (s *Store) narrowest(ctx context.Context, f Filter) (index string, size int
 
 // countUpTo counts rows, up to the limit most.
 func (s *Store) countUpTo(ctx context.Context, most int, from string, args ...any) (int64, error) {
-	return one(ctx, s.reader, value[int64], `SELECT count(*) FROM (SELECT 1 FROM `+from+` LIMIT ?) AS few`, append(args, most)...)
+	return one(ctx, s.reader, value[int64], `SELECT count(*) FROM (SELECT 1 FROM `+from+` LIMIT ?) AS few`,
+		append(args, most)...)
 }

@@ -19,7 +19,8 @@ const (
 
 // IndexTypes adds the next events of the log to the index of types, and reports whether more may wait.
 func (s *Store) IndexTypes(ctx context.Context) (more bool, err error) {
-	next, err := all(ctx, s.reader, value[int64], `SELECT seq FROM events WHERE seq > `+typesCursorSQL+` ORDER BY seq LIMIT ?`, typesPerStep)
+	next, err := all(ctx, s.reader, value[int64],
+		`SELECT seq FROM events WHERE seq > `+typesCursorSQL+` ORDER BY seq LIMIT ?`, typesPerStep)
 	if err != nil || len(next) == 0 {
 		return false, err
 	}

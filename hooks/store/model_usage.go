@@ -74,7 +74,8 @@ func (s *Store) ModelCalls(ctx context.Context, day time.Time) ([]Calls, error) 
 // which the model was called for more than a test. With fewer, it is zero.
 func (s *Store) WorkedSince(ctx context.Context, now time.Time, days int) (time.Time, error) {
 	return one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} }, `SELECT (
-		SELECT day * 86400000 FROM model_calls WHERE day < ? AND purpose != 'test' AND calls > 0 GROUP BY day ORDER BY day DESC LIMIT 1 OFFSET ?)`,
+		SELECT day * 86400000 FROM model_calls WHERE day < ? AND purpose != 'test' AND calls > 0 GROUP BY day
+		ORDER BY day DESC LIMIT 1 OFFSET ?)`,
 		usageDay(now), days-1)
 }
 

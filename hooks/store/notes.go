@@ -41,7 +41,8 @@ func (s *Store) Notes(ctx context.Context, seqs []int64) (map[int64][]Note, erro
 	list, err := all(ctx, s.reader, func(n *Note) []any {
 		return []any{&n.ID, &n.Seq, &n.Mark, &n.AccountID, &n.Author, when{&n.At}, &n.Text}
 	}, `
-		SELECT n.id, n.seq, n.mark, n.account, n.author, n.written_at, n.text FROM notes n CROSS JOIN events e ON e.seq = n.seq
+		SELECT n.id, n.seq, n.mark, n.account, n.author, n.written_at, n.text FROM notes n
+		CROSS JOIN events e ON e.seq = n.seq
 		WHERE n.seq IN `+listed+` AND `+visible(ctx, "e.source")+` ORDER BY n.seq, n.id`, seqList(seqs))
 	bySeq := map[int64][]Note{}
 	for _, note := range list {
@@ -79,12 +80,16 @@ func (s *Store) MarkAll(seqs []int64, note Note, m Marking) (marked int64, err e
 	err = s.write(func(tx *sql.Tx) error {
 		for _, note.Seq = range seqs {
 			changed, err := applyMark(tx, note, m)
-			if err == nil && changed > 0 {
-				marked, err = marked+1, addNote(tx, note, s.Clock.Now())
-			}
 			if err != nil {
 				return err
 			}
+			if changed == 0 {
+				continue
+			}
+			if err := addNote(tx, note, s.Clock.Now()); err != nil {
+				return err
+			}
+			marked++
 		}
 		return nil
 	})
@@ -106,7 +111,9 @@ func applyMark(tx *sql.Tx, note Note, m Marking) (changed int64, err error) {
 func addNote(tx *sql.Tx, note Note, now time.Time) error {
 	var removed string
 	var count int
-	switch err := tx.QueryRow(`SELECT removed, (SELECT count(*) FROM notes WHERE seq = ?1) FROM events WHERE seq = ?1`, note.Seq).Scan(&removed, &count); {
+	row := tx.QueryRow(`SELECT removed, (SELECT count(*) FROM notes WHERE seq = ?1) FROM events WHERE seq = ?1`, note.Seq)
+	err := row.Scan(&removed, &count)
+	switch {
 	case err != nil:
 		return err
 	case removed == Erased:
@@ -114,7 +121,7 @@ func addNote(tx *sql.Tx, note Note, now time.Time) error {
 	case count >= KeptNotes && note.Mark != MarkHandled: // an event can always be marked handled
 		return ErrTooManyNotes
 	}
-	_, err := tx.Exec(`INSERT INTO notes (seq, mark, account, author, written_at, text) VALUES (?, ?, ?, ?, ?, ?)`,
+	_, err = tx.Exec(`INSERT INTO notes (seq, mark, account, author, written_at, text) VALUES (?, ?, ?, ?, ?, ?)`,
 		note.Seq, string(note.Mark), note.AccountID, note.Author, millis(now), note.Text)
 	return err
 }

@@ -43,12 +43,16 @@ func (s *Store) Referring(ctx context.Context, word string, prefix bool, before 
 		word, cmp.Or(before, math.MaxInt64), limit)
 }
 
-// ReferringToAny returns a source's events before a place in the log that have any of the references' words, newest first.
-func (s *Store) ReferringToAny(ctx context.Context, sourceID string, words []string, before int64, limit int) ([]Referring, error) {
+// ReferringToAny returns a source's events before a place in the log that have any of the references' words, newest
+// first.
+func (s *Store) ReferringToAny(
+	ctx context.Context, sourceID string, words []string, before int64, limit int,
+) ([]Referring, error) {
 	return all(ctx, s.reader, (*Referring).columns, `
 		SELECT `+referringColumns+` FROM search CROSS JOIN events e INDEXED BY events_seq ON e.seq = search.rowid
 		CROSS JOIN event_references r ON r.seq = e.seq
-		WHERE search MATCH ? AND search.rowid < ? AND +e.source = ? AND `+visible(ctx, "e.source")+` ORDER BY search.rowid DESC LIMIT ?`,
+		WHERE search MATCH ? AND search.rowid < ? AND +e.source = ? AND `+visible(ctx, "e.source")+`
+		ORDER BY search.rowid DESC LIMIT ?`,
 		`"`+strings.Join(words, `" OR "`)+`"`, before, sourceID, limit)
 }
 

@@ -71,13 +71,16 @@ func (s *Store) Index(entries []SearchEntry, through int64) error {
 }
 
 func index(tx *sql.Tx, entries []SearchEntry) error {
-	read, seqs := make(map[int64]*SearchEntry, len(entries)), make(seqList, len(entries))
+	read := make(map[int64]*SearchEntry, len(entries))
+	seqs := make(seqList, len(entries))
 	for i := range entries {
 		seqs[i] = entries[i].Of.Seq
 		read[seqs[i]] = &entries[i]
 	}
 	// An event that has been removed since it was read gets no entry.
-	present, err := all(context.Background(), tx, func(e *SearchEntry) []any { return []any{&e.Of.Seq, &e.Of.Type, &e.Of.Summary, &e.Others} }, `
+	present, err := all(context.Background(), tx, func(e *SearchEntry) []any {
+		return []any{&e.Of.Seq, &e.Of.Type, &e.Of.Summary, &e.Others}
+	}, `
 		SELECT seq, type, summary, iif(differing_count > 0, (SELECT count(*) FROM differing_bodies WHERE seq = e.seq), 0)
 		FROM events e WHERE seq IN `+listed+` AND removed = '' ORDER BY seq`, seqs)
 	if err != nil {
@@ -116,7 +119,8 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 // IndexBehind reports whether any event is waiting for the search index. Those of release 1 wait for
 // their conversion.
 func (s *Store) IndexBehind(ctx context.Context) (bool, error) {
-	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM events WHERE seq > `+searchCursorSQL+`) OR EXISTS (SELECT 1 FROM search_queue)
+	return one(ctx, s.reader, value[bool], `SELECT
+		EXISTS (SELECT 1 FROM events WHERE seq > `+searchCursorSQL+`) OR EXISTS (SELECT 1 FROM search_queue)
 		OR EXISTS (SELECT 1 FROM search_rules WHERE below > 0) OR EXISTS (SELECT 1 FROM conversion WHERE below > 0)`)
 }
 

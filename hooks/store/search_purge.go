@@ -41,7 +41,8 @@ func (s *Store) PurgeStep(ctx context.Context) (worked bool, err error) {
 	p.Lock()
 	defer p.Unlock()
 	if len(p.left) == 0 {
-		if p.asked, err = one(ctx, s.reader, value[int64], `SELECT iif(asked > done, asked, 0) FROM search_purge`); err != nil || p.asked == 0 {
+		p.asked, err = one(ctx, s.reader, value[int64], `SELECT iif(asked > done, asked, 0) FROM search_purge`)
+		if err != nil || p.asked == 0 {
 			return false, err
 		}
 		for _, table := range []string{"search", "search_v1"} {

@@ -33,7 +33,8 @@ func (s *Store) SetIndexRules(sourceID, rules string) error {
 func (s *Store) QueueReindex(sourceID string, limit int) error {
 	return s.writeUnsynced(func(tx *sql.Tx) error {
 		seqs, err := all(context.Background(), tx, value[int64], `
-			SELECT seq FROM events INDEXED BY events_source WHERE source = ?1 AND seq > 0 AND seq < (SELECT below FROM search_rules WHERE source = ?1)
+			SELECT seq FROM events INDEXED BY events_source
+			WHERE source = ?1 AND seq > 0 AND seq < (SELECT below FROM search_rules WHERE source = ?1)
 			ORDER BY seq DESC LIMIT ?2`, sourceID, limit)
 		if err != nil {
 			return err

@@ -29,12 +29,14 @@ const dueSummariesSQL = `SELECT
 	coalesce((SELECT seq FROM summary_queue WHERE asked_at > 0 AND due <= ?1 ORDER BY asked_at DESC, seq DESC LIMIT 1), 0),
 	coalesce((SELECT seq FROM summary_ranks e WHERE rank = 1 AND ` + notBackingOff + ` ORDER BY seq DESC LIMIT 1), 0),
 	coalesce((SELECT seq FROM summary_ranks e WHERE rank = 2 AND ` + notBackingOff + ` ORDER BY seq DESC LIMIT 1), 0),
-	coalesce((SELECT seq FROM events e INDEXED BY events_summary_state WHERE summary_state = 'pending' AND seq <= ` + triagedSQL + `
+	coalesce((SELECT seq FROM events e INDEXED BY events_summary_state
+	WHERE summary_state = 'pending' AND seq <= ` + triagedSQL + `
 		AND ` + notBackingOff + ` ORDER BY seq DESC LIMIT 1), 0),
 	coalesce(run.seq, 0), coalesce(run.up_to, 0),
 	(SELECT min(due) FROM summary_queue WHERE due > ?1)
 	FROM (SELECT 1) LEFT JOIN (
-		SELECT q.seq, r.up_to FROM summary_queue q JOIN summary_runs r ON r.state = q.run WHERE q.due <= ?1 ORDER BY r.state, q.seq DESC LIMIT 1
+		SELECT q.seq, r.up_to FROM summary_queue q JOIN summary_runs r ON r.state = q.run WHERE q.due <= ?1
+		ORDER BY r.state, q.seq DESC LIMIT 1
 	) AS run`
 
 // DueSummaries returns the events among which the worker chooses.
@@ -47,8 +49,10 @@ func (s *Store) DueSummaries(ctx context.Context, now time.Time) (DueSummaries, 
 // RareProblem returns the newest due problem of a type that has had fewer than so many calls today, or 0.
 func (s *Store) RareProblem(ctx context.Context, now time.Time, calls int64) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT coalesce((
-		SELECT r.seq FROM summary_ranks r CROSS JOIN events e INDEXED BY events_seq ON e.seq = r.seq WHERE r.rank = 1 AND `+notBackingOff+`
-		AND NOT EXISTS (SELECT 1 FROM model_calls WHERE day = ?2 AND purpose = 'problem' AND source = e.source AND type = e.type AND calls >= ?3)
+		SELECT r.seq FROM summary_ranks r CROSS JOIN events e INDEXED BY events_seq ON e.seq = r.seq
+		WHERE r.rank = 1 AND `+notBackingOff+`
+		AND NOT EXISTS (SELECT 1 FROM model_calls
+		WHERE day = ?2 AND purpose = 'problem' AND source = e.source AND type = e.type AND calls >= ?3)
 		ORDER BY r.seq DESC LIMIT 1), 0)`, millis(now), usageDay(now), calls)
 }
 
@@ -78,7 +82,8 @@ func (s *Store) LeaseSummary(seq int64, use Use, now, until time.Time) (SummaryL
 	leased := false
 	err := s.write(func(tx *sql.Tx) error {
 		err := tx.QueryRow(`
-			INSERT INTO summary_queue (seq, lease, due) SELECT seq, ?2, ?3 FROM events WHERE seq = ?1 AND summary_state = 'pending' AND `+summarisable+`
+			INSERT INTO summary_queue (seq, lease, due) SELECT seq, ?2, ?3 FROM events
+			WHERE seq = ?1 AND summary_state = 'pending' AND `+summarisable+`
 			ON CONFLICT DO UPDATE SET lease = excluded.lease, due = excluded.due WHERE due <= ?4 RETURNING attempts`,
 			seq, lease.token, millis(until), millis(now)).Scan(&lease.Attempts)
 		if errors.Is(err, sql.ErrNoRows) {
@@ -139,7 +144,8 @@ func (s *Store) FinishSummary(lease SummaryLease, outcome SummaryOutcome) error 
 // ForgiveSummaries gives events back the attempts that failed during what turned out to be the model's
 // outage. An event gets one back for each time that it is listed.
 func (s *Store) ForgiveSummaries(seqs []int64) error {
-	_, err := s.exec(`UPDATE summary_queue SET attempts = max(0, attempts - (SELECT count(*) FROM json_each(?1) WHERE value = seq))
+	_, err := s.exec(`UPDATE summary_queue
+		SET attempts = max(0, attempts - (SELECT count(*) FROM json_each(?1) WHERE value = seq))
 		WHERE seq IN `+listed, seqList(seqs))
 	return err
 }
@@ -151,8 +157,10 @@ func (s *Store) FreeSummaryLeases() error {
 }
 
 const oldestWaitingSQL = `SELECT min(since) FROM (
-	SELECT (SELECT CAST(unixepoch(created_at, 'subsec') * 1000 + 0.5 AS INTEGER) FROM events e INDEXED BY events_summary_state WHERE summary_state = 'pending'
-		AND NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND (asked_at > 0 OR run != '')) ORDER BY seq LIMIT 1) AS since
+	SELECT (SELECT CAST(unixepoch(created_at, 'subsec') * 1000 + 0.5 AS INTEGER)
+	FROM events e INDEXED BY events_summary_state WHERE summary_state = 'pending'
+		AND NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND (asked_at > 0 OR run != ''))
+		ORDER BY seq LIMIT 1) AS since
 	UNION ALL SELECT min(asked_at) FROM summary_queue WHERE asked_at > 0
 	UNION ALL SELECT min(asked_at) FROM summary_runs WHERE state IN (SELECT run FROM summary_queue))`
 

@@ -46,7 +46,8 @@ func (s *Store) SummaryRuns(ctx context.Context) ([]SummaryRun, error) {
 func (s *Store) StartSummaryRun(state SummaryState, count int64, now time.Time) error {
 	_, err := s.exec(`
 		REPLACE INTO summary_runs (state, asked_at, up_to, total, below, queued)
-		SELECT ?1, ?2, seq, ?3 + waiting, seq + 1, waiting FROM log_end, (SELECT count(*) AS waiting FROM summary_queue WHERE run = ?1)`,
+		SELECT ?1, ?2, seq, ?3 + waiting, seq + 1, waiting
+		FROM log_end, (SELECT count(*) AS waiting FROM summary_queue WHERE run = ?1)`,
 		string(state), millis(now), count)
 	return err
 }
@@ -78,7 +79,8 @@ func (s *Store) queueRun(ctx context.Context, r SummaryRun) error {
 		if same, err := affected(tx.Exec(`UPDATE summary_runs SET below = ? WHERE state = ? AND below = ?`, below, string(r.State), r.below)); same == 0 {
 			return err
 		}
-		seqs, err := all(ctx, tx, value[int64], `SELECT seq FROM events WHERE seq IN `+listed+` AND +summary_state = ?2`, seqs, string(r.State))
+		seqs, err := all(ctx, tx, value[int64], `SELECT seq FROM events WHERE seq IN `+listed+` AND +summary_state = ?2`,
+			seqs, string(r.State))
 		if err != nil {
 			return err
 		}
@@ -111,7 +113,8 @@ func (s *Store) SkipBarred(ctx context.Context, below int64) (next int64, steppe
 
 // skipBarred ends the wait of those of the events that may not be shown to the model.
 func skipBarred(tx *sql.Tx, seqs seqList, now time.Time) error {
-	barred, err := all(context.Background(), tx, value[int64], `SELECT seq FROM events WHERE seq IN `+listed+` AND NOT `+summarisable, seqs)
+	barred, err := all(context.Background(), tx, value[int64],
+		`SELECT seq FROM events WHERE seq IN `+listed+` AND NOT `+summarisable, seqs)
 	if err != nil {
 		return err
 	}
@@ -120,7 +123,9 @@ func skipBarred(tx *sql.Tx, seqs seqList, now time.Time) error {
 
 // scanSummaries finds a step's worth of events in a state that meet a condition,
 // newest first. next is where to go on, or 0 at the end.
-func (s *Store) scanSummaries(ctx context.Context, state SummaryState, condition string, below int64) (seqs seqList, next int64, err error) {
+func (s *Store) scanSummaries(
+	ctx context.Context, state SummaryState, condition string, below int64,
+) (seqs seqList, next int64, err error) {
 	rows, err := s.reader.QueryContext(ctx, `SELECT seq, `+condition+` FROM events INDEXED BY events_summary_state
 		WHERE summary_state = ? AND seq < ? ORDER BY seq DESC`, string(state), below)
 	if err != nil {

@@ -81,14 +81,16 @@ const unasked = `NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND (
 // the general line (rank 2), then problems (rank 1).
 var lastInLineSQL = [...]string{
 	`SELECT seq FROM events e INDEXED BY events_summary_state WHERE summary_state = 'pending' AND seq <= ` + triagedSQL + `
-		AND NOT EXISTS (SELECT 1 FROM summary_ranks WHERE rank IN (1, 2) AND seq = e.seq) AND ` + unasked + ` ORDER BY seq LIMIT ?`,
+		AND NOT EXISTS (SELECT 1 FROM summary_ranks WHERE rank IN (1, 2) AND seq = e.seq) AND ` + unasked + `
+		ORDER BY seq LIMIT ?`,
 	`SELECT seq FROM summary_ranks e WHERE rank = 2 AND ` + unasked + ` ORDER BY seq LIMIT ?`,
 	`SELECT seq FROM summary_ranks e WHERE rank = 1 AND ` + unasked + ` ORDER BY seq LIMIT ?`,
 }
 
 // SkipBeyond takes one step of cutting the queue down to so many places, and reports whether it skipped any.
 func (s *Store) SkipBeyond(ctx context.Context, places int64) (bool, error) {
-	excess, err := one(ctx, s.reader, value[int64], `SELECT count(*) - ?1 FROM (SELECT 1 FROM events e INDEXED BY events_summary_state
+	excess, err := one(ctx, s.reader, value[int64], `SELECT count(*) - ?1 FROM (
+		SELECT 1 FROM events e INDEXED BY events_summary_state
 		WHERE summary_state = 'pending' AND seq <= `+triagedSQL+` AND `+unasked+` LIMIT ?1 + ?2) AS few`, places, summaryStep)
 	for i := 0; i < len(lastInLineSQL) && excess > 0 && err == nil; i++ {
 		var seqs []int64
@@ -100,10 +102,13 @@ func (s *Store) SkipBeyond(ctx context.Context, places int64) (bool, error) {
 	return false, err
 }
 
-// SkipOlder takes one step of skipping the events that have waited since before a time, and reports whether it skipped any.
+// SkipOlder takes one step of skipping the events that have waited since before a time, and reports whether it
+// skipped any.
 func (s *Store) SkipOlder(ctx context.Context, than time.Time) (bool, error) {
-	seqs, err := all(ctx, s.reader, value[int64], `SELECT seq FROM (SELECT seq, created_at FROM events e INDEXED BY events_summary_state
-		WHERE summary_state = 'pending' AND `+unasked+` ORDER BY seq LIMIT ?) AS oldest WHERE created_at < ?`, summaryStep, date(than))
+	seqs, err := all(ctx, s.reader, value[int64], `SELECT seq FROM (
+		SELECT seq, created_at FROM events e INDEXED BY events_summary_state
+		WHERE summary_state = 'pending' AND `+unasked+` ORDER BY seq LIMIT ?) AS oldest
+		WHERE created_at < ?`, summaryStep, date(than))
 	if err != nil || len(seqs) == 0 {
 		return false, err
 	}

@@ -30,31 +30,38 @@ func countUnworded(tx *sql.Tx, v TypeVolume) error {
 		return err
 	}
 	_, err := tx.Exec(`INSERT INTO wording_requests (source, type, events) SELECT ?1, ?2, ?3
-		WHERE (SELECT count(*) FROM wording_requests WHERE source = ?1) < ?4`, v.SourceID, v.Type, v.Events, maxWordingRequests)
+		WHERE (SELECT count(*) FROM wording_requests WHERE source = ?1) < ?4`,
+		v.SourceID, v.Type, v.Events, maxWordingRequests)
 	return err
 }
 
 // DueWording returns the type that an admin last asked for, else the most frequent with at least so
 // many events and no wording in any state. With none it returns ErrNotFound, and when one is due, if ever.
-func (s *Store) DueWording(ctx context.Context, now time.Time, least int) (r WordingRequest, later time.Time, err error) {
+func (s *Store) DueWording(
+	ctx context.Context, now time.Time, least int,
+) (r WordingRequest, later time.Time, err error) {
 	const wanted = ` FROM wording_requests r INDEXED BY wording_requests_open WHERE open AND (asked_at > 0 OR events >= ?1
 		AND NOT EXISTS (SELECT 1 FROM wordings w WHERE w.source = r.source AND r.type = w.type))`
-	if later, err = one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} }, `SELECT min(due)`+wanted+` AND due > ?2`, least, millis(now)); err != nil {
+	if later, err = one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} },
+		`SELECT min(due)`+wanted+` AND due > ?2`, least, millis(now)); err != nil {
 		return r, later, err
 	}
-	r, err = one(ctx, s.reader, (*WordingRequest).columns, `SELECT `+requestColumns+wanted+` AND due <= ?2 ORDER BY asked_at DESC, events DESC LIMIT 1`, least, millis(now))
+	r, err = one(ctx, s.reader, (*WordingRequest).columns,
+		`SELECT `+requestColumns+wanted+` AND due <= ?2 ORDER BY asked_at DESC, events DESC LIMIT 1`, least, millis(now))
 	return r, later, err
 }
 
 // WordingRequest returns the request for a type, or ErrNotFound.
 func (s *Store) WordingRequest(ctx context.Context, sourceID, eventType string) (WordingRequest, error) {
-	return one(ctx, s.reader, (*WordingRequest).columns, `SELECT `+requestColumns+` FROM wording_requests WHERE source = ? AND type = ?`, sourceID, eventType)
+	return one(ctx, s.reader, (*WordingRequest).columns,
+		`SELECT `+requestColumns+` FROM wording_requests WHERE source = ? AND type = ?`, sourceID, eventType)
 }
 
 // AskWording puts a type first, as an admin has asked.
 func (s *Store) AskWording(sourceID, eventType string) error {
 	_, err := s.exec(`INSERT INTO wording_requests (source, type, asked_at) VALUES (?, ?, ?)
-		ON CONFLICT DO UPDATE SET asked_at = excluded.asked_at, due = iif(open, due, 0), attempts = 0, open = 1, cause = ''`, sourceID, eventType, millis(s.Clock.Now()))
+		ON CONFLICT DO UPDATE SET asked_at = excluded.asked_at, due = iif(open, due, 0), attempts = 0, open = 1, cause = ''`,
+		sourceID, eventType, millis(s.Clock.Now()))
 	return err
 }
 

@@ -84,13 +84,16 @@ func (s *Store) RejectOtherWordings(txApp core.App, w Wording) error {
 
 // Rewordings returns those that are under way.
 func (s *Store) Rewordings(ctx context.Context) ([]Rewording, error) {
-	return all(ctx, s.reader, func(r *Rewording) []any { return []any{&r.SourceID, &r.Type, &r.Below, &r.Changed, &r.restarts} },
-		`SELECT source, type, below, changed, restarts FROM rewordings ORDER BY changed, source, type`)
+	return all(ctx, s.reader, func(r *Rewording) []any {
+		return []any{&r.SourceID, &r.Type, &r.Below, &r.Changed, &r.restarts}
+	}, `SELECT source, type, below, changed, restarts FROM rewordings ORDER BY changed, source, type`)
 }
 
 // OfType returns a source's newest events of a wording's type that lie before a place in the
 // log, or anywhere with 0: at most limit, and no more once their bodies pass maxBytes.
-func (s *Store) OfType(ctx context.Context, sourceID, eventType string, before int64, limit, maxBytes int) ([]EventWithBody, error) {
+func (s *Store) OfType(
+	ctx context.Context, sourceID, eventType string, before int64, limit, maxBytes int,
+) ([]EventWithBody, error) {
 	filter := Filter{SourceID: sourceID, Before: before}
 	if eventType != "*" {
 		filter.Type = eventType
@@ -141,6 +144,7 @@ type TypeVolume struct {
 func (s *Store) TypeVolumes(ctx context.Context, latest, limit int) ([]TypeVolume, error) {
 	return all(ctx, s.reader, func(v *TypeVolume) []any { return []any{&v.SourceID, &v.Type, &v.Events, &v.Newest} }, `
 		SELECT source, type, count(*), max(iif(removed = '', seq, 0))
-		FROM (SELECT source, type, seq, removed FROM events INDEXED BY events_seq WHERE seq > 0 ORDER BY seq DESC LIMIT ?) AS latest
+		FROM (SELECT source, type, seq, removed FROM events INDEXED BY events_seq WHERE seq > 0
+		ORDER BY seq DESC LIMIT ?) AS latest
 		GROUP BY source, type ORDER BY 3 DESC, 4 DESC LIMIT ?`, latest, limit)
 }

@@ -42,11 +42,13 @@ func senderReason(r diagnose.Repeat) string {
 	case diagnose.HungUp:
 		return "The sender hung up before our first answer and tried again " + later + "."
 	case diagnose.SlowAnswer:
-		return "Our first answer took " + views.Span(r.First.AnswerTook) + ", so the sender probably gave up waiting. It tried again " + later + "."
+		return "Our first answer took " + views.Span(r.First.AnswerTook) +
+			", so the sender probably gave up waiting. It tried again " + later + "."
 	case diagnose.WentDown:
 		return "The inbox went down just after the first delivery, so our answer was probably lost. The sender tried again " + later + "."
 	case diagnose.MarkedRetry:
-		return "The sender tried again " + later + " and marked that delivery “" + r.Next.Retry + "”, so our first answer probably did not reach it in time."
+		return "The sender tried again " + later + " and marked that delivery “" + r.Next.Retry +
+			"”, so our first answer probably did not reach it in time."
 	case diagnose.ReusedID:
 		return "The sender used the same id for other content " + later + ", so that was probably an update or a separate event, not a retry."
 	case diagnose.SentAtOnce:

@@ -47,7 +47,9 @@ func (s *textScanner) assignment(at int) (next int) {
 	s.named = false
 	inProse := text[at] == ':' && !quoted && !quoteByte[start[0]]
 	from, to := valueAt(text, from)
-	if value := text[from:to]; saysNothing(value) || isAmount(name, value) || inProse && startsPhrase(text[from:], len(value)) && !isPasswordKey(name) {
+	value := text[from:to]
+	if saysNothing(value) || isAmount(name, value) ||
+		inProse && startsPhrase(text[from:], len(value)) && !isPasswordKey(name) {
 		return to
 	}
 	return s.hide(from, to)
@@ -62,7 +64,8 @@ func (s *textScanner) statement(at int) (next int) {
 	if name, _ := nameBefore(s.text, at); !IsSecretKey(name) {
 		return 0
 	}
-	if start, end := valueAt(s.text[:min(len(s.text), from+lookPast)], from); !strings.ContainsAny(s.text[start:end], digits) {
+	start, end := valueAt(s.text[:min(len(s.text), from+lookPast)], from)
+	if !strings.ContainsAny(s.text[start:end], digits) {
 		return 0
 	}
 	return s.hide(valueAt(s.text, from))
@@ -72,7 +75,8 @@ func (s *textScanner) statement(at int) (next int) {
 func (s *textScanner) element(at int) (next int) {
 	tag, _, closed := strings.Cut(s.text[at+1:min(len(s.text), at+4*maxName)], ">")
 	name := tag[:notSpace.span(tag, 0)]
-	if !closed || name == "" || !wordByte[name[0]] || strings.HasSuffix(tag, "/") || strings.ContainsAny(name, "/@<") || !IsSecretKey(name) {
+	if !closed || name == "" || !wordByte[name[0]] || strings.HasSuffix(tag, "/") ||
+		strings.ContainsAny(name, "/@<") || !IsSecretKey(name) {
 		return 0
 	}
 	from := at + len("<>") + len(tag)
@@ -103,7 +107,8 @@ func nameBefore(text string, end int) (name string, quoted bool) {
 		return "", false
 	}
 	// "API key" and "card number" are one name.
-	if last := text[start:end]; start > 1 && text[start-1] == ' ' && (strings.EqualFold(last, "key") || strings.EqualFold(last, "number")) {
+	last := text[start:end]
+	if start > 1 && text[start-1] == ' ' && (strings.EqualFold(last, "key") || strings.EqualFold(last, "number")) {
 		if longer := keyStart(text[:start-1]); IsSecretKey(text[longer:end]) {
 			start = longer
 		}
@@ -138,7 +143,8 @@ func valueAt(text string, at int) (from, to int) {
 	to = wordEnd(text, at)
 	// A header's value goes on after its scheme, and after each cookie.
 	isScheme := func(scheme string) bool { return strings.EqualFold(scheme, text[at:to]) }
-	for more := slices.ContainsFunc([]string{"bearer", "basic", "token", "bot", "apikey"}, isScheme); strings.HasPrefix(text[to:], " ") && to > at; more = false {
+	hasScheme := slices.ContainsFunc([]string{"bearer", "basic", "token", "bot", "apikey"}, isScheme)
+	for more := hasScheme; strings.HasPrefix(text[to:], " ") && to > at; more = false {
 		end := wordEnd(text, to+1)
 		if !more && (text[to-1] != ';' || !strings.Contains(text[to:end], "=")) {
 			break

@@ -41,7 +41,8 @@ func isDistinctive(word string) bool {
 }
 
 func noteCredential(found []string, text string) []string {
-	if len(found) == maxCredentials || len(text) > maxCredentialBytes || !MayHoldCopy(text) || slices.Contains(found, text) {
+	if len(found) == maxCredentials || len(text) > maxCredentialBytes ||
+		!MayHoldCopy(text) || slices.Contains(found, text) {
 		return found
 	}
 	return append(found, text)

@@ -43,7 +43,8 @@ type differ struct {
 }
 
 func (d *differ) compare(path []step, before, after version) {
-	if len(d.changes) >= d.limit || before.sent.Raw == after.sent.Raw || len(path) == 1 && slices.Contains(d.ignore, path[0].sent) {
+	if len(d.changes) >= d.limit || before.sent.Raw == after.sent.Raw ||
+		len(path) == 1 && slices.Contains(d.ignore, path[0].sent) {
 		return
 	}
 	if len(path) < maxDiffDepth && d.compareMembers(path, before, after) {
@@ -90,7 +91,8 @@ func members(value version) (keys []step, values map[string]rawVersion, ok bool)
 	if value.shown.Type != gjson.JSON {
 		return nil, nil, !value.shown.Exists()
 	}
-	sent, shown := listMembers(value.sent), listMembers(value.shown)
+	sent := listMembers(value.sent)
+	shown := listMembers(value.shown)
 	if len(sent) > maxDiffMembers {
 		return nil, nil, false
 	}

@@ -46,7 +46,8 @@ func hideKeys(json string, keys []string, found *[]string, depth int) (safe stri
 			}
 			continue
 		}
-		if depth == maxDepth || !strings.Contains(text, `"`) || !jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+		if depth == maxDepth || !strings.Contains(text, `"`) ||
+			!jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 			continue
 		}
 		if inner, changed := hideKeys(text, keys, &w.found, depth+1); changed {

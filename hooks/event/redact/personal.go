@@ -88,7 +88,9 @@ func maskNumbers(text string, shape *regexp.Regexp, mask string, private func(st
 	var out strings.Builder
 	done := 0
 	for _, at := range shape.FindAllStringIndex(text, -1) {
-		lead, number, trail := text[max(0, at[0]-24):at[0]], text[at[0]:at[1]], text[at[1]:min(len(text), at[1]+4)]
+		lead := text[max(0, at[0]-24):at[0]]
+		number := text[at[0]:at[1]]
+		trail := text[at[1]:min(len(text), at[1]+4)]
 		reference := referenceLead.MatchString(lead) || insideAmount.MatchString(lead+"<"+number+">"+trail)
 		if private(number) && (privateLead.MatchString(lead) || !reference) {
 			out.WriteString(text[done:at[0]] + mask)

@@ -15,7 +15,8 @@ var (
 
 // MaskOfKey returns the mask for a key that names personal data, or "" for any other.
 func MaskOfKey(key string) string {
-	switch name := KeyWords(key); {
+	name := KeyWords(key)
+	switch {
 	case cardKey.MatchString(name):
 		return CardMask
 	case emailKey.MatchString(name):

@@ -37,9 +37,10 @@ func Head(method, query string, header http.Header, c Credentials) inbound.Head 
 			lines.WriteByte('\n')
 		}
 	}
-	return inbound.Head{Method: method, Headers: lines.String(), Query: replaceParameters(query, inbound.Dropped, func(name, value string) bool {
-		return strings.EqualFold(name, "key") || c.holdsCredential(name, value)
-	})}
+	return inbound.Head{Method: method, Headers: lines.String(),
+		Query: replaceParameters(query, inbound.Dropped, func(name, value string) bool {
+			return strings.EqualFold(name, "key") || c.holdsCredential(name, value)
+		})}
 }
 
 func (c Credentials) holdsCredential(name, value string) bool {
@@ -47,7 +48,8 @@ func (c Credentials) holdsCredential(name, value string) bool {
 	const distinct = 8
 	for _, secret := range c.Secrets {
 		if secret != "" && value == secret ||
-			len(secret) >= distinct && (strings.Contains(value, secret) || strings.Contains(value, "%") && strings.Contains(value, url.QueryEscape(secret))) {
+			len(secret) >= distinct && (strings.Contains(value, secret) ||
+				strings.Contains(value, "%") && strings.Contains(value, url.QueryEscape(secret))) {
 			return true
 		}
 	}
@@ -93,7 +95,8 @@ func ShowHead(head inbound.Head) inbound.Head {
 		}
 		lines.WriteString(payload.Line(name, maxRunes) + ": " + SafeLine(value, maxRunes) + "\n")
 	}
-	return inbound.Head{Method: head.Method, Query: payload.Line(replaceParameters(head.Query, Hidden, secret), maxRunes), Headers: lines.String()}
+	return inbound.Head{Method: head.Method, Query: payload.Line(replaceParameters(head.Query, Hidden, secret), maxRunes),
+		Headers: lines.String()}
 }
 
 // WithoutItem empties those entries of an envelope's lists that repeat a text of
@@ -112,7 +115,8 @@ func WithoutItem(envelope inbound.Envelope, item []byte) inbound.Envelope {
 	walk = func(value gjson.Result, inList bool) {
 		span := envelope[value.Index:][:len(value.Raw)]
 		if inList && value.IsObject() && !span.HasItems() && repeats(value, texts) {
-			kept, done = append(append(kept, envelope[done:value.Index]...), "{}"...), value.Index+len(value.Raw)
+			kept = append(append(kept, envelope[done:value.Index]...), "{}"...)
+			done = value.Index + len(value.Raw)
 		} else if value.Type == gjson.JSON {
 			value.ForEach(func(_, member gjson.Result) bool { walk(member, value.IsArray()); return true })
 		}

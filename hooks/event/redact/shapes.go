@@ -97,7 +97,8 @@ func looksRandom(text string) bool {
 
 // isMixed reports whether text has a digit, a small letter and a capital.
 func isMixed(text string) bool {
-	return strings.ContainsAny(text, digits) && strings.ContainsAny(text, lowerLetters) && strings.ContainsAny(text, upperLetters)
+	return strings.ContainsAny(text, digits) && strings.ContainsAny(text, lowerLetters) &&
+		strings.ContainsAny(text, upperLetters)
 }
 
 func isAWSKeyID(rest string) bool {

@@ -19,8 +19,9 @@ func Show(body payload.Body, maxBytes int) (text string, cut bool) {
 
 // Text returns the first maxBytes of a body that has no fields, with its secrets hidden.
 func Text(body []byte, maxBytes int) string {
+	text := payload.ClipWords(string(body[:min(len(body), maxBytes+1)]), maxBytes)
 	// Between the letters of UTF-16 are NULs, which a reader does not see.
-	return HideSecrets(strings.ReplaceAll(payload.ClipWords(string(body[:min(len(body), maxBytes+1)]), maxBytes), "\x00", ""))
+	return HideSecrets(strings.ReplaceAll(text, "\x00", ""))
 }
 
 // HasSecret reports whether a body's exact bytes must be kept from viewers: they

@@ -29,7 +29,8 @@ func (w *Wording) Changes(before, after payload.Doc, ignore []string, limit int)
 	found := redact.Diff(before, after, ignore, limit)
 	was, is := w.outline(before), w.outline(after)
 	for _, c := range found {
-		change := Change{Path: payload.Line(strings.Join(c.Path, "."), maxFactRunes), Before: was.fact(c.Path, c.Before), After: is.fact(c.Path, c.After)}
+		change := Change{Path: payload.Line(strings.Join(c.Path, "."), maxFactRunes),
+			Before: was.fact(c.Path, c.Before), After: is.fact(c.Path, c.After)}
 		named := change.After
 		if !c.After.Exists() {
 			named = change.Before
@@ -137,7 +138,9 @@ func excerpts(before, after string) (string, string) {
 	whole := func(text string) []rune {
 		return []rune(cmp.Or(redact.HideSecrets(payload.Line(redact.HideSecrets(text), len(text)+1)), "(empty)"))
 	}
-	a, b, same := whole(before), whole(after), 0
+	a := whole(before)
+	b := whole(after)
+	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {
 		same++
 	}

@@ -98,7 +98,8 @@ func (c *factCollector) walk(value gjson.Result, at place) {
 			if value.IsObject() {
 				path = joinPath(at.path, name)
 			} else {
-				name, path = strconv.Itoa(position), joinPath(at.path, strconv.Itoa(position-1))
+				name = strconv.Itoa(position)
+				path = joinPath(at.path, strconv.Itoa(position-1))
 			}
 			switch {
 			case nested != (member.Type == gjson.JSON), c.done[path], at.wording.isNoise != nil && at.wording.isNoise(name):
@@ -152,7 +153,8 @@ func (at place) fact(key string, value gjson.Result) Fact {
 	fact := Fact{Label: cmp.Or(label(key), "Value"), Group: at.group}
 	name, text := words(key), payload.Scalar(value)
 	number := isAmount(text)
-	switch t := payload.ParseTime(text); {
+	t := payload.ParseTime(text)
+	switch {
 	case value.Type == gjson.True:
 		fact.Value = "Yes"
 	case value.Type == gjson.False:
@@ -172,7 +174,8 @@ func (at place) fact(key string, value gjson.Result) Fact {
 // isTimeKey reports whether a number under this key, in words, would be a Unix time.
 func isTimeKey(key string) bool {
 	switch lastWord(key) {
-	case "at", "on", "date", "time", "timestamp", "ts", "created", "updated", "start", "end", "anchor", "expires", "attempt":
+	case "at", "on", "date", "time", "timestamp", "ts", "created", "updated",
+		"start", "end", "anchor", "expires", "attempt":
 		return true
 	}
 	return key == "due by"

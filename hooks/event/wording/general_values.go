@@ -26,15 +26,19 @@ const (
 
 // The last words of the keys that a line prefers.
 var (
-	nameWords      = []string{"name", "title", "subject", "summary", "message", "text", "description", "headline", "alertname"}
-	outcomeWords   = []string{"status", "state", "result", "outcome", "conclusion", "decision", "severity", "success", "successful", "reason", "error"}
-	preferredWords = slices.Concat(nameWords, outcomeWords, []string{"amount", "total", "price", "value", "gross", "cost", "fee", "balance"})
+	nameWords = []string{"name", "title", "subject", "summary", "message",
+		"text", "description", "headline", "alertname"}
+	outcomeWords = []string{"status", "state", "result", "outcome", "conclusion", "decision",
+		"severity", "success", "successful", "reason", "error"}
+	preferredWords = slices.Concat(nameWords, outcomeWords,
+		[]string{"amount", "total", "price", "value", "gross", "cost", "fee", "balance"})
 )
 
 // mayBePreferred is a quick look at a key's end, since the line is written before the sender is answered.
 func mayBePreferred(key string) bool {
 	return key != "" && slices.ContainsFunc(preferredWords, func(word string) bool {
-		return len(key) >= len(word) && key[len(key)-1]|0x20 == word[len(word)-1] && strings.EqualFold(key[len(key)-len(word):], word)
+		return len(key) >= len(word) && key[len(key)-1]|0x20 == word[len(word)-1] &&
+			strings.EqualFold(key[len(key)-len(word):], word)
 	})
 }
 
@@ -82,11 +86,13 @@ func (w *Wording) candidates(subject payload.Object) []candidate {
 			case value.IsBool():
 				c.text = value.Raw
 			case key == "first name" || key == "last name":
-				c.key, c.text = "name", strings.TrimSpace(o.Text("first_name|firstName|FirstName")+" "+o.Text("last_name|lastName|LastName"))
+				c.key = "name"
+				c.text = strings.TrimSpace(o.Text("first_name|firstName|FirstName") + " " + o.Text("last_name|lastName|LastName"))
 			}
 			c.rank = c.judge()
 			if c.rank == rankAmount {
-				if money := w.formatMoney(c.text, cmp.Or(o.Text(currencyKeys+"|Currency|mc_currency"), subject.Text(currencyKeys))); money != "" {
+				money := w.formatMoney(c.text, cmp.Or(o.Text(currencyKeys+"|Currency|mc_currency"), subject.Text(currencyKeys)))
+				if money != "" {
 					c.text, c.formatted = money, true
 				} else if !isAmountKey(key) && !isAmountKey(at.name) {
 					c.rank = rankNumber
@@ -106,7 +112,8 @@ func (w *Wording) candidates(subject payload.Object) []candidate {
 func (c candidate) judge() rank {
 	last, number := lastWord(c.key), isAmount(c.text)
 	switch {
-	case c.text == "", c.text == redact.Hidden, strings.Contains(c.text, "://") && !strings.Contains(c.text, " "), isPlumbing(c.key):
+	case c.text == "", c.text == redact.Hidden, isPlumbing(c.key),
+		strings.Contains(c.text, "://") && !strings.Contains(c.text, " "):
 		return unfit
 	case slices.Contains(outcomeWords, last):
 		return rankOutcome
@@ -130,7 +137,8 @@ func (c candidate) mayBeShown() bool {
 	return !isTime && !mayBeSecret(strings.TrimSpace(c.parent+" "+c.key), c.text)
 }
 
-// addTelling fills a line with the best candidates: one of each rank before a second of any, and an id only to go with little else.
+// addTelling fills a line with the best candidates: one of each rank before a second of any, and an id only to go
+// with little else.
 func (d *details) addTelling(head string, found []candidate, titled bool) {
 	const wanted = 3
 	if len(found) == 0 {
@@ -169,11 +177,14 @@ func (d *details) addTelling(head string, found []candidate, titled bool) {
 func (d *details) label(c candidate) string {
 	own := strings.Fields(c.key)
 	var label []string
-	if !isOneOf(c.parent, "data", "payload", "object", "attributes", "properties", "current", "event", "body", "details", "meta", "message") &&
+	if !isOneOf(c.parent, "data", "payload", "object", "attributes", "properties",
+		"current", "event", "body", "details", "meta", "message") &&
 		len(own) < 2 && strings.Count(c.parent, " ") < 2 {
 		label = strings.Fields(singular(c.parent))
 	}
-	label = slices.DeleteFunc(label, func(word string) bool { return slices.Contains(d.head, word) || slices.Contains(own, word) })
+	label = slices.DeleteFunc(label, func(word string) bool {
+		return slices.Contains(d.head, word) || slices.Contains(own, word)
+	})
 	d.head = append(d.head, label...)
 	for len(own) > 1 && own[1] != "id" && slices.Contains(d.head, own[0]) {
 		own = own[1:]
@@ -222,5 +233,6 @@ func isPlumbing(key string) bool {
 		"currency", "currency code", "mc currency", "pending webhooks", "data base64", "admin graphql api id", "charset", "v":
 		return true
 	}
-	return isTimeKey(key) || isOneOf(lastWord(key), "version", "retry", "retries", "attempts", "seq", "sequence", "index", "offset")
+	return isTimeKey(key) || isOneOf(lastWord(key), "version", "retry", "retries",
+		"attempts", "seq", "sequence", "index", "offset")
 }

@@ -16,11 +16,13 @@ const (
 var (
 	// A story has one thing of its leading kind: two orders are two stories, whatever they share.
 	leadingKinds = []string{
-		KindOrder, "invoice", "pull request", "merge request", "issue", "ticket", "incident", "booking", "alert", "alarm", "release",
+		KindOrder, "invoice", "pull request", "merge request", "issue", "ticket",
+		"incident", "booking", "alert", "alarm", "release",
 		"envelope", "meeting", "call", "thread", "conversation", "card", "item", "record", "page",
 	}
 	// A story can have several of these.
-	partKinds = []string{"checkout", KindPayment, KindRefund, KindDispute, "shipment", "commit", "deployment", "build", "message", "error"}
+	partKinds = []string{"checkout", KindPayment, KindRefund, KindDispute, "shipment",
+		"commit", "deployment", "build", "message", "error"}
 	// These outlast an order, so they join only the events that are about nothing else.
 	lastingKinds = []string{"subscription", "mandate", "billing request", "payout"}
 	// These never join, even when an admin names them.
@@ -33,7 +35,8 @@ var (
 var synonyms = map[string]string{
 	"charge": KindPayment, "payment intent": KindPayment, "transaction": KindPayment, "order transaction": KindPayment,
 	"checkout session": "checkout", "cart": "checkout", "chargeback": KindDispute, "fulfillment": "shipment",
-	"pr": "pull request", "pullrequest": "pull request", "mr": "merge request", "mail": "message", "sales invoice": "invoice",
+	"pr": "pull request", "pullrequest": "pull request", "mr": "merge request",
+	"mail": "message", "sales invoice": "invoice",
 }
 
 // KindOf returns the kind that a noun stands for, in any letter case and in the plural too.

@@ -17,7 +17,8 @@ func Bitbucket() Wording {
 	return Wording{
 		lineKey: bitbucketLineKey,
 		lines: map[string]string{
-			"push":           "{push.changes.0.commits.#:n commit} pushed to " + ref + in + by + "[: {push.changes.0.new.target.message:first}]",
+			"push": "{push.changes.0.commits.#:n commit} pushed to " + ref + in +
+				by + "[: {push.changes.0.new.target.message:first}]",
 			"push.truncated": "More than {push.changes.0.commits.#:n commit} pushed to " + ref + in + by,
 			"push.branch.*":  "Branch " + ref + " {@verb}" + in + by,
 			"push.tag.*":     "Tag " + ref + " {@verb}" + in + by,
@@ -37,13 +38,16 @@ func Bitbucket() Wording {
 		},
 		problems: []string{"build.failed"},
 		keyFacts: []labelled{
-			{"Repository", "repository.full_name"}, {"By", "actor.display_name"}, {"Number", "pullrequest.id|issue.id"}, {"Title", "pullrequest.title|issue.title"},
+			{"Repository", "repository.full_name"}, {"By", "actor.display_name"},
+			{"Number", "pullrequest.id|issue.id"}, {"Title", "pullrequest.title|issue.title"},
 			{"Comment", "comment.content.raw"}, {"Branch or tag", "push.changes.0.new.name|pullrequest.source.branch.name"},
-			{"Latest commit", "push.changes.0.new.target.message"}, {"State", "pullrequest.state|issue.state|commit_status.state"},
+			{"Latest commit", "push.changes.0.new.target.message"},
+			{"State", "pullrequest.state|issue.state|commit_status.state"},
 			{"Link", "pullrequest.links.html.href|issue.links.html.href|push.changes.0.links.html.href"},
 		},
 		references: declare([]labelled{
-			{"pull request number", "pullrequest.id"}, {"pull request", "pullrequest.links.html.href"}, {"issue number", "issue.id"}, {"issue", "issue.links.html.href"},
+			{"pull request number", "pullrequest.id"}, {"pull request", "pullrequest.links.html.href"},
+			{"issue number", "issue.id"}, {"issue", "issue.links.html.href"},
 			{"commit", "push.changes.0.new.target.hash|commit_status.commit.hash"}, {"repository", "repository.full_name"},
 		}),
 		isNoise: func(key string) bool { return key == "links" || key == "rendered" },

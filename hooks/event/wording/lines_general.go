@@ -32,7 +32,8 @@ func Usual() Wording {
 			{"Text", "text"}, {"Order", orderPaths}, {"Invoice", invoicePaths}, {"", titlePaths}, {"", amountPaths},
 			{"Status", statusPaths}, {"Email", emailPaths}, {"Customer", customerPaths},
 		},
-		references: declare([]labelled{{"email", emailPaths}, {"customer", customerPaths}, {"customer?", "id"}, {"user", "user_id|userId|user.id"}}),
+		references: declare([]labelled{{"email", emailPaths}, {"customer", customerPaths},
+			{"customer?", "id"}, {"user", "user_id|userId|user.id"}}),
 	}
 }
 
@@ -60,7 +61,8 @@ func (w *Wording) generalLine(eventType string, body, subject payload.Object) st
 		}
 	}
 	d.add("", subject.Text(emailPaths))
-	if status := words(redact.SafeLine(subject.Text(statusPaths), maxValueRunes)); !strings.Contains(strings.ToLower(head), status) {
+	status := words(redact.SafeLine(subject.Text(statusPaths), maxValueRunes))
+	if !strings.Contains(strings.ToLower(head), status) {
 		d.add("status", status)
 	}
 	if len(d.parts) < 2 {
@@ -93,7 +95,8 @@ func (d *details) add(name, value string) {
 		if strings.HasPrefix(strings.ToLower(text), name+" ") {
 			name = "" // not "order Order 12"
 		}
-		d.parts, d.values = append(d.parts, strings.TrimSpace(name+" "+text)), append(d.values, value)
+		d.parts = append(d.parts, strings.TrimSpace(name+" "+text))
+		d.values = append(d.values, value)
 	}
 }
 

@@ -62,16 +62,19 @@ func GitHub() Wording {
 
 			"*": "{@type} in {repository.full_name|organization.login}" + by,
 		},
-		problems: []string{"*.failed", "dependabot_alert.created", "secret_scanning_alert.created", "code_scanning_alert.created"},
+		problems: []string{"*.failed", "dependabot_alert.created",
+			"secret_scanning_alert.created", "code_scanning_alert.created"},
 		keyFacts: []labelled{
-			{"Repository", "repository.full_name"}, {"By", "sender.login"}, {"Action", "action"}, {"Number", "pull_request.number|issue.number|discussion.number"},
+			{"Repository", "repository.full_name"}, {"By", "sender.login"}, {"Action", "action"},
+			{"Number", "pull_request.number|issue.number|discussion.number"},
 			{"Title", "pull_request.title|issue.title|discussion.title|release.name|workflow_run.name"}, {"Comment", "comment.body|review.body"},
 			{"Branch or tag", "ref|pull_request.head.ref|release.tag_name|workflow_run.head_branch"}, {"Latest commit", "head_commit.message"},
 			{"State", "workflow_run.conclusion|pull_request.state|issue.state"},
 			{"Link", "comment.html_url|pull_request.html_url|issue.html_url|release.html_url|workflow_run.html_url|compare"},
 		},
 		references: declare([]labelled{
-			{"pull request number", "pull_request.number"}, {"pull request", "pull_request.html_url|issue.pull_request.html_url"},
+			{"pull request number", "pull_request.number"},
+			{"pull request", "pull_request.html_url|issue.pull_request.html_url"},
 			{"issue number?issues.*", "issue.number"}, {"issue", "issue.html_url"}, {"release", "release.html_url"},
 			{"commit", "head_commit.id|pull_request.head.sha|workflow_run.head_sha|workflow_job.head_sha|check_run.head_sha|check_suite.head_sha|deployment.sha|sha"},
 			{"repository", "repository.full_name"},

@@ -45,14 +45,17 @@ func GitLab() Wording {
 		},
 		problems: []string{"*.failed"},
 		keyFacts: []labelled{
-			{"Project", "project.path_with_namespace"}, {"By", "user.name|user_name"}, {"Action", "object_attributes.action"}, {"Number", "object_attributes.iid"},
+			{"Project", "project.path_with_namespace"}, {"By", "user.name|user_name"},
+			{"Action", "object_attributes.action"}, {"Number", "object_attributes.iid"},
 			{"Title", "object_attributes.title|merge_request.title|issue.title|commit.title"}, {"Comment", "object_attributes.note"},
 			{"Branch or tag", "ref|object_attributes.ref|object_attributes.source_branch"}, {"Commits", "total_commits_count"},
 			{"State", "object_attributes.state|object_attributes.status|build_status|status"}, {"Link", "object_attributes.url"},
 		},
 		references: declare([]labelled{
-			{"merge request number?", "object_attributes.iid"}, {"merge request?", "object_attributes.url"}, {"merge request", "merge_request.url"},
-			{"issue number?", "object_attributes.iid"}, {"issue?", "object_attributes.url"}, {"issue", "issue.url"}, {"page?wiki_page*", "object_attributes.url"},
+			{"merge request number?", "object_attributes.iid"}, {"merge request?", "object_attributes.url"},
+			{"merge request", "merge_request.url"},
+			{"issue number?", "object_attributes.iid"}, {"issue?", "object_attributes.url"},
+			{"issue", "issue.url"}, {"page?wiki_page*", "object_attributes.url"},
 			{"commit", "checkout_sha|object_attributes.last_commit.id|object_attributes.sha|sha|commit.id"}, {"project", "project.path_with_namespace"},
 		}),
 	}
@@ -61,7 +64,8 @@ func GitLab() Wording {
 func gitlabLineKey(_ string, body payload.Object) string {
 	switch kind := body.Text("object_kind"); kind {
 	case "push", "tag_push":
-		return pushLineKey(body.Text("ref"), isZeroHash(body.Text("before")), isZeroHash(body.Text("after")), body.Text("total_commits_count|commits.#"))
+		return pushLineKey(body.Text("ref"), isZeroHash(body.Text("before")),
+			isZeroHash(body.Text("after")), body.Text("total_commits_count|commits.#"))
 	case "":
 		return body.Text("event_name")
 	case "note":

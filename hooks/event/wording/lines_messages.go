@@ -35,7 +35,8 @@ func Slack() Wording {
 			{"Command", "command"}, {"Text", "text|message.text"}, {"User", "user_name|user|user.name"},
 			{"Channel", "channel_name|channel|channel.name|item.channel"}, {"Reaction", "reaction"},
 		},
-		references: declare([]labelled{{"thread", "thread_ts|item.ts|ts"}, {"user", "user|user.id|user_id"}, {"channel", "channel|channel.id|channel_id|item.channel"}}),
+		references: declare([]labelled{{"thread", "thread_ts|item.ts|ts"}, {"user", "user|user.id|user_id"},
+			{"channel", "channel|channel.id|channel_id|item.channel"}}),
 	}
 }
 
@@ -60,7 +61,8 @@ func Twilio() Wording {
 			{"Status", "MessageStatus|messageStatus|SmsStatus|TranscriptionStatus|RecordingStatus|CallStatus"},
 			{"Error code", "ErrorCode"}, {"Seconds", "CallDuration|RecordingDuration"},
 		},
-		references: declare([]labelled{{"message", "MessageSid|SmsSid|messageSid"}, {"call", "CallSid"}, {"phone", "From"}, {"phone", "To"}}),
+		references: declare([]labelled{{"message", "MessageSid|SmsSid|messageSid"},
+			{"call", "CallSid"}, {"phone", "From"}, {"phone", "To"}}),
 	}
 }
 
@@ -80,8 +82,9 @@ func SendGrid() Wording {
 			"group_unsubscribe": "Recipient {email} unsubscribed from a group",
 			"group_resubscribe": "Recipient {email} subscribed to a group again",
 		},
-		problems:   []string{"bounce", "dropped", "spamreport"},
-		keyFacts:   []labelled{{"Recipient", "email"}, {"Event", "event"}, {"Order", orderPaths}, {"Reason", "reason|response"}, {"Link", "url"}, {"Time", "timestamp"}},
+		problems: []string{"bounce", "dropped", "spamreport"},
+		keyFacts: []labelled{{"Recipient", "email"}, {"Event", "event"}, {"Order", orderPaths},
+			{"Reason", "reason|response"}, {"Link", "url"}, {"Time", "timestamp"}},
 		references: declare([]labelled{{"order", orderPaths}, {"message", "sg_message_id"}, {"email", "email"}}),
 	}
 }
@@ -89,7 +92,8 @@ func SendGrid() Wording {
 // HubSpot words that sender's events.
 func HubSpot() Wording {
 	lines := map[string]string{}
-	for _, noun := range [...]string{"contact", "company", "deal", "ticket", "product", "line_item", "conversation", "object"} {
+	for _, noun := range [...]string{"contact", "company", "deal", "ticket",
+		"product", "line_item", "conversation", "object"} {
 		record := words(noun) + " {objectId}"
 		lines[noun+".propertyChange"] = record + " changed[: {propertyName:words}]"
 		lines[noun+".privacyDeletion"] = record + " erased for privacy"
@@ -99,7 +103,8 @@ func HubSpot() Wording {
 	return Wording{
 		lines: lines,
 		keyFacts: []labelled{
-			{"Record", "objectId"}, {"Property", "propertyName"}, {"New value", "propertyValue"}, {"Changed through", "changeSource"}, {"Time", "occurredAt"},
+			{"Record", "objectId"}, {"Property", "propertyName"}, {"New value", "propertyValue"},
+			{"Changed through", "changeSource"}, {"Time", "occurredAt"},
 		},
 		references: declare([]labelled{{"", "objectId"}}),
 	}
@@ -120,9 +125,11 @@ func Meta() Wording {
 		},
 		problems: []string{"messages.failed"},
 		keyFacts: []labelled{
-			{"From", "from|sender.id"}, {"To", "recipient_id|recipient.id"}, {"Text", "text.body|message.text"}, {"Status", "status"},
+			{"From", "from|sender.id"}, {"To", "recipient_id|recipient.id"},
+			{"Text", "text.body|message.text"}, {"Status", "status"},
 			{"Error", "errors.0.title"}, {"Time", "timestamp"},
 		},
-		references: declare([]labelled{{"message", "id|message.mid"}, {"message", "context.id"}, {"contact", "from|recipient_id|sender.id"}}),
+		references: declare([]labelled{{"message", "id|message.mid"}, {"message", "context.id"},
+			{"contact", "from|recipient_id|sender.id"}}),
 	}
 }

@@ -35,17 +35,21 @@ func Paddle() Wording {
 		problems: []string{"*.payment_failed", "*.past_due"},
 		keyFacts: []labelled{
 			{"Invoice", "invoice_number"}, {"Order", orderPaths}, {"Total", "details.totals.grand_total|details.totals.total|totals.total|amount"},
-			{"Status", "status"}, {"Product", "details.line_items.0.product.name|items.0.product.name"}, {"Reason", "payments.0.error_code|reason"},
-			{"Name", "name"}, {"Email", "email"}, {"Next billed", "next_billed_at"}, {"Customer", "customer_id"}, {"Created", "created_at"}, {"ID", "id"},
+			{"Status", "status"}, {"Product", "details.line_items.0.product.name|items.0.product.name"},
+			{"Reason", "payments.0.error_code|reason"},
+			{"Name", "name"}, {"Email", "email"}, {"Next billed", "next_billed_at"},
+			{"Customer", "customer_id"}, {"Created", "created_at"}, {"ID", "id"},
 		},
 		references: declare([]labelled{
-			{"order", orderPaths}, {"invoice number", "invoice_number"}, {"refund?adjustment.*", "id"}, {"", "id"}, {"payment", "transaction_id"},
+			{"order", orderPaths}, {"invoice number", "invoice_number"}, {"refund?adjustment.*", "id"},
+			{"", "id"}, {"payment", "transaction_id"},
 			{"subscription", "subscription_id"}, {"email", "email"}, {"customer", "customer_id"},
 		}),
 		steps: [][3]string{
 			{"transaction.paid|transaction.completed", Paid, "details.totals.grand_total|details.totals.total"},
 			{"transaction.payment_failed", PaymentFailed, "details.totals.grand_total|details.totals.total"},
-			{"adjustment.* if action=refund if status=approved", Refunded, "totals.total"}, {"adjustment.created if action=chargeback", Disputed, "totals.total"},
+			{"adjustment.* if action=refund if status=approved", Refunded, "totals.total"},
+			{"adjustment.created if action=chargeback", Disputed, "totals.total"},
 		},
 	}
 }

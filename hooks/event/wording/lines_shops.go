@@ -29,7 +29,8 @@ func Shopify() Wording {
 			if eventType == "refunds/create" && body.Get("transactions.1").Exists() {
 				return "refunds/split"
 			}
-			if status := body.Text("transactions.0.status"); eventType == "refunds/create" && (status == "failure" || status == "error") {
+			status := body.Text("transactions.0.status")
+			if eventType == "refunds/create" && (status == "failure" || status == "error") {
 				return "refunds/failed"
 			}
 			return eventType
@@ -65,27 +66,35 @@ func Shopify() Wording {
 		},
 		problems: []string{"disputes/create", "refunds/failed", "*failure", "app/uninstalled"},
 		keyFacts: []labelled{
-			{"Name", "name|title"}, {"Order number", "order_number"}, {"Order ID", "order_id"}, {"Total", "total_price|amount"}, {"First payment", "transactions.0.amount"},
-			{"Payment", "financial_status"}, {"Shipping", "fulfillment_status"}, {"Status", "status"}, {"Customer", "billing_address.name|destination.name"},
+			{"Name", "name|title"}, {"Order number", "order_number"}, {"Order ID", "order_id"},
+			{"Total", "total_price|amount"}, {"First payment", "transactions.0.amount"},
+			{"Payment", "financial_status"}, {"Shipping", "fulfillment_status"}, {"Status", "status"},
+			{"Customer", "billing_address.name|destination.name"},
 			{"", "first_name"}, {"", "last_name"}, {"Email", "email|customer.email"}, {"", "tracking_number"},
-			{"First item", "line_items.0.title|refund_line_items.0.line_item.title"}, {"Note", "note"}, {"Created", "created_at"},
+			{"First item", "line_items.0.title|refund_line_items.0.line_item.title"},
+			{"Note", "note"}, {"Created", "created_at"},
 		},
 		references: declare([]labelled{
 			// "number" is not the order's number, but that less 1,000.
-			{"order number?", "name"}, {"order number", "order_number"}, {"order id", "order_id|order_edit.order_id"}, {"", "id"}, {"checkout", "checkout_id"},
-			{"payment", "payment_id|transactions.0.payment_id"}, {"payment", "receipt.payment_intent|receipt.transaction_id"}, {"payment?order_transactions/*", "receipt.id"},
+			{"order number?", "name"}, {"order number", "order_number"}, {"order id", "order_id|order_edit.order_id"},
+			{"", "id"}, {"checkout", "checkout_id"},
+			{"payment", "payment_id|transactions.0.payment_id"}, {"payment", "receipt.payment_intent|receipt.transaction_id"},
+			{"payment?order_transactions/*", "receipt.id"},
 			{"email", "email|customer.email"}, {"customer", "customer.id"},
 		}),
 		steps: [][3]string{
 			{"orders/cancelled", Cancelled, ""}, {"orders/fulfilled|fulfillments/create", Shipped, ""},
-			{"fulfillment_events/create if status=delivered", Delivered, ""}, {"fulfillments/update if shipment_status=delivered", Delivered, ""},
+			{"fulfillment_events/create if status=delivered", Delivered, ""},
+			{"fulfillments/update if shipment_status=delivered", Delivered, ""},
 			{"orders/paid", Paid, "total_price"}, {"orders/* if financial_status=paid", Paid, "total_price"},
 			{"orders/* if financial_status=refunded", Refunded, "total_price"}, {"orders/create", Placed, "total_price"},
 			{"order_transactions/create if status=success if kind=sale|capture", Paid, "amount"},
 			{"order_transactions/create if status=failure|error if kind=sale|capture|authorization", PaymentFailed, "amount"},
 			// A refund with no transaction only puts items back in stock.
-			{"refunds/create|refunds/split if transactions.0.amount", Refunded, "transactions.#.amount"}, {"refunds/failed", RefundFailed, "transactions.0.amount"},
-			{"disputes/* if status=won", DisputeWon, ""}, {"disputes/* if status=lost", DisputeLost, ""}, {"disputes/create", Disputed, "amount"},
+			{"refunds/create|refunds/split if transactions.0.amount", Refunded, "transactions.#.amount"},
+			{"refunds/failed", RefundFailed, "transactions.0.amount"},
+			{"disputes/* if status=won", DisputeWon, ""}, {"disputes/* if status=lost", DisputeLost, ""},
+			{"disputes/create", Disputed, "amount"},
 		},
 		// Each _set repeats the amount beside it.
 		isNoise: func(key string) bool { return strings.HasSuffix(key, "_set") || key == "admin_graphql_api_id" },
@@ -112,15 +121,18 @@ func WooCommerce() Wording {
 		},
 		problems: []string{"order.unpaid.*", "action.*failed"},
 		keyFacts: []labelled{
-			{"Order", "number"}, {"", "name|code"}, {"", "total|price|amount"}, {"Status", "status"}, {"First name", "billing.first_name|first_name"},
+			{"Order", "number"}, {"", "name|code"}, {"", "total|price|amount"}, {"Status", "status"},
+			{"First name", "billing.first_name|first_name"},
 			{"Last name", "billing.last_name|last_name"}, {"Email", "billing.email|email"}, {"First item", "line_items.0.name"},
 			{"Paid with", "payment_method_title"}, {"ID", "id"},
 		},
 		references: declare([]labelled{
-			{"order number?", "number"}, {"", "id"}, {"payment", "transaction_id"}, {"email", "billing.email|email"}, {"customer", "customer_id"},
+			{"order number?", "number"}, {"", "id"}, {"payment", "transaction_id"},
+			{"email", "billing.email|email"}, {"customer", "customer_id"},
 		}),
 		steps: [][3]string{
-			{"order.unpaid.*", PaymentFailed, "total"}, {"order.* if status=refunded", Refunded, "total"}, {"order.* if status=cancelled", Cancelled, ""},
+			{"order.unpaid.*", PaymentFailed, "total"}, {"order.* if status=refunded", Refunded, "total"},
+			{"order.* if status=cancelled", Cancelled, ""},
 			// Cash on delivery is "processing" before it is paid.
 			{"order.* if date_paid", Paid, "total"}, {"order.created", Placed, "total"},
 		},

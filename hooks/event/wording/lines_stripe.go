@@ -26,10 +26,11 @@ func Stripe() Wording {
 			"invoice.upcoming":          "Invoice coming up[: {amount_due:money}]" + customer,
 			"invoice.*":                 "Invoice {number|id} {@verb}[: {total|amount_due:money}]" + order + customer,
 
-			"payment_intent.created":                   "Payment[ of {amount:money}] started" + order,
-			"payment_intent.processing":                "Payment[ of {amount:money}] is being processed" + order,
-			"payment_intent.requires_action":           "Payment[ of {amount:money}] is waiting for the customer to confirm" + order,
-			"payment_intent.payment_failed":            "Payment[ of {amount:money}] failed" + order + "[: {last_payment_error.message}]",
+			"payment_intent.created":         "Payment[ of {amount:money}] started" + order,
+			"payment_intent.processing":      "Payment[ of {amount:money}] is being processed" + order,
+			"payment_intent.requires_action": "Payment[ of {amount:money}] is waiting for the customer to confirm" + order,
+			"payment_intent.payment_failed": "Payment[ of {amount:money}] failed" +
+				order + "[: {last_payment_error.message}]",
 			"payment_intent.amount_capturable_updated": "Payment[ of {amount_capturable:money}] is ready to be captured" + order,
 			"payment_intent.succeeded":                 "Payment[ of {amount_received|amount:money}] succeeded" + order + payer,
 			"payment_intent.*":                         "Payment[ of {amount:money}] {@verb}" + order + payer,
@@ -46,10 +47,13 @@ func Stripe() Wording {
 			"charge.refund.*":         "Refund[ of {amount:money}] {@verb}" + order + "[: {status:words}]",
 			"refund.*":                "Refund[ of {amount:money}] {@verb}" + order + "[: {failure_reason|reason:words}]",
 
-			"checkout.session.async_payment_succeeded": "Delayed checkout payment succeeded[: {amount_total:money}]" + order + buyer,
-			"checkout.session.async_payment_failed":    "Delayed checkout payment failed[: {amount_total:money}]" + order + buyer,
-			"checkout.session.unpaid":                  "Checkout completed, not paid yet[: {amount_total:money}]" + order + buyer,
-			"checkout.session.*":                       "Checkout {@verb}[: {amount_total:money}]" + order + buyer,
+			"checkout.session.async_payment_succeeded": "Delayed checkout payment succeeded[: {amount_total:money}]" +
+				order + buyer,
+			"checkout.session.async_payment_failed": "Delayed checkout payment failed[: {amount_total:money}]" +
+				order + buyer,
+			"checkout.session.unpaid": "Checkout completed, not paid yet[: {amount_total:money}]" +
+				order + buyer,
+			"checkout.session.*": "Checkout {@verb}[: {amount_total:money}]" + order + buyer,
 
 			"customer.*":                           "Customer {name|email|id} {@verb}",
 			"customer.subscription.deleted":        "Subscription ended" + plan,
@@ -74,31 +78,41 @@ func Stripe() Wording {
 			"v2.core.event_destination.ping":    "Stripe tested the connection",
 			"thin":                              "{@type}: {id}",
 		},
-		problems: []string{"*failed", "charge.dispute.created", "radar.early_fraud_warning.created", "invoice.marked_uncollectible"},
+		problems: []string{"*failed", "charge.dispute.created",
+			"radar.early_fraud_warning.created", "invoice.marked_uncollectible"},
 		keyFacts: []labelled{
-			{"Number", "number"}, {"Order", orderPaths}, {"", "amount_total|total|amount|amount_due"}, {"", "amount_paid|amount_refunded"},
+			{"Number", "number"}, {"Order", orderPaths}, {"", "amount_total|total|amount|amount_due"},
+			{"", "amount_paid|amount_refunded"},
 			{"", "amount_captured|amount_received"}, {"Payment", "payment_status"}, {"Status", "status"}, {"Name", "customer_name|customer_details.name|billing_details.name|name"},
 			{"Email", "customer_email|customer_details.email|billing_details.email|receipt_email|email"},
-			{"Reason", "failure_message|last_payment_error.message|reason"}, {"Description", "description|lines.data.0.description"},
+			{"Reason", "failure_message|last_payment_error.message|reason"},
+			{"Description", "description|lines.data.0.description"},
 			{"Price", "items.data.0.price.unit_amount"}, {"Quantity", "items.data.0.quantity"}, {"Trial ends", "trial_end"},
 			{"Customer", "customer"}, {"Created", "created"}, {"ID", "id"},
 		},
 		references: declare([]labelled{
-			{"order", orderPaths}, {"order", "metadata.order_id|metadata.orderId"}, {"maybe order", "client_reference_id"}, {"invoice number?", "number"}, {"", "id"},
+			{"order", orderPaths}, {"order", "metadata.order_id|metadata.orderId"},
+			{"maybe order", "client_reference_id"}, {"invoice number?", "number"}, {"", "id"},
 			{"payment", "payment_intent|payments.data.0.payment.payment_intent|payment.payment_intent"}, {"payment", "charge|latest_charge"}, {"invoice", "invoice"},
 			{"subscription", "subscription|parent.subscription_details.subscription"},
 			{"email", "customer_email|customer_details.email|billing_details.email|receipt_email|email"}, {"customer", "customer"},
 		}),
 		steps: [][3]string{
-			{"charge.succeeded|charge.captured", Paid, "amount"}, {"charge.partial.succeeded|charge.partial.captured", Paid, "amount_captured"},
-			{"payment_intent.succeeded", Paid, "amount_received|amount"}, {"invoice.paid|invoice.payment_succeeded", Paid, "amount_paid"},
-			{"checkout.session.completed if payment_status=paid", Paid, "amount_total"}, {"checkout.session.async_payment_succeeded", Paid, "amount_total"},
+			{"charge.succeeded|charge.captured", Paid, "amount"},
+			{"charge.partial.succeeded|charge.partial.captured", Paid, "amount_captured"},
+			{"payment_intent.succeeded", Paid, "amount_received|amount"},
+			{"invoice.paid|invoice.payment_succeeded", Paid, "amount_paid"},
+			{"checkout.session.completed if payment_status=paid", Paid, "amount_total"},
+			{"checkout.session.async_payment_succeeded", Paid, "amount_total"},
 			{"charge.authorised|payment_intent.amount_capturable_updated", Authorised, "amount"},
 			{"charge.failed|payment_intent.payment_failed|invoice.payment_failed|checkout.session.async_payment_failed", PaymentFailed, "amount|amount_due|amount_total"},
 			{"charge.refunded|charge.partial.refunded", Refunded, "amount_refunded"},
-			{"refund.*|charge.refund.* if status=failed|canceled", RefundFailed, "amount"}, {"refund.failed", RefundFailed, "amount"},
-			{"refund.created", Refunded, "amount"}, {"refund.updated|charge.refund.updated if status=succeeded", Refunded, "amount"},
-			{"charge.dispute.* if status=won", DisputeWon, ""}, {"charge.dispute.* if status=lost", DisputeLost, ""}, {"charge.dispute.created", Disputed, "amount"},
+			{"refund.*|charge.refund.* if status=failed|canceled", RefundFailed, "amount"},
+			{"refund.failed", RefundFailed, "amount"},
+			{"refund.created", Refunded, "amount"},
+			{"refund.updated|charge.refund.updated if status=succeeded", Refunded, "amount"},
+			{"charge.dispute.* if status=won", DisputeWon, ""}, {"charge.dispute.* if status=lost", DisputeLost, ""},
+			{"charge.dispute.created", Disputed, "amount"},
 		},
 	}
 }
@@ -109,12 +123,14 @@ func stripeLineKey(eventType string, object payload.Object) string {
 	switch {
 	case eventType == "checkout.session.completed" && object.Text("payment_status") == "unpaid":
 		return "checkout.session.unpaid"
-	case (strings.HasPrefix(eventType, "v1.") || strings.HasPrefix(eventType, "v2.")) && verb != "ping" && object.Text("url") != "":
+	case (strings.HasPrefix(eventType, "v1.") || strings.HasPrefix(eventType, "v2.")) &&
+		verb != "ping" && object.Text("url") != "":
 		return "thin"
 	case family != "charge.":
 		return eventType
 	}
-	taken, uncaptured := object.Text("amount_captured"), object.Get("captured").Raw == "false"
+	taken := object.Text("amount_captured")
+	uncaptured := object.Get("captured").Raw == "false"
 	switch {
 	case uncaptured && verb == "succeeded":
 		return "charge.authorised"

@@ -106,7 +106,8 @@ func currencyOf(o payload.Object, path string) string {
 }
 
 func (w *Wording) formatMoney(amount, code string) string {
-	amount, code = strings.TrimSpace(amount), strings.TrimSpace(code)
+	amount = strings.TrimSpace(amount)
+	code = strings.TrimSpace(code)
 	switch {
 	case len(code) != 3:
 		return ""

@@ -36,7 +36,9 @@ func (w Wording) WithOwn(list []Own) Wording {
 		}
 		return 1 << 30
 	}
-	w.own = slices.SortedStableFunc(slices.Values(list), func(a, b Own) int { return cmp.Compare(exactness(b), exactness(a)) })
+	w.own = slices.SortedStableFunc(slices.Values(list), func(a, b Own) int {
+		return cmp.Compare(exactness(b), exactness(a))
+	})
 	for i := range w.own {
 		if parsed, err := Parse(w.own[i].Template); err == nil {
 			w.own[i].parsed = parsed
@@ -72,7 +74,8 @@ func (w *Wording) Missing(t Template, eventType string, body payload.Object) str
 		}
 		paths, _, _ := strings.Cut(p.text, ":")
 		name := strings.Join(p.Paths, " or ")
-		switch value := filler.subject.Text(paths); {
+		value := filler.subject.Text(paths)
+		switch {
 		case value == redact.Hidden:
 			return name + " is a secret"
 		case value == "" || p.Format == "n":

@@ -48,10 +48,12 @@ func fits(pattern, name string) bool {
 func soundsWrong(eventType string) bool {
 	for _, word := range slices.Backward(strings.Fields(words(eventType))) {
 		switch word {
-		case "failed", "failure", "fail", "failing", "error", "errored", "declined", "denied", "rejected", "bounce", "bounced", "undelivered",
+		case "failed", "failure", "fail", "failing", "error", "errored", "declined",
+			"denied", "rejected", "bounce", "bounced", "undelivered",
 			"dispute", "disputed", "disputes", "chargeback", "chargebacks", "fraud", "overdue", "crash", "crashed", "timeout":
 			return true
-		case "resolved", "won", "closed", "cleared", "recovered", "fixed", "succeeded", "success", "passed", "reversed", "updated", "deleted":
+		case "resolved", "won", "closed", "cleared", "recovered", "fixed", "succeeded",
+			"success", "passed", "reversed", "updated", "deleted":
 			return false
 		}
 	}

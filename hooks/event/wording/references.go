@@ -81,7 +81,8 @@ func (c *references) add(r Reference) {
 		if o.Kind == "pull request" && r.Kind == "issue" {
 			return o.Value == r.Value // GitHub also calls a pull request an issue
 		}
-		return o.Kind == r.Kind && o.Value == r.Value && (o.Form == r.Form || r.Form == Either) && (o.Role == r.Role || o.Role == Joins)
+		return o.Kind == r.Kind && o.Value == r.Value && (o.Form == r.Form || r.Form == Either) &&
+			(o.Role == r.Role || o.Role == Joins)
 	}
 	if !slices.ContainsFunc(c.list, same) {
 		c.list = append(c.list, r)
@@ -143,8 +144,10 @@ func cleanValue(kind, text string) string {
 		}
 	}
 	// WooCommerce gives a guest the customer id 0.
-	placeholder := !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) && r != '0' }) ||
-		slices.Contains([]string{"null", "nil", "none", "n/a", "na", "undefined", "unknown", "guest", "test", "pending", "-1"}, strings.ToLower(text))
+	meaningful := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) && r != '0' }
+	placeholder := !strings.ContainsFunc(text, meaningful) ||
+		slices.Contains([]string{"null", "nil", "none", "n/a", "na", "undefined", "unknown",
+			"guest", "test", "pending", "-1"}, strings.ToLower(text))
 	if placeholder {
 		return ""
 	}
@@ -195,7 +198,8 @@ func (c *references) addDeclared(table []declaration, eventType string, subject 
 			continue
 		}
 		r := d.Reference
-		r.Kind, r.Value = cmp.Or(r.Kind, noun), subject.Text(d.paths)
+		r.Kind = cmp.Or(r.Kind, noun)
+		r.Value = subject.Text(d.paths)
 		if d.lastPart {
 			r.Value = r.Value[strings.LastIndexByte(r.Value, '/')+1:]
 		}

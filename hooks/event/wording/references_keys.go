@@ -14,12 +14,15 @@ const (
 	maxNamedKeys = 10
 )
 
-// usualKeys gives the reference that a key names, by its letters in lower case: order_id, orderId and Order-ID are one key.
+// usualKeys gives the reference that a key names, by its letters in lower case: order_id, orderId and Order-ID are
+// one key.
 var usualKeys = func() map[string]Reference {
 	keys := map[string]Reference{}
-	for _, noun := range []string{KindOrder, "invoice", "ticket", "incident", "booking", "checkout", "checkout session", KindPayment, "payment intent",
+	for _, noun := range []string{KindOrder, "invoice", "ticket", "incident", "booking",
+		"checkout", "checkout session", KindPayment, "payment intent",
 		"charge", "transaction", KindRefund, KindDispute, "shipment", "message", "subscription"} {
-		for ending, form := range map[string]Form{"id": ID, "ids": ID, "uuid": ID, "number": Number, "no": Number, "nr": Number, "ref": Either, "reference": Either} {
+		for ending, form := range map[string]Form{"id": ID, "ids": ID, "uuid": ID, "number": Number,
+			"no": Number, "nr": Number, "ref": Either, "reference": Either} {
 			keys[letters(noun)+ending] = Reference{Kind: KindOf(noun), Form: form}
 		}
 	}
@@ -76,7 +79,8 @@ func NamedKeys(entries []string) (keys []NamedKey, err error) {
 func kindOfKey(path string) string {
 	for _, key := range slices.Backward(strings.Split(path, ".")) {
 		name := words(key)
-		if last := lastWord(name); slices.Contains([]string{"id", "uuid", "number", "no", "nr", "ref", "reference", "code", "key"}, last) {
+		last := lastWord(name)
+		if slices.Contains([]string{"id", "uuid", "number", "no", "nr", "ref", "reference", "code", "key"}, last) {
 			name = strings.TrimSpace(strings.TrimSuffix(name, last))
 		}
 		if name != "" {
@@ -200,14 +204,17 @@ func (c *references) addSightings(found []sighting, placed bool) {
 func undeclared(eventType string, doc payload.Doc, body, subject payload.Object, named []NamedKey) []sighting {
 	found := sightings(doc, named, true)
 	add := func(kind string, form Form, text string) {
-		known := slices.ContainsFunc(found, func(s sighting) bool { return s.Kind == kind && (s.Form == form || form == Either) && !s.inList })
+		known := slices.ContainsFunc(found, func(s sighting) bool {
+			return s.Kind == kind && (s.Form == form || form == Either) && !s.inList
+		})
 		text = cleanValue(kind, text)
 		if text != "" && !known {
 			found = append(found, sighting{Kind: kind, Value: text, Form: form})
 		}
 	}
 	for _, bare := range bareKeys {
-		if text := subject.Text(bare.paths); len(text) > 2 && strings.ContainsAny(text, "0123456789") && !strings.Contains(text, ".") {
+		text := subject.Text(bare.paths)
+		if len(text) > 2 && strings.ContainsAny(text, "0123456789") && !strings.Contains(text, ".") {
 			add(bare.label, Either, text)
 		}
 	}

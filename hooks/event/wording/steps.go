@@ -58,12 +58,14 @@ func (m Money) String() string {
 func (w *Wording) Money(amount, code string) Money {
 	code = strings.ToUpper(strings.TrimSpace(code))
 	text := w.formatMoney(amount, code)
-	first, last := strings.IndexAny(text, "0123456789"), strings.LastIndexAny(text, "0123456789")
+	first := strings.IndexAny(text, "0123456789")
+	last := strings.LastIndexAny(text, "0123456789")
 	if first < 0 {
 		return Money{}
 	}
 	// A refund's sign is left out: its step says which way the money went.
-	return Money{Number: strings.ReplaceAll(text[first:last+1], ",", ""), Currency: code, Unsure: strings.HasSuffix(text, ")")}
+	return Money{Number: strings.ReplaceAll(text[first:last+1], ",", ""),
+		Currency: code, Unsure: strings.HasSuffix(text, ")")}
 }
 
 // Step says what an event means for the state of its story.
@@ -145,13 +147,15 @@ func (w *Wording) moneyAt(subject payload.Object, paths string) Money {
 }
 
 func isPurchase(kind string) bool {
-	return slices.Contains([]string{KindOrder, "invoice", "checkout", KindPayment, KindRefund, KindDispute, "shipment"}, kind)
+	return slices.Contains([]string{KindOrder, "invoice", "checkout",
+		KindPayment, KindRefund, KindDispute, "shipment"}, kind)
 }
 
 // purchaseStep is for senders that we know nothing about. The status stands in for a verb that says little.
 func (w *Wording) purchaseStep(kind, verb string, subject payload.Object) Step {
 	status := words(subject.Text(statusPaths))
-	if verb == "updated" || verb == "changed" || verb == "" || verb == "created" && kind != KindOrder && status == "failed" {
+	if verb == "updated" || verb == "changed" || verb == "" ||
+		verb == "created" && kind != KindOrder && status == "failed" {
 		verb = pastTense(status)
 	}
 	word := cmp.Or(purchaseWords[kind+" "+verb], purchaseWords[verb])
@@ -168,26 +172,35 @@ func (w *Wording) purchaseStep(kind, verb string, subject payload.Object) Step {
 // purchaseWords has a verb alone, or after its kind.
 var purchaseWords = map[string]string{
 	"order created": Placed, "order placed": Placed, "order received": Placed,
-	"paid": Paid, "payment succeeded": Paid, "payment completed": Paid, "payment captured": Paid, "payment received": Paid, "payment confirmed": Paid,
-	"invoice payment succeeded": Paid, "order payment succeeded": Paid, "payment authorized": Authorised, "payment authorised": Authorised,
+	"paid": Paid, "payment succeeded": Paid, "payment completed": Paid, "payment captured": Paid,
+	"payment received": Paid, "payment confirmed": Paid,
+	"invoice payment succeeded": Paid, "order payment succeeded": Paid,
+	"payment authorized": Authorised, "payment authorised": Authorised,
 	"payment failed": PaymentFailed, "payment declined": PaymentFailed, "payment payment failed": PaymentFailed,
-	"shipped": Shipped, "order fulfilled": Shipped, "shipment created": Shipped, "shipment dispatched": Shipped, "delivered": Delivered,
+	"shipped": Shipped, "order fulfilled": Shipped, "shipment created": Shipped,
+	"shipment dispatched": Shipped, "delivered": Delivered,
 	"order cancelled": Cancelled, "order canceled": Cancelled,
-	"refunded": Refunded, "refund created": Refunded, "refund succeeded": Refunded, "refund completed": Refunded, "refund issued": Refunded,
+	"refunded": Refunded, "refund created": Refunded, "refund succeeded": Refunded,
+	"refund completed": Refunded, "refund issued": Refunded,
 	"refund processed": Refunded, "refund failed": RefundFailed,
-	"disputed": Disputed, "dispute created": Disputed, "dispute opened": Disputed, "dispute won": DisputeWon, "dispute lost": DisputeLost,
+	"disputed": Disputed, "dispute created": Disputed, "dispute opened": Disputed,
+	"dispute won": DisputeWon, "dispute lost": DisputeLost,
 }
 
 // stateWords are the ends of types that change a thing's state, with the word for each.
 var stateWords = func() map[string]string {
 	states := map[string]string{
-		"firing": "fired", "alarm": "went off", "ok": "over", "unresolved": "reopened", "canceled": "cancelled", "soft deleted": "deleted",
+		"firing": "fired", "alarm": "went off", "ok": "over", "unresolved": "reopened",
+		"canceled": "cancelled", "soft deleted": "deleted",
 		"send": "sent", "processed": "sent", "accepted": "sent", "delivery": "delivered", "bounce": "bounced",
-		"undelivered": "not delivered", "dropped": "not sent", "spamreport": "reported as spam", "complained": "reported as spam",
+		"undelivered": "not delivered", "dropped": "not sent",
+		"spamreport": "reported as spam", "complained": "reported as spam",
 		"complaint": "reported as spam", "spam": "reported as spam", "no answer": "not answered",
 	}
-	for word := range strings.FieldsSeq(`created opened reopened closed merged approved rejected declined published deleted triggered
-		acknowledged escalated resolved solved sent delivered read received bounced failed succeeded completed voided cancelled expired started ended paused resumed`) {
+	const verbs = `created opened reopened closed merged approved rejected declined published deleted triggered
+		acknowledged escalated resolved solved sent delivered read received bounced failed succeeded completed
+		voided cancelled expired started ended paused resumed`
+	for word := range strings.FieldsSeq(verbs) {
 		states[word] = word
 	}
 	return states

@@ -27,7 +27,8 @@ func (w *Wording) StoryFacts(eventType string, doc payload.Doc, named []NamedKey
 	facts := StoryFacts{References: c.finish(), Step: step}
 	// A bare "delivered" is said of the message, and not of the order that the message names.
 	for _, r := range facts.References {
-		if step.Word != "" && facts.Step.Of == "" && r.Role == Joins && (r.Kind != KindOrder || w.readsKeys && len(facts.References) == 1) {
+		if step.Word != "" && facts.Step.Of == "" && r.Role == Joins &&
+			(r.Kind != KindOrder || w.readsKeys && len(facts.References) == 1) {
 			facts.Step.Of = r.Kind
 		}
 	}
@@ -65,7 +66,8 @@ func ParseStoryFacts(text string) (a StoryFacts) {
 	}
 	for line := range strings.SplitSeq(rest, "\n") {
 		if p := strings.Split(line, "\t"); len(p) == 3 && len(p[2]) >= 2 {
-			a.References = append(a.References, Reference{Kind: p[0], Value: p[1], Role: Role(p[2][0]), Form: Form(p[2][1]), Own: len(p[2]) > 2})
+			a.References = append(a.References,
+				Reference{Kind: p[0], Value: p[1], Role: Role(p[2][0]), Form: Form(p[2][1]), Own: len(p[2]) > 2})
 		}
 	}
 	return a

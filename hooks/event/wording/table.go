@@ -17,9 +17,11 @@ type Table struct {
 	LineKey func(eventType string, subject payload.Object) string
 	// Money is nil for a sender that has no convention.
 	Money MoneyFormat
-	// KeyFacts and References are pairs of a label and paths, most telling first. See [declaration] for the labels of references.
+	// KeyFacts and References are pairs of a label and paths, most telling first. See [declaration] for the labels of
+	// references.
 	KeyFacts, References [][2]string
-	// Steps has rows of line keys (see [holds]), a step of a purchase such as [Paid], and the paths of its amount. The first that fits counts.
+	// Steps has rows of line keys (see [holds]), a step of a purchase such as [Paid], and the paths of its amount. The
+	// first that fits counts.
 	Steps [][3]string
 	// IsNoise names the keys that only repeat others or only serve programs.
 	IsNoise func(key string) bool
@@ -37,6 +39,7 @@ func New(t Table) Wording {
 	}
 	return Wording{
 		subjects: t.Subjects, lines: t.Lines, lineKey: t.LineKey, money: t.Money,
-		keyFacts: pairs(t.KeyFacts), references: declare(pairs(t.References)), steps: t.Steps, isNoise: t.IsNoise, problems: t.Problems,
+		keyFacts: pairs(t.KeyFacts), references: declare(pairs(t.References)),
+		steps: t.Steps, isNoise: t.IsNoise, problems: t.Problems,
 	}
 }

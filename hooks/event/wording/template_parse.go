@@ -56,7 +56,8 @@ func Parse(text string) (Template, error) {
 			if optional {
 				return t, errors.New(`a [ is not closed; for a plain bracket, write \[`)
 			}
-			t.Fixed, t.text = fixed.String()+text, filled.String()+text
+			t.Fixed = fixed.String() + text
+			t.text = filled.String() + text
 			return t, nil
 		}
 		mark := text[at]
@@ -110,12 +111,15 @@ func parsePlaceholder(text string) (p Placeholder, err error) {
 		if err := checkPath(path); err != nil {
 			return p, err
 		}
-		p.Paths, escaped = append(p.Paths, path), append(escaped, escapePath(path))
+		p.Paths = append(p.Paths, path)
+		escaped = append(escaped, escapePath(path))
 	}
 	name, argument, _ := strings.Cut(strings.TrimSpace(format), " ")
-	p.Format, p.Argument = strings.ToLower(name), strings.TrimSpace(argument)
+	p.Format = strings.ToLower(name)
+	p.Argument = strings.TrimSpace(argument)
 	argument = p.Argument
-	switch place := slices.Index(formats, p.Format); {
+	place := slices.Index(formats, p.Format)
+	switch {
 	case p.Format != "" && place < 0:
 		return p, fmt.Errorf("%q is not a format; the formats are %s", name, strings.Join(formats, ", "))
 	case p.Format == "n" && argument == "":
@@ -124,7 +128,8 @@ func parsePlaceholder(text string) (p Placeholder, err error) {
 	case place > 2:
 		return p, fmt.Errorf("%s takes nothing after it", p.Format)
 	default:
-		argument, err = escapePath(argument), checkPath(argument)
+		err = checkPath(argument)
+		argument = escapePath(argument)
 	}
 	p.text = strings.Join(escaped, "|") + ":" + strings.TrimSpace(p.Format+" "+argument)
 	return p, err

@@ -124,7 +124,8 @@ func splitType(eventType string) (family, verb string) {
 // headline gives a type in words: "orders/create" is "Order created".
 func headline(eventType string) string {
 	// CloudEvents types start with a reversed domain name.
-	if parts := strings.SplitN(eventType, ".", 3); len(parts) == 3 && slices.Contains([]string{"com", "org", "net", "io", "dev"}, parts[0]) {
+	parts := strings.SplitN(eventType, ".", 3)
+	if len(parts) == 3 && slices.Contains([]string{"com", "org", "net", "io", "dev"}, parts[0]) {
 		eventType = parts[2]
 	}
 	// Stripe's thin events start with the API's version.

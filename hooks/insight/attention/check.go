@@ -44,7 +44,10 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 		}
 		if entry.Kind == store.EntryProblem {
 			checks = append(checks, checkProblem(entry, event, s, now))
-		} else if i := slices.IndexFunc(expectations, func(x store.Expectation) bool { return x.ID == entry.CauseID }); i >= 0 {
+			continue
+		}
+		isCause := func(x store.Expectation) bool { return x.ID == entry.CauseID }
+		if i := slices.IndexFunc(expectations, isCause); i >= 0 {
 			checks = append(checks, checkExpectation(entry, expectations[i], event, s, now))
 		}
 	}
@@ -62,10 +65,13 @@ func checkProblem(entry store.AttentionEntry, event store.Event, s story.Story, 
 	return check
 }
 
-func checkExpectation(entry store.AttentionEntry, x store.Expectation, event store.Event, s story.Story, now time.Time) store.Check {
+func checkExpectation(
+	entry store.AttentionEntry, x store.Expectation, event store.Event, s story.Story, now time.Time,
+) store.Check {
 	due, check := event.CreatedAt.Add(x.Within), store.Check{Entry: entry}
 	waiting := entry.State == store.EntryWaiting
-	switch by, followed := followerOf(x, event.Seq, s); {
+	by, followed := followerOf(x, event.Seq, s)
+	switch {
 	case !starts(x, event): // the expectation was changed
 	case followed && waiting && !by.CreatedAt.After(due):
 		check.Met = true
@@ -75,7 +81,9 @@ func checkExpectation(entry store.AttentionEntry, x store.Expectation, event sto
 	case now.Before(due):
 		check.State, check.Next = store.EntryWaiting, due
 	default:
-		check.State, check.Next, check.Announce = store.EntryOpen, nextCheck(due, now), waiting && x.Alert
+		check.State = store.EntryOpen
+		check.Next = nextCheck(due, now)
+		check.Announce = waiting && x.Alert
 	}
 	return check
 }

@@ -73,11 +73,14 @@ func seqsOf(events []store.EventWithBody) []int64 {
 	return seqs
 }
 
-func (w Watcher) problems(ctx context.Context, events []store.EventWithBody, facts map[int64]wording.StoryFacts, announce bool) (entries []store.NewEntry, err error) {
+func (w Watcher) problems(
+	ctx context.Context, events []store.EventWithBody, facts map[int64]wording.StoryFacts, announce bool,
+) (entries []store.NewEntry, err error) {
 	rules, err := w.Store.ProblemRules(ctx)
 	for _, event := range events {
 		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Source(event.SourceID), event, facts[event.Seq].Step) {
-			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem, State: store.EntryOpen, Check: true, Announce: announce && rule.Alert})
+			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem,
+				State: store.EntryOpen, Check: true, Announce: announce && rule.Alert})
 		}
 	}
 	return entries, err
@@ -85,7 +88,8 @@ func (w Watcher) problems(ctx context.Context, events []store.EventWithBody, fac
 
 // isProblem puts the admin's word before the preset's.
 func isProblem(rule store.ProblemRule, from *source.Source, event store.EventWithBody, step wording.Step) bool {
-	switch verdict := filter.Decide(filter.Rule{Types: rule.Types}, filter.Subject{Type: event.Type, Checked: true}); {
+	verdict := filter.Decide(filter.Rule{Types: rule.Types}, filter.Subject{Type: event.Type, Checked: true})
+	switch {
 	case verdict == filter.TypeLeftOut:
 		return false
 	case verdict == filter.Forward && slices.ContainsFunc(rule.Types, isInclusion):
@@ -102,7 +106,10 @@ func isProblem(rule store.ProblemRule, from *source.Source, event store.EventWit
 
 // affected returns as many of the new events as one step has time for, and the events whose entries those may
 // settle. It reads a story only for an event of the right kind, and only while there is something to settle.
-func (w Watcher) affected(ctx context.Context, events []store.EventWithBody, facts map[int64]wording.StoryFacts, expectations []store.Expectation) (taken []store.EventWithBody, affected []int64, err error) {
+func (w Watcher) affected(
+	ctx context.Context, events []store.EventWithBody, facts map[int64]wording.StoryFacts,
+	expectations []store.Expectation,
+) (taken []store.EventWithBody, affected []int64, err error) {
 	var awaited []store.Expectation
 	for _, expected := range expectations {
 		if live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID); err != nil {

@@ -41,7 +41,8 @@ func saveExpectation(e *core.RecordEvent) error {
 	}
 	minutes := x.GetInt("within_minutes")
 	if minutes < 1 || minutes > maxWithinDays*24*60 {
-		return record.Invalid("within_minutes", fmt.Sprintf("The time allowed must be from 1 minute to %d days.", maxWithinDays))
+		return record.Invalid("within_minutes",
+			fmt.Sprintf("The time allowed must be from 1 minute to %d days.", maxWithinDays))
 	}
 	// A name that was made from the rule follows the rule.
 	name := payload.Line(x.GetString("name"), 120)

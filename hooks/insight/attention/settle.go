@@ -30,9 +30,12 @@ func followerOf(x store.Expectation, seq int64, s story.Story) (follower story.E
 		return follower, false
 	}
 	// Events of one second may be in either order.
-	startedBefore := slices.ContainsFunc(s.Entries[:at], func(e story.Entry) bool { return starts(x, e.Event) && e.At.Before(s.Entries[at].At) })
+	startedBefore := slices.ContainsFunc(s.Entries[:at], func(e story.Entry) bool {
+		return starts(x, e.Event) && e.At.Before(s.Entries[at].At)
+	})
 	for i, e := range s.Entries {
-		if i != at && ends(x, e.Event) && counts(e, s.Entries[at]) && (i > at || !startedBefore) && (!ok || e.Seq < follower.Seq) {
+		if i != at && ends(x, e.Event) && counts(e, s.Entries[at]) &&
+			(i > at || !startedBefore) && (!ok || e.Seq < follower.Seq) {
 			follower, ok = e, true
 		}
 	}
@@ -40,7 +43,8 @@ func followerOf(x store.Expectation, seq int64, s story.Story) (follower story.E
 }
 
 // remedies has, for the step of a problem, the step that puts it right.
-var remedies = map[string]string{wording.PaymentFailed: wording.Paid, wording.RefundFailed: wording.Refunded, wording.Disputed: wording.DisputeWon}
+var remedies = map[string]string{wording.PaymentFailed: wording.Paid,
+	wording.RefundFailed: wording.Refunded, wording.Disputed: wording.DisputeWon}
 
 // closes reports a step that ends whatever was wrong with an incident, an alert or an issue.
 func closes(step wording.Step) bool {
@@ -69,14 +73,17 @@ func remedyOf(seq int64, s story.Story) (story.Entry, bool) {
 	return story.Entry{}, false
 }
 
-// repeats reports whether an event only says again what its source had said before, as each update of a paid order does.
+// repeats reports whether an event only says again what its source had said before, as each update of a paid order
+// does.
 func repeats(e story.Entry, before []story.Entry) bool {
-	kind := map[string]string{wording.Paid: wording.KindPayment, wording.Refunded: wording.KindRefund, wording.DisputeWon: wording.KindDispute}[e.Facts.Step.Word]
+	kind := map[string]string{wording.Paid: wording.KindPayment, wording.Refunded: wording.KindRefund,
+		wording.DisputeWon: wording.KindDispute}[e.Facts.Step.Word]
 	own := slices.DeleteFunc(slices.Clone(e.Facts.References), func(r wording.Reference) bool { return r.Kind != kind })
 	isOwn := func(r wording.Reference) bool {
 		return slices.ContainsFunc(own, func(o wording.Reference) bool { return o.Kind == r.Kind && o.Value == r.Value })
 	}
 	return slices.ContainsFunc(before, func(b story.Entry) bool {
-		return b.SourceID == e.SourceID && b.Facts.Step.Word == e.Facts.Step.Word && (len(own) == 0 || slices.ContainsFunc(b.Facts.References, isOwn))
+		return b.SourceID == e.SourceID && b.Facts.Step.Word == e.Facts.Step.Word &&
+			(len(own) == 0 || slices.ContainsFunc(b.Facts.References, isOwn))
 	})
 }

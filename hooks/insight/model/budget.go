@@ -65,10 +65,21 @@ func (b *Budget) NextCall(share Share, usage store.ModelUsage, now time.Time) ti
 	case b.perDay == 0:
 	case left <= 0:
 		return end
-	case now.Before(freed) && (share == WordingShare && left <= b.perDay/10 || share == OrdinaryShare && left <= b.Reserved()):
+	case now.Before(freed) && left <= b.leftAlone(share):
 		return freed
 	}
 	return time.Time{}
+}
+
+// leftAlone is how many of the day's calls a share must leave to others.
+func (b *Budget) leftAlone(share Share) int64 {
+	switch share {
+	case WordingShare:
+		return b.perDay / 10
+	case OrdinaryShare:
+		return b.Reserved()
+	}
+	return 0
 }
 
 // Take runs count, which must add a call to the day's use, if one may go out
@@ -129,13 +140,15 @@ func (b *Budget) Count(now time.Time, use store.Use) error {
 	return b.store.AddModelUsage(now, use, store.ModelUsage{Calls: 1})
 }
 
-// Settle gives back the tries that no provider charges for, and counts the tokens of all. It returns how many were paid.
+// Settle gives back the tries that no provider charges for, and counts the tokens of all. It returns how many were
+// paid.
 func (b *Budget) Settle(use store.Use, tries []store.Try) (paid int) {
 	for _, try := range tries {
 		usage := store.ModelUsage{Tokens: try.InputTokens + try.OutputTokens}
-		paid++
 		if try.Free {
-			paid, usage.Calls = paid-1, -1
+			usage.Calls = -1
+		} else {
+			paid++
 		}
 		if usage != (store.ModelUsage{}) {
 			logFailure(b.store.AddModelUsage(try.StartedAt, use, usage))

@@ -66,7 +66,8 @@ func duration(text string) time.Duration {
 
 // until reads a reset given as Unix milliseconds, Unix seconds or seconds from now.
 func until(text string, now time.Time) time.Duration {
-	switch n, _ := strconv.ParseInt(text, 10, 64); {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	switch {
 	case n > 1e12:
 		return max(time.UnixMilli(n).Sub(now), 0)
 	case n > 1e9:

@@ -93,7 +93,8 @@ func readAnswer(completion openai.ChatCompletionResponse) (string, Problem) {
 	switch {
 	case choice.FinishReason == openai.FinishReasonLength:
 		return "", cutOff
-	case strings.HasPrefix(string(choice.FinishReason), string(openai.FinishReasonContentFilter)), choice.Message.Refusal != "":
+	case strings.HasPrefix(string(choice.FinishReason), string(openai.FinishReasonContentFilter)),
+		choice.Message.Refusal != "":
 		return "", filtered
 	}
 	var text strings.Builder
@@ -148,12 +149,14 @@ func (f failure) innerStatus() int {
 	if code := int(f.error.Get("code").Int()); code >= 400 && code < 600 {
 		return code
 	}
-	switch names := f.error.Get("code").Str + " " + f.error.Get("type").Str; {
+	names := f.error.Get("code").Str + " " + f.error.Get("type").Str
+	switch {
 	case strings.Contains(names, "rate_limit"), strings.Contains(names, "insufficient_quota"):
 		return http.StatusTooManyRequests
 	case strings.Contains(names, "invalid_api_key"):
 		return http.StatusUnauthorized
-	case strings.Contains(names, "invalid_request"), strings.Contains(names, "context_length"), strings.Contains(names, "model_not_found"):
+	case strings.Contains(names, "invalid_request"), strings.Contains(names, "context_length"),
+		strings.Contains(names, "model_not_found"):
 		return http.StatusBadRequest
 	}
 	return http.StatusBadGateway
@@ -185,7 +188,8 @@ func (f failure) classify(now time.Time) (Problem, time.Duration) {
 		return redirected, 0
 	case (status == http.StatusForbidden || invalid) && saysModerated.MatchString(text):
 		return filtered, 0
-	case status == http.StatusRequestEntityTooLarge, limited && strings.Contains(text, "request too large"), invalid && saysTooLong.MatchString(text):
+	case status == http.StatusRequestEntityTooLarge, limited && strings.Contains(text, "request too large"),
+		invalid && saysTooLong.MatchString(text):
 		return TooLarge, 0
 	case limited && saysNoQuota.MatchString(text):
 		return noCredit, 0
@@ -211,7 +215,8 @@ func (f failure) classify(now time.Time) (Problem, time.Duration) {
 		return cutOff, 0
 	case invalid && saysCapField.MatchString(text):
 		return capFieldRefused, 0
-	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusUnprocessableEntity:
+	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict,
+		status == http.StatusUnprocessableEntity:
 		return serverError, min(f.retryAfter(now), longestHint)
 	}
 	return RefusedRequest, 0

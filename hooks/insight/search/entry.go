@@ -47,9 +47,11 @@ type keyUse struct{ amount, phone bool }
 // entryOf returns an event's references, and the text under which it is found: its id, type,
 // summaries and values, and the keys that lead to a number. Secrets are left out.
 func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
-	e := entry{values: make(map[string]bool, 128), seen: make(map[string]keyUse, 128), marked: map[string]bool{}, whole: map[string]bool{}}
+	e := entry{values: make(map[string]bool, 128), seen: make(map[string]keyUse, 128),
+		marked: map[string]bool{}, whole: map[string]bool{}}
 	e.words.Grow(min(len(event.Body.Bytes)/3+512, maxWords))
-	for _, text := range [...]string{event.SourceID, event.EventID, event.Type, splitCamel(event.Type), event.Summary, event.Body.Line} {
+	for _, text := range [...]string{event.SourceID, event.EventID, event.Type,
+		splitCamel(event.Type), event.Summary, event.Body.Line} {
 		e.add(text)
 	}
 	var facts wording.StoryFacts
@@ -110,7 +112,7 @@ func (e *entry) add(text string) {
 	amounts(text, func(amount string, sign rune) {
 		e.mark(amountMark + amount)
 		if sign != 0 {
-			e.marked[signWord(sign)], e.hasSign = true, true
+			e.markCurrency(signWord(sign))
 		}
 	})
 }
@@ -128,6 +130,11 @@ func (e *entry) mark(word string) {
 	if len(e.marked) < maxDistinct/2 {
 		e.marked[word] = true
 	}
+}
+
+func (e *entry) markCurrency(word string) {
+	e.marked[word] = true
+	e.hasSign = true
 }
 
 func (e *entry) addPhone(digits string, world bool) {
@@ -193,7 +200,8 @@ func (e *entry) addNamed(key, text string) {
 	switch key {
 	case "currency", "currency_code", "currencyCode", "presentment_currency":
 		if len(text) == 3 && text != e.currency {
-			e.currency, e.hasSign, e.marked[currencyWord(text)] = cmp.Or(e.currency, text), true, true
+			e.currency = cmp.Or(e.currency, text)
+			e.markCurrency(currencyWord(text))
 		}
 	case "first_name", "firstName", "FirstName", "given_name", "firstname":
 		e.firstName = text
@@ -253,7 +261,8 @@ func (e *entry) addKey(key string) {
 	e.keys = slices.AppendSeq(e.keys, strings.FieldsFuncSeq(strings.ToLower(fold(splitCamel(key))), separates))
 	words := e.keys[from:]
 	e.seen[key] = keyUse{amount: wording.NamesAmount(words), phone: slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains([]string{"phone", "telephone", "tel", "mobile", "msisdn", "contact", "from", "to", "wa", "recipient"}, word)
+		return slices.Contains([]string{"phone", "telephone", "tel", "mobile", "msisdn",
+			"contact", "from", "to", "wa", "recipient"}, word)
 	})}
 }
 

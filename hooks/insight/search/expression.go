@@ -58,11 +58,14 @@ func tokensOf(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(fold(text)), separates)
 }
 
-// translate returns what all of the wanted terms find, and what any of the unwanted does. Either may be the zero expression.
+// translate returns what all of the wanted terms find, and what any of the unwanted does. Either may be the zero
+// expression.
 func translate(terms []term) (wanted, unwanted expression) {
 	// A payload's keys count only beside a number: "sku 1234" finds {"sku":1234},
 	// while "refunded" alone does not find every charge with amount_refunded 0.
-	labelled := slices.ContainsFunc(terms, func(t term) bool { return !t.not && strings.ContainsFunc(t.text, unicode.IsDigit) })
+	labelled := slices.ContainsFunc(terms, func(t term) bool {
+		return !t.not && strings.ContainsFunc(t.text, unicode.IsDigit)
+	})
 	var all, none []expression
 	left := maxTokens
 	for _, t := range terms {
@@ -106,10 +109,12 @@ func (t term) expression(tokens []string, labelled bool) expression {
 			e = same(group("OR", e.exact, amount))
 		}
 	}
-	if digits := payload.OnlyDigits(text); typedPhone.MatchString(text) && len(digits) >= minPhoneDigits && len(digits) <= maxPhoneDigits {
+	digits := payload.OnlyDigits(text)
+	if typedPhone.MatchString(text) && len(digits) >= minPhoneDigits && len(digits) <= maxPhoneDigits {
 		return t.asPhone(e, digits)
 	}
-	switch whole := joined(text); {
+	whole := joined(text)
+	switch {
 	case whole != "":
 		return combine("OR", e, same(quote(whole)))
 	case hasDigit(text):
@@ -185,7 +190,8 @@ func otherEndings(word string) (forms []string) {
 		break
 	}
 	for _, stem := range stems {
-		short, last := stem[:len(stem)-1], stem[len(stem)-1:]
+		short := stem[:len(stem)-1]
+		last := stem[len(stem)-1:]
 		forms = append(forms, stem, stem+"s")
 		switch last {
 		case "e":

@@ -122,7 +122,8 @@ func Entries(events []store.EventWithBody, sources source.Lookup) []store.Search
 	return entries
 }
 
-// Merger merges the index, and purges it of the words of erased and deleted events. Wake it after any change to the index.
+// Merger merges the index, and purges it of the words of erased and deleted events. Wake it after any change to the
+// index.
 func Merger(s *store.Store) worker.Job {
 	return worker.Step("search merge", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		worked, err := s.PurgeStep(ctx)

@@ -22,7 +22,8 @@ const (
 	currencyMark = mark + mark + "s"
 	hashMark     = mark + mark + "h" // #1234
 	nounMark     = mark + mark + "o" // order 1234
-	// A phone number with a country's code gets two words, with and without the code. One with no code gets only localMark.
+	// A phone number with a country's code gets two words, with and without the code. One with no code gets only
+	// localMark.
 	worldMark, nationalMark, localMark = mark + mark + "w", mark + mark + "n", mark + mark + "l"
 )
 
@@ -44,7 +45,8 @@ func emails(text string, yield func(string)) {
 			_, size := utf8.DecodeRuneInString(before[at:])
 			before = before[at+size:]
 		}
-		name, domain := strings.TrimLeft(before, "'.-"), strings.TrimRight(after[:indexOrEnd(after, endsDomain)], ".-")
+		name := strings.TrimLeft(before, "'.-")
+		domain := strings.TrimRight(after[:indexOrEnd(after, endsDomain)], ".-")
 		text = after
 		if name != "" && strings.Contains(domain, ".") {
 			yield(name + "@" + domain)
@@ -61,13 +63,15 @@ func emailWord(address string) string {
 // amountOf reads 1,042.50, 1.042,50 and 1042.5 as "1042p5". For any other digits, such as a date's, it is empty.
 func amountOf(text string) string {
 	whole, fraction := text, ""
-	if at := strings.LastIndexAny(text, ".,"); at >= 0 && strings.Count(text, text[at:at+1]) == 1 && (text[at] == '.' || len(text)-at != 4) {
+	at := strings.LastIndexAny(text, ".,")
+	if at >= 0 && strings.Count(text, text[at:at+1]) == 1 && (text[at] == '.' || len(text)-at != 4) {
 		whole, fraction = text[:at], strings.TrimRight(text[at+1:], "0")
 	}
 	if at := strings.IndexAny(whole, ".,"); at >= 0 {
 		groups := strings.Split(whole, whole[at:at+1])
 		// India groups by two, up to the last three digits.
-		if at > 3 || len(groups[len(groups)-1]) != 3 || slices.ContainsFunc(groups[1:], func(g string) bool { return len(g) != 2 && len(g) != 3 }) {
+		if at > 3 || len(groups[len(groups)-1]) != 3 ||
+			slices.ContainsFunc(groups[1:], func(g string) bool { return len(g) != 2 && len(g) != 3 }) {
 			return ""
 		}
 		whole = strings.Join(groups, "")
@@ -87,7 +91,8 @@ func amounts(text string, yield func(amount string, sign rune)) {
 			continue
 		}
 		plain := true
-		for end < len(text) && (isDigit(text[end]) || (text[end] == '.' || text[end] == ',') && end+1 < len(text) && isDigit(text[end+1])) {
+		for end < len(text) && (isDigit(text[end]) ||
+			(text[end] == '.' || text[end] == ',') && end+1 < len(text) && isDigit(text[end+1])) {
 			plain, end = plain && isDigit(text[end]), end+1
 		}
 		sign := signBeside(text[:start], text[end:])
@@ -198,7 +203,8 @@ func phones(text string, yield func(digits string, world bool)) {
 				digits, last = digits+1, end+1
 			}
 		}
-		written, world := text[start:last], strings.HasSuffix(strings.TrimSuffix(text[:start], "("), "+")
+		written := text[start:last]
+		world := strings.HasSuffix(strings.TrimSuffix(text[:start], "("), "+")
 		isDate := len(written) >= 10 && written[4] == '-' && written[7] == '-'
 		end = last
 		if digits >= minPhoneDigits && digits <= maxPhoneDigits && !isDate && (world || digits < len(written)) {

@@ -59,7 +59,8 @@ func (s Search) isIn(text, words string) (found bool) {
 	phones(text, func(digits string, _ bool) {
 		found = found || len(s.sought) >= minPhoneDigits && strings.HasSuffix(digits, strings.TrimLeft(s.sought, "0"))
 	})
-	return found || strings.EqualFold(joined(text), s.sought) || strings.Contains(" "+strings.Join(tokensOf(text), " ")+" ", words)
+	return found || strings.EqualFold(joined(text), s.sought) ||
+		strings.Contains(" "+strings.Join(tokensOf(text), " ")+" ", words)
 }
 
 // around cuts a long text down to the part with a value in it.

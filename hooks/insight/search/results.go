@@ -131,7 +131,8 @@ func (s Search) firstPageUncounted(ctx context.Context, limit int) (l Listing, e
 	if l.Page, err = s.Page(ctx, Place{}, limit); err != nil || len(l.Events) == 0 {
 		return l, err
 	}
-	l.Total, l.Newest = Tally{N: len(l.Events), More: l.More}, l.Events[0].Seq
+	l.Total = Tally{N: len(l.Events), More: l.More}
+	l.Newest = l.Events[0].Seq
 	if !s.hasSimilar() {
 		return l, nil
 	}
@@ -145,7 +146,9 @@ func (s Search) firstPageUncounted(ctx context.Context, limit int) (l Listing, e
 func (s Search) pageAmong(ctx context.Context, seqs []int64, from Place, limit int) (_ Page, err error) {
 	exact := seqs
 	if f := s.Filter; s.hasSimilar() {
-		f.Match, f.After, f.Before = s.exact, seqs[len(seqs)-1]-1, seqs[0]+1
+		f.Match = s.exact
+		f.After = seqs[len(seqs)-1] - 1
+		f.Before = seqs[0] + 1
 		if exact, err = s.store.Seqs(ctx, f, len(seqs)); err != nil {
 			return Page{}, err
 		}

@@ -109,7 +109,8 @@ func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
 		phrases = combine("OR", phrases, word)
 	}
 	if wanted, unwanted := translate(n.rest); wanted != unwanted {
-		phrases, value = combine("AND", phrases, wanted).except(unwanted), combine("AND", value, wanted).except(unwanted)
+		phrases = combine("AND", phrases, wanted).except(unwanted)
+		value = combine("AND", value, wanted).except(unwanted)
 		rest, err := s.allOf(ctx, n.rest)
 		if err == nil {
 			s.Filter.Also, err = s.store.Matching(ctx, found.Seqs, rest.loose)

@@ -17,7 +17,10 @@ import (
 // strokes are the accented letters that Unicode does not take apart.
 var strokes = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
 
-var spelledOut = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "å", "aa", "ø", "oe", "Ä", "Ae", "Ö", "Oe", "Ü", "Ue", "Å", "Aa", "Ø", "Oe")
+var spelledOut = strings.NewReplacer(
+	"ä", "ae", "ö", "oe", "ü", "ue", "å", "aa", "ø", "oe",
+	"Ä", "Ae", "Ö", "Oe", "Ü", "Ue", "Å", "Aa", "Ø", "Oe",
+)
 
 // spellOut writes Köhler as Koehler, as people do whose keyboard lacks the letter.
 func spellOut(text string) string {
@@ -72,7 +75,8 @@ func foldAccents(text string) string {
 		}
 		return r
 	}, text)
-	folded, _, _ := transform.String(transform.Chain(norm.NFKD, runes.Remove(runes.In(unicode.Mn)), cases.Fold()), text) // these never fail
+	chain := transform.Chain(norm.NFKD, runes.Remove(runes.In(unicode.Mn)), cases.Fold())
+	folded, _, _ := transform.String(chain, text) // these never fail
 	var b strings.Builder
 	for _, r := range strokes.Replace(folded) {
 		switch {

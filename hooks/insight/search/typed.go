@@ -47,12 +47,14 @@ func split(text string) (terms []term) {
 		default:
 			for word := range strings.FieldsSeq(number + word) {
 				// Two dashes begin a command's option.
-				terms, not = append(terms, term{word, false, not && word[0] != '-'}), false
+				terms = append(terms, term{word, false, not && word[0] != '-'})
+				not = false
 			}
 		}
 	}
 	// Alone, -19.99 is an amount.
-	if len(terms) == 1 && terms[0].not && typedAmount.MatchString(terms[0].text) && strings.ContainsAny(terms[0].text, ".,$€£") {
+	if len(terms) == 1 && terms[0].not && typedAmount.MatchString(terms[0].text) &&
+		strings.ContainsAny(terms[0].text, ".,$€£") {
 		terms[0].not = false
 	}
 	return terms
@@ -74,18 +76,24 @@ var (
 	// fillers only introduce a number, as in "order no. 1234".
 	fillers       = strings.Fields("no nr num number id the for # №")
 	questionWords = strings.Fields("what what's whats where when why how who which did does has have was were is are can could")
-	askingWords   = slices.Concat(questionWords, strings.Fields(`happened happening going on to with about of the a an my our their this that
+	askingWords   = slices.Concat(questionWords,
+		strings.Fields(`happened happening going on to with about of the a an my our their this that
 		me us you i please show find tell search look up see status story history everything all any anything`))
 	// numbered are the kinds whose number is never taken for a plain word, even when no story has it.
-	numbered = []string{wording.KindOrder, "invoice", "ticket", "issue", "pull request", "merge request", "incident", "booking"}
+	numbered = []string{wording.KindOrder, "invoice", "ticket", "issue",
+		"pull request", "merge request", "incident", "booking"}
 	// purchaseWords beside a bare number ask about an order. Any other word may be a key, as in "sku 1234".
-	purchaseWords = strings.Fields(`payment payments paid charge charged refund refunds refunded dispute disputed chargeback
-		shipment shipped delivered cancelled canceled`)
+	purchaseWords = strings.Fields(`payment payments paid charge charged refund refunds refunded dispute disputed
+		chargeback shipment shipped delivered cancelled canceled`)
 )
 
 // isQuestion knows a sentence from a list of words.
 func isQuestion(terms []term) bool {
-	return len(terms) > 2 && (terms[0].isOneOf(questionWords) || terms[len(terms)-1].isPlain() && strings.HasSuffix(terms[len(terms)-1].text, "?"))
+	if len(terms) <= 2 {
+		return false
+	}
+	last := terms[len(terms)-1]
+	return terms[0].isOneOf(questionWords) || last.isPlain() && strings.HasSuffix(last.text, "?")
 }
 
 // without drops words, unless that would leave none.
@@ -112,7 +120,8 @@ func namings(terms []term) (list []naming) {
 	for i, t := range terms {
 		word := width.Fold.String(t.trimmed()) // East Asian keyboards type ＃１２３４
 		value := strings.TrimLeft(word, "#№")
-		if !t.isPlain() || !hasDigit(value) || strings.ContainsAny(value, " @") || typedAmount.MatchString(value) && !isWhole(value) {
+		if !t.isPlain() || !hasDigit(value) || strings.ContainsAny(value, " @") ||
+			typedAmount.MatchString(value) && !isWhole(value) {
 			continue
 		}
 		restOf := func(from, to int) []term {
@@ -139,7 +148,8 @@ func namings(terms []term) (list []naming) {
 			add(terms[i+1].bare(), i, i+2, true)
 		}
 		add("", i, i+1, value != word || i > 0 && terms[i-1].text == "#")
-		if parts := runTogether.FindStringSubmatch(word); parts != nil && slices.Contains(numbered, wording.KindOf(parts[1])) {
+		parts := runTogether.FindStringSubmatch(word)
+		if parts != nil && slices.Contains(numbered, wording.KindOf(parts[1])) {
 			list = append(list, naming{noun: strings.ToLower(parts[1]), value: parts[2], rest: restOf(i, i+1), word: word})
 		}
 	}

@@ -42,7 +42,9 @@ func customerOf(entries []Entry) (best Customer) {
 	most := 0
 	for _, e := range entries {
 		c := CustomerIn(e.Facts, e.SourceID)
-		ownsOrder := slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.Own && r.Kind == wording.KindOrder })
+		ownsOrder := slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool {
+			return r.Own && r.Kind == wording.KindOrder
+		})
 		if n := score(strings.Contains(c.Name, "@"), ownsOrder, true); c.ID != "" && n > most {
 			best, most = c, n
 		}
@@ -69,7 +71,8 @@ type History struct {
 	Next int64
 }
 
-// History returns what a customer's events before a place in the log belong to; 0 is its end. An unknown id is [store.ErrNotFound].
+// History returns what a customer's events before a place in the log belong to; 0 is its end. An unknown id is
+// [store.ErrNotFound].
 func (f Finder) History(ctx context.Context, id string, before int64) (h History, err error) {
 	id = strings.ToLower(id)
 	if !validID.MatchString(id) {
@@ -116,7 +119,9 @@ func (f Finder) History(ctx context.Context, id string, before int64) (h History
 }
 
 func names(e Entry, id string) bool {
-	return slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.IsCustomer() && customerID(r, e.SourceID) == id })
+	return slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool {
+		return r.IsCustomer() && customerID(r, e.SourceID) == id
+	})
 }
 
 // identify returns a customer, and their id followed by senders' ids for the accounts with their address.
@@ -128,7 +133,9 @@ func (f Finder) identify(ctx context.Context, id string, limit int) (customer Cu
 	ids = []string{id}
 	for _, event := range events {
 		references := event.Facts.References
-		at := slices.IndexFunc(references, func(r wording.Reference) bool { return r.IsCustomer() && customerID(r, event.SourceID) == id })
+		at := slices.IndexFunc(references, func(r wording.Reference) bool {
+			return r.IsCustomer() && customerID(r, event.SourceID) == id
+		})
 		if at < 0 {
 			continue
 		}

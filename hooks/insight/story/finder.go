@@ -27,7 +27,8 @@ type Finder struct {
 	Source source.Lookup
 }
 
-// Of returns an event's story. It is [store.ErrNotFound] if the event has no reference that joins, or is not indexed yet.
+// Of returns an event's story. It is [store.ErrNotFound] if the event has no reference that joins, or is not indexed
+// yet.
 func (f Finder) Of(ctx context.Context, seq int64) (Story, error) {
 	event, err := f.Store.ReferringAt(ctx, seq)
 	if err != nil {
@@ -61,7 +62,8 @@ func (f Finder) Named(ctx context.Context, kind, value string) (found Found, err
 	k := key{wording.KindOf(kind), plain(strings.TrimLeft(strings.TrimSpace(value), "#"))}
 	unique := isUnique(value)
 	is := func(r wording.Reference) bool {
-		return plain(r.Value) == k.value && (r.Kind == k.kind || k.kind == "" && (unique || wording.Rank(r.Kind) < wording.Rank("")))
+		return plain(r.Value) == k.value &&
+			(r.Kind == k.kind || k.kind == "" && (unique || wording.Rank(r.Kind) < wording.Rank("")))
 	}
 	n, err := f.lookUp(ctx, k.id(), is)
 	if err != nil {
@@ -70,7 +72,9 @@ func (f Finder) Named(ctx context.Context, kind, value string) (found Found, err
 	groups := slices.DeleteFunc(slices.Clone(n.groups), func(g *group) bool {
 		return !g.has(func(m mark) bool {
 			// One order's short id can be the number of another that never came.
-			isOnlyID := m.Form != wording.Number && !unique && g.has(func(o mark) bool { return o.Kind == m.Kind && o.Form == wording.Number && o.Own })
+			isOnlyID := m.Form != wording.Number && !unique && g.has(func(o mark) bool {
+				return o.Kind == m.Kind && o.Form == wording.Number && o.Own
+			})
 			return is(m.Reference) && !isOnlyID && (k.kind != "" || unique || m.Kind == g.lead)
 		})
 	})
@@ -80,7 +84,9 @@ func (f Finder) Named(ctx context.Context, kind, value string) (found Found, err
 		}
 	}
 	for _, e := range n.entries {
-		if slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.Role == wording.Listed && is(r) }) {
+		if slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool {
+			return r.Role == wording.Listed && is(r)
+		}) {
 			found.Seqs = append(found.Seqs, e.Seq)
 		}
 	}
@@ -102,7 +108,9 @@ func (f Finder) ByID(ctx context.Context, id string) ([]Story, error) {
 	groups := slices.DeleteFunc(slices.Clone(n.groups), func(g *group) bool {
 		return !g.has(func(m mark) bool { return (source == "" || m.entry.SourceID == source) && is(m.Reference) })
 	})
-	if at := slices.IndexFunc(groups, func(g *group) bool { return g.heading().ID == strings.TrimSuffix(id+"-"+source, "-") }); at >= 0 && source != "" {
+	at := slices.IndexFunc(groups,
+		func(g *group) bool { return g.heading().ID == strings.TrimSuffix(id+"-"+source, "-") })
+	if at >= 0 && source != "" {
 		groups = groups[at : at+1] // the id of one order, and not the same number of another
 	}
 	return n.stories(groups), nil
@@ -214,7 +222,9 @@ func (n *neighbours) stories(groups []*group) (list []Story) {
 	latest := func(g *group) int64 {
 		return slices.MaxFunc(g.entries, func(a, b *Entry) int { return cmp.Compare(a.Seq, b.Seq) }).Seq
 	}
-	for _, g := range slices.SortedFunc(slices.Values(groups), func(a, b *group) int { return cmp.Compare(latest(b), latest(a)) }) {
+	for _, g := range slices.SortedFunc(slices.Values(groups), func(a, b *group) int {
+		return cmp.Compare(latest(b), latest(a))
+	}) {
 		isPiece := slices.ContainsFunc(g.maybe, func(o *group) bool { return o.outranks(g) && slices.Contains(groups, o) })
 		if !isPiece && len(list) < maxStories {
 			list = append(list, n.story(g))
@@ -236,11 +246,13 @@ func (n *neighbours) story(g *group) Story {
 	}
 	for _, other := range n.groups {
 		r, shares := g.shared(other)
-		switch isMaybe := slices.Contains(g.maybe, other); {
+		isMaybe := slices.Contains(g.maybe, other)
+		switch {
 		case other == g || !shares:
 		case isMaybe && g.outranks(other):
 			unsure(fmt.Sprintf("Tied to %s %s, which also fits another %s", r.Kind, short(r), g.lead), other.entries...)
-		case (isMaybe && other.outranks(g) || !isMaybe && r.Kind == g.lead && other.lead == g.lead) && len(s.Rivals) < maxStories:
+		case (isMaybe && other.outranks(g) || !isMaybe && r.Kind == g.lead && other.lead == g.lead) &&
+			len(s.Rivals) < maxStories:
 			s.Rivals = append(s.Rivals, other.heading())
 		}
 	}

@@ -41,7 +41,8 @@ func newGroup(e *Entry) *group {
 			g.emails = append(g.emails, r.Value)
 		case r.Role == wording.Joins || r.Role == wording.Names:
 			g.addMark(mark{r, keyOf(r), e})
-			ownsOrder, hasPayment = ownsOrder || r.Own && r.Kind == wording.KindOrder, hasPayment || r.Kind == wording.KindPayment
+			ownsOrder = ownsOrder || r.Own && r.Kind == wording.KindOrder
+			hasPayment = hasPayment || r.Kind == wording.KindPayment
 		}
 	}
 	// A payment may be made from another address than its order.
@@ -58,7 +59,9 @@ func (g *group) addMark(m mark) {
 	if g.lead == "" || cmp.Or(cmp.Compare(wording.Rank(m.Kind), wording.Rank(g.lead)), cmp.Compare(m.Kind, g.lead)) < 0 {
 		g.lead = m.Kind
 	}
-	at := slices.IndexFunc(g.marks, func(o mark) bool { return o.Reference == m.Reference && o.entry.SourceID == m.entry.SourceID })
+	at := slices.IndexFunc(g.marks, func(o mark) bool {
+		return o.Reference == m.Reference && o.entry.SourceID == m.entry.SourceID
+	})
 	if at < 0 {
 		g.marks = append(g.marks, m)
 	} else if m.entry.Seq < g.marks[at].entry.Seq {
@@ -71,7 +74,9 @@ func (g *group) absorb(other *group) {
 	for _, m := range other.marks {
 		g.addMark(m)
 	}
-	g.shops, g.emails, g.buyers = union(g.shops, other.shops), union(g.emails, other.emails), union(g.buyers, other.buyers)
+	g.shops = union(g.shops, other.shops)
+	g.emails = union(g.emails, other.emails)
+	g.buyers = union(g.buyers, other.buyers)
 }
 
 func (g *group) root() *group {
@@ -127,7 +132,8 @@ func (h holding) groups(source string) (list []*group) {
 	return list
 }
 
-// partition sorts events into stories. It follows the surest references first, and never joins by one that leads two ways.
+// partition sorts events into stories. It follows the surest references first, and never joins by one that leads two
+// ways.
 func partition(entries []*Entry) []*group {
 	groups, holdings := firstGroups(entries)
 	for merged := true; merged; {
@@ -142,7 +148,8 @@ func partition(entries []*Entry) []*group {
 			var done []string
 			for _, holder := range h.holders {
 				if !h.unique && (holder.own || wording.IsPart(h.key.kind)) && !slices.Contains(done, holder.source) {
-					merged, done = h.join(h.groups(holder.source)) || merged, append(done, holder.source)
+					merged = h.join(h.groups(holder.source)) || merged
+					done = append(done, holder.source)
 				}
 			}
 		}
@@ -157,7 +164,8 @@ func partition(entries []*Entry) []*group {
 		for i, a := range left {
 			for _, b := range left[:i] {
 				if !slices.Contains(a.maybe, b) && h.allows(a, b) {
-					a.maybe, b.maybe = append(a.maybe, b), append(b.maybe, a)
+					a.maybe = append(a.maybe, b)
+					b.maybe = append(b.maybe, a)
 				}
 			}
 		}
@@ -169,7 +177,8 @@ func partition(entries []*Entry) []*group {
 func firstGroups(entries []*Entry) (groups []*group, holdings []holding) {
 	alike, byKey := map[string]*group{}, map[key]holding{}
 	for _, e := range entries {
-		g, signature := newGroup(e), e.SourceID+wording.StoryFacts{References: e.Facts.References}.Encode()
+		g := newGroup(e)
+		signature := e.SourceID + wording.StoryFacts{References: e.Facts.References}.Encode()
 		if g.lead == "" {
 			continue
 		}
@@ -186,7 +195,8 @@ func firstGroups(entries []*Entry) (groups []*group, holdings []holding) {
 		}
 	}
 	return groups, slices.SortedFunc(maps.Values(byKey), func(a, b holding) int {
-		return cmp.Or(cmp.Compare(wording.Rank(a.key.kind), wording.Rank(b.key.kind)), cmp.Compare(a.key.kind, b.key.kind), cmp.Compare(a.key.value, b.key.value))
+		return cmp.Or(cmp.Compare(wording.Rank(a.key.kind), wording.Rank(b.key.kind)),
+			cmp.Compare(a.key.kind, b.key.kind), cmp.Compare(a.key.value, b.key.value))
 	})
 }
 
@@ -244,7 +254,8 @@ func (h holding) fits(groups []*group) [][]bool {
 
 // allows reports whether two groups that both hold the key may be one story.
 func (h holding) allows(a, b *group) bool {
-	if !h.unique && (differ(a.shops, b.shops) || !wording.IsPart(h.key.kind) && !overlap(a.shops, b.shops) && differ(a.issuers(h.key), b.issuers(h.key))) {
+	if !h.unique && (differ(a.shops, b.shops) ||
+		!wording.IsPart(h.key.kind) && !overlap(a.shops, b.shops) && differ(a.issuers(h.key), b.issuers(h.key))) {
 		return false
 	}
 	if a.lead != b.lead || wording.IsPart(a.lead) {
@@ -291,7 +302,9 @@ func (c *comparison) add(x, y mark) {
 	same, unique := x.key == y.key, x.isUnique() && y.isUnique()
 	ids := x.Form == wording.ID && y.Form == wording.ID && x.entry.SourceID == y.entry.SourceID
 	numbers := x.Form == wording.Number && y.Form == wording.Number
-	c.haveIDs, c.sameID = c.haveIDs || ids, c.sameID || same && (ids || unique)
+	c.haveIDs = c.haveIDs || ids
+	c.sameID = c.sameID || same && (ids || unique)
 	c.haveNumbers, c.sameNumber = c.haveNumbers || numbers, c.sameNumber || same && numbers
-	c.comparable, c.sameValue = c.comparable || x.isUnique() == y.isUnique(), c.sameValue || same
+	c.comparable = c.comparable || x.isUnique() == y.isUnique()
+	c.sameValue = c.sameValue || same
 }

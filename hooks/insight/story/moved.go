@@ -25,7 +25,10 @@ func (f Finder) Moved(ctx context.Context, entries []Entry, word string) (amount
 	}
 	known := totals(earlier, word)
 	for _, t := range totals(append(earlier, reports...), word) {
-		if i := slices.IndexFunc(known, func(k total) bool { return k.amount.CurrencyCode() == t.amount.CurrencyCode() }); i >= 0 {
+		i := slices.IndexFunc(known, func(k total) bool {
+			return k.amount.CurrencyCode() == t.amount.CurrencyCode()
+		})
+		if i >= 0 {
 			t.amount, _ = t.amount.Sub(known[i].amount) // they have one currency
 		}
 		if t.amount.IsPositive() {

@@ -11,7 +11,8 @@ import (
 )
 
 // purchase has the steps of a purchase in their usual order.
-var purchase = []string{wording.Placed, wording.PaymentFailed, wording.Authorised, wording.Paid, wording.Shipped, wording.Delivered,
+var purchase = []string{wording.Placed, wording.PaymentFailed, wording.Authorised,
+	wording.Paid, wording.Shipped, wording.Delivered,
 	wording.Cancelled, wording.Refunded, wording.RefundFailed, wording.Disputed, wording.DisputeWon, wording.DisputeLost}
 
 // stepOrder puts an event that is no step of a purchase with its start.
@@ -76,7 +77,9 @@ func (s Story) clauses() []clause {
 	// Neither a test's money nor that of several orders at once is this story's.
 	counted := slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool {
 		return e.Facts.Step.Word == "" || e.Test && isReal ||
-			slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.Role == wording.Listed && r.Kind == s.Kind })
+			slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool {
+				return r.Role == wording.Listed && r.Kind == s.Kind
+			})
 	})
 	of := func(kind string) []Entry {
 		return slices.DeleteFunc(slices.Clone(counted), func(e Entry) bool { return e.Facts.Step.Of != kind })
@@ -117,7 +120,8 @@ func purchaseClauses(entries []Entry) (clauses []clause) {
 			first[e.Facts.Step.Word] = e
 		}
 	}
-	paid, taken := totals(entries, wording.Paid), cmp.Or(first[wording.Paid].At, first[wording.Authorised].At)
+	paid := totals(entries, wording.Paid)
+	taken := cmp.Or(first[wording.Paid].At, first[wording.Authorised].At)
 	for _, word := range purchase {
 		e, happened := first[word]
 		c, sums := clause{word, word, e.At}, totals(entries, word)

@@ -80,7 +80,8 @@ func (s Story) Text(zone *time.Location, address string) string {
 
 func byTime(a, b Entry) int {
 	// Senders give whole seconds, in which a payment and its order often tie.
-	return cmp.Or(a.At.Compare(b.At), cmp.Compare(stepOrder(a.Facts.Step.Word), stepOrder(b.Facts.Step.Word)), cmp.Compare(a.Seq, b.Seq))
+	return cmp.Or(a.At.Compare(b.At), cmp.Compare(stepOrder(a.Facts.Step.Word), stepOrder(b.Facts.Step.Word)),
+		cmp.Compare(a.Seq, b.Seq))
 }
 
 // describe makes the story of a group.
@@ -94,7 +95,9 @@ func (g *group) describe() Story {
 			}
 		}
 	}
-	slices.SortStableFunc(s.References, func(a, b wording.Reference) int { return cmp.Compare(wording.Rank(a.Kind), wording.Rank(b.Kind)) })
+	slices.SortStableFunc(s.References, func(a, b wording.Reference) int {
+		return cmp.Compare(wording.Rank(a.Kind), wording.Rank(b.Kind))
+	})
 	s.Customer = customerOf(s.Entries)
 	return s
 }
@@ -107,9 +110,11 @@ func (g *group) heading() Heading {
 		return score(m.Kind == g.lead, m.Own && m.Form == wording.Number, !isUnique(m.Value), m.Own)
 	})
 	link := g.best(func(m mark) int {
-		return score(m.Role == wording.Joins, m.Kind == g.lead && (m.Own || m.isUnique()), m.isUnique(), m.Kind == g.lead, m.Form == wording.ID)
+		return score(m.Role == wording.Joins, m.Kind == g.lead && (m.Own || m.isUnique()),
+			m.isUnique(), m.Kind == g.lead, m.Form == wording.ID)
 	})
-	h := Heading{ID: keyOf(link.Reference).id(), Kind: g.lead, Title: wording.Capitalise(g.lead) + " " + short(name.Reference),
+	h := Heading{ID: keyOf(link.Reference).id(), Kind: g.lead,
+		Title: wording.Capitalise(g.lead) + " " + short(name.Reference),
 		Place: cmp.Or(name.entry.shop, name.entry.Source)}
 	if !link.isUnique() {
 		h.ID += "-" + link.entry.SourceID
@@ -185,7 +190,8 @@ func (g *group) explain() []Entry {
 
 func (g *group) why(e *Entry, tiedBy map[key]string) string {
 	for _, r := range e.Facts.References {
-		switch source := tiedBy[keyOf(r)]; {
+		source := tiedBy[keyOf(r)]
+		switch {
 		case r.Role != wording.Joins && r.Role != wording.Names:
 		case r.Kind == g.lead && r.Form == wording.ID && r.Kind == wording.KindOrder:
 			return "Names the order by its id, " + short(r)

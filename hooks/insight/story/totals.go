@@ -44,7 +44,8 @@ func totals(entries []Entry, word string) (list []total) {
 		at := slices.IndexFunc(list, func(o total) bool { return o.amount.CurrencyCode() == a.currency })
 		if at < 0 {
 			list = append(list, t)
-		} else if cmp.Or(compare(t.amount, list[at].amount), cmp.Compare(t.count, list[at].count), list[at].at.Compare(t.at)) > 0 {
+		} else if cmp.Or(compare(t.amount, list[at].amount), cmp.Compare(t.count, list[at].count),
+			list[at].at.Compare(t.at)) > 0 {
 			list[at] = t
 		}
 	}
@@ -61,7 +62,9 @@ func idKind(e Entry) string {
 		kinds = slices.Insert(kinds, 0, wording.KindDispute)
 	}
 	for _, kind := range kinds {
-		if slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool { return r.Kind == kind && r.Role == wording.Joins }) {
+		if slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool {
+			return r.Kind == kind && r.Role == wording.Joins
+		}) {
 			return kind
 		}
 	}
@@ -77,7 +80,8 @@ func sum(reports []Entry, idKind string) (whole total) {
 		var part *total
 		for _, r := range e.Facts.References {
 			if r.Kind == idKind && r.Role == wording.Joins {
-				ids, part = append(ids, r.Value), cmp.Or(part, byID[r.Value])
+				ids = append(ids, r.Value)
+				part = cmp.Or(part, byID[r.Value])
 			}
 		}
 		amount, _ := e.Facts.Step.Money.Amount()

@@ -75,7 +75,8 @@ func firstParagraph(text string) string {
 
 // unquote removes marks that wrap the whole line, and none that close earlier.
 func unquote(line string) string {
-	for _, marks := range [...][2]string{{"```", "```"}, {"**", "**"}, {"`", "`"}, {`"`, `"`}, {"“", "”"}, {"«", "»"}, {"‘", "’"}, {"'", "'"}} {
+	for _, marks := range [...][2]string{{"```", "```"}, {"**", "**"}, {"`", "`"},
+		{`"`, `"`}, {"“", "”"}, {"«", "»"}, {"‘", "’"}, {"'", "'"}} {
 		inner, opened := strings.CutPrefix(line, marks[0])
 		inner, closed := strings.CutSuffix(inner, marks[1])
 		if opened && closed && !strings.Contains(inner, marks[1]+" ") {

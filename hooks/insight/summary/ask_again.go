@@ -20,7 +20,8 @@ var (
 
 // MayAsk returns why events of a source's type cannot go to the model: ErrNoModel, ErrSourceOff or ErrTypeOff.
 func (s *Service) MayAsk(sourceID, eventType string) error {
-	switch from := s.deps.Source(sourceID); {
+	from := s.deps.Source(sourceID)
+	switch {
 	case !s.HasModel():
 		return ErrNoModel
 	case from == nil || from.SkipModel:

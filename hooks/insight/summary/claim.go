@@ -40,9 +40,11 @@ func (c *caller) choose(ctx context.Context, now time.Time) (t turn, later time.
 	if err = errors.Join(dueErr, usageErr, err); err != nil {
 		return t, later, err
 	}
-	most, ordinary := c.budget.NextCall(model.WordingShare, usage, now), c.budget.NextCall(model.OrdinaryShare, usage, now)
-	if !ordinary.IsZero() && due.Problem != 0 {
-		// Only the reserved calls are left. One type of problem gets few of them, or failed payments could crowd out a dispute.
+	wordingsAt := c.budget.NextCall(model.WordingShare, usage, now)
+	ordinaryAt := c.budget.NextCall(model.OrdinaryShare, usage, now)
+	if !ordinaryAt.IsZero() && due.Problem != 0 {
+		// Only the reserved calls are left. One type of problem gets few of them, or failed payments could crowd out a
+		// dispute.
 		if due.Problem, err = c.store.RareProblem(ctx, now, max(1, int64(c.config.CallsPerDay)/15)); err != nil {
 			return t, later, err
 		}
@@ -50,11 +52,11 @@ func (c *caller) choose(ctx context.Context, now time.Time) (t turn, later time.
 	switch {
 	case due.Asked != 0:
 		t = turn{purpose: store.ForPerson, seq: due.Asked}
-	case unworded && (request.Asked || most.IsZero()):
+	case unworded && (request.Asked || wordingsAt.IsZero()):
 		t = turn{purpose: store.ForWording, request: request}
 	case due.Problem != 0:
 		t = turn{purpose: store.ForProblem, seq: due.Problem}
-	case !ordinary.IsZero():
+	case !ordinaryAt.IsZero():
 	// A run gives way to events that came after it, or it could keep every new event waiting for weeks.
 	case due.OfRun != 0 && due.Newest <= due.RunUpTo:
 		t = turn{purpose: store.ForOther, seq: due.OfRun}
@@ -65,7 +67,7 @@ func (c *caller) choose(ctx context.Context, now time.Time) (t turn, later time.
 			t = turn{purpose: store.ForOther, seq: seq}
 		}
 	}
-	return t, clock.Earliest(due.Later, requestDue, ordinary), nil
+	return t, clock.Earliest(due.Later, requestDue, ordinaryAt), nil
 }
 
 func (s *Service) claim(ctx context.Context) (worker.Task, time.Time, error) {
@@ -101,7 +103,8 @@ func (c *caller) claim(ctx context.Context) (worker.Task, time.Time, error) {
 	if now.Before(p.Until) {
 		return nil, p.Until, nil
 	}
-	switch t, later, err := c.choose(ctx, now); {
+	t, later, err := c.choose(ctx, now)
+	switch {
 	case err != nil || t.purpose == "":
 		return nil, later, err
 	case p.NeedsProbe():

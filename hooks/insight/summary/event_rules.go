@@ -27,7 +27,8 @@ func editEvent(e *core.RecordEvent) error {
 	changed := func(field string) bool { return event.GetString(field) != before.GetString(field) }
 
 	for _, field := range event.Collection().Fields {
-		switch name := field.GetName(); {
+		name := field.GetName()
+		switch {
 		case !field.GetSystem() || !changed(name):
 		case name == "seq":
 			event.SetRaw(name, before.GetRaw(name)) // hidden, so a script's copy of the record may lack it
@@ -47,7 +48,8 @@ func editEvent(e *core.RecordEvent) error {
 			event.Set("summary_state", string(store.SummaryDone))
 		}
 	}
-	if changed("summary_state") && event.GetString("summary_state") == string(store.SummaryPending) && event.GetString("removed") != "" {
+	if changed("summary_state") && event.GetString("summary_state") == string(store.SummaryPending) &&
+		event.GetString("removed") != "" {
 		return record.Invalid("summary_state", "This event's body is gone, so the model has nothing to summarise.")
 	}
 	event.IgnoreUnchangedFields(true)
@@ -64,7 +66,8 @@ func FollowEdit(s *store.Store) func(*core.RecordEvent) error {
 			edit.State = store.SummaryState(e.Record.GetString("summary_state"))
 		}
 		if changed("summary") {
-			edit.Replaced = &store.Correction{Line: was("summary"), By: was("summary_by"), State: store.SummaryState(was("summary_state"))}
+			edit.Replaced = &store.Correction{Line: was("summary"), By: was("summary_by"),
+				State: store.SummaryState(was("summary_state"))}
 		}
 		return record.InOneTransaction(e, func(txApp core.App) error { return s.Edited(txApp, edit) })
 	}

@@ -76,14 +76,16 @@ func countItems(counts map[string]int, leaf payload.Field) {
 		}
 		list := strings.Join(leaf.Path[:i], ".")
 		counts[list] = max(counts[list], index+1)
-		if n, err := strconv.Atoi(leaf.Value); err == nil && i == len(leaf.Path)-2 && slices.Contains([]string{"quantity", "qty"}, strings.ToLower(leaf.Path[i+1])) {
+		if n, err := strconv.Atoi(leaf.Value); err == nil && i == len(leaf.Path)-2 &&
+			slices.Contains([]string{"quantity", "qty"}, strings.ToLower(leaf.Path[i+1])) {
 			counts[list+"|quantity"] += n
 		}
 	}
 }
 
 func (e *evidence) addValue(key, value string) {
-	if code := strings.ToUpper(value); strings.Contains(key, "currency") && currency.IsValid(code) && code != "" && !slices.Contains(e.currencies, code) {
+	code := strings.ToUpper(value)
+	if strings.Contains(key, "currency") && currency.IsValid(code) && code != "" && !slices.Contains(e.currencies, code) {
 		e.currencies = append(e.currencies, code)
 	}
 	if at := payload.ParseTime(value); !at.IsZero() && len(e.dates) < keptFields {
@@ -166,7 +168,8 @@ func (e *evidence) trustBuiltIn(line string) {
 	var settled []string
 	for _, match := range formatted.FindAllStringSubmatch(line, -1) {
 		whole, fraction, _ := strings.Cut(strings.ReplaceAll(match[1], ",", ""), ".")
-		for _, other := range [...]string{canonical(whole+fraction, ""), shifted(whole+fraction, 2), shifted(whole+fraction, 3)} {
+		for _, other := range [...]string{canonical(whole+fraction, ""),
+			shifted(whole+fraction, 2), shifted(whole+fraction, 3)} {
 			delete(e.amounts, other)
 		}
 		settled = append(settled, canonical(whole, fraction))

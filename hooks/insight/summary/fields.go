@@ -61,7 +61,8 @@ func selectFields(doc payload.Doc) selection {
 			continue
 		}
 		s.total++
-		if weighed == maxWeighed || len(leaf.Path) > maxDepth || slices.ContainsFunc(leaf.Path, func(key string) bool { return len(key) > maxKeyBytes }) {
+		if weighed == maxWeighed || len(leaf.Path) > maxDepth ||
+			slices.ContainsFunc(leaf.Path, func(key string) bool { return len(key) > maxKeyBytes }) {
 			continue
 		}
 		// A long list must not use up the work before the fields that follow it.
@@ -79,7 +80,8 @@ func selectFields(doc payload.Doc) selection {
 		for _, step := range leaf.Path {
 			f.keys = append(f.keys, strings.Clone(step))
 		}
-		f.prose, f.reference = proseKey.MatchString(key), referenceKey.MatchString(redact.KeyWords(at.parent)+" "+key)
+		f.prose = proseKey.MatchString(key)
+		f.reference = referenceKey.MatchString(redact.KeyWords(at.parent) + " " + key)
 		// Shops give one amount and its currency dozens of times.
 		f.cost = cost(key, leaf) + at.items + min(repeats[f.value], 4)
 		repeats[f.value]++
@@ -107,7 +109,9 @@ func selectFields(doc payload.Doc) selection {
 }
 
 func (s *selection) keepBest() {
-	slices.SortFunc(s.best, func(a, b field) int { return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.position, b.position)) })
+	slices.SortFunc(s.best, func(a, b field) int {
+		return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.position, b.position))
+	})
 	s.best = s.best[:min(len(s.best), keptFields)]
 }
 

@@ -18,7 +18,8 @@ func (e *evidence) read(text string) model.Reading {
 		pattern *regexp.Regexp
 		problem model.Problem
 		judge   func(found string) verdict
-	}{{mailAddress, model.Unfounded, e.judgeAddress}, {link, model.ForeignLink, e.judgeAddress}, {word, model.Unfounded, e.judgeID}} {
+	}{{mailAddress, model.Unfounded, e.judgeAddress}, {link, model.ForeignLink, e.judgeAddress},
+		{word, model.Unfounded, e.judgeID}} {
 		var foreign string
 		// What is verified is taken out, so that its digits are not read as numbers.
 		line = check.pattern.ReplaceAllStringFunc(line, func(found string) string {
@@ -43,7 +44,8 @@ func (e *evidence) read(text string) model.Reading {
 }
 
 func objection(r model.Reading, problem model.Problem, foreign string) model.Reading {
-	r.Problem, r.Objection = problem, payload.Line(foreign, 100)+" is not in the event"
+	r.Problem = problem
+	r.Objection = payload.Line(foreign, 100) + " is not in the event"
 	return r
 }
 
@@ -138,14 +140,18 @@ func (e *evidence) knows(found, mark, line string) bool {
 			slices.ContainsFunc(e.currencies, func(code string) bool { return signFits(mark, code) })
 		return inCurrency && slices.ContainsFunc(readings(found), func(n string) bool { return e.amounts[n] })
 	}
-	if digits := payload.OnlyDigits(found); len(digits) >= 7 && e.numbers[canonical(digits, "")] && !strings.ContainsAny(found, ".,") ||
-		len(readings(found)) == 0 && e.holds(found, false) {
+	digits := payload.OnlyDigits(found)
+	isPhone := len(digits) >= 7 && e.numbers[canonical(digits, "")] && !strings.ContainsAny(found, ".,")
+	if isPhone || len(readings(found)) == 0 && e.holds(found, false) {
 		return true // a phone number, an IP address or a version
 	}
 	line = strings.ToLower(line)
 	return slices.ContainsFunc(readings(found), func(n string) bool {
-		return e.numbers[n] || e.amounts[n] && strings.ContainsAny(found, ".,") || slices.ContainsFunc(e.dates, func(d date) bool {
-			return slices.Contains(d.parts, n) && slices.ContainsFunc(d.signs, func(sign string) bool { return strings.Contains(line, sign) })
-		})
+		return e.numbers[n] || e.amounts[n] && strings.ContainsAny(found, ".,") ||
+			slices.ContainsFunc(e.dates, func(d date) bool {
+				return slices.Contains(d.parts, n) && slices.ContainsFunc(d.signs, func(sign string) bool {
+					return strings.Contains(line, sign)
+				})
+			})
 	})
 }

@@ -18,7 +18,8 @@ func isGroupSpace(r rune) bool { return r == ' ' || r == '\u00a0' || r == '\u202
 
 // canonical writes a number without separators, and without zeros that change nothing.
 func canonical(whole, fraction string) string {
-	whole, fraction = strings.TrimLeft(whole, "0"), strings.TrimRight(fraction, "0")
+	whole = strings.TrimLeft(whole, "0")
+	fraction = strings.TrimRight(fraction, "0")
 	if whole == "" {
 		whole = "0"
 	}
@@ -82,7 +83,8 @@ var (
 
 // marksMoney returns the currency's sign or code beside the number from start to end, or "".
 func marksMoney(text string, start, end int) string {
-	for _, match := range [...][]string{markBefore.FindStringSubmatch(text[max(0, start-8):start]), markAfter.FindStringSubmatch(text[end:min(len(text), end+8)])} {
+	for _, match := range [...][]string{markBefore.FindStringSubmatch(text[max(0, start-8):start]),
+		markAfter.FindStringSubmatch(text[end:min(len(text), end+8)])} {
 		if match == nil {
 			continue
 		}
@@ -99,7 +101,8 @@ func marksMoney(text string, start, end int) string {
 func signFits(mark, code string) bool {
 	switch mark {
 	case "$":
-		return code[2] == 'D' || slices.Contains([]string{"ARS", "BRL", "CLP", "COP", "CUP", "DOP", "MXN", "NIO", "UYU"}, code)
+		return code[2] == 'D' || slices.Contains([]string{"ARS", "BRL", "CLP",
+			"COP", "CUP", "DOP", "MXN", "NIO", "UYU"}, code)
 	case "£":
 		return code[2] == 'P'
 	case "¥", "￥":

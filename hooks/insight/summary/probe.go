@@ -49,7 +49,8 @@ func (s *Service) Try(ctx context.Context, config model.Config) (TestResult, err
 func (c *caller) test(ctx context.Context) (TestResult, model.Reply) {
 	started := c.store.Clock.Now()
 	r := c.probe(ctx, c.budget.Force)
-	return TestResult{OK: r.Problem == model.NoProblem, Message: r.Problem.Explain(), Detail: r.Detail, Line: r.Text, Took: c.store.Clock.Now().Sub(started)}, r
+	return TestResult{OK: r.Problem == model.NoProblem, Message: r.Problem.Explain(), Detail: r.Detail,
+		Line: r.Text, Took: c.store.Clock.Now().Sub(started)}, r
 }
 
 // probe sends the test prompt, which asks for the summary of a made-up event that no provider objects to.

@@ -20,7 +20,9 @@ const (
 )
 
 // claimWording reads a type's events before it spends a call, since they may have gone or been worded meanwhile.
-func (c *caller) claimWording(ctx context.Context, r store.WordingRequest, now time.Time) (worker.Task, time.Time, error) {
+func (c *caller) claimWording(
+	ctx context.Context, r store.WordingRequest, now time.Time,
+) (worker.Task, time.Time, error) {
 	samples, from, err := c.samples(ctx, r)
 	if err != nil {
 		return nil, time.Time{}, err
@@ -41,7 +43,9 @@ func (c *caller) claimWording(ctx context.Context, r store.WordingRequest, now t
 }
 
 // samples returns the newest events that a request is for, and that may be shown to the model.
-func (c *caller) samples(ctx context.Context, r store.WordingRequest) (samples []Stored, from *source.Source, err error) {
+func (c *caller) samples(
+	ctx context.Context, r store.WordingRequest,
+) (samples []Stored, from *source.Source, err error) {
 	from = c.deps.Source(r.SourceID)
 	if from == nil {
 		return nil, nil, nil
@@ -49,7 +53,8 @@ func (c *caller) samples(ctx context.Context, r store.WordingRequest) (samples [
 	events, err := c.store.OfType(ctx, r.SourceID, r.Type, 0, sampleEvents, sampleBytes)
 	for _, event := range events {
 		// They are kept while the model answers, outside the memory budget.
-		if event.Body.Unpacked() > memory.Large || PatternOf(event.Type) != r.Type && !wording.Covers(event.Type, r.Type) || !from.GoesToModel(event.Type) {
+		if event.Body.Unpacked() > memory.Large || PatternOf(event.Type) != r.Type && !wording.Covers(event.Type, r.Type) ||
+			!from.GoesToModel(event.Type) {
 			continue
 		}
 		stored := Read(event)
@@ -75,7 +80,8 @@ func (c *caller) propose(ctx context.Context, r store.WordingRequest, prompt mod
 	switch reply.Problem.Action {
 	case model.Use:
 		c.health.Answered()
-		if err := c.deps.Propose(store.Wording{SourceID: r.SourceID, Type: r.Type, Template: reply.Text, By: c.config.Name}); err != nil {
+		proposal := store.Wording{SourceID: r.SourceID, Type: r.Type, Template: reply.Text, By: c.config.Name}
+		if err := c.deps.Propose(proposal); err != nil {
 			return err
 		}
 		r.Open = false

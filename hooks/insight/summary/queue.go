@@ -25,36 +25,48 @@ const (
 // queueJob maintains the queue in small steps. It skips the events that may not go to the model or will
 // get no turn, ranks new ones, and queues those that an admin wants summarised again.
 func (s *Service) queueJob() worker.Job {
-	var below int64
-	var nextCut time.Duration
-	return worker.Step("summary queue", worker.Yielding, func(ctx context.Context) (next time.Time, err error) {
-		var stepped bool
-		below, stepped, err = s.store.SkipBarred(ctx, below)
-		if c := s.current.Load(); c.config.Name != "" {
-			for _, step := range []func(context.Context) (bool, error){c.triage, s.store.QueueSummaryRuns} {
-				if err == nil {
-					var did bool
-					did, err = step(ctx)
-					stepped = stepped || did
-				}
-			}
-			if wait := nextCut - s.store.Clock.Monotonic(); wait > 0 {
-				next = s.store.Clock.Now().Add(wait)
-			} else if err == nil {
-				var cut bool
-				cut, err = c.skipUnreachable(ctx)
-				if !cut && stepped {
-					nextCut = s.store.Clock.Monotonic() + cutGap
-				}
-				stepped = stepped || cut
-			}
-		}
-		if err != nil || !stepped {
+	q := &queueKeeper{Service: s}
+	return worker.Step("summary queue", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		worked, next, err := q.step(ctx)
+		if err != nil || !worked {
 			return next, err
 		}
 		s.deps.Changed()
 		return s.store.Clock.Now(), nil
 	})
+}
+
+// queueKeeper is what [Service.queueJob] remembers between its steps.
+type queueKeeper struct {
+	*Service
+	barredBelow int64         // the cursor of [store.Store.SkipBarred]
+	nextCut     time.Duration // on the monotonic clock
+}
+
+// step reports whether it did anything, and when a cut that it put off is due.
+func (q *queueKeeper) step(ctx context.Context) (worked bool, next time.Time, err error) {
+	q.barredBelow, worked, err = q.store.SkipBarred(ctx, q.barredBelow)
+	c := q.current.Load()
+	if err != nil || c.config.Name == "" {
+		return worked, next, err
+	}
+	ranked, err := c.triage(ctx)
+	if err != nil {
+		return worked, next, err
+	}
+	queued, err := q.store.QueueSummaryRuns(ctx)
+	if err != nil {
+		return worked, next, err
+	}
+	worked = worked || ranked || queued
+	if wait := q.nextCut - q.store.Clock.Monotonic(); wait > 0 {
+		return worked, q.store.Clock.Now().Add(wait), nil
+	}
+	cut, err := c.skipUnreachable(ctx)
+	if worked && !cut {
+		q.nextCut = q.store.Clock.Monotonic() + cutGap
+	}
+	return worked || cut, next, err
 }
 
 // triage ranks the next pending events, and reports whether there were any. No event goes to the model

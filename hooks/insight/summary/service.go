@@ -88,5 +88,6 @@ func (s *Service) HasModel() bool { return s.Config().Name != "" }
 
 // Jobs returns the background work. The first two go on while the model is slow, paused or unset.
 func (s *Service) Jobs() []worker.Job {
-	return []worker.Job{s.rewordJob(), s.queueJob(), {Name: "summary", Concurrency: model.MostAtOnce, Claim: s.claim, Pace: worker.Yielding}}
+	return []worker.Job{s.rewordJob(), s.queueJob(),
+		{Name: "summary", Concurrency: model.MostAtOnce, Claim: s.claim, Pace: worker.Yielding}}
 }

@@ -49,7 +49,8 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	}
 	status := Status{
 		Model: c.config.Name, Written: s.written.Load(), Backlog: totals.Sum().Pending, OldestWaiting: oldest,
-		CallsToday: usage.Calls, TokensToday: usage.Tokens, DailyLimit: int64(c.config.CallsPerDay), Reserved: c.budget.Reserved(),
+		CallsToday: usage.Calls, TokensToday: usage.Tokens,
+		DailyLimit: int64(c.config.CallsPerDay), Reserved: c.budget.Reserved(),
 	}
 	for _, run := range runs {
 		if run.Running || now.Sub(run.AskedAt) < 24*time.Hour {
@@ -76,7 +77,8 @@ func (c *caller) pause(now time.Time, usage store.ModelUsage, backlog bool) mode
 	return p
 }
 
-// NextCallAt returns a time before which no call begins unless an admin acts. It is in the past while the model is ready.
+// NextCallAt returns a time before which no call begins unless an admin acts. It is in the past while the model is
+// ready.
 func (s *Service) NextCallAt(ctx context.Context) (time.Time, error) {
 	now := s.store.Clock.Now()
 	usage, err := s.store.ModelUsage(ctx, now)

@@ -29,7 +29,8 @@ var madeUp = [...][2]string{
 }
 
 func madeUpEvent(w *wording.Wording, kind, n int) Stored {
-	eventType, body := madeUp[kind][0], strings.ReplaceAll(madeUp[kind][1], "<n>", strconv.Itoa(11+7*n))
+	eventType := madeUp[kind][0]
+	body := strings.ReplaceAll(madeUp[kind][1], "<n>", strconv.Itoa(11+7*n))
 	s := Read(store.EventWithBody{Type: eventType, Body: store.Body{Bytes: []byte(body)}})
 	s.Body.Line, _ = s.Line(w)
 	return s
@@ -38,7 +39,8 @@ func madeUpEvent(w *wording.Wording, kind, n int) Stored {
 // Trial asks a model for so many lines and wordings of made-up events, with the worker's
 // prompts and checks, and writes what came of each. It stops at a fault that is not the answer's.
 func Trial(ctx context.Context, config model.Config, lines, wordings int, out io.Writer) error {
-	client, usual := model.NewClient(new(clock.Clock), config), wording.Usual()
+	client := model.NewClient(new(clock.Clock), config)
+	usual := wording.Usual()
 	pace := rate.NewLimiter(rate.Inf, 1)
 	if config.CallsPerMinute > 0 {
 		pace.SetLimit(rate.Limit(float64(config.CallsPerMinute) / 60))

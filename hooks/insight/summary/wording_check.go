@@ -24,7 +24,9 @@ func objectionTo(text string, w *wording.Wording, samples []Stored) string {
 	if objection := cmp.Or(badPath(template, samples), badFixedText(template, w, samples)); objection != "" {
 		return objection
 	}
-	unfilled := slices.DeleteFunc(slices.Clone(samples), func(s Stored) bool { return w.Fill(template, s.Type, s.Object) != "" })
+	unfilled := slices.DeleteFunc(slices.Clone(samples), func(s Stored) bool {
+		return w.Fill(template, s.Type, s.Object) != ""
+	})
 	if len(unfilled) > len(samples)/5 {
 		return "it gives some stored events no line, because " + w.Missing(template, unfilled[0].Type, unfilled[0].Object)
 	}
@@ -70,7 +72,8 @@ func badFixedText(template wording.Template, w *wording.Wording, samples []Store
 		}
 	}
 	text := strings.Join(parts, " ")
-	fixed, own := spaced(text), spaced(samples[0].Type+" "+w.Fill(headline, samples[0].Type, samples[0].Object))
+	fixed := spaced(text)
+	own := spaced(samples[0].Type + " " + w.Fill(headline, samples[0].Type, samples[0].Object))
 	switch {
 	case link.MatchString(text) || mailAddress.MatchString(text):
 		return "it has a link or an address as fixed text"
@@ -89,7 +92,8 @@ func badFixedText(template wording.Template, w *wording.Wording, samples []Store
 				break
 			}
 			leaf.Path = slices.Clone(leaf.Path)
-			if value := spaced(leaf.Value[:min(len(leaf.Value), 4*wording.MaxTemplate)]); leaf.Kind == payload.String && len(value) >= len(" abc ") && strings.Contains(fixed, value) {
+			value := spaced(leaf.Value[:min(len(leaf.Value), 4*wording.MaxTemplate)])
+			if leaf.Kind == payload.String && len(value) >= len(" abc ") && strings.Contains(fixed, value) {
 				leaves = append(leaves, leaf)
 			}
 			for _, key := range leaf.Path {
@@ -109,6 +113,8 @@ func badFixedText(template wording.Template, w *wording.Wording, samples []Store
 
 // spaced gives a text's words in lower case, with one space around each.
 func spaced(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+	})
 	return " " + strings.Join(words, " ") + " "
 }

@@ -100,7 +100,8 @@ func (s *Service) UnwordedTypes(ctx context.Context, wordings []store.Wording, l
 	}
 	var list []Unworded
 	for _, v := range volumes {
-		from, pattern := s.deps.Source(v.SourceID), PatternOf(v.Type)
+		from := s.deps.Source(v.SourceID)
+		pattern := PatternOf(v.Type)
 		proposed := slices.ContainsFunc(wordings, func(w store.Wording) bool {
 			return w.State == store.WordingProposed && w.SourceID == v.SourceID && strings.EqualFold(w.Type, pattern)
 		})

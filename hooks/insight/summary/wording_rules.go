@@ -36,7 +36,8 @@ func saveWording(e *core.RecordEvent) error {
 	w.Set("type", eventType)
 	w.Set("template", payload.Line(w.GetString("template"), wording.MaxTemplate))
 	w.Set("state", cmp.Or(w.GetString("state"), string(store.WordingActive)))
-	edited := !w.IsNew() && w.GetString("template") != before.GetString("template") && w.GetString("by") == before.GetString("by")
+	edited := !w.IsNew() && w.GetString("template") != before.GetString("template") &&
+		w.GetString("by") == before.GetString("by")
 	if edited || w.GetString("by") == "" {
 		w.Set("by", store.ByAdmin)
 	}
@@ -47,7 +48,8 @@ func saveWording(e *core.RecordEvent) error {
 // active one takes the place of the others for its type, and stored events are reworded.
 func FollowWording(s *store.Store) func(*core.RecordEvent) error {
 	return func(e *core.RecordEvent) error {
-		before, after := inUse(e.Record.Original()), inUse(e.Record)
+		before := inUse(e.Record.Original())
+		after := inUse(e.Record)
 		if e.Type == core.ModelEventTypeDelete {
 			before, after = after, store.Wording{}
 		}
@@ -72,5 +74,6 @@ func inUse(w *core.Record) store.Wording {
 	if w.GetString("state") != string(store.WordingActive) {
 		return store.Wording{}
 	}
-	return store.Wording{ID: w.Id, SourceID: w.GetString("source"), Type: w.GetString("type"), Template: w.GetString("template")}
+	return store.Wording{ID: w.Id, SourceID: w.GetString("source"),
+		Type: w.GetString("type"), Template: w.GetString("template")}
 }

@@ -64,7 +64,9 @@ func (c *caller) await(ctx context.Context, use store.Use) error {
 
 func (c *caller) awaitTest(ctx context.Context) error { return c.budget.Await(ctx, forTest) }
 
-func (c *caller) summarise(ctx context.Context, event store.Event, lease store.SummaryLease, use store.Use) store.SummaryOutcome {
+func (c *caller) summarise(
+	ctx context.Context, event store.Event, lease store.SummaryLease, use store.Use,
+) store.SummaryOutcome {
 	body, err := c.store.Body(ctx, lease.Seq)
 	if errors.Is(err, store.ErrNotFound) {
 		return store.SummaryOutcome{State: store.SummarySkipped}
@@ -142,7 +144,8 @@ func (c *caller) judge(lease store.SummaryLease, r model.Reply, paid int, confir
 	case exhausted:
 		return failed
 	}
-	requeued.Charged, requeued.Due = paid, c.store.Clock.Now().Add(max(r.Hint, c.retries.After(attempts)))
+	requeued.Charged = paid
+	requeued.Due = c.store.Clock.Now().Add(max(r.Hint, c.retries.After(attempts)))
 	return requeued
 }
 

@@ -33,7 +33,9 @@ func Job(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		}
 		hidden := slices.Clone(events)
 		for i, e := range events {
-			hidden[i].Type, hidden[i].Summary, hidden[i].Body.Line = hide(e.Type, e.Body), hide(e.Summary, e.Body), hide(e.Body.Line, e.Body)
+			hidden[i].Type = hide(e.Type, e.Body)
+			hidden[i].Summary = hide(e.Summary, e.Body)
+			hidden[i].Body.Line = hide(e.Body.Line, e.Body)
 		}
 		list := make([]store.Converted, len(events))
 		for i, entry := range search.Entries(hidden, sources) {

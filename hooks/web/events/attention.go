@@ -41,7 +41,8 @@ func seqsOf(rows []view.Row) []int64 {
 
 func (p *Pages) addFeedAttention(e *core.RequestEvent, page *view.FeedPage) (err error) {
 	if page.Query.Attention != "" || !page.Query.Searching() {
-		if page.Unhandled, err = p.Store.CountUnhandled(e.Request.Context(), web.RoleOf(e) == web.Admin, view.MostCounted); err != nil {
+		if page.Unhandled, err = p.Store.CountUnhandled(e.Request.Context(),
+			web.RoleOf(e) == web.Admin, view.MostCounted); err != nil {
 			return err
 		}
 	}
@@ -55,7 +56,8 @@ func (p *Pages) addEventAttention(e *core.RequestEvent, page *view.EventPage) er
 	}
 	page.Row, page.Noting.AccountID, page.Noting.Settlers = rows[0], e.Auth.Id, map[int64]view.Row{}
 	for _, entry := range page.Entries {
-		switch settler, err := p.Store.EventAt(e.Request.Context(), entry.SettledBy); {
+		settler, err := p.Store.EventAt(e.Request.Context(), entry.SettledBy)
+		switch {
 		case err == nil:
 			page.Noting.Settlers[settler.Seq] = p.titled(settler)[0]
 		case !errors.Is(err, store.ErrNotFound):

@@ -44,7 +44,8 @@ func (p *Pages) eventPage(e *core.RequestEvent) (page view.EventPage, err error)
 		return page, err
 	}
 	if event.Duplicates > 0 {
-		if page.Outages, err = p.Store.Outages(ctx, event.CreatedAt.Add(-diagnose.NearOutage), event.CreatedAt.Add(diagnose.NearOutage), shownOutages); err != nil {
+		if page.Outages, err = p.Store.Outages(ctx, event.CreatedAt.Add(-diagnose.NearOutage),
+			event.CreatedAt.Add(diagnose.NearOutage), shownOutages); err != nil {
 			return page, err
 		}
 	}
@@ -75,7 +76,9 @@ func (p *Pages) eventPage(e *core.RequestEvent) (page view.EventPage, err error)
 }
 
 // addPayload adds all that is read from the body. hide keeps its secrets from a viewer.
-func (p *Pages) addPayload(ctx context.Context, page *view.EventPage, kind *preset.Preset, body store.Body, hide bool) error {
+func (p *Pages) addPayload(
+	ctx context.Context, page *view.EventPage, kind *preset.Preset, body store.Body, hide bool,
+) error {
 	show := payload.Body.Show
 	if hide {
 		show = redact.Show
@@ -85,7 +88,8 @@ func (p *Pages) addPayload(ctx context.Context, page *view.EventPage, kind *pres
 	page.BuiltIn, page.Large = body.Line, len(first.Plain) > largeBody
 	page.Raw = view.RawRequest{Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first),
 		Format: first.Format, Encoding: first.Encoding, Charset: first.Charset}
-	page.Files, page.MoreFiles = listFiles(first, hide), max(0, len(first.Files)-shownFiles)
+	page.Files = listFiles(first, hide)
+	page.MoreFiles = max(0, len(first.Files)-shownFiles)
 	page.Raw.Text, page.Raw.Cut = show(first, web.ShownBytes)
 	subject := doc
 	if first.Readable {
@@ -105,7 +109,8 @@ func (p *Pages) addPayload(ctx context.Context, page *view.EventPage, kind *pres
 	}
 	page.Raw.Head = redact.ShowHead(request.Head)
 	if request.Envelope != nil {
-		page.Raw.Items, page.Raw.Converted = len(request.Items), request.Envelope.Form() != inbound.Exact
+		page.Raw.Items = len(request.Items)
+		page.Raw.Converted = request.Envelope.Form() != inbound.Exact
 		if !request.Envelope.IsLines() {
 			envelope := payload.ReadBody(envelopeAround(request, page.Seq), "")
 			envelope.SecretKeys = body.SecretKeys
@@ -132,12 +137,14 @@ func (p *Pages) addPayload(ctx context.Context, page *view.EventPage, kind *pres
 		}
 		if first.Readable && then.Readable {
 			changes := kind.Changes(doc, redact.Keys(then.Doc, body.SecretKeys).Opened(), kind.RetryFields(), shownChanges+1)
-			difference.Changes, difference.More = changes[:min(len(changes), shownChanges)], len(changes) > shownChanges
+			difference.Changes = changes[:min(len(changes), shownChanges)]
+			difference.More = len(changes) > shownChanges
 		}
 		if len(difference.Changes) == 0 {
 			difference.Text, _ = show(then, web.ShownBytes)
 		}
-		page.Differences, page.Large = append(page.Differences, difference), page.Large || max(other.Size, other.Unpacked()) > largeBody
+		page.Differences = append(page.Differences, difference)
+		page.Large = page.Large || max(other.Size, other.Unpacked()) > largeBody
 	}
 	return nil
 }

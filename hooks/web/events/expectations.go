@@ -70,7 +70,8 @@ func expectationFields(x *core.Record) url.Values {
 	return url.Values{"name": {x.GetString("name")}, "within": {strconv.Itoa(within)}, "unit": {unit},
 		"source": {x.GetString("source")}, "types": {web.JoinList(x.GetStringSlice("types"))},
 		"then_source": {x.GetString("then_source")}, "then_types": {web.JoinList(x.GetStringSlice("then_types"))},
-		"alert": web.Checked(x.GetBool("alert")), "paused": web.Checked(x.GetBool("paused")), views.VersionField: {x.GetString("updated_at")}}
+		"alert": web.Checked(x.GetBool("alert")), "paused": web.Checked(x.GetBool("paused")),
+		views.VersionField: {x.GetString("updated_at")}}
 }
 
 func (p *Pages) editExpectation(e *core.RequestEvent) error {

@@ -21,7 +21,9 @@ func (p *Pages) export(e *core.RequestEvent) error {
 	if err != nil {
 		return e.BadRequestError(err.Error(), nil)
 	}
-	ctx, zone, address := e.Request.Context(), web.ZoneOf(e), p.Address(e).String()
+	ctx := e.Request.Context()
+	zone := web.ZoneOf(e)
+	address := p.Address(e).String()
 	conversion, err := p.Store.Conversion(ctx)
 	if err != nil {
 		return err
@@ -38,11 +40,13 @@ func (p *Pages) export(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	audit.Record(ctx, p.Store, store.AuditEntry{Kind: store.AuditExport, Action: "Exported events", Detail: p.Selection(e)})
+	audit.Record(ctx, p.Store,
+		store.AuditEntry{Kind: store.AuditExport, Action: "Exported events", Detail: p.Selection(e)})
 	out := web.BeginCSV(e, "events.csv", "event_id", "source", "type", "summary", "summary_by", "summary_state",
 		"duplicate_count", "created_at", "happened_at", "test", "link")
 	for {
-		_ = http.NewResponseController(e.Response).SetWriteDeadline(clock.Deadline(time.Minute)) // else the server's own holds
+		// If the deadline cannot be moved, the server's own holds.
+		_ = http.NewResponseController(e.Response).SetWriteDeadline(clock.Deadline(time.Minute))
 		for _, r := range p.titled(page.Events...) {
 			_ = out.Write([]string{
 				web.AsText(r.EventID), web.AsText(r.Source), web.AsText(r.Type),

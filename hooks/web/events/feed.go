@@ -39,7 +39,8 @@ func (p *Pages) feed(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	page.OfferType, page.OfferForward = offers.Types, offers.Forwards && web.RoleOf(e) == web.Admin
+	page.OfferType = offers.Types
+	page.OfferForward = offers.Forwards && web.RoleOf(e) == web.Admin
 	// Asked first: an index that catches up after the search must not hide that it was behind.
 	if query.Text != "" {
 		if page.Indexing, err = p.Store.IndexBehind(ctx); err != nil {
@@ -127,7 +128,9 @@ func (p *Pages) addOverview(e *core.RequestEvent, page *view.FeedPage) error {
 	if err != nil {
 		return err
 	}
-	page.Totals, page.MostRepeated, page.ModelNotice = totals.Sum(), p.titled(repeated...), modelNotice(status, web.ZoneOf(e))
+	page.Totals = totals.Sum()
+	page.MostRepeated = p.titled(repeated...)
+	page.ModelNotice = modelNotice(status, web.ZoneOf(e))
 	if web.RoleOf(e) == web.Admin {
 		page.Warnings = sourcesview.SourceWarnings(p.Monitor.SourceHealth(totals), p.Store.Clock.Now())
 		if page.Checklist, err = p.checklist(e, page.Totals.Events); err != nil {
@@ -154,7 +157,8 @@ func (p *Pages) coverage(ctx context.Context, filter store.Filter) (c view.Cover
 	if c.From, err = p.Store.FirstStart(ctx); err != nil {
 		return c, err
 	}
-	c.To, c.RetentionDays = p.Store.Clock.Now(), p.Retention.Days()
+	c.To = p.Store.Clock.Now()
+	c.RetentionDays = p.Retention.Days()
 	c.FromFirstStart = !filter.From.After(c.From)
 	if !c.FromFirstStart {
 		c.From = filter.From
@@ -166,7 +170,8 @@ func (p *Pages) coverage(ctx context.Context, filter store.Filter) (c view.Cover
 	if err != nil {
 		return c, err
 	}
-	c.Outages, c.MoreOutages = outages[:min(len(outages), shownOutages)], len(outages) > shownOutages
+	c.Outages = outages[:min(len(outages), shownOutages)]
+	c.MoreOutages = len(outages) > shownOutages
 	hours, err := p.Store.Hours(ctx, filter.SourceID, c.From, c.To.Add(-time.Millisecond))
 	for _, hour := range hours {
 		c.Refusals += hour.Refusals

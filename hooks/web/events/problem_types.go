@@ -22,12 +22,14 @@ func (p *Pages) showProblemTypes(e *core.RequestEvent, refused *views.Form) erro
 	alerts := false
 	for _, source := range p.Sources.All() {
 		rule := rules[source.ID]
-		form := views.Form{Values: url.Values{"problem_types": {web.JoinList(rule.Types)}, "alert_problems": web.Checked(rule.Alert)}}
+		form := views.Form{Values: url.Values{"problem_types": {web.JoinList(rule.Types)},
+			"alert_problems": web.Checked(rule.Alert)}}
 		if refused != nil && source.ID == e.Request.PathValue("id") {
 			form = *refused
 		}
 		if !source.Archived {
-			list = append(list, view.ProblemSource{ID: source.ID, Title: source.Title(), Usual: source.Preset.Problems(), Form: form})
+			list = append(list, view.ProblemSource{ID: source.ID, Title: source.Title(),
+				Usual: source.Preset.Problems(), Form: form})
 			alerts = alerts || rule.Alert
 		}
 	}

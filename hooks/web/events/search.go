@@ -30,7 +30,10 @@ func (p *Pages) addResults(ctx context.Context, page *view.FeedPage, found searc
 	}
 	page.Rows, page.More = p.titled(rows.Events...), rows.More
 	r := &page.Results
-	r.Next, r.Value, r.Count, r.Newest = query.At(rows.Next), found.Value, rows.Total, rows.Newest
+	r.Next = query.At(rows.Next)
+	r.Value = found.Value
+	r.Count = rows.Total
+	r.Newest = rows.Newest
 	if rows.Exact < len(rows.Events) {
 		r.SimilarFrom = rows.Events[rows.Exact].Seq
 	}

@@ -83,7 +83,8 @@ func (p *Pages) confirmSummariseAgain(e *core.RequestEvent) error {
 	if event.SummaryBy != store.ByAdmin {
 		return e.Redirect(http.StatusSeeOther, "/events/"+event.ID)
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Replace an admin’s correction?", Button: "Replace it", Danger: true,
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Replace an admin’s correction?",
+		Button: "Replace it", Danger: true,
 		Explanation: "An admin wrote “" + event.Summary + "”. If the model writes a new line, that correction is gone.",
 		Action:      "/events/" + event.ID + "/summarise?replace=correction", Back: "/events/" + event.ID}))
 }
@@ -105,7 +106,8 @@ func (p *Pages) summariseAgain(e *core.RequestEvent) error {
 
 // refuseToAsk turns a reason why the model cannot be asked into a page.
 func refuseToAsk(e *core.RequestEvent, err error) error {
-	if slices.Contains([]error{summary.ErrNoModel, summary.ErrBodyGone, summary.ErrSourceOff, summary.ErrTypeOff, summary.ErrState}, err) {
+	if slices.Contains([]error{summary.ErrNoModel, summary.ErrBodyGone, summary.ErrSourceOff,
+		summary.ErrTypeOff, summary.ErrState}, err) {
 		return e.BadRequestError(err.Error(), nil)
 	}
 	return err
