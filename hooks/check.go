@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"onceover/hooks/operate/backup"
-	"onceover/hooks/store"
+	"onceover/hooks/platform/sqlite"
 )
 
 const damageAdvice = "Keep a copy of the folder and check its disk. Then unzip the latest backup into a new folder, and serve that with --dir."
@@ -21,7 +21,7 @@ func checkCommand(app *pocketbase.PocketBase) *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			dir := app.DataDir()
 			switch err := backup.Verify(command.Context(), dir); {
-			case store.IsDamage(err):
+			case sqlite.IsDamage(err):
 				return fmt.Errorf("%s: %w\n%s", dir, err, damageAdvice)
 			case err != nil:
 				return fmt.Errorf("%s: %w", dir, err)

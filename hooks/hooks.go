@@ -12,8 +12,9 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"onceover/hooks/operate/backup"
-	"onceover/hooks/operate/folder"
+	"onceover/hooks/operate/datafolder"
 	"onceover/hooks/operate/monitor"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store"
 )
 
@@ -27,7 +28,7 @@ func Register(app *pocketbase.PocketBase, config Config) {
 
 	// The lock comes before the bootstrap, which would empty the temporary folder
 	// under a running server's backup.
-	lock := folder.NewLock(app.DataDir())
+	lock := datafolder.NewLock(app.DataDir())
 	var walDamaged bool
 	app.OnBootstrap().BindFunc(func(e *core.BootstrapEvent) error {
 		if chosenCommand(app).Name() == "serve" {
@@ -37,7 +38,7 @@ func Register(app *pocketbase.PocketBase, config Config) {
 			if err := backup.FinishRestore(app.DataDir()); err != nil {
 				return err
 			}
-			walDamaged = store.WALIsDamaged(app.DataDir())
+			walDamaged = sqlite.WALIsDamaged(store.FileIn(app.DataDir()))
 		}
 		return e.Next()
 	})

@@ -5,7 +5,7 @@ import (
 	"log/slog"
 
 	"onceover/hooks/operate/backup"
-	"onceover/hooks/operate/folder"
+	"onceover/hooks/operate/datafolder"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/operate/uptime"
 	"onceover/hooks/platform/chat"
@@ -27,12 +27,12 @@ func (in *inbox) addOperate() (err error) {
 			slog.Warn("could not record the lost period", "error", err)
 		}
 	}
-	integrity := folder.StartIntegrity(in.store)
+	integrity := datafolder.StartIntegrity(in.store)
 	in.loop(integrity.Job())
 	if in.uptime, err = uptime.Start(in.store); err != nil {
 		return err
 	}
-	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(folder.Checkpoints(in.store)))
+	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(datafolder.Checkpoints(in.store)))
 
 	if in.monitor, err = monitor.New(monitor.Deps{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay,

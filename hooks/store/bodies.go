@@ -10,6 +10,7 @@ import (
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/sqlite"
 )
 
 // Body is what the first delivery of an event carried.
@@ -234,7 +235,7 @@ func (s *Store) readWithBodies(ctx context.Context, maxBytes int, where string, 
 		return nil, err
 	}
 	for i := range list {
-		if err := s.load(ctx, s.reader, list[i].Seq, &list[i].Body); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, ErrNotFound) {
+		if err := s.load(ctx, s.reader, list[i].Seq, &list[i].Body); err != nil && !errors.Is(err, sqlite.ErrDamaged) && !errors.Is(err, ErrNotFound) {
 			return nil, err
 		}
 		// Only now is the size known of a body that its sender compressed.

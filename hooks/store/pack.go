@@ -10,6 +10,7 @@ import (
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/sqlite"
 )
 
 // dictionary holds common senders' keys and header names, and none of anybody's
@@ -113,7 +114,7 @@ func (s *Store) unpack(ctx context.Context, q querier, p packed, row string, arg
 		text, err = decoder().DecodeAll(p.data, make([]byte, 0, room))
 	}
 	if err != nil || len(text) < p.size {
-		return head, nil, s.noteDamage(fmt.Errorf("%w: a stored body cannot be unpacked", errDamaged))
+		return head, nil, s.NoteDamage(fmt.Errorf("%w: a stored body cannot be unpacked", sqlite.ErrDamaged))
 	}
 	cut := len(text) - p.size
 	return inbound.ParseHead(text[:cut]), text[cut:], nil

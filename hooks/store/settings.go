@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+
+	"onceover/hooks/platform/sqlite"
 )
 
 // Setting is one value that the settings page saved, under the name of the variable that overrides it. It may be a secret.
@@ -13,7 +15,7 @@ func (s *Store) Settings(ctx context.Context) ([]Setting, error) { return settin
 
 // SettingsOfFile is [Store.Settings] for a database that it does not change. One from before the settings page has none.
 func SettingsOfFile(ctx context.Context, path string) ([]Setting, error) {
-	db, err := openToRead(path)
+	db, err := sqlite.OpenToRead(path)
 	if err != nil {
 		return nil, err
 	}

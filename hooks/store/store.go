@@ -21,6 +21,7 @@ import (
 
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/sqlite"
 )
 
 // ErrNotFound reports that the row asked for does not exist.
@@ -28,6 +29,8 @@ var ErrNotFound = errors.New("not found")
 
 // Store reads and writes one data folder. It is safe for concurrent use.
 type Store struct {
+	// Database is the file itself: its health, its size and its checkpoints.
+	*sqlite.Database
 	// Clock dates what is stored, and so is the clock of all who use the store.
 	Clock clock.Clock
 	// Memory is what the reading of a large body waits for. Replace it only before the store is used.
@@ -35,10 +38,8 @@ type Store struct {
 	// SecretKeys, when set, gives a source's further secret keys, which its bodies then carry to their readers.
 	SecretKeys func(sourceID string) []string
 
-	reader *pool
+	reader *sqlite.Pool
 	writer *sql.DB
-	file   *dataFile
-	turn   chan struct{} // held by the one transaction that is not the senders'
 	purge  purge
 
 	splitHours sync.Map // of splitHour
@@ -49,16 +50,17 @@ type Store struct {
 
 // New returns the store of a bootstrapped and migrated app.
 func New(app core.App) *Store {
-	return open(app.ConcurrentDB().(*dbx.DB).DB(), app.NonconcurrentDB().(*dbx.DB).DB(), FileIn(app.DataDir()))
+	reader := app.ConcurrentDB().(*dbx.DB).DB()
+	writer := app.NonconcurrentDB().(*dbx.DB).DB()
+	return open(reader, writer, FileIn(app.DataDir()))
 }
 
 func open(reader, writer *sql.DB, path string) *Store {
-	return &Store{Memory: memory.New(25 << 20), reader: &pool{DB: reader, prepared: map[string]*sql.Stmt{}},
-		writer: writer, file: newDataFile(path), turn: make(chan struct{}, 1)}
+	s := &Store{Memory: memory.New(25 << 20), writer: writer}
+	s.Database = sqlite.New(reader, writer, path, &s.Clock)
+	s.reader = s.Reader
+	return s
 }
-
-// Dir is the data folder.
-func (s *Store) Dir() string { return filepath.Dir(s.file.path) }
 
 // FileIn returns the path of a data folder's database.
 func FileIn(dir string) string { return filepath.Join(dir, "data.db") }
@@ -67,7 +69,7 @@ func FileIn(dir string) string { return filepath.Join(dir, "data.db") }
 // running on it. Unlike PocketBase's bootstrap, it touches nothing else in the folder.
 func OpenBeside(dir string) (s *Store, closeIt func() error, err error) {
 	path := FileIn(dir)
-	db, err := Connect(path)
+	db, err := sqlite.Connect(path)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"onceover/hooks/platform/sqlite"
 )
 
 // Ending is what ended a period of up-time, and so caused an outage.
@@ -29,7 +31,7 @@ const ClockStep = time.Minute
 type Outage struct {
 	From, To time.Time
 	Cause    Ending
-	Fault    FaultKind // with EndedByStorage
+	Fault    sqlite.FaultKind // with EndedByStorage
 	// Unmeasured means that the clock was set back meanwhile, so only To is known.
 	Unmeasured bool
 }
@@ -97,7 +99,7 @@ func (s *Store) ExtendUptime(id int64, seen time.Time, ending Ending) error {
 }
 
 // EndUptimeAt records that the period lasted until a fault.
-func (s *Store) EndUptimeAt(id int64, fault *Fault) error {
+func (s *Store) EndUptimeAt(id int64, fault *sqlite.Fault) error {
 	_, err := s.exec(`UPDATE uptime SET seen_at = ?, ended_by = 'storage', fault = ? WHERE id = ?`, millis(fault.Since), string(fault.Kind), id)
 	return err
 }
@@ -113,6 +115,15 @@ func (s *Store) MarkRestored() error {
 func (s *Store) UnmarkRestored() error {
 	_, err := s.exec(`UPDATE uptime SET ended_by = '' WHERE id = (SELECT max(id) FROM uptime) AND ended_by = 'restore'`)
 	return err
+}
+
+// MarkWALDamaged makes a damaged log the ending of the latest period of up-time,
+// and empties the log so that its dropped frames are not found again.
+func (s *Store) MarkWALDamaged() error {
+	if _, err := s.exec(`UPDATE uptime SET ended_by = 'wal' WHERE id = (SELECT max(id) FROM uptime)`); err != nil {
+		return err
+	}
+	return s.TruncateWAL()
 }
 
 // Outages returns the outages that touch a period, newest first. Those that

@@ -16,7 +16,8 @@ import (
 	"github.com/pocketbase/pocketbase/tools/routine"
 	"github.com/shirou/gopsutil/v4/disk"
 
-	"onceover/hooks/operate/folder"
+	"onceover/hooks/operate/datafolder"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -26,7 +27,7 @@ import (
 const lastBackupFile = "last_backup.json"
 
 // notBackedUp lists the files that describe this data folder, and would be wrong in a restored copy.
-var notBackedUp = []string{folder.LockFile, lastBackupFile, lastRestoreFile, store.DamageFile, unpackedDir, replacedDir}
+var notBackedUp = []string{datafolder.LockFile, lastBackupFile, lastRestoreFile, sqlite.DamageFile, unpackedDir, replacedDir}
 
 // ErrBusy refuses a second backup or restore while one is under way.
 var ErrBusy = errors.New("a backup or a restore is under way; try again when it has finished")

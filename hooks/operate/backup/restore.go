@@ -16,6 +16,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/archive"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store"
 )
 
@@ -164,7 +165,7 @@ func (b *Service) download(ctx context.Context, name, path string) error {
 
 // rehearse starts on a folder as the next process will, migrations included, and readies it for the swap.
 func (b *Service) rehearse(ctx context.Context, name, dir string) (err error) {
-	app := core.NewBaseApp(core.BaseAppConfig{DataDir: dir, DBConnect: store.Connect, EncryptionEnv: b.app.EncryptionEnv()})
+	app := core.NewBaseApp(core.BaseAppConfig{DataDir: dir, DBConnect: sqlite.Connect, EncryptionEnv: b.app.EncryptionEnv()})
 	defer func() {
 		// Only terminating ends PocketBase's watcher of the folder.
 		closed := app.OnTerminate().Trigger(&core.TerminateEvent{App: app}, func(e *core.TerminateEvent) error { return e.App.ClearBootstrap() })

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store"
 )
 
@@ -53,7 +54,7 @@ func swapFiles(dir, from, keep string) error {
 	}
 	// A group's old files are all moved out before its first new one is moved in. So if that new file has left
 	// its folder, the group is done.
-	for _, group := range [][]string{{core.LocalStorageDirName}, {databaseFile, databaseFile + "-wal", databaseFile + "-shm", store.DamageFile}} {
+	for _, group := range [][]string{{core.LocalStorageDirName}, {databaseFile, databaseFile + "-wal", databaseFile + "-shm", sqlite.DamageFile}} {
 		if !exists(filepath.Join(from, group[0])) {
 			continue
 		}

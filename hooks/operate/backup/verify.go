@@ -11,6 +11,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store"
 )
 
@@ -37,9 +38,9 @@ func Verify(ctx context.Context, dir string) error {
 		if err := checkRelease(applied); err != nil {
 			return err
 		}
-		err = store.CheckFile(ctx, path)
+		err = sqlite.CheckFile(ctx, path)
 	}
-	if store.IsDamage(err) {
+	if sqlite.IsDamage(err) {
 		return fmt.Errorf("its database is damaged or incomplete (%w)", err)
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/retention"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/receive/relay"
 	"onceover/hooks/store"
 )
@@ -39,7 +40,7 @@ const (
 // SeeStatus ends the detail of an alert whose cause is on the status page.
 const SeeStatus = "The status page says why."
 
-func checkStorage(fault *store.Fault) finding {
+func checkStorage(fault *sqlite.Fault) finding {
 	f := finding{key: "storage", bad: fault != nil, good: fault == nil, calm: storageCalm, title: "Events cannot be stored."}
 	if f.bad {
 		cause, advice := explain(fault.Kind)
@@ -48,8 +49,8 @@ func checkStorage(fault *store.Fault) finding {
 	return f
 }
 
-func checkDamage(damage *store.Fault) finding {
-	_, advice := explain(store.Damaged)
+func checkDamage(damage *sqlite.Fault) finding {
+	_, advice := explain(sqlite.Damaged)
 	return finding{key: "damage", bad: damage != nil, good: damage == nil, title: "The database is damaged.", detail: advice}
 }
 

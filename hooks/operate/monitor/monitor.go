@@ -13,9 +13,10 @@ import (
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/backup"
-	"onceover/hooks/operate/folder"
+	"onceover/hooks/operate/datafolder"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/platform/chat"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
 	"onceover/hooks/source"
@@ -45,7 +46,7 @@ type Deps struct {
 	Relay     *relay.Service // nil without one
 	Backups   *backup.Service
 	Retention *retention.Service
-	Integrity *folder.Integrity
+	Integrity *datafolder.Integrity
 	Mailer    *chat.Mailer
 
 	DataDir    string
@@ -114,11 +115,11 @@ func (s *Service) OpenAlerts() (titles []string) {
 type Report struct {
 	// Problem is why events cannot be stored, in a sentence, or empty.
 	Problem string
-	Advice  string       // what to do about it
-	Damage  *store.Fault // nil unless the file is corrupt
-	Checked time.Time    // when a check last found none; zero during the first
+	Advice  string        // what to do about it
+	Damage  *sqlite.Fault // nil unless the file is corrupt
+	Checked time.Time     // when a check last found none; zero during the first
 	Disk    Disk
-	Data    store.Size
+	Data    sqlite.Size
 	Backups backup.Status
 
 	FirstStart time.Time

@@ -13,6 +13,7 @@ import (
 
 	"onceover/hooks/insight/model"
 	"onceover/hooks/operate/monitor"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store"
 )
 
@@ -90,7 +91,7 @@ type Service struct {
 // fit them is left out and reported, so that it cannot keep senders waiting.
 func Load(s *store.Store, variables map[string]string) (*Service, error) {
 	list, err := s.Settings(context.Background())
-	if err != nil && !store.IsDamage(err) {
+	if err != nil && !sqlite.IsDamage(err) {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
 	service := &Service{store: s, variables: variables, saved: map[string]string{}}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -25,7 +26,7 @@ const (
 type Recorder struct {
 	store *store.Store
 	id    int64
-	fault *store.Fault // the fault that ended the period, until the next begins
+	fault *sqlite.Fault // the fault that ended the period, until the next begins
 
 	// The last heartbeat by both clocks. They disagree once the time of day is stepped.
 	seen          time.Time

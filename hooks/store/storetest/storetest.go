@@ -14,6 +14,7 @@ import (
 	_ "github.com/pocketbase/pocketbase/migrations" // PocketBase's own schema
 
 	"onceover/hooks/event/inbound"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -56,7 +57,7 @@ func New(t testing.TB) *DB {
 // Open opens a data folder, which may have been used before.
 func Open(t testing.TB, dir string) *DB {
 	t.Helper()
-	app := core.NewBaseApp(core.BaseAppConfig{DataDir: dir, DBConnect: store.Connect})
+	app := core.NewBaseApp(core.BaseAppConfig{DataDir: dir, DBConnect: sqlite.Connect})
 	if err := app.Bootstrap(); err != nil {
 		t.Fatal(err)
 	}

@@ -1,10 +1,11 @@
-package folder
+package datafolder
 
 import (
 	"context"
 	"sync/atomic"
 	"time"
 
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -25,7 +26,7 @@ const (
 type Integrity struct {
 	store   *store.Store
 	small   int64
-	sweep   *store.Sweep // nil between checks
+	sweep   *sqlite.Sweep // nil between checks
 	begun   bool
 	spoiled bool          // a table of this sweep could not be checked
 	due     time.Duration // monotonic
@@ -60,7 +61,7 @@ func (i *Integrity) step(ctx context.Context) (next time.Time, err error) {
 		rest, err = i.check(ctx)
 		i.due = clock.Monotonic() + max(rest, min(sweepRest*(clock.Monotonic()-started), time.Minute))
 	}
-	if store.IsDamage(err) {
+	if sqlite.IsDamage(err) {
 		err = nil // the store has reported it
 	}
 	return clock.Now().Add(i.due - clock.Monotonic()), err
@@ -83,7 +84,7 @@ func (i *Integrity) check(ctx context.Context) (time.Duration, error) {
 	}
 	// Only a whole check can clear damage, as after a repair while the server was stopped.
 	if size.File <= i.small || (!i.begun && i.store.Damage() != nil) {
-		if err = i.store.CheckWhole(ctx); err != nil && !store.IsDamage(err) {
+		if err = i.store.CheckWhole(ctx); err != nil && !sqlite.IsDamage(err) {
 			return time.Minute, err
 		}
 		i.end(err == nil)

@@ -1,4 +1,4 @@
-package store
+package sqlite
 
 import (
 	"database/sql"
@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"modernc.org/sqlite"
+	modernc "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -33,65 +33,60 @@ type Fault struct {
 }
 
 // Fault returns why events cannot be stored, or nil when they can. A stored
-// event or a successful Probe clears it. Damage is reported apart, since it
+// event or a successful probe clears it. Damage is reported apart, since it
 // stops only the work that meets it.
-func (s *Store) Fault() *Fault { return s.file.fault.Load() }
+func (db *Database) Fault() *Fault { return db.fault.Load() }
 
-// Probe writes as much as a few events take, to learn whether a fault is over.
-// A smaller write proves nothing: it can fit in space that the files already hold.
-func (s *Store) Probe() error {
-	if err := s.CheckFiles(); err != nil {
+// ProbeWith commits a trial write, to learn whether a fault is over.
+func (db *Database) ProbeWith(trial func(tx *sql.Tx) error) error {
+	if err := db.CheckFiles(); err != nil {
 		// Emptying the log saves its events if only the log was deleted, and keeps
 		// the next start from applying it to a database that was put in this one's place.
-		_, _ = s.writer.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`) // tried again at the next probe
+		_ = db.TruncateWAL() // tried again at the next probe
 		return err
 	}
-	err := s.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`INSERT INTO write_probe (filler) VALUES (zeroblob(256 * 1024)); DELETE FROM write_probe`)
-		return err
-	})
-	if err != nil {
+	if err := db.Transact(Synced, trial); err != nil {
 		return fmt.Errorf("probe the disk: %w", err)
 	}
-	s.file.fault.Store(nil)
+	db.fault.Store(nil)
 	return nil
 }
 
 // CheckFiles fails, and raises a fault, unless the files that SQLite has open
 // are still the ones in the data folder. It costs two stat calls.
-func (s *Store) CheckFiles() error { return s.noteFault(s.file.inPlace()) }
+func (db *Database) CheckFiles() error { return db.noteFault(db.inPlace()) }
 
-// checkWrite sees how every write ended, and returns what its caller is told.
+// CheckWrite sees how every write ended, and returns what its caller is told.
 // SQLite commits to a deleted file without complaint, so success is checked too.
-func (s *Store) checkWrite(err error) error {
-	if gone := s.CheckFiles(); gone != nil {
+func (db *Database) CheckWrite(err error) error {
+	if gone := db.CheckFiles(); gone != nil {
 		return gone
 	}
-	return s.noteFault(err)
+	return db.noteFault(err)
 }
 
-// noteStored is told of each commit that stored a sender's request.
-func (s *Store) noteStored() {
-	if fault := s.Fault(); fault != nil && s.file.inPlace() == nil {
-		s.file.fault.CompareAndSwap(fault, nil)
+// NoteStored is told of each commit that stored a sender's request.
+func (db *Database) NoteStored() {
+	if fault := db.Fault(); fault != nil && db.inPlace() == nil {
+		db.fault.CompareAndSwap(fault, nil)
 	}
 }
 
 // noteFault records the fault that err shows, if any, and returns err.
-func (s *Store) noteFault(err error) error {
-	if !isFault(err) {
-		return s.noteDamage(err)
+func (db *Database) noteFault(err error) error {
+	if !IsFault(err) {
+		return db.NoteDamage(err)
 	}
-	fault, before := &Fault{Kind: faultKind(err), Since: s.Clock.Now(), Cause: err.Error()}, s.Fault()
+	fault, before := &Fault{Kind: faultKind(err), Since: db.clock.Now(), Cause: err.Error()}, db.Fault()
 	if before != nil {
 		fault.Since = before.Since
 	}
-	s.file.fault.CompareAndSwap(before, fault)
+	db.fault.CompareAndSwap(before, fault)
 	return err
 }
 
-// isFault tells a failure that stops every write from one that depends on a statement's data.
-func isFault(err error) bool {
+// IsFault tells a failure that stops every write from one that depends on a statement's data.
+func IsFault(err error) bool {
 	kind := faultKind(err)
 	return kind != "" && kind != Damaged
 }
@@ -105,12 +100,12 @@ func faultKind(err error) FaultKind {
 		return ""
 	case errors.Is(err, errFileGone):
 		return FileGone
-	case errors.Is(err, errWriterHeld):
+	case errors.Is(err, ErrWriterHeld):
 		return WriterHeld
-	case errors.Is(err, errDamaged):
+	case errors.Is(err, ErrDamaged):
 		return Damaged
 	}
-	cause, ok := errors.AsType[*sqlite.Error](err)
+	cause, ok := errors.AsType[*modernc.Error](err)
 	if !ok {
 		return ""
 	}

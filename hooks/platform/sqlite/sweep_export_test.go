@@ -1,4 +1,4 @@
-package store
+package sqlite
 
 // Queries returns each table's query as it is once the sweep is under way, and its number of arguments.
 func (w *Sweep) Queries() map[string]int {

@@ -1,4 +1,4 @@
-package store
+package sqlite
 
 import (
 	"context"
@@ -10,16 +10,19 @@ import (
 // maxPrepared bounds the statements that each connection keeps. The feed's filters combine into more.
 const maxPrepared = 128
 
-// pool is the read connections. It keeps its queries prepared, since SQLite
+// Pool is the read connections. It keeps its queries prepared, since SQLite
 // takes longer to parse most of them than to answer.
-type pool struct {
+type Pool struct {
 	*sql.DB
 
 	mu       sync.Mutex
 	prepared map[string]*sql.Stmt
 }
 
-func (p *pool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+func newPool(db *sql.DB) *Pool { return &Pool{DB: db, prepared: map[string]*sql.Stmt{}} }
+
+// QueryContext runs a query.
+func (p *Pool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	p.mu.Lock()
 	statement, full := p.prepared[query], len(p.prepared) >= maxPrepared
 	p.mu.Unlock()

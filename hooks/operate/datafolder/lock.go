@@ -1,5 +1,5 @@
-// Package folder looks after the data folder: its lock, its checkpoints and the checks of its database.
-package folder
+// Package datafolder looks after the data folder: its lock, its checkpoints and the checks of its database.
+package datafolder
 
 import (
 	"context"

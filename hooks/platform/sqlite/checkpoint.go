@@ -1,4 +1,4 @@
-package store
+package sqlite
 
 import (
 	"context"
@@ -23,35 +23,35 @@ const (
 
 // CheckpointAhead does, beside the writer, as much of the next checkpoint as is
 // worth doing now. It returns the log's size, which changes with every commit.
-func (s *Store) CheckpointAhead() (pages int, err error) {
+func (db *Database) CheckpointAhead() (pages int, err error) {
 	var busy, moved int
-	if err := s.reader.QueryRow(`PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &pages, &moved); err != nil || pages-moved < worthMoving {
+	if err := db.Reader.QueryRow(`PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &pages, &moved); err != nil || pages-moved < worthMoving {
 		return pages, err
 	}
-	_, err = s.checkpointFromReader()
+	_, err = db.checkpointFromReader()
 	return pages, err
 }
 
 // checkpointFromReader checkpoints without holding the writer. It then syncs the database itself, since
 // SQLite skips that sync when a commit arrived meanwhile, and would leave it all to the writer's
 // checkpoint.
-func (s *Store) checkpointFromReader() (complete bool, err error) {
-	if complete, err = checkpoint(s.reader.DB); err != nil {
+func (db *Database) checkpointFromReader() (complete bool, err error) {
+	if complete, err = checkpoint(db.Reader.DB); err != nil {
 		return false, err
 	}
-	return complete, s.file.sync()
+	return complete, db.sync()
 }
 
 // CheckpointDuring moves the write-ahead log into the database from a read
 // connection until ctx ends. Run it around a long read such as a backup: the
 // log grows all through one, and the first commit afterwards would otherwise
 // move all of it while senders wait.
-func (s *Store) CheckpointDuring(ctx context.Context) (err error) {
-	if _, err := s.writer.Exec(`PRAGMA wal_autocheckpoint = 0`); err != nil {
+func (db *Database) CheckpointDuring(ctx context.Context) (err error) {
+	if _, err := db.Writer.Exec(`PRAGMA wal_autocheckpoint = 0`); err != nil {
 		return err
 	}
 	defer func() {
-		_, restored := s.writer.Exec(`PRAGMA wal_autocheckpoint = ` + fullLog)
+		_, restored := db.Writer.Exec(`PRAGMA wal_autocheckpoint = ` + fullLog)
 		err = errors.Join(err, restored)
 	}()
 	for ctx.Err() == nil && err == nil {
@@ -59,18 +59,18 @@ func (s *Store) CheckpointDuring(ctx context.Context) (err error) {
 		case <-time.After(checkpointGap):
 		case <-ctx.Done():
 		}
-		err = s.catchUp()
+		err = db.catchUp()
 	}
 	return err
 }
 
 // catchUp leaves the last few pages to the writer, because the log starts over
 // only after a checkpoint that no commit has overtaken.
-func (s *Store) catchUp() error {
+func (db *Database) catchUp() error {
 	started := time.Now()
-	complete, err := s.checkpointFromReader()
+	complete, err := db.checkpointFromReader()
 	if err == nil && complete && time.Since(started) < quickCheckpoint {
-		_, err = checkpoint(s.writer)
+		_, err = checkpoint(db.Writer)
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package store
+package sqlite
 
 import (
 	"cmp"
@@ -18,7 +18,7 @@ import (
 // Tables take turns and are read from their end, so what was written last, which
 // a power cut is likeliest to have hurt, is checked first.
 type Sweep struct {
-	store  *Store
+	db     *Database
 	tables []*sweptTable // those not finished, the next first
 }
 
@@ -30,14 +30,15 @@ type sweptTable struct {
 }
 
 // NewSweep plans a sweep of whatever tables there are.
-func (s *Store) NewSweep(ctx context.Context) (*Sweep, error) {
-	names, err := all(ctx, s.reader, value[string], `SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0`)
+func (db *Database) NewSweep(ctx context.Context) (*Sweep, error) {
+	names, err := All(ctx, db.Reader, func(name *string) []any { return []any{name} },
+		`SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0`)
 	if err != nil {
 		return nil, err
 	}
-	sweep := &Sweep{store: s}
+	sweep := &Sweep{db: db}
 	for _, name := range names {
-		table, err := s.planSweep(ctx, name)
+		table, err := db.planSweep(ctx, name)
 		if err != nil {
 			return nil, fmt.Errorf("plan the check of %s: %w", name, err)
 		}
@@ -54,9 +55,9 @@ func (w *Sweep) Done() bool { return len(w.tables) == 0 }
 func (w *Sweep) Step(ctx context.Context, budget time.Duration) error {
 	table := w.tables[0]
 	w.tables = w.tables[1:]
-	more, err := table.check(ctx, w.store.reader, time.Now().Add(budget))
+	more, err := table.check(ctx, w.db.Reader, time.Now().Add(budget))
 	if err != nil {
-		return w.store.noteDamage(fmt.Errorf("check %s: %w", table.name, err))
+		return w.db.NoteDamage(fmt.Errorf("check %s: %w", table.name, err))
 	}
 	if more {
 		w.tables = append(w.tables, table)
@@ -72,7 +73,7 @@ func (t *sweptTable) query() string {
 	return query + ` ORDER BY ` + strings.Join(t.key, " DESC, ") + ` DESC`
 }
 
-func (t *sweptTable) check(ctx context.Context, q querier, until time.Time) (more bool, err error) {
+func (t *sweptTable) check(ctx context.Context, q Querier, until time.Time) (more bool, err error) {
 	rows, err := q.QueryContext(ctx, t.query(), t.reached...)
 	if err != nil {
 		return false, err
@@ -89,7 +90,7 @@ func (t *sweptTable) check(ctx context.Context, q querier, until time.Time) (mor
 			return false, err
 		}
 		if lacking != "" {
-			return false, fmt.Errorf("%w: a row is missing from the index %s", errDamaged, lacking)
+			return false, fmt.Errorf("%w: a row is missing from the index %s", ErrDamaged, lacking)
 		}
 		if time.Now().After(until) {
 			t.reached = key
@@ -99,12 +100,12 @@ func (t *sweptTable) check(ctx context.Context, q querier, until time.Time) (mor
 	return false, rows.Err()
 }
 
-func (s *Store) planSweep(ctx context.Context, name string) (*sweptTable, error) {
+func (db *Database) planSweep(ctx context.Context, name string) (*sweptTable, error) {
 	type column struct {
 		name  string
 		inKey int // its place in the key of a table without rowids, or 0
 	}
-	columns, err := all(ctx, s.reader, func(c *column) []any { return []any{&c.name, &c.inKey} },
+	columns, err := All(ctx, db.Reader, func(c *column) []any { return []any{&c.name, &c.inKey} },
 		`SELECT name, pk * (SELECT wr FROM pragma_table_list(?1)) FROM pragma_table_info(?1) ORDER BY pk`, name)
 	if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func (s *Store) planSweep(ctx context.Context, name string) (*sweptTable, error)
 	if table.key == nil {
 		table.key = []string{"rowid"}
 	}
-	lacking, err := s.lackingIndexSQL(ctx, name)
+	lacking, err := db.lackingIndexSQL(ctx, name)
 	table.selected = strings.Join(table.key, ", ") + ", " + strings.Join(sizes, " + ") + ", " + lacking
 	return table, err
 }
@@ -129,9 +130,9 @@ func (s *Store) planSweep(ctx context.Context, name string) (*sweptTable, error)
 var partialIndex = regexp.MustCompile(`(?is)\)\s*WHERE\b(.*)$`)
 
 // lackingIndexSQL returns an expression that names an index which lacks the row a, or is empty.
-func (s *Store) lackingIndexSQL(ctx context.Context, table string) (string, error) {
+func (db *Database) lackingIndexSQL(ctx context.Context, table string) (string, error) {
 	type index struct{ name, definition string }
-	indexes, err := all(ctx, s.reader, func(i *index) []any { return []any{&i.name, &i.definition} },
+	indexes, err := All(ctx, db.Reader, func(i *index) []any { return []any{&i.name, &i.definition} },
 		`SELECT name, ifnull(sql, '') FROM sqlite_schema WHERE type = 'index' AND tbl_name = ?`, table)
 	if err != nil {
 		return "", err
@@ -142,7 +143,7 @@ func (s *Store) lackingIndexSQL(ctx context.Context, table string) (string, erro
 			name, collation string
 			computed        bool
 		}
-		columns, err := all(ctx, s.reader, func(c *column) []any { return []any{&c.name, &c.collation, &c.computed} },
+		columns, err := All(ctx, db.Reader, func(c *column) []any { return []any{&c.name, &c.collation, &c.computed} },
 			`SELECT ifnull(name, ''), coll, cid = -2 FROM pragma_index_xinfo(?)`, index.name)
 		if err != nil {
 			return "", err

@@ -1,4 +1,4 @@
-package folder
+package datafolder
 
 import (
 	"context"

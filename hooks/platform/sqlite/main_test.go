@@ -1,4 +1,4 @@
-package folder
+package sqlite_test
 
 import (
 	"testing"

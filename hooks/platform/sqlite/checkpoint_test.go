@@ -1,4 +1,4 @@
-package store_test
+package sqlite_test
 
 import (
 	"crypto/rand"

@@ -1,10 +1,10 @@
-package store
+package sqlite
 
 import (
 	"database/sql"
 
 	"github.com/pocketbase/dbx"
-	"modernc.org/sqlite"
+	modernc "modernc.org/sqlite"
 )
 
 // Connect opens a SQLite file for PocketBase. Unlike PocketBase's own settings,
@@ -12,7 +12,7 @@ import (
 // overwritten. Both are in the DSN because idle connections are recycled.
 func Connect(path string) (*dbx.DB, error) {
 	// busy_timeout comes first: switching to WAL may have to wait for a lock.
-	connector, err := sqlite.NewConnector(path + "?_pragma=busy_timeout(10000)" +
+	connector, err := modernc.NewConnector(path + "?_pragma=busy_timeout(10000)" +
 		"&_pragma=journal_mode(WAL)" +
 		"&_pragma=journal_size_limit(200000000)" +
 		"&_pragma=wal_autocheckpoint(" + fullLog + ")" +

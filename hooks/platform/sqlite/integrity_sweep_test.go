@@ -1,4 +1,4 @@
-package store_test
+package sqlite_test
 
 import (
 	"database/sql"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/pocketbase/dbx"
 
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
@@ -61,7 +62,7 @@ func TestASweepFindsAZeroedPageOfEveryKind(t *testing.T) {
 			t.Fatal(err)
 		}
 		db := storetest.Open(t, dir)
-		if err := sweepAll(t, db.Store); !store.IsDamage(err) || db.Damage() == nil {
+		if err := sweepAll(t, db.Store); !sqlite.IsDamage(err) || db.Damage() == nil {
 			t.Errorf("%s: got %v", part, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package store
+package sqlite
 
 import (
 	"bufio"
@@ -15,11 +15,11 @@ const (
 	walPageSize     = 4096
 )
 
-// WALIsDamaged reports whether opening a data folder will drop finished commits:
+// WALIsDamaged reports whether opening a database will drop finished commits:
 // SQLite stops at the first bad frame of the write-ahead log, and says nothing.
 // Call it before the database is opened.
-func WALIsDamaged(dir string) bool {
-	file, err := os.Open(FileIn(dir) + "-wal")
+func WALIsDamaged(path string) bool {
+	file, err := os.Open(path + "-wal")
 	if err != nil {
 		return false // a clean stop leaves none
 	}
@@ -73,12 +73,9 @@ func (c *walChecksum) matches(stored []byte) bool {
 	return c.a == binary.BigEndian.Uint32(stored) && c.b == binary.BigEndian.Uint32(stored[4:])
 }
 
-// MarkWALDamaged makes a damaged log the ending of the latest period of up-time,
-// and empties the log so that its dropped frames are not found again.
-func (s *Store) MarkWALDamaged() error {
-	if _, err := s.exec(`UPDATE uptime SET ended_by = 'wal' WHERE id = (SELECT max(id) FROM uptime)`); err != nil {
-		return err
-	}
-	_, err := s.writer.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+// TruncateWAL moves the whole write-ahead log into the database, and empties it. It holds the writer while it
+// waits for older reads to end.
+func (db *Database) TruncateWAL() error {
+	_, err := db.Writer.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
 	return err
 }

@@ -1,4 +1,4 @@
-package store
+package sqlite
 
 import (
 	"context"
@@ -6,11 +6,11 @@ import (
 	"sync/atomic"
 )
 
-// watchedDriver wraps SQLite's driver so that the store sees the error of every
-// query, whoever makes it. Until Watch gives it a store, it changes nothing.
+// watchedDriver wraps SQLite's driver so that the [Database] sees the error of every
+// query, whoever makes it. Until Watch gives it one, it changes nothing.
 type watchedDriver struct {
 	connector driver.Connector
-	store     atomic.Pointer[Store]
+	database  atomic.Pointer[Database]
 }
 
 func (d *watchedDriver) Driver() driver.Driver { return d }
@@ -20,8 +20,8 @@ func (d *watchedDriver) Open(string) (driver.Conn, error) { return d.Connect(con
 // Connect refuses once the file is gone: a new connection would create an empty
 // database, or pair another one with this one's log.
 func (d *watchedDriver) Connect(ctx context.Context) (driver.Conn, error) {
-	if s := d.store.Load(); s != nil {
-		if err := s.CheckFiles(); err != nil {
+	if db := d.database.Load(); db != nil {
+		if err := db.CheckFiles(); err != nil {
 			return nil, err
 		}
 	}
@@ -33,8 +33,8 @@ func (d *watchedDriver) Connect(ctx context.Context) (driver.Conn, error) {
 }
 
 func (d *watchedDriver) see(err error) error {
-	if s := d.store.Load(); s != nil && err != nil {
-		return s.noteDamage(err)
+	if db := d.database.Load(); db != nil && err != nil {
+		return db.NoteDamage(err)
 	}
 	return err
 }
@@ -64,8 +64,8 @@ type watchedConn struct {
 
 // BeginTx keeps further writes out of a file that is known to be gone.
 func (c watchedConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	if s := c.driver.store.Load(); s != nil && s.Fault() != nil && !options.ReadOnly {
-		if err := s.CheckFiles(); err != nil {
+	if db := c.driver.database.Load(); db != nil && db.Fault() != nil && !options.ReadOnly {
+		if err := db.CheckFiles(); err != nil {
 			return nil, err
 		}
 	}

@@ -1,0 +1,9 @@
+package datafolder
+
+import (
+	"testing"
+
+	"onceover/tests/suite"
+)
+
+func TestMain(m *testing.M) { suite.Main(m) }
