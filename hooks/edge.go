@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"onceover/hooks/operate/monitor"
-	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/fetch"
@@ -54,7 +53,7 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 		return err
 	}
 	edge, metrics := relay.NewEdge(config.Relay), monitor.NewMetrics()
-	edge.Sources.Fetcher = fetch.New(fetch.Guarded(config.Forward.Allow), &clock.Clock{})
+	edge.Sources.Fetcher = fetch.New(fetch.Guarded(config.Forward.Allow), &edge.Clock)
 	var background worker.Group
 	background.Go(edge.Run)
 	defer background.Stop()
@@ -66,7 +65,7 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 		http.Error(w, "This is an Onceover edge. It takes events at /webhook; the pages are on the main node.", http.StatusNotFound)
 	})
 	handler := &intake.Handler{Sources: &edge.Sources, Sink: edge, Memory: memory.New(int64(config.MaxBody)),
-		Clock: &clock.Clock{}, Refusals: &edge.Refusals, PublicURL: config.PublicURL, Observe: metrics.Observe}
+		Clock: &edge.Clock, Refusals: &edge.Refusals, PublicURL: config.PublicURL, Observe: metrics.Observe}
 	server := &http.Server{Handler: web.StripPrefix(config.PublicURL, handler.Before(routes))}
 	listener = limitConnections(server, listener)
 

@@ -37,7 +37,7 @@ func printWelcome(e *core.ServeEvent, address string, first *source.Source) {
 	if first == nil || first.Archived {
 		return
 	}
-	fmt.Printf("  Try it:   %s\n\n", replay.CurlLine(address, !first.Open()))
+	fmt.Printf("  Try it:   %s\n\n", replay.CurlLine(address, !first.Unchecked()))
 	if first.Open() {
 		slog.Warn("the URL /webhook is open: anyone who knows it can add events; set ONCEOVER_WEBHOOK_TOKEN to close it")
 	}

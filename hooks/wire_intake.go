@@ -40,7 +40,7 @@ func (in *inbox) addIntake() error {
 	if in.config.Relay.BrokerURL != "" {
 		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)
 	}
-	in.refusals.Added = in.loop(in.refusals.Job(in.store.SaveRefusals)).Wake
+	in.refusals.Added = in.loop(in.refusals.Job(in.store)).Wake
 
 	in.afterChange("sources", in.reloadSources)
 	if err := in.reloadSources(); err != nil {
@@ -57,13 +57,14 @@ func (in *inbox) addHolder() error {
 	}
 	in.intake.Held, holder.Added = holder, in.loop(holder.Job()).Wake
 	in.loop(retention.HeldExpiry(in.store, func() int { return retention.HeldDays(in.retention.Days()) }))
-	// At this priority the server has stopped listening, and the database is still open.
-	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -9000, Func: func(e *core.TerminateEvent) error {
+	flush := func(e *core.TerminateEvent) error {
 		if err := holder.Flush(); err != nil {
 			slog.Warn("could not save the last held requests", "error", err)
 		}
 		return e.Next()
-	}})
+	}
+	// At this priority the server has stopped listening, and the database is still open.
+	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -9000, Func: flush})
 	return nil
 }
 

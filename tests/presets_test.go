@@ -61,7 +61,7 @@ func TestEveryPresetOverHTTP(t *testing.T) {
 				}
 				return harness.Must(t, harness.Do(nil, r.Method, in.URL()+r.URL.RequestURI(), string(r.Body), header...))
 			}
-			example, _ := p.Example(preset.Example{})
+			example, _ := p.Example(preset.Example{Now: time.Now()})
 			expected, _ := p.Preview(example, preset.Options{})
 			status, each := http.StatusOK, len(expected.Events)
 			if expected.Reply != nil {

@@ -21,6 +21,7 @@ import (
 func BindRules(app core.App) {
 	app.OnRecordCreate("sources").BindFunc(saveSource)
 	app.OnRecordUpdate("sources").BindFunc(saveSource)
+	app.OnRecordUpdate("sources").BindFunc(noteChange)
 	app.OnRecordUpdateRequest("sources").BindFunc(record.KeepNewerSecrets)
 	app.OnRecordDelete("sources").BindFunc(keepUsedSource)
 	app.OnRecordEnrich("sources").BindFunc(hideSourceSecrets)
@@ -140,7 +141,8 @@ func checkOptions(kind *preset.Preset, source *core.Record) error {
 	}
 	options = kind.Complete(options)
 	if err := kind.CheckOptions(options); err != nil {
-		return record.Invalid("options", err.Error())
+		// The records API names the field, and a form or a file can also point at the option.
+		return errors.Join(record.Invalid("options", err.Error()), err)
 	}
 	for _, field := range record.SecretFields() {
 		if err := kind.With(options).CheckSecret(source.GetString(field)); err != nil {
@@ -149,24 +151,6 @@ func checkOptions(kind *preset.Preset, source *core.Record) error {
 	}
 	source.Set("options", options)
 	return nil
-}
-
-// SaveOfferedKey returns a function that gives a source the secret which its
-// sender chose. Of two keys offered at once, only the first is taken.
-func SaveOfferedKey(app core.App) func(sourceID, key string) error {
-	return func(sourceID, key string) error {
-		return app.RunInTransaction(func(tx core.App) error {
-			source, err := tx.FindRecordById("sources", sourceID)
-			if err != nil {
-				return err
-			}
-			if source.GetString("secret") != "" {
-				return errors.New("the source has a secret by now")
-			}
-			source.Set("secret", key)
-			return tx.Save(source)
-		})
-	}
 }
 
 // keepUsedSource refuses to delete the default source, or one that has events.

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -48,11 +49,12 @@ func (s *Set) Replace(rows []store.Source) error {
 func (s *Set) Loaded() bool { return s.current.Load() != nil }
 
 // All returns every source, archived ones included. Do not change them.
-func (s *Set) All() []*Source { return s.set().list }
+func (s *Set) All() []*Source { return s.index().list }
 
 // BySlug returns the source with this slug in any letter case, or nil.
-func (s *Set) BySlug(slug string) *Source { return s.set().bySlug[strings.ToLower(slug)] }
+func (s *Set) BySlug(slug string) *Source { return s.index().bySlug[strings.ToLower(slug)] }
 
+// FormerlyAt returns the source that had this slug before its last move, or nil.
 func (s *Set) FormerlyAt(slug string) *Source {
 	for _, source := range s.All() {
 		if strings.EqualFold(source.FormerSlug, slug) {
@@ -62,13 +64,22 @@ func (s *Set) FormerlyAt(slug string) *Source {
 	return nil
 }
 
+// FreeSlug returns name, with a number after it if a source has that slug.
+func (s *Set) FreeSlug(name string) string {
+	slug := name
+	for n := 2; s.BySlug(slug) != nil; n++ {
+		slug = name + "-" + strconv.Itoa(n)
+	}
+	return slug
+}
+
 // LeftOut reports whether a slug is that of a source which could not be resolved.
 func (s *Set) LeftOut(slug string) bool {
-	return slices.Contains(s.set().leftOut, strings.ToLower(slug))
+	return slices.Contains(s.index().leftOut, strings.ToLower(slug))
 }
 
 // ByID returns the source with this record id, or nil.
-func (s *Set) ByID(id string) *Source { return s.set().byID[id] }
+func (s *Set) ByID(id string) *Source { return s.index().byID[id] }
 
 // SecretKeys returns the further keys that a source treats as secrets.
 func (s *Set) SecretKeys(id string) []string {
@@ -78,7 +89,7 @@ func (s *Set) SecretKeys(id string) []string {
 	return nil
 }
 
-func (s *Set) set() *index {
+func (s *Set) index() *index {
 	if set := s.current.Load(); set != nil {
 		return set
 	}

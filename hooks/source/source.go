@@ -1,4 +1,4 @@
-// Package source holds the sources in memory, and the rules for saving one.
+// Package source holds the sources in memory, the rules for saving one, and what an admin can do to one.
 package source
 
 import (
@@ -66,9 +66,21 @@ func (s *Source) GoesToModel(eventType string) bool {
 	return !s.SkipModel && filter.OfType(s.ModelTypes, eventType) == filter.Forward
 }
 
-// Open reports whether anyone who knows the URL can add events.
-func (s *Source) Open() bool { return s.Preset.IsOpen(s.Settings(time.Now())) }
+// Unchecked reports whether the source asks for no token or signature.
+func (s *Source) Unchecked() bool {
+	return s.Secret == "" && s.Preset.IsOpen(preset.Settings{Options: s.Options})
+}
 
+// NeedsSecret reports whether the source refuses everything until it is given a secret.
+func (s *Source) NeedsSecret() bool { return s.Secret == "" && !s.Unchecked() }
+
+// Open reports whether anyone who knows the URL can add events.
+func (s *Source) Open() bool { return s.Unchecked() }
+
+// SettingUp reports whether the source was saved so recently that its sender may offer a key.
+func (s *Source) SettingUp(now time.Time) bool { return now.Sub(s.UpdatedAt).Abs() < preset.SetUpTime }
+
+// Settings returns what the preset checks a request with. An old secret that has expired by now is left out.
 func (s *Source) Settings(now time.Time) preset.Settings {
 	settings := preset.Settings{Options: s.Options, Fetcher: s.fetcher}
 	if s.Secret != "" {
@@ -83,4 +95,14 @@ func (s *Source) Settings(now time.Time) preset.Settings {
 // Credentials says what must be neither stored nor shown of a request to the source.
 func (s *Source) Credentials() redact.Credentials {
 	return s.Preset.Credentials(preset.Settings{Secrets: []string{s.Secret, s.PreviousSecret}, Options: s.Options})
+}
+
+// HideSecrets hides the source's own secrets, which a sender may put under any key.
+func (s *Source) HideSecrets(text string) string {
+	for _, secret := range []string{s.Secret, s.PreviousSecret} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, redact.Hidden)
+		}
+	}
+	return text
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"onceover/hooks/platform/clock"
 )
 
 const (
@@ -98,8 +100,8 @@ func (s *Store) acceptOnce(a *acceptance, group []*Packed, receipts []Receipt) e
 	}
 	stored := false
 	err := s.transact(forSenders, func(tx *sql.Tx) error {
-		started := time.Now()
-		defer func() { a.worked = time.Since(started) }()
+		stopwatch := clock.Start()
+		defer func() { a.worked = stopwatch.Elapsed() }()
 		a.tx, a.statements = tx, s.statements
 		if err := a.queryRow(a.statements.logEnd).Scan(&a.logEnd); err != nil {
 			return err
@@ -130,7 +132,8 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 		return []DeliveryKey{}, err
 	}
 	if arrival.HeldID != 0 {
-		if released, err := affected(a.exec(a.statements.releaseHeld, arrival.HeldID)); err != nil || released == 0 {
+		released, err := affected(a.exec(a.statements.releaseHeld, arrival.HeldID))
+		if err != nil || released == 0 {
 			return []DeliveryKey{}, err
 		}
 	}
@@ -148,7 +151,8 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 		isNew, err := a.insertEvent(arrival, i, id, t.state, receivedAt)
 		// At a source with a duplicate window, a known id may still be a new event. An admin's replay never is.
 		if err == nil && !isNew && arrival.Window != 0 && arrival.ReplayedBy == "" {
-			if id, err = a.idOfRepeat(arrival.Arrival, id); err == nil {
+			id, err = a.idOfRepeat(arrival.Arrival, id)
+			if err == nil {
 				isNew, err = a.insertEvent(arrival, i, id, t.state, receivedAt)
 			}
 		}
@@ -216,7 +220,8 @@ func (a *acceptance) insertEnvelope(arrival *Packed, first int64, deliveries []D
 func (a *acceptance) duplicate(arrival *Packed, i int, eventID string, t *tally) (key DeliveryKey, err error) {
 	in := &arrival.Events[i]
 	var differs bool
-	if err := a.queryRow(a.statements.findEvent, in.Fingerprint, eventID, arrival.SourceID).Scan(&key.Seq, &key.Number, &differs); err != nil {
+	known := a.queryRow(a.statements.findEvent, in.Fingerprint, eventID, arrival.SourceID)
+	if err := known.Scan(&key.Seq, &key.Number, &differs); err != nil {
 		return key, err
 	}
 	replayed := arrival.ReplayedBy != ""

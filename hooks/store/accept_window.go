@@ -59,7 +59,8 @@ func (a *acceptance) idOfRepeat(arrival *inbound.Arrival, id string) (string, er
 			return near, err
 		}
 		var first time.Time
-		if err := a.queryRow(a.statements.window.storedAt, id, arrival.SourceID).Scan(when{&first}); err != nil || at.Sub(first).Abs() < window {
+		err = a.queryRow(a.statements.window.storedAt, id, arrival.SourceID).Scan(when{&first})
+		if err != nil || at.Sub(first).Abs() < window {
 			return id, err
 		}
 	}

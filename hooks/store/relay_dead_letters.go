@@ -64,7 +64,7 @@ func (s *Store) DeleteDeadLetter(id int64) error {
 	return s.execFound(`DELETE FROM set_aside WHERE id = ?`, id)
 }
 
-// DeadLetterCount returns how many messages are set aside.
+// DeadLetterCount returns how many dead letters the relay has.
 func (s *Store) DeadLetterCount(ctx context.Context) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT count FROM set_aside_total`)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"github.com/pocketbase/pocketbase/core"
 )
 
 // DefaultSlug is the source behind POST /webhook.
@@ -63,4 +65,27 @@ func (s *Store) Sources(ctx context.Context) ([]Source, error) {
 		sources[i].Wordings, err = s.ActiveWordings(ctx, sources[i].ID)
 	}
 	return sources, err
+}
+
+// SourceChange is what one save of a source changed.
+type SourceChange struct {
+	SourceID string
+	At       time.Time
+	// Settings is true for a change to how requests are checked or read.
+	Settings               bool
+	Secret, PreviousSecret bool
+	FormerSlug             string // empty unless the slug changed
+}
+
+// NoteSourceChange dates a change, in the transaction that saved it. A changed secret counts as never used.
+func NoteSourceChange(txApp core.App, change SourceChange) error {
+	_, err := executorOf(txApp).Exec(`
+		INSERT INTO source_changes (source, settings_at) SELECT ?1, ?2 WHERE ?3
+			ON CONFLICT DO UPDATE SET settings_at = ?2;
+		INSERT INTO source_changes (source, moved_at, former_slug) SELECT ?1, ?2, ?4 WHERE ?4 != ''
+			ON CONFLICT DO UPDATE SET moved_at = ?2, former_slug = ?4;
+		UPDATE source_totals SET secret_used_at = 0 WHERE source = ?1 AND ?5;
+		UPDATE source_totals SET previous_secret_used_at = 0 WHERE source = ?1 AND ?6`,
+		change.SourceID, date(change.At), change.Settings, change.FormerSlug, change.Secret, change.PreviousSecret)
+	return err
 }

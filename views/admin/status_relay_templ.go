@@ -22,7 +22,7 @@ import (
 // RelayStatus is the stream from the edges, and what it brought that could not be stored.
 type RelayStatus struct {
 	relay.Status
-	DeadLetter        int64
+	DeadLetters       int64
 	LatestDeadLetters []store.DeadLetter
 }
 
@@ -143,15 +143,15 @@ func relayStatus(r RelayStatus) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if r.DeadLetter > 0 {
+		if r.DeadLetters > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<div class=\"spread\"><h3>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(views.Count(r.DeadLetter, "message"))
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(views.Count(r.DeadLetters, "message"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/status_relay.templ`, Line: 45, Col: 46}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/status_relay.templ`, Line: 45, Col: 47}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {

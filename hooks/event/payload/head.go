@@ -27,9 +27,11 @@ func (b *Body) readHead(query string, header http.Header) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
-			if name := strings.ToLower(name); value == dropped || !describesEvent(name) {
+			name := strings.ToLower(name)
+			if value == dropped || !describesEvent(name) {
 				continue
-			} else if err := headers.add(name, value); err != nil {
+			}
+			if err := headers.add(name, value); err != nil {
 				return err
 			}
 		}

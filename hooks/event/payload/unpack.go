@@ -83,7 +83,8 @@ func decompress(body []byte, encoding string, read func(io.Reader) (int64, error
 		r, err = gzip.NewReader(r)
 	case "deflate":
 		// HTTP means zlib by this name, and .NET means the bare stream.
-		if r, err = zlib.NewReader(r); err != nil {
+		r, err = zlib.NewReader(r)
+		if err != nil {
 			r, err = flate.NewReader(bytes.NewReader(body)), nil
 		}
 	case "br":

@@ -29,7 +29,7 @@ import (
 //go:embed examples/*.http
 var examples embed.FS
 
-// Example chooses a made-up request. Every field has a default.
+// Example chooses a made-up request. Every field but Now has a default.
 type Example struct {
 	// Type is one of [Preset.ExampleTypes], and the first of them when empty.
 	Type string
@@ -79,7 +79,8 @@ func (p *Preset) exampleTexts() []string {
 }
 
 func (p *Preset) fillExample(text string, e Example) Request {
-	r := Request{Method: http.MethodPost, URL: e.URL, Header: http.Header{"Content-Type": {"application/json"}}, Now: cmp.Or(e.Now, time.Now())}
+	header := http.Header{"Content-Type": {"application/json"}}
+	r := Request{Method: http.MethodPost, URL: e.URL, Header: header, Now: e.Now}
 	if r.URL == nil {
 		r.URL = &url.URL{Scheme: "https", Host: "inbox.example.com", Path: "/webhook/" + p.Name}
 	}

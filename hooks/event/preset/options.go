@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -153,4 +155,15 @@ func windowOf(dedupe string) time.Duration {
 	}
 	window, _ := time.ParseDuration(dedupe) // CheckOptions refuses what does not parse.
 	return window
+}
+
+// ChangesIDs reports whether a known event would get another id under other options.
+func (o Options) ChangesIDs(after Options) bool {
+	sameRule := slices.EqualFunc(o.IDHeaders, after.IDHeaders, strings.EqualFold) &&
+		slices.Equal(o.IDPaths, after.IDPaths) && o.BatchPath == after.BatchPath
+	// With no rule the id is a hash, which also covers the type.
+	hashed := len(after.IDHeaders)+len(after.IDPaths) == 0
+	sameHash := slices.Equal(o.HashIgnore, after.HashIgnore) &&
+		o.TypePath == after.TypePath && strings.EqualFold(o.TypeHeader, after.TypeHeader)
+	return !sameRule || hashed && !sameHash
 }

@@ -91,7 +91,9 @@ func one(option, value string) listed {
 }
 
 func checkNames(o Options) error {
-	for _, list := range []listed{{"id_headers", o.IDHeaders}, {"id_paths", o.IDPaths}, {"hash_ignore", o.HashIgnore}, {"methods", o.Methods}} {
+	for _, list := range []listed{
+		{"id_headers", o.IDHeaders}, {"id_paths", o.IDPaths}, {"hash_ignore", o.HashIgnore}, {"methods", o.Methods},
+	} {
 		if slices.Contains(list.values, "") {
 			return badOption(list.option, "one of the entries is empty; remove it")
 		}
@@ -119,8 +121,9 @@ func checkNames(o Options) error {
 			}
 		}
 	}
+	methods := []string{http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete}
 	for _, method := range o.Methods {
-		if !slices.Contains([]string{http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete}, method) {
+		if !slices.Contains(methods, method) {
 			return badOption("methods", "the method %q cannot carry events; use GET, PUT, PATCH or DELETE, in capitals", payload.Line(method, 20))
 		}
 	}
@@ -139,14 +142,20 @@ func checkIdentity(o Options) error {
 	case redact.IsSecretKey(o.TypeHeader):
 		return badOption("type_header", namesSecret)
 	}
-	for _, list := range []listed{{"id_headers", o.IDHeaders}, one("type_header", o.TypeHeader), {"id_paths", o.IDPaths}, one("type_path", o.TypePath)} {
-		credentials := []string{o.Header, "Authorization", "Cookie"}
-		if strings.Contains(list.option, "path") {
-			credentials = append([]string{o.SignaturePath}, o.SecretKeys...)
-		}
+	secretHeaders := []string{o.Header, "Authorization", "Cookie"}
+	secretPaths := append([]string{o.SignaturePath}, o.SecretKeys...)
+	return cmp.Or(
+		checkNoCredential(secretHeaders, listed{"id_headers", o.IDHeaders}, one("type_header", o.TypeHeader)),
+		checkNoCredential(secretPaths, listed{"id_paths", o.IDPaths}, one("type_path", o.TypePath)),
+	)
+}
+
+func checkNoCredential(credentials []string, lists ...listed) error {
+	for _, list := range lists {
 		for _, name := range list.values {
+			lastKey := name[strings.LastIndexByte(name, '.')+1:]
 			if slices.ContainsFunc(credentials, func(credential string) bool {
-				return strings.EqualFold(name, credential) || strings.EqualFold(name[strings.LastIndexByte(name, '.')+1:], credential)
+				return strings.EqualFold(name, credential) || strings.EqualFold(lastKey, credential)
 			}) {
 				return badOption(list.option, "%s carries a credential, and ids and types are shown to viewers; choose another", name)
 			}

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
 
@@ -131,15 +132,10 @@ func register(p Preset) {
 	if taken {
 		panic("preset: two presets are named " + p.Name)
 	}
-	if s, ok := p.check.(signature); ok && !s.isPublic() && s.in[0].in == headerPart && !namesSignature(s.in[0].name) {
+	if s, ok := p.check.(signature); ok && !s.isPublic() && s.in[0].in == headerPart && !payload.IsSignature(s.in[0].name) {
 		p.proofHeader = s.in[0].name
 	}
 	presets = slices.Insert(presets, at, &p)
-}
-
-func namesSignature(header string) bool {
-	header = strings.ToLower(header)
-	return strings.Contains(header, "signature") || strings.Contains(header, "hmac") || strings.HasSuffix(header, "sig")
 }
 
 // All returns every preset in the order in which to offer them: the default, then by group and name.

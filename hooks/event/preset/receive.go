@@ -126,7 +126,7 @@ func (p *Preset) Credentials(s Settings) redact.Credentials {
 	switch {
 	case p.CallsOut():
 		return redact.Credentials{}
-	case s.Options.Check == ed25519Key && namesSignature(s.Options.Header):
+	case s.Options.Check == ed25519Key && payload.IsSignature(s.Options.Header):
 		return redact.Credentials{Secrets: s.Secrets} // we cannot sign with a public key, so the signature is kept to be passed on
 	}
 	return redact.Credentials{Header: cmp.Or(p.proofHeader, s.Options.Header), Secrets: s.Secrets}

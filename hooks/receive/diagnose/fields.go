@@ -115,8 +115,11 @@ func valuesIn(doc payload.Doc) []Field {
 	var byDepth [6][]Field
 	for leaf := range doc.Fields() {
 		depth := len(leaf.Path) - 1
-		if depth < 0 || depth >= len(byDepth) || len(byDepth[depth]) == maxOffered || leaf.Value == "" || strings.Contains(leaf.Value, redact.Hidden) ||
-			slices.ContainsFunc(leaf.Path, func(key string) bool { return key == "" || len(key) > maxPathBytes }) {
+		if depth < 0 || depth >= len(byDepth) || len(byDepth[depth]) == maxOffered {
+			continue
+		}
+		badPath := slices.ContainsFunc(leaf.Path, func(key string) bool { return key == "" || len(key) > maxPathBytes })
+		if badPath || leaf.Value == "" || strings.Contains(leaf.Value, redact.Hidden) {
 			continue
 		}
 		byDepth[depth] = append(byDepth[depth], Field{Name: pathOf(leaf.Path), Value: payload.Line(leaf.Value, maxValueRunes)})

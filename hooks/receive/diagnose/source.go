@@ -36,11 +36,11 @@ const (
 )
 
 // State judges the source by its settings and its last request.
-func (s SourceHealth) State() SourceState {
+func (s SourceHealth) State(now time.Time) SourceState {
 	switch {
 	case s.Archived:
 		return Archived
-	case s.Secret == "" && !s.Open():
+	case s.NeedsSecret():
 		return NeedsSecret
 	case s.refusing():
 		return Refusing
@@ -48,7 +48,7 @@ func (s SourceHealth) State() SourceState {
 		return ChangedSinceRefusal
 	case !s.Totals.LastDelivery.IsZero() && s.MovedAt.After(s.Totals.LastDelivery):
 		return Moved
-	case s.secretUnproven():
+	case s.secretUnproven(now):
 		return SecretUnproven
 	case s.Fit == Unproven:
 		return ChangedSinceMiss
@@ -65,8 +65,8 @@ func (s SourceHealth) refusing() bool {
 }
 
 // secretUnproven is true when the last event came under an earlier secret, which is no longer accepted.
-func (s SourceHealth) secretUnproven() bool {
-	return s.Secret != "" && !s.Totals.LastDelivery.IsZero() && s.Totals.SecretUsed.IsZero() && !s.Rotating(time.Now())
+func (s SourceHealth) secretUnproven(now time.Time) bool {
+	return s.Secret != "" && !s.Totals.LastDelivery.IsZero() && s.Totals.SecretUsed.IsZero() && !s.Rotating(now)
 }
 
 func (s SourceHealth) lastRefused() bool { return s.Totals.LastRefusal.After(s.Totals.LastDelivery) }
@@ -117,7 +117,7 @@ func SourceWarnings(sources []SourceHealth, now time.Time) []SourceWarning {
 		case s.Archived:
 		case s.refusing() && now.Sub(s.Totals.LastRefusal) < recentRefusal:
 			list = append(list, SourceWarning{s, RefusedRecently})
-		case s.State() == RulesMiss:
+		case s.State(now) == RulesMiss:
 			list = append(list, SourceWarning{s, MissingRule})
 		case s.MostlyDiffering():
 			list = append(list, SourceWarning{s, WrongIDRule})

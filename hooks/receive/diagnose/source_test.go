@@ -32,7 +32,7 @@ func TestASourceIsReceivingOnlyWhenNothingSaysOtherwise(t *testing.T) {
 		diagnose.Moved:               healthOf("stripe", store.Source{Secret: "s", MovedAt: ago(1)}, accepted),
 		diagnose.SecretUnproven:      healthOf("stripe", store.Source{Secret: "s"}, store.Totals{LastDelivery: ago(2)}),
 	} {
-		if got := s.State(); got != want {
+		if got := s.State(now); got != want {
 			t.Errorf("got state %d, want %d", got, want)
 		}
 	}

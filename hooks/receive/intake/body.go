@@ -11,6 +11,7 @@ import (
 
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/platform/clock"
 )
 
 const (
@@ -31,8 +32,8 @@ const (
 
 // readBody reads a whole body. The buffer grows only as bytes really arrive, so
 // announcing a large body reserves nothing. The caller sets the first read
-// deadline, and releases held.
-func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte, held int64, refusal *preset.Refusal) {
+// deadline, and releases what was reserved.
+func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte, reserved int64, refusal *preset.Refusal) {
 	limit := h.Memory.MaxBody()
 	if r.ContentLength > limit {
 		return nil, 0, tooLarge(limit)
@@ -43,47 +44,47 @@ func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte,
 		most = r.ContentLength + 1
 	}
 	body = make([]byte, 0, min(most, freeBytes))
-	started := time.Now()
+	stopwatch := clock.Start()
 	for {
 		n, err := r.Body.Read(body[len(body):cap(body)])
 		body = body[:len(body)+n]
 		switch {
 		case int64(len(body)) > limit:
-			return nil, held, tooLarge(limit)
+			return nil, reserved, tooLarge(limit)
 		case errors.Is(err, io.EOF):
-			return body, held, nil
+			return body, reserved, nil
 		case err != nil:
-			return nil, held, cutOff(err)
+			return nil, reserved, cutOff(err)
 		}
-		behind := time.Since(started) - time.Duration(len(body))*time.Second/minRate
+		behind := stopwatch.Elapsed() - time.Duration(len(body))*time.Second/minRate
 		allowRead(w, stallTimeout-max(0, behind))
 		if len(body) < cap(body) {
 			continue
 		}
 		size := min(most, 4*int64(cap(body)))
-		if !h.Memory.Grow(held, size) {
-			return nil, held, unavailable("Too many large requests are arriving at once.")
+		if !h.Memory.Grow(reserved, size) {
+			return nil, reserved, unavailable("Too many large requests are arriving at once.")
 		}
-		body, held = append(make([]byte, 0, size), body...), size
+		body, reserved = append(make([]byte, 0, size), body...), size
 	}
 }
 
 // roomToUnpack counts a body's unpacked bytes against the budget, until release.
 func (h *Handler) roomToUnpack() (room payload.Room, release func()) {
-	var held int64
+	var reserved int64
 	take := func(size int64) bool {
 		granted := h.Memory.Grow(0, size)
 		if granted {
-			held += size
+			reserved += size
 		}
 		return granted
 	}
-	return payload.Room{Limit: h.Memory.MaxBody(), Take: take}, func() { h.Memory.Release(held) }
+	return payload.Room{Limit: h.Memory.MaxBody(), Take: take}, func() { h.Memory.Release(reserved) }
 }
 
 // allowRead replaces the server's own deadline for reading the request.
 func allowRead(w http.ResponseWriter, d time.Duration) {
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(d)) // fails only on a closed connection
+	_ = http.NewResponseController(w).SetReadDeadline(clock.Deadline(d)) // fails only on a closed connection
 }
 
 // discard reads what is left of a refused body, after its answer has gone out.

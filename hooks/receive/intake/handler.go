@@ -55,7 +55,7 @@ func (h *Handler) Before(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		started := time.Now()
+		stopwatch := clock.Start()
 		allowRead(w, stallTimeout)
 		answer, read := h.serve(w, r, slug)
 		// net/http itself discards a small body, and keeps the connection.
@@ -65,7 +65,7 @@ func (h *Handler) Before(next http.Handler) http.Handler {
 		}
 		answer.write(w)
 		if h.Observe != nil {
-			h.Observe(answer.Status, time.Since(started))
+			h.Observe(answer.Status, stopwatch.Elapsed())
 		}
 	})
 }
@@ -83,11 +83,11 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 		return h.refuseUnknown(slug), false
 	case source.Archived:
 		return h.refuse(source.ID, archivedSource(slug)), false
-	case h.DiskLow != nil && h.DiskLow() && source.Open():
+	case h.diskLow() && source.Open():
 		return h.refuse(source.ID, unavailable("The disk is nearly full, and what is left is kept for sources that have a secret.")), false
 	}
-	body, held, refusal := h.readBody(w, r)
-	defer h.Memory.Release(held)
+	body, reserved, refusal := h.readBody(w, r)
+	defer h.Memory.Release(reserved)
 	if refusal != nil {
 		return h.refuse(source.ID, refusal), false
 	}
@@ -106,3 +106,5 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 	}
 	return answer, true
 }
+
+func (h *Handler) diskLow() bool { return h.DiskLow != nil && h.DiskLow() }

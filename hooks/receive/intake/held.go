@@ -64,7 +64,8 @@ func (h *Holder) offer(r refusedRequest, diskLow bool) {
 	}
 	r.weight = weightOf(r.request)
 	h.mu.Lock()
-	if diskLow || len(r.request.Body) > MaxHeldBody || h.queuedBytes+r.weight > maxQueuedBytes || !h.room.fits(r.share, r.weight) {
+	tooLarge := len(r.request.Body) > MaxHeldBody || h.queuedBytes+r.weight > maxQueuedBytes
+	if diskLow || tooLarge || !h.room.fits(r.share, r.weight) {
 		h.unheld[r.source.ID] = r.refusal.At
 	} else {
 		r.request.Body = slices.Clone(r.request.Body) // its buffer may be far larger
@@ -148,20 +149,4 @@ func (h *Holder) recount(ctx context.Context) error {
 	}
 	h.room = counted
 	return nil
-}
-
-// Delete deletes held requests, and returns how many there were. Their room is free at once.
-func (h *Holder) Delete(ctx context.Context, sourceID string, ids []int64) (int64, error) {
-	deleted, err := h.store.DeleteHeld(sourceID, ids)
-	if err != nil {
-		return deleted, fmt.Errorf("delete held requests: %w", err)
-	}
-	return deleted, h.recount(ctx)
-}
-
-// Paste keeps an admin's sample of a request, in place of the source's last one.
-func (h *Holder) Paste(source *source.Source, request preset.Request) error {
-	sample := refusedRequest{source: source, request: request, refusal: store.Refusal{At: request.Now}}.sealed()
-	sample.Pasted = true
-	return h.store.Hold([]store.HeldRequest{sample}, nil)
 }

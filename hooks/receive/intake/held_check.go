@@ -25,16 +25,32 @@ type Outcome struct {
 	Reason string
 }
 
-// CheckAgain runs held requests through the source's settings of today, each at
-// its time of arrival, and stores those that pass. The transaction that stores a
-// request also deletes it, so no two checks store it twice. After an error the
-// outcome still counts what was done.
-func (h *Holder) CheckAgain(ctx context.Context, source *source.Source, ids []int64) (outcome Outcome, err error) {
+// CheckAgain runs a held request through the source's settings of today, at its time of arrival, and stores it
+// if it passes. The transaction that stores a request also deletes it, so no two checks store it twice.
+func (h *Holder) CheckAgain(ctx context.Context, source *source.Source, id int64) (Outcome, error) {
+	return h.checkAgain(ctx, source, []int64{id}, "Checked a held request of")
+}
+
+// CheckAllAgain is [Holder.CheckAgain] for all that a source holds, oldest first. After an error the outcome
+// still counts what was done.
+func (h *Holder) CheckAllAgain(ctx context.Context, source *source.Source) (Outcome, error) {
+	ids, err := h.store.HeldIDs(ctx, source.ID)
+	if err != nil {
+		return Outcome{}, fmt.Errorf("list the held requests: %w", err)
+	}
+	return h.checkAgain(ctx, source, ids, "Checked the held requests of")
+}
+
+func (h *Holder) checkAgain(ctx context.Context, source *source.Source, ids []int64, action string) (Outcome, error) {
+	var outcome Outcome
+	var err error
 	for some := range slices.Chunk(ids, checkedTogether) {
-		if err = h.check(ctx, source, some, &outcome); err != nil {
+		err = h.check(ctx, source, some, &outcome)
+		if err != nil {
 			break
 		}
 	}
+	h.audit(ctx, store.AuditChange, action, source, outcome.Passed+outcome.Refused)
 	return outcome, errors.Join(err, h.recount(ctx))
 }
 
@@ -50,9 +66,11 @@ func (h *Holder) check(ctx context.Context, source *source.Source, ids []int64, 
 		if err != nil {
 			return fmt.Errorf("read a held request: %w", err)
 		}
-		switch arrival, refusal := h.Judge(source, held); {
+		arrival, refusal := h.Judge(source, held)
+		switch {
 		case refusal != nil:
-			outcome.Refused, outcome.Reason = outcome.Refused+1, refusal.Message
+			outcome.Refused++
+			outcome.Reason = refusal.Message
 			if refusal.Message != held.Message {
 				held.Status, held.Kind, held.Message = refusal.Status, refusal.Kind, refusal.Message
 				changed = append(changed, held.Held)
@@ -91,7 +109,7 @@ func (h *Holder) Judge(source *source.Source, held store.HeldRequest) (*inbound.
 		return nil, archivedSource(source.Slug)
 	}
 	settings := source.Settings(h.store.Clock.Now())
-	if held.NeedsCheck && source.Preset.IsOpen(settings) {
+	if held.NeedsCheck && source.Unchecked() {
 		return nil, &preset.Refusal{Status: http.StatusUnauthorized, Kind: preset.KindNoSecret,
 			Message: "This request came while the source had a check, so it is stored only if it passes one. Give the source its secret."}
 	}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"onceover/hooks/event/preset"
 	"onceover/hooks/source"
@@ -18,7 +19,7 @@ func TestEveryPresetsHeldRequestPassesWithTheRightSecret(t *testing.T) {
 	for _, kind := range preset.All() {
 		options := kind.Complete(preset.Options{})
 		signing, verifying := kind.ExampleSecrets(options)
-		request, _ := kind.Example(preset.Example{})
+		request, _ := kind.Example(preset.Example{Now: time.Now()})
 		request, err := kind.Sign(request, options, signing)
 		if err != nil {
 			continue // only its sender can sign it

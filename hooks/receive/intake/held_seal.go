@@ -91,7 +91,7 @@ func (r refusedRequest) sealed() store.HeldRequest {
 
 	address := url.URL{Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path, RawPath: request.URL.RawPath}
 	encoded, _ := json.Marshal(s) // bytes and numbers always encode
-	return store.HeldRequest{SourceID: r.source.ID, Refusal: r.refusal, NeedsCheck: !r.source.Open(),
+	return store.HeldRequest{SourceID: r.source.ID, Refusal: r.refusal, NeedsCheck: !r.source.Unchecked(),
 		URL: address.String(), Head: head, Seals: encoded, Body: request.Body, Share: r.share, Weight: r.weight}
 }
 
@@ -116,7 +116,8 @@ func (s *seals) sealBody(request preset.Request, path string) []byte {
 // say that it holds a signature, its time or a part of the id, and none of those can be rebuilt from a
 // secret.
 func isEvidence(settings preset.Settings, name, value string) bool {
-	if scheme, _, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Basic") ||
+	scheme, _, _ := strings.Cut(value, " ")
+	if strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Basic") ||
 		slices.ContainsFunc(settings.Secrets, func(secret string) bool { return strings.Contains(value, secret) }) {
 		return false
 	}
@@ -185,7 +186,8 @@ func reopen(held store.HeldRequest, settings preset.Settings) preset.Request {
 func (s *seals) match(seal seal, settings preset.Settings) (string, bool) {
 	for _, secret := range settings.Secrets {
 		for _, value := range spellings(secret, settings.Options) {
-			if hash := s.hash(value); slices.ContainsFunc(seal.Hashes, func(sealed []byte) bool { return hmac.Equal(sealed, hash) }) {
+			hash := s.hash(value)
+			if slices.ContainsFunc(seal.Hashes, func(sealed []byte) bool { return hmac.Equal(sealed, hash) }) {
 				return value, true
 			}
 		}

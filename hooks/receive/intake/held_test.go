@@ -48,12 +48,12 @@ func TestAHeldRequestIsJudgedAtItsTimeOfArrival(t *testing.T) {
 	}
 	n.Clock.Advance(6 * 24 * time.Hour)
 	source, resume := setSecret("whsec_right"), n.committer.Suspend()
-	if outcome, err := holder.CheckAgain(t.Context(), source, []int64{1, 2}); err == nil || outcome.Passed != 0 {
+	if outcome, err := holder.CheckAllAgain(t.Context(), source); err == nil || outcome.Passed != 0 {
 		t.Fatalf("while intake is suspended: %+v, %v", outcome, err)
 	}
 	resume()
 
-	outcome, err := holder.CheckAgain(t.Context(), source, []int64{1, 2})
+	outcome, err := holder.CheckAllAgain(t.Context(), source)
 	if err != nil || outcome.Events != 1 || outcome.Refused != 1 {
 		t.Fatalf("got %+v, %v", outcome, err)
 	}

@@ -143,7 +143,7 @@ func (m *machine) drawStored(t *rapid.T) (store.Event, *promised) {
 func (m *machine) replay(t *rapid.T) {
 	event, want := m.drawStored(t)
 	body, err := m.Body(t.Context(), event.Seq)
-	if got := m.handler.SendAgain(t.Context(), event, body, "admin"); err != nil || string(got.Body) != `{"ok":true,"duplicate":true}` {
+	if got := m.handler.ReplayEvent(t.Context(), event, body, "admin"); err != nil || string(got.Body) != `{"ok":true,"duplicate":true}` {
 		t.Fatalf("got %s, %v", got.Body, err)
 	}
 	want.duplicates++

@@ -18,7 +18,7 @@ func (h *Handler) receive(ctx context.Context, source *source.Source, request pr
 	settings := source.Settings(request.Now)
 	// An edge does not know when a source was saved. It lets the offer of a key through, and saveKey refuses
 	// it with advice.
-	settings.SettingUp = h.SaveKey == nil || request.Now.Sub(source.UpdatedAt).Abs() < preset.SetUpTime
+	settings.SettingUp = h.SaveKey == nil || source.SettingUp(request.Now)
 	result, refusal := source.Preset.Receive(request, settings)
 	if refusal == nil && result.Key != "" {
 		refusal = h.saveKey(source, result.Key)

@@ -37,14 +37,14 @@ func (r *Refusals) Merge(more store.Refused) {
 }
 
 // Job saves refusals soon after they happen. Wake it from Added.
-func (r *Refusals) Job(save func([]store.Refused) error) worker.Job {
-	var saved time.Time
+func (r *Refusals) Job(s *store.Store) worker.Job {
+	var saved time.Duration // monotonic
 	return worker.Step("refusals", worker.Prompt, func(context.Context) (time.Time, error) {
-		if next := saved.Add(saveGap); time.Now().Before(next) {
-			return next, nil
+		if wait := saved + saveGap - s.Clock.Monotonic(); saved > 0 && wait > 0 {
+			return s.Clock.Now().Add(wait), nil
 		}
-		saved = time.Now()
-		return time.Time{}, r.Flush(save)
+		saved = s.Clock.Monotonic()
+		return time.Time{}, r.Flush(s.SaveRefusals)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"time"
 
 	"onceover/hooks/event/preset"
 	"onceover/hooks/source"
@@ -12,8 +13,12 @@ import (
 
 // refuse counts a refusal against a source, or with "" against unknown URLs, and returns its answer.
 func (h *Handler) refuse(sourceID string, refusal *preset.Refusal) Answer {
-	h.Refusals.add(sourceID, store.Refusal{At: h.Clock.Now(), Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message})
+	h.Refusals.add(sourceID, storedRefusal(refusal, h.Clock.Now()))
 	return refused(refusal)
+}
+
+func storedRefusal(refusal *preset.Refusal, at time.Time) store.Refusal {
+	return store.Refusal{At: at, Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message}
 }
 
 // refuseUnknown counts a request to a source's former URL against that source. The
@@ -24,17 +29,20 @@ func (h *Handler) refuseUnknown(slug string) Answer {
 	if moved == nil {
 		return h.refuse("", refusal)
 	}
-	h.Refusals.add(moved.ID, store.Refusal{At: h.Clock.Now(), Status: refusal.Status, Kind: refusal.Kind,
-		Message: "The request went to this source's former URL, " + route + "/" + moved.FormerSlug + ". Give the sender " + moved.Path() + "."})
+	noted := storedRefusal(refusal, h.Clock.Now())
+	noted.Message = "The request went to this source's former URL, " + route + "/" + moved.FormerSlug +
+		". Give the sender " + moved.Path() + "."
+	h.Refusals.add(moved.ID, noted)
 	return refused(refusal)
 }
 
 // refuseAndHold refuses a request that was read whole, and offers it to the holder.
 func (h *Handler) refuseAndHold(r *http.Request, source *source.Source, request preset.Request, refusal *preset.Refusal) Answer {
-	noted := store.Refusal{At: request.Now, Status: refusal.Status, Kind: refusal.Kind, Message: refusal.Message}
+	noted := storedRefusal(refusal, request.Now)
 	h.Refusals.add(source.ID, noted)
 	if h.Held != nil {
-		h.Held.offer(refusedRequest{source: source, request: request, refusal: noted, share: shareOf(source.ID, r, refusal)}, h.DiskLow != nil && h.DiskLow())
+		share := shareOf(source.ID, r, refusal)
+		h.Held.offer(refusedRequest{source: source, request: request, refusal: noted, share: share}, h.diskLow())
 	}
 	return refused(refusal)
 }

@@ -11,11 +11,11 @@ import (
 	"onceover/hooks/store"
 )
 
-// SendAgain sends a stored event to its own source, unchanged. It enters after
+// ReplayEvent sends a stored event to its own source, unchanged. It enters after
 // the signature step, since a stored timestamp has long expired.
-func (h *Handler) SendAgain(ctx context.Context, event store.Event, body store.Body, admin string) Answer {
+func (h *Handler) ReplayEvent(ctx context.Context, event store.Event, body store.Body, admin string) Answer {
 	source := h.Sources.ByID(event.SourceID)
-	if refusal := refuseIfClosed(source, event.SourceID); refusal != nil {
+	if refusal := refuseIfGone(source, event.SourceID); refusal != nil {
 		return refused(refusal)
 	}
 	return h.storeAndAnswer(ctx, source, &inbound.Arrival{
@@ -29,11 +29,11 @@ func (h *Handler) SendAgain(ctx context.Context, event store.Event, body store.B
 	}, preset.Result{})
 }
 
-// SendTyped sends a payload to the default source as curl would, with its token.
+// ReplayPayload sends a payload to the default source as curl would, with its token.
 // It can reach no other source, so it never forges a signed sender's event.
-func (h *Handler) SendTyped(ctx context.Context, payload []byte, admin string) Answer {
+func (h *Handler) ReplayPayload(ctx context.Context, payload []byte, admin string) Answer {
 	source := h.Sources.BySlug(store.DefaultSlug)
-	if refusal := refuseIfClosed(source, store.DefaultSlug); refusal != nil {
+	if refusal := refuseIfGone(source, store.DefaultSlug); refusal != nil {
 		return refused(refusal)
 	}
 	header := http.Header{"Content-Type": {"application/json"}}
@@ -48,7 +48,7 @@ func (h *Handler) SendTyped(ctx context.Context, payload []byte, admin string) A
 	return answer
 }
 
-func refuseIfClosed(source *source.Source, name string) *preset.Refusal {
+func refuseIfGone(source *source.Source, name string) *preset.Refusal {
 	switch {
 	case source == nil:
 		return unknownSource(name)

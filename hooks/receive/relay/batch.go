@@ -63,12 +63,12 @@ func (s *Service) entryOf(message store.DeadLetter) *entry {
 		})
 		e.arrival.ReceivedAt = e.QueuedAt
 	}
-	e.arrival.ReceivedAt = notAfterNow(e.arrival.ReceivedAt)
+	e.arrival.ReceivedAt = s.notAfterNow(e.arrival.ReceivedAt)
 	return e
 }
 
-func notAfterNow(t time.Time) time.Time {
-	if now := time.Now(); t.After(now) {
+func (s *Service) notAfterNow(t time.Time) time.Time {
+	if now := s.store.Clock.Now(); t.After(now) {
 		return now
 	}
 	return t
@@ -83,16 +83,17 @@ func (s *Service) accept(entries []*entry) error {
 		if e.Reason != "" {
 			continue
 		}
-		switch source := s.sources.ByID(e.arrival.SourceID); source {
-		case nil:
+		source := s.sources.ByID(e.arrival.SourceID)
+		if source == nil {
 			// Left to the committer, each of these would restart its transaction.
 			e.Reason = e.goneReason()
-		default:
-			if e.arrival.Head.Method == "" { // an edge of release 1 does not say
-				e.arrival.Checked = !source.Open()
-			}
-			tried, arrivals = append(tried, e), append(arrivals, e.arrival)
+			continue
 		}
+		if e.arrival.Head.Method == "" { // a waiting message of release 1 does not say
+			e.arrival.Checked = !source.Unchecked()
+		}
+		tried = append(tried, e)
+		arrivals = append(arrivals, e.arrival)
 	}
 	if len(arrivals) == 0 {
 		return nil

@@ -89,13 +89,13 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 	s.setStalled(nil)
 	closed, silence := pulling.Closed(), time.NewTimer(linger)
 	defer silence.Stop()
-	var held batch
+	var pending batch
 	for ctx.Err() == nil {
 		select {
 		case message := <-messages:
-			s.untilItWorks(ctx, func() error { return s.read(ctx, message, &held) })
+			s.retry(ctx, func() error { return s.read(ctx, message, &pending) })
 			silence.Reset(linger)
-			if !held.full() {
+			if !pending.full() {
 				continue
 			}
 		case <-silence.C:
@@ -108,7 +108,7 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 			return nil
 		case <-ctx.Done():
 		}
-		s.untilItWorks(ctx, func() error { return s.settle(ctx, &held) })
+		s.retry(ctx, func() error { return s.settle(ctx, &pending) })
 	}
 	return nil
 }
@@ -122,9 +122,9 @@ func transient(err error) bool {
 	}, func(known error) bool { return errors.Is(err, known) })
 }
 
-// untilItWorks repeats a step until it works. Meanwhile nothing is acknowledged, and
+// retry repeats a step until it works. Meanwhile nothing is acknowledged, and
 // the requests keep their order.
-func (s *Service) untilItWorks(ctx context.Context, step func() error) {
+func (s *Service) retry(ctx context.Context, step func() error) {
 	for ctx.Err() == nil {
 		err := step()
 		s.setStalled(err)
@@ -142,19 +142,22 @@ func (s *Service) setStalled(cause error) {
 }
 
 // read adds a message to the batch, with its parts if it has any.
-func (s *Service) read(ctx context.Context, message jetstream.Msg, held *batch) error {
+func (s *Service) read(ctx context.Context, message jetstream.Msg, pending *batch) error {
 	meta, err := message.Metadata()
 	if err != nil {
 		return err
 	}
+	next := store.DeadLetter{Key: message.Headers().Get(jetstream.MsgIDHeader), Message: message.Data()}
 	s.mu.Lock()
-	next := store.DeadLetter{Key: message.Headers().Get(jetstream.MsgIDHeader), QueuedAt: meta.Timestamp.Add(s.skew), Message: message.Data()}
+	next.QueuedAt = meta.Timestamp.Add(s.skew)
 	s.mu.Unlock()
 	if parts := partsOf(message); parts > 0 {
-		if stored, err := s.store.Relayed(ctx, next.Key); err != nil {
+		stored, err := s.store.Relayed(ctx, next.Key)
+		if err != nil {
 			return err
-		} else if stored { // and its parts may be gone
-			held.messages = append(held.messages, message)
+		}
+		if stored { // and its parts may be gone
+			pending.messages = append(pending.messages, message)
 			return nil
 		}
 		if err := s.gather(ctx, &next, parts); err != nil {
@@ -163,8 +166,8 @@ func (s *Service) read(ctx context.Context, message jetstream.Msg, held *batch) 
 	} else if !requestIDForm.MatchString(next.Key) {
 		next.Key = fmt.Sprintf("%d@%d", meta.Sequence.Stream, meta.Timestamp.UnixNano())
 	}
-	held.add(s.entryOf(next))
-	held.messages = append(held.messages, message)
+	pending.add(s.entryOf(next))
+	pending.messages = append(pending.messages, message)
 	return nil
 }
 
@@ -194,33 +197,33 @@ func (s *Service) gather(ctx context.Context, into *store.DeadLetter, parts int)
 	return err
 }
 
-// settle stores a batch, sets aside what cannot be stored, and only then
+// settle stores a batch, keeps what cannot be stored as dead letters, and only then
 // acknowledges. After an error the stream still has every message.
-func (s *Service) settle(ctx context.Context, held *batch) error {
-	if err := s.accept(held.entries); err != nil {
+func (s *Service) settle(ctx context.Context, pending *batch) error {
+	if err := s.accept(pending.entries); err != nil {
 		return err
 	}
 	var rejected []store.DeadLetter
-	for _, entry := range held.entries {
+	for _, entry := range pending.entries {
 		if entry.Reason != "" {
 			rejected = append(rejected, entry.DeadLetter)
 		}
 	}
 	if len(rejected) > 0 {
 		if err := s.store.SaveDeadLetters(rejected); err != nil {
-			return fmt.Errorf("set messages aside: %w", err)
+			return fmt.Errorf("save dead letters: %w", err)
 		}
 		if s.committer.Suspended() { // they may be in a database that is being replaced
 			return errRestoring
 		}
 		slog.Warn("set messages from the relay aside; see the status page", "count", len(rejected), "reason", rejected[0].Reason)
 	}
-	for _, message := range held.messages {
+	for _, message := range pending.messages {
 		if js, err := s.link.jetStream(); err == nil && partsOf(message) > 0 {
 			dropParts(ctx, js, message.Headers().Get(jetstream.MsgIDHeader))
 		}
 		_ = message.Ack() // if this is lost, the redelivery changes nothing
 	}
-	*held = batch{}
+	*pending = batch{}
 	return nil
 }

@@ -3,60 +3,86 @@ package relay
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strconv"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/store"
 )
 
-// TryAgain passes every set-aside message through intake once more, and returns
-// how many were stored and how many stay. A message whose source was deleted
-// goes to the source that has its slug now. It needs no broker, and stops with
-// an error when ctx ends; what it has done by then stays done.
-func (s *Service) TryAgain(ctx context.Context) (stored, kept int, err error) {
-	for after := int64(0); ; {
-		list, err := s.store.DeadLettersAfter(ctx, after, batchEvents)
-		if err != nil || len(list) == 0 {
-			return stored, kept, err
+// Retried is what came of retrying the dead letters.
+type Retried struct{ Stored, Kept int64 }
+
+// RetryDeadLetters passes every dead letter through intake once more. One whose source was deleted goes to
+// the source that has its slug now. It needs no broker, and stops with an error when ctx ends; what it has
+// done by then stays done.
+func (s *Service) RetryDeadLetters(ctx context.Context) (retried Retried, err error) {
+	for after := int64(0); err == nil; {
+		var list []store.DeadLetter
+		list, err = s.store.DeadLettersAfter(ctx, after, batchEvents)
+		if len(list) == 0 || err != nil {
+			break
 		}
-		var held batch
-		for i := 0; i < len(list) && !held.full(); i++ {
-			after = list[i].ID
-			if err := s.reread(ctx, list[i], &held); err != nil {
-				return stored, kept, err
-			}
-		}
-		if err := s.accept(held.entries); err != nil {
-			return stored, kept, err
-		}
-		list = list[:0]
-		for _, e := range held.entries {
-			list = append(list, e.DeadLetter)
-			if e.Reason == "" {
-				stored++
-			} else {
-				kept++
-			}
-		}
-		if err := s.store.SettleDeadLetters(list); err != nil {
-			return stored, kept, err
-		}
+		after, err = s.retrySome(ctx, list, &retried)
 	}
+	if retried != (Retried{}) {
+		audit.Record(ctx, s.store, store.AuditEntry{Kind: store.AuditChange,
+			Action: "Retried the messages that were set aside", Detail: fmt.Sprintf("%d stored", retried.Stored)})
+	}
+	return retried, err
 }
 
-func (s *Service) reread(ctx context.Context, message store.DeadLetter, held *batch) (err error) {
-	if message.Message, err = s.store.DeadLetter(ctx, message.ID); errors.Is(err, store.ErrNotFound) {
-		return nil // deleted in the meantime
-	} else if err != nil {
-		return err
-	}
-	if message.Reason != reasonIncomplete {
-		message.Reason = ""
-	}
-	e := s.entryOf(message)
-	if e.arrival != nil && s.sources.ByID(e.arrival.SourceID) == nil {
-		if heir := s.sources.BySlug(e.slug); heir != nil {
-			e.arrival.SourceID = heir.ID
+// retrySome retries as many dead letters as fit one batch, and returns the id of the last.
+func (s *Service) retrySome(ctx context.Context, list []store.DeadLetter, retried *Retried) (last int64, err error) {
+	var pending batch
+	for i := 0; i < len(list) && !pending.full(); i++ {
+		last = list[i].ID
+		if err := s.reread(ctx, list[i], &pending); err != nil {
+			return last, err
 		}
 	}
-	held.add(e)
+	if err := s.accept(pending.entries); err != nil {
+		return last, err
+	}
+	var settled []store.DeadLetter
+	for _, e := range pending.entries {
+		settled = append(settled, e.DeadLetter)
+		if e.Reason == "" {
+			retried.Stored++
+		} else {
+			retried.Kept++
+		}
+	}
+	return last, s.store.SettleDeadLetters(settled)
+}
+
+func (s *Service) reread(ctx context.Context, letter store.DeadLetter, pending *batch) (err error) {
+	letter.Message, err = s.store.DeadLetter(ctx, letter.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil // deleted in the meantime
+	}
+	if err != nil {
+		return err
+	}
+	if letter.Reason != reasonIncomplete {
+		letter.Reason = ""
+	}
+	e := s.entryOf(letter)
+	if e.arrival != nil && s.sources.ByID(e.arrival.SourceID) == nil {
+		if successor := s.sources.BySlug(e.slug); successor != nil {
+			e.arrival.SourceID = successor.ID
+		}
+	}
+	pending.add(e)
+	return nil
+}
+
+// DeleteDeadLetter removes a dead letter for good, or returns store.ErrNotFound. It works while the relay is off.
+func DeleteDeadLetter(ctx context.Context, s *store.Store, id int64) error {
+	if err := s.DeleteDeadLetter(id); err != nil {
+		return err
+	}
+	audit.Record(ctx, s, store.AuditEntry{Kind: store.AuditErase,
+		Action: "Deleted a message that was set aside", Subject: strconv.FormatInt(id, 10)})
 	return nil
 }

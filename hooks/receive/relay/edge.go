@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/time/rate"
 
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/source"
@@ -36,7 +37,8 @@ const (
 
 // Edge is the intake sink of a node without a database.
 type Edge struct {
-	// Sources and Refusals are for the edge's intake handler.
+	// These three are shared with the edge's intake handler.
+	Clock    clock.Clock
 	Sources  source.Set
 	Refusals intake.Refusals
 
@@ -57,7 +59,7 @@ type Edge struct {
 func NewEdge(config Config) *Edge {
 	e := &Edge{link: newLink(config, "onceover edge"), run: rand.Text(), wake: worker.NewSignal(), complain: rate.Sometimes{Interval: 5 * time.Second}}
 	e.problem.Store(new(problemStarting))
-	e.answered.Store(new(time.Now()))
+	e.answered.Store(new(e.Clock.Now()))
 	return e
 }
 
@@ -69,7 +71,7 @@ func (e *Edge) Problem() string {
 	if _, err := e.link.jetStream(); err != nil {
 		return problemNoBroker
 	}
-	if failed := e.failed.Load(); failed != nil && time.Since(*failed) < failureShows {
+	if failed := e.failed.Load(); failed != nil && e.Clock.Now().Sub(*failed) < failureShows {
 		return problemPublish
 	}
 	return ""
@@ -83,7 +85,10 @@ func (e *Edge) Run(ctx context.Context) {
 	together(
 		func() { e.link.run(linked, e.connected) },
 		func() { e.watch(ctx) },
-		func() { e.reportRefusals(ctx); unlink() },
+		func() {
+			defer unlink()
+			e.reportRefusals(ctx)
+		},
 	)
 }
 
@@ -97,12 +102,14 @@ func (e *Edge) connected(conn *nats.Conn) error {
 func (e *Edge) watch(ctx context.Context) {
 	var log changeLog
 	sources := sourcesReader{into: &e.Sources}
-	for worker.Sleep(ctx, checkEvery, e.wake); ctx.Err() == nil; worker.Sleep(ctx, checkEvery, e.wake) {
+	for {
+		worker.Sleep(ctx, checkEvery, e.wake)
 		problem, cause := e.check(ctx, &sources)
-		if ctx.Err() == nil {
-			e.problem.Store(&problem)
-			log.note(problem, cause)
+		if ctx.Err() != nil {
+			return
 		}
+		e.problem.Store(&problem)
+		log.note(problem, cause)
 	}
 }
 
@@ -119,7 +126,7 @@ func (e *Edge) check(ctx context.Context, sources *sourcesReader) (problem strin
 	if err != nil || leaderless(stream.CachedInfo()) {
 		return problemNoAnswer, err
 	}
-	e.answered.Store(new(time.Now()))
+	e.answered.Store(new(e.Clock.Now()))
 	switch {
 	case !e.Sources.Loaded():
 		return problemNoSources, unread

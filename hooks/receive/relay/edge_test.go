@@ -45,27 +45,26 @@ func TestAMessageCarriesAllOfAnArrival(t *testing.T) {
 	}
 }
 
-// Both messages are as release 1 wrote and read them.
-func TestEdgesAndTheMainNodeMayBeOfEitherRelease(t *testing.T) {
+// The messages are as those releases' edges wrote them.
+func TestAWaitingMessageOfAnEarlierReleaseIsRead(t *testing.T) {
 	t.Parallel()
-	const old = `{"version":1,"id":"run-1","source":"s","slug":"shop","received_at":5,"headers":"User-Agent: x\n",` +
-		`"events":[{"event_id":"a","summary":"A","size":2,"happened_at":7,"fingerprint":3}]}` + "\n{}"
+	const start = `{"version":1,"id":"run-1","source":"s","slug":"shop","received_at":5,"headers":"User-Agent: x\n",` +
+		`"events":[{"event_id":"a","summary":"A","size":2,"happened_at":7,"fingerprint":3}]`
 	want := &inbound.Arrival{RequestID: "run-1", SourceID: "s", ReceivedAt: time.UnixMicro(5), Head: inbound.Head{Headers: "User-Agent: x\n"},
 		Events: []inbound.Event{{ID: "a", Summary: "A", Body: []byte("{}"), HappenedAt: time.UnixMicro(7), Fingerprint: 3}}}
-	if got, _, reason := decode([]byte(old)); !reflect.DeepEqual(got, want) {
-		t.Fatalf("got %+v, %q", got, reason)
+	if got, _, reason := decode([]byte(start + "}\n{}")); !reflect.DeepEqual(got, want) {
+		t.Errorf("release 1: got %+v, %q", got, reason)
 	}
 
-	want.Head = inbound.Head{Method: "POST", Headers: "User-Agent: x\nX-Hub-Signature: sha1=abc\n"}
-	pieces, _ := encode(want, "run-1", "shop")
-	oldLine, _, _ := strings.Cut(strings.Replace(old, `x\n`, `x\nX-Hub-Signature: (hidden)\n`, 1), "\n")
-	for name, value := range gjson.Parse(oldLine).Map() {
-		if got := gjson.GetBytes(pieces[0], name); !reflect.DeepEqual(got.Value(), value.Value()) {
-			t.Errorf("release 1 would read %s as %s, want %s", name, got.Raw, value.Raw)
-		}
+	want.Head = inbound.Head{Method: "PUT", Query: "a=1", Headers: "User-Agent: x\n"}
+	want.Checked, want.Window = true, time.Minute
+	const added = `,"head":"UFVUIGE9MQpVc2VyLUFnZW50OiB4Cg==","checked":true,"window":60000000000`
+	if got, _, reason := decode([]byte(start + added + "}\n{}")); !reflect.DeepEqual(got, want) {
+		t.Errorf("release 2: got %+v, %q", got, reason)
 	}
-	if bodies := bytes.Join(pieces[1:], nil); string(bodies) != "{}" {
-		t.Errorf("the line is followed by %q", bodies)
+
+	if pieces, _ := encode(want, "run-1", "shop"); gjson.GetBytes(pieces[0], "headers").Exists() {
+		t.Errorf("a new message has its headers twice: %s", pieces[0])
 	}
 }
 

@@ -150,13 +150,13 @@ func together(loops ...func()) {
 // changeLog logs a state when it changes, so that an outage is a few lines long.
 type changeLog struct{ last *string }
 
-func (j *changeLog) note(problem string, cause error) {
+func (c *changeLog) note(problem string, cause error) {
 	state := problem
 	if cause != nil {
 		state += cause.Error()
 	}
 	switch {
-	case j.last != nil && *j.last == state:
+	case c.last != nil && *c.last == state:
 	case problem == "":
 		slog.Info("the relay works")
 	default:
@@ -166,5 +166,5 @@ func (j *changeLog) note(problem string, cause error) {
 		}
 		log.Warn("the relay has a problem")
 	}
-	j.last = &state
+	c.last = &state
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"onceover/hooks/event/inbound"
-	"onceover/hooks/event/redact"
 )
 
 // version is that of every message's format. Adding a field that an older reader
@@ -21,18 +20,18 @@ var requestIDForm = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
 // request is a message's first line, in JSON. The events' bodies follow it,
 // exactly as they came. Times are Unix microseconds.
 type request struct {
-	Version     int    `json:"version"`
-	ID          string `json:"id"`
-	SourceID    string `json:"source"`
-	Slug        string `json:"slug"`
-	ReceivedAt  int64  `json:"received_at"`
-	ContentType string `json:"content_type,omitempty"`
-	// Headers is all that release 1 knows of the head. It shows them as they are, so they are fit for viewers.
-	Headers        string `json:"headers,omitempty"`
+	Version        int    `json:"version"`
+	ID             string `json:"id"`
+	SourceID       string `json:"source"`
+	Slug           string `json:"slug"`
+	ReceivedAt     int64  `json:"received_at"`
+	ContentType    string `json:"content_type,omitempty"`
 	PreviousSecret bool   `json:"previous_secret,omitempty"`
 	Events         []item `json:"events"`
 
-	// An edge of release 1 sends none of these.
+	// A waiting message of release 1 has these few headers, and none of the fields below. It is never written.
+	Headers string `json:"headers,omitempty"`
+
 	Head     []byte `json:"head,omitempty"`
 	Envelope []byte `json:"envelope,omitempty"`
 	Checked  bool   `json:"checked,omitempty"`
@@ -49,9 +48,12 @@ type item struct {
 
 // encode returns a message in pieces, which share the arrival's bodies.
 func encode(arrival *inbound.Arrival, id, slug string) (pieces [][]byte, size int) {
-	r := request{Version: version, ID: id, SourceID: arrival.SourceID, Slug: slug, ReceivedAt: arrival.ReceivedAt.UnixMicro(),
-		ContentType: arrival.ContentType, Headers: redact.ShowHead(arrival.Head).Headers, PreviousSecret: arrival.PreviousSecret,
-		Head: arrival.Head.Append(nil), Envelope: arrival.Envelope, Checked: arrival.Checked, Window: arrival.Window, Events: make([]item, len(arrival.Events))}
+	r := request{
+		Version: version, ID: id, SourceID: arrival.SourceID, Slug: slug, ReceivedAt: arrival.ReceivedAt.UnixMicro(),
+		ContentType: arrival.ContentType, Head: arrival.Head.Append(nil), Envelope: arrival.Envelope,
+		Checked: arrival.Checked, PreviousSecret: arrival.PreviousSecret, Window: arrival.Window,
+		Events: make([]item, len(arrival.Events)),
+	}
 	pieces = make([][]byte, 1, 1+len(arrival.Events))
 	for i, in := range arrival.Events {
 		r.Events[i] = item{Event: in, Size: len(in.Body)}
@@ -68,7 +70,7 @@ func encode(arrival *inbound.Arrival, id, slug string) (pieces [][]byte, size in
 	return pieces, size + line.Len()
 }
 
-// The reasons for which a message is set aside.
+// The reasons for which a message becomes a dead letter.
 const (
 	reasonUnreadable = "The message is damaged, or no edge wrote it."
 	reasonIncomplete = "Some of the message is missing from the broker. Ask the sender to send the request again."
@@ -82,9 +84,11 @@ const (
 func decode(data []byte) (arrival *inbound.Arrival, slug, reason string) {
 	line, bodies, _ := bytes.Cut(data, []byte("\n"))
 	var r request
-	if err := json.Unmarshal(line, &r); r.Version > version {
+	err := json.Unmarshal(line, &r)
+	if r.Version > version {
 		return nil, "", fmt.Sprintf(reasonNewer, r.Version)
-	} else if err != nil || r.Version != version || !requestIDForm.MatchString(r.ID) || len(r.Events) == 0 {
+	}
+	if err != nil || r.Version != version || !requestIDForm.MatchString(r.ID) || len(r.Events) == 0 {
 		return nil, "", reasonUnreadable
 	}
 	arrival = &inbound.Arrival{RequestID: r.ID, SourceID: r.SourceID, ReceivedAt: time.UnixMicro(r.ReceivedAt),

@@ -66,12 +66,12 @@ type sweeper struct {
 	marks   [2]uint64
 }
 
-func (s *sweeper) step(ctx context.Context, stream jetstream.Stream) error {
+func (s *sweeper) step(ctx context.Context, stream jetstream.Stream, now time.Time) error {
 	info := stream.CachedInfo()
 	if !info.Created.Equal(s.created) || info.State.LastSeq < s.marks[1] {
 		s.created, s.marked, s.marks = info.Created, time.Time{}, [2]uint64{}
 	}
-	if time.Since(s.marked) < s.every {
+	if now.Sub(s.marked) < s.every {
 		return nil
 	}
 	if s.marks[0] > 0 && info.State.Msgs > 0 && info.State.FirstSeq <= s.marks[0] {
@@ -82,10 +82,11 @@ func (s *sweeper) step(ctx context.Context, stream jetstream.Stream) error {
 		if err != nil && !errors.Is(err, jetstream.ErrMsgNotFound) {
 			return err
 		}
-		if err := stream.Purge(ctx, jetstream.WithPurgeSubject(partsPrefix+">"), jetstream.WithPurgeSequence(s.marks[0]+1)); err != nil {
+		parts := jetstream.WithPurgeSubject(partsPrefix + ">")
+		if err := stream.Purge(ctx, parts, jetstream.WithPurgeSequence(s.marks[0]+1)); err != nil {
 			return err
 		}
 	}
-	s.marked, s.marks = time.Now(), [2]uint64{s.marks[1], info.State.LastSeq}
+	s.marked, s.marks = now, [2]uint64{s.marks[1], info.State.LastSeq}
 	return nil
 }

@@ -52,7 +52,7 @@ func (e *Edge) Accept(ctx context.Context, arrival *inbound.Arrival) store.Recei
 	}
 	// A stream with no room for this request may have room for the next.
 	if !streamFull(err) {
-		e.failed.Store(new(time.Now()))
+		e.failed.Store(new(e.Clock.Now()))
 	}
 	e.complain.Do(func() { slog.Error("could not publish an event; answering 503", "error", err) })
 	return store.Receipt{Err: err}
@@ -111,7 +111,8 @@ func (e *Edge) publish(ctx context.Context, message *nats.Msg) error {
 	defer cancel()
 	for {
 		err := e.try(ctx, message)
-		if err == nil || streamFull(err) || ctx.Err() != nil || time.Since(*e.answered.Load()) > longOutage {
+		outage := e.Clock.Now().Sub(*e.answered.Load())
+		if err == nil || streamFull(err) || ctx.Err() != nil || outage > longOutage {
 			return err
 		}
 		worker.Sleep(ctx, retryPause, nil)

@@ -100,7 +100,7 @@ func (s *Service) takeReport(message *nats.Msg) {
 			refused.SourceID = r.SourceID
 		}
 		for _, one := range r.Latest {
-			one.At = notAfterNow(one.At)
+			one.At = s.notAfterNow(one.At)
 			refused.Latest = append(refused.Latest, store.Refusal(one))
 		}
 		s.refusals.Merge(refused)

@@ -40,9 +40,17 @@ type Service struct {
 
 // NewService returns a service that does nothing until Run.
 func NewService(config Config, s *store.Store, committer *intake.Committer, sources *source.Set, refusals *intake.Refusals) *Service {
-	return &Service{config: config, store: s, committer: committer, sources: sources, refusals: refusals,
-		link: newLink(config, "onceover"), sweeper: sweeper{every: sweepEvery}, backlog: backlog{limit: stuckAfter}, changed: worker.NewSignal(),
-		clockWrong: rate.Sometimes{Interval: time.Hour}, status: Status{Sentence: "Connecting to the broker."}, reported: map[string]uint64{}}
+	return &Service{
+		config: config, store: s, committer: committer, sources: sources, refusals: refusals,
+
+		link:       newLink(config, "onceover"),
+		sweeper:    sweeper{every: sweepEvery},
+		backlog:    backlog{limit: stuckAfter},
+		changed:    worker.NewSignal(),
+		clockWrong: rate.Sometimes{Interval: time.Hour},
+		status:     Status{Sentence: "Connecting to the broker."},
+		reported:   map[string]uint64{},
+	}
 }
 
 // Run works until ctx ends. It outlasts any failure of the broker.

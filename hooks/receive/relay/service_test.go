@@ -163,9 +163,9 @@ func TestAMessageThatCannotBeStoredIsSetAsideAndBlocksNothing(t *testing.T) {
 	n.running.Stop()
 	n.addSource("heir", "shop")
 	n.exec(`DROP TRIGGER picky`)
-	for _, want := range []int{2, 0} {
-		if stored, kept, err := n.TryAgain(t.Context()); stored != want || kept != 4 || err != nil {
-			t.Errorf("stored %d, kept %d, %v", stored, kept, err)
+	for _, want := range []int64{2, 0} {
+		if got, err := n.RetryDeadLetters(t.Context()); got != (Retried{Stored: want, Kept: 4}) || err != nil {
+			t.Errorf("got %+v, %v", got, err)
 		}
 	}
 	n.expect(len(cases)+2, deliveries)
@@ -201,7 +201,7 @@ func TestOnlyThePartsOfAbandonedRequestsAreSweptAway(t *testing.T) {
 		for range times {
 			stream, err := client.Stream(t.Context(), streamName)
 			must(t, err)
-			must(t, sweeper.step(t.Context(), stream))
+			must(t, sweeper.step(t.Context(), stream, time.Now()))
 		}
 		if got := client.Await("the stream answers", func(*jetstream.StreamInfo) bool { return true }).CachedInfo().State.Msgs; got != want {
 			t.Fatalf("the stream holds %d messages, want %d", got, want)

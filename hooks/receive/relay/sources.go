@@ -42,22 +42,41 @@ type edgeSource struct {
 	Wordings              []wording `json:"wordings,omitempty"`
 }
 
-// wording is an active wording. An edge that is too old to read it writes the built-in line.
+// wording is an active wording.
 type wording struct {
 	Type     string `json:"type"`
 	Template string `json:"template"`
+}
+
+func edgeSourceOf(row store.Source) edgeSource {
+	s := edgeSource{
+		ID: row.ID, Slug: row.Slug, Preset: row.PresetName, Options: row.Options,
+		Secret: row.Secret, PreviousSecret: row.PreviousSecret, PreviousSecretExpires: row.PreviousSecretExpires,
+		Archived: row.Archived, MaxPerMinute: row.MaxPerMinute,
+	}
+	for _, w := range row.Wordings {
+		s.Wordings = append(s.Wordings, wording{w.Type, w.Template})
+	}
+	return s
+}
+
+func (s edgeSource) row() store.Source {
+	row := store.Source{
+		ID: s.ID, Slug: s.Slug, PresetName: s.Preset, Options: s.Options,
+		Secret: s.Secret, PreviousSecret: s.PreviousSecret, PreviousSecretExpires: s.PreviousSecretExpires,
+		Archived: s.Archived, MaxPerMinute: s.MaxPerMinute,
+	}
+	for _, w := range s.Wordings {
+		row.Wordings = append(row.Wordings, store.Wording{Type: w.Type, Template: w.Template})
+	}
+	return row
 }
 
 // publishSources makes the bucket hold the sources, and tells edges of a change.
 func publishSources(ctx context.Context, js jetstream.JetStream, sources []*source.Source, replicas int) error {
 	list := sourceList{Version: version}
 	for _, s := range sources {
-		var wordings []wording
-		for _, w := range s.Wordings {
-			wordings = append(wordings, wording{w.Type, w.Template})
-		}
-		list.Sources = append(list.Sources, edgeSource{ID: s.ID, Slug: s.Slug, Preset: s.PresetName, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
-			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Source.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute, Wordings: wordings})
+		list.Sources = append(list.Sources, edgeSourceOf(s.Source))
 	}
 	value, err := json.Marshal(list)
 	if err != nil {
@@ -128,11 +147,7 @@ func (r *sourcesReader) read(ctx context.Context, js jetstream.JetStream) error 
 	}
 	rows := make([]store.Source, len(list.Sources))
 	for i, s := range list.Sources {
-		rows[i] = store.Source{ID: s.ID, Slug: s.Slug, PresetName: s.Preset, Secret: s.Secret, PreviousSecret: s.PreviousSecret,
-			PreviousSecretExpires: s.PreviousSecretExpires, Options: s.Options, Archived: s.Archived, MaxPerMinute: s.MaxPerMinute}
-		for _, w := range s.Wordings {
-			rows[i].Wordings = append(rows[i].Wordings, store.Wording{Type: w.Type, Template: w.Template})
-		}
+		rows[i] = s.row()
 	}
 	if err := r.into.Replace(rows); err != nil {
 		slog.Error("a source is left out; run the main node's release on this edge", "error", err)

@@ -15,7 +15,8 @@ import (
 func (s *Service) supervise(ctx context.Context) {
 	defer s.session.stop()
 	var log changeLog
-	for worker.Sleep(ctx, checkEvery, s.changed); ctx.Err() == nil; worker.Sleep(ctx, checkEvery, s.changed) {
+	for {
+		worker.Sleep(ctx, checkEvery, s.changed)
 		status, problem, cause := s.checkBroker(ctx)
 		if ctx.Err() != nil {
 			return
@@ -56,17 +57,17 @@ func (s *Service) checkBroker(ctx context.Context) (status Status, problem strin
 	}
 	s.mu.Lock()
 	if !info.TimeStamp.IsZero() {
-		s.skew = time.Since(info.TimeStamp)
+		s.skew = s.store.Clock.Now().Sub(info.TimeStamp)
 	}
 	status = statusOf(info, consumer.CachedInfo(), s.skew)
 	stalled := s.stalled
 	s.mu.Unlock()
 	s.ensureSession(ctx, consumer)
 
-	stuck, unread := s.backlog.stuck(ctx, stream, time.Now())
+	stuck, unread := s.backlog.stuck(ctx, stream, s.store.Clock.Now())
 	unpublished := publishSources(ctx, js, s.sources.All(), s.config.Replicas)
 	unapplied := s.applySettings(ctx, js, info)
-	unswept := s.sweeper.step(ctx, stream)
+	unswept := s.sweeper.step(ctx, stream, s.store.Clock.Now())
 	switch {
 	case stalled != nil:
 		return status, "Requests from edges cannot be stored just now. They are safe in the stream.", stalled

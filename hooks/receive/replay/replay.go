@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"onceover/hooks/platform/clock"
 )
 
 // Example returns a payload with an id that no inbox has seen.
@@ -46,9 +48,9 @@ func Repeat[T any](ctx context.Context, times int, gap time.Duration, send func(
 			}
 		}
 		sending.Go(func() {
-			started := time.Now()
+			stopwatch := clock.Start()
 			sent[i].Answer = send()
-			sent[i].Took = time.Since(started)
+			sent[i].Took = stopwatch.Elapsed()
 		})
 	}
 	return sent

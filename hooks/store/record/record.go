@@ -40,6 +40,7 @@ func InOneTransaction(e *core.RecordEvent, follow func(txApp core.App) error) er
 	})
 }
 
+// IgnoreNoRows is for a look-up in which finding nothing is no error.
 func IgnoreNoRows(err error) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil

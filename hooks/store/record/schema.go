@@ -48,7 +48,8 @@ func keepSchema(e *core.CollectionEvent) error {
 		}
 	}
 	for _, definition := range e.Collection.Indexes {
-		if index := dbutils.ParseIndex(definition); before.Name == "events" && index.Unique && before.GetIndex(index.IndexName) == "" {
+		index := dbutils.ParseIndex(definition)
+		if before.Name == "events" && index.Unique && before.GetIndex(index.IndexName) == "" {
 			return errors.New("another unique index on events would make intake refuse events; leave this one not unique")
 		}
 	}

@@ -8,6 +8,7 @@ import (
 // Hidden stands for a secret in the records API. Sent back, it means "as it was".
 const Hidden = "(hidden)"
 
+// SecretFields names the fields of a source or a destination that are never shown again.
 func SecretFields() []string { return []string{"secret", "previous_secret"} }
 
 // KeepNewerSecrets refuses a copy of a record that was read before its last change

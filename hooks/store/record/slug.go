@@ -10,6 +10,9 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 )
 
+// SlugPattern matches a valid slug.
+var SlugPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
+
 var slugWords = regexp.MustCompile(`[a-z0-9]+`)
 
 // NormaliseSlug makes an empty slug from the first of the names that has a letter or a digit, or else from the noun.
@@ -39,5 +42,3 @@ func NormaliseSlug(app core.App, record *core.Record, noun string, names ...stri
 		}
 	}
 }
-
-var SlugPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)

@@ -31,7 +31,8 @@ func NormaliseTypes(record *core.Record, field string) error {
 		}
 	}
 	types := []string{}
-	for name := range strings.FieldsFuncSeq(betweenTypes.ReplaceAllString(strings.Join(given, ","), "$1,$2"), func(r rune) bool { return r == ',' || r == '\n' || r == '\r' }) {
+	text := betweenTypes.ReplaceAllString(strings.Join(given, ","), "$1,$2")
+	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' || r == '\r' }) {
 		name = payload.Line(name, 300)
 		if rest, leavesOut := strings.CutPrefix(name, "!"); leavesOut {
 			name = "!" + strings.TrimSpace(rest)

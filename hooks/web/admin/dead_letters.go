@@ -8,6 +8,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/access/audit"
+	"onceover/hooks/receive/relay"
+	"onceover/hooks/store"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/admin"
@@ -20,7 +22,7 @@ func (p *Pages) relayStatus(ctx context.Context) (*view.RelayStatus, error) {
 	if err != nil || (p.Relay == nil && n == 0) {
 		return nil, err
 	}
-	status := &view.RelayStatus{DeadLetter: n}
+	status := &view.RelayStatus{DeadLetters: n}
 	status.Sentence = "The relay is off, but it left messages that could not be stored."
 	if p.Relay != nil {
 		status.Status = p.Relay.Status()
@@ -33,12 +35,12 @@ func (p *Pages) retryDeadLetters(e *core.RequestEvent) error {
 	if p.Relay == nil {
 		return e.BadRequestError("The relay is off. Set ONCEOVER_NATS_URL and restart.", nil)
 	}
-	stored, kept, err := p.Relay.TryAgain(e.Request.Context())
+	retried, err := p.Relay.RetryDeadLetters(e.Request.Context())
 	if err != nil {
 		return err
 	}
-	audit.Detail(e, fmt.Sprintf("%d stored", stored))
-	return p.Done(e, "/status", views.Plain, fmt.Sprintf("%s stored; %d still set aside.", views.Count(int64(stored), "message"), kept))
+	result := fmt.Sprintf("%s stored; %d still set aside.", views.Count(retried.Stored, "message"), retried.Kept)
+	return p.Done(e, "/status", views.Plain, result)
 }
 
 func deadLetterID(e *core.RequestEvent) int64 {
@@ -51,6 +53,8 @@ func (p *Pages) downloadDeadLetter(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	audit.Record(e.Request.Context(), p.Store, store.AuditEntry{Kind: store.AuditExport,
+		Action: "Downloaded a message that was set aside", Subject: e.Request.PathValue("id")})
 	return web.Download(e, fmt.Sprintf("set-aside-%d.txt", deadLetterID(e)), message)
 }
 
@@ -60,7 +64,7 @@ func (p *Pages) confirmDeleteDeadLetter(e *core.RequestEvent) error {
 }
 
 func (p *Pages) deleteDeadLetter(e *core.RequestEvent) error {
-	if err := p.Store.DeleteDeadLetter(deadLetterID(e)); err != nil {
+	if err := relay.DeleteDeadLetter(e.Request.Context(), p.Store, deadLetterID(e)); err != nil {
 		return err
 	}
 	return p.Done(e, "/status", views.Good, "The message is deleted.")

@@ -23,7 +23,8 @@ func (p *Pages) sourceExample(e *core.RequestEvent) error {
 	kind, options := source.Preset, source.Options
 	page := view.SourceExample{Source: source.Source, Types: kind.ExampleTypes()}
 	page.Type = cmp.Or(e.Request.URL.Query().Get("type"), page.Types[0])
-	request, ok := kind.Example(preset.Example{Type: page.Type, Number: 1001, URL: p.Address(e).JoinPath(source.Path())})
+	address := p.Address(e).JoinPath(source.Path())
+	request, ok := kind.Example(preset.Example{Type: page.Type, Number: 1001, URL: address, Now: p.Store.Clock.Now()})
 	if !ok {
 		return store.ErrNotFound
 	}

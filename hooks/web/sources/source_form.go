@@ -1,7 +1,7 @@
 package sources
 
 import (
-	"maps"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,6 +13,7 @@ import (
 
 	"onceover/hooks/event/preset"
 	"onceover/hooks/source"
+	"onceover/hooks/store/record"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/sources"
@@ -27,7 +28,7 @@ func (p *Pages) newSource(e *core.RequestEvent) error {
 	if alias := e.Request.URL.Query().Get("as"); slices.Contains(kind.Aliases, alias) {
 		name, title = strings.ToLower(strings.NewReplacer(" ", "-", ".", "-").Replace(alias)), alias
 	}
-	slug := p.freeSlug(name)
+	slug := p.Sources.FreeSlug(name)
 	form := url.Values{"slug": {slug}}
 	if !kind.MayBeOpen || name != kind.Name {
 		form.Set("name", title+strings.Replace(strings.TrimPrefix(slug, name), "-", " ", 1))
@@ -35,26 +36,68 @@ func (p *Pages) newSource(e *core.RequestEvent) error {
 	return p.Show(e, view.SourceForm(view.SourceEditor{Kind: kind, Form: views.Form{Values: form}}))
 }
 
-func (p *Pages) freeSlug(name string) string {
-	slug := name
-	for n := 2; p.Sources.BySlug(slug) != nil; n++ {
-		slug = name + "-" + strconv.Itoa(n)
+// sourceForm is the form's fields, but for the options: see optionsOf.
+type sourceForm struct {
+	Preset       string     `form:"preset"`
+	Secret       string     `form:"secret"`
+	Name         string     `form:"name"`
+	Slug         string     `form:"slug"`
+	QuietMinutes web.Number `form:"quiet_minutes"`
+	MaxPerMinute web.Number `form:"max_per_minute"`
+	SkipModel    bool       `form:"skip_model"`
+	ModelTypes   web.List   `form:"model_types"`
+}
+
+// formOf returns a saved source as its form shows it.
+func formOf(source *source.Source) url.Values {
+	form := optionFields(source.Preset, source.Options)
+	form.Set(views.VersionField, source.UpdatedAt.Format(types.DefaultDateLayout))
+	form.Set("name", source.Name)
+	form.Set("slug", source.Slug)
+	form.Set("model_types", web.JoinList(source.ModelTypes))
+	form["skip_model"] = web.Checked(source.SkipModel)
+	if source.QuietMinutes > 0 {
+		form.Set("quiet_minutes", strconv.Itoa(source.QuietMinutes))
 	}
-	return slug
+	if source.MaxPerMinute > 0 {
+		form.Set("max_per_minute", strconv.Itoa(source.MaxPerMinute))
+	}
+	return form
+}
+
+// fill sets the fields that can be edited, or refuses a number in the form's own words.
+func (f sourceForm) fill(row *core.Record) error {
+	switch {
+	case !f.QuietMinutes.UpTo(1_000_000):
+		return record.Invalid("quiet_minutes", "The quiet time must be a whole number of minutes up to a million, or empty.")
+	case !f.MaxPerMinute.UpTo(10_000_000):
+		return record.Invalid("max_per_minute", "The limit must be a whole number of requests up to ten million, or empty.")
+	}
+	row.Set("name", f.Name)
+	row.Set("slug", f.Slug)
+	row.Set("quiet_minutes", int(f.QuietMinutes))
+	row.Set("max_per_minute", int(f.MaxPerMinute))
+	row.Set("skip_model", f.SkipModel)
+	row.Set("model_types", f.ModelTypes.Items)
+	return nil
 }
 
 func (p *Pages) createSource(e *core.RequestEvent) error {
-	kind, ok := preset.Find(strings.ToLower(web.Trimmed(e, "preset")))
-	if !ok {
-		return e.BadRequestError("The form names no sender that Onceover knows. Choose one under Sources, Add a source.", nil)
-	}
-	record, err := web.NewRecord(e, "sources")
+	form, err := web.Fields[sourceForm](e)
 	if err != nil {
 		return err
 	}
-	record.Set("preset", kind.Name)
-	record.Set("secret", e.Request.PostFormValue("secret"))
-	return p.saveSource(e, &source.Source{Preset: kind}, record)
+	kind, ok := preset.Find(strings.ToLower(form.Preset))
+	if !ok {
+		return e.BadRequestError("The form names no sender that Onceover knows. Choose one under Sources, Add a source.", nil)
+	}
+	row, err := web.NewRecord(e, "sources")
+	if err != nil {
+		return err
+	}
+	row.Set("preset", kind.Name)
+	row.Set("secret", form.Secret)
+	return p.saveSource(e, &source.Source{Preset: kind}, form, row)
 }
 
 func (p *Pages) editSource(e *core.RequestEvent) error {
@@ -70,16 +113,7 @@ func (p *Pages) showSourceForm(e *core.RequestEvent, status int, problem string)
 	if err != nil {
 		return err
 	}
-	form := optionFields(source.Preset, source.Options)
-	maps.Copy(form, url.Values{"name": {source.Name}, "slug": {source.Slug}, "skip_model": web.Checked(source.SkipModel), "model_types": {strings.Join(source.ModelTypes, ", ")}})
-	form.Set(views.VersionField, source.UpdatedAt.Format(types.DefaultDateLayout))
-	if source.QuietMinutes > 0 {
-		form.Set("quiet_minutes", strconv.Itoa(source.QuietMinutes))
-	}
-	if source.MaxPerMinute > 0 {
-		form.Set("max_per_minute", strconv.Itoa(source.MaxPerMinute))
-	}
-	page.Form = views.Form{Values: form, Problem: problem}
+	page.Form = views.Form{Values: formOf(source), Problem: problem}
 	return p.Render(e, status, view.SourceForm(page))
 }
 
@@ -94,55 +128,51 @@ func (p *Pages) updateSource(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	record, err := e.App.FindRecordById("sources", source.ID)
+	form, err := web.Fields[sourceForm](e)
 	if err != nil {
 		return err
 	}
-	if web.Outdated(e, record) {
+	row, err := e.App.FindRecordById("sources", source.ID)
+	if err != nil {
+		return err
+	}
+	if web.Outdated(e, row) {
 		return p.showSourceForm(e, http.StatusConflict, web.ChangedMeanwhile)
 	}
-	return p.saveSource(e, source, record)
+	return p.saveSource(e, source, form, row)
 }
 
-func (p *Pages) saveSource(e *core.RequestEvent, source *source.Source, record *core.Record) error {
+func (p *Pages) saveSource(e *core.RequestEvent, source *source.Source, form sourceForm, row *core.Record) error {
 	page, err := p.editorOf(e, source)
 	if err != nil {
 		return err
 	}
-	refuse := func(form views.Form) error {
-		page.Form = form
-		return p.Refuse(e, view.SourceForm(page))
-	}
-	quiet, ok := web.WholeNumber(e, "quiet_minutes", 1_000_000)
-	if !ok {
-		return refuse(web.RefusedForm(e, "quiet_minutes", "The quiet time must be a whole number of minutes up to a million, or empty."))
-	}
-	most, ok := web.WholeNumber(e, "max_per_minute", 10_000_000)
-	if !ok {
-		return refuse(web.RefusedForm(e, "max_per_minute", "The limit must be a whole number of requests up to ten million, or empty."))
-	}
-	record.Set("max_per_minute", most)
-	record.Set("name", web.Trimmed(e, "name"))
-	record.Set("slug", web.Trimmed(e, "slug"))
-	record.Set("quiet_minutes", quiet)
-	record.Set("skip_model", web.Trimmed(e, "skip_model") != "")
-	record.Set("model_types", web.ListOf(e, "model_types"))
 	options := optionsOf(source.Preset, source.Options, e.Request.PostForm)
-	record.Set("options", options)
-	refused, err := web.Save(e, record)
-	if err != nil {
+	row.Set("options", options)
+	err = form.fill(row)
+	if err == nil {
+		err = e.App.Save(row)
+	}
+	field, problem, refused := record.Problem(err)
+	if !refused && err != nil {
 		return err
 	}
-	if refused != nil {
-		markOption(refused, source.Preset, options)
-		return refuse(*refused)
+	if !refused {
+		return p.saved(e, row.Id, page.HasEvents && source.Options.ChangesIDs(options))
 	}
-	return p.saved(e, record, page.HasEvents && changesIDs(source.Options, options))
+	if bad, ok := errors.AsType[*preset.OptionError](err); ok {
+		field = bad.Option
+	}
+	if field != "secret" && form.Secret != "" {
+		problem = strings.TrimSuffix(problem, ".") + ". Paste the secret again too."
+	}
+	page.Form = web.RefusedForm(e, field, problem)
+	return p.Refuse(e, view.SourceForm(page))
 }
 
-func (p *Pages) saved(e *core.RequestEvent, record *core.Record, idsChange bool) error {
+func (p *Pages) saved(e *core.RequestEvent, id string, idsChange bool) error {
 	if idsChange {
-		return p.Done(e, "/sources/"+record.Id, views.Warn, "The source is saved, with another id rule. "+view.IDsChange)
+		return p.Done(e, "/sources/"+id, views.Warn, "The source is saved, with another id rule. "+view.IDsChange)
 	}
-	return p.Done(e, "/sources/"+record.Id, views.Good, "The source is saved.")
+	return p.Done(e, "/sources/"+id, views.Good, "The source is saved.")
 }

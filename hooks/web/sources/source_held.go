@@ -3,13 +3,11 @@ package sources
 import (
 	"cmp"
 	"log/slog"
-	"slices"
+	"math"
 	"strconv"
-	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
@@ -46,10 +44,12 @@ func (p *Pages) heldList(e *core.RequestEvent) error {
 	}
 	page := view.HeldList{Source: source, Days: p.heldDays(), HasEdges: p.Relay != nil, LastUnheld: totals.Of(source.ID).LastUnheld,
 		Before: idIn(e.Request.URL.Query().Get("before"))}
-	if page.Count, err = p.Store.HeldCount(ctx, source.ID); err != nil {
+	page.Count, err = p.Store.HeldCount(ctx, source.ID)
+	if err != nil {
 		return err
 	}
-	if page.Requests, err = p.Store.HeldList(ctx, source.ID, page.Before, heldPerPage+1); err != nil {
+	page.Requests, err = p.Store.HeldList(ctx, source.ID, page.Before, heldPerPage+1)
+	if err != nil {
 		return err
 	}
 	page.More = len(page.Requests) > heldPerPage
@@ -90,7 +90,7 @@ func (p *Pages) heldRequest(e *core.RequestEvent) error {
 func shownRequest(source *source.Source, head inbound.Head, body []byte) (shown view.ShownRequest) {
 	shown.Head = redact.ShowHead(redact.Head(head.Method, head.Query, head.Header(), source.Credentials()))
 	shown.Body, shown.Cut = redact.Show(readKept(source, shown.Head, body), web.ShownBytes)
-	shown.Body = withoutSecrets(source, shown.Body)
+	shown.Body = source.HideSecrets(shown.Body)
 	return shown
 }
 
@@ -103,22 +103,13 @@ func readKept(source *source.Source, head inbound.Head, body []byte) payload.Bod
 	return read
 }
 
-// withoutSecrets hides a source's own secrets, which a sender may put under any key.
-func withoutSecrets(source *source.Source, text string) string {
-	for _, secret := range []string{source.Secret, source.PreviousSecret} {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, redact.Hidden)
-		}
-	}
-	return text
-}
-
 func (p *Pages) checkHeld(e *core.RequestEvent) error {
 	source, err := p.sourceOf(e)
 	if err != nil {
 		return err
 	}
-	return p.checkAgain(e, source, []int64{idIn(e.Request.PathValue("held"))})
+	outcome, err := p.Intake.Held.CheckAgain(e.Request.Context(), source, idIn(e.Request.PathValue("held")))
+	return p.checkedAgain(e, source, outcome, err)
 }
 
 func (p *Pages) checkAllHeld(e *core.RequestEvent) error {
@@ -126,19 +117,15 @@ func (p *Pages) checkAllHeld(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	ids, err := p.Store.HeldIDs(e.Request.Context(), source.ID)
-	if err != nil {
-		return err
-	}
-	return p.checkAgain(e, source, ids)
+	outcome, err := p.Intake.Held.CheckAllAgain(e.Request.Context(), source)
+	return p.checkedAgain(e, source, outcome, err)
 }
 
-func (p *Pages) checkAgain(e *core.RequestEvent, source *source.Source, ids []int64) error {
-	outcome, err := p.Intake.Held.CheckAgain(e.Request.Context(), source, ids)
+// checkedAgain says what came of a check, also of one that failed on the way.
+func (p *Pages) checkedAgain(e *core.RequestEvent, source *source.Source, outcome intake.Outcome, err error) error {
 	if err != nil {
 		slog.Error("could not check held requests again", "source", source.Slug, "error", err)
 	}
-	audit.Detail(e, views.Count(int64(len(ids)), "request"))
 	tone, text := view.CheckedAgain(outcome, err != nil)
 	return p.Done(e, heldPath(source), tone, text)
 }
@@ -158,7 +145,11 @@ func (p *Pages) deleteHeld(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.dropHeld(e, source, []int64{idIn(e.Request.PathValue("held"))})
+	deleted, err := p.Intake.Held.Delete(e.Request.Context(), source, idIn(e.Request.PathValue("held")))
+	if err != nil {
+		return err
+	}
+	return p.deletedHeld(e, source, deleted)
 }
 
 func (p *Pages) confirmDeleteAllHeld(e *core.RequestEvent) error {
@@ -183,23 +174,18 @@ func (p *Pages) deleteAllHeld(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	ids, err := p.Store.HeldIDs(e.Request.Context(), source.ID)
+	// The confirmation names the last request that it counted.
+	last := cmp.Or(idIn(e.Request.URL.Query().Get("through")), math.MaxInt64)
+	deleted, err := p.Intake.Held.DeleteThrough(e.Request.Context(), source, last)
 	if err != nil {
 		return err
 	}
-	// Requests that were held after the confirmation was shown are not deleted.
-	through := idIn(e.Request.URL.Query().Get("through"))
-	return p.dropHeld(e, source, slices.DeleteFunc(ids, func(id int64) bool { return id > cmp.Or(through, id) }))
+	return p.deletedHeld(e, source, deleted)
 }
 
-func (p *Pages) dropHeld(e *core.RequestEvent, source *source.Source, ids []int64) error {
-	deleted, err := p.Intake.Held.Delete(e.Request.Context(), source.ID, ids)
-	if err != nil {
-		return err
-	}
+func (p *Pages) deletedHeld(e *core.RequestEvent, source *source.Source, deleted int64) error {
 	if deleted == 0 {
 		return p.Done(e, heldPath(source), views.Plain, "There was nothing left to delete.")
 	}
-	audit.Detail(e, views.Count(deleted, "request"))
 	return p.Done(e, heldPath(source), views.Good, "Deleted "+views.Count(deleted, "held request")+".")
 }

@@ -2,15 +2,12 @@ package sources
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"onceover/hooks/event/preset"
 	"onceover/hooks/web"
-	"onceover/views"
 )
 
 // A form's fields have the names that the options have in JSON.
@@ -122,18 +119,4 @@ func splitList(text string) (list []string) {
 		}
 	}
 	return list
-}
-
-// markOption makes a form that was refused for its options mark the one to change.
-func markOption(form *views.Form, kind *preset.Preset, o preset.Options) {
-	if bad, ok := errors.AsType[*preset.OptionError](kind.CheckOptions(kind.Complete(o))); ok && form.Field == "options" {
-		form.Field = bad.Option
-	}
-}
-
-// changesIDs reports whether a known event would get another id under the new rules.
-func changesIDs(before, after preset.Options) bool {
-	hashed := len(after.IDHeaders)+len(after.IDPaths) == 0 // a hash also covers the type
-	return !slices.EqualFunc(before.IDHeaders, after.IDHeaders, strings.EqualFold) || !slices.Equal(before.IDPaths, after.IDPaths) || before.BatchPath != after.BatchPath ||
-		hashed && (!slices.Equal(before.HashIgnore, after.HashIgnore) || before.TypePath != after.TypePath || !strings.EqualFold(before.TypeHeader, after.TypeHeader))
 }

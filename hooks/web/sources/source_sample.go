@@ -28,10 +28,12 @@ var requestLine = regexp.MustCompile(`^([A-Z]{3,7}) (\S+)( HTTP/\S+)?$`)
 
 // samplesOf lists the requests that a source can be set up from: pasted, held, then accepted.
 func (p *Pages) samplesOf(ctx context.Context, source *source.Source) (list []view.Sample, err error) {
-	if id, err := p.Store.PastedID(ctx, source.ID); err == nil {
-		list = append(list, view.Sample{Key: view.HeldSample(id), Pasted: true})
-	} else if !errors.Is(err, store.ErrNotFound) {
+	id, err := p.Store.PastedID(ctx, source.ID)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
+	}
+	if err == nil {
+		list = append(list, view.Sample{Key: view.HeldSample(id), Pasted: true})
 	}
 	held, err := p.Store.HeldList(ctx, source.ID, 0, offeredSamples)
 	if err != nil {
@@ -55,44 +57,9 @@ func (p *Pages) sampleOf(e *core.RequestEvent, source *source.Source, key string
 	if id, isHeld := strings.CutPrefix(key, view.HeldSamplePrefix); isHeld {
 		return p.Store.HeldRequest(ctx, source.ID, idIn(id))
 	}
-	event, err := p.Store.Event(ctx, key)
-	if err != nil || event.SourceID != source.ID {
-		return sample, errors.Join(err, store.ErrNotFound)
-	}
-	body, err := p.Store.Body(ctx, event.Seq)
-	if err != nil {
-		return sample, err
-	}
-	request, err := p.Store.Request(ctx, body)
-	if err != nil {
-		return sample, err
-	}
-	sample.At, sample.URL, sample.Head, sample.Body = event.CreatedAt, p.Address(e).String()+source.Path(), request.Head, body.Bytes
-	if sample.Head.Method == "" { // release 1 did not keep it
-		sample.Head.Method = http.MethodPost
-	}
-	if request.Envelope != nil {
-		sample.Body, err = p.refill(ctx, request)
-	}
+	sample, err = p.Intake.Held.SampleOf(ctx, source, key)
+	sample.URL = p.Address(e).String() + source.Path()
 	return sample, err
-}
-
-// refill puts a batch together again, as far as its items are kept and are not too many to read.
-func (p *Pages) refill(ctx context.Context, request store.StoredRequest) (body []byte, failed error) {
-	const mostItems = 200
-	room := intake.MaxHeldBody
-	body = request.Envelope.Fill(func(number int) []byte {
-		if number >= min(len(request.Items), mostItems) || room <= 0 {
-			return nil
-		}
-		item, err := p.Store.Body(ctx, request.Items[number].Seq)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			failed = err
-		}
-		room -= len(item.Bytes)
-		return item.Bytes
-	})
-	return body, failed
 }
 
 func (p *Pages) pastePage(e *core.RequestEvent) error {
@@ -103,7 +70,16 @@ func (p *Pages) pastePage(e *core.RequestEvent) error {
 	return p.Show(e, view.PasteRequest(source.Source, views.Form{}))
 }
 
+type pasteForm struct {
+	Headers web.Verbatim `form:"headers"`
+	Body    web.Verbatim `form:"body"`
+}
+
 func (p *Pages) paste(e *core.RequestEvent) error {
+	pasted, err := web.Fields[pasteForm](e)
+	if err != nil {
+		return err
+	}
 	source, err := p.sourceWithRules(e)
 	if err != nil {
 		return err
@@ -113,8 +89,8 @@ func (p *Pages) paste(e *core.RequestEvent) error {
 		return err
 	}
 	request := preset.Request{Method: http.MethodPost, URL: address, Header: http.Header{},
-		Body: []byte(withLF(e.Request.PostFormValue("body"))), Now: p.Store.Clock.Now()}
-	field, problem := "headers", readHead(&request, e.Request.PostFormValue("headers"))
+		Body: []byte(withLF(string(pasted.Body))), Now: p.Store.Clock.Now()}
+	field, problem := "headers", readHead(&request, string(pasted.Headers))
 	if problem == "" && len(request.Body) == 0 && len(request.Header) == 0 && request.URL.RawQuery == "" {
 		field, problem = "body", "Paste the request's body, its headers, or both."
 	}
@@ -160,11 +136,7 @@ func (p *Pages) forgetPasted(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	id, err := p.Store.PastedID(e.Request.Context(), source.ID)
-	if err == nil {
-		_, err = p.Store.DeleteHeld(source.ID, []int64{id})
-	}
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err := p.Intake.Held.DeletePasted(e.Request.Context(), source); err != nil {
 		return err
 	}
 	return p.Done(e, setupPath(source), views.Good, "The pasted request is deleted.")

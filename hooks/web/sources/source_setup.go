@@ -50,7 +50,8 @@ func (p *Pages) setup(e *core.RequestEvent) error {
 		rules = optionsOf(source.Preset, rules, pick(query))
 	}
 	page := view.SetupPage{Source: source, HasEvents: editor.HasEvents}
-	if page.Samples, err = p.samplesOf(e.Request.Context(), source); err != nil {
+	page.Samples, err = p.samplesOf(e.Request.Context(), source)
+	if err != nil {
 		return err
 	}
 	if len(page.Samples) == 0 {
@@ -76,8 +77,9 @@ func (p *Pages) setup(e *core.RequestEvent) error {
 	}
 	page.Rules, page.Pasted, page.Form.Values = rules, sample.Pasted, optionFields(source.Preset, rules)
 	page.Form.Values.Set("request", key)
-	page.Form.Values.Set(views.VersionField, cmp.Or(query.Get(views.VersionField), source.UpdatedAt.Format(types.DefaultDateLayout)))
-	page.IDsChange = page.HasEvents && changesIDs(source.Options, rules)
+	version := cmp.Or(query.Get(views.VersionField), source.UpdatedAt.Format(types.DefaultDateLayout))
+	page.Form.Values.Set(views.VersionField, version)
+	page.IDsChange = page.HasEvents && source.Options.ChangesIDs(rules)
 	p.try(&page, sample)
 	return p.Show(e, view.Setup(page))
 }
@@ -106,8 +108,8 @@ func (p *Pages) try(page *view.SetupPage, sample store.HeldRequest) {
 		for i, event := range events {
 			ids[event.ID] = true
 			if i < shownItems {
-				event.ID, event.Summary = withoutSecrets(page.Source, redact.HideSecrets(event.ID)), withoutSecrets(page.Source, event.Summary)
-				event.Type = withoutSecrets(page.Source, event.Type)
+				event.ID, event.Summary = page.Source.HideSecrets(redact.HideSecrets(event.ID)), page.Source.HideSecrets(event.Summary)
+				event.Type = page.Source.HideSecrets(event.Type)
 				page.Events = append(page.Events, event)
 			}
 		}
@@ -117,7 +119,7 @@ func (p *Pages) try(page *view.SetupPage, sample store.HeldRequest) {
 		}
 	}
 	page.Fields = slices.DeleteFunc(diagnose.FieldsOf(header, whole, item), func(f diagnose.Field) bool {
-		return withoutSecrets(page.Source, f.Value) != f.Value || !f.InHeader && f.Name == page.Rules.SignaturePath
+		return page.Source.HideSecrets(f.Value) != f.Value || !f.InHeader && f.Name == page.Rules.SignaturePath
 	})
 }
 
@@ -186,7 +188,8 @@ func (p *Pages) saveSetup(e *core.RequestEvent) error {
 	}
 	form := e.Request.PostForm
 	if web.Outdated(e, record) {
-		return p.Done(e, setupPath(source)+"?"+url.Values{"request": {form.Get("request")}}.Encode(), views.Bad, web.ChangedMeanwhile)
+		sample := url.Values{"request": {form.Get("request")}}
+		return p.Done(e, setupPath(source)+"?"+sample.Encode(), views.Bad, web.ChangedMeanwhile)
 	}
 	rules := optionsOf(source.Preset, source.Options, form)
 	record.Set("options", rules)
@@ -200,5 +203,5 @@ func (p *Pages) saveSetup(e *core.RequestEvent) error {
 		edits.Set(views.VersionField, form.Get(views.VersionField))
 		return p.Done(e, setupPath(source)+"?"+edits.Encode(), views.Bad, "Nothing was saved: "+refused.Problem)
 	}
-	return p.saved(e, record, editor.HasEvents && changesIDs(source.Options, rules))
+	return p.saved(e, record.Id, editor.HasEvents && source.Options.ChangesIDs(rules))
 }

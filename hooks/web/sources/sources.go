@@ -15,6 +15,7 @@ import (
 	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
+	"onceover/hooks/store/record"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/sources"
@@ -56,7 +57,7 @@ func (p *Pages) sourceList(e *core.RequestEvent) error {
 		latest = append(latest, refusals[:min(len(refusals), shownRefusals/2)]...)
 	}
 	slices.SortStableFunc(latest, func(a, b view.SourceRefusal) int { return b.At.Compare(a.At) })
-	sparks, err := p.sourceSparks(ctx, time.Now())
+	sparks, err := p.sourceSparks(ctx, p.Store.Clock.Now())
 	if err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (p *Pages) source(e *core.RequestEvent) error {
 	return p.showSource(e, http.StatusOK, views.Form{})
 }
 
-func (p *Pages) showSource(e *core.RequestEvent, status int, secretForm views.Form) error {
+func (p *Pages) showSource(e *core.RequestEvent, status int, form views.Form) error {
 	source, err := p.sourceOf(e)
 	if err != nil {
 		return err
@@ -84,17 +85,20 @@ func (p *Pages) showSource(e *core.RequestEvent, status int, secretForm views.Fo
 		return err
 	}
 	page := view.SourcePage{SourceHealth: p.Monitor.HealthOf(source, totals),
-		SecretForm: secretForm, SecretFromEnvironment: p.TokenFromEnvironment && source.Slug == store.DefaultSlug}
-	if secretForm.Values == nil && page.Totals.LastDelivery.IsZero() {
+		SecretForm: form, SecretFromEnvironment: p.TokenFromEnvironment && source.Slug == store.DefaultSlug}
+	if form.Values == nil && page.Totals.LastDelivery.IsZero() {
 		page.SecretForm.Values = url.Values{"overlap": {"0"}} // a secret that never worked is being corrected
 	}
-	if page.Refusals, err = p.refusals(e.Request.Context(), source.ID, ""); err != nil {
+	page.Refusals, err = p.refusals(e.Request.Context(), source.ID, "")
+	if err != nil {
 		return err
 	}
-	if page.Chart, err = p.TrafficChart(e.Request.Context(), source, time.Now().In(web.ZoneOf(e))); err != nil {
+	page.Chart, err = p.TrafficChart(e.Request.Context(), source, p.Store.Clock.Now().In(web.ZoneOf(e)))
+	if err != nil {
 		return err
 	}
-	if page.Held, err = p.Store.HeldCount(e.Request.Context(), source.ID); err != nil {
+	page.Held, err = p.Store.HeldCount(e.Request.Context(), source.ID)
+	if err != nil {
 		return err
 	}
 	// With a window, the admin or the preset has said that equal bodies can be separate events.
@@ -108,21 +112,15 @@ func (p *Pages) showSource(e *core.RequestEvent, status int, secretForm views.Fo
 	return p.Render(e, status, view.Source(page))
 }
 
-// changeSource saves a change that needs no form, and says what it did.
-func (p *Pages) changeSource(e *core.RequestEvent, tone views.Tone, result string, change func(*core.Record)) error {
-	record, err := e.App.FindRecordById("sources", e.Request.PathValue("id"))
+// changed shows the source's page after an action, with the action's result or why it was refused.
+func (p *Pages) changed(e *core.RequestEvent, err error, tone views.Tone, result string) error {
+	if field, problem, refused := record.Problem(err); refused {
+		return p.showSource(e, http.StatusBadRequest, web.RefusedForm(e, field, problem))
+	}
 	if err != nil {
 		return err
 	}
-	change(record)
-	refused, err := web.Save(e, record)
-	if err != nil {
-		return err
-	}
-	if refused != nil {
-		return p.showSource(e, http.StatusBadRequest, *refused)
-	}
-	return p.Done(e, "/sources/"+record.Id, tone, result)
+	return p.Done(e, "/sources/"+e.Request.PathValue("id"), tone, result)
 }
 
 func (p *Pages) confirmArchive(e *core.RequestEvent) error {
@@ -136,19 +134,20 @@ func (p *Pages) confirmArchive(e *core.RequestEvent) error {
 }
 
 func (p *Pages) archiveSource(e *core.RequestEvent) error {
-	return p.changeSource(e, views.Good, "The source is archived.", func(record *core.Record) { record.Set("archived", true) })
+	err := source.Archive(e.Request.Context(), e.App, e.Request.PathValue("id"))
+	return p.changed(e, err, views.Good, "The source is archived.")
 }
 
 func (p *Pages) restoreSource(e *core.RequestEvent) error {
-	source, err := p.sourceOf(e)
+	archived, err := p.sourceOf(e)
 	if err != nil {
 		return err
 	}
-	tone, result := views.Good, "The source accepts events again."
-	if source.Secret == "" && !source.Open() {
-		tone, result = views.Plain, "The source is restored. It still needs its secret."
+	err = source.Restore(e.Request.Context(), e.App, archived.ID)
+	if archived.NeedsSecret() {
+		return p.changed(e, err, views.Plain, "The source is restored. It still needs its secret.")
 	}
-	return p.changeSource(e, tone, result, func(record *core.Record) { record.Set("archived", false) })
+	return p.changed(e, err, views.Good, "The source accepts events again.")
 }
 
 func (p *Pages) confirmDeleteSource(e *core.RequestEvent) error {
@@ -162,13 +161,10 @@ func (p *Pages) confirmDeleteSource(e *core.RequestEvent) error {
 }
 
 func (p *Pages) deleteSource(e *core.RequestEvent) error {
-	record, err := e.App.FindRecordById("sources", e.Request.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	err = e.App.Delete(record)
+	id := e.Request.PathValue("id")
+	err := source.Delete(e.App, id)
 	if refusal, ok := errors.AsType[*router.ApiError](err); ok {
-		return p.Done(e, "/sources/"+record.Id, views.Bad, refusal.Message)
+		return p.Done(e, "/sources/"+id, views.Bad, refusal.Message)
 	}
 	if err != nil {
 		return err
