@@ -52,7 +52,8 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 	if err != nil {
 		return err
 	}
-	edge, metrics := relay.NewEdge(config.Relay), monitor.NewMetrics()
+	edge := relay.NewEdge(config.Relay)
+	metrics := monitor.NewMetrics()
 	edge.Sources.Fetcher = fetch.New(fetch.Guarded(config.Forward.Allow), &edge.Clock)
 	var background worker.Group
 	background.Go(edge.Run)

@@ -24,7 +24,8 @@ func (in *inbox) addStore() (err error) {
 	in.store = store.New(in.app)
 	in.store.Memory = memory.New(int64(in.config.MaxBody))
 	in.store.SecretKeys = in.sources.SecretKeys
-	if in.settings, err = settings.Load(in.store, in.config.environment); err != nil {
+	in.settings, err = settings.Load(in.store, in.config.environment)
+	if err != nil {
 		return err
 	}
 	in.settings.Apply = in.applySettings
@@ -55,7 +56,8 @@ func (in *inbox) addHolder() error {
 	if err != nil {
 		return err
 	}
-	in.intake.Held, holder.Added = holder, in.loop(holder.Job()).Wake
+	in.intake.Held = holder
+	holder.Added = in.loop(holder.Job()).Wake
 	in.loop(retention.HeldExpiry(in.store, func() int { return retention.HeldDays(in.retention.Days()) }))
 	flush := func(e *core.TerminateEvent) error {
 		if err := holder.Flush(); err != nil {
@@ -86,5 +88,8 @@ func (in *inbox) reloadSources() error {
 }
 
 func (in *inbox) sourcePages(site *web.Site) web.Area {
-	return &sources.Pages{Site: site, Intake: in.intake, Monitor: in.monitor, Retention: in.retention, Relay: in.relay, TokenFromEnvironment: in.config.WebhookToken != ""}
+	return &sources.Pages{
+		Site: site, Intake: in.intake, Monitor: in.monitor, Retention: in.retention,
+		Relay: in.relay, TokenFromEnvironment: in.config.WebhookToken != "",
+	}
 }

@@ -34,10 +34,12 @@ func (s *Set) Replace(rows []store.Source) error {
 	for _, row := range rows {
 		source, err := Resolve(row)
 		if err != nil {
-			errs, set.leftOut = append(errs, err), append(set.leftOut, row.Slug)
+			errs = append(errs, err)
+			set.leftOut = append(set.leftOut, row.Slug)
 			continue
 		}
-		source.limiter, source.fetcher = limiterOf(row.MaxPerMinute, s.ByID(row.ID)), s.Fetcher
+		source.limiter = limiterOf(row.MaxPerMinute, s.ByID(row.ID))
+		source.fetcher = s.Fetcher
 		set.list = append(set.list, source)
 		set.bySlug[row.Slug], set.byID[row.ID] = source, source
 	}

@@ -142,7 +142,8 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 		return nil, err
 	}
 	deliveries := make([]DeliveryKey, len(arrival.Events))
-	first, receivedAt := a.logEnd+1, date(arrival.ReceivedAt)
+	first := a.logEnd + 1
+	receivedAt := date(arrival.ReceivedAt)
 	for i := range arrival.Events {
 		id, err := a.knownID(arrival.Arrival, &arrival.Events[i])
 		if err != nil {
@@ -177,7 +178,9 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 }
 
 // insertEvent adds a new event at the end of the log. The unique index alone decides that it is new.
-func (a *acceptance) insertEvent(arrival *Packed, i int, eventID string, state SummaryState, receivedAt string) (bool, error) {
+func (a *acceptance) insertEvent(
+	arrival *Packed, i int, eventID string, state SummaryState, receivedAt string,
+) (bool, error) {
 	id, err := uuid.NewV7()
 	if err != nil {
 		return false, err
@@ -194,7 +197,8 @@ func (a *acceptance) insertEvent(arrival *Packed, i int, eventID string, state S
 
 // insertBody stores what the log's last event carried. first is the seq of its request's first new event.
 func (a *acceptance) insertBody(arrival *Packed, i int, first int64) error {
-	in, envelope := &arrival.Events[i], sql.NullInt64{Int64: first, Valid: arrival.envelope != nil}
+	in := &arrival.Events[i]
+	envelope := sql.NullInt64{Int64: first, Valid: arrival.envelope != nil}
 	_, err := a.exec(a.statements.insertBody, a.logEnd, in.Fingerprint, in.Summary, arrival.ContentType,
 		arrival.bodies[i], int64(len(in.Body)), arrival.Checked, envelope)
 	if err == nil && (in.Retry != "" || arrival.ReplayedBy != "" || arrival.HeldID != 0) {
@@ -245,7 +249,8 @@ func (a *acceptance) keepDiffering(arrival *Packed, i int, key DeliveryKey) erro
 	in, room := &arrival.Events[i], false
 	err := a.queryRow(a.statements.roomForDiffering, KeptDifferingBodies, in.Fingerprint, key.Seq).Scan(&room)
 	if room {
-		_, err = a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint, key.Number, arrival.ContentType, arrival.bodies[i], len(in.Body))
+		_, err = a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint,
+			key.Number, arrival.ContentType, arrival.bodies[i], len(in.Body))
 	}
 	if room && err == nil {
 		err = reindex(a.tx, seqList{key.Seq})

@@ -7,7 +7,8 @@ import (
 	"onceover/hooks/event/inbound"
 )
 
-// knownID returns the id that release 1 stored an event under, if it did, so that a retry across the upgrade is a duplicate.
+// knownID returns the id that release 1 stored an event under, if it did, so that a retry across the upgrade
+// is a duplicate.
 func (a *acceptance) knownID(arrival *inbound.Arrival, in *inbound.Event) (string, error) {
 	if in.FormerID == "" || arrival.Window != 0 {
 		return in.ID, nil

@@ -19,7 +19,8 @@ type acceptStatements struct {
 }
 
 const insertBodySQL = `
-	INSERT INTO bodies (seq, fingerprint, line, content_type, headers, body, size, checked, envelope) VALUES (?, ?, ?, ?, '', ?, ?, ?, ?)`
+	INSERT INTO bodies (seq, fingerprint, line, content_type, headers, body, size, checked, envelope)
+	VALUES (?, ?, ?, ?, '', ?, ?, ?, ?)`
 
 // findEventSQL gives a known event's next delivery number, and whether a body
 // differs from the first. With the first body gone, nothing differs, so an
@@ -42,7 +43,8 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 		logEnd:     prepare(logEndSQL),
 		findSource: prepare(`SELECT skip_model FROM sources WHERE id = ?`),
 		insertEvent: prepare(`
-			INSERT INTO events (id, seq, event_id, source, type, summary, summary_state, summary_by, created_at, happened_at, test, flag)
+			INSERT INTO events (id, seq, event_id, source, type, summary, summary_state, summary_by,
+				created_at, happened_at, test, flag)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event_id, source) DO NOTHING`),
 		insertBody:     prepare(insertBodySQL),
 		insertEnvelope: prepare(`INSERT INTO envelopes (id, last_seq, size, body, items) VALUES (?, ?, ?, ?, ?)`),
@@ -58,7 +60,8 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 			REPLACE INTO deliveries (seq, slot, number, received_at, retry, replayed_by, differs, held)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`),
 		addSourceTotals: prepare(`
-			INSERT INTO source_totals (source, events, duplicates, replays, differing, pending, done, skipped, last_delivery_at, secret_used_at, previous_secret_used_at)
+			INSERT INTO source_totals (source, events, duplicates, replays, differing, pending, done, skipped,
+				last_delivery_at, secret_used_at, previous_secret_used_at)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
 				events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
 				replays = replays + excluded.replays, differing = differing + excluded.differing,
@@ -67,7 +70,8 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 				secret_used_at = max(secret_used_at, excluded.secret_used_at),
 				previous_secret_used_at = max(previous_secret_used_at, excluded.previous_secret_used_at)`),
 		addHourlyTotals: prepare(`
-			INSERT INTO hourly_totals (hour, source, events, duplicates, duplicates_15, duplicates_30, duplicates_45, first_seq, last_seq)
+			INSERT INTO hourly_totals (hour, source, events, duplicates,
+				duplicates_15, duplicates_30, duplicates_45, first_seq, last_seq)
 			VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0))
 			ON CONFLICT DO UPDATE SET events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
 				duplicates_15 = duplicates_15 + excluded.duplicates_15, duplicates_30 = duplicates_30 + excluded.duplicates_30,

@@ -18,8 +18,9 @@ type tally struct {
 	events, duplicates, replays, differing       int64
 	worded                                       int64 // of the events; these start as done
 	lastDelivery, secretUsed, previousSecretUsed int64
-	added                                        Range    // of the new events
-	lateDuplicates                               [3]int64 // since the hour's 15th, 30th and 45th minute, for zones whose day starts within an hour
+	added                                        Range // of the new events
+	// Since the hour's 15th, 30th and 45th minute, for zones whose day starts within an hour.
+	lateDuplicates [3]int64
 }
 
 func (t *tally) addEvent(seq int64, worded bool) {

@@ -52,9 +52,11 @@ func prepareWindow(prepare func(query string) *sql.Stmt) windowStatements {
 // id of the event that this one duplicates, or else an unused one. The window
 // reaches both ways, since a held or relayed request is stored after later ones.
 func (a *acceptance) idOfRepeat(arrival *inbound.Arrival, id string) (string, error) {
-	at, window := arrival.ReceivedAt.Truncate(time.Millisecond), arrival.Window
+	at := arrival.ReceivedAt.Truncate(time.Millisecond)
+	window := arrival.Window
 	if window != inbound.NoDuplicates {
-		near, err := a.lastBetween(arrival.SourceID, repeatID(id, at.Add(time.Millisecond-window)), repeatID(id, at.Add(window)))
+		near, err := a.lastBetween(arrival.SourceID,
+			repeatID(id, at.Add(time.Millisecond-window)), repeatID(id, at.Add(window)))
 		if err != nil || near != "" {
 			return near, err
 		}

@@ -20,7 +20,9 @@ type Delivery struct {
 }
 
 func (d *Delivery) columns() []any {
-	return []any{&d.Number, when{&d.ReceivedAt}, &d.Retry, &d.ReplayedBy, &d.Differs, span{&d.AnswerTook}, &d.HungUp, &d.Held}
+	return []any{
+		&d.Number, when{&d.ReceivedAt}, &d.Retry, &d.ReplayedBy, &d.Differs, span{&d.AnswerTook}, &d.HungUp, &d.Held,
+	}
 }
 
 // Deliveries returns the first deliveries of an event and its latest, in order.
@@ -57,7 +59,8 @@ func (s *Store) NoteLateAnswers(answers []LateAnswer) error {
 		defer note.Close()
 		for _, a := range answers {
 			for _, d := range a.Deliveries {
-				if _, err := note.Exec(d.slot(), d.Number, millis(a.ReceivedAt), a.Took.Milliseconds(), a.HungUp, d.Seq); err != nil {
+				_, err := note.Exec(d.slot(), d.Number, millis(a.ReceivedAt), a.Took.Milliseconds(), a.HungUp, d.Seq)
+				if err != nil {
 					return err
 				}
 			}

@@ -64,7 +64,8 @@ func (s *Store) Hold(requests []HeldRequest, unheld map[string]time.Time) error 
 				}
 			}
 			if _, err := tx.Exec(`
-				INSERT INTO held_requests (source, received_at, status, kind, message, needs_check, pasted, peer, shape, weight, url, seals, size, body)
+				INSERT INTO held_requests (source, received_at, status, kind, message, needs_check, pasted,
+					peer, shape, weight, url, seals, size, body)
 				SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM sources WHERE id = ?`,
 				millis(r.At), r.Status, r.Kind, r.Message, r.NeedsCheck, r.Pasted, r.Share.Peer, r.Share.Shape, r.Weight,
 				r.URL, r.Seals, len(r.Body), bodies[i], r.SourceID); err != nil {
@@ -90,7 +91,8 @@ type HeldUse struct {
 
 // HeldUses returns every share that holds a request.
 func (s *Store) HeldUses(ctx context.Context) ([]HeldUse, error) {
-	return all(ctx, s.reader, func(u *HeldUse) []any { return []any{&u.SourceID, &u.Peer, &u.Shape, &u.Requests, &u.Bytes} },
+	columns := func(u *HeldUse) []any { return []any{&u.SourceID, &u.Peer, &u.Shape, &u.Requests, &u.Bytes} }
+	return all(ctx, s.reader, columns,
 		`SELECT source, peer, shape, count(*), sum(weight) FROM held_requests WHERE NOT pasted GROUP BY source, peer, shape`)
 }
 
@@ -122,7 +124,8 @@ func (s *Store) PastedID(ctx context.Context, sourceID string) (int64, error) {
 func (s *Store) HeldRequest(ctx context.Context, sourceID string, id int64) (HeldRequest, error) {
 	const row = `held_requests b WHERE id = ? AND source = ?`
 	var stored packed
-	request, err := one(ctx, s.reader, func(r *HeldRequest) []any { return append(append(r.columns(), &r.URL, &r.Seals), stored.columns()...) },
+	columns := func(r *HeldRequest) []any { return append(append(r.columns(), &r.URL, &r.Seals), stored.columns()...) }
+	request, err := one(ctx, s.reader, columns,
 		`SELECT `+heldColumns+`, url, seals, `+packedColumns+` FROM `+row, id, sourceID)
 	if err == nil {
 		request.Head, request.Body, err = s.unpack(ctx, s.reader, stored, row, id, sourceID)

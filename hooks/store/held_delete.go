@@ -25,7 +25,8 @@ func (s *Store) DeleteHeld(sourceID string, ids []int64) (deleted int64, err err
 
 // ExpireHeld deletes a few of the requests that came before a time, and reports whether there were any.
 func (s *Store) ExpireHeld(ctx context.Context, before time.Time) (bool, error) {
-	ids, err := all(ctx, s.reader, value[int64], `SELECT id FROM held_requests WHERE received_at < ? LIMIT ?`, millis(before), heldPerStep)
+	ids, err := all(ctx, s.reader, value[int64],
+		`SELECT id FROM held_requests WHERE received_at < ? LIMIT ?`, millis(before), heldPerStep)
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
@@ -76,7 +77,8 @@ func (r HeldRequest) repeats(eventID string, body []byte) bool {
 // hasWord reports whether text holds word other than as a part of a longer id.
 func hasWord(text []byte, word string) bool {
 	inID := func(i int) bool {
-		return i >= 0 && i < len(text) && (text[i] == '_' || text[i] == '-' || text[i] >= '0' && text[i] <= '9' || text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z')
+		return i >= 0 && i < len(text) &&
+			(text[i] == '_' || text[i] == '-' || text[i] >= '0' && text[i] <= '9' || text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z')
 	}
 	for from, wanted := 0, []byte(word); ; from++ {
 		i := bytes.Index(text[from:], wanted)

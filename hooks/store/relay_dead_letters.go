@@ -77,12 +77,14 @@ func (m *DeadLetter) columns() []any {
 
 // LatestDeadLetters lists the newest messages first.
 func (s *Store) LatestDeadLetters(ctx context.Context, limit int) ([]DeadLetter, error) {
-	return all(ctx, s.reader, (*DeadLetter).columns, `SELECT `+deadLetterColumns+` FROM set_aside ORDER BY id DESC LIMIT ?`, limit)
+	return all(ctx, s.reader, (*DeadLetter).columns,
+		`SELECT `+deadLetterColumns+` FROM set_aside ORDER BY id DESC LIMIT ?`, limit)
 }
 
 // DeadLettersAfter lists the messages past an id, oldest first.
 func (s *Store) DeadLettersAfter(ctx context.Context, id int64, limit int) ([]DeadLetter, error) {
-	return all(ctx, s.reader, (*DeadLetter).columns, `SELECT `+deadLetterColumns+` FROM set_aside WHERE id > ? ORDER BY id LIMIT ?`, id, limit)
+	return all(ctx, s.reader, (*DeadLetter).columns,
+		`SELECT `+deadLetterColumns+` FROM set_aside WHERE id > ? ORDER BY id LIMIT ?`, id, limit)
 }
 
 // DeadLetter returns a message's bytes, or ErrNotFound.

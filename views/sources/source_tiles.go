@@ -46,15 +46,19 @@ var presetTiles = sync.OnceValue(func() map[string]senderTile {
 
 // senderGroups returns every tile, also those that the query hides, so that a script can search without asking again.
 func senderGroups(presets []*preset.Preset, query string) (groups []senderGroup, found int) {
-	wanted, taken := strings.Fields(searchable(query)), map[string]bool{}
+	wanted := strings.Fields(searchable(query))
+	taken := map[string]bool{}
 	for i, p := range presets {
 		if i == 0 || p.Group != presets[i-1].Group {
 			groups = append(groups, senderGroup{title: string(p.Group)})
 		}
 		group := &groups[len(groups)-1]
-		own := senderTile{title: p.Title, about: p.About, url: "/sources/new?preset=" + p.Name,
-			mark: monogram(p.Title, taken), hue: "hue-" + strconv.Itoa(i*3%hues), // Steps of 3 keep neighbours far apart in colour.
-			words: searchable(strings.Join([]string{p.Title, strings.ReplaceAll(p.Title, " ", ""), p.Name, p.About, group.title}, " "))}
+		words := []string{p.Title, strings.ReplaceAll(p.Title, " ", ""), p.Name, p.About, group.title}
+		own := senderTile{
+			title: p.Title, about: p.About, url: "/sources/new?preset=" + p.Name, mark: monogram(p.Title, taken),
+			hue:   "hue-" + strconv.Itoa(i*3%hues), // steps of 3 keep neighbours far apart in colour
+			words: searchable(strings.Join(words, " ")),
+		}
 		taken[own.mark] = true
 		// These stand for many services, whose names say more than a description.
 		if p.Group == preset.General && len(p.Aliases) > 0 {
@@ -64,13 +68,16 @@ func senderGroups(presets []*preset.Preset, query string) (groups []senderGroup,
 		for _, name := range p.Aliases {
 			mark := monogram(name, siblings)
 			siblings[mark] = true
-			tiles = append(tiles, senderTile{title: name, about: "Through " + p.Title, url: own.url + "&as=" + url.QueryEscape(name),
-				mark: mark, hue: own.hue, words: searchable(name + " " + strings.ReplaceAll(name, " ", "")), alias: true})
+			tiles = append(tiles, senderTile{
+				title: name, about: "Through " + p.Title, url: own.url + "&as=" + url.QueryEscape(name),
+				mark: mark, hue: own.hue, words: searchable(name + " " + strings.ReplaceAll(name, " ", "")), alias: true,
+			})
 		}
 		for _, tile := range tiles {
 			tile.shown = tile.matches(wanted)
 			if tile.shown {
-				group.shown, found = true, found+1
+				group.shown = true
+				found++
 			}
 			group.tiles = append(group.tiles, tile)
 		}

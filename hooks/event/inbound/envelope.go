@@ -82,7 +82,8 @@ func Cut(text []byte, places []Place) Envelope {
 	envelope, done := Envelope{}, 0
 	for _, i := range order {
 		envelope = append(append(envelope, text[done:places[i].Start]...), mark)
-		envelope, done = append(strconv.AppendInt(envelope, int64(i), 10), mark), places[i].End
+		envelope = append(strconv.AppendInt(envelope, int64(i), 10), mark)
+		done = places[i].End
 	}
 	return append(envelope, text[done:]...)
 }
@@ -91,7 +92,8 @@ func Cut(text []byte, places []Place) Envelope {
 // cut. An item that is nil is left out of its list, along with its comma or line break.
 func (e Envelope) Fill(item func(number int) []byte) []byte {
 	var text []byte
-	lines, dropSeparator := e.IsLines(), false
+	lines := e.IsLines()
+	dropSeparator := false
 	for rest := e.text(); ; {
 		between, after, more := bytes.Cut(rest, []byte{mark})
 		if dropSeparator {
@@ -105,7 +107,8 @@ func (e Envelope) Fill(item func(number int) []byte) []byte {
 		digits, rest, _ = bytes.Cut(after, []byte{mark})
 		number, _ := strconv.Atoi(string(digits)) // Cut wrote them
 		if found := item(number); found != nil {
-			text, dropSeparator = append(text, found...), false
+			text = append(text, found...)
+			dropSeparator = false
 			continue
 		}
 		if lines {

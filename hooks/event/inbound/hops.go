@@ -14,5 +14,7 @@ func IsHopByHop(name string) bool {
 
 // IsOfTheConnection reports whether a header, in canonical form, is one that an HTTP client must set itself.
 func IsOfTheConnection(name string) bool {
-	return slices.Contains([]string{"Connection", "Content-Length", "Expect", "Host", "Keep-Alive", "Te", "Trailer", "Transfer-Encoding", "Upgrade"}, name)
+	return slices.Contains([]string{
+		"Connection", "Content-Length", "Expect", "Host", "Keep-Alive", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
+	}, name)
 }

@@ -18,7 +18,8 @@ type Batch struct {
 
 // Batch finds the list at a path, or at the top for "". The path may enter strings, or end at one.
 func (b Body) Batch(path string) (Batch, bool) {
-	doc, list := b.Doc, b.Doc.Get(path)
+	doc := b.Doc
+	list := b.Doc.Get(path)
 	if _, inDoc := Offset(doc.json, shared(list.Raw)); list.Exists() && (!inDoc || list.Type == gjson.String) {
 		doc, list = doc.openAlong(path)
 	}

@@ -145,7 +145,8 @@ func (b Body) Show(maxBytes int) (text string, cut bool) {
 	}
 	var out bytes.Buffer
 	decoder := newDecoder(b.Doc.JSON())
-	encoder := jsontext.NewEncoder(&out, jsontext.WithIndent("  "), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	encoder := jsontext.NewEncoder(&out, jsontext.WithIndent("  "),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for out.Len() <= maxBytes+1 {
 		token, err := decoder.ReadToken()
 		if err != nil {

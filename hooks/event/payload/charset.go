@@ -20,6 +20,7 @@ func charsetNamed(name string) (encoding.Encoding, error) {
 
 // toUTF8 decodes text in a declared charset. A byte order mark is a declaration too, and wins.
 func toUTF8(text []byte, charset encoding.Encoding) []byte {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), text) // a byte with no meaning becomes U+FFFD
+	// A byte with no meaning becomes U+FFFD.
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), text)
 	return decoded
 }

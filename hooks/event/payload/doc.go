@@ -91,7 +91,9 @@ func (d Doc) Fields() iter.Seq[Field] {
 		var counts []int // for each level, object or the elements so far
 		wantKey := false
 		for at := 0; at < len(text); {
-			start, c, top := at, text[at], len(path)-1
+			start := at
+			c := text[at]
+			top := len(path) - 1
 			at++
 			switch {
 			case isSeparator(c):
@@ -102,7 +104,8 @@ func (d Doc) Fields() iter.Seq[Field] {
 				continue
 			case wantKey:
 				at = stringEnd(d.json, start)
-				path[top], wantKey = unquote(text[start:at]), false
+				path[top] = unquote(text[start:at])
+				wantKey = false
 				continue
 			case top >= 0 && counts[top] != object:
 				path[top] = strconv.Itoa(counts[top])
@@ -111,10 +114,13 @@ func (d Doc) Fields() iter.Seq[Field] {
 			field := Field{Path: path}
 			switch c {
 			case '{':
-				path, counts, wantKey = append(path, ""), append(counts, object), true
+				path = append(path, "")
+				counts = append(counts, object)
+				wantKey = true
 				continue
 			case '[':
-				path, counts = append(path, ""), append(counts, 0)
+				path = append(path, "")
+				counts = append(counts, 0)
 				continue
 			case '"':
 				at = stringEnd(d.json, start)

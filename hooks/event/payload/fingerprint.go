@@ -86,7 +86,8 @@ func (s *fingerprinter) text() []byte {
 	s.at = end
 	if bytes.IndexByte(quoted, '\\') >= 0 {
 		var err error
-		if s.unquoted, err = jsontext.AppendUnquote(s.unquoted[:0], quoted); err == nil {
+		s.unquoted, err = jsontext.AppendUnquote(s.unquoted[:0], quoted)
+		if err == nil {
 			return s.unquoted
 		}
 	}

@@ -55,7 +55,8 @@ func (f *form) measure(text string) {
 		case r == '"', r == '\\', r == '\t', r == '\r', r == '\n':
 			f.bytes++
 		case r < ' ', r == utf8.RuneError:
-			f.bytes, f.binaryBytes = f.bytes+5, f.binaryBytes+1
+			f.bytes += 5
+			f.binaryBytes++
 		}
 	}
 }
@@ -154,7 +155,8 @@ func appendOneOrList[T any](json []byte, values []T, appendValue func([]byte, T)
 	}
 	separator := byte('[')
 	for _, value := range values {
-		json, separator = appendValue(append(json, separator), value), ','
+		json = appendValue(append(json, separator), value)
+		separator = ','
 	}
 	return append(json, ']')
 }

@@ -14,10 +14,12 @@ const dropped = "(dropped)"
 // readHead reads a request with no body. Its document is the query or, with none,
 // the sender's own headers. Both tell it from other events.
 func (b *Body) readHead(query string, header http.Header) error {
-	parameters, headers := newForm(), newForm()
+	parameters := newForm()
+	headers := newForm()
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, _ := strings.Cut(pair, "=")
-		name, value = unescapeOrKeep(name), unescapeOrKeep(value)
+		name = unescapeOrKeep(name)
+		value = unescapeOrKeep(value)
 		if pair == "" || name == dropped || value == dropped || IsSignature(name) {
 			continue
 		}
@@ -38,9 +40,11 @@ func (b *Body) readHead(query string, header http.Header) error {
 	}
 	switch {
 	case parameters.fields > 0:
-		b.Format, b.Doc = Query, parameters.object()
+		b.Format = Query
+		b.Doc = parameters.object()
 	case headers.fields > 0:
-		b.Format, b.Doc = Headers, headers.object()
+		b.Format = Headers
+		b.Doc = headers.object()
 	default:
 		return errEmpty
 	}
@@ -72,7 +76,9 @@ func describesEvent(name string) bool {
 	}
 	has := func(part string) bool { return strings.Contains(name, part) }
 	return strings.HasPrefix(name, "x-") && !IsSignature(name) && !slices.ContainsFunc([]string{
-		"x-forwarded-", "x-real-ip", "x-original-", "x-scheme", "x-envoy-", "x-b3-", "x-amzn-", "x-amz-cf-", "x-azure-", "x-arr-", "x-datadog-",
-		"x-newrelic-", "x-railway-", "x-varnish", "x-request-", "x-correlation-", "trace", "retry", "attempt", "timestamp", "nonce",
+		"x-forwarded-", "x-real-ip", "x-original-", "x-scheme", "x-envoy-",
+		"x-b3-", "x-amzn-", "x-amz-cf-", "x-azure-", "x-arr-", "x-datadog-",
+		"x-newrelic-", "x-railway-", "x-varnish", "x-request-",
+		"x-correlation-", "trace", "retry", "attempt", "timestamp", "nonce",
 	}, has)
 }

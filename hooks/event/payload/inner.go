@@ -124,7 +124,8 @@ func openStrings(json []byte, levels int) (opened []byte, changed bool) {
 		// "[1]" and "{}" are more likely a title than a document.
 		if inner, ok := Inner(unquote(text[start:at])); ok && bytes.IndexByte(inner.json, '"') >= 0 {
 			deeper, _ := openStrings(inner.json, levels-1)
-			opened, copied = append(append(opened, json[copied:start]...), deeper...), at
+			opened = append(append(opened, json[copied:start]...), deeper...)
+			copied = at
 		}
 	}
 	if copied == 0 {
@@ -151,7 +152,8 @@ func (d Doc) openAlong(path string) (Doc, gjson.Result) {
 	}
 }
 
-// replace returns a copy of the document with other JSON in place of one of its values, and that JSON as a value of the copy.
+// replace returns a copy of the document with other JSON in place of one of its values, and that JSON as a
+// value of the copy.
 func (d Doc) replace(value gjson.Result, with []byte) (Doc, gjson.Result) {
 	at, ok := Offset(d.json, shared(value.Raw))
 	if !ok {

@@ -40,7 +40,9 @@ func (b *Body) readMultipart(charset string) error {
 			return errBrokenMultipart
 		}
 		mediaType, params, _ := mime.ParseMediaType(part.Header.Get("Content-Type")) // A malformed type declares nothing.
-		name, isFile, saysJSON := part.FormName(), part.FileName() != "", strings.HasSuffix(mediaType, "json")
+		name := part.FormName()
+		isFile := part.FileName() != ""
+		saysJSON := strings.HasSuffix(mediaType, "json")
 		if b.Format == Parts {
 			name = cmp.Or(name, "part"+strconv.Itoa(number+1))
 			isFile = isFile || mediaType != "" && !saysJSON && !strings.HasPrefix(mediaType, "text/")
@@ -65,10 +67,12 @@ func (b *Body) readMultipart(charset string) error {
 			value = cmp.Or(part.FileName(), name)
 			b.Files = append(b.Files, File{value, size, number, hash.Sum(nil)})
 		} else {
-			if value, err = decodeField(value, params["charset"]); err != nil {
+			value, err = decodeField(value, params["charset"])
+			if err != nil {
 				return err
 			}
-			fields, documents = fields+1, nil
+			fields++
+			documents = nil
 			if fields == 1 && (name == "payload" || saysJSON && b.Format == Parts) {
 				documents = []string{value}
 			}
@@ -100,7 +104,8 @@ func (b *Body) readMultipart(charset string) error {
 // Contents yields the index and the bytes of each of the body's Files.
 func (b Body) Contents() iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		parts, read := multipart.NewReader(bytes.NewReader(b.Plain), b.boundary), 0
+		parts := multipart.NewReader(bytes.NewReader(b.Plain), b.boundary)
+		read := 0
 		for i, file := range b.Files {
 			var part io.Reader
 			for ; read <= file.part; read++ {

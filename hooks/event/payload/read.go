@@ -47,7 +47,8 @@ func (b *Body) read(contentType string) (err error) {
 	}
 
 	mediaType, params, _ := mime.ParseMediaType(contentType) // A malformed type declares nothing.
-	charset, bracket := params["charset"], text[0] == '{' || text[0] == '['
+	charset := params["charset"]
+	bracket := text[0] == '{' || text[0] == '['
 	utf16 := bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff"))
 	switch {
 	case valid, bracket, utf16:
@@ -61,7 +62,8 @@ func (b *Body) read(contentType string) (err error) {
 			b.Format = Multipart
 		}
 		return b.readMultipart(charset)
-	case mediaType == "application/x-www-form-urlencoded" && text[0] != '<' && text[0] != 0 && bytes.IndexByte(text, '=') > 0:
+	case mediaType == "application/x-www-form-urlencoded" &&
+		text[0] != '<' && text[0] != 0 && bytes.IndexByte(text, '=') > 0:
 		b.Format = Form
 		b.Doc, err = readURLEncoded(string(text), charset)
 		return err
@@ -76,7 +78,9 @@ func (b *Body) read(contentType string) (err error) {
 		}
 		b.declared = err == nil
 		if b.declared && named != unicode.UTF8 {
-			b.text, b.Charset, b.wasOpaque = toUTF8(b.Plain, named), strings.ToLower(charset), !valid
+			b.text = toUTF8(b.Plain, named)
+			b.Charset = strings.ToLower(charset)
+			b.wasOpaque = !valid
 		}
 	}
 	return b.readText(mediaType)
@@ -166,7 +170,8 @@ func tooDeep(text []byte) bool {
 	return false
 }
 
-// StringEnd returns the offset just past the JSON string that opens at start, or the end of a text in which it never closes.
+// StringEnd returns the offset just past the JSON string that opens at start, or the end of a text in which it
+// never closes.
 func StringEnd(json string, start int) int { return stringEnd(shared(json), start) }
 
 func stringEnd(text []byte, start int) int {

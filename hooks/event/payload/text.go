@@ -31,9 +31,12 @@ func Line(text string, maxRunes int) string {
 			continue
 		}
 		if spaced {
-			line, runes, spaced = append(line, ' '), runes+1, false
+			line = append(line, ' ')
+			runes++
+			spaced = false
 		}
-		line, runes = utf8.AppendRune(line, r), runes+1
+		line = utf8.AppendRune(line, r)
+		runes++
 		if runes > maxRunes {
 			for ; runes >= maxRunes; runes-- {
 				_, size := utf8.DecodeLastRune(line)

@@ -59,7 +59,8 @@ func unpack(body []byte, encoding string, room Room) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case size > limit:
-		return nil, fmt.Errorf("%w of %s; send a smaller one, or split the batch", ErrTooLarge, humanize.IBytes(uint64(limit)))
+		return nil, fmt.Errorf("%w of %s; send a smaller one, or split the batch",
+			ErrTooLarge, humanize.IBytes(uint64(limit)))
 	case size <= freeBytes:
 		return plain.Bytes(), nil
 	case room.Take != nil && !room.Take(size):
@@ -85,14 +86,16 @@ func decompress(body []byte, encoding string, read func(io.Reader) (int64, error
 		// HTTP means zlib by this name, and .NET means the bare stream.
 		r, err = zlib.NewReader(r)
 		if err != nil {
-			r, err = flate.NewReader(bytes.NewReader(body)), nil
+			r = flate.NewReader(bytes.NewReader(body))
+			err = nil
 		}
 	case "br":
 		r = brotli.NewReader(r)
 	case "zstd":
 		const window = 8 << 20 // the most that RFC 9659 allows in HTTP
 
-		decoder, _ := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window), zstd.WithDecoderLowmem(true)) // the options are valid
+		decoder, _ := zstd.NewReader(r, zstd.WithDecoderConcurrency(1),
+			zstd.WithDecoderMaxWindow(window), zstd.WithDecoderLowmem(true)) // the options are valid
 		defer decoder.Close()
 		r = decoder
 	default:

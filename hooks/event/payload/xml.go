@@ -74,7 +74,8 @@ func parseXML(decoder *xml.Decoder) (*element, error) {
 	open := []*element{{}}
 	for {
 		token, err := decoder.Token()
-		parent, outside := open[len(open)-1], len(open) == 1
+		parent := open[len(open)-1]
+		outside := len(open) == 1
 		switch {
 		case errors.Is(err, io.EOF) && len(parent.children) == 0:
 			return nil, errOneRoot
@@ -92,7 +93,8 @@ func parseXML(decoder *xml.Decoder) (*element, error) {
 				return nil, ErrTooDeep
 			}
 			child := newElement(token)
-			parent.children, open = append(parent.children, child), append(open, child)
+			parent.children = append(parent.children, child)
+			open = append(open, child)
 		case xml.EndElement:
 			open = open[:len(open)-1]
 		case xml.CharData:
@@ -136,7 +138,8 @@ func (e *element) appendJSON(json []byte) []byte {
 	for _, child := range e.children {
 		if same := named[child.name]; same[0] == child {
 			json = append(appendString(append(json, separator), child.name), ':')
-			json, separator = appendOneOrList(json, same, func(json []byte, e *element) []byte { return e.appendJSON(json) }), ','
+			json = appendOneOrList(json, same, func(json []byte, e *element) []byte { return e.appendJSON(json) })
+			separator = ','
 		}
 	}
 	return append(json, '}')

@@ -36,7 +36,8 @@ func (p *Preset) describe(e *inbound.Event, doc payload.Doc, body payload.Object
 		body = payload.Index(redact.Keys(doc, p.secretKeys).Get(""))
 	}
 	line, origin := p.Describe(e.Type, body)
-	e.Summary, e.Worded = line, origin == wording.Worded
+	e.Summary = line
+	e.Worded = origin == wording.Worded
 }
 
 // isCleanText reports whether id can be stored as it is. U+FFFD counts as

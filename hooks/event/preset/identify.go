@@ -60,7 +60,10 @@ func (p *Preset) itemIdentifier(whole item) identifier {
 		return fields
 	}
 	pinned := *p
-	pinned.id, pinned.eventType, pinned.time, pinned.attempt = pin(p.id), pin(p.eventType), p.time.pinned(whole), p.attempt.pinned(whole)
+	pinned.id = pin(p.id)
+	pinned.eventType = pin(p.eventType)
+	pinned.time = p.time.pinned(whole)
+	pinned.attempt = p.attempt.pinned(whole)
 	pinned.test = slices.Clone(p.test)
 	for i, c := range p.test {
 		pinned.test[i].field = c.field.pinned(whole)
@@ -87,7 +90,8 @@ func digestWithout(eventType string, doc payload.Doc, leaveOut []string) []byte 
 	// order. A key is hashed once, however many leaves lie under it.
 	var sum [sha256.Size / 8]uint64
 	var keys []string
-	chain, text := make([][sha256.Size]byte, 1), []byte(nil)
+	chain := make([][sha256.Size]byte, 1)
+	text := []byte(nil)
 	for leaf := range doc.Fields() {
 		if slices.ContainsFunc(left, func(path []string) bool {
 			return len(path) <= len(leaf.Path) && slices.Equal(path, leaf.Path[:len(path)])
@@ -98,7 +102,8 @@ func digestWithout(eventType string, doc payload.Doc, leaveOut []string) []byte 
 		for same < min(len(keys), len(leaf.Path)) && keys[same] == leaf.Path[same] {
 			same++
 		}
-		keys, chain = append(keys[:same], leaf.Path[same:]...), chain[:same+1]
+		keys = append(keys[:same], leaf.Path[same:]...)
+		chain = chain[:same+1]
 		for _, key := range keys[same:] {
 			text = append(append(text[:0], chain[len(chain)-1][:]...), key...)
 			chain = append(chain, sha256.Sum256(text))
@@ -123,7 +128,8 @@ func splitPath(path string) (keys []string) {
 	for i := 0; i < len(path); i++ {
 		switch {
 		case path[i] == '.':
-			keys, key = append(keys, string(key)), key[:0]
+			keys = append(keys, string(key))
+			key = key[:0]
 			continue
 		case path[i] == '\\' && i+1 < len(path):
 			i++
@@ -137,7 +143,8 @@ func splitPath(path string) (keys []string) {
 // [payload.Doc.Fingerprint] when all of them are top-level keys.
 func fingerprint(doc payload.Doc, leaveOut []string) int64 {
 	if slices.ContainsFunc(leaveOut, func(path string) bool { return strings.ContainsAny(path, `.\`) }) {
-		return int64(binary.BigEndian.Uint64(digestWithout("", doc, leaveOut))) // The same 64 bits, in the type that SQLite stores.
+		// The same 64 bits, in the type that SQLite stores.
+		return int64(binary.BigEndian.Uint64(digestWithout("", doc, leaveOut)))
 	}
 	return doc.Fingerprint(leaveOut)
 }

@@ -97,7 +97,8 @@ func (s signature) keyBytes(secret string) ([]byte, error) {
 		}
 		// A form's field joins PEM's lines.
 		secret = strings.TrimSuffix(strings.TrimPrefix(secret, "-----BEGIN PUBLIC KEY-----"), "-----END PUBLIC KEY-----")
-		secret, encoding = strings.Join(strings.Fields(secret), ""), asBase64
+		secret = strings.Join(strings.Fields(secret), "")
+		encoding = asBase64
 		if key, err := hex.DecodeString(secret); err == nil {
 			return key, nil
 		}

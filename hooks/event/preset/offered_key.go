@@ -34,7 +34,8 @@ func (p *Preset) takeKey(r Request, s Settings) (result Result, refusal *Refusal
 	}
 	switch {
 	case len(key) < 16 || len(key) > 256 || checkOneLine(key) != nil:
-		return Result{}, refuse(http.StatusBadRequest, KindUnreadable, "the key in the %s is not one line of 16 to 256 characters", p.offer.in[0]), true
+		return Result{}, refuse(http.StatusBadRequest, KindUnreadable,
+			"the key in the %s is not one line of 16 to 256 characters", p.offer.in[0]), true
 	case slices.ContainsFunc(s.Secrets, func(secret string) bool { return sameToken(key, secret) }):
 		// The first answer was lost.
 	case s.hasSecret():

@@ -43,7 +43,8 @@ func (p *Preset) CheckOptions(o Options) error {
 
 func checkChoice(option, value string, allowed ...string) error {
 	if value != "" && !slices.Contains(allowed, value) {
-		return badOption(option, "the %s %q is unknown; use one of %s", strings.ReplaceAll(option, "_", " "), payload.Line(value, 40), strings.Join(allowed, ", "))
+		return badOption(option, "the %s %q is unknown; use one of %s",
+			strings.ReplaceAll(option, "_", " "), payload.Line(value, 40), strings.Join(allowed, ", "))
 	}
 	return nil
 }
@@ -101,7 +102,10 @@ func checkNames(o Options) error {
 			return badOption(list.option, "the list can have at most %d entries", maxListed)
 		}
 	}
-	for _, list := range []listed{{"id_headers", o.IDHeaders}, one("type_header", o.TypeHeader), one("header", o.Header), one("time_header", o.TimeHeader)} {
+	for _, list := range []listed{
+		{"id_headers", o.IDHeaders}, one("type_header", o.TypeHeader),
+		one("header", o.Header), one("time_header", o.TimeHeader),
+	} {
 		for _, name := range list.values {
 			if !isHeaderName(name) {
 				return badOption(list.option, "%q is not a header's name; write it like X-Event-Id, with no colon or spaces", payload.Line(name, 40))
@@ -165,9 +169,12 @@ func checkNoCredential(credentials []string, lists ...listed) error {
 }
 
 func checkProof(o Options) error {
-	times := len(slices.DeleteFunc([]string{o.TimeHeader, o.TimePath, o.TimePrefix}, func(place string) bool { return place == "" }))
+	times := len(slices.DeleteFunc([]string{o.TimeHeader, o.TimePath, o.TimePrefix}, func(place string) bool {
+		return place == ""
+	}))
 	text := cmp.Or(o.SignedText, "{body}")
-	signsBody, signsTime := strings.Contains(text, "{body}"), strings.Contains(text, "{time}")
+	signsBody := strings.Contains(text, "{body}")
+	signsTime := strings.Contains(text, "{time}")
 	switch {
 	case len(o.Prefix) > 100:
 		return badOption("prefix", "the prefix is too long; it is the few characters before the signature, such as sha256=")
@@ -221,7 +228,9 @@ func checkAnswers(o Options) error {
 
 func isHeaderName(name string) bool {
 	return name != "" && len(name) <= 100 &&
-		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) })
+		!strings.ContainsFunc(name, func(r rune) bool {
+			return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
+		})
 }
 
 // isPlainPath rules out gjson's wildcards, queries and modifiers, whose cost and

@@ -128,11 +128,14 @@ type Preset struct {
 var presets []*Preset
 
 func register(p Preset) {
-	at, taken := slices.BinarySearchFunc(presets, p.Name, func(other *Preset, name string) int { return strings.Compare(other.Name, name) })
+	at, taken := slices.BinarySearchFunc(presets, p.Name, func(other *Preset, name string) int {
+		return strings.Compare(other.Name, name)
+	})
 	if taken {
 		panic("preset: two presets are named " + p.Name)
 	}
-	if s, ok := p.check.(signature); ok && !s.isPublic() && s.in[0].in == headerPart && !payload.IsSignature(s.in[0].name) {
+	s, ok := p.check.(signature)
+	if ok && !s.isPublic() && s.in[0].in == headerPart && !payload.IsSignature(s.in[0].name) {
 		p.proofHeader = s.in[0].name
 	}
 	presets = slices.Insert(presets, at, &p)

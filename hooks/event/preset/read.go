@@ -62,7 +62,8 @@ func (r Request) fields(wanted ...field) item {
 // readEvents finds the events where the declaration says that they are.
 func (p *Preset) readEvents(r Request) (Result, *Refusal) {
 	body := r.body()
-	// JSON Lines are split without a batch path, provided that the id comes from the body and so differs from line to line.
+	// JSON Lines are split without a batch path, provided that the id comes from the body and so differs from
+	// line to line.
 	if p.batch != "" || body.Format == payload.Lines && slices.ContainsFunc(p.id, field.readsBody) {
 		if batch, ok := body.Batch(strings.TrimPrefix(p.batch, wholeBody)); ok {
 			return p.split(r, body, batch, p.itemIdentifier(r.itemOf(r.Body, body.Doc)))
@@ -152,7 +153,8 @@ func (p *Preset) event(it item, identify identifier) inbound.Event {
 	event := identify(it)
 	event.Body = it.bytes
 	if event.ID == "" {
-		event.ID, event.Flag = hashID(event.Type, it.content()), FlagNoID
+		event.ID = hashID(event.Type, it.content())
+		event.Flag = FlagNoID
 	} else {
 		event.ID = storableID(event.ID)
 	}

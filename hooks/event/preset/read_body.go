@@ -17,7 +17,8 @@ func (r Request) sent() payload.Sent {
 
 // unpack reads a compressed body once, and refuses one that is past the limit or finds no room just now.
 func (r *Request) unpack() *Refusal {
-	sent, room := r.sent(), r.Room
+	sent := r.sent()
+	room := r.Room
 	if sent.Encoding == "" || len(r.Body) == 0 {
 		return nil
 	}
@@ -52,7 +53,8 @@ func (r Request) body() payload.Body {
 	sent := r.sent()
 	if len(r.Body) == 0 {
 		head := redact.Head(r.Method, r.URL.RawQuery, r.Header, r.credentials)
-		sent.Query, sent.Header = head.Query, head.Header()
+		sent.Query = head.Query
+		sent.Header = head.Header()
 	}
 	return sent.Read(unbudgeted)
 }

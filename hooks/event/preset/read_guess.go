@@ -14,7 +14,9 @@ const furtherTypePaths = "Event|eventCode|event_code|notification_type|notificat
 
 // takesUsualType reports whether the source has no rule of its own for the type.
 func (p *Preset) takesUsualType() bool {
-	return len(p.eventType) == 1 && slices.EqualFunc(p.eventType[0], usualType, func(a, b place) bool { return a.in == b.in && a.name == b.name })
+	return len(p.eventType) == 1 && slices.EqualFunc(p.eventType[0], usualType, func(a, b place) bool {
+		return a.in == b.in && a.name == b.name
+	})
 }
 
 // guess looks further for the type of an event that has none: under rarer keys, and inside wrappers such as XML's root.
@@ -30,7 +32,8 @@ func guess(event *inbound.Event, body payload.Object) {
 		body = inside
 	}
 	// A scope such as "store/order/created" is a type, and one such as "read write" is a permission.
-	if path, text := body.Find(furtherTypePaths); path != "scope" || strings.ContainsAny(text, "/.") && !strings.ContainsAny(text, " :,") {
+	path, text := body.Find(furtherTypePaths)
+	if path != "scope" || strings.ContainsAny(text, "/.") && !strings.ContainsAny(text, " :,") {
 		event.Type = text
 	}
 }

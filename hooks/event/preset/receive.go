@@ -53,7 +53,8 @@ type Result struct {
 // raw bytes before the body is read, so a forged request cannot use up an id.
 // Time and memory are linear in the body's size.
 func (p *Preset) Receive(r Request, s Settings) (Result, *Refusal) {
-	p, r.fetcher = p.With(s.Options), s.Fetcher
+	p = p.With(s.Options)
+	r.fetcher = s.Fetcher
 	carriesEvents := p.carriesEvents(r.Method)
 	if !carriesEvents && slices.Contains(p.probes, r.Method) {
 		return Result{Reply: textReply("")}, nil
@@ -88,7 +89,9 @@ func (p *Preset) carriesEvents(method string) bool {
 
 // verifyAndRead checks a request's signature or token, answers a signed handshake, and otherwise finds the events.
 func (p *Preset) verifyAndRead(r Request, s Settings) (Result, *Refusal) {
-	matched, open, proven := 0, p.IsOpen(s), s
+	matched := 0
+	open := p.IsOpen(s)
+	proven := s
 	if !open {
 		var refusal *Refusal
 		matched, refusal = p.matchSecret(r, s)
@@ -127,7 +130,8 @@ func (p *Preset) Credentials(s Settings) redact.Credentials {
 	case p.CallsOut():
 		return redact.Credentials{}
 	case s.Options.Check == ed25519Key && payload.IsSignature(s.Options.Header):
-		return redact.Credentials{Secrets: s.Secrets} // we cannot sign with a public key, so the signature is kept to be passed on
+		// We cannot sign with a public key, so the signature is kept to be passed on.
+		return redact.Credentials{Secrets: s.Secrets}
 	}
 	return redact.Credentials{Header: cmp.Or(p.proofHeader, s.Options.Header), Secrets: s.Secrets}
 }
@@ -165,7 +169,8 @@ func (p *Preset) events(r Request, o Options) (result Result, refusal *Refusal) 
 }
 
 func wrongMethod(r Request) *Refusal {
-	return refuse(http.StatusMethodNotAllowed, KindMethod, "this URL takes events by POST, not %s", payload.Line(r.Method, 20))
+	return refuse(http.StatusMethodNotAllowed, KindMethod,
+		"this URL takes events by POST, not %s", payload.Line(r.Method, 20))
 }
 
 // matchSecret returns the index of the first secret under which the request passes.

@@ -79,7 +79,8 @@ func (g guesser) options(yield func(Options) bool) {
 	}
 	for _, name := range names {
 		value := g.r.Header.Get(name)
-		if prefix, ok := strings.CutSuffix(value, g.secret); ok && !yield(Options{Check: "token", Header: name, Prefix: prefix}) {
+		prefix, ok := strings.CutSuffix(value, g.secret)
+		if ok && !yield(Options{Check: "token", Header: name, Prefix: prefix}) {
 			return
 		}
 		for _, separator := range []string{"", ",", ";", " "} {
@@ -105,7 +106,8 @@ func (g guesser) texts(o Options, names []string, yield func(Options) bool) bool
 	var timed []Options
 	add := func(o Options, text string) {
 		for _, o.TimeFormat = range []string{"", inMilliseconds, inRFC3339} {
-			if t, ok := parseTime(o.TimeFormat, text); ok && t.Year() > 2000 && t.Before(time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)) {
+			t, ok := parseTime(o.TimeFormat, text)
+			if ok && t.Year() > 2000 && t.Before(time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)) {
 				timed = append(timed, o)
 			}
 		}
@@ -123,7 +125,9 @@ func (g guesser) texts(o Options, names []string, yield func(Options) bool) bool
 		}
 	}
 	for _, o := range timed {
-		for _, o.SignedText = range []string{"{time}.{body}", "{time}:{body}", "{time}{body}", "{body}{time}", "v0:{time}:{body}", "{method}{url}{body}{time}"} {
+		for _, o.SignedText = range []string{
+			"{time}.{body}", "{time}:{body}", "{time}{body}", "{body}{time}", "v0:{time}:{body}", "{method}{url}{body}{time}",
+		} {
 			if !yield(o) {
 				return false
 			}
@@ -205,7 +209,8 @@ func (s explained) verify(r Request, o Options, secret string) *Refusal {
 func changedRules(from, to Options) string {
 	var changes []string
 	for _, rule := range [...]struct{ name, from, to, usual string }{
-		{"check", from.Check, to.Check, ""}, {"algorithm", from.Algorithm, to.Algorithm, hmacSHA256}, {"encoding", from.Encoding, to.Encoding, asHex},
+		{"check", from.Check, to.Check, ""}, {"algorithm", from.Algorithm, to.Algorithm, hmacSHA256},
+		{"encoding", from.Encoding, to.Encoding, asHex},
 		{"key encoding", from.KeyEncoding, to.KeyEncoding, asText}, {"prefix", from.Prefix, to.Prefix, ""},
 	} {
 		if value := cmp.Or(rule.to, rule.usual); value != cmp.Or(rule.from, rule.usual) {

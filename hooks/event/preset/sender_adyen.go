@@ -37,7 +37,9 @@ func init() {
 		}},
 		batch: adyenItems,
 		// Adyen's duplicates share the first two. The others keep a changed outcome or amount. All four are signed.
-		id:          []field{inItem("eventCode"), inItem("pspReference"), inItem("success"), inItem("amount.value").or(fixed("-"))},
+		id: []field{
+			inItem("eventCode"), inItem("pspReference"), inItem("success"), inItem("amount.value").or(fixed("-")),
+		},
 		idNote:      "`eventCode`, `pspReference`, `success` and the amount; else a hash",
 		eventType:   []field{inItem("eventCode").or(inBody("type"))},
 		time:        inItem("eventDate").or(inBody("timestamp|createdAt")),
@@ -123,21 +125,27 @@ func adyenWording() wording.Wording {
 			"merchant.*":                 "Merchant account {merchantId} {@verb}[: {status:words}]",
 		},
 		KeyFacts: [][2]string{
-			{"Order", "merchantReference"}, {"Amount", "amount.value"}, {"Succeeded", "success"}, {"Status", "status"}, {"Method", "paymentMethod"},
-			{"PSP reference", "pspReference"}, {"Original payment", "originalReference"}, {"Account", "merchantAccountCode|merchantId"},
+			{"Order", "merchantReference"}, {"Amount", "amount.value"},
+			{"Succeeded", "success"}, {"Status", "status"}, {"Method", "paymentMethod"},
+			{"PSP reference", "pspReference"}, {"Original payment", "originalReference"},
+			{"Account", "merchantAccountCode|merchantId"},
 		},
 		References: [][2]string{
-			{"order", "merchantReference"}, {"payment", "originalReference|pspReference"}, {"refund?REFUND*", "pspReference"}, {"", "id"},
+			{"order", "merchantReference"}, {"payment", "originalReference|pspReference"},
+			{"refund?REFUND*", "pspReference"}, {"", "id"},
 			{"email", "additionalData.shopperEmail"}, {"customer", "additionalData.shopperReference"},
 		},
 		Steps: [][3]string{
 			{"done.AUTHORISATION", wording.Authorised, "amount.value"}, {"done.CAPTURE", wording.Paid, "amount.value"},
 			{"failed.AUTHORISATION|failed.CAPTURE|done.CAPTURE_FAILED", wording.PaymentFailed, "amount.value"},
-			{"done.REFUND", wording.Refunded, "amount.value"}, {"failed.REFUND|done.REFUND_FAILED|done.REFUNDED_REVERSED", wording.RefundFailed, "amount.value"},
-			{"done.NOTIFICATION_OF_CHARGEBACK|done.CHARGEBACK", wording.Disputed, "amount.value"}, {"done.CHARGEBACK_REVERSED", wording.DisputeWon, ""}, {"done.SECOND_CHARGEBACK", wording.DisputeLost, ""},
+			{"done.REFUND", wording.Refunded, "amount.value"},
+			{"failed.REFUND|done.REFUND_FAILED|done.REFUNDED_REVERSED", wording.RefundFailed, "amount.value"},
+			{"done.NOTIFICATION_OF_CHARGEBACK|done.CHARGEBACK", wording.Disputed, "amount.value"},
+			{"done.CHARGEBACK_REVERSED", wording.DisputeWon, ""}, {"done.SECOND_CHARGEBACK", wording.DisputeLost, ""},
 		},
 		Problems: []string{
-			"failed.*", "*_FAILED", "REFUNDED_REVERSED", "CHARGEBACK", "SECOND_CHARGEBACK", "NOTIFICATION_OF_*", "REQUEST_FOR_INFORMATION",
+			"failed.*", "*_FAILED", "REFUNDED_REVERSED", "CHARGEBACK",
+			"SECOND_CHARGEBACK", "NOTIFICATION_OF_*", "REQUEST_FOR_INFORMATION",
 			"PREARBITRATION_LOST", "PAYOUT_DECLINE", "PAIDOUT_REVERSED",
 		},
 	})

@@ -34,10 +34,13 @@ func withAlerts(p Preset) Preset {
 	p.eventType = []field{inBody("status")}
 	p.time = inBody("startsAt")
 	// A reminder quotes the latest measurement, and its links cover the time until now.
-	p.retryFields = []string{"annotations", "values", "valueString", "endsAt", "generatorURL", "dashboardURL", "panelURL", "imageURL"}
+	p.retryFields = []string{
+		"annotations", "values", "valueString", "endsAt", "generatorURL", "dashboardURL", "panelURL", "imageURL",
+	}
 	p.refine = func(it item, event *inbound.Event) {
 		if end := idText(it.body.Get("endsAt")); event.Type == "resolved" && end != "" && event.ID != "" {
-			event.ID, event.HappenedAt = event.ID+"|"+joinID(end), it.body.Time("endsAt")
+			event.ID += "|" + joinID(end)
+			event.HappenedAt = it.body.Time("endsAt")
 		}
 	}
 	p.unconfirmed = append(p.unconfirmed, "That an alert which fires again always has a new `startsAt`. With its old one, it counts as a reminder; set `dedupe` to `1h` to keep reminders as events.")
@@ -47,8 +50,10 @@ func withAlerts(p Preset) Preset {
 			"resolved": alert + " resolved" + where,
 		},
 		KeyFacts: [][2]string{
-			{"Alert", "labels.alertname"}, {"Status", "status"}, {"Severity", "labels.severity"}, {"Where", "labels.instance|labels.pod|labels.service|labels.job"},
-			{"Summary", "annotations.summary|annotations.description"}, {"Started", "startsAt"}, {"Runbook", "annotations.runbook_url"}, {"Link", "generatorURL"},
+			{"Alert", "labels.alertname"}, {"Status", "status"}, {"Severity", "labels.severity"},
+			{"Where", "labels.instance|labels.pod|labels.service|labels.job"},
+			{"Summary", "annotations.summary|annotations.description"}, {"Started", "startsAt"},
+			{"Runbook", "annotations.runbook_url"}, {"Link", "generatorURL"},
 		},
 		References: [][2]string{{"alert", "fingerprint"}, {"instance", "labels.instance"}},
 		Problems:   []string{"firing"},

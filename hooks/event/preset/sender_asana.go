@@ -28,7 +28,8 @@ func init() {
 				"*":           thing + " {@verb}[: {change.field:words}][, in {parent.resource_type:words} {parent.gid}]",
 			},
 			KeyFacts: [][2]string{
-				{"Action", "action"}, {"Kind", "resource.resource_type"}, {"ID", "resource.gid"}, {"Field", "change.field"}, {"Parent", "parent.gid"}, {"User", "user.gid"},
+				{"Action", "action"}, {"Kind", "resource.resource_type"}, {"ID", "resource.gid"},
+				{"Field", "change.field"}, {"Parent", "parent.gid"}, {"User", "user.gid"},
 			},
 			References: [][2]string{{"", "resource.gid"}, {"parent", "parent.gid"}, {"user", "user.gid"}},
 		}),

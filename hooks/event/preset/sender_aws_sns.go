@@ -73,7 +73,9 @@ func (snsSignature) verify(r Request, _ Options, topic string) *Refusal {
 		return refusal
 	}
 	var text []byte
-	for _, name := range [...]string{"Message", "MessageId", "Subject", "SubscribeURL", "Timestamp", "Token", "TopicArn", "Type"} {
+	for _, name := range [...]string{
+		"Message", "MessageId", "Subject", "SubscribeURL", "Timestamp", "Token", "TopicArn", "Type",
+	} {
 		if value := body.Get(name); value.Exists() && value.Raw != "null" {
 			text = append(text, name+"\n"+value.String()+"\n"...)
 		}
@@ -135,10 +137,14 @@ func snsWording() wording.Wording {
 			"s3":                      "{Records.0.eventName:words}: {Records.0.s3.object.key} in {Records.0.s3.bucket.name}",
 		},
 		KeyFacts: [][2]string{
-			{"Subject", "Subject|mail.commonHeaders.subject"}, {"Message", "Message"}, {"Alarm", "AlarmName"}, {"State", "NewStateValue"},
+			{"Subject", "Subject|mail.commonHeaders.subject"}, {"Message", "Message"},
+			{"Alarm", "AlarmName"}, {"State", "NewStateValue"},
 			{"Reason", "NewStateReason"}, {"Recipient", "mail.destination.0"}, {"Order", wording.OrderPaths},
 		},
-		References: [][2]string{{"order", wording.OrderPaths}, {"alarm", "AlarmName"}, {"message", "mail.messageId"}, {"email", "mail.destination.0"}},
-		Problems:   []string{"alarm.ALARM", "mail.Bounce", "mail.Complaint", "UnsubscribeConfirmation"},
+		References: [][2]string{
+			{"order", wording.OrderPaths}, {"alarm", "AlarmName"},
+			{"message", "mail.messageId"}, {"email", "mail.destination.0"},
+		},
+		Problems: []string{"alarm.ALARM", "mail.Bounce", "mail.Complaint", "UnsubscribeConfirmation"},
 	})
 }

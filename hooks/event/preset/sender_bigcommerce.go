@@ -48,26 +48,37 @@ func init() {
 				"store/cart/*":                    "Cart {@verb}",
 				"store/app/uninstalled":           "App uninstalled from the store",
 			},
-			KeyFacts:   [][2]string{{"Kind", "type"}, {"ID", "id"}, {"Order", "orderId|order_id"}, {"New status", "status.new_status_id"}},
-			References: [][2]string{{"order id", "orderId|order_id"}, {"order id?store/order/*/created", "id"}, {"", "id"}, {"cart", "cartId"}},
-			Steps: [][3]string{
-				{"store/order/created", wording.Placed, ""}, {"status/shipped", wording.Shipped, ""}, {"status/cancelled", wording.Cancelled, ""},
-				{"status/refunded", wording.Refunded, ""}, {"status/declined", wording.PaymentFailed, ""}, {"status/disputed", wording.Disputed, ""},
+			KeyFacts: [][2]string{
+				{"Kind", "type"}, {"ID", "id"}, {"Order", "orderId|order_id"}, {"New status", "status.new_status_id"},
 			},
-			Problems: []string{"status/declined", "status/disputed", "status/waiting for manual verification", "store/app/uninstalled"},
+			References: [][2]string{
+				{"order id", "orderId|order_id"}, {"order id?store/order/*/created", "id"}, {"", "id"}, {"cart", "cartId"},
+			},
+			Steps: [][3]string{
+				{"store/order/created", wording.Placed, ""},
+				{"status/shipped", wording.Shipped, ""}, {"status/cancelled", wording.Cancelled, ""},
+				{"status/refunded", wording.Refunded, ""},
+				{"status/declined", wording.PaymentFailed, ""}, {"status/disputed", wording.Disputed, ""},
+			},
+			Problems: []string{
+				"status/declined", "status/disputed", "status/waiting for manual verification", "store/app/uninstalled",
+			},
 		}),
 	})
 }
 
 // bigCommerceStatuses are fixed: a store can change only their labels.
 var bigCommerceStatuses = map[string]string{
-	"0": "incomplete", "1": "pending", "2": "shipped", "3": "partially shipped", "4": "refunded", "5": "cancelled", "6": "declined",
-	"7": "awaiting payment", "8": "awaiting pickup", "9": "awaiting shipment", "10": "completed", "11": "awaiting fulfillment",
+	"0": "incomplete", "1": "pending", "2": "shipped",
+	"3": "partially shipped", "4": "refunded", "5": "cancelled", "6": "declined",
+	"7": "awaiting payment", "8": "awaiting pickup",
+	"9": "awaiting shipment", "10": "completed", "11": "awaiting fulfillment",
 	"12": "waiting for manual verification", "13": "disputed", "14": "partially refunded",
 }
 
 func bigCommerceOutcome(scope string, subject payload.Object) string {
-	if status := bigCommerceStatuses[subject.Text("status.new_status_id")]; status != "" && scope == "store/order/statusUpdated" {
+	status := bigCommerceStatuses[subject.Text("status.new_status_id")]
+	if status != "" && scope == "store/order/statusUpdated" {
 		return "status/" + status
 	}
 	return scope

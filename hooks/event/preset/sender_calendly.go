@@ -25,7 +25,9 @@ func init() {
 			"That `created_at` is the same on a retry. If it is not, the retry is kept as another event.",
 			"That a retry is signed afresh. A signature that is over 5 minutes old is refused.",
 		},
-		check:     signature{in: inHeader("Calendly-Webhook-Signature"), separator: ",", timePrefix: "t=", prefix: "v1=", text: "{time}.{body}"},
+		check: signature{
+			in: inHeader("Calendly-Webhook-Signature"), separator: ",", timePrefix: "t=", prefix: "v1=", text: "{time}.{body}",
+		},
 		id:        []field{inBody("event"), inBody("payload.uri"), inBody("created_at")},
 		eventType: []field{inBody("event")},
 		time:      inBody("created_at"),
@@ -49,7 +51,9 @@ func init() {
 				{"Meeting", "scheduled_event.name"}, {"Name", "name"}, {"Email", "email"}, {"Starts", "scheduled_event.start_time"},
 				{"Host", "scheduled_event.event_memberships.0.user_name"}, {"Status", "status"}, {"Reason", "cancellation.reason"},
 			},
-			References: [][2]string{{"meeting", "scheduled_event.uri|event"}, {"earlier booking", "old_invitee"}, {"email", "email"}},
+			References: [][2]string{
+				{"meeting", "scheduled_event.uri|event"}, {"earlier booking", "old_invitee"}, {"email", "email"},
+			},
 		}),
 	})
 }

@@ -50,19 +50,26 @@ func init() {
 				"dispute.*":                "Dispute" + amount + order + ": {@verb}",
 			},
 			KeyFacts: [][2]string{
-				{"Order", "reference|payment_reference"}, {"Amount", "amount"}, {"Response", "response_summary"}, {"Reason", "category"},
+				{"Order", "reference|payment_reference"}, {"Amount", "amount"},
+				{"Response", "response_summary"}, {"Reason", "category"},
 				{"Email", "customer.email"}, {"Card", "source.scheme"}, {"Payment", "payment_id|id"},
 			},
 			References: [][2]string{
-				{"order", "reference|payment_reference"}, {"payment", "payment_id|id"}, {"refund?payment_refund*", "action_id"}, {"email", "customer.email"}, {"customer", "customer.id"},
+				{"order", "reference|payment_reference"}, {"payment", "payment_id|id"},
+				{"refund?payment_refund*", "action_id"}, {"email", "customer.email"}, {"customer", "customer.id"},
 			},
 			Steps: [][3]string{
-				{"payment.approved", wording.Authorised, "amount"}, {"payment.captured", wording.Paid, "amount"}, {"payment.declined|payment.capture_declined", wording.PaymentFailed, "amount"},
+				{"payment.approved", wording.Authorised, "amount"}, {"payment.captured", wording.Paid, "amount"},
+				{"payment.declined|payment.capture_declined", wording.PaymentFailed, "amount"},
 				{"payment.refunded", wording.Refunded, "amount"}, {"payment.refund_declined", wording.RefundFailed, "amount"},
-				{"dispute.received|dispute.evidence_required", wording.Disputed, "amount"}, {"dispute.*won", wording.DisputeWon, ""}, {"dispute.*lost", wording.DisputeLost, ""},
+				{"dispute.received|dispute.evidence_required", wording.Disputed, "amount"},
+				{"dispute.*won", wording.DisputeWon, ""}, {"dispute.*lost", wording.DisputeLost, ""},
 			},
-			IsNoise:  func(key string) bool { return key == "_links" || key == "event_links" || key == "action_invocations" },
-			Problems: []string{"*_declined", "*_failed", "payment_returned", "dispute_received", "dispute_evidence_required", "dispute_*lost", "fraud_reported"},
+			IsNoise: func(key string) bool { return key == "_links" || key == "event_links" || key == "action_invocations" },
+			Problems: []string{
+				"*_declined", "*_failed", "payment_returned", "dispute_received",
+				"dispute_evidence_required", "dispute_*lost", "fraud_reported",
+			},
 		}),
 	})
 }

@@ -63,13 +63,15 @@ func readCloudEvents(p *Preset, r Request, _ Options) (Result, *Refusal) {
 	result := p.single(r, body, identifyBinaryCloudEvent)
 	event := &result.Events[0]
 	// Data may be of any type, so only broken JSON is a fault.
-	if contentType := strings.ToLower(r.Header.Get("Content-Type")); !body.Readable && !strings.Contains(contentType, "json") {
+	contentType := strings.ToLower(r.Header.Get("Content-Type"))
+	if !body.Readable && !strings.Contains(contentType, "json") {
 		data := map[string]string{}
 		if strings.HasPrefix(contentType, "text/") {
 			data["message"] = redact.Text(body.Text(), 1024)
 		}
 		text, _ := json.Marshal(data) // strings always encode
-		event.Flag, event.Summary = "", p.Line(event.Type, payload.Index(gjson.ParseBytes(text)))
+		event.Flag = ""
+		event.Summary = p.Line(event.Type, payload.Index(gjson.ParseBytes(text)))
 		if identifyBinaryCloudEvent(r.fields()).ID == "" {
 			event.Flag = FlagNoID
 		}
@@ -84,11 +86,16 @@ const maxLineRunes, maxContextRunes = 300, 140
 
 // cloudEventContext words the subject and the extensions, which binary mode keeps out of the body.
 func cloudEventContext(header http.Header, secretKeys []string) string {
-	plumbing := []string{"id", "source", "type", "time", "specversion", "dataschema", "datacontenttype", "traceparent", "tracestate", "knativearrivaltime"}
+	plumbing := []string{
+		"id", "source", "type", "time", "specversion", "dataschema",
+		"datacontenttype", "traceparent", "tracestate", "knativearrivaltime",
+	}
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(header)) {
 		name, ok := strings.CutPrefix(strings.ToLower(key), "ce-")
-		secret := redact.IsSecretKey(name) || slices.ContainsFunc(secretKeys, func(key string) bool { return strings.EqualFold(key, name) })
+		secret := redact.IsSecretKey(name) || slices.ContainsFunc(secretKeys, func(key string) bool {
+			return strings.EqualFold(key, name)
+		})
 		switch value := redact.SafeLine(cloudEventAttribute(header, key), 100); {
 		case !ok || secret || value == "" || slices.Contains(plumbing, name):
 		case name == "subject":
@@ -110,5 +117,8 @@ func cloudEventAttribute(header http.Header, name string) string {
 
 func identifyBinaryCloudEvent(it item) inbound.Event {
 	attribute := func(name string) string { return cloudEventAttribute(it.header, name) }
-	return inbound.Event{ID: joinID(attribute("Ce-Source"), attribute("Ce-Id")), Type: attribute("Ce-Type"), HappenedAt: payload.ParseTime(attribute("Ce-Time"))}
+	return inbound.Event{
+		ID:   joinID(attribute("Ce-Source"), attribute("Ce-Id")),
+		Type: attribute("Ce-Type"), HappenedAt: payload.ParseTime(attribute("Ce-Time")),
+	}
 }

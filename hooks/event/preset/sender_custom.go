@@ -39,7 +39,10 @@ func markUsualTest(it item, event *inbound.Event) { event.Test = isUsualTest(it.
 
 // declareCustom fills in what a source's rules state.
 func declareCustom(p Preset, o Options) *Preset {
-	p.methods, p.check, p.batch, p.retryFields = o.Methods, customScheme(o), o.BatchPath, o.HashIgnore
+	p.methods = o.Methods
+	p.check = customScheme(o)
+	p.batch = o.BatchPath
+	p.retryFields = o.HashIgnore
 	p.id, p.answer, p.handshakes = nil, nil, nil // It may have been filled in before.
 	for _, name := range o.IDHeaders {
 		p.id = append(p.id, inHeader(name).cleaned(func(value string) string { return storableID(unquote(value)) }))
@@ -47,7 +50,9 @@ func declareCustom(p Preset, o Options) *Preset {
 	for _, path := range o.IDPaths {
 		p.id = append(p.id, inRule(path))
 	}
-	eventType := inHeader(o.TypeHeader).cleaned(func(value string) string { return payload.Line(value, maxTypeRunes) }).or(inRule(o.TypePath))
+	eventType := inHeader(o.TypeHeader).cleaned(func(value string) string {
+		return payload.Line(value, maxTypeRunes)
+	}).or(inRule(o.TypePath))
 	if len(eventType) == 0 {
 		eventType = usualType
 	}

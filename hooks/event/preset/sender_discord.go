@@ -54,7 +54,8 @@ func init() {
 		time:      inBody("event.timestamp"),
 		refine: func(it item, event *inbound.Event) {
 			if interaction, ok := discordInteractions[it.body.Text("type")]; ok {
-				event.ID, event.Type = idText(it.body.Get("id")), interaction.eventType
+				event.ID = idText(it.body.Get("id"))
+				event.Type = interaction.eventType
 			}
 		},
 		answer: discordReceived,
@@ -79,9 +80,12 @@ func init() {
 				"interaction.modal":          "Form {data.custom_id} submitted" + by,
 			},
 			KeyFacts: [][2]string{
-				{"User", user + "|author.username|user_id"}, {"Server", "guild.name|guild_id"}, {"SKU", "sku_id"}, {"Ends", "ends_at"}, {"Text", "content"}, {"Command", "data.name"},
+				{"User", user + "|author.username|user_id"}, {"Server", "guild.name|guild_id"},
+				{"SKU", "sku_id"}, {"Ends", "ends_at"}, {"Text", "content"}, {"Command", "data.name"},
 			},
-			References: [][2]string{{"user", "user.id|member.user.id|author.id|user_id"}, {"lobby", "lobby_id"}, {"server", "guild.id|guild_id"}},
+			References: [][2]string{
+				{"user", "user.id|member.user.id|author.id|user_id"}, {"lobby", "lobby_id"}, {"server", "guild.id|guild_id"},
+			},
 		}),
 	})
 }

@@ -39,7 +39,8 @@ func init() {
 		retryFields: []string{"retryCount"},
 		refine: func(it item, event *inbound.Event) {
 			part := func(path string) string { return idText(it.body.Get(path)) }
-			event.ID = joinID(event.Type, part("data.envelopeId"), cmp.Or(part("data.recipientId"), "-"), part("generatedDateTime"))
+			event.ID = joinID(event.Type, part("data.envelopeId"),
+				cmp.Or(part("data.recipientId"), "-"), part("generatedDateTime"))
 		},
 		secretKeys: []string{"accessCode"},
 
@@ -60,8 +61,10 @@ func init() {
 				"template.*":                     "Template {name|templateId} {@verb}",
 			},
 			KeyFacts: [][2]string{
-				{"Subject", "envelopeSummary.emailSubject"}, {"Status", "envelopeSummary.status"}, {"Sender", "envelopeSummary.sender.userName"},
-				{"First signer", "envelopeSummary.recipients.signers.0.name"}, {"Reason", "envelopeSummary.voidedReason"}, {"Envelope", "envelopeId"}, {"Recipient", "recipientId"},
+				{"Subject", "envelopeSummary.emailSubject"}, {"Status", "envelopeSummary.status"},
+				{"Sender", "envelopeSummary.sender.userName"},
+				{"First signer", "envelopeSummary.recipients.signers.0.name"},
+				{"Reason", "envelopeSummary.voidedReason"}, {"Envelope", "envelopeId"}, {"Recipient", "recipientId"},
 			},
 			References: [][2]string{{"envelope", "envelopeId"}, {"template", "templateId"}},
 			IsNoise:    func(key string) bool { return key == "PDFBytes" || key == "uri" || strings.HasSuffix(key, "Uri") },

@@ -67,7 +67,8 @@ func (p *Preset) genericBatch(body payload.Body, batch payload.Batch) (Result, *
 		}
 		event, refusal := p.genericEvent(item, item.Get(""), nil) // One header cannot name several events.
 		if refusal != nil {
-			refusal.Message = fmt.Sprintf("item %d of the batch: %s; none of the batch was stored", len(result.Events)+1, refusal.Message)
+			refusal.Message = fmt.Sprintf("item %d of the batch: %s; none of the batch was stored",
+				len(result.Events)+1, refusal.Message)
 			return Result{}, refusal
 		}
 		result.Events = append(result.Events, event)
@@ -86,11 +87,13 @@ func genericPath(body payload.Body, header http.Header) string {
 	var keys []string
 	if body.Format == payload.XML {
 		if soap := top.Get("Envelope.Body"); soap.IsObject() {
-			top, keys = payload.Index(soap), []string{"Envelope", "Body"}
+			top = payload.Index(soap)
+			keys = []string{"Envelope", "Body"}
 		}
 		const maxWrappers = 4
 		for len(keys) < maxWrappers && len(top.Members) == 1 && gjson.Parse(top.Members[0].Raw).Type == gjson.JSON {
-			top, keys = payload.Index(gjson.Parse(top.Members[0].Raw)), append(keys, gjson.Escape(top.Members[0].Key))
+			keys = append(keys, gjson.Escape(top.Members[0].Key))
+			top = payload.Index(gjson.Parse(top.Members[0].Raw))
 		}
 		return strings.Join(keys, ".")
 	}
@@ -117,11 +120,15 @@ func (p *Preset) genericEvent(doc payload.Doc, root gjson.Result, header http.He
 	case refusal != nil:
 		return inbound.Event{}, refusal
 	case len(id) > maxIDBytes:
-		return inbound.Event{}, refuse(http.StatusRequestEntityTooLarge, KindLimit, "the event_id is %d bytes long; keep it within %d", len(id), maxIDBytes)
+		return inbound.Event{}, refuse(http.StatusRequestEntityTooLarge, KindLimit,
+			"the event_id is %d bytes long; keep it within %d", len(id), maxIDBytes)
 	case !isCleanText(id):
 		return inbound.Event{}, noID("the event_id has a NUL character or is not valid UTF-8; use plain text")
 	}
-	event := inbound.Event{ID: strings.Clone(id), Body: doc.JSON(), Type: body.Text(usualTypePaths), HappenedAt: body.Time(usualTimePaths), Test: isUsualTest(body)}
+	event := inbound.Event{
+		ID: strings.Clone(id), Body: doc.JSON(), Type: body.Text(usualTypePaths),
+		HappenedAt: body.Time(usualTimePaths), Test: isUsualTest(body),
+	}
 	if event.Type == "" {
 		guess(&event, body)
 	}

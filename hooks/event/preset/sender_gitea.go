@@ -72,7 +72,8 @@ func init() {
 				{"Link", "comment.html_url|pull_request.html_url|issue.html_url|release.html_url|compare_url"},
 			},
 			References: [][2]string{
-				{"pull request number", "pull_request.number"}, {"pull request", "pull_request.html_url|issue.pull_request.html_url"},
+				{"pull request number", "pull_request.number"},
+				{"pull request", "pull_request.html_url|issue.pull_request.html_url"},
 				{"issue number?issues.*", "issue.number"}, {"issue", "issue.html_url"}, {"release", "release.html_url"},
 				{"commit", "head_commit.id|pull_request.head.sha|workflow_run.head_sha|sha"}, {"repository", "repository.full_name"},
 			},

@@ -40,18 +40,26 @@ func init() {
 				"*":                             "{@type}[: {details.description}]",
 			},
 			KeyFacts: [][2]string{
-				{"Payment", "links.payment"}, {"Mandate", "links.mandate"}, {"Subscription", "links.subscription"}, {"What happened", "details.description"},
-				{"Cause", "details.cause"}, {"Bank's code", "details.reason_code"}, {"Will be retried", "details.will_attempt_retry"},
+				{"Payment", "links.payment"}, {"Mandate", "links.mandate"},
+				{"Subscription", "links.subscription"}, {"What happened", "details.description"},
+				{"Cause", "details.cause"}, {"Bank's code", "details.reason_code"},
+				{"Will be retried", "details.will_attempt_retry"},
 			},
 			References: [][2]string{
-				{"order", "resource_metadata.order_id"}, {"payment", "links.payment"}, {"refund", "links.refund"}, {"subscription", "links.subscription"},
-				{"mandate", "links.mandate"}, {"payout", "links.payout"}, {"billing request", "links.billing_request"}, {"customer", "links.customer"},
+				{"order", "resource_metadata.order_id"}, {"payment", "links.payment"},
+				{"refund", "links.refund"}, {"subscription", "links.subscription"},
+				{"mandate", "links.mandate"}, {"payout", "links.payout"},
+				{"billing request", "links.billing_request"}, {"customer", "links.customer"},
 			},
 			Steps: [][3]string{
-				{"payments.confirmed", wording.Paid, ""}, {"payments.failed", wording.PaymentFailed, ""}, {"payments.charged_back", wording.Disputed, ""},
+				{"payments.confirmed", wording.Paid, ""}, {"payments.failed", wording.PaymentFailed, ""},
+				{"payments.charged_back", wording.Disputed, ""},
 				{"refunds.paid", wording.Refunded, ""}, {"refunds.failed", wording.RefundFailed, ""},
 			},
-			Problems: []string{"*.failed", "*.errored", "*.customer_approval_denied", "payments.charged_back", "mandates.blocked", "refunds.funds_returned"},
+			Problems: []string{
+				"*.failed", "*.errored", "*.customer_approval_denied",
+				"payments.charged_back", "mandates.blocked", "refunds.funds_returned",
+			},
 		}),
 	})
 }

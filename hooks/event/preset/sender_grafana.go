@@ -23,7 +23,11 @@ func init() {
 		Redelivery: "Grafana repeats an alert while it fires, so those arrive by themselves. For alerts that ended meanwhile, open Alerting, then History.",
 
 		check: anyOf{
-			either{when: grafanaSignsTime, then: signature{in: in, text: "{time}:{body}", time: inHeader(grafanaTimeHeader)}, otherwise: signature{in: in}},
+			either{
+				when: grafanaSignsTime, then: signature{
+					in: in, text: "{time}:{body}", time: inHeader(grafanaTimeHeader),
+				}, otherwise: signature{in: in},
+			},
 			token{},
 		},
 		test: []condition{inBody("labels.alertname").is("TestAlert")},

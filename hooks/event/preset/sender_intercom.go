@@ -45,8 +45,9 @@ func init() {
 		Wording: wording.New(wording.Table{
 			Subjects: "data.item",
 			Lines: map[string]string{
-				"ping":                              "Intercom tested the connection",
-				"conversation.user.created":         conversation + " started[ by {source.author.name|source.author.email}]" + opening,
+				"ping": "Intercom tested the connection",
+				"conversation.user.created": conversation +
+					" started[ by {source.author.name|source.author.email}]" + opening,
 				"conversation.admin.single.created": conversation + " started by a teammate" + opening,
 				"conversation.user.replied":         "Customer's reply in conversation {id}" + by + said,
 				"conversation.admin.replied":        "Teammate's reply in conversation {id}" + by + said,
@@ -58,14 +59,19 @@ func init() {
 				"contact.*":                         contact + " {@verb}",
 				"user.*":                            contact + " {@verb}",
 				"company.*":                         "Company {name|id} {@verb}",
-				"ticket.state.updated":              ticket + " is now {ticket_state.internal_label|ticket_state:words}" + ticketTitle,
-				"ticket.*":                          ticket + " {@verb}" + ticketTitle,
+				"ticket.state.updated": ticket +
+					" is now {ticket_state.internal_label|ticket_state:words}" + ticketTitle,
+				"ticket.*": ticket + " {@verb}" + ticketTitle,
 			},
 			KeyFacts: [][2]string{
-				{"Name", "name|source.author.name"}, {"Email", "email|source.author.email"}, {"Title", "title|ticket_attributes._default_title_"},
+				{"Name", "name|source.author.name"}, {"Email", "email|source.author.email"},
+				{"Title", "title|ticket_attributes._default_title_"},
 				{"State", "state|ticket_state.internal_label|ticket_state"}, {"Rating", "conversation_rating.rating"}, {"ID", "id"},
 			},
-			References: [][2]string{{"conversation?conversation.*", "id"}, {"ticket?ticket.*", "id"}, {"contact", "contacts.contacts.0.id"}, {"email", "email|source.author.email"}},
+			References: [][2]string{
+				{"conversation?conversation.*", "id"}, {"ticket?ticket.*", "id"},
+				{"contact", "contacts.contacts.0.id"}, {"email", "email|source.author.email"},
+			},
 		}),
 	})
 }

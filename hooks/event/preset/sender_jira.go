@@ -59,12 +59,17 @@ func init() {
 				"user.*":          "User {user.displayName} {@verb}",
 			},
 			KeyFacts: [][2]string{
-				{"Issue", "issue.key"}, {"Title", "issue.fields.summary|sprint.name|version.name"}, {"Status", "issue.fields.status.name|sprint.state"},
-				{"Priority", "issue.fields.priority.name"}, {"Assignee", "issue.fields.assignee.displayName"}, {"Comment", "comment.body"},
+				{"Issue", "issue.key"}, {"Title", "issue.fields.summary|sprint.name|version.name"},
+				{"Status", "issue.fields.status.name|sprint.state"},
+				{"Priority", "issue.fields.priority.name"},
+				{"Assignee", "issue.fields.assignee.displayName"}, {"Comment", "comment.body"},
 				{"By", "comment.author.displayName|user.displayName"}, {"Project", "issue.fields.project.name|project.name"},
 			},
-			References: [][2]string{{"issue", "issue.key"}, {"parent issue", "issue.fields.parent.key"}, {"sprint", "sprint.self"}, {"version", "version.self"}},
-			IsNoise:    func(key string) bool { return key == "self" || key == "avatarUrls" || key == "iconUrl" },
+			References: [][2]string{
+				{"issue", "issue.key"}, {"parent issue", "issue.fields.parent.key"},
+				{"sprint", "sprint.self"}, {"version", "version.self"},
+			},
+			IsNoise: func(key string) bool { return key == "self" || key == "avatarUrls" || key == "iconUrl" },
 		}),
 	})
 }

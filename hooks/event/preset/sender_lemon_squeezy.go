@@ -22,10 +22,12 @@ func init() {
 		unconfirmed: []string{"A retry has the same body. If it has not, it is kept as a second event."},
 		check:       signature{in: inHeader("X-Signature")},
 		// The id is a hash: data.id names the order or subscription, not the event.
-		eventType:  []field{inBody("meta.event_name").or(inHeader("X-Event-Name"))},
-		time:       inBody("data.attributes.updated_at"),
-		test:       []condition{inBody("meta.test_mode|data.attributes.test_mode").is("true")},
-		secretKeys: []string{"key", "receipt", "invoice_url", "update_payment_method", "customer_portal", "customer_portal_update_subscription"},
+		eventType: []field{inBody("meta.event_name").or(inHeader("X-Event-Name"))},
+		time:      inBody("data.attributes.updated_at"),
+		test:      []condition{inBody("meta.test_mode|data.attributes.test_mode").is("true")},
+		secretKeys: []string{
+			"key", "receipt", "invoice_url", "update_payment_method", "customer_portal", "customer_portal_update_subscription",
+		},
 
 		Wording: wording.New(wording.Table{
 			Subjects: "data",
@@ -49,12 +51,15 @@ func init() {
 				{"Email", "attributes.user_email"}, {"Renews", "attributes.renews_at"}, {"ID", "id"},
 			},
 			References: [][2]string{
-				{"order number", "attributes.order_number"}, {"order id", "attributes.order_id|attributes.first_order_item.order_id"}, {"invoice?subscription_payment_*", "id"},
+				{"order number", "attributes.order_number"},
+				{"order id", "attributes.order_id|attributes.first_order_item.order_id"}, {"invoice?subscription_payment_*", "id"},
 				{"subscription", "attributes.subscription_id|attributes.first_subscription_item.subscription_id"}, {"email", "attributes.user_email"},
 			},
 			Steps: [][3]string{
-				{"order.created if attributes.status=paid", wording.Paid, "attributes.total"}, {"order.created", wording.Placed, "attributes.total"},
-				{"subscription.payment_success|subscription.payment_recovered", wording.Paid, "attributes.total"}, {"subscription.payment_failed", wording.PaymentFailed, "attributes.total"},
+				{"order.created if attributes.status=paid", wording.Paid, "attributes.total"},
+				{"order.created", wording.Placed, "attributes.total"},
+				{"subscription.payment_success|subscription.payment_recovered", wording.Paid, "attributes.total"},
+				{"subscription.payment_failed", wording.PaymentFailed, "attributes.total"},
 				{"order.refunded|subscription.payment_refunded", wording.Refunded, "attributes.refunded_amount"},
 			},
 			IsNoise:  func(key string) bool { return key == "relationships" || key == "links" },

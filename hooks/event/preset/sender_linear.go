@@ -25,7 +25,9 @@ func init() {
 			"That a retry keeps its `Linear-Delivery`. If it does not, the retry is kept as another event.",
 			"That a retry gets a new `webhookTimestamp`, as Linear's SDK assumes. One that is over 5 minutes old is refused.",
 		},
-		check:       signature{in: inHeader("Linear-Signature"), time: inBody("webhookTimestamp"), timeFormat: inMilliseconds},
+		check: signature{
+			in: inHeader("Linear-Signature"), time: inBody("webhookTimestamp"), timeFormat: inMilliseconds,
+		},
 		id:          []field{inHeader("Linear-Delivery")},
 		eventType:   []field{inBody("type").or(inHeader("Linear-Event")), inBody("action")},
 		time:        inBody("createdAt"),
@@ -48,7 +50,8 @@ func init() {
 				"*":                 "{@type}" + by + ": {data.name|data.title}",
 			},
 			KeyFacts: [][2]string{
-				{"Issue", "data.identifier|data.issue.identifier|issueData.identifier"}, {"Title", "data.title|data.name|data.issue.title|issueData.title"},
+				{"Issue", "data.identifier|data.issue.identifier|issueData.identifier"},
+				{"Title", "data.title|data.name|data.issue.title|issueData.title"},
 				{"State", "data.state.name"}, {"Priority", "data.priorityLabel"}, {"Assignee", "data.assignee.name"},
 				{"Comment", "data.body"}, {"By", "actor.name"}, {"Team", "data.team.name"}, {"Link", "url|data.url"},
 			},

@@ -26,7 +26,10 @@ func init() {
 		},
 		probes: []string{http.MethodGet, http.MethodHead},
 		check: anyOf{
-			signature{in: inHeader("X-Mailchimp-Signature"), separator: ",", timePrefix: "t=", prefix: "v1=", text: "{time}.{body}", tolerance: 2 * time.Hour},
+			signature{
+				in: inHeader("X-Mailchimp-Signature"), separator: ",", timePrefix: "t=",
+				prefix: "v1=", text: "{time}.{body}", tolerance: 2 * time.Hour,
+			},
 			token{},
 		},
 		// The id is a hash: data[id] names the member.
@@ -52,11 +55,14 @@ func init() {
 				"campaign":    "Campaign {data[status]:words}[: {data[subject]}]",
 			},
 			KeyFacts: [][2]string{
-				{"Email", "data[email]|data[new_email]"}, {"Old address", "data[old_email]"}, {"Subject", "data[subject]"}, {"Status", "data[status]"},
+				{"Email", "data[email]|data[new_email]"}, {"Old address", "data[old_email]"},
+				{"Subject", "data[subject]"}, {"Status", "data[status]"},
 				{"Reason", "data[reason]"}, {"Audience", "data[list_id]"},
 			},
-			References: [][2]string{{"email", "data[email]|data[new_email]"}, {"email", "data[old_email]"}, {"campaign", "data[campaign_id]"}},
-			Problems:   []string{"abuse", "cleaned"},
+			References: [][2]string{
+				{"email", "data[email]|data[new_email]"}, {"email", "data[old_email]"}, {"campaign", "data[campaign_id]"},
+			},
+			Problems: []string{"abuse", "cleaned"},
 		}),
 	})
 }

@@ -41,7 +41,8 @@ func init() {
 		retryFields: mailgunProof,
 		refine: func(it item, event *inbound.Event) {
 			if event.Type == "" && it.body.Text("sender") != "" {
-				event.Type, event.ID = "inbound", it.hash("inbound", mailgunProof)
+				event.Type = "inbound"
+				event.ID = it.hash("inbound", mailgunProof)
 			}
 		},
 
@@ -69,11 +70,15 @@ func init() {
 				"inbound":      "Email received from {sender}[: {subject}]",
 			},
 			KeyFacts: [][2]string{
-				{"To", "recipient"}, {"From", "message.headers.from|sender"}, {"Subject", "message.headers.subject|subject"}, {"Severity", "severity"},
+				{"To", "recipient"}, {"From", "message.headers.from|sender"},
+				{"Subject", "message.headers.subject|subject"}, {"Severity", "severity"},
 				{"Reason", "delivery-status.description|delivery-status.message|reason"}, {"Link", "url"},
 			},
-			References: [][2]string{{"order", "user-variables.order_id"}, {"message", "message.headers.message-id|Message-Id"}, {"email", "sender|recipient"}},
-			Problems:   []string{"undelivered", "rejected", "complained"},
+			References: [][2]string{
+				{"order", "user-variables.order_id"},
+				{"message", "message.headers.message-id|Message-Id"}, {"email", "sender|recipient"},
+			},
+			Problems: []string{"undelivered", "rejected", "complained"},
 		}),
 	})
 }

@@ -27,8 +27,10 @@ func init() {
 		unconfirmed: []string{"A retried event has the same content, and how long it is retried."},
 		probes:      []string{http.MethodHead},
 		handshakes:  []handshake{{unsigned: true, answer: answerMandrillProbe}},
-		check:       signature{in: inHeader("X-Mandrill-Signature"), algorithm: hmacSHA1, encoding: asBase64, text: "{url}{form}"},
-		batch:       mandrillEvents,
+		check: signature{
+			in: inHeader("X-Mandrill-Signature"), algorithm: hmacSHA1, encoding: asBase64, text: "{url}{form}",
+		},
+		batch: mandrillEvents,
 		// The id is a hash: _id names the email, so its opens and clicks share it.
 		eventType: []field{inBody("event|type"), inBody("action")},
 		time:      inBody("ts"),
@@ -50,17 +52,22 @@ func init() {
 				"whitelist.*": "Allowlist entry {entry.email} {@verb}",
 			},
 			KeyFacts: [][2]string{
-				{"To", "msg.email|reject.email|entry.email"}, {"From", "msg.from_email|msg.sender"}, {"Subject", "msg.subject"}, {"State", "msg.state"},
+				{"To", "msg.email|reject.email|entry.email"}, {"From", "msg.from_email|msg.sender"},
+				{"Subject", "msg.subject"}, {"State", "msg.state"},
 				{"Reason", "msg.diag|msg.bounce_description|reject.reason"}, {"Link", "url"},
 			},
-			References: [][2]string{{"order", "msg.metadata.order_id"}, {"message", "_id|msg._id"}, {"email", "msg.from_email|msg.email|reject.email|entry.email"}},
-			IsNoise:    func(key string) bool { return key == "raw_msg" || key == "html" || key == "content" },
-			Problems:   []string{"hard_bounce", "reject", "spam"},
+			References: [][2]string{
+				{"order", "msg.metadata.order_id"}, {"message", "_id|msg._id"},
+				{"email", "msg.from_email|msg.email|reject.email|entry.email"},
+			},
+			IsNoise:  func(key string) bool { return key == "raw_msg" || key == "html" || key == "content" },
+			Problems: []string{"hard_bounce", "reject", "spam"},
 		}),
 	})
 }
 
-// answerMandrillProbe lets through exactly the empty batch that tests a URL, which is signed with a key that everyone knows.
+// answerMandrillProbe lets through exactly the empty batch that tests a URL, which is signed with a key that
+// everyone knows.
 func answerMandrillProbe(r Request, _ Settings) (*Reply, *Refusal) {
 	if body, err := url.QueryUnescape(string(r.Body)); err == nil && body == mandrillEvents+"=[]" {
 		return textReply(""), nil

@@ -14,7 +14,9 @@ func init() {
 	register(Preset{
 		Name: "meta", Title: "Meta and WhatsApp", SecretLabel: "App secret",
 		Group: Messaging, About: "Messages", Aliases: []string{"Facebook", "Instagram", "Messenger"},
-		Asks: []Ask{{Option: "verify_token", Label: "Verify token", MadeUp: true, In: func(o *Options) *string { return &o.VerifyToken }}},
+		Asks: []Ask{{Option: "verify_token", Label: "Verify token", MadeUp: true, In: func(o *Options) *string {
+			return &o.VerifyToken
+		}}},
 		Setup: []string{
 			"In the app's dashboard, open App settings, then Basic, copy the app secret and paste it here.",
 			"Make up a verify token and save it here too.",
@@ -68,7 +70,9 @@ func readMeta(p *Preset, r Request, _ Options) (Result, *Refusal) {
 		}
 	}
 	if len(updates) == 0 {
-		return p.whole(r, doc, err, func(it item) inbound.Event { return inbound.Event{Type: it.body.Text("object|field")} }), nil
+		return p.whole(r, doc, err, func(it item) inbound.Event {
+			return inbound.Event{Type: it.body.Text("object|field")}
+		}), nil
 	}
 	result := Result{Batch: len(updates) > 1}
 	for _, u := range updates {
@@ -88,7 +92,8 @@ func metaUpdates(doc payload.Doc) iter.Seq[metaUpdate] {
 	return func(yield func(metaUpdate) bool) {
 		for entry := range doc.Items("entry") {
 			// Bounded, since each update of the entry hashes them.
-			account, time := payload.Line(payload.Scalar(entry.Get("id")), 100), payload.Line(payload.Scalar(entry.Get("time")), 40)
+			account := payload.Line(payload.Scalar(entry.Get("id")), 100)
+			time := payload.Line(payload.Scalar(entry.Get("time")), 40)
 			found := 0
 			emit := func(update payload.Doc, list string) bool {
 				found++
@@ -129,7 +134,8 @@ func (u metaUpdate) identify(it item) inbound.Event {
 	case "statuses":
 		// Sent, delivered and read all carry the message's id.
 		status := it.body.Text("status")
-		event.ID, event.Type = joinID(idText(it.body.Get("id")), status), "messages."+status
+		event.ID = joinID(idText(it.body.Get("id")), status)
+		event.Type = "messages." + status
 		// In a group, each member's statuses do too.
 		if member := it.body.Text("recipient_participant_id|participant_recipient_id"); member != "" {
 			event.ID = joinID(idText(it.body.Get("id")), status, member)
@@ -139,7 +145,8 @@ func (u metaUpdate) identify(it item) inbound.Event {
 		event.ID = idText(it.body.Get("message.mid"))
 		// A message's deletion carries the message's id.
 		if it.body.Get("message.is_deleted").Bool() {
-			event.ID, event.Type = joinID(event.ID, "deleted"), event.Type+".deleted"
+			event.ID = joinID(event.ID, "deleted")
+			event.Type += ".deleted"
 		}
 		if event.ID == "" {
 			event.ID = hashID(event.Type+"\x00"+u.account+"\x00"+u.time, it.bytes)

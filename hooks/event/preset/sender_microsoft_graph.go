@@ -13,7 +13,9 @@ func init() {
 	challenge := inQuery("validationToken")
 	register(Preset{
 		Name: "microsoft-graph", Title: "Microsoft Graph", SecretLabel: "Client state",
-		Group: Work, About: "Mail, files and chats", Aliases: []string{"Outlook", "Teams", "OneDrive", "SharePoint", "Microsoft 365"},
+		Group: Work, About: "Mail, files and chats", Aliases: []string{
+			"Outlook", "Teams", "OneDrive", "SharePoint", "Microsoft 365",
+		},
 		Setup: []string{
 			"Make up a secret of at most 128 characters, and save it here first.",
 			"Create a subscription with Graph's API: POST /subscriptions, with this URL as notificationUrl and lifecycleNotificationUrl, and the secret as clientState.",
@@ -44,7 +46,10 @@ func init() {
 				"missed":                  "Some changes of subscription {subscriptionId} were not sent",
 				"*":                       "Item {@verb}: {resource}",
 			},
-			KeyFacts:   [][2]string{{"Change", "changeType|lifecycleEvent"}, {"Resource", "resource"}, {"ID", "resourceData.id"}, {"Subscription expires", "subscriptionExpirationDateTime"}},
+			KeyFacts: [][2]string{
+				{"Change", "changeType|lifecycleEvent"}, {"Resource", "resource"},
+				{"ID", "resourceData.id"}, {"Subscription expires", "subscriptionExpirationDateTime"},
+			},
 			References: [][2]string{{"item", "resourceData.id"}, {"subscription", "subscriptionId"}},
 			Problems:   []string{"reauthorizationRequired", "subscriptionRemoved", "missed"},
 		}),

@@ -53,13 +53,19 @@ func init() {
 				"hook.ping":            "Test event from Mollie",
 			},
 			KeyFacts: [][2]string{
-				{"Order", "metadata.order_id"}, {"Invoice", "invoiceNumber"}, {"Amount", "amount.value|totalAmount.value"}, {"Status", "status"},
+				{"Order", "metadata.order_id"}, {"Invoice", "invoiceNumber"},
+				{"Amount", "amount.value|totalAmount.value"}, {"Status", "status"},
 				{"Description", "description"}, {"Method", "method"}, {"ID", "entityId|id"},
 			},
-			References: [][2]string{{"order", "metadata.order_id"}, {"", "entityId|id"}, {"payment", "paymentId"}, {"customer", "customerId"}},
+			References: [][2]string{
+				{"order", "metadata.order_id"}, {"", "entityId|id"}, {"payment", "paymentId"}, {"customer", "customerId"},
+			},
 			Steps: [][3]string{
-				{"payment.paid|payment-link.paid", wording.Paid, "amount.value"}, {"payment.authorized", wording.Authorised, "amount.value"}, {"payment.failed", wording.PaymentFailed, "amount.value"},
-				{"refund.refunded", wording.Refunded, "amount.value"}, {"refund.failed", wording.RefundFailed, "amount.value"}, {"chargeback.received", wording.Disputed, "amount.value"},
+				{"payment.paid|payment-link.paid", wording.Paid, "amount.value"},
+				{"payment.authorized", wording.Authorised, "amount.value"},
+				{"payment.failed", wording.PaymentFailed, "amount.value"},
+				{"refund.refunded", wording.Refunded, "amount.value"}, {"refund.failed", wording.RefundFailed, "amount.value"},
+				{"chargeback.received", wording.Disputed, "amount.value"},
 			},
 			IsNoise:  func(key string) bool { return key == "_links" },
 			Problems: []string{"*.failed", "chargeback.received", "dispute.created"},
@@ -70,7 +76,9 @@ func init() {
 // typeClassicMollie names the kind of object, which a classic webhook gives only as its id's prefix.
 func typeClassicMollie(_ item, event *inbound.Event) {
 	prefix, _, _ := strings.Cut(event.ID, "_")
-	event.Type = cmp.Or(event.Type, map[string]string{"tr": "payment.changed", "ord": "order.changed", "pl": "payment-link.changed"}[prefix])
+	event.Type = cmp.Or(event.Type, map[string]string{
+		"tr": "payment.changed", "ord": "order.changed", "pl": "payment-link.changed",
+	}[prefix])
 }
 
 func checkMollieSecret(secret string) error {

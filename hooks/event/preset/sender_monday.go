@@ -21,7 +21,8 @@ func init() {
 			"That an app's JWT is signed with HS256. It does not cover the body, so it proves no more than a token.",
 			"That `triggerUuid` is the same on a retry. If it is not, the retry is kept as another event.",
 		},
-		handshakes:  []handshake{{unsigned: true, when: inBody("challenge").exists(), echo: inBody("challenge"), key: "challenge"}},
+		handshakes: []handshake{
+			{unsigned: true, when: inBody("challenge").exists(), echo: inBody("challenge"), key: "challenge"}},
 		check:       anyOf{webToken{in: inHeader("Authorization")}, token{}},
 		id:          []field{inBody("event.triggerUuid")},
 		eventType:   []field{inBody("event.type")},

@@ -52,7 +52,8 @@ func init() {
 			},
 			KeyFacts: [][2]string{
 				{"Form", "form_name"}, {"Name", "name"}, {"Email", "email"}, {"State", "state"}, {"Error", "error_message"},
-				{"Context", "context"}, {"Branch", "branch"}, {"Title", "title"}, {"Address", "deploy_ssl_url|site_url"}, {"Link", "admin_url"},
+				{"Context", "context"}, {"Branch", "branch"}, {"Title", "title"},
+				{"Address", "deploy_ssl_url|site_url"}, {"Link", "admin_url"},
 			},
 			References: [][2]string{{"email", "email"}, {"commit", "commit_ref"}, {"build", "build_id"}, {"site", "site_id"}},
 			Problems:   []string{"deploy_failed"},

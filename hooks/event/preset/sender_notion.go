@@ -28,7 +28,10 @@ func init() {
 				"comment.*": "Comment {@verb}[ on page {data.page_id}][ in {workspace_name}]",
 				"*":         "{@type}[ in {workspace_name}]: {entity.id}",
 			},
-			KeyFacts:   [][2]string{{"Workspace", "workspace_name"}, {"Kind", "entity.type"}, {"ID", "entity.id"}, {"Page", "data.page_id"}, {"Author", "authors.0.id"}},
+			KeyFacts: [][2]string{
+				{"Workspace", "workspace_name"}, {"Kind", "entity.type"},
+				{"ID", "entity.id"}, {"Page", "data.page_id"}, {"Author", "authors.0.id"},
+			},
 			References: [][2]string{{"", "entity.id"}, {"page", "data.page_id"}, {"parent", "data.parent.id"}},
 		}),
 	})

@@ -20,7 +20,9 @@ func init() {
 
 		oracle: "the tests of Paddle's Go library",
 		// Paddle suggests a tolerance of 5 seconds. Ours is wider: a replayed request is only a duplicate.
-		check:       signature{in: inHeader("Paddle-Signature"), separator: ";", timePrefix: "ts=", prefix: "h1=", text: "{time}:{body}"},
+		check: signature{
+			in: inHeader("Paddle-Signature"), separator: ";", timePrefix: "ts=", prefix: "h1=", text: "{time}:{body}",
+		},
 		id:          []field{inBody("event_id")},
 		eventType:   []field{inBody("event_type")},
 		time:        inBody("occurred_at"),

@@ -75,7 +75,8 @@ func (s paypalSignature) verify(r Request, _ Options, webhookID string) *Refusal
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".paypal.com") }) {
 		return badSignature("the certificate was not issued to paypal.com; check that no proxy changes outbound requests")
 	}
-	text := fmt.Appendf(nil, "%s|%s|%s|%d", r.Header.Get("Paypal-Transmission-Id"), r.Header.Get("Paypal-Transmission-Time"), webhookID, crc32.ChecksumIEEE(r.Body))
+	text := fmt.Appendf(nil, "%s|%s|%s|%d", r.Header.Get("Paypal-Transmission-Id"),
+		r.Header.Get("Paypal-Transmission-Time"), webhookID, crc32.ChecksumIEEE(r.Body))
 	if !matchesRSA(certificate, crypto.SHA256, text, signature) {
 		return badSignature("the signature in PayPal-Transmission-Sig does not match; paste this webhook's ID into the source again, and check that no proxy changes the body")
 	}
@@ -101,9 +102,10 @@ func paypalWording() wording.Wording {
 		Subjects: "resource",
 		Money:    wording.MajorMoney,
 		Lines: map[string]string{
-			"PAYMENT.CAPTURE.REFUNDED":            "Refund" + amount + " made" + invoice + "[, {status:words}]",
-			"PAYMENT.SALE.REFUNDED":               "Refund" + amount + " made" + invoice + "[, {state:words}]",
-			"PAYMENT.CAPTURE.*":                   "Payment" + amount + " {@verb}" + invoice + "[: {status_details.reason:words}]",
+			"PAYMENT.CAPTURE.REFUNDED": "Refund" + amount + " made" + invoice + "[, {status:words}]",
+			"PAYMENT.SALE.REFUNDED":    "Refund" + amount + " made" + invoice + "[, {state:words}]",
+			"PAYMENT.CAPTURE.*": "Payment" + amount +
+				" {@verb}" + invoice + "[: {status_details.reason:words}]",
 			"PAYMENT.SALE.*":                      "Payment" + amount + " {@verb}" + invoice,
 			"PAYMENT.AUTHORIZATION.*":             "Authorisation" + amount + " {@verb}" + invoice,
 			"CHECKOUT.ORDER.APPROVED":             "Order {id} approved by the buyer, not yet paid" + order,
@@ -117,19 +119,25 @@ func paypalWording() wording.Wording {
 		},
 		KeyFacts: [][2]string{
 			{"Amount", "amount.value|amount.total|purchase_units.0.amount.value|dispute_amount.value"}, {"Status", "status|state"},
-			{"Invoice", "invoice_id|invoice_number"}, {"Your reference", "custom_id|custom"}, {"Reason", "status_details.reason|reason"},
+			{"Invoice", "invoice_id|invoice_number"}, {"Your reference", "custom_id|custom"},
+			{"Reason", "status_details.reason|reason"},
 			{"Email", "payer.email_address|subscriber.email_address"}, {"ID", "id|dispute_id"},
 		},
 		References: [][2]string{
-			{"invoice", "invoice_id|invoice_number|invoice.id"}, {"maybe order", "custom_id|purchase_units.0.custom_id"}, {"maybe order", "invoice_id"},
-			{"checkout", "supplementary_data.related_ids.order_id"}, {"checkout?CHECKOUT.ORDER.*", "id"}, {"refund?*.REFUNDED", "id"}, {"payment?PAYMENT.*", "id"},
+			{"invoice", "invoice_id|invoice_number|invoice.id"},
+			{"maybe order", "custom_id|purchase_units.0.custom_id"}, {"maybe order", "invoice_id"},
+			{"checkout", "supplementary_data.related_ids.order_id"},
+			{"checkout?CHECKOUT.ORDER.*", "id"}, {"refund?*.REFUNDED", "id"}, {"payment?PAYMENT.*", "id"},
 			{"payment?*.REFUNDED", `links.#(rel=="up").href:last`}, {"payment", "sale_id|parent_payment|disputed_transactions.0.seller_transaction_id"}, {"dispute", "dispute_id"},
-			{"subscription?", "id"}, {"subscription", "billing_agreement_id"}, {"email", "payer.email_address|subscriber.email_address"},
+			{"subscription?", "id"}, {"subscription", "billing_agreement_id"},
+			{"email", "payer.email_address|subscriber.email_address"},
 		},
 		Steps: [][3]string{
-			{"PAYMENT.CAPTURE.COMPLETED|PAYMENT.SALE.COMPLETED", wording.Paid, "amount.value|amount.total"}, {"PAYMENT.AUTHORIZATION.CREATED", wording.Authorised, "amount.value|amount.total"},
+			{"PAYMENT.CAPTURE.COMPLETED|PAYMENT.SALE.COMPLETED", wording.Paid, "amount.value|amount.total"},
+			{"PAYMENT.AUTHORIZATION.CREATED", wording.Authorised, "amount.value|amount.total"},
 			{"PAYMENT.CAPTURE.DENIED|PAYMENT.CAPTURE.DECLINED|PAYMENT.SALE.DENIED", wording.PaymentFailed, "amount.value|amount.total"},
-			{"PAYMENT.CAPTURE.REFUNDED|PAYMENT.SALE.REFUNDED", wording.Refunded, "amount.value|amount.total"}, {"CUSTOMER.DISPUTE.CREATED", wording.Disputed, "dispute_amount.value"},
+			{"PAYMENT.CAPTURE.REFUNDED|PAYMENT.SALE.REFUNDED", wording.Refunded, "amount.value|amount.total"},
+			{"CUSTOMER.DISPUTE.CREATED", wording.Disputed, "dispute_amount.value"},
 			{"CUSTOMER.DISPUTE.RESOLVED if dispute_outcome.outcome_code=RESOLVED_SELLER_FAVOUR", wording.DisputeWon, ""},
 			{"CUSTOMER.DISPUTE.RESOLVED if dispute_outcome.outcome_code=RESOLVED_BUYER_FAVOUR", wording.DisputeLost, ""},
 		},

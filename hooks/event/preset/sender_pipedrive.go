@@ -11,7 +11,8 @@ import (
 func init() {
 	// The record is under data in version 2, under current in version 1, and under previous once it is deleted.
 	of := func(key string) string { return "data." + key + "|current." + key + "|previous." + key }
-	title, name := "[: {"+of("title")+"}]", "[: {"+of("name")+"}]"
+	title := "[: {" + of("title") + "}]"
+	name := "[: {" + of("name") + "}]"
 	deal := "Deal[ of {" + of("value") + ":money}]"
 	register(Preset{
 		Name: "pipedrive", Title: "Pipedrive", SecretLabel: "HTTP Auth password",
@@ -56,7 +57,8 @@ func init() {
 				"note.*":         "Note {@verb}[: {" + of("content") + ":plain}]",
 			},
 			KeyFacts: [][2]string{
-				{"Title", of("title") + "|" + of("subject")}, {"Name", of("name")}, {"Value", of("value")}, {"Currency", of("currency")}, {"Status", of("status")},
+				{"Title", of("title") + "|" + of("subject")}, {"Name", of("name")},
+				{"Value", of("value")}, {"Currency", of("currency")}, {"Status", of("status")},
 				{"Reason", of("lost_reason")}, {"Email", of("emails.0.value") + "|" + of("email.0.value")}, {"ID", of("id")},
 			},
 			// Records other than leads are numbered from 1, so their ids would match unrelated events.

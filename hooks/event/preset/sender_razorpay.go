@@ -53,14 +53,18 @@ func init() {
 				{"Email", "payment.entity.email"}, {"Payment", "payment.entity.id"}, {"Subscription", "subscription.entity.id"},
 			},
 			References: [][2]string{
-				{"order", "order.entity.receipt|payment.entity.notes.order_id"}, {"payment", "payment.entity.id|refund.entity.payment_id"}, {"checkout", "order.entity.id|payment.entity.order_id"},
-				{"refund", "refund.entity.id"}, {"dispute", "dispute.entity.id"}, {"invoice", "invoice.entity.id|payment.entity.invoice_id"},
+				{"order", "order.entity.receipt|payment.entity.notes.order_id"},
+				{"payment", "payment.entity.id|refund.entity.payment_id"}, {"checkout", "order.entity.id|payment.entity.order_id"},
+				{"refund", "refund.entity.id"}, {"dispute", "dispute.entity.id"},
+				{"invoice", "invoice.entity.id|payment.entity.invoice_id"},
 				{"subscription", "subscription.entity.id"}, {"payout", "payout.entity.id"}, {"email", "payment.entity.email"},
 			},
 			Steps: [][3]string{
 				{"payment.captured|order.paid|invoice.paid|subscription.charged", wording.Paid, "payment.entity.amount"}, {"payment.authorized", wording.Authorised, "payment.entity.amount"},
-				{"payment.failed", wording.PaymentFailed, "payment.entity.amount"}, {"refund.created|refund.processed", wording.Refunded, "refund.entity.amount"},
-				{"refund.failed", wording.RefundFailed, "refund.entity.amount"}, {"payment.dispute.created", wording.Disputed, "dispute.entity.amount"},
+				{"payment.failed", wording.PaymentFailed, "payment.entity.amount"},
+				{"refund.created|refund.processed", wording.Refunded, "refund.entity.amount"},
+				{"refund.failed", wording.RefundFailed, "refund.entity.amount"},
+				{"payment.dispute.created", wording.Disputed, "dispute.entity.amount"},
 				{"payment.dispute.won", wording.DisputeWon, ""}, {"payment.dispute.lost", wording.DisputeLost, ""},
 			},
 			Problems: []string{

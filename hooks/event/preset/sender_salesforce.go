@@ -53,7 +53,10 @@ func init() {
 				{"Name", "Name|LastName"}, {"Subject", "Subject"}, {"Status", "StageName|Status"}, {"Amount", "Amount|TotalAmount"},
 				{"Currency", "CurrencyIsoCode"}, {"Email", "Email"}, {"Company", "Company"}, {"ID", "Id"},
 			},
-			References: [][2]string{{"record", "Id"}, {"order number", "OrderNumber"}, {"contact", "ContactId"}, {"account", "AccountId"}, {"email", "Email"}},
+			References: [][2]string{
+				{"record", "Id"}, {"order number", "OrderNumber"},
+				{"contact", "ContactId"}, {"account", "AccountId"}, {"email", "Email"},
+			},
 		}),
 	})
 }

@@ -50,8 +50,10 @@ func init() {
 			},
 			KeyFacts: [][2]string{
 				{"Issue", "data.issue.shortId"}, {"Title", "data.issue.title|data.error.title|data.event.title|data.description_title"},
-				{"Level", "data.issue.level|data.error.level|data.event.level"}, {"Where", "data.issue.culprit|data.error.culprit|data.event.culprit"},
-				{"Project", "data.issue.project.slug|data.project_slug"}, {"Rule", "data.triggered_rule"}, {"Comment", "data.comment"}, {"By", "actor.name"},
+				{"Level", "data.issue.level|data.error.level|data.event.level"},
+				{"Where", "data.issue.culprit|data.error.culprit|data.event.culprit"},
+				{"Project", "data.issue.project.slug|data.project_slug"},
+				{"Rule", "data.triggered_rule"}, {"Comment", "data.comment"}, {"By", "actor.name"},
 				{"Link", "data.issue.web_url|data.error.web_url|data.event.web_url|data.web_url"},
 			},
 			References: [][2]string{
@@ -60,7 +62,10 @@ func init() {
 			IsNoise: func(key string) bool {
 				return key == "stacktrace" || key == "breadcrumbs" || key == "_meta" || key == "modules"
 			},
-			Problems: []string{"issue.created", "issue.unresolved", "error.created", "event_alert.triggered", "metric_alert.critical", "metric_alert.warning"},
+			Problems: []string{
+				"issue.created", "issue.unresolved", "error.created",
+				"event_alert.triggered", "metric_alert.critical", "metric_alert.warning",
+			},
 		}),
 	})
 }
@@ -69,7 +74,8 @@ func init() {
 func refineSentry(it item, event *inbound.Event) {
 	switch event.Type {
 	case "issue.created":
-		event.ID, event.HappenedAt = joinID(event.Type, idText(it.body.Get("data.issue.id"))), it.body.Time("data.issue.firstSeen")
+		event.ID = joinID(event.Type, idText(it.body.Get("data.issue.id")))
+		event.HappenedAt = it.body.Time("data.issue.firstSeen")
 	case "error.created":
 		event.ID = joinID(event.Type, idText(it.body.Get("data.error.event_id")))
 	case "event_alert.triggered", "comment.created", "comment.deleted", "installation.created", "installation.deleted":

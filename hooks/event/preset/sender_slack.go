@@ -23,7 +23,10 @@ func init() {
 			{unsigned: true, answer: answerSlackCertificateCheck},
 			{when: inBody("type").is("url_verification"), echo: inBody("challenge")},
 		},
-		check:     signature{in: inHeader("X-Slack-Signature"), prefix: "v0=", text: "v0:{time}:{body}", time: inHeader("X-Slack-Request-Timestamp")},
+		check: signature{
+			in: inHeader("X-Slack-Signature"), prefix: "v0=",
+			text: "v0:{time}:{body}", time: inHeader("X-Slack-Request-Timestamp"),
+		},
 		id:        []field{inBody("event_id|trigger_id")},
 		eventType: []field{inBody("event.type|type")},
 		time:      inBody("event_time"),

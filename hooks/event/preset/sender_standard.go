@@ -5,7 +5,9 @@ import "onceover/hooks/event/wording"
 func init() {
 	register(Preset{
 		Name: "standard-webhooks", Title: "Standard Webhooks or Svix", SecretLabel: "Signing secret",
-		Group: General, About: "Many services", Aliases: []string{"OpenAI", "Clerk", "Resend", "Polar", "Replicate", "Supabase", "Render"},
+		Group: General, About: "Many services", Aliases: []string{
+			"OpenAI", "Clerk", "Resend", "Polar", "Replicate", "Supabase", "Render",
+		},
 		Setup: []string{
 			"In the sender's webhook settings, add an endpoint with this URL.",
 			"Paste its signing secret, which starts with whsec_, or its public key, which starts with whpk_.",

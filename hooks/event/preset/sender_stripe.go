@@ -31,7 +31,9 @@ func init() {
 		},
 		oracle: "Stripe's Go library",
 		// The key is the whole whsec_ text, not decoded as in Standard Webhooks.
-		check:       signature{in: inHeader("Stripe-Signature"), separator: ",", timePrefix: "t=", prefix: "v1=", text: "{time}.{body}"},
+		check: signature{
+			in: inHeader("Stripe-Signature"), separator: ",", timePrefix: "t=", prefix: "v1=", text: "{time}.{body}",
+		},
 		checkSecret: checkStripeSecret,
 		id:          []field{inBody("id")},
 		eventType:   []field{inBody("type")},
@@ -56,7 +58,8 @@ func refineStripe(it item, event *inbound.Event) {
 // endpoint's version is known from its first event on; until then it is the examples'.
 func fitStripeProbe(r *Request, latest []byte) {
 	version := cmp.Or(gjson.GetBytes(latest, "api_version").Str, "2026-03-25.dahlia")
-	r.Body = fmt.Appendf(bytes.TrimSuffix(r.Body, []byte("}")), `,"api_version":%q,"livemode":false,"data":{"object":{}}}`, version)
+	r.Body = fmt.Appendf(bytes.TrimSuffix(r.Body, []byte("}")),
+		`,"api_version":%q,"livemode":false,"data":{"object":{}}}`, version)
 }
 
 func checkStripeSecret(secret string) error {

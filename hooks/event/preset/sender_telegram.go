@@ -64,12 +64,14 @@ func init() {
 				"my_chat_member":             "The bot's status[ in {chat.title|chat.username}] is now {new_chat_member.status}",
 				"chat_member":                "Status of {new_chat_member.user.username|new_chat_member.user.first_name}" + in + " is now {new_chat_member.status}",
 				"chat_join_request":          "Request" + from + " to join {chat.title}",
-				"message_reaction":           "Reaction[ by {user.username|user.first_name}] changed" + in + "[: {new_reaction.0.emoji}]",
-				"poll":                       "Poll updated: {question}",
-				"poll_answer":                "Poll answered[ by {user.username|user.first_name}]",
+				"message_reaction": "Reaction[ by {user.username|user.first_name}] changed" +
+					in + "[: {new_reaction.0.emoji}]",
+				"poll":        "Poll updated: {question}",
+				"poll_answer": "Poll answered[ by {user.username|user.first_name}]",
 			},
 			KeyFacts: [][2]string{
-				{"From", "from.username|from.first_name"}, {"Chat", "chat.title|chat.username|chat.id"}, {"Text", "text|caption|data|query"},
+				{"From", "from.username|from.first_name"},
+				{"Chat", "chat.title|chat.username|chat.id"}, {"Text", "text|caption|data|query"},
 				{"Total", "successful_payment.total_amount|refunded_payment.total_amount|total_amount"}, {"Sent", "date"},
 			},
 			References: [][2]string{
@@ -87,7 +89,8 @@ func init() {
 func refineTelegram(it item, event *inbound.Event) {
 	for _, m := range it.body.Members {
 		if m.Raw[0] == '{' {
-			event.Type, event.HappenedAt = m.Key, payload.Index(it.body.Get(m.Key)).Time("edit_date|date")
+			event.Type = m.Key
+			event.HappenedAt = payload.Index(it.body.Get(m.Key)).Time("edit_date|date")
 			return
 		}
 	}

@@ -24,10 +24,12 @@ func init() {
 
 		unconfirmed: []string{"That `action.id` is the same on a retry, and the schedule of retries."},
 		probes:      []string{http.MethodHead},
-		check:       signature{in: inHeader("X-Trello-Webhook"), algorithm: hmacSHA1, encoding: asBase64, text: "{body}{url}"},
-		id:          []field{inBody("action.id"), inBody("action.type"), inBody("action.date")},
-		eventType:   []field{inBody("action.type")},
-		time:        inBody("action.date"),
+		check: signature{
+			in: inHeader("X-Trello-Webhook"), algorithm: hmacSHA1, encoding: asBase64, text: "{body}{url}",
+		},
+		id:        []field{inBody("action.id"), inBody("action.type"), inBody("action.date")},
+		eventType: []field{inBody("action.type")},
+		time:      inBody("action.date"),
 		// These describe what is watched, and the hook with its count of failures.
 		retryFields: []string{"model", "webhook"},
 

@@ -134,18 +134,21 @@ func readTwilio(p *Preset, r Request, _ Options) (Result, *Refusal) {
 // callback for each status. A call can post many times in one status, so it gets a hash.
 func refineTwilio(it item, event *inbound.Event) {
 	if it.body.Text("specversion") != "" { // Event Streams sends CloudEvents.
-		event.ID, event.Type = idText(it.body.Get("id")), it.body.Text("type")
+		event.ID = idText(it.body.Get("id"))
+		event.Type = it.body.Text("type")
 	} else if status := it.body.Text("TranscriptionStatus"); status != "" {
 		event.Type = "transcription." + status
 	} else if status := it.body.Text("TranscriptionEvent"); status != "" {
 		event.Type = "transcription." + strings.TrimPrefix(status, "transcription-")
 	} else if status := it.body.Text("MessageStatus|SmsStatus"); status != "" {
-		event.ID, event.Type = joinID(it.body.Text("MessageSid|SmsSid"), status), "message."+status
+		event.ID = joinID(it.body.Text("MessageSid|SmsSid"), status)
+		event.Type = "message." + status
 	} else if status := it.body.Text("RecordingStatus"); status != "" {
 		event.Type = "recording." + status
 	} else if status := it.body.Text("CallStatus"); status != "" {
 		event.Type = "call." + status
 	} else if event.Type == "" && it.body.Text("MessageSid") != "" {
-		event.ID, event.Type = joinID(it.body.Text("MessageSid"), "received"), "message.received"
+		event.ID = joinID(it.body.Text("MessageSid"), "received")
+		event.Type = "message.received"
 	}
 }

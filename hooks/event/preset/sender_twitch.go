@@ -15,7 +15,9 @@ func init() {
 		on      = "[ on " + channel + "]"
 		from    = "[ from {event.user_name}]"
 	)
-	id, sent, kind := inHeader("Twitch-Eventsub-Message-Id"), inHeader("Twitch-Eventsub-Message-Timestamp"), inHeader("Twitch-Eventsub-Message-Type")
+	id := inHeader("Twitch-Eventsub-Message-Id")
+	sent := inHeader("Twitch-Eventsub-Message-Timestamp")
+	kind := inHeader("Twitch-Eventsub-Message-Type")
 	register(Preset{
 		Name: "twitch", Title: "Twitch", SecretLabel: "Secret",
 		Group: Messaging, About: "Streams and viewers", Aliases: []string{"EventSub"},
@@ -73,13 +75,16 @@ func init() {
 				"channel.timeout":              "Viewer {event.user_name} timed out" + on + "[: {event.reason}]",
 				"channel.unban":                "Viewer {event.user_name} unbanned" + on,
 				"channel.chat.message":         "Chat message from {event.chatter_user_name}" + on + "[: {event.message.text}]",
-				"channel.channel_points_custom_reward_redemption.add": "Reward {event.reward.title} redeemed[ by {event.user_name}]" + on,
+				"channel.channel_points_custom_reward_redemption.add": "Reward {event.reward.title} redeemed" +
+					"[ by {event.user_name}]" + on,
 				"*": "{@type} on " + channel + "[: {event.title}]",
 			},
 			KeyFacts: [][2]string{
-				{"Channel", "event.broadcaster_user_name|event.to_broadcaster_user_name"}, {"Viewer", "event.user_name|event.chatter_user_name"},
+				{"Channel", "event.broadcaster_user_name|event.to_broadcaster_user_name"},
+				{"Viewer", "event.user_name|event.chatter_user_name"},
 				{"Title", "event.title|event.reward.title"}, {"Message", "event.message.text|event.message|event.user_input"},
-				{"Bits", "event.bits"}, {"Tier", "event.tier"}, {"Subscription", "subscription.type"}, {"Status", "subscription.status"},
+				{"Bits", "event.bits"}, {"Tier", "event.tier"},
+				{"Subscription", "subscription.type"}, {"Status", "subscription.status"},
 			},
 			References: [][2]string{{"viewer", "event.user_id|event.chatter_user_id"}, {"channel", "event.broadcaster_user_id|event.to_broadcaster_user_id|subscription.condition.broadcaster_user_id"}},
 			IsNoise:    func(key string) bool { return key == "transport" || key == "fragments" },

@@ -28,7 +28,8 @@ func init() {
 			Subjects: "form_response",
 			Lines:    map[string]string{"form_response": "R" + response, "form_response_partial": "Partial r" + response},
 			KeyFacts: [][2]string{
-				{"Form", "definition.title"}, {"Email", email}, {"Score", "calculated.score"}, {"Ending", "ending.ref"}, {"Submitted", "submitted_at"},
+				{"Form", "definition.title"}, {"Email", email}, {"Score", "calculated.score"},
+				{"Ending", "ending.ref"}, {"Submitted", "submitted_at"},
 			},
 			References: [][2]string{{"order", "hidden.order_id|hidden.order"}, {"email", email}, {"form", "form_id"}},
 		}),

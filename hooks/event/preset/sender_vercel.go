@@ -37,11 +37,14 @@ func init() {
 				"integration-configuration.*": "Integration {@verb}",
 			},
 			KeyFacts: [][2]string{
-				{"Project", "deployment.name|project.name|name"}, {"Target", "target"}, {"Address", "deployment.url|url|domain.name"},
+				{"Project", "deployment.name|project.name|name"},
+				{"Target", "target"}, {"Address", "deployment.url|url|domain.name"},
 				{"Branch", "deployment.meta.githubCommitRef|deployment.meta.gitlabCommitRef|deployment.meta.bitbucketCommitRef"}, {"Latest commit", message}, {"Link", "links.deployment"},
 			},
-			References: [][2]string{{"deployment", "deployment.id"}, {"commit", commit}, {"domain", "domain.name"}, {"project", "project.id|projectId"}},
-			Problems:   []string{"*.error", "*failed", "firewall.attack"},
+			References: [][2]string{
+				{"deployment", "deployment.id"}, {"commit", commit}, {"domain", "domain.name"}, {"project", "project.id|projectId"},
+			},
+			Problems: []string{"*.error", "*failed", "firewall.attack"},
 		}),
 	})
 }

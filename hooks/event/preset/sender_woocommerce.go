@@ -39,7 +39,8 @@ func answerWooPing(r Request, _ Settings) (*Reply, *Refusal) {
 }
 
 // wooEntities are those that WordPress decodes in the secret before it signs.
-var wooEntities = strings.NewReplacer("&amp;", "&", "&#038;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&#039;", "'", "&#39;", "'", "&#x27;", "'")
+var wooEntities = strings.NewReplacer("&amp;", "&", "&#038;", "&", "&lt;",
+	"<", "&gt;", ">", "&quot;", `"`, "&#039;", "'", "&#39;", "'", "&#x27;", "'")
 
 // refineWoo cannot use the delivery id alone, which is the same for all events
 // sent within a second. But a deletion or an action holds only an object's id,

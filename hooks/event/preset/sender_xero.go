@@ -25,8 +25,10 @@ func init() {
 		},
 		check: signature{in: inHeader("X-Xero-Signature"), encoding: asBase64},
 		// "Intent to receive" is an empty batch. Entropy and the sequence numbers belong to a batch, not to its events.
-		batch:     "events",
-		id:        []field{inBody("tenantId"), inBody("eventCategory"), inBody("resourceId"), inBody("eventType"), inBody("eventDateUtc")},
+		batch: "events",
+		id: []field{
+			inBody("tenantId"), inBody("eventCategory"), inBody("resourceId"), inBody("eventType"), inBody("eventDateUtc"),
+		},
 		eventType: []field{inBody("eventCategory"), inBody("eventType")},
 		refine: func(it item, event *inbound.Event) {
 			event.HappenedAt = payload.ParseTime(strings.TrimSuffix(it.body.Text("eventDateUtc"), "Z") + "Z")
@@ -39,7 +41,9 @@ func init() {
 				"CREDITNOTE.*": "Credit note {@verb}: {resourceId}",
 				"*":            "{@type}: {resourceId}",
 			},
-			KeyFacts:   [][2]string{{"Kind", "eventCategory"}, {"ID", "resourceId"}, {"Address", "resourceUrl"}, {"Organisation", "tenantId"}},
+			KeyFacts: [][2]string{
+				{"Kind", "eventCategory"}, {"ID", "resourceId"}, {"Address", "resourceUrl"}, {"Organisation", "tenantId"},
+			},
 			References: [][2]string{{"", "resourceId"}},
 		}),
 	})

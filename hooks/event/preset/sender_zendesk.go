@@ -44,7 +44,8 @@ func init() {
 		// An admin writes a trigger's body, where an id would be the ticket's.
 		refine: func(it item, event *inbound.Event) {
 			if strings.HasPrefix(event.Type, zendeskTypePrefix) {
-				event.ID, event.HappenedAt = idText(it.body.Get("id")), it.body.Time("time")
+				event.ID = idText(it.body.Get("id"))
+				event.HappenedAt = it.body.Time("time")
 			}
 		},
 
@@ -66,10 +67,16 @@ func init() {
 				"agent.*":                         "Agent {detail.agent_id} {@verb}[: {event.new_state.name}]",
 			},
 			KeyFacts: [][2]string{
-				{"ID", "detail.id|ticket_id|ticket.id"}, {"Subject", "detail.subject|ticket.subject"}, {"Status", "detail.status|status"}, {"Priority", "detail.priority|priority"},
-				{"Comment", "event.comment.body"}, {"Before", "event.previous"}, {"After", "event.current"}, {"Name", "detail.name"}, {"Email", "detail.email"},
+				{"ID", "detail.id|ticket_id|ticket.id"}, {"Subject", "detail.subject|ticket.subject"},
+				{"Status", "detail.status|status"}, {"Priority", "detail.priority|priority"},
+				{"Comment", "event.comment.body"}, {"Before", "event.previous"},
+				{"After", "event.current"}, {"Name", "detail.name"}, {"Email", "detail.email"},
 			},
-			References: [][2]string{{"ticket?*ticket.*", "detail.id"}, {"ticket", "ticket_id|ticket.id"}, {"user?", "detail.id"}, {"organization?", "detail.id"}, {"external id", "detail.external_id"}, {"email", "detail.email"}, {"requester", "detail.requester_id"}},
+			References: [][2]string{
+				{"ticket?*ticket.*", "detail.id"}, {"ticket", "ticket_id|ticket.id"}, {"user?", "detail.id"},
+				{"organization?", "detail.id"}, {"external id", "detail.external_id"},
+				{"email", "detail.email"}, {"requester", "detail.requester_id"},
+			},
 		}),
 	})
 }

@@ -21,9 +21,11 @@ func init() {
 
 		unconfirmed: []string{"That the URL check is signed, as receivers built on Zoom's sample expect. An unsigned one is refused.", "That a retry is signed afresh and has the same body."},
 		handshakes:  []handshake{{when: inBody("event").is("endpoint.url_validation"), answer: answerZoomCheck}},
-		check:       signature{in: inHeader("X-Zm-Signature"), prefix: "v0=", text: "v0:{time}:{body}", time: inHeader("X-Zm-Request-Timestamp")},
-		eventType:   []field{inBody("event")},
-		time:        inBody("event_ts"),
+		check: signature{
+			in: inHeader("X-Zm-Signature"), prefix: "v0=", text: "v0:{time}:{body}", time: inHeader("X-Zm-Request-Timestamp"),
+		},
+		eventType: []field{inBody("event")},
+		time:      inBody("event_ts"),
 		// The token for a recording's files may be made anew.
 		retryFields: []string{"download_token"},
 		// Whoever opens it is the meeting's host.
@@ -44,11 +46,14 @@ func init() {
 				"user.*":                         "User {email|id} {@verb}",
 			},
 			KeyFacts: [][2]string{
-				{"Topic", "topic"}, {"Meeting", "id"}, {"Participant", "participant.user_name"}, {"Email", "participant.email|registrant.email|host_email|email"},
+				{"Topic", "topic"}, {"Meeting", "id"}, {"Participant", "participant.user_name"},
+				{"Email", "participant.email|registrant.email|host_email|email"},
 				{"Start", "start_time"}, {"Minutes", "duration"},
 			},
-			References: [][2]string{{"meeting number", "id"}, {"meeting", "uuid"}, {"email", "participant.email|registrant.email"}},
-			Problems:   []string{"*.alert"},
+			References: [][2]string{
+				{"meeting number", "id"}, {"meeting", "uuid"}, {"email", "participant.email|registrant.email"},
+			},
+			Problems: []string{"*.alert"},
 		}),
 	})
 }
@@ -60,5 +65,7 @@ func answerZoomCheck(r Request, s Settings) (*Reply, *Refusal) {
 	if text == "" || len(text) > 256 || strings.Contains(text, ":") {
 		return nil, refuse(http.StatusBadRequest, KindUnreadable, "the plainToken is missing or is not a short token; press Validate in Zoom again")
 	}
-	return jsonReply(map[string]string{"plainToken": text, "encryptedToken": encode(asHex, mac(hmacSHA256, s.Secrets[0], text, nil))}), nil
+	return jsonReply(map[string]string{
+		"plainToken": text, "encryptedToken": encode(asHex, mac(hmacSHA256, s.Secrets[0], text, nil)),
+	}), nil
 }

@@ -33,8 +33,10 @@ func (p *Preset) Sign(r Request, o Options, secret string) (Request, error) {
 		return Request{}, ErrCannotSign
 	}
 	p = p.With(o)
-	address, size := *r.URL, len(r.Body)
-	r.URL, r.Header = &address, r.Header.Clone()
+	address := *r.URL
+	size := len(r.Body)
+	r.URL = &address
+	r.Header = r.Header.Clone()
 	if r.Header == nil {
 		r.Header = http.Header{}
 	}
@@ -71,7 +73,8 @@ func (r *Request) removeDroppedParameters() {
 func (r *Request) setParameter(name, value string) {
 	pair := url.QueryEscape(name) + "=" + url.QueryEscape(value)
 	pairs := strings.FieldsFunc(r.URL.RawQuery, func(c rune) bool { return c == '&' })
-	if at := slices.IndexFunc(pairs, func(old string) bool { return strings.HasPrefix(old, url.QueryEscape(name)+"=") }); at >= 0 {
+	at := slices.IndexFunc(pairs, func(old string) bool { return strings.HasPrefix(old, url.QueryEscape(name)+"=") })
+	if at >= 0 {
 		pairs[at] = pair
 	} else {
 		pairs = append(pairs, pair)
@@ -177,7 +180,8 @@ func signEach(r *Request, path string, sign func(*Request) error) error {
 		if err := sign(&one); err != nil {
 			return err
 		}
-		body, done = append(append(body, r.Body[done:item.Index]...), one.Body...), item.Index+len(item.Raw)
+		body = append(append(body, r.Body[done:item.Index]...), one.Body...)
+		done = item.Index + len(item.Raw)
 	}
 	r.Body = append(body, r.Body[done:]...)
 	return nil

@@ -101,7 +101,8 @@ func (t signedText) check() error {
 	for _, placeholder := range t.pieces {
 		switch kind, name, named := strings.Cut(placeholder, ":"); {
 		case !named && slices.Contains([]string{"", "body", "time", "method", "url", "path", "form"}, kind):
-		case kind == "header" && isHeaderName(name), kind == "field" && isPlainPath(name), (kind == "query" || kind == "form") && name != "":
+		case kind == "header" && isHeaderName(name), kind == "field" && isPlainPath(name),
+			(kind == "query" || kind == "form") && name != "":
 		default:
 			return fmt.Errorf("{%s} is unknown; use {body}, {time}, {method}, {url}, {path}, {form}, {header:NAME}, {query:NAME}, {form:NAME} or {field:PATH}", payload.Line(placeholder, 40))
 		}

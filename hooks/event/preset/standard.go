@@ -21,7 +21,10 @@ var (
 
 // under returns the signature that this secret makes or checks, and the secret without its prefix.
 func (s standard) under(secret string) (signature, string) {
-	scheme := signature{in: standardSignature, prefix: "v1,", separator: " ", text: "{id}.{time}.{body}", encoding: asBase64, id: standardID, time: standardTime}
+	scheme := signature{
+		in: standardSignature, prefix: "v1,", separator: " ", text: "{id}.{time}.{body}",
+		encoding: asBase64, id: standardID, time: standardTime,
+	}
 	if s.plainKey {
 		return scheme, secret
 	}
@@ -72,7 +75,9 @@ func (s standard) sign(r *Request, o Options, secret string) error {
 		families = []int{0}
 	}
 	for _, i := range families {
-		scheme.id, scheme.time, scheme.in = standardID[i:i+1], standardTime[i:i+1], standardSignature[i:i+1]
+		scheme.id = standardID[i : i+1]
+		scheme.time = standardTime[i : i+1]
+		scheme.in = standardSignature[i : i+1]
 		if id != "" {
 			r.Header.Set(standardID[i].name, id)
 		}

@@ -56,7 +56,8 @@ func checkAge(timestamp, format string, tolerance time.Duration, now time.Time) 
 	if !ok {
 		return refuse(http.StatusUnauthorized, KindTimestamp, "the signature is right but its timestamp is not a Unix time in the unit that this sender uses")
 	}
-	age, side := now.Sub(signed).Truncate(time.Second), "old"
+	age := now.Sub(signed).Truncate(time.Second)
+	side := "old"
 	if age < 0 {
 		side = "in the future"
 	}

@@ -77,7 +77,8 @@ func (t token) verifyBearer(r Request, secret string, triedBasic bool) *Refusal 
 	case t.basic:
 		return refuse(http.StatusUnauthorized, KindToken, "the password is missing; send the secret as the password of Basic authentication, or add ?%s=TOKEN to the URL", parameter)
 	}
-	return refuse(http.StatusUnauthorized, KindToken, "the token is missing; send it as \"Authorization: Bearer TOKEN\" or add ?%s=TOKEN to the URL", parameter)
+	return refuse(http.StatusUnauthorized, KindToken,
+		"the token is missing; send it as \"Authorization: Bearer TOKEN\" or add ?%s=TOKEN to the URL", parameter)
 }
 
 func (t token) sign(r *Request, o Options, secret string) error {
@@ -122,6 +123,7 @@ func wrongToken() *Refusal {
 
 // sameToken compares digests, so that the time reveals neither content nor length.
 func sameToken(given, secret string) bool {
-	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
+	a := sha256.Sum256([]byte(given))
+	b := sha256.Sum256([]byte(secret))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1
 }

@@ -28,12 +28,14 @@ func (t webToken) text(r Request) string {
 }
 
 func (t webToken) verify(r Request, _ Options, secret string) *Refusal {
-	text, claims := t.text(r), jwt.MapClaims{}
+	text := t.text(r)
+	claims := jwt.MapClaims{}
 	if text == "" {
 		return missingProof(t.in)
 	}
 	_, err := jwt.ParseWithClaims(text, claims, func(*jwt.Token) (any, error) { return []byte(secret), nil },
-		jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(t.issuer), jwt.WithLeeway(usualTolerance), jwt.WithTimeFunc(func() time.Time { return r.Now }))
+		jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(t.issuer),
+		jwt.WithLeeway(usualTolerance), jwt.WithTimeFunc(func() time.Time { return r.Now }))
 	if errors.Is(err, jwt.ErrTokenExpired) || errors.Is(err, jwt.ErrTokenNotValidYet) {
 		return refuse(http.StatusUnauthorized, KindTimestamp, "the signature is right but the token is not valid at this time; check this server's clock")
 	}
@@ -49,7 +51,8 @@ func (t webToken) sign(r *Request, _ Options, secret string) error {
 	claims := jwt.MapClaims{}
 	_, _, _ = jwt.NewParser(jwt.WithJSONNumber()).ParseUnverified(t.text(*r), claims) // a dropped token has none
 	delete(claims, "nbf")
-	claims["iat"], claims["exp"] = r.Now.Unix(), r.Now.Add(usualTolerance).Unix()
+	claims["iat"] = r.Now.Unix()
+	claims["exp"] = r.Now.Add(usualTolerance).Unix()
 	if t.issuer != "" {
 		claims["iss"] = t.issuer
 	}

@@ -43,8 +43,14 @@ type Field struct {
 
 // Names that senders give to an event's own id and type, the surest first. Only letters and dots count.
 var (
-	idPaths     = []string{"eventid", "event.id", "eventuuid", "idempotencykey", "notificationid", "deliveryid", "messageid", "meta.eventid", "meta.id", "uuid", "id"}
-	typePaths   = []string{"eventtype", "event.type", "eventname", "event.name", "meta.eventname", "event", "type", "topic", "action", "trigger", "kind"}
+	idPaths = []string{
+		"eventid", "event.id", "eventuuid", "idempotencykey", "notificationid",
+		"deliveryid", "messageid", "meta.eventid", "meta.id", "uuid", "id",
+	}
+	typePaths = []string{
+		"eventtype", "event.type", "eventname", "event.name",
+		"meta.eventname", "event", "type", "topic", "action", "trigger", "kind",
+	}
 	idHeaders   = []string{"eventid", "idempotencykey", "webhookid", "messageid", "deliveryid", "delivery"} // as endings
 	typeHeaders = []string{"eventtype", "eventname", "event", "topic"}
 	batchPaths  = []string{".", "events", "notifications", "records", "messages", "batch"}
@@ -122,7 +128,9 @@ func valuesIn(doc payload.Doc) []Field {
 		if badPath || leaf.Value == "" || strings.Contains(leaf.Value, redact.Hidden) {
 			continue
 		}
-		byDepth[depth] = append(byDepth[depth], Field{Name: pathOf(leaf.Path), Value: payload.Line(leaf.Value, maxValueRunes)})
+		byDepth[depth] = append(byDepth[depth], Field{
+			Name: pathOf(leaf.Path), Value: payload.Line(leaf.Value, maxValueRunes),
+		})
 	}
 	values := slices.Concat(byDepth[:]...)
 	return values[:min(len(values), maxOffered)]
@@ -132,7 +140,8 @@ func valuesIn(doc payload.Doc) []Field {
 func headersIn(header http.Header) (fields []Field) {
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		value := header.Get(name)
-		ordinary := inbound.IsHopByHop(name) || name == "User-Agent" || strings.HasPrefix(name, "Accept") || strings.HasPrefix(name, "Content-")
+		ordinary := inbound.IsHopByHop(name) || name == "User-Agent" ||
+			strings.HasPrefix(name, "Accept") || strings.HasPrefix(name, "Content-")
 		if !ordinary && value != "" && value != inbound.Dropped && value != redact.Hidden && len(fields) < maxOffered {
 			fields = append(fields, Field{Name: name, InHeader: true, Value: payload.Line(value, maxValueRunes)})
 		}

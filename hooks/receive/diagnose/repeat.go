@@ -56,7 +56,9 @@ func WhyRepeated(event store.Event, bodySize int, deliveries []store.Delivery, o
 	case event.Replays == event.Duplicates:
 		return Repeat{Cause: OnlyReplays}
 	}
-	repeats := slices.DeleteFunc(slices.Clone(deliveries[min(1, len(deliveries)):]), func(d store.Delivery) bool { return d.ReplayedBy != "" })
+	repeats := slices.DeleteFunc(slices.Clone(deliveries[min(1, len(deliveries)):]), func(d store.Delivery) bool {
+		return d.ReplayedBy != ""
+	})
 	if len(repeats) == 0 {
 		return Repeat{Cause: DetailsGone}
 	}

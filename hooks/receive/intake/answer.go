@@ -38,7 +38,8 @@ func accepted(result preset.Result, receipt store.Receipt) Answer {
 	case receipt.Deliveries == nil:
 		answer.Body = []byte(`{"ok":true,"queued":true}`)
 	case result.Batch:
-		answer.Body = fmt.Appendf(nil, `{"ok":true,"accepted":%d,"duplicates":%d}`, len(receipt.Deliveries)-duplicates, duplicates)
+		answer.Body = fmt.Appendf(nil, `{"ok":true,"accepted":%d,"duplicates":%d}`,
+			len(receipt.Deliveries)-duplicates, duplicates)
 	case duplicates > 0:
 		answer.Body = []byte(`{"ok":true,"duplicate":true}`)
 	default:
@@ -72,5 +73,8 @@ func archivedSource(slug string) *preset.Refusal {
 }
 
 func unavailable(cause string) *preset.Refusal {
-	return &preset.Refusal{Status: http.StatusServiceUnavailable, Kind: preset.KindUnavailable, Message: cause + " Send it again in a few seconds."}
+	return &preset.Refusal{
+		Status: http.StatusServiceUnavailable, Kind: preset.KindUnavailable,
+		Message: cause + " Send it again in a few seconds.",
+	}
 }

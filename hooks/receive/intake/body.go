@@ -33,7 +33,9 @@ const (
 // readBody reads a whole body. The buffer grows only as bytes really arrive, so
 // announcing a large body reserves nothing. The caller sets the first read
 // deadline, and releases what was reserved.
-func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte, reserved int64, refusal *preset.Refusal) {
+func (h *Handler) readBody(
+	w http.ResponseWriter, r *http.Request,
+) (body []byte, reserved int64, refusal *preset.Refusal) {
 	limit := h.Memory.MaxBody()
 	if r.ContentLength > limit {
 		return nil, 0, tooLarge(limit)
@@ -65,7 +67,8 @@ func (h *Handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte,
 		if !h.Memory.Grow(reserved, size) {
 			return nil, reserved, unavailable("Too many large requests are arriving at once.")
 		}
-		body, reserved = append(make([]byte, 0, size), body...), size
+		body = append(make([]byte, 0, size), body...)
+		reserved = size
 	}
 }
 
@@ -98,7 +101,8 @@ func discard(w http.ResponseWriter, r *http.Request) {
 
 func tooLarge(limit int64) *preset.Refusal {
 	return &preset.Refusal{Status: http.StatusRequestEntityTooLarge, Kind: "limit",
-		Message: "The body is larger than the limit of " + humanize.IBytes(uint64(limit)) + ". Send a smaller one, or split the batch."}
+		Message: "The body is larger than the limit of " +
+			humanize.IBytes(uint64(limit)) + ". Send a smaller one, or split the batch."}
 }
 
 func cutOff(err error) *preset.Refusal {

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	// A group is the requests of one commit. It ends past either size, so that small events never wait for many large ones.
+	// A group is the requests of one commit.
+	// It ends past either size, so that small events never wait for many large ones.
 	maxGroupBytes  = 8 << 20
 	maxGroupEvents = 10_000
 	// maxWaiting bounds the requests behind a stalled disk; more are answered 503.
@@ -62,7 +63,9 @@ type request struct {
 // NewCommitter returns a committer whose new events wait for the model when
 // withModel is set. It calls stored, which must not block, after each commit.
 func NewCommitter(s *store.Store, withModel bool, stored func()) *Committer {
-	c := &Committer{store: s, stored: stored, wake: worker.NewSignal(), complain: rate.Sometimes{Interval: 5 * time.Second}}
+	c := &Committer{
+		store: s, stored: stored, wake: worker.NewSignal(), complain: rate.Sometimes{Interval: 5 * time.Second},
+	}
 	c.UseModel(withModel)
 	return c
 }
@@ -73,10 +76,13 @@ func (c *Committer) UseModel(on bool) { c.withModel.Store(on) }
 // Accept implements Sink.
 func (c *Committer) Accept(ctx context.Context, arrival *inbound.Arrival) store.Receipt {
 	receipt := c.AcceptAll([]*inbound.Arrival{arrival})[0]
-	took, hungUp := c.store.Clock.Now().Sub(arrival.ReceivedAt), ctx.Err() != nil && !c.stopping.Load()
+	took := c.store.Clock.Now().Sub(arrival.ReceivedAt)
+	hungUp := ctx.Err() != nil && !c.stopping.Load()
 	if receipt.Err == nil && (hungUp || took >= lateAnswer) {
 		c.mu.Lock()
-		c.late = append(c.late, store.LateAnswer{Deliveries: receipt.Deliveries, ReceivedAt: arrival.ReceivedAt, Took: took, HungUp: hungUp})
+		c.late = append(c.late, store.LateAnswer{
+			Deliveries: receipt.Deliveries, ReceivedAt: arrival.ReceivedAt, Took: took, HungUp: hungUp,
+		})
 		c.mu.Unlock()
 		c.wake.Send()
 	}
@@ -199,7 +205,8 @@ func (c *Committer) take() (group []*request, late []store.LateAnswer) {
 		n++
 	}
 	// The rest is copied, so that no old array keeps an answered body alive.
-	group, c.waiting = c.waiting[:n], append([]*request(nil), c.waiting[n:]...)
+	group = c.waiting[:n]
+	c.waiting = append([]*request(nil), c.waiting[n:]...)
 	c.events -= events
 	late, c.late = c.late, nil
 	return group, late

@@ -41,7 +41,8 @@ type Handler struct {
 	PublicURL *url.URL
 	// Observe, when set, is told each answer's status and how long it took.
 	Observe func(status int, took time.Duration)
-	// DiskLow, when set, reports whether the disk is nearly full. Open sources, which anyone can post to, are then refused.
+	// DiskLow, when set, reports whether the disk is nearly full.
+	// Open sources, which anyone can post to, are then refused.
 	DiskLow func() bool
 }
 

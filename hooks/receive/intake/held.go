@@ -70,7 +70,8 @@ func (h *Holder) offer(r refusedRequest, diskLow bool) {
 	} else {
 		r.request.Body = slices.Clone(r.request.Body) // its buffer may be far larger
 		h.room.add(r.share, usage{1, r.weight})
-		h.queue, h.queuedBytes = append(h.queue, r), h.queuedBytes+r.weight
+		h.queue = append(h.queue, r)
+		h.queuedBytes += r.weight
 	}
 	h.mu.Unlock()
 	if h.Added != nil {
@@ -111,19 +112,22 @@ func (h *Holder) Flush() error {
 	h.saving.Lock()
 	defer h.saving.Unlock()
 	h.mu.Lock()
-	queue, unheld := h.queue, maps.Clone(h.unheld)
+	queue := h.queue
+	unheld := maps.Clone(h.unheld)
 	h.mu.Unlock()
 	for len(queue) > 0 || len(unheld) > 0 {
 		var some []store.HeldRequest
 		var bytes int64
 		for ; len(queue) > 0 && len(some) < savedTogether && bytes < savedBytesTogether; queue = queue[1:] {
-			some, bytes = append(some, queue[0].sealed()), bytes+queue[0].weight
+			some = append(some, queue[0].sealed())
+			bytes += queue[0].weight
 		}
 		if err := h.store.Hold(some, unheld); err != nil {
 			return fmt.Errorf("save held requests: %w", err)
 		}
 		h.mu.Lock()
-		h.queue, h.queuedBytes = append([]refusedRequest(nil), h.queue[len(some):]...), h.queuedBytes-bytes
+		h.queue = append([]refusedRequest(nil), h.queue[len(some):]...)
+		h.queuedBytes -= bytes
 		maps.DeleteFunc(h.unheld, func(source string, at time.Time) bool { return unheld[source].Equal(at) })
 		h.mu.Unlock()
 		unheld = nil

@@ -60,11 +60,13 @@ func (s *seals) add(header string, index int, readings ...string) {
 
 // sealed returns the request as it may be stored.
 func (r refusedRequest) sealed() store.HeldRequest {
-	request, settings := r.request, r.source.Settings(r.request.Now)
+	request := r.request
+	settings := r.source.Settings(r.request.Now)
 	credentials := r.source.Credentials()
 	credentials.Header = settings.Options.Header // a preset's own is a signature, which a later check needs
 	head := redact.Head(request.Method, request.URL.RawQuery, request.Header, credentials)
-	s, kept := seals{Salt: []byte(rand.Text())}, head.Header()
+	s := seals{Salt: []byte(rand.Text())}
+	kept := head.Header()
 
 	sent := strings.Split(request.URL.RawQuery, "&")
 	for i, pair := range strings.Split(head.Query, "&") {
@@ -89,7 +91,9 @@ func (r refusedRequest) sealed() store.HeldRequest {
 		request.Body = s.sealBody(request, o.SignaturePath)
 	}
 
-	address := url.URL{Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path, RawPath: request.URL.RawPath}
+	address := url.URL{
+		Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path, RawPath: request.URL.RawPath,
+	}
 	encoded, _ := json.Marshal(s) // bytes and numbers always encode
 	return store.HeldRequest{SourceID: r.source.ID, Refusal: r.refusal, NeedsCheck: !r.source.Unchecked(),
 		URL: address.String(), Head: head, Seals: encoded, Body: request.Body, Share: r.share, Weight: r.weight}
@@ -121,7 +125,8 @@ func isEvidence(settings preset.Settings, name, value string) bool {
 		slices.ContainsFunc(settings.Secrets, func(secret string) bool { return strings.Contains(value, secret) }) {
 		return false
 	}
-	o, named := settings.Options, func(other string) bool { return strings.EqualFold(name, other) }
+	o := settings.Options
+	named := func(other string) bool { return strings.EqualFold(name, other) }
 	return named(o.Header) && signs(o) || named(o.TimeHeader) || slices.ContainsFunc(o.IDHeaders, named)
 }
 
@@ -150,7 +155,8 @@ func readingsOf(value string) []string {
 func spellings(secret string, o preset.Options) []string {
 	return []string{secret, o.Prefix + secret, o.Prefix + " " + secret, "Bearer " + secret,
 		basic(secret), basic(o.Username + ":" + secret), basic(":" + secret),
-		url.QueryEscape(o.Prefix + secret), strings.ReplaceAll(o.Prefix+secret, "/", `\/`)} // as a form and PHP's JSON write it
+		// As a form and PHP's JSON write it.
+		url.QueryEscape(o.Prefix + secret), strings.ReplaceAll(o.Prefix+secret, "/", `\/`)}
 }
 
 func basic(pair string) string { return "Basic " + base64.StdEncoding.EncodeToString([]byte(pair)) }
@@ -164,7 +170,8 @@ func reopen(held store.HeldRequest, settings preset.Settings) preset.Request {
 	}
 	var s seals
 	_ = json.Unmarshal(held.Seals, &s) // without seals no credential comes back, and a check fails
-	header, query := held.Head.Header(), strings.Split(held.Head.Query, "&")
+	header := held.Head.Header()
+	query := strings.Split(held.Head.Query, "&")
 	for _, seal := range s.Seals {
 		value, found := s.match(seal, settings)
 		if values := header[http.CanonicalHeaderKey(seal.Header)]; found && seal.Index < len(values) {

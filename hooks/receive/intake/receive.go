@@ -14,7 +14,9 @@ import (
 )
 
 // receive verifies a request, and stores its events. It leaves the counting of a refusal to its caller.
-func (h *Handler) receive(ctx context.Context, source *source.Source, request preset.Request, replayedBy string) (Answer, *preset.Refusal) {
+func (h *Handler) receive(
+	ctx context.Context, source *source.Source, request preset.Request, replayedBy string,
+) (Answer, *preset.Refusal) {
 	settings := source.Settings(request.Now)
 	// An edge does not know when a source was saved. It lets the offer of a key through, and saveKey refuses
 	// it with advice.
@@ -41,7 +43,9 @@ func (h *Handler) receive(ctx context.Context, source *source.Source, request pr
 }
 
 // storeAndAnswer waits until the sink has made the arrival durable, and only then gives a 2xx.
-func (h *Handler) storeAndAnswer(ctx context.Context, source *source.Source, arrival *inbound.Arrival, result preset.Result) Answer {
+func (h *Handler) storeAndAnswer(
+	ctx context.Context, source *source.Source, arrival *inbound.Arrival, result preset.Result,
+) Answer {
 	receipt := h.Sink.Accept(ctx, arrival)
 	switch {
 	case errors.Is(receipt.Err, store.ErrSourceGone):

@@ -37,7 +37,9 @@ func (h *Handler) refuseUnknown(slug string) Answer {
 }
 
 // refuseAndHold refuses a request that was read whole, and offers it to the holder.
-func (h *Handler) refuseAndHold(r *http.Request, source *source.Source, request preset.Request, refusal *preset.Refusal) Answer {
+func (h *Handler) refuseAndHold(
+	r *http.Request, source *source.Source, request preset.Request, refusal *preset.Refusal,
+) Answer {
 	noted := storedRefusal(refusal, request.Now)
 	h.Refusals.add(source.ID, noted)
 	if h.Held != nil {

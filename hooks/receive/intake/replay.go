@@ -40,7 +40,9 @@ func (h *Handler) ReplayPayload(ctx context.Context, payload []byte, admin strin
 	if source.Secret != "" {
 		header.Set("Authorization", "Bearer "+source.Secret)
 	}
-	request := preset.Request{Method: http.MethodPost, URL: &url.URL{Path: route}, Header: header, Body: payload, Now: h.Clock.Now()}
+	request := preset.Request{
+		Method: http.MethodPost, URL: &url.URL{Path: route}, Header: header, Body: payload, Now: h.Clock.Now(),
+	}
 	answer, refusal := h.receive(ctx, source, request, admin)
 	if refusal != nil {
 		return refused(refusal) // an admin's typing says nothing about the sender

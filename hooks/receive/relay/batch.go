@@ -36,7 +36,8 @@ type batch struct {
 }
 
 func (b *batch) add(e *entry) {
-	b.entries, b.bytes = append(b.entries, e), b.bytes+len(e.Message)
+	b.entries = append(b.entries, e)
+	b.bytes += len(e.Message)
 	if e.arrival != nil {
 		b.events += len(e.arrival.Events)
 	}

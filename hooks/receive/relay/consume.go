@@ -40,7 +40,8 @@ func (n *session) stop() {
 
 // ensureSession starts a session, unless one runs for this consumer and its present limits.
 func (s *Service) ensureSession(ctx context.Context, consumer jetstream.Consumer) {
-	created, limits := consumer.CachedInfo().Created, limitsOf(consumer)
+	created := consumer.CachedInfo().Created
+	limits := limitsOf(consumer)
 	select {
 	case <-s.session.ended:
 	default:
@@ -87,7 +88,8 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 	}
 	defer pulling.Stop()
 	s.setStalled(nil)
-	closed, silence := pulling.Closed(), time.NewTimer(linger)
+	closed := pulling.Closed()
+	silence := time.NewTimer(linger)
 	defer silence.Stop()
 	var pending batch
 	for ctx.Err() == nil {
@@ -216,7 +218,8 @@ func (s *Service) settle(ctx context.Context, pending *batch) error {
 		if s.committer.Suspended() { // they may be in a database that is being replaced
 			return errRestoring
 		}
-		slog.Warn("set messages from the relay aside; see the status page", "count", len(rejected), "reason", rejected[0].Reason)
+		slog.Warn("set messages from the relay aside; see the status page",
+			"count", len(rejected), "reason", rejected[0].Reason)
 	}
 	for _, message := range pending.messages {
 		if js, err := s.link.jetStream(); err == nil && partsOf(message) > 0 {

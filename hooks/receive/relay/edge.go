@@ -57,7 +57,10 @@ type Edge struct {
 
 // NewEdge returns an edge that answers 503 until Run has reached the broker.
 func NewEdge(config Config) *Edge {
-	e := &Edge{link: newLink(config, "onceover edge"), run: rand.Text(), wake: worker.NewSignal(), complain: rate.Sometimes{Interval: 5 * time.Second}}
+	e := &Edge{
+		link: newLink(config, "onceover edge"), run: rand.Text(),
+		wake: worker.NewSignal(), complain: rate.Sometimes{Interval: 5 * time.Second},
+	}
 	e.problem.Store(new(problemStarting))
 	e.answered.Store(new(e.Clock.Now()))
 	return e

@@ -62,7 +62,9 @@ func (l pullLimits) options() ([]jetstream.PullConsumeOpt, error) {
 
 // createStream takes the broker's duplicate window if that is the shorter. A request
 // that the stream then holds twice still counts once: the database knows its id.
-func createStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig) (jetstream.Stream, error) {
+func createStream(
+	ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig,
+) (jetstream.Stream, error) {
 	stream, err := js.CreateStream(ctx, config)
 	if hasCode(err, codeInvalidStream) {
 		config.Duplicates = 0 // the broker's default, which is within its limit
@@ -72,7 +74,9 @@ func createStream(ctx context.Context, js jetstream.JetStream, config jetstream.
 }
 
 // createConsumer takes the broker's or the account's max_ack_pending if that is the lower.
-func createConsumer(ctx context.Context, stream jetstream.Stream, config jetstream.ConsumerConfig) (jetstream.Consumer, error) {
+func createConsumer(
+	ctx context.Context, stream jetstream.Stream, config jetstream.ConsumerConfig,
+) (jetstream.Consumer, error) {
 	consumer, err := stream.CreateConsumer(ctx, config)
 	if hasCode(err, codeAckPendingTooHigh) {
 		config.MaxAckPending = 0 // the broker's default, which is within its limits

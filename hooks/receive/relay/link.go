@@ -72,8 +72,11 @@ func (l *link) hold(ctx context.Context, d dialer, connected func(*nats.Conn) er
 	}
 	closed := make(chan struct{})
 	options.Name, options.CustomDialer, options.SkipHostLookup = l.name, d, true
-	options.MaxReconnect, options.ReconnectWait, options.IgnoreAuthErrorAbort = -1, checkEvery/2, true
-	options.PingInterval, options.FlusherTimeout = 2*time.Second, 5*time.Second
+	options.MaxReconnect = -1
+	options.ReconnectWait = checkEvery / 2
+	options.IgnoreAuthErrorAbort = true
+	options.PingInterval = 2 * time.Second
+	options.FlusherTimeout = 5 * time.Second
 	options.ReconnectBufSize = -1 // nothing is sent after its sender has had a 503
 	options.ClosedCB = func(*nats.Conn) { close(closed) }
 	options.ReconnectedCB = func(*nats.Conn) { l.found() }

@@ -60,7 +60,8 @@ func encode(arrival *inbound.Arrival, id, slug string) (pieces [][]byte, size in
 		if !in.HappenedAt.IsZero() {
 			r.Events[i].Happened = new(in.HappenedAt.UnixMicro())
 		}
-		pieces, size = append(pieces, in.Body), size+len(in.Body)
+		pieces = append(pieces, in.Body)
+		size += len(in.Body)
 	}
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)

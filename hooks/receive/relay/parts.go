@@ -31,7 +31,9 @@ func partSubject(requestID string, n int) string {
 }
 
 // gatherParts returns a request's parts joined, as far as the broker has them.
-func gatherParts(ctx context.Context, stream jetstream.Stream, requestID string, count int) (data []byte, whole bool, err error) {
+func gatherParts(
+	ctx context.Context, stream jetstream.Stream, requestID string, count int,
+) (data []byte, whole bool, err error) {
 	for n := range count {
 		part, err := stream.GetLastMsgForSubject(ctx, partSubject(requestID, n))
 		if errors.Is(err, jetstream.ErrMsgNotFound) || len(data) > maxWhole {

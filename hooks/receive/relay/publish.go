@@ -63,7 +63,9 @@ func (e *Edge) publishArrival(ctx context.Context, arrival *inbound.Arrival) err
 	if current == nil {
 		return errNotConnected
 	}
-	js, id, slug := *current, store.RequestID(e.run, e.requests.Add(1)), ""
+	js := *current
+	id := store.RequestID(e.run, e.requests.Add(1))
+	slug := ""
 	if source := e.Sources.ByID(arrival.SourceID); source != nil {
 		slug = source.Slug
 	}

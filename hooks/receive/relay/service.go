@@ -39,7 +39,9 @@ type Service struct {
 }
 
 // NewService returns a service that does nothing until Run.
-func NewService(config Config, s *store.Store, committer *intake.Committer, sources *source.Set, refusals *intake.Refusals) *Service {
+func NewService(
+	config Config, s *store.Store, committer *intake.Committer, sources *source.Set, refusals *intake.Refusals,
+) *Service {
 	return &Service{
 		config: config, store: s, committer: committer, sources: sources, refusals: refusals,
 

@@ -21,7 +21,8 @@ func Problem(err error) (field, message string, ok bool) {
 	fields, ok := errors.AsType[validation.Errors](err)
 	for name, cause := range fields {
 		if field == "" || name < field {
-			field, message = name, cause.Error()
+			field = name
+			message = cause.Error()
 		}
 	}
 	return field, message, ok

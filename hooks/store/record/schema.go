@@ -10,7 +10,8 @@ import (
 	"github.com/pocketbase/pocketbase/tools/dbutils"
 )
 
-// BindSchemaRules keeps the collections as Onceover needs them. Call it after the migrations, which alone may change them.
+// BindSchemaRules keeps the collections as Onceover needs them.
+// Call it after the migrations, which alone may change them.
 func BindSchemaRules(app core.App) {
 	app.OnCollectionUpdate().BindFunc(keepSchema)
 	app.OnCollectionDelete().BindFunc(keepCollection)
@@ -62,7 +63,8 @@ func sameShape(before, after core.Field) bool {
 	switch was := before.(type) {
 	case *core.RelationField:
 		is, ok := after.(*core.RelationField)
-		return ok && is.IsMultiple() == was.IsMultiple() && is.Required == was.Required && is.CascadeDelete == was.CascadeDelete
+		return ok && is.IsMultiple() == was.IsMultiple() &&
+			is.Required == was.Required && is.CascadeDelete == was.CascadeDelete
 	case *core.SelectField:
 		is, ok := after.(*core.SelectField)
 		return ok && is.IsMultiple() == was.IsMultiple() && slices.Equal(is.Values, was.Values)

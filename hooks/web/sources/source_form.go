@@ -26,7 +26,8 @@ func (p *Pages) newSource(e *core.RequestEvent) error {
 	}
 	name, title := kind.Name, kind.Title
 	if alias := e.Request.URL.Query().Get("as"); slices.Contains(kind.Aliases, alias) {
-		name, title = strings.ToLower(strings.NewReplacer(" ", "-", ".", "-").Replace(alias)), alias
+		name = strings.ToLower(strings.NewReplacer(" ", "-", ".", "-").Replace(alias))
+		title = alias
 	}
 	slug := p.Sources.FreeSlug(name)
 	form := url.Values{"slug": {slug}}

@@ -42,8 +42,10 @@ func (p *Pages) heldList(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	page := view.HeldList{Source: source, Days: p.heldDays(), HasEdges: p.Relay != nil, LastUnheld: totals.Of(source.ID).LastUnheld,
-		Before: idIn(e.Request.URL.Query().Get("before"))}
+	page := view.HeldList{
+		Source: source, Days: p.heldDays(), HasEdges: p.Relay != nil, LastUnheld: totals.Of(source.ID).LastUnheld,
+		Before: idIn(e.Request.URL.Query().Get("before")),
+	}
 	page.Count, err = p.Store.HeldCount(ctx, source.ID)
 	if err != nil {
 		return err
@@ -76,7 +78,9 @@ func (p *Pages) heldRequest(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	page := view.HeldPage{Source: source, Held: held.Held, Days: p.heldDays(), Request: shownRequest(source, held.Head, held.Body)}
+	page := view.HeldPage{
+		Source: source, Held: held.Held, Days: p.heldDays(), Request: shownRequest(source, held.Head, held.Body),
+	}
 	if arrival, refusal := p.Intake.Held.Judge(source, held); refusal != nil {
 		page.StillRefused = refusal.Message
 	} else {
@@ -97,7 +101,10 @@ func shownRequest(source *source.Source, head inbound.Head, body []byte) (shown 
 // readKept reads a body, without the values of the source's further secret keys.
 func readKept(source *source.Source, head inbound.Head, body []byte) payload.Body {
 	header := head.Header()
-	sent := payload.Sent{Bytes: body, ContentType: header.Get("Content-Type"), Encoding: payload.Encoding(header), Query: head.Query, Header: header}
+	sent := payload.Sent{
+		Bytes: body, ContentType: header.Get("Content-Type"),
+		Encoding: payload.Encoding(header), Query: head.Query, Header: header,
+	}
 	read := sent.Read(payload.Room{Limit: intake.MaxHeldBody})
 	read.Doc = redact.Keys(read.Doc, source.Preset.SecretKeys(source.Options))
 	return read
@@ -135,9 +142,11 @@ func (p *Pages) confirmDeleteHeld(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete this held request?", Button: "Delete", Danger: true,
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Delete this held request?", Button: "Delete", Danger: true,
 		Explanation: "It was never stored as an event, and can then no longer be checked again. This cannot be undone.",
-		Action:      e.Request.URL.Path, Back: heldPath(source)}))
+		Action:      e.Request.URL.Path, Back: heldPath(source),
+	}))
 }
 
 func (p *Pages) deleteHeld(e *core.RequestEvent) error {
@@ -164,9 +173,11 @@ func (p *Pages) confirmDeleteAllHeld(e *core.RequestEvent) error {
 	if len(ids) == 0 {
 		return p.Done(e, heldPath(source), views.Plain, "No request is held.")
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete " + views.Count(int64(len(ids)), "held request") + "?", Button: "Delete", Danger: true,
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Delete " + views.Count(int64(len(ids)), "held request") + "?", Button: "Delete", Danger: true,
 		Explanation: "What " + source.Title() + " refused was never stored as events, and can then no longer be checked again. This cannot be undone.",
-		Action:      e.Request.URL.Path + "?through=" + strconv.FormatInt(ids[len(ids)-1], 10), Back: heldPath(source)}))
+		Action:      e.Request.URL.Path + "?through=" + strconv.FormatInt(ids[len(ids)-1], 10), Back: heldPath(source),
+	}))
 }
 
 func (p *Pages) deleteAllHeld(e *core.RequestEvent) error {

@@ -15,9 +15,11 @@ import (
 func ruleTexts(o *preset.Options) map[string]*string {
 	return map[string]*string{
 		"type_path": &o.TypePath, "type_header": &o.TypeHeader, "batch_path": &o.BatchPath,
-		"check": &o.Check, "header": &o.Header, "signature_path": &o.SignaturePath, "algorithm": &o.Algorithm, "encoding": &o.Encoding,
+		"check": &o.Check, "header": &o.Header, "signature_path": &o.SignaturePath,
+		"algorithm": &o.Algorithm, "encoding": &o.Encoding,
 		"key_encoding": &o.KeyEncoding, "prefix": &o.Prefix, "separator": &o.Separator, "signed_text": &o.SignedText,
-		"time_header": &o.TimeHeader, "time_path": &o.TimePath, "time_prefix": &o.TimePrefix, "time_format": &o.TimeFormat, "tolerance": &o.Tolerance,
+		"time_header": &o.TimeHeader, "time_path": &o.TimePath,
+		"time_prefix": &o.TimePrefix, "time_format": &o.TimeFormat, "tolerance": &o.Tolerance,
 		"challenge_query": &o.ChallengeQuery, "challenge_path": &o.ChallengePath, "challenge_key": &o.ChallengeKey,
 		"answer_type": &o.AnswerType, "answer_body": &o.AnswerBody,
 	}
@@ -76,7 +78,8 @@ func optionsOf(kind *preset.Preset, o preset.Options, form url.Values) preset.Op
 		o.SecretKeys = splitList(form.Get("secret_keys"))
 	}
 	if form.Has("reference_keys") {
-		o.ReferenceKeys, o.Shop = splitList(form.Get("reference_keys")), strings.Join(strings.Fields(form.Get("shop")), " ")
+		o.ReferenceKeys = splitList(form.Get("reference_keys"))
+		o.Shop = strings.Join(strings.Fields(form.Get("shop")), " ")
 	}
 	if !kind.HasRules() {
 		return o

@@ -52,7 +52,9 @@ func (p *Pages) samplesOf(ctx context.Context, source *source.Source) (list []vi
 }
 
 // sampleOf returns the request with this key, or ErrNotFound.
-func (p *Pages) sampleOf(e *core.RequestEvent, source *source.Source, key string) (sample store.HeldRequest, err error) {
+func (p *Pages) sampleOf(
+	e *core.RequestEvent, source *source.Source, key string,
+) (sample store.HeldRequest, err error) {
 	ctx := e.Request.Context()
 	if id, isHeld := strings.CutPrefix(key, view.HeldSamplePrefix); isHeld {
 		return p.Store.HeldRequest(ctx, source.ID, idIn(id))
@@ -90,7 +92,8 @@ func (p *Pages) paste(e *core.RequestEvent) error {
 	}
 	request := preset.Request{Method: http.MethodPost, URL: address, Header: http.Header{},
 		Body: []byte(withLF(string(pasted.Body))), Now: p.Store.Clock.Now()}
-	field, problem := "headers", readHead(&request, string(pasted.Headers))
+	field := "headers"
+	problem := readHead(&request, string(pasted.Headers))
 	if problem == "" && len(request.Body) == 0 && len(request.Header) == 0 && request.URL.RawQuery == "" {
 		field, problem = "body", "Paste the request's body, its headers, or both."
 	}

@@ -45,7 +45,8 @@ func (p *Pages) setup(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	query, rules := e.Request.URL.Query(), source.Options
+	query := e.Request.URL.Query()
+	rules := source.Options
 	if query.Has(views.VersionField) {
 		rules = optionsOf(source.Preset, rules, pick(query))
 	}
@@ -75,7 +76,9 @@ func (p *Pages) setup(e *core.RequestEvent) error {
 			rules = withCheck(rules, *check)
 		}
 	}
-	page.Rules, page.Pasted, page.Form.Values = rules, sample.Pasted, optionFields(source.Preset, rules)
+	page.Rules = rules
+	page.Pasted = sample.Pasted
+	page.Form.Values = optionFields(source.Preset, rules)
 	page.Form.Values.Set("request", key)
 	version := cmp.Or(query.Get(views.VersionField), source.UpdatedAt.Format(types.DefaultDateLayout))
 	page.Form.Values.Set(views.VersionField, version)
@@ -100,7 +103,10 @@ func (p *Pages) try(page *view.SetupPage, sample store.HeldRequest) {
 	} else {
 		trial := p.Intake.Held.Try(page.Source, page.Rules, sample)
 		events := trial.Result.Events
-		page.Verdict, page.Reason, page.Batch, page.Items = trial.Verdict, trial.Reason, trial.Result.Batch, len(events)
+		page.Verdict = trial.Verdict
+		page.Reason = trial.Reason
+		page.Batch = trial.Result.Batch
+		page.Items = len(events)
 		if trial.Verdict == intake.Refused || trial.Verdict == intake.ProofGone {
 			page.Check, page.Presets = recognise(page.Source, sample)
 		}
@@ -108,7 +114,8 @@ func (p *Pages) try(page *view.SetupPage, sample store.HeldRequest) {
 		for i, event := range events {
 			ids[event.ID] = true
 			if i < shownItems {
-				event.ID, event.Summary = page.Source.HideSecrets(redact.HideSecrets(event.ID)), page.Source.HideSecrets(event.Summary)
+				event.ID = page.Source.HideSecrets(redact.HideSecrets(event.ID))
+				event.Summary = page.Source.HideSecrets(event.Summary)
 				event.Type = page.Source.HideSecrets(event.Type)
 				page.Events = append(page.Events, event)
 			}
@@ -140,9 +147,12 @@ func recognise(source *source.Source, sample store.HeldRequest) (check *preset.O
 
 // withCheck returns the rules with another check, and all else as it was.
 func withCheck(rules, check preset.Options) preset.Options {
-	to, from := ruleTexts(&rules), ruleTexts(&check)
-	for _, name := range []string{"check", "header", "signature_path", "algorithm", "encoding", "key_encoding", "prefix", "separator",
-		"signed_text", "time_header", "time_path", "time_prefix", "time_format", "tolerance"} {
+	to := ruleTexts(&rules)
+	from := ruleTexts(&check)
+	for _, name := range []string{
+		"check", "header", "signature_path", "algorithm", "encoding", "key_encoding", "prefix", "separator",
+		"signed_text", "time_header", "time_path", "time_prefix", "time_format", "tolerance",
+	} {
 		*to[name] = *from[name]
 	}
 	return rules

@@ -29,10 +29,12 @@ func (p *Pages) refusals(ctx context.Context, sourceID, title string) (list []vi
 	for _, refusal := range refusals {
 		i := slices.IndexFunc(list, func(r view.SourceRefusal) bool { return r.Message == refusal.Message })
 		if i < 0 {
-			i, list = len(list), append(list, view.SourceRefusal{Refusal: refusal, Source: title})
+			i = len(list)
+			list = append(list, view.SourceRefusal{Refusal: refusal, Source: title})
 		}
 		list[i].Times++
-		list[i].First, list[i].OrMore = refusal.At, len(refusals) == store.KeptRefusals
+		list[i].First = refusal.At
+		list[i].OrMore = len(refusals) == store.KeptRefusals
 	}
 	return list, err
 }
@@ -128,9 +130,11 @@ func (p *Pages) confirmArchive(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Archive " + source.Title() + "?", Button: "Archive", Danger: true,
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Archive " + source.Title() + "?", Button: "Archive", Danger: true,
 		Explanation: "Its URL will answer 404, so anything sent to it is not stored. Its events are kept, and you can restore it at any time.",
-		Action:      e.Request.URL.Path, Back: "/sources/" + source.ID}))
+		Action:      e.Request.URL.Path, Back: "/sources/" + source.ID,
+	}))
 }
 
 func (p *Pages) archiveSource(e *core.RequestEvent) error {
@@ -155,9 +159,11 @@ func (p *Pages) confirmDeleteSource(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete " + source.Title() + "?", Button: "Delete", Danger: true,
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Delete " + source.Title() + "?", Button: "Delete", Danger: true,
 		Explanation: "Its URL will answer 404. Its secret, its settings and any requests held for it will be gone for good.",
-		Action:      e.Request.URL.Path, Back: "/sources/" + source.ID}))
+		Action:      e.Request.URL.Path, Back: "/sources/" + source.ID,
+	}))
 }
 
 func (p *Pages) deleteSource(e *core.RequestEvent) error {
