@@ -20,13 +20,14 @@ func checkCommand(app *pocketbase.PocketBase) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			dir := app.DataDir()
-			switch err := backup.Verify(command.Context(), dir); {
+			err := backup.Verify(command.Context(), dir)
+			switch {
 			case sqlite.IsDamage(err):
 				return fmt.Errorf("%s: %w\n%s", dir, err, damageAdvice)
 			case err != nil:
 				return fmt.Errorf("%s: %w", dir, err)
 			}
-			_, err := fmt.Fprintf(command.OutOrStdout(), "The database in %s is sound.\n", dir)
+			_, err = fmt.Fprintf(command.OutOrStdout(), "The database in %s is sound.\n", dir)
 			return err
 		},
 	}

@@ -2,14 +2,12 @@ package hooks
 
 import (
 	"errors"
-	"math"
 	"net/url"
 	"os"
 	"regexp"
 	"strings"
 
 	"github.com/caarlos0/env/v11"
-	"github.com/dustin/go-humanize"
 
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/operate/settings"
@@ -19,12 +17,12 @@ import (
 
 // Config is everything that the environment sets. It is read once, at start.
 type Config struct {
-	AdminEmail    string   `env:"ONCEOVER_ADMIN_EMAIL"`
-	AdminPassword string   `env:"ONCEOVER_ADMIN_PASSWORD"`
-	WebhookToken  string   `env:"ONCEOVER_WEBHOOK_TOKEN"`
-	PublicURL     *url.URL `env:"ONCEOVER_PUBLIC_URL"`
-	Port          uint16   `env:"PORT"`
-	MaxBody       ByteSize `env:"ONCEOVER_MAX_BODY" envDefault:"25MiB"`
+	AdminEmail    string            `env:"ONCEOVER_ADMIN_EMAIL"`
+	AdminPassword string            `env:"ONCEOVER_ADMIN_PASSWORD"`
+	WebhookToken  string            `env:"ONCEOVER_WEBHOOK_TOKEN"`
+	PublicURL     *url.URL          `env:"ONCEOVER_PUBLIC_URL"`
+	Port          uint16            `env:"PORT"`
+	MaxBody       settings.ByteSize `env:"ONCEOVER_MAX_BODY" envDefault:"25MiB"`
 
 	MetricsToken string `env:"ONCEOVER_METRICS_TOKEN"`
 
@@ -34,16 +32,6 @@ type Config struct {
 	Settings settings.Values
 
 	environment map[string]string
-}
-
-// ByteSize is a number of bytes, written as 1048576, 500kB or 2 MiB.
-type ByteSize int64
-
-// UnmarshalText reads a size.
-func (b *ByteSize) UnmarshalText(text []byte) error {
-	n, err := humanize.ParseBytes(string(text))
-	*b = ByteSize(min(n, math.MaxInt64))
-	return err
 }
 
 // LoadConfig reads the environment. An error names the variable at fault.
@@ -84,7 +72,8 @@ func isWebURL(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "http
 func environ() []string {
 	list := os.Environ()
 	for i, entry := range list {
-		if name, value, _ := strings.Cut(entry, "="); name != "ONCEOVER_ADMIN_PASSWORD" {
+		name, value, _ := strings.Cut(entry, "=")
+		if name != "ONCEOVER_ADMIN_PASSWORD" {
 			list[i] = name + "=" + strings.TrimSpace(value)
 		}
 	}

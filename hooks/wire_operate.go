@@ -15,8 +15,8 @@ import (
 
 func (in *inbox) addOperate() (err error) {
 	in.backups = backup.New(in.app, in.store, in.committer.Suspend)
-	in.app.OnBackupCreate().BindFunc(in.backups.Create)
-	in.app.OnBackupRestore().BindFunc(in.backups.Restore)
+	in.app.OnBackupCreate().BindFunc(in.backups.OnCreate)
+	in.app.OnBackupRestore().BindFunc(in.backups.OnRestore)
 
 	if err := in.store.Watch(); err != nil {
 		return fmt.Errorf("watch the database: %w", err)
@@ -34,11 +34,14 @@ func (in *inbox) addOperate() (err error) {
 	}
 	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(datafolder.Checkpoints(in.store)))
 
-	if in.monitor, err = monitor.New(monitor.Deps{
-		Store: in.store, Sources: &in.sources, Committer: in.committer, Summaries: in.summaries, Forwarder: in.forwarder, Relay: in.relay,
-		Backups: in.backups, Integrity: integrity, WALDamaged: in.walDamaged,
-		DataDir: in.app.DataDir(), Retention: in.retention, Config: in.settings.Values().Alerts, Mailer: chat.NewMailer(in.app), PublicURL: in.config.PublicURL,
-	}); err != nil {
+	in.monitor, err = monitor.New(monitor.Deps{
+		Store: in.store, Sources: &in.sources, Committer: in.committer, Relay: in.relay,
+		Summaries: in.summaries, Forwarder: in.forwarder,
+		Backups: in.backups, Retention: in.retention, Integrity: integrity,
+		DataDir: in.app.DataDir(), WALDamaged: in.walDamaged,
+		Config: in.settings.Values().Alerts, Mailer: chat.NewMailer(in.app), PublicURL: in.config.PublicURL,
+	})
+	if err != nil {
 		return err
 	}
 	in.loop(in.monitor.Job())
@@ -54,5 +57,7 @@ func (in *inbox) addOperate() (err error) {
 }
 
 func (in *inbox) adminPages(site *web.Site) web.Area {
-	return &admin.Pages{Site: site, Forwarder: in.forwarder, Summaries: in.summaries, Digests: in.digests, Monitor: in.monitor, Backups: in.backups, Retention: in.retention, Settings: in.settings, Relay: in.relay, Version: in.version}
+	return &admin.Pages{Site: site, Version: in.version,
+		Forwarder: in.forwarder, Summaries: in.summaries, Digests: in.digests, Relay: in.relay,
+		Monitor: in.monitor, Backups: in.backups, Retention: in.retention, Settings: in.settings}
 }

@@ -55,7 +55,8 @@ func (s *Store) decode(ctx context.Context, b *Body) (err error) {
 		return nil
 	}
 	header := b.head.Header()
-	sent := payload.Sent{Bytes: b.Bytes, ContentType: b.ContentType, Encoding: payload.Encoding(header), Query: b.head.Query, Header: header}
+	sent := payload.Sent{Bytes: b.Bytes, ContentType: b.ContentType, Encoding: payload.Encoding(header),
+		Query: b.head.Query, Header: header}
 	b.plain = new(sent.Unpack(payload.Room{Take: func(size int64) bool {
 		if size > memory.Large {
 			err = s.Memory.Hold(ctx, size)
@@ -76,7 +77,8 @@ const bodyColumns = `coalesce(b.fingerprint, 0), coalesce(b.line, ''), coalesce(
 
 // columns gives the targets for bodyColumns. After the scan, call [Store.load] to unpack the bytes.
 func (b *Body) columns() []any {
-	return append([]any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope, &b.sourceID}, b.stored.columns()...)
+	own := []any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope, &b.sourceID}
+	return append(own, b.stored.columns()...)
 }
 
 // load completes a body whose columns have been read.
@@ -88,7 +90,8 @@ func (s *Store) load(ctx context.Context, q querier, seq int64, b *Body) error {
 	if b.stored.compressed {
 		b.head = head
 	}
-	b.Bytes, b.stored.data = bytes, nil
+	b.Bytes = bytes
+	b.stored.data = nil
 	if err != nil {
 		return err
 	}
@@ -100,14 +103,17 @@ func (s *Store) Body(ctx context.Context, seq int64) (Body, error) { return s.bo
 
 // BodyUpTo is Body, with ErrNotFound also for one of more than maxBytes.
 func (s *Store) BodyUpTo(ctx context.Context, seq int64, maxBytes int) (Body, error) {
-	if _, err := one(ctx, s.reader, value[int], `SELECT 1 FROM bodies WHERE seq = ? AND coalesce(size, length(body)) <= ?`, seq, maxBytes); err != nil {
+	_, err := one(ctx, s.reader, value[int],
+		`SELECT 1 FROM bodies WHERE seq = ? AND coalesce(size, length(body)) <= ?`, seq, maxBytes)
+	if err != nil {
 		return Body{}, err
 	}
 	return s.Body(ctx, seq)
 }
 
 func (s *Store) body(ctx context.Context, q querier, seq int64) (Body, error) {
-	body, err := one(ctx, q, (*Body).columns, `SELECT `+bodyColumns+` FROM bodies b CROSS JOIN events e ON e.seq = b.seq WHERE b.seq = ?`, seq)
+	body, err := one(ctx, q, (*Body).columns,
+		`SELECT `+bodyColumns+` FROM bodies b CROSS JOIN events e ON e.seq = b.seq WHERE b.seq = ?`, seq)
 	if err == nil {
 		err = s.load(ctx, q, seq, &body)
 	}
@@ -161,7 +167,9 @@ type EnvelopeFilter func(envelope inbound.Envelope, item []byte) inbound.Envelop
 // filterEnvelope rewrites the envelope that an event came in, if it has one.
 func (s *Store) filterEnvelope(tx *sql.Tx, seq int64, filter EnvelopeFilter) error {
 	// A body that is no item is not read, since unpacking it could hold the writer for long.
-	if inBatch, err := one(context.Background(), tx, value[bool], `SELECT EXISTS (SELECT 1 FROM bodies WHERE seq = ? AND envelope IS NOT NULL)`, seq); err != nil || !inBatch {
+	inBatch, err := one(context.Background(), tx, value[bool],
+		`SELECT EXISTS (SELECT 1 FROM bodies WHERE seq = ? AND envelope IS NOT NULL)`, seq)
+	if err != nil || !inBatch {
 		return err
 	}
 	body, _ := s.body(context.Background(), tx, seq) // a damaged body must stay erasable
@@ -170,7 +178,8 @@ func (s *Store) filterEnvelope(tx *sql.Tx, seq int64, filter EnvelopeFilter) err
 		return err
 	}
 	envelope := filter(request.Envelope, body.Bytes)
-	_, err = tx.Exec(`UPDATE envelopes SET size = ?, body = ? WHERE id = ?`, len(envelope), pack(request.Head, envelope), body.envelope)
+	_, err = tx.Exec(`UPDATE envelopes SET size = ?, body = ? WHERE id = ?`,
+		len(envelope), pack(request.Head, envelope), body.envelope)
 	return err
 }
 
@@ -187,7 +196,8 @@ func (b *DifferingBody) columns() []any { return []any{&b.Number, &b.ContentType
 
 // DifferingBodies lists the differing bodies kept for an event.
 func (s *Store) DifferingBodies(ctx context.Context, seq int64) ([]DifferingBody, error) {
-	return all(ctx, s.reader, (*DifferingBody).columns, `SELECT `+differingColumns+` FROM differing_bodies WHERE seq = ? ORDER BY number`, seq)
+	return all(ctx, s.reader, (*DifferingBody).columns,
+		`SELECT `+differingColumns+` FROM differing_bodies WHERE seq = ? ORDER BY number`, seq)
 }
 
 // DifferingBody returns the differing body that a delivery first brought.
@@ -213,7 +223,8 @@ type EventWithBody struct {
 }
 
 // withBodyFrom needs events as e.
-const withBodyFrom = `SELECT ` + eventColumns + `, ` + bodyColumns + ` FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
+const withBodyFrom = `SELECT ` + eventColumns + `, ` + bodyColumns + `
+	FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
 
 // readWithBodies returns a query's events, and stops once their bodies pass maxBytes.
 // A damaged body is left empty, so that it holds up no cursor.
@@ -229,13 +240,15 @@ func (s *Store) readWithBodies(ctx context.Context, maxBytes int, where string, 
 		if err := rows.Scan(append(w.columns(), w.Body.columns()...)...); err != nil {
 			return nil, err
 		}
-		list, left = append(list, w), left-w.Body.stored.size
+		list = append(list, w)
+		left -= w.Body.stored.size
 	}
 	if err := errors.Join(rows.Err(), rows.Close()); err != nil {
 		return nil, err
 	}
 	for i := range list {
-		if err := s.load(ctx, s.reader, list[i].Seq, &list[i].Body); err != nil && !errors.Is(err, sqlite.ErrDamaged) && !errors.Is(err, ErrNotFound) {
+		err := s.load(ctx, s.reader, list[i].Seq, &list[i].Body)
+		if err != nil && !errors.Is(err, sqlite.ErrDamaged) && !errors.Is(err, ErrNotFound) {
 			return nil, err
 		}
 		// Only now is the size known of a body that its sender compressed.

@@ -9,7 +9,8 @@ import (
 // recordedTimeSQL adds up the gaps between periods of up-time that lie within the period, and that came
 // after an admin last confirmed the clock.
 const recordedTimeSQL = `
-	SELECT (SELECT seen_at FROM uptime ORDER BY id DESC LIMIT 1), max(0, coalesce(sum(after.started_at - before.seen_at), 0))
+	SELECT (SELECT seen_at FROM uptime ORDER BY id DESC LIMIT 1),
+		max(0, coalesce(sum(after.started_at - before.seen_at), 0))
 	FROM uptime before JOIN uptime after ON after.id = before.id + 1
 	WHERE abs(after.started_at - before.seen_at) > ?1 AND before.id >= (
 		SELECT coalesce(max(id), 0) FROM uptime

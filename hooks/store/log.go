@@ -31,6 +31,7 @@ func (s *Store) RangeOf(ctx context.Context, from, to time.Time) (Range, error) 
 	if !to.IsZero() {
 		last = hourOf(to.Add(-time.Millisecond))
 	}
-	return one(ctx, s.reader, func(s *Range) []any { return []any{&s.First, &s.Last} },
-		`SELECT coalesce(min(first_seq), 1), coalesce(max(last_seq), 0) FROM hourly_totals WHERE hour BETWEEN ? AND ?`, hourOf(from), last)
+	return one(ctx, s.reader, func(r *Range) []any { return []any{&r.First, &r.Last} },
+		`SELECT coalesce(min(first_seq), 1), coalesce(max(last_seq), 0) FROM hourly_totals WHERE hour BETWEEN ? AND ?`,
+		hourOf(from), last)
 }

@@ -29,17 +29,21 @@ const (
 
 var (
 	tinyEncoder  = sync.OnceValue(func() *zstd.Encoder { return newEncoder() })
-	smallEncoder = sync.OnceValue(func() *zstd.Encoder { return newEncoder(zstd.WithEncoderDictRaw(dictionaryID, dictionary)) })
+	smallEncoder = sync.OnceValue(func() *zstd.Encoder {
+		return newEncoder(zstd.WithEncoderDictRaw(dictionaryID, dictionary))
+	})
 
 	decoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderDictRaw(dictionaryID, dictionary), zstd.WithDecodeAllCapLimit(true)) // the options are valid
+		withDictionary := zstd.WithDecoderDictRaw(dictionaryID, dictionary)
+		d, _ := zstd.NewReader(nil, withDictionary, zstd.WithDecodeAllCapLimit(true)) // the options are valid
 		return d
 	})
 	scratch = sync.Pool{New: func() any { return new([]byte) }}
 )
 
 func newEncoder(options ...zstd.EOption) *zstd.Encoder {
-	options = append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
+	options = append(options,
+		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
 	e, _ := zstd.NewWriter(nil, options...) // the options are valid
 	return e
 }
@@ -76,7 +80,8 @@ type packed struct {
 }
 
 // packedColumns are those of a table b. The number is memory.Large.
-const packedColumns = `iif(coalesce(b.size, length(b.body)) <= 1048576, b.body, NULL), coalesce(b.size, length(b.body), 0), b.size IS NOT NULL`
+const packedColumns = `iif(coalesce(b.size, length(b.body)) <= 1048576, b.body, NULL),
+	coalesce(b.size, length(b.body), 0), b.size IS NOT NULL`
 
 func (p *packed) columns() []any { return []any{&p.data, &p.size, &p.compressed} }
 
@@ -89,14 +94,17 @@ func (u uncopied) Scan(column any) error {
 }
 
 // unpack is the one reader of stored bodies. It reads a large one from its row only when the budget has room.
-func (s *Store) unpack(ctx context.Context, q querier, p packed, row string, args ...any) (head inbound.Head, body []byte, err error) {
+func (s *Store) unpack(ctx context.Context, q querier, p packed, row string, args ...any) (
+	head inbound.Head, body []byte, err error,
+) {
 	if p.size > memory.Large {
 		if err := s.Memory.Hold(ctx, int64(p.size)); err != nil {
 			return head, nil, err
 		}
 		// It may have been converted during the wait.
 		large := func(p *packed) []any { return []any{uncopied{&p.data}, &p.size, &p.compressed} }
-		if p, err = one(ctx, q, large, `SELECT body, coalesce(size, length(body)), size IS NOT NULL FROM `+row, args...); err != nil {
+		p, err = one(ctx, q, large, `SELECT body, coalesce(size, length(body)), size IS NOT NULL FROM `+row, args...)
+		if err != nil {
 			return head, nil, err
 		}
 	}
@@ -132,7 +140,8 @@ func Pack(arrival *inbound.Arrival) *Packed {
 	p := &Packed{Arrival: arrival, bodies: make([][]byte, len(arrival.Events))}
 	head := arrival.Head
 	if arrival.Envelope != nil {
-		p.envelope, head = pack(head, arrival.Envelope), inbound.Head{}
+		p.envelope = pack(head, arrival.Envelope)
+		head = inbound.Head{}
 	}
 	for i, event := range arrival.Events {
 		p.bodies[i] = pack(head, event.Body)

@@ -24,13 +24,15 @@ const waitsForSQL = `coalesce(
 // unprunedSQL needs no cursor of its own: pruning deletes the rows that it looks for, so a pruned event is
 // never read again, and a spared one is found by the next pass.
 const unprunedSQL = `SELECT e.seq, e.created_at, e.removed = '', ` + waitsForSQL + ` FROM (
-		SELECT seq FROM bodies WHERE seq > ?1 UNION SELECT seq FROM forwards WHERE seq > ?1 UNION SELECT seq FROM deliveries WHERE seq > ?1
+		SELECT seq FROM bodies WHERE seq > ?1 UNION SELECT seq FROM forwards WHERE seq > ?1
+		UNION SELECT seq FROM deliveries WHERE seq > ?1
 		ORDER BY 1 LIMIT ?2
 	) AS kept CROSS JOIN events e INDEXED BY events_seq ON e.seq = kept.seq`
 
 // Unpruned returns the first such events after a place in the log.
 func (s *Store) Unpruned(ctx context.Context, after int64, limit int) ([]Unpruned, error) {
-	return all(ctx, s.reader, func(u *Unpruned) []any { return []any{&u.Seq, when{&u.CreatedAt}, &u.HasBody, &u.WaitsFor} }, unprunedSQL, after, limit)
+	columns := func(u *Unpruned) []any { return []any{&u.Seq, when{&u.CreatedAt}, &u.HasBody, &u.WaitsFor} }
+	return all(ctx, s.reader, columns, unprunedSQL, after, limit)
 }
 
 // Prune removes all but the rows of events, sparing those that a destination still needs.

@@ -7,34 +7,41 @@ import (
 	"onceover/hooks/platform/sqlite"
 )
 
-// Setting is one value that the settings page saved, under the name of the variable that overrides it. It may be a secret.
+// Setting is one value that the settings page saved, under the name of the variable that overrides it.
+// It may be a secret.
 type Setting struct{ Name, Value string }
 
 // Settings returns all that the settings page saved.
 func (s *Store) Settings(ctx context.Context) ([]Setting, error) { return settings(ctx, s.reader) }
 
-// SettingsOfFile is [Store.Settings] for a database that it does not change. One from before the settings page has none.
+// SettingsOfFile is [Store.Settings] for a database that it does not change.
+// One from before the settings page has none.
 func SettingsOfFile(ctx context.Context, path string) ([]Setting, error) {
 	db, err := sqlite.OpenToRead(path)
 	if err != nil {
 		return nil, err
 	}
 	defer db.Close()
-	if has, err := one(ctx, db, value[bool], `SELECT count(*) > 0 FROM pragma_table_info('settings')`); err != nil || !has {
+	has, err := one(ctx, db, value[bool], `SELECT count(*) > 0 FROM pragma_table_info('settings')`)
+	if err != nil || !has {
 		return nil, err
 	}
 	return settings(ctx, db)
 }
 
 func settings(ctx context.Context, db querier) ([]Setting, error) {
-	return all(ctx, db, func(v *Setting) []any { return []any{&v.Name, &v.Value} }, `SELECT name, value FROM settings WHERE name > ''`)
+	return all(ctx, db, func(v *Setting) []any { return []any{&v.Name, &v.Value} },
+		`SELECT name, value FROM settings WHERE name > ''`)
 }
 
 // SaveSettings saves them together. An empty value is removed.
 func (s *Store) SaveSettings(list []Setting) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, v := range list {
-			if _, err := tx.Exec(`REPLACE INTO settings VALUES (?1, ?2); DELETE FROM settings WHERE name = ?1 AND value = ''`, v.Name, v.Value); err != nil {
+			_, err := tx.Exec(`
+				REPLACE INTO settings VALUES (?1, ?2);
+				DELETE FROM settings WHERE name = ?1 AND value = ''`, v.Name, v.Value)
+			if err != nil {
 				return err
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
@@ -42,7 +43,7 @@ type Store struct {
 	writer *sql.DB
 	purge  purge
 
-	splitHours sync.Map // of splitHour
+	splitHours *lru.Cache[string, splitHour]
 
 	accepting  sync.Mutex // guards statements
 	statements *acceptStatements
@@ -59,6 +60,7 @@ func open(reader, writer *sql.DB, path string) *Store {
 	s := &Store{Memory: memory.New(25 << 20), writer: writer}
 	s.Database = sqlite.New(reader, writer, path, &s.Clock)
 	s.reader = s.Reader
+	s.splitHours, _ = lru.New[string, splitHour](keptSplitHours) // the size is valid
 	return s
 }
 

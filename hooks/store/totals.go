@@ -70,9 +70,12 @@ func (s *Store) Totals(ctx context.Context) (SourceTotals, error) {
 	return all(ctx, s.reader, func(t *Totals) []any {
 		return []any{&t.SourceID, &t.Events, &t.Duplicates, &t.Replays, &t.Differing, &t.Refusals,
 			&t.Pending, &t.Done, &t.Failed, &t.Skipped, &t.DeletedEvents, &t.DeletedDuplicates,
-			when{&t.LastDelivery}, when{&t.LastRefusal}, when{&t.SecretUsed}, when{&t.PreviousSecretUsed}, when{&t.LastUnheld}}
-	}, `SELECT source, events, duplicates, replays, differing, refusals, pending, done, failed, skipped, deleted_events, deleted_duplicates,
-			last_delivery_at, last_refusal_at, secret_used_at, previous_secret_used_at, last_unheld_at FROM source_totals WHERE `+visible(ctx, "source"))
+			when{&t.LastDelivery}, when{&t.LastRefusal},
+			when{&t.SecretUsed}, when{&t.PreviousSecretUsed}, when{&t.LastUnheld}}
+	}, `SELECT source, events, duplicates, replays, differing, refusals,
+			pending, done, failed, skipped, deleted_events, deleted_duplicates,
+			last_delivery_at, last_refusal_at, secret_used_at, previous_secret_used_at, last_unheld_at
+		FROM source_totals WHERE `+visible(ctx, "source"))
 }
 
 // Hour is the traffic of one hour.
@@ -84,7 +87,8 @@ type Hour struct {
 // Hours returns the hours with traffic that touch a period, for one source or,
 // with an empty sourceID, for all.
 func (s *Store) Hours(ctx context.Context, sourceID string, from, to time.Time) ([]Hour, error) {
-	return all(ctx, s.reader, func(h *Hour) []any { return []any{when{&h.Start}, &h.Events, &h.Duplicates, &h.Refusals} },
+	columns := func(h *Hour) []any { return []any{when{&h.Start}, &h.Events, &h.Duplicates, &h.Refusals} }
+	return all(ctx, s.reader, columns,
 		`SELECT hour * 3600000, sum(events), sum(duplicates), sum(refusals) FROM hourly_totals
 			WHERE hour BETWEEN ?1 AND ?2 AND ?3 IN ('', source) AND `+visible(ctx, "source")+` GROUP BY hour ORDER BY hour`,
 		hourOf(from), hourOf(to), sourceID)

@@ -34,7 +34,8 @@ func (s *Store) Traffic(ctx context.Context, sourceID string, from, to time.Time
 			if err != nil {
 				return nil, err
 			}
-			hour.Events, hour.Duplicates = hour.Events-late.Events, hour.Duplicates-late.Duplicates
+			hour.Events -= late.Events
+			hour.Duplicates -= late.Duplicates
 			split = []Hour{hour, late}
 		}
 		for _, part := range split {
@@ -46,6 +47,9 @@ func (s *Store) Traffic(ctx context.Context, sourceID string, from, to time.Time
 	return parts, nil
 }
 
+// keptSplitHours holds a month of days for over a hundred charts.
+const keptSplitHours = 4096
+
 // splitHour is a whole hour's traffic with its later part, which holds for as long as the whole is the same.
 type splitHour struct{ whole, rest Hour }
 
@@ -54,19 +58,23 @@ type splitHour struct{ whole, rest Hour }
 func (s *Store) restOfHour(ctx context.Context, sourceID string, whole Hour, from time.Time) (Hour, error) {
 	sources := `?1 IN ('', source) AND ` + visible(ctx, "source")
 	key := fmt.Sprint(from.Unix(), " ", sourceID, " ", sources)
-	if known, ok := s.splitHours.Load(key); ok && known.(splitHour).whole == whole {
-		return known.(splitHour).rest, nil
+	if known, ok := s.splitHours.Get(key); ok && known.whole == whole {
+		return known.rest, nil
 	}
 	rest, err := one(ctx, s.reader, func(h *Hour) []any { return []any{&h.Events, &h.Duplicates} }, `SELECT
-		(SELECT count(*) FROM events INDEXED BY events_created_at WHERE created_at >= ?2 AND created_at < ?3 AND `+sources+`),
-		(SELECT coalesce(sum(min(duplicates, CASE ?5 WHEN 15 THEN duplicates_15 WHEN 30 THEN duplicates_30 ELSE duplicates_45 END)), 0)
+		(SELECT count(*) FROM events INDEXED BY events_created_at
+			WHERE created_at >= ?2 AND created_at < ?3 AND `+sources+`),
+		(SELECT coalesce(sum(min(duplicates,
+				CASE ?5 WHEN 15 THEN duplicates_15 WHEN 30 THEN duplicates_30 ELSE duplicates_45 END)), 0)
 			FROM hourly_totals WHERE hour = ?4 AND `+sources+`)`,
 		sourceID, date(from), date(whole.Start.Add(time.Hour)), hourOf(from), from.UTC().Minute())
 	if err != nil {
 		return rest, err
 	}
-	rest.Start, rest.Events, rest.Duplicates = from, min(rest.Events, whole.Events), min(rest.Duplicates, whole.Duplicates)
-	s.splitHours.Store(key, splitHour{whole, rest})
+	rest.Start = from
+	rest.Events = min(rest.Events, whole.Events)
+	rest.Duplicates = min(rest.Duplicates, whole.Duplicates)
+	s.splitHours.Add(key, splitHour{whole, rest})
 	return rest, nil
 }
 
@@ -76,8 +84,10 @@ func (s *Store) HoursBySource(ctx context.Context, from time.Time) (map[string][
 		Hour
 		sourceID string
 	}
-	rows, err := all(ctx, s.reader, func(r *row) []any { return []any{&r.sourceID, when{&r.Start}, &r.Events, &r.Duplicates, &r.Refusals} },
-		`SELECT source, hour * 3600000, events, duplicates, refusals FROM hourly_totals WHERE hour >= ? AND `+visible(ctx, "source")+` ORDER BY hour`, hourOf(from))
+	columns := func(r *row) []any { return []any{&r.sourceID, when{&r.Start}, &r.Events, &r.Duplicates, &r.Refusals} }
+	rows, err := all(ctx, s.reader, columns, `
+		SELECT source, hour * 3600000, events, duplicates, refusals FROM hourly_totals
+		WHERE hour >= ? AND `+visible(ctx, "source")+` ORDER BY hour`, hourOf(from))
 	hours := map[string][]Hour{}
 	for _, r := range rows {
 		hours[r.sourceID] = append(hours[r.sourceID], r.Hour)

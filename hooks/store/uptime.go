@@ -42,7 +42,8 @@ func (o Outage) Lost() bool { return o.Cause == EndedByRestore || o.Cause == End
 // StartUptime opens a period of up-time and returns its id.
 func (s *Store) StartUptime(now time.Time) (id int64, err error) {
 	err = s.write(func(tx *sql.Tx) error {
-		if err := tx.QueryRow(`INSERT INTO uptime (started_at, seen_at) VALUES (?1, ?1) RETURNING id`, millis(now)).Scan(&id); err != nil {
+		row := tx.QueryRow(`INSERT INTO uptime (started_at, seen_at) VALUES (?1, ?1) RETURNING id`, millis(now))
+		if err := row.Scan(&id); err != nil {
 			return err
 		}
 		return errors.Join(beginEpoch(tx, now.UnixMicro(), id-1), undoClockStep(tx, id-1))
@@ -61,15 +62,19 @@ type gap struct {
 // of the clock. That step was then no outage, and the times since it are corrected.
 func undoClockStep(tx *sql.Tx, period int64) error {
 	find := func(where string, args ...any) (gap, error) {
-		return one(context.Background(), tx, func(g *gap) []any { return []any{&g.period, span{&g.length}, &g.cause} }, `
+		columns := func(g *gap) []any { return []any{&g.period, span{&g.length}, &g.cause} }
+		return one(context.Background(), tx, columns, `
 			SELECT before.id, after.started_at - before.seen_at, before.ended_by
-			FROM uptime before JOIN uptime after ON after.id = before.id + 1 WHERE `+where+` ORDER BY before.id DESC LIMIT 1`, args...)
+			FROM uptime before JOIN uptime after ON after.id = before.id + 1
+			WHERE `+where+` ORDER BY before.id DESC LIMIT 1`, args...)
 	}
 	last, lastErr := find(`before.id = ?`, period)
 	step, stepErr := find(`before.id < ? AND before.ended_by = 'clock' AND after.started_at != before.seen_at`, period)
-	if err := errors.Join(lastErr, stepErr); errors.Is(err, ErrNotFound) {
+	err := errors.Join(lastErr, stepErr)
+	if errors.Is(err, ErrNotFound) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	left := last.length + step.length
@@ -78,7 +83,7 @@ func undoClockStep(tx *sql.Tx, period int64) error {
 	if !whileUp && !whileDown {
 		return nil
 	}
-	_, err := tx.Exec(`UPDATE uptime SET started_at = started_at - ?1, seen_at = seen_at - ?1 WHERE id > ?2 AND id <= ?3`,
+	_, err = tx.Exec(`UPDATE uptime SET started_at = started_at - ?1, seen_at = seen_at - ?1 WHERE id > ?2 AND id <= ?3`,
 		step.length.Milliseconds(), step.period, period)
 	if err == nil && whileUp {
 		_, err = tx.Exec(`UPDATE uptime SET seen_at = (SELECT started_at FROM uptime WHERE id = ?1 + 1) WHERE id = ?1`, period)
@@ -100,7 +105,8 @@ func (s *Store) ExtendUptime(id int64, seen time.Time, ending Ending) error {
 
 // EndUptimeAt records that the period lasted until a fault.
 func (s *Store) EndUptimeAt(id int64, fault *sqlite.Fault) error {
-	_, err := s.exec(`UPDATE uptime SET seen_at = ?, ended_by = 'storage', fault = ? WHERE id = ?`, millis(fault.Since), string(fault.Kind), id)
+	_, err := s.exec(`UPDATE uptime SET seen_at = ?, ended_by = 'storage', fault = ? WHERE id = ?`,
+		millis(fault.Since), string(fault.Kind), id)
 	return err
 }
 
@@ -129,15 +135,19 @@ func (s *Store) MarkWALDamaged() error {
 // Outages returns the outages that touch a period, newest first. Those that
 // are Lost come before all others, so that no limit hides events that are gone.
 func (s *Store) Outages(ctx context.Context, from, to time.Time, limit int) ([]Outage, error) {
-	return all(ctx, s.reader, func(o *Outage) []any { return []any{when{&o.From}, when{&o.To}, &o.Cause, &o.Fault, &o.Unmeasured} }, `
-		SELECT min(before.seen_at, after.started_at) AS began, after.started_at, before.ended_by, before.fault, after.started_at < before.seen_at
+	columns := func(o *Outage) []any { return []any{when{&o.From}, when{&o.To}, &o.Cause, &o.Fault, &o.Unmeasured} }
+	return all(ctx, s.reader, columns, `
+		SELECT min(before.seen_at, after.started_at) AS began, after.started_at, before.ended_by, before.fault,
+			after.started_at < before.seen_at
 		FROM uptime before JOIN uptime after ON after.id = before.id + 1
-		WHERE after.started_at >= ? AND began <= ? AND (before.ended_by != 'clock' OR after.started_at > before.seen_at)
+		WHERE after.started_at >= ? AND began <= ?
+			AND (before.ended_by != 'clock' OR after.started_at > before.seen_at)
 		ORDER BY before.ended_by IN ('restore', 'wal') DESC, before.id DESC LIMIT ?`,
 		millis(from), millis(to), limit)
 }
 
 // FirstStart returns when this data folder was first served.
 func (s *Store) FirstStart(ctx context.Context) (time.Time, error) {
-	return one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} }, `SELECT started_at FROM uptime ORDER BY id LIMIT 1`)
+	return one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} },
+		`SELECT started_at FROM uptime ORDER BY id LIMIT 1`)
 }

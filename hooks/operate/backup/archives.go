@@ -47,35 +47,39 @@ type Status struct {
 
 // LastIsGone reports whether the latest backup has been deleted since it was made.
 func (s Status) LastIsGone() bool {
-	return s.Last.Name != "" && !s.Unlisted && !slices.ContainsFunc(s.Archives, func(a Archive) bool { return a.Name == s.Last.Name })
+	isLast := func(a Archive) bool { return a.Name == s.Last.Name }
+	return s.Last.Name != "" && !s.Unlisted && !slices.ContainsFunc(s.Archives, isLast)
 }
 
 // Status looks at what is really there, since anyone may delete a backup.
-func (b *Service) Status(ctx context.Context) Status {
-	settings := b.app.Settings().Backups
-	b.mu.Lock()
-	status := Status{Activity: b.activity, Last: b.last, LastRestore: b.lastRestore, Cron: settings.Cron, Keep: settings.CronMaxKeep}
-	list := b.listing
-	b.mu.Unlock()
+func (s *Service) Status(ctx context.Context) Status {
+	settings := s.app.Settings().Backups
+	s.mu.Lock()
+	status := Status{Activity: s.activity, Last: s.last, LastRestore: s.lastRestore,
+		Cron: settings.Cron, Keep: settings.CronMaxKeep}
+	list := s.listing
+	s.mu.Unlock()
 	if settings.S3.Enabled {
 		status.Bucket = settings.S3.Bucket
 	}
-	if now := b.store.Clock.Monotonic(); !settings.S3.Enabled || now >= list.expires {
-		list.archives, list.err = b.list(ctx)
-		b.mu.Lock()
-		if settings.S3.Enabled && b.last == status.Last && ctx.Err() == nil {
-			b.listing = listing{list.archives, list.err, now + listingLife}
+	if now := s.store.Clock.Monotonic(); !settings.S3.Enabled || now >= list.expires {
+		list.archives, list.err = s.list(ctx)
+		s.mu.Lock()
+		if settings.S3.Enabled && s.last == status.Last && ctx.Err() == nil {
+			s.listing = listing{list.archives, list.err, now + listingLife}
 		}
-		b.mu.Unlock()
+		s.mu.Unlock()
 	}
-	status.Archives, status.Unlisted, status.Replaced = list.archives, list.err != nil, b.replaced()
+	status.Archives = list.archives
+	status.Unlisted = list.err != nil
+	status.Replaced = s.replaced()
 	return status
 }
 
-func (b *Service) list(ctx context.Context) (archives []Archive, err error) {
+func (s *Service) list(ctx context.Context) (archives []Archive, err error) {
 	ctx, cancel := context.WithTimeout(ctx, listingTimeout)
 	defer cancel()
-	err = b.withStorage(ctx, func(storage *filesystem.System) error {
+	err = s.withStorage(ctx, func(storage *filesystem.System) error {
 		files, err := storage.List("")
 		for _, file := range files {
 			archives = append(archives, Archive{Name: file.Key, At: file.ModTime, Size: file.Size})
@@ -87,8 +91,8 @@ func (b *Service) list(ctx context.Context) (archives []Archive, err error) {
 }
 
 // Find returns the archive of this name, or store.ErrNotFound.
-func (b *Service) Find(ctx context.Context, name string) (Archive, error) {
-	archives, err := b.list(ctx)
+func (s *Service) Find(ctx context.Context, name string) (Archive, error) {
+	archives, err := s.list(ctx)
 	if err != nil {
 		return Archive{}, fmt.Errorf("list the backups: %w", err)
 	}
@@ -99,24 +103,33 @@ func (b *Service) Find(ctx context.Context, name string) (Archive, error) {
 }
 
 // Serve answers with an archive, as a download.
-func (b *Service) Serve(w http.ResponseWriter, r *http.Request, archive Archive) error {
-	return b.withStorage(r.Context(), func(storage *filesystem.System) error { return storage.Serve(w, r, archive.Name, archive.Name) })
+func (s *Service) Serve(w http.ResponseWriter, r *http.Request, archive Archive) error {
+	return s.withStorage(r.Context(), func(storage *filesystem.System) error {
+		return storage.Serve(w, r, archive.Name, archive.Name)
+	})
 }
 
-// Delete removes an archive for good.
-func (b *Service) Delete(ctx context.Context, archive Archive) error {
-	if b.Activity() != Idle {
+// Delete removes an archive for good. It may return store.ErrNotFound or [ErrBusy].
+func (s *Service) Delete(ctx context.Context, name string) error {
+	if _, err := s.Find(ctx, name); err != nil {
+		return err
+	}
+	if s.Activity() != Idle {
 		return ErrBusy
 	}
-	err := b.withStorage(ctx, func(storage *filesystem.System) error { return storage.Delete(archive.Name) })
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.listing = listing{}
-	return err
+	err := s.withStorage(ctx, func(storage *filesystem.System) error { return storage.Delete(name) })
+	s.mu.Lock()
+	s.listing = listing{}
+	s.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	s.record(ctx, store.AuditErase, "Deleted the backup", name)
+	return nil
 }
 
-func (b *Service) withStorage(ctx context.Context, use func(*filesystem.System) error) error {
-	storage, err := b.app.NewBackupsFilesystem()
+func (s *Service) withStorage(ctx context.Context, use func(*filesystem.System) error) error {
+	storage, err := s.app.NewBackupsFilesystem()
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,9 @@ import (
 	"github.com/pocketbase/pocketbase/tools/routine"
 	"github.com/shirou/gopsutil/v4/disk"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/operate/datafolder"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
@@ -26,8 +28,13 @@ import (
 // succeeded, so a restore would forget the very backup that it came from.
 const lastBackupFile = "last_backup.json"
 
+// cutShort is the failure of a backup or a restore that never ended.
+const cutShort = "Onceover stopped before it was finished"
+
 // notBackedUp lists the files that describe this data folder, and would be wrong in a restored copy.
-var notBackedUp = []string{datafolder.LockFile, lastBackupFile, lastRestoreFile, sqlite.DamageFile, unpackedDir, replacedDir}
+var notBackedUp = []string{
+	datafolder.LockFile, lastBackupFile, lastRestoreFile, sqlite.DamageFile, unpackedDir, replacedDir,
+}
 
 // ErrBusy refuses a second backup or restore while one is under way.
 var ErrBusy = errors.New("a backup or a restore is under way; try again when it has finished")
@@ -52,8 +59,8 @@ const (
 	Restoring Activity = "restore"
 )
 
-// Service makes PocketBase's backups and restores safe for senders and their
-// events. It is safe for concurrent use.
+// Service makes, lists and restores the backups of one data folder. It also stands in PocketBase's hooks, so
+// those that the dashboard or its API begin are as safe for senders. It is safe for concurrent use.
 type Service struct {
 	app     core.App
 	store   *store.Store
@@ -68,66 +75,69 @@ type Service struct {
 	listing     listing
 }
 
-// New returns the backups of an app. suspend stops intake. Call it before StartUptime.
-func New(app core.App, s *store.Store, suspend func() (resume func())) *Service {
-	b := &Service{app: app, store: s, dir: app.DataDir(), suspend: suspend, usage: disk.UsageWithContext}
-	b.last = readStateFile[LastBackup](filepath.Join(b.dir, lastBackupFile))
-	b.lastRestore = readStateFile[LastRestore](filepath.Join(b.dir, lastRestoreFile))
-	if last := b.last; last.Unfinished {
-		_ = s.UnmarkRestored() // the store reports a failing disk itself
-		last.Unfinished, last.Failure = false, "Onceover stopped before it was finished"
-		b.setLast(last)
+// New returns the backups of an app. suspend stops intake. Call it before a new period of up-time starts,
+// since it corrects the last one after a backup that was cut short.
+func New(app core.App, db *store.Store, suspend func() (resume func())) *Service {
+	s := &Service{app: app, store: db, dir: app.DataDir(), suspend: suspend, usage: disk.UsageWithContext}
+	s.last = readStateFile[LastBackup](filepath.Join(s.dir, lastBackupFile))
+	s.lastRestore = readStateFile[LastRestore](filepath.Join(s.dir, lastRestoreFile))
+	if last := s.last; last.Unfinished {
+		_ = db.UnmarkRestored() // the store reports a failing disk itself
+		last.Unfinished = false
+		last.Failure = cutShort
+		s.setLast(last)
 	}
-	return b
+	return s
 }
 
 // Last returns how the latest backups went.
-func (b *Service) Last() LastBackup {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.last
+func (s *Service) Last() LastBackup {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.last
 }
 
-func (b *Service) setLast(last LastBackup) {
-	if err := writeStateFile(filepath.Join(b.dir, lastBackupFile), last); err != nil {
+func (s *Service) setLast(last LastBackup) {
+	if err := writeStateFile(filepath.Join(s.dir, lastBackupFile), last); err != nil {
 		slog.Warn("could not record the backup", "error", err)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.last, b.listing = last, listing{}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.last = last
+	s.listing = listing{}
 }
 
 // Activity returns what is under way.
-func (b *Service) Activity() Activity {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.activity
+func (s *Service) Activity() Activity {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.activity
 }
 
 type claimedKey struct{}
 
 // claim reserves the right to work until release. It passes in the context to
 // the hook that does the work, whose own claim then succeeds.
-func (b *Service) claim(ctx context.Context, activity Activity) (claimed context.Context, release func(), err error) {
+func (s *Service) claim(ctx context.Context, activity Activity) (claimed context.Context, release func(), err error) {
 	if ctx.Value(claimedKey{}) != nil {
 		return ctx, func() {}, nil
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.activity != Idle {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.activity != Idle {
 		return nil, nil, ErrBusy
 	}
-	b.activity = activity
+	s.activity = activity
 	return context.WithValue(ctx, claimedKey{}, true), func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.activity = Idle
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.activity = Idle
 	}, nil
 }
 
 // start runs work, which records its own result, in the background. A stop does not wait for it.
-func (b *Service) start(activity Activity, work func(context.Context) error) error {
-	ctx, release, err := b.claim(context.Background(), activity)
+func (s *Service) start(activity Activity, work func(context.Context) error) error {
+	ctx, release, err := s.claim(context.Background(), activity)
 	if err == nil {
 		routine.FireAndForget(func() {
 			defer release()
@@ -138,70 +148,78 @@ func (b *Service) start(activity Activity, work func(context.Context) error) err
 }
 
 // StartBackup begins a backup. Status tells how it goes.
-func (b *Service) StartBackup() error {
-	name := "onceover_" + b.store.Clock.Now().UTC().Format("20060102_150405") + ".zip"
-	return b.start(BackingUp, func(ctx context.Context) error { return b.app.CreateBackup(ctx, name) })
+func (s *Service) StartBackup(ctx context.Context) error {
+	name := "onceover_" + s.store.Clock.Now().UTC().Format("20060102_150405") + ".zip"
+	err := s.start(BackingUp, func(ctx context.Context) error { return s.app.CreateBackup(ctx, name) })
+	if err != nil {
+		return err
+	}
+	s.record(ctx, store.AuditChange, "Began a backup", "")
+	return nil
 }
 
-// Create is the OnBackupCreate hook.
-func (b *Service) Create(e *core.BackupEvent) error {
-	_, release, err := b.claim(e.Context, BackingUp)
+func (s *Service) record(ctx context.Context, kind store.AuditKind, action, subject string) {
+	audit.Record(ctx, s.store, store.AuditEntry{Kind: kind, Action: action, Subject: subject})
+}
+
+// OnCreate is the OnBackupCreate hook.
+func (s *Service) OnCreate(e *core.BackupEvent) error {
+	_, release, err := s.claim(e.Context, BackingUp)
 	if err != nil {
 		return err
 	}
 	defer release()
 	// If the folder was removed, a backup from the open files is the way to save the data.
-	if err := os.MkdirAll(b.dir, 0o700); err != nil {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
-	started, last := b.store.Clock.Now(), b.Last()
+	started := s.store.Clock.Now()
+	watch := clock.Start()
+	last := s.Last()
 	last.Unfinished = true
-	b.setLast(last)
-	if err = b.create(e); err != nil {
-		last.Failure, last.Unfinished = err.Error(), false
+	s.setLast(last)
+	err = s.create(e)
+	if err != nil {
+		last.Unfinished = false
+		last.Failure = err.Error()
 		slog.Error("the backup failed", "error", err)
 	} else {
 		last = LastBackup{At: started.UTC(), Name: e.Name}
-		slog.Info("made a backup", "name", e.Name, "took", b.store.Clock.Now().Sub(started).Round(time.Millisecond))
+		slog.Info("made a backup", "name", e.Name, "took", watch.Elapsed().Round(time.Millisecond))
 	}
-	b.setLast(last)
+	s.setLast(last)
 	return err
 }
 
-func (b *Service) create(e *core.BackupEvent) error {
-	if err := b.checkFit(e.Context); err != nil {
+func (s *Service) create(e *core.BackupEvent) error {
+	if err := s.checkFit(e.Context); err != nil {
 		return err
 	}
 	// Files that are gone take no more writes, and are copied as they are.
-	if b.store.CheckFiles() == nil {
-		if err := b.store.Purge(e.Context); err != nil {
+	if s.store.CheckFiles() == nil {
+		if err := s.store.Purge(e.Context); err != nil {
 			return fmt.Errorf("clear erased words from the search index: %w", err)
 		}
-		if err := b.prepareCopy(); err != nil {
+		if err := s.store.MarkRestored(); err != nil {
 			return err
 		}
-		defer b.store.UnmarkRestored() //nolint:errcheck // the store reports a failing disk itself
+		defer s.store.UnmarkRestored() //nolint:errcheck // the store reports a failing disk itself
 	}
 	e.Exclude = append(e.Exclude, notBackedUp...)
 	// After a failure PocketBase leaves its copies, which hold on to the disk and
 	// make every later backup fail.
-	temp := filepath.Join(b.dir, core.LocalTempDirName)
+	temp := filepath.Join(s.dir, core.LocalTempDirName)
 	defer os.RemoveAll(temp)
 
-	var aside worker.Group
-	defer aside.Stop()
-	aside.Go(func(ctx context.Context) {
-		if err := b.store.CheckpointDuring(ctx); err != nil {
+	var beside worker.Group
+	defer beside.Stop()
+	beside.Go(func(ctx context.Context) {
+		if err := s.store.CheckpointDuring(ctx); err != nil {
 			slog.Warn("could not checkpoint during the backup", "error", err)
 		}
 	})
-	aside.Go(func(ctx context.Context) { syncOften(ctx, filepath.Join(temp, databaseFile)) })
+	beside.Go(func(ctx context.Context) { syncOften(ctx, filepath.Join(temp, databaseFile)) })
 	return e.Next()
-}
-
-// prepareCopy makes the writes that every backup must hold, just before the copy starts.
-func (b *Service) prepareCopy() error {
-	return b.store.MarkRestored()
 }
 
 // syncOften flushes a file while it grows. SQLite would flush the whole copy at
@@ -222,20 +240,20 @@ func syncOften(ctx context.Context, path string) {
 
 // checkFit refuses a backup that would do harm. It takes a copy of the database
 // and that copy's archive, which is as large when the bodies do not compress.
-func (b *Service) checkFit(ctx context.Context) error {
-	if b.store.Damage() != nil {
+func (s *Service) checkFit(ctx context.Context) error {
+	if s.store.Damage() != nil {
 		return errors.New("the database is damaged, and copies of it would push out the good backups")
 	}
-	size, err := b.store.Size(ctx)
+	size, err := s.store.Size(ctx)
 	if err != nil {
 		return err
 	}
-	return b.checkRoom(ctx, 2*uint64(size.Used))
+	return s.checkRoom(ctx, 2*uint64(size.Used))
 }
 
 // checkRoom keeps a backup or a restore from filling the disk that senders' events need.
-func (b *Service) checkRoom(ctx context.Context, need uint64) error {
-	usage, err := b.usage(ctx, b.dir)
+func (s *Service) checkRoom(ctx context.Context, need uint64) error {
+	usage, err := s.usage(ctx, s.dir)
 	if err == nil && usage.Free < need {
 		err = fmt.Errorf("it needs %s of free disk and there is %s", humanize.Bytes(need), humanize.Bytes(usage.Free))
 	}

@@ -24,7 +24,7 @@ func TestCommitsDoNotCheckpointDuringABackupAndDoAfterIt(t *testing.T) {
 		return pages
 	}
 	before := threshold()
-	f.App.OnBackupCreate().BindFunc(New(f.App, f.Store, nil).Create)
+	f.App.OnBackupCreate().BindFunc(New(f.App, f.Store, nil).OnCreate)
 	f.App.OnBackupCreate().BindFunc(func(e *core.BackupEvent) error {
 		for deadline := time.Now().Add(time.Minute); threshold() != 0; time.Sleep(time.Millisecond) {
 			if time.Now().After(deadline) {
@@ -43,7 +43,7 @@ func TestAFailedBackupIsRememberedAndLeavesNothingInTheWay(t *testing.T) {
 	t.Parallel()
 	f := storetest.New(t)
 	dir := f.App.DataDir()
-	f.App.OnBackupCreate().BindFunc(New(f.App, f.Store, nil).Create)
+	f.App.OnBackupCreate().BindFunc(New(f.App, f.Store, nil).OnCreate)
 	remembered := func() LastBackup { return New(f.App, f.Store, nil).Last() }
 	f.Must(f.App.CreateBackup(t.Context(), "first.zip"))
 
@@ -65,9 +65,9 @@ func TestABackupThatAKillCutsShortIsAFailureAndNoRestore(t *testing.T) {
 	f := storetest.New(t)
 	beats, err := uptime.Start(f.Store)
 	f.Must(err)
-	f.App.OnBackupCreate().BindFunc(New(f.App, f.Store, nil).Create)
+	f.App.OnBackupCreate().BindFunc(New(f.App, f.Store, nil).OnCreate)
 	f.App.OnBackupCreate().BindFunc(func(*core.BackupEvent) error {
-		f.Clock.Advance(time.Minute)
+		f.Clock.Advance(10 * time.Second) // time for a heartbeat
 		_, _, err := beats.Job().Claim(t.Context())
 		f.Must(err)
 		f.ExpectRows(1, `uptime WHERE ended_by = 'restore'`) // what the copy would hold
@@ -89,7 +89,7 @@ func TestABackupThatCouldFillTheDiskIsRefused(t *testing.T) {
 	free := 2*uint64(size.Used) - 1
 	backups := New(f.App, f.Store, nil)
 	backups.usage = func(context.Context, string) (*disk.UsageStat, error) { return &disk.UsageStat{Free: free}, nil }
-	f.App.OnBackupCreate().BindFunc(backups.Create)
+	f.App.OnBackupCreate().BindFunc(backups.OnCreate)
 
 	err = f.App.CreateBackup(t.Context(), "refused.zip")
 	written, _ := filepath.Glob(filepath.Join(f.App.DataDir(), core.LocalBackupsDirName, "*"))

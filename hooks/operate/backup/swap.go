@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,21 +32,21 @@ type swap struct {
 // folder locked and no database open. If it is cut short, the next call goes on from there.
 func FinishRestore(dir string) error {
 	path := filepath.Join(dir, lastRestoreFile)
-	if note := readStateFile[LastRestore](path); note.Swap != nil {
-		from, keep := filepath.Join(dir, note.Swap.From), filepath.Join(dir, note.Swap.Keep)
-		if !exists(filepath.Join(from, databaseFile)) && !exists(keep) {
-			note.Failure = "its unpacked files were removed before the swap"
-		} else if err := swapFiles(dir, from, keep); err != nil {
-			return fmt.Errorf("finish the restore of %s: %w", note.Name, err)
-		} else {
-			slog.Info("restored a backup", "name", note.Name, "replaced", keep)
-		}
-		note.Swap = nil
-		if err := errors.Join(writeStateFile(path, note), os.RemoveAll(from)); err != nil {
-			return err
-		}
+	note := readStateFile[LastRestore](path)
+	if note.Swap == nil {
+		return os.RemoveAll(filepath.Join(dir, unpackedDir))
 	}
-	return os.RemoveAll(filepath.Join(dir, unpackedDir))
+	from, keep := filepath.Join(dir, note.Swap.From), filepath.Join(dir, note.Swap.Keep)
+	if exists(filepath.Join(from, databaseFile)) || exists(keep) {
+		if err := swapFiles(dir, from, keep); err != nil {
+			return fmt.Errorf("finish the restore of %s: %w", note.Name, err)
+		}
+		slog.Info("restored a backup", "name", note.Name, "replaced", keep)
+	} else {
+		note.Failure = "its unpacked files were removed before the swap"
+	}
+	note.Swap = nil
+	return errors.Join(writeStateFile(path, note), os.RemoveAll(from), os.RemoveAll(filepath.Join(dir, unpackedDir)))
 }
 
 func swapFiles(dir, from, keep string) error {
@@ -54,7 +55,9 @@ func swapFiles(dir, from, keep string) error {
 	}
 	// A group's old files are all moved out before its first new one is moved in. So if that new file has left
 	// its folder, the group is done.
-	for _, group := range [][]string{{core.LocalStorageDirName}, {databaseFile, databaseFile + "-wal", databaseFile + "-shm", sqlite.DamageFile}} {
+	uploads := []string{core.LocalStorageDirName}
+	database := []string{databaseFile, databaseFile + "-wal", databaseFile + "-shm", sqlite.DamageFile}
+	for _, group := range [][]string{uploads, database} {
 		if !exists(filepath.Join(from, group[0])) {
 			continue
 		}
@@ -94,11 +97,12 @@ func newReplaced(now time.Time) Replaced { return Replaced{ID: now.UTC().Format(
 func (r Replaced) folder() string { return filepath.Join(replacedDir, r.ID) }
 
 // replaced lists them, newest first.
-func (b *Service) replaced() (list []Replaced) {
-	entries, _ := os.ReadDir(filepath.Join(b.dir, replacedDir)) // there is no folder before the first restore
+func (s *Service) replaced() (list []Replaced) {
+	entries, _ := os.ReadDir(filepath.Join(s.dir, replacedDir)) // there is no folder before the first restore
 	for _, entry := range slices.Backward(entries) {
 		at, timeErr := time.Parse(replacedLayout, entry.Name())
-		if info, err := os.Stat(filepath.Join(b.dir, replacedDir, entry.Name(), databaseFile)); err == nil && timeErr == nil {
+		info, err := os.Stat(filepath.Join(s.dir, replacedDir, entry.Name(), databaseFile))
+		if err == nil && timeErr == nil {
 			list = append(list, Replaced{ID: entry.Name(), At: at, Size: info.Size()})
 		}
 	}
@@ -106,8 +110,8 @@ func (b *Service) replaced() (list []Replaced) {
 }
 
 // FindReplaced returns the replaced database with this id, or store.ErrNotFound.
-func (b *Service) FindReplaced(id string) (Replaced, error) {
-	for _, replaced := range b.replaced() {
+func (s *Service) FindReplaced(id string) (Replaced, error) {
+	for _, replaced := range s.replaced() {
 		if replaced.ID == id {
 			return replaced, nil
 		}
@@ -115,10 +119,18 @@ func (b *Service) FindReplaced(id string) (Replaced, error) {
 	return Replaced{}, store.ErrNotFound
 }
 
-// Discard deletes a replaced database for good.
-func (b *Service) Discard(replaced Replaced) error {
-	if b.Activity() == Restoring {
+// Discard deletes a replaced database for good. It may return store.ErrNotFound or [ErrBusy].
+func (s *Service) Discard(ctx context.Context, id string) error {
+	replaced, err := s.FindReplaced(id)
+	if err != nil {
+		return err
+	}
+	if s.Activity() == Restoring {
 		return ErrBusy
 	}
-	return os.RemoveAll(filepath.Join(b.dir, replaced.folder()))
+	if err := os.RemoveAll(filepath.Join(s.dir, replaced.folder())); err != nil {
+		return err
+	}
+	s.record(ctx, store.AuditErase, "Discarded a replaced database", id)
+	return nil
 }

@@ -25,7 +25,8 @@ const (
 // serve. It changes no data, and works beside a running server.
 func Verify(ctx context.Context, dir string) error {
 	path := filepath.Join(dir, databaseFile)
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("it holds no data.db")
 	case err != nil:
@@ -53,7 +54,8 @@ func checkRelease(applied []string) error {
 	known := slices.Concat(core.SystemMigrations.Items(), core.AppMigrations.Items())
 	for _, file := range applied {
 		// Earlier names are PocketBase's, which drops some of its own in time.
-		if file > firstMigration && !slices.ContainsFunc(known, func(m *core.Migration) bool { return m.File == file }) {
+		isKnown := slices.ContainsFunc(known, func(m *core.Migration) bool { return m.File == file })
+		if file > firstMigration && !isKnown {
 			return errors.New("its database is from a newer release of Onceover; upgrade first")
 		}
 	}

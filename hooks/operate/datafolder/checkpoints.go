@@ -13,8 +13,8 @@ const checkpointGap = 40 * time.Millisecond
 // Checkpoints returns the job that keeps checkpoints out of senders' way. Wake it
 // after a commit; it then goes on for as long as anything writes.
 func Checkpoints(s *store.Store) worker.Job {
-	var due time.Duration
-	var before int
+	var due time.Duration // monotonic
+	var before int        // the size of the log at the last step
 	return worker.Step("checkpoints", worker.Prompt, func(context.Context) (time.Time, error) {
 		if wait := due - s.Clock.Monotonic(); wait > 0 {
 			return s.Clock.Now().Add(wait), nil

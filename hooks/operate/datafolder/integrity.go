@@ -24,13 +24,13 @@ const (
 // Integrity looks for damage that no query has met yet. It begins at every
 // start, since a kill, a power cut or a copy may have come before it.
 type Integrity struct {
-	store   *store.Store
-	small   int64
-	sweep   *sqlite.Sweep // nil between checks
-	begun   bool
-	spoiled bool          // a table of this sweep could not be checked
-	due     time.Duration // monotonic
-	passed  atomic.Pointer[time.Time]
+	store       *store.Store
+	small       int64         // the largest file that is checked in one read
+	sweep       *sqlite.Sweep // nil between checks
+	checkedOnce bool          // a check has ended since the start
+	incomplete  bool          // a table of this sweep could not be checked
+	due         time.Duration // monotonic
+	passed      atomic.Pointer[time.Time]
 }
 
 // StartIntegrity checks a small database at once, so that a damaged one is never
@@ -71,11 +71,11 @@ func (i *Integrity) step(ctx context.Context) (next time.Time, err error) {
 func (i *Integrity) check(ctx context.Context) (time.Duration, error) {
 	if i.sweep != nil {
 		err := i.sweep.Step(ctx, sweepStep)
-		i.spoiled = i.spoiled || err != nil
+		i.incomplete = i.incomplete || err != nil
 		if !i.sweep.Done() && i.store.Damage() == nil {
 			return 0, err
 		}
-		i.end(!i.spoiled)
+		i.end(!i.incomplete)
 		return sweepGap, err
 	}
 	size, err := i.store.Size(ctx)
@@ -83,8 +83,9 @@ func (i *Integrity) check(ctx context.Context) (time.Duration, error) {
 		return time.Minute, err
 	}
 	// Only a whole check can clear damage, as after a repair while the server was stopped.
-	if size.File <= i.small || (!i.begun && i.store.Damage() != nil) {
-		if err = i.store.CheckWhole(ctx); err != nil && !sqlite.IsDamage(err) {
+	if size.File <= i.small || (!i.checkedOnce && i.store.Damage() != nil) {
+		err := i.store.CheckWhole(ctx)
+		if err != nil && !sqlite.IsDamage(err) {
 			return time.Minute, err
 		}
 		i.end(err == nil)
@@ -97,7 +98,9 @@ func (i *Integrity) check(ctx context.Context) (time.Duration, error) {
 }
 
 func (i *Integrity) end(complete bool) {
-	i.sweep, i.begun, i.spoiled = nil, true, false
+	i.sweep = nil
+	i.checkedOnce = true
+	i.incomplete = false
 	if complete && i.store.Damage() == nil {
 		i.passed.Store(new(i.store.Clock.Now()))
 	}

@@ -31,7 +31,7 @@ func TestALargeDatabaseIsSweptAndOnlyAWholeCheckClearsItsDamage(t *testing.T) {
 		db := storetest.Open(t, dir)
 		f.Must(db.Watch())
 		atStart, integrity := db.Damage() != nil, &Integrity{store: db.Store}
-		for !integrity.begun {
+		for !integrity.checkedOnce {
 			_, err := integrity.step(t.Context())
 			f.Must(err)
 			db.Clock.Advance(time.Minute)

@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	// LockFile is in the data folder, and belongs in no backup.
 	LockFile = "serve.lock"
 	// lockWait lets a server that is just exiting get out of the way.
 	lockWait = time.Second

@@ -21,13 +21,17 @@ const (
 )
 
 // announce sends one message about the entries that are owed an alert. Alerts about the inbox itself go first.
-func (a *alerts) announce(ctx context.Context, n Deps) error {
-	if now := a.store.Clock.Monotonic(); a.to == nil || len(a.state.Unsent) > 0 || now < max(a.nextTry, a.nextEntries) {
+func (a *alerts) announce(ctx context.Context, d Deps) error {
+	now := a.store.Clock.Monotonic()
+	if a.to == nil || len(a.state.Unsent) > 0 || now < max(a.nextTry, a.nextEntries) {
 		return nil
 	}
-	message, entries, err := n.attentionMessage(ctx)
-	if err != nil || len(entries) == 0 || !a.tried(a.say(ctx, message)) {
+	message, entries, err := d.attentionMessage(ctx)
+	if err != nil || len(entries) == 0 {
 		return err
+	}
+	if sent := a.tried(a.say(ctx, message)); !sent {
+		return nil
 	}
 	a.nextEntries = a.store.Clock.Monotonic() + entriesGap
 	return a.store.Announced(entries)
@@ -35,25 +39,26 @@ func (a *alerts) announce(ctx context.Context, n Deps) error {
 
 // attentionMessage words the entries that are owed an alert. It is made when it is sent and
 // never stored, so it holds nothing that was erased or handled in the meantime.
-func (n Deps) attentionMessage(ctx context.Context) (message chat.Message, entries []store.AttentionEntry, err error) {
-	entries, err = n.Store.Unannounced(ctx, n.Store.Clock.Now().Add(-staleEntry), countedEntries)
+func (d Deps) attentionMessage(ctx context.Context) (message chat.Message, entries []store.AttentionEntry, err error) {
+	entries, err = d.Store.Unannounced(ctx, d.Store.Clock.Now().Add(-staleEntry), countedEntries)
 	if err != nil || len(entries) == 0 {
 		return message, nil, err
 	}
 	var lines []string
 	page := "/?attention=1"
 	for _, entry := range entries[:min(len(entries), namedEntries)] {
-		event, err := n.Store.EventAt(ctx, entry.Seq)
+		event, err := d.Store.EventAt(ctx, entry.Seq)
 		if errors.Is(err, store.ErrNotFound) {
 			return message, nil, nil // it was just deleted, with its entry
-		} else if err != nil {
+		}
+		if err != nil {
 			return message, nil, err
 		}
 		line := payload.Line(event.Summary, 200)
 		if event.Test {
 			line = "[test] " + line
 		}
-		if source := n.Sources.ByID(event.SourceID); source != nil {
+		if source := d.Sources.ByID(event.SourceID); source != nil {
 			line = source.Title() + ": " + line
 		}
 		if entry.Kind != store.EntryProblem {
@@ -71,8 +76,8 @@ func (n Deps) attentionMessage(ctx context.Context) (message chat.Message, entri
 	if more := len(entries) - len(lines); more > 0 {
 		message.Text += fmt.Sprintf("\nand %d more.", more)
 	}
-	if n.PublicURL != nil {
-		message.Link = n.PublicURL.String() + page
+	if d.PublicURL != nil {
+		message.Link = d.PublicURL.String() + page
 	}
 	return message, entries, nil
 }

@@ -18,7 +18,7 @@ import (
 	"onceover/hooks/store"
 )
 
-// The checks. No finding holds words from a sender, a destination or a model's provider.
+// The limits of the checks. No finding holds words from a sender, a destination or a model's provider.
 const (
 	refusalWindow = time.Hour
 	manyRefusals  = 10 // at most store.KeptRefusals, from which they are counted
@@ -44,31 +44,35 @@ func checkStorage(fault *sqlite.Fault) finding {
 	f := finding{key: "storage", bad: fault != nil, good: fault == nil, calm: storageCalm, title: "Events cannot be stored."}
 	if f.bad {
 		cause, advice := explain(fault.Kind)
-		f.cause, f.detail = string(fault.Kind), fmt.Sprintf("Senders get 503 because %s. Events from senders that never retry are being lost. %s", cause, advice)
+		f.cause = string(fault.Kind)
+		f.detail = fmt.Sprintf("Senders get 503 because %s. Events from senders that never retry are being lost. %s", cause, advice)
 	}
 	return f
 }
 
 func checkDamage(damage *sqlite.Fault) finding {
-	_, advice := explain(sqlite.Damaged)
-	return finding{key: "damage", bad: damage != nil, good: damage == nil, title: "The database is damaged.", detail: advice}
+	return finding{key: "damage", bad: damage != nil, good: damage == nil,
+		title: "The database is damaged.", detail: DamageAdvice}
 }
 
 // checkWAL reports commits that were lost before the start. Nothing can repair that, so the alert simply
 // ends after the first hour of up-time.
 func checkWAL(damaged bool, up time.Duration) finding {
 	bad := damaged && up < time.Hour
-	return finding{key: "wal", bad: bad, good: !bad, title: "Acknowledged events may have been lost.", moot: "only their senders can send them again",
+	return finding{key: "wal", bad: bad, good: !bad, title: "Acknowledged events may have been lost.",
+		moot:   "only their senders can send them again",
 		detail: "The write-ahead log was damaged after an unclean stop, so its last commits were dropped. Check the disk. The status page lists the period."}
 }
 
 func checkDisk(d Disk) finding {
 	return finding{key: "disk", bad: d.Low(), good: d.Free >= d.reserve()*3/2, title: "The disk is nearly full.",
-		detail: fmt.Sprintf("%s of %s is free. Delete old backups, enlarge the disk or shorten retention (ONCEOVER_RETENTION_DAYS).", humanize.Bytes(d.Free), humanize.Bytes(d.Total))}
+		detail: fmt.Sprintf("%s of %s is free. Delete old backups, enlarge the disk or shorten retention (ONCEOVER_RETENTION_DAYS).",
+			humanize.Bytes(d.Free), humanize.Bytes(d.Total))}
 }
 
 func checkBackup(last backup.LastBackup) finding {
-	return finding{key: "backup", bad: last.Failure != "", good: last.Failure == "", title: "The last backup failed.", detail: SeeStatus}
+	return finding{key: "backup", bad: last.Failure != "", good: last.Failure == "",
+		title: "The last backup failed.", detail: SeeStatus}
 }
 
 // checkRefusals takes a source's latest refusals, newest first. The source with no id is every unknown URL.
@@ -86,7 +90,8 @@ func checkRefusals(source store.Source, latest []store.Refusal, now time.Time) f
 		f.title = "Refusals are piling up for URLs that belong to no source."
 	}
 	if !f.good {
-		f.cause, f.detail = recent[0].Kind, fmt.Sprintf("%d or more requests were refused within an hour, the latest with %d %s (%s). The Sources page says why.",
+		f.cause = recent[0].Kind
+		f.detail = fmt.Sprintf("%d or more requests were refused within an hour, the latest with %d %s (%s). The Sources page says why.",
 			len(recent), recent[0].Status, http.StatusText(recent[0].Status), recent[0].Kind)
 	}
 	return f
@@ -108,15 +113,18 @@ type modelCheck struct {
 func (m *modelCheck) check(status summary.Status, now time.Time) finding {
 	refused := !status.RefusedSince.IsZero()
 	stopped := status.State == model.Halted || status.State == model.Down || refused
-	m.answered, m.written = !stopped && (m.answered || status.Written > m.written), status.Written
+	m.answered = !stopped && (m.answered || status.Written > m.written)
+	m.written = status.Written
+	needsSomeone := status.State == model.Halted || now.Sub(status.OldestWaiting) > modelDownFor
 	f := finding{
 		key:   "model",
-		bad:   stopped && status.Backlog > 0 && (status.State == model.Halted || now.Sub(status.OldestWaiting) > modelDownFor),
+		bad:   stopped && status.Backlog > 0 && needsSomeone,
 		good:  m.answered || status.Backlog == 0 || status.State == model.Off,
 		title: "The model has halted.", detail: status.Sentence(time.UTC), cause: string(status.State),
 	}
 	if refused {
-		f.bad, f.title = status.Backlog > 0 && now.Sub(status.RefusedSince) > modelRefusedFor, "The model's provider refuses every call for its rate."
+		f.bad = status.Backlog > 0 && now.Sub(status.RefusedSince) > modelRefusedFor
+		f.title = "The model's provider refuses every call for its rate."
 		f.detail = "Events are safe. Refused calls use none of the day's budget, and are tried less and less often."
 	}
 	switch {
@@ -134,13 +142,18 @@ func (m *modelCheck) check(status summary.Status, now time.Time) finding {
 func checkDestination(d forward.Destination) finding {
 	f := finding{key: "destination:" + d.ID, detail: fmt.Sprintf("%s Forwards waiting: %d.", d.Note, d.Pending)}
 	failing := !d.FailingSince.IsZero()
-	if d.Health == forward.Disabled || d.Health == forward.Failing && failing && d.TriedAt.Sub(d.FailingSince) >= destinationFor {
-		f.bad, f.title, f.cause = true, fmt.Sprintf("The destination %s is failing.", d.Title()), d.LastAnswer
+	forLong := failing && d.TriedAt.Sub(d.FailingSince) >= destinationFor
+	if d.Health == forward.Disabled || d.Health == forward.Failing && forLong {
+		f.bad = true
+		f.title = fmt.Sprintf("The destination %s is failing.", d.Title())
+		f.cause = d.LastAnswer
 		return f
 	}
 	// It may take most events, and so never fail for long, while it turns one kind down for good.
-	f.bad, f.good = d.Failed > 0 || d.MostFailures >= refusedTries, !failing && d.Failed == 0 && d.MostFailures == 0
-	f.title, f.cause = fmt.Sprintf("The destination %s refuses some events.", d.Title()), "Some events are refused."
+	f.bad = d.Failed > 0 || d.MostFailures >= refusedTries
+	f.good = !failing && d.Failed == 0 && d.MostFailures == 0
+	f.title = fmt.Sprintf("The destination %s refuses some events.", d.Title())
+	f.cause = "Some events are refused."
 	if d.Failed > 0 {
 		f.cause = "Some events were given up."
 	}
@@ -148,7 +161,8 @@ func checkDestination(d forward.Destination) finding {
 }
 
 func checkDigest(d store.Digest) finding {
-	f := finding{key: "digest", bad: d.Failure != "", good: d.Failure == "", title: "The daily digest has not gone out.", detail: "Its page says why."}
+	f := finding{key: "digest", bad: d.Failure != "", good: d.Failure == "",
+		title: "The daily digest has not gone out.", detail: "Its page says why."}
 	if !d.On() {
 		f.moot = "the digest was turned off"
 	}
@@ -156,7 +170,8 @@ func checkDigest(d store.Digest) finding {
 }
 
 func checkClock(overdue retention.Overdue) finding {
-	return finding{key: "clock", bad: overdue.Jump > 0, good: overdue.Counted && overdue.Jump == 0, title: "The clock has jumped forward.",
+	return finding{key: "clock", bad: overdue.Jump > 0, good: overdue.Counted && overdue.Jump == 0,
+		title:  "The clock has jumped forward.",
 		detail: "Retention counts that time as not having passed until an admin confirms the date on the status page."}
 }
 
@@ -169,15 +184,18 @@ func (r *relayCheck) check(status relay.Status, now time.Duration) finding {
 	if status.OK || r.since == nil {
 		r.since = &now
 	}
-	f := finding{key: "relay", bad: now-*r.since >= relayFor, good: status.OK, title: "The relay has a problem.", cause: "unreachable",
+	f := finding{key: "relay", bad: now-*r.since >= relayFor, good: status.OK,
+		title: "The relay has a problem.", cause: "unreachable",
 		detail: "The stream does not answer this node, and edges that cannot reach it either answer 503. " + SeeStatus}
 	if status.Connected {
-		f.cause, f.detail = "connected", fmt.Sprintf("Requests waiting in the stream: %d. "+SeeStatus, status.Waiting)
+		f.cause = "connected"
+		f.detail = fmt.Sprintf("Requests waiting in the stream: %d. "+SeeStatus, status.Waiting)
 	}
 	return f
 }
 
 func checkDeadLetters(count int64) finding {
 	return finding{key: "set aside", bad: count > 0, good: count == 0, title: "Messages from edges are set aside.",
-		detail: fmt.Sprintf("Their senders were answered 200, but they could not be stored. Messages so far: %d. "+SeeStatus, count)}
+		detail: fmt.Sprintf("Their senders were answered 200, but they could not be stored. Messages so far: %d. "+
+			SeeStatus, count)}
 }

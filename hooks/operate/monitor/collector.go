@@ -27,11 +27,12 @@ func (collector) Describe(chan<- *prometheus.Desc) {}
 func (c collector) Collect(to chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
-	out, alerts := samples{to: to}, c.alerts.status()
+	out := samples{to: to, now: c.deps.Store.Clock.Now()}
 	out.gauge("storage_fault", "1 while events cannot be stored.", oneIf(c.Problem() != ""))
 	out.gauge("database_damaged", "1 once corruption has been found.", oneIf(c.deps.Store.Damage() != nil))
-	out.gauge("alerts_open", "Alerts that have started and not ended.", float64(len(alerts.Open)))
-	out.gauge("last_backup_timestamp_seconds", "When the last good backup began; 0 with none.", timestamp(c.deps.Backups.Last().At))
+	out.gauge("alerts_open", "Alerts that have started and not ended.", float64(len(c.alerts.status().Open)))
+	out.gauge("last_backup_timestamp_seconds", "When the last good backup began; 0 with none.",
+		timestamp(c.deps.Backups.Last().At))
 
 	if backups := c.deps.Backups.Status(ctx); !backups.Unlisted {
 		out.gauge("backups", "Backups that are in the data folder, or on S3.", float64(len(backups.Archives)))
@@ -57,7 +58,7 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 		stream := c.deps.Relay.Status()
 		out.gauge("relay_connected", "1 while the stream answers.", oneIf(stream.Connected))
 		out.gauge("relay_waiting", "Requests that edges accepted and that are not stored yet.", float64(stream.Waiting))
-		out.gauge("relay_set_aside", "Messages from edges that could not be stored.", float64(r.deadLetter))
+		out.gauge("relay_set_aside", "Messages from edges that could not be stored.", float64(r.deadLetters))
 	}
 }
 
@@ -65,6 +66,7 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 type samples struct {
 	to     chan<- prometheus.Metric
 	labels prometheus.Labels
+	now    time.Time
 }
 
 func (s samples) source(t store.Totals) {
@@ -74,15 +76,18 @@ func (s samples) source(t store.Totals) {
 	}
 	s.counter("events_total", "Events stored, deleted ones included.", t.Events+t.DeletedEvents)
 	s.counter("duplicates_total", "Deliveries after an event's first, replays included.", t.Duplicates+t.DeletedDuplicates)
-	s.gauge("last_delivery_timestamp_seconds", "When the sender was last accepted; 0 for never.", timestamp(t.LastDelivery))
+	s.gauge("last_delivery_timestamp_seconds", "When the sender was last accepted; 0 for never.",
+		timestamp(t.LastDelivery))
 }
 
 func (s samples) summaries(status summary.Status, failed int64) {
 	s.gauge("summaries_pending", "Events that wait for the model.", float64(status.Backlog))
 	s.gauge("summaries_failed", "Events that the model could not summarise.", float64(failed))
-	s.gauge("summary_wait_seconds", "How long the longest-waiting event has waited for the model.", age(status.OldestWaiting))
+	s.gauge("summary_wait_seconds", "How long the longest-waiting event has waited for the model.",
+		s.age(status.OldestWaiting))
 	for _, state := range []model.State{model.Off, model.Ready, model.Waiting, model.Down, model.Halted} {
-		s.with(prometheus.Labels{"state": string(state)}).gauge("model_state", "1 for the model's state.", oneIf(state == status.State))
+		labelled := s.with(prometheus.Labels{"state": string(state)})
+		labelled.gauge("model_state", "1 for the model's state.", oneIf(state == status.State))
 	}
 }
 
@@ -90,11 +95,13 @@ func (s samples) destination(d forward.Destination) {
 	s.counter("forwards_delivered_total", "Forwards that the destination took.", d.Delivered)
 	s.gauge("forwards_pending", "Forwards that wait for a try.", float64(d.Pending))
 	s.gauge("forwards_failed", "Forwards that ran out of tries.", float64(d.Failed))
-	s.gauge("forward_wait_seconds", "Age of the oldest event that waits for the destination.", age(d.OldestPending))
-	s.gauge("destination_failing", "1 when the last try failed.", oneIf(d.Health == forward.Failing || d.Health == forward.Disabled))
+	s.gauge("forward_wait_seconds", "Age of the oldest event that waits for the destination.",
+		s.age(d.OldestPending))
+	s.gauge("destination_failing", "1 when the last try failed.",
+		oneIf(d.Health == forward.Failing || d.Health == forward.Disabled))
 }
 
-func (s samples) with(labels prometheus.Labels) samples { return samples{s.to, labels} }
+func (s samples) with(labels prometheus.Labels) samples { return samples{s.to, labels, s.now} }
 
 func (s samples) gauge(name, help string, value float64) {
 	s.add(prometheus.GaugeValue, name, help, value)
@@ -106,7 +113,8 @@ func (s samples) counter(name, help string, value int64) {
 
 func (s samples) add(kind prometheus.ValueType, name, help string, value float64) {
 	// It fails only on a name that is not UTF-8, which must not cost the other metrics.
-	if metric, err := prometheus.NewConstMetric(prometheus.NewDesc("onceover_"+name, help, nil, s.labels), kind, value); err == nil {
+	metric, err := prometheus.NewConstMetric(prometheus.NewDesc("onceover_"+name, help, nil, s.labels), kind, value)
+	if err == nil {
 		s.to <- metric
 	}
 }
@@ -120,4 +128,5 @@ func oneIf(condition bool) float64 {
 
 func timestamp(t time.Time) float64 { return float64(max(0, t.Unix())) }
 
-func age(t time.Time) float64 { return oneIf(!t.IsZero()) * max(0, time.Since(t).Seconds()) }
+// age is 0 for the zero time.
+func (s samples) age(t time.Time) float64 { return oneIf(!t.IsZero()) * max(0, s.now.Sub(t).Seconds()) }

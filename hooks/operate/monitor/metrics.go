@@ -37,7 +37,8 @@ func NewMetrics() *Metrics {
 		}),
 	}
 	m.accepted = m.answers.WithLabelValues("200")
-	m.Register(m.answers, m.latency, collectors.NewProcessCollector(collectors.ProcessCollectorOpts{Namespace: "onceover"}))
+	process := collectors.NewProcessCollector(collectors.ProcessCollectorOpts{Namespace: "onceover"})
+	m.Register(m.answers, m.latency, process)
 	return m
 }
 

@@ -79,8 +79,8 @@ func (d Disk) Low() bool { return d.Free < d.reserve() }
 
 func (d Disk) reserve() uint64 { return min(d.Total/10, 2e9) }
 
-func (n Deps) disk(ctx context.Context) (Disk, error) {
-	usage, err := disk.UsageWithContext(ctx, n.DataDir)
+func (d Deps) disk(ctx context.Context) (Disk, error) {
+	usage, err := disk.UsageWithContext(ctx, d.DataDir)
 	if err != nil {
 		return Disk{}, fmt.Errorf("measure the disk: %w", err)
 	}
@@ -136,15 +136,17 @@ type Report struct {
 
 // Report returns the facts as they are now. With an error, it still holds those that could be read.
 func (s *Service) Report(ctx context.Context) (Report, error) {
-	n, now := s.deps, s.deps.Store.Clock.Now()
-	r := Report{Damage: n.Store.Damage(), Checked: n.Integrity.Passed(), Backups: n.Backups.Status(ctx), Alerts: s.alerts.status()}
+	d := s.deps
+	now := d.Store.Clock.Now()
+	r := Report{Damage: d.Store.Damage(), Checked: d.Integrity.Passed(),
+		Backups: d.Backups.Status(ctx), Alerts: s.alerts.status()}
 	r.Problem, r.Advice = s.refusing()
 	var errs [4]error
-	r.Disk, errs[0] = n.disk(ctx)
-	r.Data, errs[1] = n.Store.Size(ctx)
-	r.FirstStart, errs[2] = n.Store.FirstStart(ctx)
+	r.Disk, errs[0] = d.disk(ctx)
+	r.Data, errs[1] = d.Store.Size(ctx)
+	r.FirstStart, errs[2] = d.Store.FirstStart(ctx)
 	var outages []store.Outage
-	outages, errs[3] = n.Store.Outages(ctx, now.Add(-recentPeriod), endOfTime, manyOutages)
+	outages, errs[3] = d.Store.Outages(ctx, now.Add(-recentPeriod), endOfTime, manyOutages)
 	for _, outage := range outages {
 		switch {
 		case outage.Lost():
@@ -172,7 +174,8 @@ func (s *Service) Problem() string {
 // refusing says why every sender gets 503, if they do.
 func (s *Service) refusing() (problem, advice string) {
 	cause := ""
-	switch fault := s.deps.Store.Fault(); {
+	fault := s.deps.Store.Fault()
+	switch {
 	case fault != nil:
 		cause, advice = explain(fault.Kind)
 	case !s.deps.Committer.Suspended():

@@ -31,7 +31,10 @@ func (q *quietCheck) pass(now time.Duration, storing bool) {
 	q.round = now
 }
 
-func (q *quietCheck) silence(ctx context.Context, s *store.Store, source store.Source, totals store.Totals) (time.Duration, error) {
+// silence is how long a source with a limit has sent nothing.
+func (q *quietCheck) silence(
+	ctx context.Context, s *store.Store, source store.Source, totals store.Totals,
+) (time.Duration, error) {
 	if source.QuietMinutes == 0 {
 		delete(q.heard, source.ID)
 		return 0, nil
@@ -69,10 +72,13 @@ func listenedSince(ctx context.Context, s *store.Store, since time.Time) (time.D
 func checkQuiet(source store.Source, totals store.Totals, silence time.Duration) finding {
 	limit := time.Duration(source.QuietMinutes) * time.Minute
 	quiet := limit > 0 && silence > limit
-	f := finding{key: "quiet:" + source.ID, bad: quiet, good: !quiet, title: fmt.Sprintf("The source %s has gone quiet.", source.Title()), cause: "silent",
-		detail: fmt.Sprintf("Nothing has arrived for %s of up-time, and its limit is %d min. Check the webhook in the sender's settings.", span(silence), source.QuietMinutes)}
+	f := finding{key: "quiet:" + source.ID, bad: quiet, good: !quiet,
+		title: fmt.Sprintf("The source %s has gone quiet.", source.Title()), cause: "silent",
+		detail: fmt.Sprintf("Nothing has arrived for %s of up-time, and its limit is %d min. Check the webhook in the sender's settings.",
+			span(silence), source.QuietMinutes)}
 	if totals.LastRefusal.After(totals.LastDelivery) {
-		f.cause, f.detail = "refused", fmt.Sprintf("Nothing has been accepted for %s of up-time, and its limit is %d min. Its last request was refused: the Sources page says why.",
+		f.cause = "refused"
+		f.detail = fmt.Sprintf("Nothing has been accepted for %s of up-time, and its limit is %d min. Its last request was refused: the Sources page says why.",
 			span(silence), source.QuietMinutes)
 	}
 	// A delivery is seen within a round, so a longer silence was not ended by one.

@@ -13,7 +13,8 @@ import (
 func (s *Service) SourceHealth(totals store.SourceTotals) []diagnose.SourceHealth {
 	var active, archived []diagnose.SourceHealth
 	for _, source := range s.deps.Sources.All() {
-		if health := s.HealthOf(source, totals); source.Archived {
+		health := s.HealthOf(source, totals)
+		if source.Archived {
 			archived = append(archived, health)
 		} else {
 			active = append(active, health)

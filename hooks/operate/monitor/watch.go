@@ -22,7 +22,8 @@ func (s *Service) Job() worker.Job {
 		findings, err := s.deps.check(ctx, &s.past)
 		s.alerts.update(findings, err == nil)
 		s.alerts.send(ctx)
-		return s.deps.Store.Clock.Now().Add(round), errors.Join(err, s.alerts.announce(ctx, s.deps))
+		err = errors.Join(err, s.alerts.announce(ctx, s.deps))
+		return s.deps.Store.Clock.Now().Add(round), err
 	})
 }
 
@@ -35,17 +36,22 @@ type history struct {
 }
 
 // check returns what it found before any error. What needs no database comes first.
-func (n Deps) check(ctx context.Context, past *history) ([]finding, error) {
-	now, monotonic := n.Store.Clock.Now(), n.Store.Clock.Monotonic()
-	past.quiet.pass(monotonic, n.Store.Fault() == nil && !n.Committer.Suspended())
-	findings := []finding{checkStorage(n.Store.Fault()), checkDamage(n.Store.Damage()), checkWAL(n.WALDamaged, past.quiet.listening), checkBackup(n.Backups.Last())}
-	if n.Relay != nil {
-		findings = append(findings, past.relay.check(n.Relay.Status(), monotonic))
+func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
+	now, monotonic := d.Store.Clock.Now(), d.Store.Clock.Monotonic()
+	past.quiet.pass(monotonic, d.Store.Fault() == nil && !d.Committer.Suspended())
+	findings := []finding{
+		checkStorage(d.Store.Fault()),
+		checkDamage(d.Store.Damage()),
+		checkWAL(d.WALDamaged, past.quiet.listening),
+		checkBackup(d.Backups.Last()),
 	}
-	if n.Retention.Days() > 0 {
-		findings = append(findings, checkClock(n.Retention.Overdue()))
+	if d.Relay != nil {
+		findings = append(findings, past.relay.check(d.Relay.Status(), monotonic))
 	}
-	r, err := n.read(ctx)
+	if d.Retention.Days() > 0 {
+		findings = append(findings, checkClock(d.Retention.Overdue()))
+	}
+	r, err := d.read(ctx)
 	if r.disk.Total > 0 {
 		past.diskLow.Store(r.disk.Free < min(r.disk.reserve(), keptForChecked))
 		findings = append(findings, checkDisk(r.disk))
@@ -53,8 +59,8 @@ func (n Deps) check(ctx context.Context, past *history) ([]finding, error) {
 	if err != nil {
 		return findings, err
 	}
-	findings = append(findings, past.model.check(r.model, now), checkDeadLetters(r.deadLetter))
-	digest, err := n.Store.Digest(ctx)
+	findings = append(findings, past.model.check(r.model, now), checkDeadLetters(r.deadLetters))
+	digest, err := d.Store.Digest(ctx)
 	if err != nil {
 		return findings, err
 	}
@@ -69,11 +75,11 @@ func (n Deps) check(ctx context.Context, past *history) ([]finding, error) {
 		totals := r.totals.Of(source.ID)
 		var latest []store.Refusal
 		if now.Sub(totals.LastRefusal) < refusalWindow {
-			if latest, err = n.Store.Refusals(ctx, source.ID); err != nil {
+			if latest, err = d.Store.Refusals(ctx, source.ID); err != nil {
 				return findings, err
 			}
 		}
-		silence, err := past.quiet.silence(ctx, n.Store, source, totals)
+		silence, err := past.quiet.silence(ctx, d.Store, source, totals)
 		if err != nil {
 			return findings, err
 		}
@@ -89,19 +95,19 @@ type reading struct {
 	totals       store.SourceTotals
 	model        summary.Status
 	destinations []forward.Destination
-	deadLetter   int64
+	deadLetters  int64
 }
 
-func (n Deps) read(ctx context.Context) (reading, error) {
+func (d Deps) read(ctx context.Context) (reading, error) {
 	r := reading{sources: []store.Source{{}}}
-	for _, source := range n.Sources.All() {
+	for _, source := range d.Sources.All() {
 		r.sources = append(r.sources, source.Source)
 	}
 	var errs [5]error
-	r.disk, errs[0] = n.disk(ctx)
-	r.totals, errs[1] = n.Store.Totals(ctx)
-	r.model, errs[2] = n.Summaries.Status(ctx)
-	r.destinations, errs[3] = n.Forwarder.Destinations(ctx)
-	r.deadLetter, errs[4] = n.Store.DeadLetterCount(ctx)
+	r.disk, errs[0] = d.disk(ctx)
+	r.totals, errs[1] = d.Store.Totals(ctx)
+	r.model, errs[2] = d.Summaries.Status(ctx)
+	r.destinations, errs[3] = d.Forwarder.Destinations(ctx)
+	r.deadLetters, errs[4] = d.Store.DeadLetterCount(ctx)
 	return r, errors.Join(errs[:]...)
 }

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -39,92 +41,110 @@ type Overdue struct {
 	Jump time.Duration
 }
 
-// Service prunes the events that arrived more than so many days ago. Each pass
-// first surveys what is past the limit, then prunes it.
+// Service prunes the events that arrived more than so many days ago, and erases those that someone asks it to.
+// It is safe for concurrent use.
 type Service struct {
 	store  *store.Store
 	days   atomic.Int64 // 0 keeps everything
 	pruned func()
 
-	phase    func(context.Context) error // nil between passes
-	next     time.Duration               // monotonic
-	passDays int                         // what the pass goes by
-	cutoff   time.Time
-	last     int64 // no event past this seq is old enough
-	after    int64 // the seq that the phase has reached
-	started  time.Duration
-	gap      time.Duration
-	found    Overdue
-	due      bool // the survey found something to prune
+	// Only the job uses these.
+	pass
+	passDays int           // the days that the job last saw
+	next     time.Duration // when the next pass is due; monotonic
 
 	confirmed atomic.Bool // the next pass is due at once
 	mu        sync.Mutex
 	overdue   Overdue
 }
 
-// New returns the pruner of events older than so many days. It calls pruned after a pass that removed any.
-func New(s *store.Store, days int, pruned func()) *Service {
-	r := &Service{store: s, pruned: pruned}
-	r.SetDays(days)
-	return r
+// pass is one run of pruning. It first surveys what is past the limit, then prunes it.
+type pass struct {
+	phase    func(context.Context) error // survey or prune; nil between passes
+	cutoff   time.Time
+	last     int64         // no event past this seq is old enough
+	after    int64         // the seq that the phase has reached
+	started  time.Duration // monotonic
+	gap      time.Duration // the rest that follows it
+	found    Overdue
+	prunable bool // the survey found something to prune
+}
+
+// New returns a service that keeps bodies for so many days. It calls pruned after a pass that removed any.
+func New(db *store.Store, days int, pruned func()) *Service {
+	s := &Service{store: db, pruned: pruned}
+	s.SetDays(days)
+	return s
 }
 
 // Days returns how long bodies are kept, or 0 for good.
-func (r *Service) Days() int { return int(r.days.Load()) }
+func (s *Service) Days() int { return int(s.days.Load()) }
 
 // SetDays changes that. A pass under way ends after the step that it is in.
-func (r *Service) SetDays(days int) {
-	if r.days.Swap(int64(days)) != int64(days) {
-		r.report(func(o *Overdue) { *o = Overdue{} })
+func (s *Service) SetDays(days int) {
+	if s.days.Swap(int64(days)) != int64(days) {
+		s.report(func(o *Overdue) { *o = Overdue{} })
 	}
 }
 
 // Overdue returns what the latest survey found, less what has been pruned since.
-func (r *Service) Overdue() Overdue {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	overdue := r.overdue
+func (s *Service) Overdue() Overdue {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	overdue := s.overdue
 	overdue.Waiting = maps.Clone(overdue.Waiting)
 	return overdue
 }
 
 // ConfirmClock takes an admin's word that the clock is right, and prunes by it.
-func (r *Service) ConfirmClock() error {
-	if err := r.store.ConfirmClock(); err != nil {
+func (s *Service) ConfirmClock(ctx context.Context) error {
+	if err := s.store.ConfirmClock(); err != nil {
 		return err
 	}
-	r.report(func(o *Overdue) { *o = Overdue{} })
-	r.confirmed.Store(true)
+	s.report(func(o *Overdue) { *o = Overdue{} })
+	s.confirmed.Store(true)
+	audit.Record(ctx, s.store, store.AuditEntry{Kind: store.AuditChange, Action: "Let retention go by the server’s date"})
 	return nil
 }
 
-// Job returns the background work.
-func (r *Service) Job() worker.Job { return worker.Step("retention", worker.Yielding, r.step) }
+// WouldPrune is the dry run of SetDays. It reports whether the change would at once prune bodies that are now kept.
+func (s *Service) WouldPrune(ctx context.Context, days int) (bool, error) {
+	if present := s.Days(); days == 0 || present != 0 && days >= present {
+		return false, nil
+	}
+	cutoff := s.store.Clock.Now().AddDate(0, 0, -days)
+	oldest, err := s.store.Unpruned(ctx, 0, surveyEvents)
+	return slices.ContainsFunc(oldest, func(u store.Unpruned) bool { return u.CreatedAt.Before(cutoff) }), err
+}
 
-func (r *Service) step(ctx context.Context) (time.Time, error) {
-	now := r.store.Clock.Now()
-	if days := r.Days(); days != r.passDays {
-		r.passDays, r.phase, r.next = days, nil, 0
+// Job returns the background work.
+func (s *Service) Job() worker.Job { return worker.Step("retention", worker.Yielding, s.step) }
+
+func (s *Service) step(ctx context.Context) (time.Time, error) {
+	now := s.store.Clock.Now()
+	if days := s.Days(); days != s.passDays {
+		s.passDays = days
+		s.phase = nil
+		s.next = 0
 	}
 	switch {
-	case r.passDays == 0:
+	case s.passDays == 0:
 		return time.Time{}, nil
-	case r.phase != nil:
-		return now, r.phase(ctx)
-	case r.store.Clock.Monotonic() < r.next && !r.confirmed.Swap(false):
+	case s.phase != nil:
+		return now, s.phase(ctx)
+	case s.store.Clock.Monotonic() < s.next && !s.confirmed.Swap(false):
 		return now.Add(time.Second), nil
 	}
-	cutoff, jump, err := cutoffOf(ctx, r.store, r.passDays)
+	cutoff, jump, err := cutoffOf(ctx, s.store, s.passDays)
 	if err != nil {
 		return now, err
 	}
-	r.cutoff = cutoff
-	old, err := r.store.RangeOf(ctx, time.Time{}, r.cutoff)
+	old, err := s.store.RangeOf(ctx, time.Time{}, cutoff)
 	if err != nil {
 		return now, fmt.Errorf("find events to prune: %w", err)
 	}
-	r.last, r.after, r.due, r.started = old.Last, 0, false, r.store.Clock.Monotonic()
-	r.found, r.phase = Overdue{Counted: true, Jump: jump, Waiting: map[int64]int64{}}, r.survey
+	s.pass = pass{phase: s.survey, cutoff: cutoff, last: old.Last, started: s.store.Clock.Monotonic(),
+		found: Overdue{Counted: true, Jump: jump, Waiting: map[int64]int64{}}}
 	return now, nil
 }
 
@@ -145,50 +165,52 @@ func cutoffOf(ctx context.Context, s *store.Store, days int) (cutoff time.Time, 
 
 // read returns the old events among the next few, and whether it is worth reading on.
 // An event that was late from an edge, or dated by a wrong clock, lies among younger or older ones.
-func (r *Service) read(ctx context.Context, limit int) (old []store.Unpruned, reached int64, more bool, err error) {
-	events, err := r.store.Unpruned(ctx, r.after, limit)
+func (s *Service) read(ctx context.Context, limit int) (old []store.Unpruned, reached int64, more bool, err error) {
+	events, err := s.store.Unpruned(ctx, s.after, limit)
 	if err != nil {
 		return nil, 0, false, fmt.Errorf("find events to prune: %w", err)
 	}
 	for _, event := range events {
 		reached = event.Seq
-		if event.CreatedAt.Before(r.cutoff) {
-			old, r.last = append(old, event), max(r.last, event.Seq)
+		if event.CreatedAt.Before(s.cutoff) {
+			old = append(old, event)
+			s.last = max(s.last, event.Seq)
 		}
 	}
-	return old, reached, len(events) == limit && reached <= r.last, nil
+	return old, reached, len(events) == limit && reached <= s.last, nil
 }
 
-func (r *Service) survey(ctx context.Context) error {
-	old, reached, more, err := r.read(ctx, surveyEvents)
+func (s *Service) survey(ctx context.Context) error {
+	old, reached, more, err := s.read(ctx, surveyEvents)
 	if err != nil {
 		return err
 	}
 	for _, event := range old {
-		r.due = r.due || event.WaitsFor == 0
+		s.prunable = s.prunable || event.WaitsFor == 0
 		switch {
 		case !event.HasBody:
 		case event.WaitsFor != 0:
-			r.found.Waiting[event.WaitsFor]++
+			s.found.Waiting[event.WaitsFor]++
 		default:
-			r.found.Pruning++
+			s.found.Pruning++
 		}
 	}
-	r.after = reached
+	s.after = reached
 	if more {
 		return nil
 	}
-	r.gap = max(passGap, passRatio*(r.store.Clock.Monotonic()-r.started))
-	r.report(func(o *Overdue) { *o = r.found })
-	r.after, r.phase = 0, r.prune
-	if !r.due {
-		r.rest()
+	s.gap = max(passGap, passRatio*(s.store.Clock.Monotonic()-s.started))
+	s.report(func(o *Overdue) { *o = s.found })
+	s.after = 0
+	s.phase = s.prune
+	if !s.prunable {
+		s.rest()
 	}
 	return nil
 }
 
-func (r *Service) prune(ctx context.Context) error {
-	old, reached, more, err := r.read(ctx, pruneEvents)
+func (s *Service) prune(ctx context.Context) error {
+	old, reached, more, err := s.read(ctx, pruneEvents)
 	if err != nil {
 		return err
 	}
@@ -203,24 +225,27 @@ func (r *Service) prune(ctx context.Context) error {
 		}
 	}
 	if len(seqs) > 0 {
-		if err := r.store.Prune(seqs); err != nil {
+		if err := s.store.Prune(seqs); err != nil {
 			return fmt.Errorf("prune events: %w", err)
 		}
 	}
-	r.report(func(o *Overdue) { o.Pruning = max(0, o.Pruning-bodies) })
-	r.after = reached
+	s.report(func(o *Overdue) { o.Pruning = max(0, o.Pruning-bodies) })
+	s.after = reached
 	if !more {
-		r.report(func(o *Overdue) { o.Pruning = 0 })
-		r.rest()
-		r.pruned()
+		s.report(func(o *Overdue) { o.Pruning = 0 })
+		s.rest()
+		s.pruned()
 	}
 	return nil
 }
 
-func (r *Service) rest() { r.phase, r.next = nil, r.store.Clock.Monotonic()+min(r.gap, time.Hour) }
+func (s *Service) rest() {
+	s.phase = nil
+	s.next = s.store.Clock.Monotonic() + min(s.gap, time.Hour)
+}
 
-func (r *Service) report(change func(*Overdue)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	change(&r.overdue)
+func (s *Service) report(change func(*Overdue)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.overdue)
 }

@@ -2,18 +2,24 @@ package settings
 
 import (
 	"errors"
-	"fmt"
+	"math"
+	"net/url"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/caarlos0/env/v11"
+	"github.com/dustin/go-humanize"
+
+	"onceover/hooks/platform/guard"
+	"onceover/hooks/platform/variable"
 )
 
-// Parse reads variables into a struct with env tags. An error names the variable at fault.
+// Parse reads variables into a struct with env tags. A value that cannot be read is a [variable.Error].
 func Parse[T any](variables map[string]string) (T, error) {
 	config, err := env.ParseAsWithOptions[T](env.Options{Environment: variables})
 	if bad, ok := errors.AsType[env.ParseError](err); ok {
-		err = fmt.Errorf("%s is not a valid %s", variableOf(reflect.TypeFor[T](), bad.Name), kindOf(bad.Type))
+		err = variable.Invalid(variableOf(reflect.TypeFor[T](), bad.Name), "is not a valid "+kindOf(bad.Type))
 	}
 	return config, err
 }
@@ -35,20 +41,31 @@ func variableOf(config reflect.Type, fieldName string) string {
 	return ""
 }
 
+// kindOf says what a value of a type looks like.
 func kindOf(t reflect.Type) string {
-	switch t.String() {
-	case "time.Duration":
+	switch t {
+	case reflect.TypeFor[time.Duration]():
 		return "duration, such as 90s or 2m"
-	case "*url.URL":
+	case reflect.TypeFor[*url.URL]():
 		return "URL"
-	case "hooks.ByteSize":
+	case reflect.TypeFor[ByteSize]():
 		return "size, such as 500kB or 2MiB"
-	case "uint16":
+	case reflect.TypeFor[uint16]():
 		return "port number"
-	case "guard.Allowed":
+	case reflect.TypeFor[guard.Allowed]():
 		return "list of CIDRs, such as 10.0.0.0/8,127.0.0.1/32"
-	case "int", "int64":
+	case reflect.TypeFor[int](), reflect.TypeFor[int64]():
 		return "whole number"
 	}
 	return "value"
+}
+
+// ByteSize is a number of bytes, written as 1048576, 500kB or 2 MiB.
+type ByteSize int64
+
+// UnmarshalText reads a size.
+func (b *ByteSize) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(text))
+	*b = ByteSize(min(n, math.MaxInt64))
+	return err
 }

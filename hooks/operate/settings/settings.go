@@ -7,26 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
-	"strings"
 	"sync"
 
 	"onceover/hooks/insight/model"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/platform/sqlite"
+	"onceover/hooks/platform/variable"
 	"onceover/hooks/store"
-)
-
-// The settings that other packages name.
-const (
-	Model     = "ONCEOVER_MODEL"
-	Endpoint  = "OPENAI_BASE_URL"
-	Key       = "OPENAI_API_KEY"
-	AlertURL  = "ONCEOVER_ALERT_URL"
-	Retention = "ONCEOVER_RETENTION_DAYS"
-
-	// keyEndpoint is the one endpoint to which the saved key may be sent.
-	keyEndpoint = "endpoint of the key"
 )
 
 // Values are the settings that can change while Onceover runs.
@@ -36,12 +23,19 @@ type Values struct {
 	RetentionDays int `env:"ONCEOVER_RETENTION_DAYS"`
 }
 
-// Check returns an error that begins with the variable at fault.
+// Check returns a [variable.Error] for a value that is out of bounds.
 func (v Values) Check() error {
 	if v.RetentionDays < 0 || v.RetentionDays > 36500 {
-		return errors.New("ONCEOVER_RETENTION_DAYS must be from 1 to 36500, or 0 to keep everything")
+		return variable.Invalid(Retention, "must be from 1 to 36500, or 0 to keep everything")
 	}
-	return errors.Join(v.Model.Check(), v.Alerts.Check())
+	return errors.Join(typed(v.Model.Check()), typed(v.Alerts.Check()))
+}
+
+// NeedsTest reports whether the settings call another model than before did, or call it in another way.
+func (v Values) NeedsTest(before Values) bool {
+	is, was := v.Model, before.Model
+	return is.Name != was.Name || is.Endpoint() != was.Endpoint() || is.APIKey != was.APIKey ||
+		is.ReasoningEffort != was.ReasoningEffort
 }
 
 // Resolve returns the settings that variables and saved values come to, unchecked. A key goes only
@@ -104,10 +98,12 @@ func Load(s *store.Store, variables map[string]string) (*Service, error) {
 		v = plain
 	}
 	if bad := v.Model.Check(); bad != nil {
-		v.Model, err = plain.Model, bad
+		v.Model = plain.Model
+		err = bad
 	}
 	if bad := v.Alerts.Check(); bad != nil {
-		v.Alerts, err = plain.Alerts, bad
+		v.Alerts = plain.Alerts
+		err = bad
 	}
 	service.current = v
 	if err != nil {
@@ -134,65 +130,4 @@ func (s *Service) Problem() string {
 // Fixed reports whether a variable decides a setting. The variable's key counts only while its own endpoint is in use.
 func (s *Service) Fixed(name string) bool {
 	return s.variables[name] != "" && (name != Key || s.Values().Model.Endpoint() == ownEndpoint(s.variables))
-}
-
-// Invalid is a change that is refused. Its message begins with the setting's name.
-type Invalid struct{ Name, Message string }
-
-func (e Invalid) Error() string { return e.Message }
-
-// Draft returns the settings that changes would give, or [Invalid]. A setting that is not among them stays as it is.
-func (s *Service) Draft(changes []store.Setting) (Values, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	v, _, err := s.draft(changes)
-	return v, err
-}
-
-func (s *Service) draft(changes []store.Setting) (Values, map[string]string, error) {
-	saved, keyGiven := maps.Clone(s.saved), false
-	for _, change := range changes {
-		if s.variables[change.Name] == "" || change.Name == Key {
-			saved[change.Name], keyGiven = change.Value, keyGiven || change.Name == Key
-		}
-	}
-	v, err := Resolve(s.variables, listOf(saved))
-	if keyGiven {
-		saved[keyEndpoint] = v.Model.Endpoint()
-		v, err = Resolve(s.variables, listOf(saved))
-	}
-	if err == nil {
-		err = v.Check()
-	}
-	if err == nil && !keyGiven && v.Model.APIKey == "" && s.current.Model.APIKey != "" {
-		err = errors.New(Key + " must be given again, because the endpoint has changed. If the new one needs no key, tick the box below it")
-	}
-	if err != nil {
-		message, _, _ := strings.Cut(err.Error(), "\n")
-		name, _, _ := strings.Cut(message, " ")
-		return v, nil, Invalid{name, message}
-	}
-	return v, saved, nil
-}
-
-func listOf(saved map[string]string) (list []store.Setting) {
-	for name, value := range saved {
-		list = append(list, store.Setting{Name: name, Value: value})
-	}
-	return list
-}
-
-// Save checks changes, stores them and puts them in force. It may return [Invalid].
-func (s *Service) Save(changes []store.Setting) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	v, saved, err := s.draft(changes)
-	if err != nil {
-		return err
-	}
-	if err := s.store.SaveSettings(listOf(saved)); err != nil {
-		return fmt.Errorf("save the settings: %w", err)
-	}
-	s.saved, s.current, s.problem = saved, v, ""
-	return s.Apply(v)
 }

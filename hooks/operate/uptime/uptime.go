@@ -21,105 +21,110 @@ const (
 	probeInterval = time.Second
 )
 
-// Recorder records when events could be stored. It writes while all is well and
-// falls silent otherwise, so a kill, a sleeping host and a full disk all leave a gap.
+// Recorder records the periods in which events could be stored. It writes a heartbeat while all is well and
+// falls silent otherwise, so a kill, a sleeping host and a full disk all leave a gap. It also probes
+// the database during a fault, and so finds its end.
 type Recorder struct {
-	store *store.Store
-	id    int64
-	fault *sqlite.Fault // the fault that ended the period, until the next begins
+	store  *store.Store
+	period int64         // the id of the present one; 0 until one could be recorded
+	fault  *sqlite.Fault // the fault that ended the period, until the next begins
 
 	// The last heartbeat by both clocks. They disagree once the time of day is stepped.
 	seen          time.Time
 	seenMonotonic time.Duration
-	checked       time.Duration
+	filesChecked  time.Duration // monotonic
 }
 
 // Start opens this process's first period. On a full disk or a damaged file
 // it leaves that to the job, so that the process can start and say what is wrong.
 func Start(s *store.Store) (*Recorder, error) {
-	u := &Recorder{store: s}
-	if err := u.begin(); err != nil && s.Fault() == nil && s.Damage() == nil {
+	r := &Recorder{store: s}
+	if err := r.begin(); err != nil && s.Fault() == nil && s.Damage() == nil {
 		return nil, err
 	}
-	return u, nil
+	return r, nil
 }
 
-func (u *Recorder) begin() error {
-	now, monotonic := u.now()
-	id, err := u.store.StartUptime(now)
+func (r *Recorder) begin() error {
+	now, monotonic := r.now()
+	id, err := r.store.StartUptime(now)
 	if err != nil {
 		return fmt.Errorf("record the start: %w", err)
 	}
-	u.id, u.seen, u.seenMonotonic, u.fault = id, now, monotonic, nil
+	r.period = id
+	r.fault = nil
+	r.seen, r.seenMonotonic = now, monotonic
 	return nil
 }
 
-func (u *Recorder) now() (time.Time, time.Duration) {
-	return u.store.Clock.Now().Round(0), u.store.Clock.Monotonic()
+func (r *Recorder) now() (time.Time, time.Duration) {
+	return r.store.Clock.Now().Round(0), r.store.Clock.Monotonic()
 }
 
 // Job is the heartbeat. Wake it when a write fails, so that it notices at once.
-func (u *Recorder) Job() worker.Job { return worker.Step("uptime", worker.Prompt, u.step) }
+func (r *Recorder) Job() worker.Job { return worker.Step("uptime", worker.Prompt, r.step) }
 
-func (u *Recorder) step(context.Context) (time.Time, error) {
-	if now := u.store.Clock.Monotonic(); now-u.checked >= probeInterval/2 {
-		u.checked, _ = now, u.store.CheckFiles() // it raises the fault, also with no traffic
+func (r *Recorder) step(context.Context) (time.Time, error) {
+	if now := r.store.Clock.Monotonic(); now-r.filesChecked >= probeInterval/2 {
+		r.filesChecked = now
+		_ = r.store.CheckFiles() // it raises the fault, also with no traffic
 	}
-	err := u.record()
-	return u.store.Clock.Now().Add(probeInterval), err
+	err := r.record()
+	return r.store.Clock.Now().Add(probeInterval), err
 }
 
-func (u *Recorder) record() error {
-	if fault := u.store.Fault(); fault != nil {
-		if u.fault == nil {
-			u.fault = fault
+func (r *Recorder) record() error {
+	if fault := r.store.Fault(); fault != nil {
+		if r.fault == nil {
+			r.fault = fault
 			slog.Error("events cannot be stored; senders get 503", "error", fault.Cause)
 		}
-		if u.store.Probe() != nil {
+		if r.store.Probe() != nil {
 			return nil //nolint:nilerr // logged once, above
 		}
 	}
 	switch {
-	case u.fault != nil:
-		if err := u.store.EndUptimeAt(u.id, u.fault); err != nil {
+	case r.fault != nil:
+		if err := r.store.EndUptimeAt(r.period, r.fault); err != nil {
 			return err
 		}
 		slog.Info("events can be stored again")
-		return u.begin()
-	case u.id == 0:
-		return u.begin()
+		return r.begin()
+	case r.period == 0:
+		return r.begin()
 	}
-	return u.beat()
+	return r.beat()
 }
 
-func (u *Recorder) beat() error {
-	now, monotonic := u.now()
-	silent := monotonic - u.seenMonotonic
-	switch expected := u.seen.Add(silent); {
+func (r *Recorder) beat() error {
+	now, monotonic := r.now()
+	silent := monotonic - r.seenMonotonic
+	expected := r.seen.Add(silent)
+	switch {
 	case silent > frozen:
-		return u.begin()
+		return r.begin()
 	case now.Sub(expected).Abs() >= store.ClockStep:
 		slog.Warn("the clock was stepped, or the host slept", "by", now.Sub(expected).Round(time.Second))
-		if err := u.store.ExtendUptime(u.id, expected, store.EndedByClock); err != nil {
+		if err := r.store.ExtendUptime(r.period, expected, store.EndedByClock); err != nil {
 			return err
 		}
-		return u.begin()
+		return r.begin()
 	case silent >= heartbeat:
-		if err := u.store.Heartbeat(u.id, now); err != nil {
+		if err := r.store.Heartbeat(r.period, now); err != nil {
 			return err
 		}
-		u.seen, u.seenMonotonic = now, monotonic
+		r.seen, r.seenMonotonic = now, monotonic
 	}
 	return nil
 }
 
 // End closes the period after the job has stopped.
-func (u *Recorder) End() error {
-	if u.fault != nil {
-		return u.store.EndUptimeAt(u.id, u.fault)
+func (r *Recorder) End() error {
+	if r.fault != nil {
+		return r.store.EndUptimeAt(r.period, r.fault)
 	}
-	if err := u.beat(); err != nil {
+	if err := r.beat(); err != nil {
 		return err
 	}
-	return u.store.ExtendUptime(u.id, u.store.Clock.Now(), store.EndedByStop)
+	return r.store.ExtendUptime(r.period, r.store.Clock.Now(), store.EndedByStop)
 }

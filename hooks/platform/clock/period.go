@@ -11,10 +11,12 @@ var days = regexp.MustCompile(`^(\d{1,4}(?:\.\d+)?)d(.*)$`)
 
 // ParsePeriod reads a length of time that may begin with days, such as 90m, 1d or 1d12h.
 func ParsePeriod(text string) (time.Duration, error) {
-	rest, whole := strings.ToLower(strings.ReplaceAll(text, " ", "")), time.Duration(0)
+	var whole time.Duration
+	rest := strings.ToLower(strings.ReplaceAll(text, " ", ""))
 	if parts := days.FindStringSubmatch(rest); parts != nil {
 		asHours, _ := time.ParseDuration(parts[1] + "h") // the pattern has checked it
-		whole, rest = 24*asHours, "0s"+parts[2]
+		whole = 24 * asHours
+		rest = "0s" + parts[2]
 	}
 	period, err := time.ParseDuration(rest)
 	if err != nil || period < 0 || whole+period < 0 {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
+
+	"onceover/hooks/platform/clock"
 )
 
 const (
@@ -99,7 +101,8 @@ func (b *Budget) Hold(ctx context.Context, size int64) error {
 // giveWay lets large arriving bodies be stored first, so that their copies and a reader's seldom exist at once.
 // It waits a second at most, since senders may never pause.
 func (b *Budget) giveWay(ctx context.Context) {
-	for until := time.Now().Add(time.Second); b.held.Load() > spare && ctx.Err() == nil && time.Now().Before(until); {
+	waited := clock.Start()
+	for b.held.Load() > spare && ctx.Err() == nil && waited.Elapsed() < time.Second {
 		time.Sleep(10 * time.Millisecond)
 	}
 }

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -30,9 +29,12 @@ func Spool(dir string, data []byte) (*Spooled, error) {
 	if runtime.GOOS != "windows" { // which cannot remove an open file
 		err = os.Remove(file.Name())
 	}
-	if _, writeErr := file.Write(data); errors.Join(err, writeErr) != nil {
+	if err == nil {
+		_, err = file.Write(data)
+	}
+	if err != nil {
 		s.Close()
-		return nil, fmt.Errorf("spool a large body: %w", errors.Join(err, writeErr))
+		return nil, fmt.Errorf("spool a large body: %w", err)
 	}
 	return s, nil
 }

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"onceover/hooks/platform/clock"
 )
 
 // A checkpoint moves the write-ahead log (the "log" in this file) into the database. SQLite makes one in
@@ -25,7 +27,8 @@ const (
 // worth doing now. It returns the log's size, which changes with every commit.
 func (db *Database) CheckpointAhead() (pages int, err error) {
 	var busy, moved int
-	if err := db.Reader.QueryRow(`PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &pages, &moved); err != nil || pages-moved < worthMoving {
+	err = db.Reader.QueryRow(`PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &pages, &moved)
+	if err != nil || pages-moved < worthMoving {
 		return pages, err
 	}
 	_, err = db.checkpointFromReader()
@@ -67,9 +70,9 @@ func (db *Database) CheckpointDuring(ctx context.Context) (err error) {
 // catchUp leaves the last few pages to the writer, because the log starts over
 // only after a checkpoint that no commit has overtaken.
 func (db *Database) catchUp() error {
-	started := time.Now()
+	started := clock.Start()
 	complete, err := db.checkpointFromReader()
-	if err == nil && complete && time.Since(started) < quickCheckpoint {
+	if err == nil && complete && started.Elapsed() < quickCheckpoint {
 		_, err = checkpoint(db.Writer)
 	}
 	return err

@@ -84,5 +84,6 @@ func CheckFile(ctx context.Context, path string) error {
 
 // OpenToRead opens a database without creating or changing it.
 func OpenToRead(path string) (*sql.DB, error) {
-	return sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?mode=ro&_pragma=busy_timeout(10000)")
+	file := url.URL{Path: filepath.ToSlash(path)}
+	return sql.Open("sqlite", "file:"+file.EscapedPath()+"?mode=ro&_pragma=busy_timeout(10000)")
 }

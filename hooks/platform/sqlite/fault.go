@@ -77,7 +77,8 @@ func (db *Database) noteFault(err error) error {
 	if !IsFault(err) {
 		return db.NoteDamage(err)
 	}
-	fault, before := &Fault{Kind: faultKind(err), Since: db.clock.Now(), Cause: err.Error()}, db.Fault()
+	fault := &Fault{Kind: faultKind(err), Since: db.clock.Now(), Cause: err.Error()}
+	before := db.Fault()
 	if before != nil {
 		fault.Since = before.Since
 	}

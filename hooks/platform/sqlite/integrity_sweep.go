@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"onceover/hooks/platform/clock"
 )
 
 // Sweep checks the database in many short reads, so that checkpoints go on
@@ -55,7 +57,7 @@ func (w *Sweep) Done() bool { return len(w.tables) == 0 }
 func (w *Sweep) Step(ctx context.Context, budget time.Duration) error {
 	table := w.tables[0]
 	w.tables = w.tables[1:]
-	more, err := table.check(ctx, w.db.Reader, time.Now().Add(budget))
+	more, err := table.check(ctx, w.db.Reader, budget)
 	if err != nil {
 		return w.db.NoteDamage(fmt.Errorf("check %s: %w", table.name, err))
 	}
@@ -73,14 +75,16 @@ func (t *sweptTable) query() string {
 	return query + ` ORDER BY ` + strings.Join(t.key, " DESC, ") + ` DESC`
 }
 
-func (t *sweptTable) check(ctx context.Context, q Querier, until time.Time) (more bool, err error) {
+func (t *sweptTable) check(ctx context.Context, q Querier, budget time.Duration) (more bool, err error) {
+	started := clock.Start()
 	rows, err := q.QueryContext(ctx, t.query(), t.reached...)
 	if err != nil {
 		return false, err
 	}
 	defer rows.Close()
 	var lacking string
-	key, columns := make([]any, len(t.key)), []any{}
+	var columns []any
+	key := make([]any, len(t.key))
 	for i := range key {
 		columns = append(columns, &key[i])
 	}
@@ -92,7 +96,7 @@ func (t *sweptTable) check(ctx context.Context, q Querier, until time.Time) (mor
 		if lacking != "" {
 			return false, fmt.Errorf("%w: a row is missing from the index %s", ErrDamaged, lacking)
 		}
-		if time.Now().After(until) {
+		if started.Elapsed() >= budget {
 			t.reached = key
 			return true, nil
 		}

@@ -24,7 +24,8 @@ func WALIsDamaged(path string) bool {
 		return false // a clean stop leaves none
 	}
 	defer file.Close()
-	wal, header := bufio.NewReaderSize(file, 1<<20), make([]byte, walHeaderSize)
+	wal := bufio.NewReaderSize(file, 1<<20)
+	header := make([]byte, walHeaderSize)
 	if _, err := io.ReadFull(wal, header); err != nil {
 		return false
 	}
@@ -32,7 +33,8 @@ func WALIsDamaged(path string) bool {
 	if header[3]&1 == 1 {
 		sum.order = binary.BigEndian
 	}
-	salt, sound := header[16:24], sum.add(header[:24]).matches(header[24:])
+	salt := header[16:24]
+	sound := sum.add(header[:24]).matches(header[24:])
 	if sound && binary.BigEndian.Uint32(header[8:]) != walPageSize {
 		return false // not a file that Onceover made
 	}

@@ -7,17 +7,14 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/cron"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/operate/backup"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/admin"
-)
-
-const (
-	mostBackupsKept = 1000
 )
 
 func (p *Pages) backups(e *core.RequestEvent) error {
@@ -39,28 +36,21 @@ func (p *Pages) backToBackups(e *core.RequestEvent, err error, message string) e
 }
 
 func (p *Pages) makeBackup(e *core.RequestEvent) error {
-	return p.backToBackups(e, p.Backups.StartBackup(), "")
+	return p.backToBackups(e, p.Backups.StartBackup(e.Request.Context()), "")
 }
 
 func (p *Pages) scheduleBackups(e *core.RequestEvent) error {
-	settings, err := e.App.Settings().Clone()
+	form, err := web.Fields[struct {
+		Cron string     `form:"cron"`
+		Keep web.Number `form:"keep"`
+	}](e)
 	if err != nil {
 		return err
 	}
-	schedule := web.Trimmed(e, "cron")
-	if schedule == view.NoSchedule {
-		settings.Backups.Cron = ""
-		return p.backToBackups(e, e.App.Save(settings), "The schedule is off.")
+	if form.Cron == view.NoSchedule {
+		return p.backToBackups(e, backup.Unschedule(e.App), "The schedule is off.")
 	}
-	if _, err := cron.NewSchedule(schedule); err != nil {
-		return p.backToBackups(e, errors.New("choose a schedule from the list"), "")
-	}
-	keep, ok := web.WholeNumber(e, "keep", mostBackupsKept)
-	if !ok || keep == 0 {
-		return p.backToBackups(e, errors.New("the number of backups to keep must be from 1 to 1,000"), "")
-	}
-	settings.Backups.Cron, settings.Backups.CronMaxKeep = schedule, keep
-	return p.backToBackups(e, e.App.Save(settings), "The schedule is saved.")
+	return p.backToBackups(e, backup.Schedule(e.App, form.Cron, int(form.Keep)), "The schedule is saved.")
 }
 
 func (p *Pages) archive(e *core.RequestEvent) (backup.Archive, error) {
@@ -77,7 +67,11 @@ func (p *Pages) downloadBackup(e *core.RequestEvent) error {
 		return err
 	}
 	// A large one outlasts the server's usual limit, which stays if it cannot be lifted.
-	_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(24 * time.Hour))
+	_ = http.NewResponseController(e.Response).SetWriteDeadline(clock.Deadline(24 * time.Hour))
+	if e.Request.Method != http.MethodHead {
+		entry := store.AuditEntry{Kind: store.AuditExport, Action: "Downloaded the backup", Subject: archive.Name}
+		audit.Record(e.Request.Context(), p.Store, entry)
+	}
 	return p.Backups.Serve(e.Response, e.Request, archive)
 }
 
@@ -89,16 +83,16 @@ func (p *Pages) confirmRestore(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Restore " + backupOf(e, archive) + "?", Button: "Restore", Danger: true,
-		Explanation: "Events that arrived after " + archive.Name + " was made will be gone, and their senders will not retry. " + howRestoresGo,
-		Action:      "/backups/" + url.PathEscape(archive.Name) + "/restore", Back: "/backups"}))
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Restore " + backupOf(e, archive) + "?", Button: "Restore", Danger: true,
+		Explanation: "Events that arrived after " + archive.Name +
+			" was made will be gone, and their senders will not retry. " + howRestoresGo,
+		Action: "/backups/" + url.PathEscape(archive.Name) + "/restore", Back: "/backups",
+	}))
 }
 
 func (p *Pages) restoreBackup(e *core.RequestEvent) error {
-	archive, err := p.archive(e)
-	if err == nil {
-		err = p.Backups.StartRestore(archive)
-	}
+	err := p.Backups.StartRestore(e.Request.Context(), e.Request.PathValue("name"))
 	return p.backToBackups(e, err, "")
 }
 
@@ -107,16 +101,15 @@ func (p *Pages) confirmDeleteBackup(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete " + backupOf(e, archive) + "?", Button: "Delete", Danger: true,
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Delete " + backupOf(e, archive) + "?", Button: "Delete", Danger: true,
 		Explanation: archive.Name + " will be gone for good. The events in the inbox are not touched.",
-		Action:      "/backups/" + url.PathEscape(archive.Name) + "/delete", Back: "/backups"}))
+		Action:      "/backups/" + url.PathEscape(archive.Name) + "/delete", Back: "/backups",
+	}))
 }
 
 func (p *Pages) deleteBackup(e *core.RequestEvent) error {
-	archive, err := p.archive(e)
-	if err == nil {
-		err = p.Backups.Delete(e.Request.Context(), archive)
-	}
+	err := p.Backups.Delete(e.Request.Context(), e.Request.PathValue("name"))
 	return p.backToBackups(e, err, "The backup is deleted.")
 }
 
@@ -124,16 +117,16 @@ func (p *Pages) confirmPutBack(e *core.RequestEvent) error {
 	if _, err := p.Backups.FindReplaced(e.Request.PathValue("id")); err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Put this database back?", Button: "Put back", Danger: true,
-		Explanation: "Events that arrived since it was replaced will be gone, and their senders will not retry. " + howRestoresGo,
-		Action:      e.Request.URL.Path, Back: "/backups"}))
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Put this database back?", Button: "Put back", Danger: true,
+		Explanation: "Events that arrived since it was replaced will be gone, and their senders will not retry. " +
+			howRestoresGo,
+		Action: e.Request.URL.Path, Back: "/backups",
+	}))
 }
 
 func (p *Pages) putBack(e *core.RequestEvent) error {
-	replaced, err := p.Backups.FindReplaced(e.Request.PathValue("id"))
-	if err == nil {
-		err = p.Backups.StartPutBack(replaced)
-	}
+	err := p.Backups.StartPutBack(e.Request.Context(), e.Request.PathValue("id"))
 	return p.backToBackups(e, err, "")
 }
 
@@ -141,15 +134,14 @@ func (p *Pages) confirmDiscard(e *core.RequestEvent) error {
 	if _, err := p.Backups.FindReplaced(e.Request.PathValue("id")); err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Discard this database?", Button: "Discard", Danger: true,
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Discard this database?", Button: "Discard", Danger: true,
 		Explanation: "It may hold the only copy of the events that arrived between the backup and its restore. This cannot be undone.",
-		Action:      e.Request.URL.Path, Back: "/backups"}))
+		Action:      e.Request.URL.Path, Back: "/backups",
+	}))
 }
 
 func (p *Pages) discardReplaced(e *core.RequestEvent) error {
-	replaced, err := p.Backups.FindReplaced(e.Request.PathValue("id"))
-	if err == nil {
-		err = p.Backups.Discard(replaced)
-	}
+	err := p.Backups.Discard(e.Request.Context(), e.Request.PathValue("id"))
 	return p.backToBackups(e, err, "The replaced database is discarded.")
 }

@@ -54,10 +54,10 @@ func (p *Pages) Routes() []web.Route {
 		web.Post("/digest", web.Admin, p.saveDigest),
 		web.Post("/digest/send", web.Admin, p.sendDigest),
 		web.Get("/settings", web.Admin, p.settings),
-		web.Post("/settings/model", web.Admin, p.saveModel),
-		web.Post("/settings/model/test", web.Admin, p.testModelSettings),
-		web.Post("/settings/retention", web.Admin, p.saveRetention),
-		web.Post("/settings/alerts", web.Admin, p.saveAlerts),
-		web.Post("/settings/alerts/test", web.Admin, p.testAlerts),
+		web.Post("/settings/model", web.Admin, p.withDraft(settings.ModelSection, p.saveModel)),
+		web.Post("/settings/model/test", web.Admin, p.withDraft(settings.ModelSection, p.testModelSettings)),
+		web.Post("/settings/retention", web.Admin, p.withDraft(settings.RetentionSection, p.saveRetention)),
+		web.Post("/settings/alerts", web.Admin, p.withDraft(settings.AlertsSection, p.saveAlerts)),
+		web.Post("/settings/alerts/test", web.Admin, p.withDraft(settings.AlertsSection, p.testAlerts)),
 	}
 }

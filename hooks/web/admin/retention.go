@@ -13,7 +13,8 @@ import (
 )
 
 func (p *Pages) keeping(ctx context.Context) (k view.Keeping, err error) {
-	k.Days, k.Overdue = p.Retention.Days(), p.Retention.Overdue()
+	k.Days = p.Retention.Days()
+	k.Overdue = p.Retention.Overdue()
 	var conversionErr, purgeErr error
 	k.Conversion, conversionErr = p.Store.Conversion(ctx)
 	k.Purging, purgeErr = p.Store.PurgeOwed(ctx)
@@ -28,17 +29,21 @@ func (p *Pages) confirmClock(e *core.RequestEvent) error {
 	}
 	const layout = "2 January 2006"
 	now := p.Store.Clock.Now().In(web.ZoneOf(e))
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Is today " + now.Format(layout) + "?", Button: "Yes, prune by this date", Danger: true,
-		Explanation: "That is the date on this server. If it is right, the bodies of events from before " + now.AddDate(0, 0, -p.Retention.Days()).Format(layout) +
+	cutoff := now.AddDate(0, 0, -p.Retention.Days())
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Is today " + now.Format(layout) + "?", Button: "Yes, prune by this date", Danger: true,
+		Explanation: "That is the date on this server. If it is right, the bodies of events from before " +
+			cutoff.Format(layout) +
 			" are pruned, which cannot be undone. If it is wrong, correct the server’s clock, and this question goes away.",
-		Action: e.Request.URL.Path, Back: "/status"}))
+		Action: e.Request.URL.Path, Back: "/status",
+	}))
 }
 
 func (p *Pages) acceptClock(e *core.RequestEvent) error {
 	if p.Retention.Days() == 0 {
 		return e.Redirect(http.StatusSeeOther, "/status")
 	}
-	if err := p.Retention.ConfirmClock(); err != nil {
+	if err := p.Retention.ConfirmClock(e.Request.Context()); err != nil {
 		return err
 	}
 	return p.Done(e, "/status", views.Good, "Retention goes by this server’s date.")

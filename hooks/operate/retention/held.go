@@ -25,7 +25,8 @@ func HeldExpiry(s *store.Store, days func() int) worker.Job {
 		if err != nil {
 			return time.Time{}, err
 		}
-		switch more, err := s.ExpireHeld(ctx, cutoff); {
+		more, err := s.ExpireHeld(ctx, cutoff)
+		switch {
 		case err != nil:
 			return time.Time{}, fmt.Errorf("delete old held requests: %w", err)
 		case more:

@@ -1,0 +1,41 @@
+package backup
+
+import (
+	"errors"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/cron"
+)
+
+const mostKept = 1000
+
+// These refuse a schedule.
+var (
+	ErrSchedule = errors.New("choose a schedule from the list")
+	ErrKeep     = errors.New("the number of backups to keep must be from 1 to 1,000")
+)
+
+// Schedule makes backups by a cron expression in UTC, and keeps the latest so many. Give it the app of the
+// request, which records the change in the audit trail.
+func Schedule(app core.App, expression string, keep int) error {
+	if _, err := cron.NewSchedule(expression); err != nil {
+		return ErrSchedule
+	}
+	if keep < 1 || keep > mostKept {
+		return ErrKeep
+	}
+	return saveSchedule(app, expression, keep)
+}
+
+// Unschedule turns the schedule off.
+func Unschedule(app core.App) error { return saveSchedule(app, "", app.Settings().Backups.CronMaxKeep) }
+
+func saveSchedule(app core.App, expression string, keep int) error {
+	settings, err := app.Settings().Clone()
+	if err != nil {
+		return err
+	}
+	settings.Backups.Cron = expression
+	settings.Backups.CronMaxKeep = keep
+	return app.Save(settings)
+}
