@@ -49,8 +49,10 @@ Press Enter to send the last event again. Type s and Enter to skip one that the 
 		if l.to, err = remote.ParseURL("--to", to, "http://localhost:3000/webhook"); err != nil {
 			return err
 		}
-		l.slug, l.secret, l.since = strings.ToLower(strings.TrimSpace(l.slug)), strings.TrimSpace(l.secret), strings.TrimSpace(l.since)
-		if _, err := stream.ParseSince(l.since, time.Now()); err != nil && l.since != "" {
+		l.slug = strings.ToLower(strings.TrimSpace(l.slug))
+		l.secret = strings.TrimSpace(l.secret)
+		l.since = strings.TrimSpace(l.since)
+		if _, err := stream.ParseSince(l.since, l.clock.Now()); err != nil && l.since != "" {
 			return fmt.Errorf("--%w", err)
 		}
 		if l.state, err = loadState(statePath, l.inbox.URL.String(), l.slug, l.to.String()); err != nil {
@@ -58,7 +60,9 @@ Press Enter to send the last event again. Type s and Enter to skip one that the 
 		}
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		l.app, l.out, l.keys = remote.NewApp(timeout), command.OutOrStdout(), readKeys(command.InOrStdin())
+		l.app = remote.NewApp(timeout)
+		l.out = command.OutOrStdout()
+		l.keys = readKeys(command.InOrStdin())
 		err = l.run(ctx)
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 			return nil

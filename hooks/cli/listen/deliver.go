@@ -17,7 +17,8 @@ var appWaits = worker.Schedule{100 * time.Millisecond, 250 * time.Millisecond, 5
 
 // down reports an answer that a proxy gives for an app which is not there.
 func down(a remote.Answer) bool {
-	return a.Status == http.StatusBadGateway || a.Status == http.StatusServiceUnavailable || a.Status == http.StatusGatewayTimeout
+	return a.Status == http.StatusBadGateway || a.Status == http.StatusServiceUnavailable ||
+		a.Status == http.StatusGatewayTimeout
 }
 
 // deliver posts a request until the app answers or the person skips it. An app's
@@ -30,7 +31,7 @@ func (l *listener) deliver(ctx context.Context, r stream.Pulled) error {
 	}
 	l.last = &r
 	for failures := 1; ; failures++ {
-		request, signed, err := r.Original.Signed(l.to, l.source, l.signing, time.Now())
+		request, signed, err := r.Original.Signed(l.to, l.source, l.signing, l.clock.Now())
 		if err != nil {
 			l.print(r, "not sent")
 			l.explain("It could not be signed: " + err.Error())
@@ -88,11 +89,13 @@ func (l *listener) report(r stream.Pulled, answer remote.Answer, signed bool) {
 // print gives each event its line, with the time when the inbox got it.
 func (l *listener) print(r stream.Pulled, outcome string) {
 	for _, event := range r.Events {
-		at, layout := event.ReceivedAt.Local(), time.TimeOnly
-		if at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
+		at := event.ReceivedAt.Local()
+		layout := time.TimeOnly
+		if at.Format(time.DateOnly) != l.clock.Now().Format(time.DateOnly) {
 			layout = "2 Jan " + layout
 		}
-		fmt.Fprintf(l.out, "%s  %-12s  %s  %s\n", at.Format(layout), outcome, describe(event), payload.Line(event.Summary, 300))
+		fmt.Fprintf(l.out, "%s  %-12s  %s  %s\n",
+			at.Format(layout), outcome, describe(event), payload.Line(event.Summary, 300))
 	}
 }
 

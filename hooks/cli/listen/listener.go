@@ -13,6 +13,7 @@ import (
 	"onceover/hooks/cli/remote"
 	"onceover/hooks/deliver/stream"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/source"
 )
@@ -24,7 +25,9 @@ const (
 	sleepGap = 5 * time.Second
 )
 
-var inboxWaits = worker.Schedule{100 * time.Millisecond, 500 * time.Millisecond, time.Second, 2 * time.Second, 3 * time.Second}
+var inboxWaits = worker.Schedule{
+	100 * time.Millisecond, 500 * time.Millisecond, time.Second, 2 * time.Second, 3 * time.Second,
+}
 
 type listener struct {
 	inbox               *remote.Client
@@ -34,6 +37,7 @@ type listener struct {
 	state               state
 	out                 io.Writer
 	keys                <-chan key
+	clock               clock.Clock
 
 	source  *source.Source // nil until the inbox has answered
 	signing string         // the secret that requests are signed with
@@ -43,7 +47,7 @@ type listener struct {
 
 // say prints a line about the listener itself.
 func (l *listener) say(format string, args ...any) {
-	fmt.Fprintf(l.out, "%s  %s\n", time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
+	fmt.Fprintf(l.out, "%s  %s\n", l.clock.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }
 
 // explain prints a text only the first time.
@@ -94,7 +98,8 @@ func (l *listener) run(ctx context.Context) error {
 		case failures > 0:
 			l.say("Connected again.")
 		}
-		failures, workedBefore = 0, true
+		failures = 0
+		workedBefore = true
 		if err := l.handle(ctx, page); err != nil {
 			return err
 		}
@@ -129,12 +134,16 @@ func (l *listener) begin(page stream.Originals) error {
 	if err := kind.With(from.Options).CheckSecret(l.secret); err != nil && !kind.CanSign(from.Options, l.secret) {
 		return fmt.Errorf("--secret: %w", err)
 	}
-	s, resumed := &l.state, l.state.Cursor != ""
+	s := &l.state
+	resumed := s.Cursor != ""
 	if s.Preset != kind.Name || kind.HasRules() && !kind.CanSign(from.Options, s.Signing) {
 		s.Signing, s.Verifying = kind.ExampleSecrets(from.Options)
 	}
-	s.Source, s.Preset, l.slug = from.Slug, kind.Name, from.Slug
-	l.source, l.signing = &source.Source{Preset: kind, Options: from.Options}, cmp.Or(l.secret, s.Signing)
+	s.Source = from.Slug
+	s.Preset = kind.Name
+	l.slug = from.Slug
+	l.source = &source.Source{Preset: kind, Options: from.Options}
+	l.signing = cmp.Or(l.secret, s.Signing)
 
 	secret := s.Verifying
 	switch {
@@ -157,7 +166,8 @@ func (l *listener) begin(page stream.Originals) error {
 		return err
 	}
 	fmt.Fprintf(l.out, "Listening to %s (%s) at %s\n\n  Posting to:  %s\n  Secret:      %s\n  Beginning:   %s\n  Cursor:      %s\n\n"+
-		"Press Enter to send the last event again, and Ctrl+C to stop.\n\n", from.Slug, kind.Title, l.inbox.URL, l.to.Redacted(), secret, start, s.path)
+		"Press Enter to send the last event again, and Ctrl+C to stop.\n\n",
+		from.Slug, kind.Title, l.inbox.URL, l.to.Redacted(), secret, start, s.path)
 	return nil
 }
 
@@ -180,14 +190,14 @@ func (l *listener) poll(ctx context.Context, wait bool) (page stream.Originals, 
 	// Timeouts stand still during a sleep, and would keep a dead connection for most of a minute after it.
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
-	for seen := time.Now().Round(0); ; seen = time.Now().Round(0) {
+	for seen := l.clock.Now().Round(0); ; seen = l.clock.Now().Round(0) {
 		select {
 		case err := <-answered:
 			return page, err
 		case k := <-l.keys:
 			l.press(ctx, k)
 		case <-tick.C:
-			if time.Now().Round(0).Sub(seen) > sleepGap {
+			if l.clock.Now().Round(0).Sub(seen) > sleepGap {
 				cancel()
 				<-answered //nolint:errcheck // it only says that the request was cancelled
 				return page, errSlept

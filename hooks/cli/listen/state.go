@@ -43,7 +43,8 @@ func loadState(path string, identity ...string) (s state, err error) {
 		return s, nil
 	case err != nil:
 		return s, fmt.Errorf("read the cursor: %w", err)
-	case json.Unmarshal(text, &s) != nil || s.Cursor == "":
+	}
+	if err := json.Unmarshal(text, &s); err != nil || s.Cursor == "" {
 		return s, fmt.Errorf("%s is not a file that listen wrote; delete it, or name another with --state", s.path)
 	}
 	return s, nil

@@ -10,6 +10,8 @@ import (
 
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/httpclient"
 )
 
 // App is the program under test, to which a command posts a sender's requests.
@@ -17,11 +19,8 @@ type App struct{ http *http.Client }
 
 // NewApp returns an app that has so long for each answer.
 func NewApp(timeout time.Duration) App {
-	client := NewHTTP(0)
-	transport := client.Transport.(*http.Transport)
 	// An app in development restarts often, and a kept connection would then look like a crash.
-	client.Timeout, transport.DisableKeepAlives, transport.DisableCompression = timeout, true, true
-	return App{client}
+	return App{httpclient.New(httpclient.Options{Timeout: timeout, NoKeepAlive: true, NoCompression: true})}
 }
 
 // Answer is what an app said.
@@ -41,18 +40,18 @@ func (a Answer) String() string { return fmt.Sprintf("%d  %4d ms", a.Status, a.T
 func (app App) Post(ctx context.Context, r preset.Request) (Answer, error) {
 	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL.String(), bytes.NewReader(r.Body))
 	if err != nil {
-		return Answer{}, Cause(err)
+		return Answer{}, httpclient.Cause(err)
 	}
 	request.Header = r.Header
-	started := time.Now()
+	watch := clock.Start()
 	response, err := app.http.Do(request)
 	if err != nil {
-		return Answer{}, Cause(err)
+		return Answer{}, httpclient.Cause(err)
 	}
 	defer response.Body.Close()
 	text, _ := io.ReadAll(io.LimitReader(response.Body, 4096)) // the status alone decides
 	if to := response.Header.Get("Location"); to != "" {
 		text = []byte("It redirects to " + to + ", and senders do not follow.")
 	}
-	return Answer{Status: response.StatusCode, Text: payload.Line(string(text), 200), Took: time.Since(started)}, nil
+	return Answer{Status: response.StatusCode, Text: payload.Line(string(text), 200), Took: watch.Elapsed()}, nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"onceover/hooks/event/payload"
+	"onceover/hooks/platform/httpclient"
 )
 
 // answerTime is longer than the wait of any long poll that a command makes.
@@ -42,23 +43,9 @@ func ParseURL(what, text, example string) (*url.URL, error) {
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, fmt.Errorf("%s must start with http:// or https://, as in %s", what, example)
 	}
-	u.Path, u.Fragment = cmp.Or(u.Path, "/"), ""
+	u.Path = cmp.Or(u.Path, "/")
+	u.Fragment = ""
 	return u, nil
-}
-
-// NewHTTP returns a client that follows no redirect, which would turn a POST into a GET.
-func NewHTTP(headerTimeout time.Duration) *http.Client {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.ResponseHeaderTimeout = headerTimeout
-	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-}
-
-// Cause takes away the part of a request's error that repeats the URL, which may hold a secret.
-func Cause(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
 }
 
 // Client is a running inbox.
@@ -82,7 +69,11 @@ func New(address, token string) (*Client, error) {
 	case strings.ContainsFunc(token, unicode.IsSpace):
 		return nil, errors.New("the token has a space or a line break inside; copy it again")
 	}
-	return &Client{URL: &url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimRight(u.Path, "/")}, token: token, http: NewHTTP(answerTime)}, nil
+	return &Client{
+		URL:   &url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimRight(u.Path, "/")},
+		token: token,
+		http:  httpclient.New(httpclient.Options{HeaderTimeout: answerTime}),
+	}, nil
 }
 
 // Refusal is an error that the inbox itself answered with.
@@ -119,24 +110,34 @@ func (in *Client) call(ctx context.Context, method string, u *url.URL, body []by
 	if err != nil {
 		return err
 	}
-	request.Header = http.Header{"Authorization": {"Bearer " + in.token}, "Content-Type": {"application/json"}, "User-Agent": {"Onceover"}}
+	request.Header = http.Header{
+		"Authorization": {"Bearer " + in.token},
+		"Content-Type":  {"application/json"},
+		"User-Agent":    {"Onceover"},
+	}
 	response, err := in.http.Do(request)
 	if err != nil {
 		in.http.CloseIdleConnections() // after a sleep, they are all dead
-		return fmt.Errorf("no answer from %s: %w", in.URL, Cause(err))
+		return fmt.Errorf("no answer from %s: %w", in.URL, httpclient.Cause(err))
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	var refusal Refusal
-	switch {
-	case err != nil:
+	if err != nil {
 		return fmt.Errorf("the answer from %s broke off: %w", in.URL, err)
-	case (response.StatusCode == http.StatusOK || response.StatusCode == http.StatusUnprocessableEntity) && json.Unmarshal(text, answer) == nil:
-		return nil
-	case json.Unmarshal(text, &refusal) == nil && refusal.Status == response.StatusCode && refusal.Message != "":
+	}
+	if response.StatusCode == http.StatusOK || response.StatusCode == http.StatusUnprocessableEntity {
+		if err := json.Unmarshal(text, answer); err == nil {
+			return nil
+		}
+	}
+	var refusal Refusal
+	err = json.Unmarshal(text, &refusal)
+	location := response.Header.Get("Location")
+	switch {
+	case err == nil && refusal.Status == response.StatusCode && refusal.Message != "":
 		return &refusal
-	case response.Header.Get("Location") != "":
-		return fmt.Errorf("%s redirects to %s; give the inbox's own URL", in.URL, payload.Line(response.Header.Get("Location"), 200))
+	case location != "":
+		return fmt.Errorf("%s redirects to %s; give the inbox's own URL", in.URL, payload.Line(location, 200))
 	case response.StatusCode >= 500:
 		return fmt.Errorf("%s answered %s", in.URL, response.Status)
 	}

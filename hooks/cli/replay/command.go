@@ -17,6 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"onceover/hooks/event/payload"
+	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/httpclient"
 	"onceover/hooks/receive/replay"
 )
 
@@ -34,7 +36,11 @@ func Command() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			sender := sender{url: target, body: cmp.Or(body, replay.Example()), token: cmp.Or(token, os.Getenv("ONCEOVER_WEBHOOK_TOKEN"))}
+			sender := sender{
+				url:   target,
+				body:  cmp.Or(body, replay.Example()),
+				token: cmp.Or(token, os.Getenv("ONCEOVER_WEBHOOK_TOKEN")),
+			}
 			return sender.prove(command.Context(), command.OutOrStdout(), gap)
 		},
 	}
@@ -94,19 +100,21 @@ func (s sender) send(ctx context.Context, out io.Writer, which string) (a answer
 	if token := strings.TrimSpace(s.token); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	started := time.Now()
-	response, err := (&http.Client{Timeout: 90 * time.Second}).Do(request) // a sleeping host may take a minute
+	watch := clock.Start()
+	// A sleeping host may take a minute.
+	response, err := httpclient.New(httpclient.Options{Timeout: 90 * time.Second, FollowRedirects: true}).Do(request)
 	if err != nil {
-		// The outer error repeats the URL, which may hold a token.
-		return a, fmt.Errorf("the %s send got no answer: %w", which, errors.Unwrap(err))
+		return a, fmt.Errorf("the %s send got no answer: %w", which, httpclient.Cause(err))
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(response.Body, 4096))
 	if err != nil {
 		return a, fmt.Errorf("read the %s answer: %w", which, err)
 	}
-	fmt.Fprintf(out, "%-7s %d %s (%d ms)\n", which+":", response.StatusCode, payload.Line(string(text), 400), time.Since(started).Milliseconds())
-	if json.Unmarshal(text, &a) != nil || !a.OK || response.StatusCode != http.StatusOK {
+	fmt.Fprintf(out, "%-7s %d %s (%d ms)\n",
+		which+":", response.StatusCode, payload.Line(string(text), 400), watch.Elapsed().Milliseconds())
+	err = json.Unmarshal(text, &a)
+	if err != nil || !a.OK || response.StatusCode != http.StatusOK {
 		return a, fmt.Errorf("the %s send was not accepted", which)
 	}
 	return a, nil

@@ -17,12 +17,14 @@ import (
 
 	"onceover/hooks/cli/remote"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/platform/clock"
 )
 
 type flags struct {
 	to, secret, options, body string
 	number, times             int
 	list                      bool
+	clock                     clock.Clock
 }
 
 // Command is `onceover send PRESET [TYPE]`.
@@ -96,8 +98,8 @@ func exampleOf(kind *preset.Preset, wanted string) (string, error) {
 	return "", fmt.Errorf("%s has no example of %q; there are: %s. To send a payload of your own, add --body FILE", kind.Name, wanted, strings.Join(names, ", "))
 }
 
-func (f flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, eventType string) (err error) {
-	example := preset.Example{Number: f.number, Now: time.Now()}
+func (f *flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, eventType string) (err error) {
+	example := preset.Example{Number: f.number, Now: f.clock.Now()}
 	if example.Number == 0 {
 		example.Number = 100_000 + rand.IntN(900_000)
 	}
@@ -128,7 +130,7 @@ func (f flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, eve
 	app := remote.NewApp(time.Minute)
 	for example.Attempt = 1; example.Attempt <= f.times; example.Attempt++ {
 		r, _ := kind.Example(example)
-		r.Now = time.Now()
+		r.Now = f.clock.Now()
 		if body != nil {
 			r.Body = body
 		}
@@ -153,7 +155,7 @@ func (f flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, eve
 	return nil
 }
 
-func (f flags) readOptions(kind *preset.Preset) (options preset.Options, err error) {
+func (f *flags) readOptions(kind *preset.Preset) (options preset.Options, err error) {
 	if f.options != "" {
 		decoder := json.NewDecoder(strings.NewReader(f.options))
 		decoder.DisallowUnknownFields()
@@ -168,7 +170,7 @@ func (f flags) readOptions(kind *preset.Preset) (options preset.Options, err err
 }
 
 // secretFor returns what to sign with, or "" to send unsigned, and says so where the person did not choose it.
-func (f flags) secretFor(out io.Writer, kind *preset.Preset, options preset.Options) (string, error) {
+func (f *flags) secretFor(out io.Writer, kind *preset.Preset, options preset.Options) (string, error) {
 	given := strings.TrimSpace(f.secret)
 	signing, verifying := kind.ExampleSecrets(options)
 	switch {

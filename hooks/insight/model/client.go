@@ -16,6 +16,7 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
 	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/httpclient"
 )
 
 const (
@@ -47,15 +48,23 @@ type shape struct {
 // adjust changes the shape to get round a reply, and reports whether it could.
 // Each change is made a bounded number of times.
 func (s *shape) adjust(r Reply) bool {
-	switch p := r.Problem; {
+	p := r.Problem
+	switch {
 	case r.objected && s.objection == nil:
-		s.objection = []Message{{"assistant", r.Text}, {"user", "That cannot be used: " + r.Detail + ". Answer again, by the same rules."}}
+		s.objection = []Message{
+			{"assistant", r.Text},
+			{"user", "That cannot be used: " + r.Detail + ". Answer again, by the same rules."},
+		}
 	case p == cutOff && !s.grown:
-		s.outputCap, s.grown = s.outputCap*capGrowth, true
+		s.outputCap *= capGrowth
+		s.grown = true
 	case p == TooLarge && s.shrinks < maxShrinks:
-		s.promptBytes, s.outputCap, s.shrinks = s.promptBytes/shrinkRatio, s.outputCap/2, s.shrinks+1
+		s.promptBytes /= shrinkRatio
+		s.outputCap /= 2
+		s.shrinks++
 	case p == capFieldRefused && !s.swapped:
-		s.completionCap, s.swapped = !s.completionCap, true
+		s.completionCap = !s.completionCap
+		s.swapped = true
 	// Providers word a refused effort in too many ways to list, so any refusal is tried without it.
 	case r.refused && p.Action != Fail && s.effort != "" && !s.effortWorks:
 		s.effort = ""
@@ -79,8 +88,7 @@ type Client struct {
 func NewClient(clock *clock.Clock, config Config) *Client {
 	c := &Client{
 		clock: clock, config: config,
-		// A redirect would turn the POST into a GET, or take the event elsewhere.
-		http:  &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		http:  httpclient.New(httpclient.Options{}),
 		known: shape{outputCap: firstCap, effort: strings.ToLower(config.ReasoningEffort)},
 	}
 	err := openai.NewReasoningValidator().Validate(c.request(nil, c.known))
@@ -103,7 +111,8 @@ func (c *Client) remember(s shape, finished bool) {
 		c.known.completionCap = s.completionCap
 	}
 	if !c.known.effortWorks {
-		c.known.effort, c.known.effortWorks = s.effort, s.effort != ""
+		c.known.effort = s.effort
+		c.known.effortWorks = s.effort != ""
 	}
 	if finished && (s.grown || s.shrinks > 0) {
 		c.known.outputCap = min(max(s.outputCap, firstCap), firstCap*capGrowth)
@@ -118,7 +127,9 @@ func (c *Client) request(messages []Message, s shape) openai.ChatCompletionReque
 		request.MaxTokens = s.outputCap //nolint:staticcheck // the only cap that Ollama reads
 	}
 	for _, message := range slices.Concat(messages, s.objection) {
-		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: message.Role, Content: message.Content})
+		request.Messages = append(request.Messages, openai.ChatCompletionMessage{
+			Role: message.Role, Content: message.Content,
+		})
 	}
 	return request
 }
@@ -130,17 +141,23 @@ func (c *Client) call(ctx context.Context, prompt Prompt, s shape) Reply {
 	defer cancel()
 	seen := &exchange{client: c.http}
 	config := openai.DefaultConfig(c.config.APIKey)
-	config.BaseURL, config.HTTPClient = c.config.Endpoint(), seen
-	completion, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.request(prompt.Messages(s.promptBytes), s))
+	config.BaseURL = c.config.Endpoint()
+	config.HTTPClient = seen
+	request := c.request(prompt.Messages(s.promptBytes), s)
+	completion, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, request)
 
 	r := classify(seen, completion, err, c.clock.Now())
 	// Anything shorter is a placeholder, such as "ollama", and may be a real word.
 	if len(c.config.APIKey) >= 12 && strings.Contains(r.Text, c.config.APIKey) {
-		r.Text, r.Problem = "", unreadable
+		r.Text = ""
+		r.Problem = unreadable
 	}
 	if r.Problem == NoProblem {
 		reading := prompt.Read(r.Text)
-		r.Text, r.Problem, r.Detail, r.objected = reading.Text, reading.Problem, reading.Objection, reading.Objection != ""
+		r.Text = reading.Text
+		r.Problem = reading.Problem
+		r.Detail = reading.Objection
+		r.objected = reading.Objection != ""
 	}
 	r.Detail = c.scrub(r.Detail)
 	return r
@@ -180,7 +197,8 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	if e.body, err = io.ReadAll(io.LimitReader(response.Body, maxReply)); err != nil && response.StatusCode < 300 {
 		return nil, err
 	}
-	e.status, e.header = response.StatusCode, response.Header
+	e.status = response.StatusCode
+	e.header = response.Header
 	response.Body = io.NopCloser(bytes.NewReader(e.body))
 	return response, nil
 }

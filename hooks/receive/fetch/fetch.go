@@ -8,17 +8,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
-	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/guard"
+	"onceover/hooks/platform/httpclient"
 )
 
 const (
@@ -39,8 +38,7 @@ type Client struct {
 	limiter *rate.Limiter
 	flights singleflight.Group
 
-	mu    sync.Mutex
-	cache map[string]cached
+	cache *lru.Cache[string, cached]
 }
 
 type cached struct {
@@ -48,26 +46,21 @@ type cached struct {
 	until       time.Time
 }
 
-// Guarded returns a transport that connects only to public addresses and to those allowed.
-func Guarded(allow guard.Allowed) *http.Transport {
-	return &http.Transport{DialContext: (&net.Dialer{Control: guard.Control(allow)}).DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: maxBytes}
+// Guarded returns the HTTP client for [New]. It connects only to public addresses and to those allowed.
+func Guarded(allow guard.Allowed) *http.Client {
+	return httpclient.Guarded(allow, httpclient.Options{Timeout: timeout, NoKeepAlive: true})
 }
 
 // New returns a client with an empty cache.
-func New(transport *http.Transport, clock *clock.Clock) *Client {
-	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{
-		http:  &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: noRedirect},
-		clock: clock, limiter: rate.NewLimiter(1, burst), cache: map[string]cached{},
-	}
+func New(client *http.Client, clock *clock.Clock) *Client {
+	cache, _ := lru.New[string, cached](maxCached) // fails only for a size under 1
+	return &Client{http: client, clock: clock, limiter: rate.NewLimiter(1, burst), cache: cache}
 }
 
 // Certificate returns the first certificate in the PEM file at a URL. Callers that ask at once share one fetch.
 func (c *Client) Certificate(address string) (*x509.Certificate, error) {
 	certificate, err, _ := c.flights.Do(address, func() (any, error) {
-		c.mu.Lock()
-		known, ok := c.cache[address]
-		c.mu.Unlock()
+		known, ok := c.cache.Get(address)
 		now := c.clock.Now()
 		if ok && now.Before(known.until) {
 			return known.certificate, nil
@@ -81,7 +74,7 @@ func (c *Client) Certificate(address string) (*x509.Certificate, error) {
 		default:
 			return nil, err
 		}
-		c.keep(address, known)
+		c.cache.Add(address, known)
 		return known.certificate, nil
 	})
 	if err != nil {
@@ -105,22 +98,6 @@ func (c *Client) fetchCertificate(address string, now time.Time) (*x509.Certific
 	return x509.ParseCertificate(block.Bytes)
 }
 
-// keep makes room by forgetting the certificate that is due first.
-func (c *Client) keep(address string, entry cached) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if _, known := c.cache[address]; !known && len(c.cache) == maxCached {
-		var first string
-		for other, kept := range c.cache {
-			if first == "" || kept.until.Before(c.cache[first].until) {
-				first = other
-			}
-		}
-		delete(c.cache, first)
-	}
-	c.cache[address] = entry
-}
-
 // Visit sends a GET and expects a 2xx.
 func (c *Client) Visit(address string) error {
 	_, err := c.get(address)
@@ -129,11 +106,8 @@ func (c *Client) Visit(address string) error {
 
 func (c *Client) get(address string) ([]byte, error) {
 	response, err := c.http.Get(address)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, failure.Err // without the URL, which may hold a token
-	}
 	if err != nil {
-		return nil, err
+		return nil, httpclient.Cause(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {

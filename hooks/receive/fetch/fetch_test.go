@@ -44,9 +44,9 @@ func newHost(t *testing.T) *host {
 }
 
 func (h *host) client(allow ...netip.Prefix) *Client {
-	transport := Guarded(allow)
-	transport.TLSClientConfig = h.Client().Transport.(*http.Transport).TLSClientConfig
-	return New(transport, &clock.Clock{})
+	client := Guarded(allow)
+	client.Transport.(*http.Transport).TLSClientConfig = h.Client().Transport.(*http.Transport).TLSClientConfig
+	return New(client, &clock.Clock{})
 }
 
 var loopback = netip.MustParsePrefix("127.0.0.0/8")
@@ -88,11 +88,14 @@ func TestAFetchIsBounded(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "too many") {
 		t.Errorf("got %v, want the rate limit", err)
 	}
-	for i := range 2 * maxCached {
-		c.keep(fmt.Sprint(i), cached{})
+	for i := range maxCached + 1 {
+		c.clock.Advance(time.Second)
+		if _, err := c.Certificate(fmt.Sprintf("%s/more-%d.pem", h.URL, i)); err != nil {
+			t.Fatal(err)
+		}
 	}
-	if len(c.cache) != maxCached {
-		t.Errorf("%d certificates are cached", len(c.cache))
+	if c.cache.Len() != maxCached {
+		t.Errorf("%d certificates are cached", c.cache.Len())
 	}
 }
 
