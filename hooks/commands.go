@@ -29,7 +29,8 @@ const (
 
 func addCommands(app *pocketbase.PocketBase, config Config) {
 	root := app.RootCmd
-	root.Use, root.Short = "onceover", "A webhook inbox that stores each event once"
+	root.Use = "onceover"
+	root.Short = "A webhook inbox that stores each event once"
 	root.Example = "  onceover serve\n  onceover help listen"
 	root.SilenceUsage = true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
@@ -38,7 +39,8 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 		}
 		return nil
 	}
-	serve, superuser := cmd.NewServeCommand(app, false), adminCommand(app)
+	serve := cmd.NewServeCommand(app, false)
+	superuser := adminCommand(app)
 	root.AddCommand(serve, superuser)
 	migratecmd.MustRegister(app, root, migratecmd.Config{Dir: "pb_migrations"})
 	migrate, _, _ := root.Find([]string{"migrate"}) // it has just been added
@@ -46,11 +48,15 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 
 	help := helpCommand(root)
 	root.SetHelpCommand(help)
-	for _, command := range []*cobra.Command{replay.Command(), listen.Command(), send.Command(), manifest.ExportCommand(), manifest.ApplyCommand(), help} {
+	for _, command := range []*cobra.Command{
+		replay.Command(), listen.Command(), send.Command(), manifest.ExportCommand(), manifest.ApplyCommand(), help,
+	} {
 		command.Annotations = map[string]string{noDatabase: "true", isClient: "true"}
 		root.AddCommand(command)
 	}
-	for _, command := range []*cobra.Command{edgeCommand(config), checkCommand(app), tryModelCommand(app, config), tokens.Command(openBeside(app))} {
+	for _, command := range []*cobra.Command{
+		edgeCommand(config), checkCommand(app), tryModelCommand(app, config), tokens.Command(openBeside(app)),
+	} {
 		for _, c := range append([]*cobra.Command{command}, command.Commands()...) {
 			c.Annotations = map[string]string{noDatabase: "true"}
 		}
@@ -70,7 +76,9 @@ func Start(app *pocketbase.PocketBase) error {
 	if err != nil {
 		return err
 	}
-	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = command.Annotations[isClient] != "" && command.Name() != "help" })
+	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = command.Annotations[isClient] != "" && command.Name() != "help"
+	})
 	if wantsHelp || command == root || command.Annotations[noDatabase] != "" {
 		return root.Execute()
 	}

@@ -10,8 +10,10 @@ import (
 )
 
 func (in *inbox) addForwards() error {
-	in.forwarder = forward.New(in.store, in.config.Forward,
-		forward.Deps{Source: in.sources.ByID, Mailer: chat.NewMailer(in.app), Address: in.address, NextModelCall: in.summaries.NextCallAt}, in.loop)
+	in.forwarder = forward.New(in.store, in.config.Forward, forward.Deps{
+		Source: in.sources.ByID, Mailer: chat.NewMailer(in.app), Address: in.address,
+		NextModelCall: in.summaries.NextCallAt,
+	}, in.loop)
 	in.onStored = append(in.onStored, in.forwarder.LogReaders()...)
 	in.loop(uptime.Waits(in.store, in.wake))
 	in.retention = retention.New(in.store, in.settings.Values().RetentionDays, in.merger.Wake)

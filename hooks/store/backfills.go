@@ -5,17 +5,20 @@ import (
 	"database/sql"
 	"encoding/json"
 	"time"
+
+	"github.com/pocketbase/pocketbase/core"
 )
 
 // Backfill is a cursor that forwards the stored events which pass a filter, oldest first.
 type Backfill struct {
 	Outbox    int64
-	Again     int64 // the [ForwardKey.Again] of the forwards that it adds
+	Resend    Resend // marks the forwards that it adds
 	StartedAt time.Time
 	Filter    Filter // stored as JSON, so its fields keep their names
 	Cursor    int64
 	UpTo      int64 // the end of the log when it was asked for
-	Total     int64 // the events that it will offer to the destination's filter; negative until counted
+	Counted   bool  // Total is known
+	Total     int64 // the events that it will offer to the destination's filter
 	Seen      int64 // those of them that are behind the cursor
 	Cancelled bool
 
@@ -25,20 +28,19 @@ type Backfill struct {
 // Running reports whether it has events left to add or to send.
 func (b Backfill) Running() bool { return b.Cursor < b.UpTo || b.Pending > 0 }
 
-// KeepsIDs reports whether the receiver sees the ids that the router gives these events.
-func (b Backfill) KeepsIDs() bool { return b.Again < 0 }
-
-const backfillsFrom = `SELECT outbox, again, started_at, filter, cursor, up_to, total, seen, cancelled, pending, delivered, failed FROM backfills `
+const backfillsFrom = `SELECT outbox, again, started_at, filter, cursor, up_to,
+	total >= 0, max(total, 0), seen, cancelled, pending, delivered, failed FROM backfills `
 
 func (b *Backfill) columns() []any {
-	return []any{&b.Outbox, &b.Again, when{&b.StartedAt}, decoded[Filter]{&b.Filter}, &b.Cursor, &b.UpTo, &b.Total, &b.Seen, &b.Cancelled,
-		&b.Pending, &b.Delivered, &b.Failed}
+	return []any{&b.Outbox, &b.Resend, when{&b.StartedAt}, decoded[Filter]{&b.Filter}, &b.Cursor, &b.UpTo,
+		&b.Counted, &b.Total, &b.Seen, &b.Cancelled, &b.Pending, &b.Delivered, &b.Failed}
 }
 
 // Backfills returns an outbox's backfills that are running or began since a time, newest first.
 func (s *Store) Backfills(ctx context.Context, outbox int64, since time.Time) ([]Backfill, error) {
 	return all(ctx, s.reader, (*Backfill).columns,
-		backfillsFrom+`WHERE outbox = ? AND (cursor < up_to OR pending > 0 OR started_at >= ?) ORDER BY started_at DESC`, outbox, millis(since))
+		backfillsFrom+`WHERE outbox = ? AND (cursor < up_to OR pending > 0 OR started_at >= ?) ORDER BY started_at DESC`,
+		outbox, millis(since))
 }
 
 // BackfillsToAdvance returns the backfills that have events left to add, and at most so many forwards waiting.
@@ -47,15 +49,37 @@ func (s *Store) BackfillsToAdvance(ctx context.Context, waiting int) ([]Backfill
 }
 
 // StartBackfill adds a backfill of the events that are stored now, up to the filter's Before.
-func (s *Store) StartBackfill(outbox int64, filter Filter, keepIDs bool) error {
+func (s *Store) StartBackfill(outbox int64, filter Filter, keepIDs bool) (resend Resend, err error) {
 	text, err := json.Marshal(filter)
+	if err != nil {
+		return resend, err
+	}
+	now := s.Clock.Now()
+	resend.KeepsIDs = keepIDs
+	err = s.write(func(tx *sql.Tx) error {
+		row := tx.QueryRow(`SELECT max(?, coalesce(max(abs(again)), 0) + 1) FROM backfills WHERE outbox = ?`,
+			now.UnixMicro(), outbox)
+		if err := row.Scan(&resend.Number); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`INSERT INTO backfills (outbox, again, started_at, filter, up_to)
+			SELECT ?1, ?2, ?3, ?4, iif(?5, min(seq, ?5 - 1), seq) FROM log_end`,
+			outbox, resend, millis(now), string(text), filter.Before)
+		return err
+	})
+	return resend, err
+}
+
+// StartFirstBackfill gives a destination the events that arrived since a time and before its own cursor. Call it
+// in the transaction that creates the destination.
+func StartFirstBackfill(txApp core.App, destinationID string, since, now time.Time) error {
+	text, err := json.Marshal(Filter{From: since})
 	if err != nil {
 		return err
 	}
-	now := s.Clock.Now()
-	_, err = s.exec(`INSERT INTO backfills (outbox, again, started_at, filter, up_to)
-		SELECT ?1, iif(?2, -1, 1) * max(?3, (SELECT coalesce(max(abs(again)), 0) + 1 FROM backfills WHERE outbox = ?1)), ?4, ?5, iif(?6, min(seq, ?6 - 1), seq) FROM log_end`,
-		outbox, keepIDs, now.UnixMicro(), millis(now), string(text), filter.Before)
+	_, err = executorOf(txApp).Exec(`INSERT INTO backfills (outbox, again, started_at, filter, up_to)
+		SELECT id, ?, ?, ?, routed FROM outboxes WHERE destination = ?`,
+		Resend{Number: 1, KeepsIDs: true}, millis(now), string(text), destinationID)
 	return err
 }
 
@@ -70,14 +94,16 @@ func (s *Store) Candidates(ctx context.Context, filter Filter, limit int) (found
 	for i, event := range events {
 		seqs[i] = event.Seq
 	}
-	found, err = all(ctx, s.reader, (*Unrouted).columns, unroutedFrom+`WHERE e.seq IN `+listed+` AND e.removed = '' ORDER BY e.seq`, seqs)
+	found, err = all(ctx, s.reader, (*Unrouted).columns,
+		unroutedFrom+`WHERE e.seq IN `+listed+` AND e.removed = '' ORDER BY e.seq`, seqs)
 	return found, seqs[len(seqs)-1], err
 }
 
 // LogAhead returns the place in the log so many events after another, or upTo if that comes first.
 func (s *Store) LogAhead(ctx context.Context, after, upTo int64, events int) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT coalesce((
-		SELECT seq FROM events INDEXED BY events_seq WHERE seq > ?1 AND seq <= ?2 ORDER BY seq LIMIT 1 OFFSET ?3), ?2)`, after, upTo, events-1)
+		SELECT seq FROM events INDEXED BY events_seq WHERE seq > ?1 AND seq <= ?2 ORDER BY seq LIMIT 1 OFFSET ?3), ?2)`,
+		after, upTo, events-1)
 }
 
 // PendingUnderSameID returns the events in a range that already have a pending forward under the router's id.
@@ -91,24 +117,32 @@ func (s *Store) PendingUnderSameID(ctx context.Context, outbox int64, within Ran
 func (s *Store) AdvanceBackfill(read, next Backfill, add NewForwards) error {
 	return s.writeUnsynced(func(tx *sql.Tx) error {
 		const row = ` WHERE outbox = ?1 AND again = ?2`
-		moved, err := affected(tx.Exec(`UPDATE backfills SET cursor = ?4, total = ?5, seen = ?6, filter = iif(?4 < up_to, filter, '{}')`+row+` AND cursor = ?3`,
-			read.Outbox, read.Again, read.Cursor, next.Cursor, next.Total, next.Seen))
+		moved, err := affected(tx.Exec(`UPDATE backfills SET cursor = ?4, total = ?5, seen = ?6,
+			filter = iif(?4 < up_to, filter, '{}')`+row+` AND cursor = ?3`,
+			read.Outbox, read.Resend, read.Cursor, next.Cursor, next.Total, next.Seen))
 		if err != nil || moved == 0 {
 			return err
 		}
-		added, err := addForwards(tx, ForwardKey{Outbox: read.Outbox, Again: read.Again}, add, s.Clock.Now(), 0)
+		added, err := addForwards(tx, ForwardKey{Outbox: read.Outbox, Resend: read.Resend}, add, s.Clock.Now(), 0)
 		if err == nil && added > 0 {
-			_, err = tx.Exec(`UPDATE backfills SET pending = pending + ?3`+row, read.Outbox, read.Again, added)
+			_, err = tx.Exec(`UPDATE backfills SET pending = pending + ?3`+row, read.Outbox, read.Resend, added)
 		}
 		return err
 	})
 }
 
-// CancelBackfill stops the cursor, and skips the few forwards that it had added and not yet sent.
-func (s *Store) CancelBackfill(outbox, again int64) error {
-	_, err := s.exec(`
-		UPDATE backfills SET cancelled = TRUE, cursor = up_to, filter = '{}' WHERE outbox = ?1 AND again = ?2 AND (cursor < up_to OR pending > 0);
-		UPDATE forwards INDEXED BY forwards_state SET state = 'skipped', failures = 0 WHERE outbox = ?1 AND state = 'pending' AND again = ?2 AND again != 0
-			AND seq <= (SELECT up_to FROM backfills WHERE outbox = ?1 AND again = ?2)`, outbox, again)
-	return err
+// CancelBackfill stops the cursor, and skips the few forwards that it had added and not yet sent. It returns
+// ErrNotFound unless the backfill was running.
+func (s *Store) CancelBackfill(outbox int64, resend Resend) error {
+	return s.write(func(tx *sql.Tx) error {
+		upTo, err := one(context.Background(), tx, value[int64], `
+			UPDATE backfills SET cancelled = TRUE, cursor = up_to, filter = '{}'
+			WHERE outbox = ? AND again = ? AND (cursor < up_to OR pending > 0) RETURNING up_to`, outbox, resend)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(`UPDATE forwards INDEXED BY forwards_state SET state = 'skipped', failures = 0
+			WHERE outbox = ? AND state = 'pending' AND again = ? AND seq <= ?`, outbox, resend, upTo)
+		return err
+	})
 }

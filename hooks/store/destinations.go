@@ -7,11 +7,8 @@ import (
 	"time"
 )
 
-// The values of a destination's format, beside those of package chat.
-const (
-	FormatStandard = "standard"
-	FormatOriginal = "original"
-)
+// FormatStandard is the format of a destination that names none.
+const FormatStandard = "standard"
 
 // Destination is a row of the destinations collection, with its counts and the state of its circuit
 // breaker. Its URL, secret and headers are all secrets: never log it.
@@ -21,9 +18,9 @@ type Destination struct {
 	Slug      string
 	URL       string
 	Secret    string
-	SourceID  string   // empty for every source that has a secret
-	Types     []string // empty for all
-	Format    string
+	SourceID  string        // empty for every source that has a secret
+	Types     []string      // empty for all
+	Format    string        // the name of its kind
 	Wait      time.Duration // the longest wait for the model's summary
 	Paused    bool
 	CreatedAt time.Time
@@ -78,18 +75,24 @@ const destinationsSQL = `
 	SELECT d.id, d.name, d.url, d.secret, d.source, d.types, d.format, d.wait_seconds * 1000, d.paused, d.created_at,
 		d.slug, d."when", d.body, d.headers, d.max_per_minute, d.concurrency, d.in_order,
 		o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
-		(SELECT created_at FROM events WHERE seq = (SELECT min(seq) FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending')),
+		(SELECT created_at FROM events WHERE seq = (
+			SELECT min(seq) FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending')),
 		(SELECT coalesce(max(failures), 0) FROM (
-			SELECT failures FROM forwards INDEXED BY forwards_failing WHERE outbox = o.id AND failures > 0 ORDER BY tried_at LIMIT 16)),
+			SELECT failures FROM forwards INDEXED BY forwards_failing
+			WHERE outbox = o.id AND failures > 0 ORDER BY tried_at LIMIT 16)),
 		o.streak, o.failing_since, o.resume_at, o.gone, o.tried_at, o.delivered_at, o.answer
 	FROM outboxes o JOIN destinations d ON d.id = o.destination ORDER BY o.id`
 
 // Destinations returns every destination, oldest first.
 func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 	return all(ctx, s.reader, func(d *Destination) []any {
-		return []any{&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, decoded[[]string]{&d.Types}, &d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
+		return []any{
+			&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, decoded[[]string]{&d.Types},
+			&d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
 			&d.Slug, &d.When, &d.Body, decoded[map[string]string]{&d.Headers}, &d.MaxPerMinute, &d.Concurrency, &d.InOrder,
 			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, when{&d.OldestPending}, &d.MostFailures,
-			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone, when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer}
+			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone,
+			when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer,
+		}
 	}, destinationsSQL)
 }

@@ -31,7 +31,8 @@ func (s *Store) Digest(ctx context.Context) (Digest, error) {
 // SetDigest saves its settings. A digest that has failed stays due, so that putting the settings right sends it.
 func (s *Store) SetDigest(d Digest) error {
 	_, err := s.exec(`UPDATE digest SET destination = ?1, mailto = ?2, minute = ?3, zone = ?4,
-		set_at = iif(failure = '', ?5, set_at), failure = iif(?6, failure, '')`, d.DestinationID, d.Mailto, d.Minute, d.Zone, millis(s.Clock.Now()), d.On())
+		set_at = iif(failure = '', ?5, set_at), failure = iif(?6, failure, '')`,
+		d.DestinationID, d.Mailto, d.Minute, d.Zone, millis(s.Clock.Now()), d.On())
 	return err
 }
 
@@ -50,6 +51,7 @@ func (s *Store) DigestFailed(why string) error {
 // NewTypes returns the types whose first stored event of a source arrived in a period.
 func (s *Store) NewTypes(ctx context.Context, sourceID string, from, to time.Time, limit int) ([]string, error) {
 	return all(ctx, s.reader, value[string], `SELECT t.name FROM types t CROSS JOIN events e INDEXED BY events_seq
-		ON e.seq = (SELECT min(seq) FROM event_types WHERE type = t.id) WHERE t.source = ? AND e.created_at >= ? AND e.created_at < ? ORDER BY t.name LIMIT ?`,
+		ON e.seq = (SELECT min(seq) FROM event_types WHERE type = t.id)
+		WHERE t.source = ? AND e.created_at >= ? AND e.created_at < ? ORDER BY t.name LIMIT ?`,
 		sourceID, date(from), date(to), limit)
 }

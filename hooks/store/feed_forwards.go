@@ -41,7 +41,10 @@ func (s *Store) troubleLists(ctx context.Context) (lists []eventList, size int64
 		if tried == fewEvents {
 			lists = append(lists, inState(o.id, ForwardPending))
 		} else if tried > 0 {
-			lists = append(lists, eventList{from: `events e INDEXED BY events_seq`, seq: "e.seq", where: `e.seq IN (SELECT seq FROM ` + failing + `)`, key: o.id})
+			lists = append(lists, eventList{
+				from: `events e INDEXED BY events_seq`, seq: "e.seq",
+				where: `e.seq IN (SELECT seq FROM ` + failing + `)`, key: o.id,
+			})
 		}
 		size += max(o.failed, tried)
 	}

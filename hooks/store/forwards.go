@@ -26,21 +26,16 @@ const (
 type ForwardKey struct {
 	Seq    int64
 	Outbox int64
-	// Again tells apart several forwards of one event to one destination. It is 0 for the router's. For one
-	// that an admin asked for it is the time in microseconds: positive if the receiver is to see a new id, and
-	// negative if it is to see the id of the router's forward.
-	Again int64
+	Resend Resend
 }
 
 // Answer is what came of one try.
 type Answer struct {
-	Status int    // 0 when no HTTP answer came
-	Text   string // a sentence of ours
-	Reply  string // the start of the destination's body, on one line
+	Delivered bool
+	Status    int    // 0 when no HTTP answer came
+	Text      string // a sentence of ours
+	Reply     string // the start of the destination's body, on one line
 }
-
-// OK reports whether the destination took the request.
-func (a Answer) OK() bool { return a.Status/100 == 2 }
 
 // Forward is one event's trip to one destination.
 type Forward struct {
@@ -69,14 +64,17 @@ const sameRequestSQL = `seq BETWEEN ?1 AND ?2 AND +outbox = ?3 AND +again = ?4 A
 const owedSQL = `(+state = 'pending' OR +state = 'failed' AND batch_first > 0)`
 
 func sameRequest(k ForwardKey, batch Range, more ...any) []any {
-	return append([]any{cmp.Or(batch.First, k.Seq), cmp.Or(batch.Last, k.Seq), k.Outbox, k.Again, batch.First}, more...)
+	args := []any{cmp.Or(batch.First, k.Seq), cmp.Or(batch.Last, k.Seq), k.Outbox, k.Resend, batch.First}
+	return append(args, more...)
 }
 
-const forwardColumns = `f.seq, f.outbox, f.again, f.state, f.due, f.tries, f.tried_at, f.status, f.answer, f.reply, f.batch_first, f.batch_last, ` + eventColumns
+const forwardColumns = `f.seq, f.outbox, f.again, f.state, f.due, f.tries, f.tried_at,
+	f.state = 'delivered', f.status, f.answer, f.reply, f.batch_first, f.batch_last, ` + eventColumns
 
 func (f *Forward) columns() []any {
-	return append([]any{&f.Seq, &f.Outbox, &f.Again, &f.State, when{&f.Due}, &f.Tries, when{&f.TriedAt},
-		&f.Answer.Status, &f.Answer.Text, &f.Answer.Reply, &f.Batch.First, &f.Batch.Last}, f.Event.columns()...)
+	return append([]any{&f.Seq, &f.Outbox, &f.Resend, &f.State, when{&f.Due}, &f.Tries, when{&f.TriedAt},
+		&f.Answer.Delivered, &f.Answer.Status, &f.Answer.Text, &f.Answer.Reply,
+		&f.Batch.First, &f.Batch.Last}, f.Event.columns()...)
 }
 
 const forwardsOfSQL = `SELECT ` + forwardColumns + ` FROM forwards f CROSS JOIN events e ON e.seq = f.seq
@@ -87,53 +85,47 @@ func (s *Store) ForwardsOf(ctx context.Context, seq int64) ([]Forward, error) {
 	return all(ctx, s.reader, (*Forward).columns, forwardsOfSQL, seq)
 }
 
-const forwardsInSQL = `SELECT ` + forwardColumns + ` FROM forwards f INDEXED BY forwards_state CROSS JOIN events e ON e.seq = f.seq
+const forwardsInSQL = `SELECT ` + forwardColumns + `
+	FROM forwards f INDEXED BY forwards_state CROSS JOIN events e ON e.seq = f.seq
 	WHERE f.outbox = ? AND f.state = ? AND (f.seq, f.again) < (?, ?) ORDER BY f.seq DESC, f.again DESC LIMIT ?`
 
 // ForwardsIn returns an outbox's forwards in these states, newest event first. Pages are
 // found by keyset: before is the last of the page above, or has no Seq for the first.
-func (s *Store) ForwardsIn(ctx context.Context, before ForwardKey, states []ForwardState, limit int) (list []Forward, err error) {
+func (s *Store) ForwardsIn(
+	ctx context.Context, before ForwardKey, states []ForwardState, limit int,
+) (list []Forward, err error) {
 	for _, state := range states {
-		found, err := all(ctx, s.reader, (*Forward).columns, forwardsInSQL, before.Outbox, string(state), cmp.Or(before.Seq, math.MaxInt64), before.Again, limit)
+		found, err := all(ctx, s.reader, (*Forward).columns, forwardsInSQL,
+			before.Outbox, string(state), cmp.Or(before.Seq, math.MaxInt64), before.Resend, limit)
 		if err != nil {
 			return nil, err
 		}
 		list = append(list, found...)
 	}
-	slices.SortFunc(list, func(a, b Forward) int { return cmp.Or(cmp.Compare(b.Seq, a.Seq), cmp.Compare(b.Again, a.Again)) })
+	slices.SortFunc(list, func(a, b Forward) int {
+		return cmp.Or(cmp.Compare(b.Seq, a.Seq), cmp.Compare(b.Resend.encoded(), a.Resend.encoded()))
+	})
 	return list[:min(len(list), limit)], nil
 }
 
 // Forward returns one forward.
 func (s *Store) Forward(ctx context.Context, k ForwardKey) (Forward, error) {
-	return one(ctx, s.reader, (*Forward).columns, `SELECT `+forwardColumns+` FROM forwards f CROSS JOIN events e ON e.seq = f.seq
-		WHERE f.seq = ? AND f.outbox = ? AND f.again = ?`, k.Seq, k.Outbox, k.Again)
+	return one(ctx, s.reader, (*Forward).columns, `SELECT `+forwardColumns+`
+		FROM forwards f CROSS JOIN events e ON e.seq = f.seq
+		WHERE f.seq = ? AND f.outbox = ? AND f.again = ?`, k.Seq, k.Outbox, k.Resend)
 }
 
-const skipForwardSQL = `UPDATE forwards SET state = 'skipped', failures = 0 WHERE ` + sameRequestSQL + ` AND +state IN ('pending', 'failed')`
+const skipForwardSQL = `UPDATE forwards SET state = 'skipped', failures = 0
+	WHERE ` + sameRequestSQL + ` AND +state IN ('pending', 'failed')`
 
-// SkipForward gives up a forward that is waiting or has failed, with all in its request.
+// SkipForward gives up a forward that is waiting or has failed, with all in its request. For any other it returns
+// ErrNotFound.
 func (s *Store) SkipForward(f Forward) error {
-	_, err := s.exec(skipForwardSQL, sameRequest(f.ForwardKey, f.Batch)...)
-	return err
-}
-
-// ForwardAgain adds a forward that is due at once. It returns ErrNotFound when
-// the event's body or the destination is gone.
-func (s *Store) ForwardAgain(seq, outbox int64, now time.Time) error {
 	return s.write(func(tx *sql.Tx) error {
-		added, err := affected(tx.Exec(`
-			INSERT INTO forwards (seq, outbox, again, due)
-			SELECT b.seq, o.id, max(?3, (SELECT coalesce(max(again), 0) + 1 FROM forwards WHERE seq = ?1)), ?4
-			FROM bodies b, outboxes o WHERE b.seq = ?1 AND o.id = ?2 AND o.destination IS NOT NULL`,
-			seq, outbox, now.UnixMicro(), millis(now)))
-		if err != nil {
-			return err
-		}
-		if added == 0 {
+		skipped, err := changeForwards(tx, f.Outbox, skipForwardSQL, sameRequest(f.ForwardKey, f.Batch)...)
+		if err == nil && skipped == 0 {
 			return ErrNotFound
 		}
-		_, err = tx.Exec(countForwardsSQL, added, outbox)
 		return err
 	})
 }

@@ -25,7 +25,7 @@ func (s *Store) RetryForwards(outbox int64, now time.Time) error {
 }
 
 func requeueForwards(tx *sql.Tx, outbox, askedAt int64) error {
-	changed, err := affected(tx.Exec(requeueForwardsSQL, outbox, askedAt, forwardsPerStep))
+	changed, err := changeForwards(tx, outbox, requeueForwardsSQL, outbox, askedAt, forwardsPerStep)
 	if err != nil {
 		return err
 	}
@@ -37,9 +37,12 @@ func requeueForwards(tx *sql.Tx, outbox, askedAt int64) error {
 }
 
 func clearForwards(tx *sql.Tx, outbox int64) error {
-	changed, err := affected(tx.Exec(clearForwardsSQL, outbox, forwardsPerStep))
+	changed, err := changeForwards(tx, outbox, clearForwardsSQL, outbox, forwardsPerStep)
 	if err == nil && changed < forwardsPerStep {
-		_, err = tx.Exec(`DELETE FROM outboxes WHERE id = ?1; DELETE FROM backfills WHERE outbox = ?1; DELETE FROM forward_totals WHERE outbox = ?1`, outbox)
+		_, err = tx.Exec(`
+			DELETE FROM outboxes WHERE id = ?1;
+			DELETE FROM backfills WHERE outbox = ?1;
+			DELETE FROM forward_totals WHERE outbox = ?1`, outbox)
 	}
 	return err
 }
@@ -55,7 +58,8 @@ func (s *Store) CleanUpForwards(ctx context.Context) (worked bool, err error) {
 	return true, s.write(func(tx *sql.Tx) error {
 		var deleted bool
 		var askedAt int64
-		if err := tx.QueryRow(`SELECT destination IS NULL, retry_asked_at FROM outboxes WHERE id = ?`, waiting[0]).Scan(&deleted, &askedAt); err != nil {
+		row := tx.QueryRow(`SELECT destination IS NULL, retry_asked_at FROM outboxes WHERE id = ?`, waiting[0])
+		if err := row.Scan(&deleted, &askedAt); err != nil {
 			return err
 		}
 		if deleted {

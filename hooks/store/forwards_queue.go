@@ -21,7 +21,8 @@ const dueForwardColumns = `f.seq, f.outbox, f.again, f.batch_first, f.batch_last
 	coalesce((SELECT coalesce(size, length(body)) FROM bodies WHERE seq = f.seq), 0)`
 
 func (f *DueForward) columns() []any {
-	return []any{&f.Seq, &f.Outbox, &f.Again, &f.Batch.First, &f.Batch.Last, &f.Failures, when{&f.Due}, &f.Undecided, &f.Size}
+	return []any{&f.Seq, &f.Outbox, &f.Resend, &f.Batch.First, &f.Batch.Last,
+		&f.Failures, when{&f.Due}, &f.Undecided, &f.Size}
 }
 
 // InSameRequest returns the forwards that go in one request with a due one, which is among them.
@@ -29,7 +30,8 @@ func (s *Store) InSameRequest(ctx context.Context, f DueForward) ([]DueForward, 
 	if f.Batch.First == 0 {
 		return []DueForward{f}, nil
 	}
-	return all(ctx, s.reader, (*DueForward).columns, `SELECT `+dueForwardColumns+` FROM forwards f WHERE `+sameRequestSQL+` AND `+owedSQL, sameRequest(f.ForwardKey, f.Batch)...)
+	return all(ctx, s.reader, (*DueForward).columns, `SELECT `+dueForwardColumns+` FROM forwards f
+		WHERE `+sameRequestSQL+` AND `+owedSQL, sameRequest(f.ForwardKey, f.Batch)...)
 }
 
 const dueForwardsSQL = `SELECT ` + dueForwardColumns + ` FROM forwards f INDEXED BY forwards_due
@@ -67,13 +69,15 @@ func (s *Store) LeastRecentlyTried(ctx context.Context, outbox int64) ([]DueForw
 }
 
 func firstInSQL(state ForwardState) string {
-	return `SELECT seq, again FROM forwards INDEXED BY forwards_state WHERE outbox = ?1 AND state = '` + string(state) + `' ORDER BY seq, again LIMIT 1`
+	return `SELECT seq, again FROM forwards INDEXED BY forwards_state
+		WHERE outbox = ?1 AND state = '` + string(state) + `' ORDER BY seq, again LIMIT 1`
 }
 
 // headSQL finds the oldest forward that is pending or failed. It finds none while a backfill has yet to
 // add earlier events.
 var headSQL = `SELECT ` + dueForwardColumns + `, f.state = 'failed'
-	FROM (SELECT * FROM (` + firstInSQL(ForwardPending) + `) UNION ALL SELECT * FROM (` + firstInSQL(ForwardFailed) + `) ORDER BY 1, 2 LIMIT 1) head
+	FROM (SELECT * FROM (` + firstInSQL(ForwardPending) + `)
+		UNION ALL SELECT * FROM (` + firstInSQL(ForwardFailed) + `) ORDER BY 1, 2 LIMIT 1) head
 	CROSS JOIN forwards f ON (f.seq, f.outbox, f.again) = (head.seq, ?1, head.again)
 	WHERE NOT EXISTS (SELECT 1 FROM backfills WHERE outbox = ?1 AND cursor < min(up_to, f.seq))`
 
@@ -100,7 +104,8 @@ func (s *Store) StopAwaitingSummaries(ctx context.Context, outbox int64, now, mo
 		return false, err
 	}
 	return true, s.writeUnsynced(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`UPDATE forwards SET due = ?3 WHERE seq IN `+listed+` AND +outbox = ?2 AND +state = 'pending' AND tries = 0`, seqList(seqs), outbox, millis(now))
+		_, err := tx.Exec(`UPDATE forwards SET due = ?3 WHERE seq IN `+listed+`
+			AND +outbox = ?2 AND +state = 'pending' AND tries = 0`, seqList(seqs), outbox, millis(now))
 		return err
 	})
 }
@@ -109,7 +114,8 @@ const nextForwardSQL = `SELECT min(due) FROM forwards INDEXED BY forwards_due WH
 
 // NextForward returns the first due time after now, or the zero time.
 func (s *Store) NextForward(ctx context.Context, outbox int64, now time.Time) (time.Time, error) {
-	return one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} }, nextForwardSQL, outbox, millis(now))
+	return one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} },
+		nextForwardSQL, outbox, millis(now))
 }
 
 // Outgoing is an event as a destination gets it.

@@ -70,19 +70,21 @@ const finishForwardSQL = `
 
 // The try of an event that was erased meanwhile is not kept.
 const addTrySQL = `
-	INSERT INTO forward_tries SELECT ?1, ?3, ?4, max(tries), ?6, ?7, ?8, ?9, iif(max(state = 'cancelled'), '', ?10), ?11, ?12, ?13
+	INSERT INTO forward_tries SELECT ?1, ?3, ?4, max(tries), ?6, ?7, ?8, ?9,
+		iif(max(state = 'cancelled'), '', ?10), ?11, ?12, ?13, ?14
 	FROM forwards WHERE ` + sameRequestSQL + ` HAVING count(*) > 0 ON CONFLICT DO NOTHING`
 
 const hastenSQL = `
 	UPDATE forwards SET due = ?2, hastened = NOT ?4 WHERE (seq, outbox, again) IN (
 		SELECT seq, outbox, again FROM forwards INDEXED BY forwards_failing
-		WHERE outbox = ?1 AND failures > 0 AND tried_at >= ?3 AND state = 'pending' AND iif(?4, due > ?2, due > ?2 + 5000 AND NOT hastened) LIMIT 5000)`
+		WHERE outbox = ?1 AND failures > 0 AND tried_at >= ?3 AND state = 'pending'
+			AND iif(?4, due > ?2, due > ?2 + 5000 AND NOT hastened) LIMIT 5000)`
 
 // SaveForwards stores many results with one sync. A forward that was cancelled
 // meanwhile stays so, and keeps no reply that might quote an erased event.
 func (s *Store) SaveForwards(results []ForwardResult, changes []BreakerChange) error {
 	return s.write(func(tx *sql.Tx) error {
-		if err := saveResults(tx, results); err != nil {
+		if err := saveResults(tx, results, s.Clock.Now()); err != nil {
 			return err
 		}
 		for _, change := range changes {
@@ -94,7 +96,7 @@ func (s *Store) SaveForwards(results []ForwardResult, changes []BreakerChange) e
 	})
 }
 
-func saveResults(tx *sql.Tx, results []ForwardResult) error {
+func saveResults(tx *sql.Tx, results []ForwardResult, now time.Time) error {
 	finish, err := tx.Prepare(finishForwardSQL)
 	if err != nil {
 		return err
@@ -107,7 +109,7 @@ func saveResults(tx *sql.Tx, results []ForwardResult) error {
 	defer addTry.Close()
 	totals := map[outboxQuarter]ForwardQuarter{}
 	for _, r := range results {
-		if err := saveResult(tx, finish, addTry, r); err != nil {
+		if err := saveResult(tx, finish, addTry, r, now); err != nil {
 			return err
 		}
 		if r.Try != nil {
@@ -118,10 +120,11 @@ func saveResults(tx *sql.Tx, results []ForwardResult) error {
 	return addForwardTotals(tx, totals)
 }
 
-func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult) error {
+func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult, now time.Time) error {
 	if len(r.Filtered) > 0 {
-		if _, err := tx.Exec(`UPDATE forwards SET state = 'filtered', failures = 0, answer = '', reply = ''
-			WHERE seq IN `+listed+` AND +outbox = ?2 AND +again = ?3 AND `+owedSQL, seqList(r.Filtered), r.Outbox, r.Again); err != nil {
+		_, err := changeForwards(tx, r.Outbox, `UPDATE forwards SET state = 'filtered', failures = 0, answer = '', reply = ''
+			WHERE seq IN `+listed+` AND +outbox = ?2 AND +again = ?3 AND `+owedSQL, seqList(r.Filtered), r.Outbox, r.Resend)
+		if err != nil {
 			return err
 		}
 	}
@@ -129,31 +132,32 @@ func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult) error {
 	if r.Try != nil {
 		try = *r.Try
 	}
-	changed, err := affected(finish.Exec(sameRequest(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures, millis(try.StartedAt),
-		try.Answer.Status, try.Answer.Text, try.Answer.Reply)...))
-	if err != nil || changed == 0 || r.Try == nil {
+	changed, err := affected(finish.Exec(sameRequest(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures,
+		millis(try.StartedAt), try.Answer.Status, try.Answer.Text, try.Answer.Reply)...))
+	if err != nil || changed == 0 {
 		return err
 	}
-	if _, err := addTry.Exec(sameRequest(r.ForwardKey, r.Batch, millis(try.StartedAt), try.Took.Microseconds(),
-		try.Answer.Status, try.Answer.Text, try.Answer.Reply, try.Sent.Head, try.Sent.Body, string(try.Sent.Rest))...); err != nil {
+	if err := updateForwardEntries(tx, r, now); err != nil || r.Try == nil {
 		return err
 	}
-	switch lead := r.Lead(r.Batch); {
-	case r.State != ForwardDelivered:
-		_, err = tx.Exec(`DELETE FROM forward_tries WHERE seq = ?1 AND outbox = ?2 AND again = ?3
-			AND number <= (SELECT max(number) - ?4 FROM forward_tries WHERE seq = ?1 AND outbox = ?2 AND again = ?3)`, lead.Seq, r.Outbox, r.Again, keptTries)
-	case r.Again < 0:
-		// A backfill has delivered these events under their original ids, so their failed forwards are removed.
-		_, err = tx.Exec(`DELETE FROM forwards WHERE +outbox = ?3 AND +again <= 0 AND +state = 'failed'
-			AND seq IN (SELECT seq FROM forwards WHERE `+sameRequestSQL+` AND +state = 'delivered')`, sameRequest(r.ForwardKey, r.Batch)...)
+	_, err = addTry.Exec(sameRequest(r.ForwardKey, r.Batch, millis(try.StartedAt), try.Took.Microseconds(),
+		try.Answer.Status, try.Answer.Text, try.Answer.Reply,
+		try.Sent.Head, try.Sent.Body, string(try.Sent.Rest), try.Answer.Delivered)...)
+	if err != nil || r.State == ForwardDelivered {
+		return err
 	}
+	_, err = tx.Exec(`DELETE FROM forward_tries WHERE seq = ?1 AND outbox = ?2 AND again = ?3
+		AND number <= (SELECT max(number) - ?4 FROM forward_tries WHERE seq = ?1 AND outbox = ?2 AND again = ?3)`,
+		r.Lead(r.Batch).Seq, r.Outbox, r.Resend, keptTries)
 	return err
 }
 
 func saveBreaker(tx *sql.Tx, c BreakerChange) error {
 	_, err := tx.Exec(`
-		UPDATE outboxes SET streak = ?, failing_since = ?, resume_at = ?, gone = ?, tried_at = ?, delivered_at = ?, answer = ? WHERE id = ?`,
-		c.Streak, millis(c.FailingSince), millis(c.ResumeAt), c.Gone, millis(c.TriedAt), millis(c.DeliveredAt), c.LastAnswer, c.Outbox)
+		UPDATE outboxes SET streak = ?, failing_since = ?, resume_at = ?, gone = ?,
+			tried_at = ?, delivered_at = ?, answer = ? WHERE id = ?`,
+		c.Streak, millis(c.FailingSince), millis(c.ResumeAt), c.Gone,
+		millis(c.TriedAt), millis(c.DeliveredAt), c.LastAnswer, c.Outbox)
 	if err == nil && c.Pause {
 		_, err = tx.Exec(`UPDATE destinations SET paused = TRUE WHERE id = (SELECT destination FROM outboxes WHERE id = ?)`, c.Outbox)
 	}
@@ -163,11 +167,14 @@ func saveBreaker(tx *sql.Tx, c BreakerChange) error {
 	return err
 }
 
-// ForwardTries returns a forward's latest tries, newest first.
+// ForwardTries returns a forward's latest tries, newest first. Those that an earlier release stored say only by
+// their status whether they were delivered.
 func (s *Store) ForwardTries(ctx context.Context, f Forward) ([]ForwardTry, error) {
 	lead := f.Lead(f.Batch)
 	return all(ctx, s.reader, func(t *ForwardTry) []any {
-		return []any{&t.Number, when{&t.StartedAt}, &t.Took, &t.Answer.Status, &t.Answer.Text, &t.Answer.Reply, &t.Sent.Head, &t.Sent.Body, &t.Sent.Rest}
-	}, `SELECT number, started_at, took * 1000, status, answer, reply, head, body, rest FROM forward_tries
-		WHERE seq = ? AND outbox = ? AND again = ? ORDER BY number DESC LIMIT ?`, lead.Seq, lead.Outbox, lead.Again, keptTries)
+		return []any{&t.Number, when{&t.StartedAt}, &t.Took,
+			&t.Answer.Delivered, &t.Answer.Status, &t.Answer.Text, &t.Answer.Reply, &t.Sent.Head, &t.Sent.Body, &t.Sent.Rest}
+	}, `SELECT number, started_at, took * 1000, delivered OR status / 100 = 2, status, answer, reply, head, body, rest
+		FROM forward_tries WHERE seq = ? AND outbox = ? AND again = ? ORDER BY number DESC LIMIT ?`,
+		lead.Seq, lead.Outbox, lead.Resend, keptTries)
 }

@@ -16,7 +16,8 @@ type Unrouted struct {
 	AwaitsSummary  bool
 }
 
-const unroutedFrom = `SELECT e.seq, e.source, e.type, ` + checkedSQL + `, coalesce(b.size, length(b.body), 0), coalesce(b.envelope, 0), e.summary_state = 'pending'
+const unroutedFrom = `SELECT e.seq, e.source, e.type, ` + checkedSQL + `,
+	coalesce(b.size, length(b.body), 0), coalesce(b.envelope, 0), e.summary_state = 'pending'
 	FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
 
 func (u *Unrouted) columns() []any {
@@ -25,7 +26,7 @@ func (u *Unrouted) columns() []any {
 
 const unroutedSQL = unroutedFrom + `WHERE e.seq > ? AND e.seq <= ? ORDER BY e.seq LIMIT ?`
 
-// Unrouted returns the first events after a cursor, up to a place in the log. A negative limit is none.
+// Unrouted returns the first events after a cursor, up to a place in the log.
 func (s *Store) Unrouted(ctx context.Context, after, upTo int64, limit int) ([]Unrouted, error) {
 	return all(ctx, s.reader, (*Unrouted).columns, unroutedSQL, after, upTo, limit)
 }
@@ -33,7 +34,8 @@ func (s *Store) Unrouted(ctx context.Context, after, upTo int64, limit int) ([]U
 // BatchEnd returns the place in the log of the last new event that came with this one.
 func (s *Store) BatchEnd(ctx context.Context, seq int64) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT coalesce(max(item.value), ?1)
-		FROM bodies b CROSS JOIN envelopes v ON v.id = b.envelope, json_each(CAST(v.items AS TEXT)) item WHERE b.seq = ?1`, seq)
+		FROM bodies b CROSS JOIN envelopes v ON v.id = b.envelope, json_each(CAST(v.items AS TEXT)) item
+		WHERE b.seq = ?1`, seq)
 }
 
 // NewForwards are the forwards that one destination gets of a range of the log.
@@ -68,7 +70,8 @@ func (s *Store) Route(routings []Routing) error {
 }
 
 func route(tx *sql.Tx, r Routing, now time.Time) error {
-	moved, err := affected(tx.Exec(`UPDATE outboxes SET routed = ? WHERE id = ? AND routed = ? AND destination IS NOT NULL`, r.To, r.Outbox, r.From))
+	moved, err := affected(tx.Exec(`UPDATE outboxes SET routed = ? WHERE id = ? AND routed = ? AND destination IS NOT NULL`,
+		r.To, r.Outbox, r.From))
 	if err != nil || moved == 0 {
 		return err
 	}
@@ -76,7 +79,7 @@ func route(tx *sql.Tx, r Routing, now time.Time) error {
 	return err
 }
 
-// addForwards adds forwards with the outbox and again of a key, and returns how many.
+// addForwards adds forwards with the outbox and resend of a key, and returns how many.
 func addForwards(tx *sql.Tx, k ForwardKey, n NewForwards, now time.Time, wait time.Duration) (added int64, err error) {
 	for i, seqs := range append([][]int64{n.Alone}, n.Batches...) {
 		if len(seqs) == 0 {
@@ -88,15 +91,18 @@ func addForwards(tx *sql.Tx, k ForwardKey, n NewForwards, now time.Time, wait ti
 		}
 		more, err := affected(tx.Exec(`
 			INSERT OR IGNORE INTO forwards (seq, outbox, again, due, batch_first, batch_last)
-			SELECT seq, ?2, ?3, ?4 + iif(summary_state = 'pending', ?5, 0), ?6, ?7 FROM events WHERE seq IN `+listed+` AND removed = ''`,
-			seqList(seqs), k.Outbox, k.Again, millis(now), wait.Milliseconds(), batch.First, batch.Last))
+			SELECT seq, ?2, ?3, ?4 + iif(summary_state = 'pending', ?5, 0), ?6, ?7
+			FROM events WHERE seq IN `+listed+` AND removed = ''`,
+			seqList(seqs), k.Outbox, k.Resend, millis(now), wait.Milliseconds(), batch.First, batch.Last))
 		if err != nil {
 			return 0, err
 		}
 		added += more
 	}
 	if len(n.Undecided) > 0 {
-		if _, err := tx.Exec(`UPDATE forwards SET undecided = TRUE WHERE seq IN `+listed+` AND +outbox = ?2 AND +again = ?3`, seqList(n.Undecided), k.Outbox, k.Again); err != nil {
+		_, err := tx.Exec(`UPDATE forwards SET undecided = TRUE WHERE seq IN `+listed+` AND +outbox = ?2 AND +again = ?3`,
+			seqList(n.Undecided), k.Outbox, k.Resend)
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -15,7 +15,7 @@ type ForwardQuarter struct {
 type outboxQuarter struct{ outbox, quarter int64 }
 
 func (h ForwardQuarter) with(answer Answer) ForwardQuarter {
-	if answer.OK() {
+	if answer.Delivered {
 		h.Delivered++
 	} else {
 		h.Failures++
@@ -26,7 +26,8 @@ func (h ForwardQuarter) with(answer Answer) ForwardQuarter {
 func addForwardTotals(tx *sql.Tx, totals map[outboxQuarter]ForwardQuarter) error {
 	for key, more := range totals {
 		if _, err := tx.Exec(`INSERT INTO forward_totals SELECT id, ?2, ?3, ?4 FROM outboxes WHERE id = ?1
-			ON CONFLICT DO UPDATE SET delivered = delivered + ?3, failures = failures + ?4`, key.outbox, key.quarter, more.Delivered, more.Failures); err != nil {
+			ON CONFLICT DO UPDATE SET delivered = delivered + ?3, failures = failures + ?4`,
+			key.outbox, key.quarter, more.Delivered, more.Failures); err != nil {
 			return err
 		}
 	}
@@ -35,6 +36,7 @@ func addForwardTotals(tx *sql.Tx, totals map[outboxQuarter]ForwardQuarter) error
 
 // ForwardQuarters returns the quarters since a time in which a destination was tried, oldest first.
 func (s *Store) ForwardQuarters(ctx context.Context, outbox int64, since time.Time) ([]ForwardQuarter, error) {
-	return all(ctx, s.reader, func(h *ForwardQuarter) []any { return []any{when{&h.Start}, &h.Delivered, &h.Failures} },
-		`SELECT quarter * 900000, delivered, failures FROM forward_totals WHERE outbox = ? AND quarter >= ? ORDER BY quarter`, outbox, quarterOf(since))
+	columns := func(h *ForwardQuarter) []any { return []any{when{&h.Start}, &h.Delivered, &h.Failures} }
+	return all(ctx, s.reader, columns, `SELECT quarter * 900000, delivered, failures FROM forward_totals
+		WHERE outbox = ? AND quarter >= ? ORDER BY quarter`, outbox, quarterOf(since))
 }

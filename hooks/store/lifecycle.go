@@ -30,8 +30,10 @@ type execer interface {
 func startSummaries(tx execer, seqs seqList, askedAt time.Time, run SummaryState) (int64, error) {
 	if _, err := tx.Exec(`
 		DELETE FROM summary_skips WHERE seq IN `+listed+`;
-		INSERT INTO summary_queue (seq, asked_at, run) SELECT seq, ?2, ?3 FROM events WHERE seq IN `+listed+` AND `+summarisable+`
-		ON CONFLICT DO UPDATE SET asked_at = excluded.asked_at, run = excluded.run, attempts = 0, due = iif(lease = '', 0, due)`,
+		INSERT INTO summary_queue (seq, asked_at, run)
+		SELECT seq, ?2, ?3 FROM events WHERE seq IN `+listed+` AND `+summarisable+`
+		ON CONFLICT DO UPDATE SET asked_at = excluded.asked_at, run = excluded.run,
+			attempts = 0, due = iif(lease = '', 0, due)`,
 		seqs, millis(askedAt), string(run)); err != nil {
 		return 0, err
 	}
@@ -65,7 +67,8 @@ func leaveQueue(tx execer, seqs seqList, now time.Time) error {
 	_, err := tx.Exec(`
 		DELETE FROM summary_queue WHERE seq IN `+listed+`;
 		DELETE FROM summary_ranks WHERE rank IN (1, 2) AND seq IN `+listed+`;
-		UPDATE forwards SET due = ?2 WHERE seq IN `+listed+` AND +state = 'pending' AND tries = 0 AND due > ?2`, seqs, millis(now))
+		UPDATE forwards SET due = ?2 WHERE seq IN `+listed+` AND +state = 'pending' AND tries = 0 AND due > ?2`,
+		seqs, millis(now))
 	return err
 }
 
@@ -92,7 +95,8 @@ func reword(tx *sql.Tx, lines []NewLine, now time.Time) error {
 			return err
 		}
 		n, err := affected(tx.Exec(`UPDATE events SET summary = ?2, summary_by = ?3, summary_state = ?4
-			WHERE seq = ?1 AND removed = '' AND summary_by != 'admin' AND (?3 != '' OR summary_by = 'wording')`, l.Seq, l.Line, by, string(state)))
+			WHERE seq = ?1 AND removed = '' AND summary_by != 'admin' AND (?3 != '' OR summary_by = 'wording')`,
+			l.Seq, l.Line, by, string(state)))
 		if err != nil {
 			return err
 		}
@@ -137,7 +141,8 @@ func executorOf(txApp core.App) execer {
 
 // Edited does what follows from an edit, in the transaction that saved it.
 func (s *Store) Edited(txApp core.App, edit Edit) error {
-	tx, seqs := executorOf(txApp), seqList{edit.Seq}
+	tx := executorOf(txApp)
+	seqs := seqList{edit.Seq}
 	if edit.Text {
 		if err := reindex(tx, seqs); err != nil {
 			return err
@@ -165,7 +170,8 @@ func (s *Store) Edited(txApp core.App, edit Edit) error {
 func (s *Store) UndoCorrection(builtIn NewLine) error {
 	return s.write(func(tx *sql.Tx) error {
 		was, err := one(context.Background(), tx, func(c *Correction) []any { return []any{&c.Line, &c.By, &c.State} }, `
-			SELECT coalesce(c.line, ''), coalesce(c.author, ''), coalesce(c.state, '') FROM events e LEFT JOIN summary_corrections c ON c.seq = e.seq
+			SELECT coalesce(c.line, ''), coalesce(c.author, ''), coalesce(c.state, '')
+			FROM events e LEFT JOIN summary_corrections c ON c.seq = e.seq
 			WHERE e.seq = ? AND e.summary_by = 'admin'`, builtIn.Seq)
 		switch {
 		case err != nil:
@@ -175,7 +181,8 @@ func (s *Store) UndoCorrection(builtIn NewLine) error {
 		case builtIn.Worded:
 			was = Correction{Line: builtIn.Line, By: ByWording, State: SummaryDone}
 		case was.State == SummaryFailed:
-			was.Line, was.By = cmp.Or(builtIn.Line, was.Line), ""
+			was.Line = cmp.Or(builtIn.Line, was.Line)
+			was.By = ""
 		default:
 			was = Correction{Line: cmp.Or(builtIn.Line, was.Line), State: SummarySkipped}
 		}
@@ -185,7 +192,8 @@ func (s *Store) UndoCorrection(builtIn NewLine) error {
 		if err := writeSummary(tx, builtIn.Seq, was.Line, was.By); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(`UPDATE events SET summary_state = ? WHERE seq = ?`, string(was.State), builtIn.Seq); err != nil {
+		_, err = tx.Exec(`UPDATE events SET summary_state = ? WHERE seq = ?`, string(was.State), builtIn.Seq)
+		if err != nil {
 			return err
 		}
 		return leaveQueue(tx, seqList{builtIn.Seq}, s.Clock.Now())
@@ -217,9 +225,11 @@ func prune(tx execer, seqs seqList, now time.Time) error {
 	}
 	_, err := tx.Exec(`
 		UPDATE events SET removed = 'pruned' WHERE seq IN `+listed+` AND removed = '';
-		UPDATE outboxes SET expired = expired + (SELECT count(*) FROM forwards WHERE seq IN `+listed+` AND outbox = outboxes.id AND state = 'failed')
+		UPDATE outboxes SET expired = expired + (
+			SELECT count(*) FROM forwards WHERE seq IN `+listed+` AND outbox = outboxes.id AND state = 'failed')
 		WHERE failed > 0;
 		DELETE FROM forwards WHERE seq IN `+listed+`;
+		DELETE FROM attention WHERE seq IN `+listed+` AND +kind = 'forward';
 		DELETE FROM deliveries WHERE seq IN `+listed, seqs)
 	return err
 }
@@ -253,8 +263,10 @@ func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
 			UPDATE deliveries SET retry = '' WHERE seq = ?1;
 			DELETE FROM notes WHERE seq = ?1;
 			DELETE FROM attention WHERE seq = ?1;
-			DELETE FROM forward_tries WHERE (seq, outbox, again) IN (SELECT iif(batch_first, batch_first, seq), outbox, again FROM forwards WHERE seq = ?1);
-			UPDATE forwards SET state = iif(state = 'delivered', state, 'cancelled'), failures = 0, answer = '', reply = '' WHERE seq = ?1;
+			DELETE FROM forward_tries WHERE (seq, outbox, again) IN (
+				SELECT iif(batch_first, batch_first, seq), outbox, again FROM forwards WHERE seq = ?1);
+			UPDATE forwards SET state = iif(state = 'delivered', state, 'cancelled'), failures = 0, answer = '', reply = ''
+			WHERE seq = ?1;
 			`+askPurgeSQL, seq)
 		return err
 	})

@@ -322,7 +322,7 @@ func backfillCard(d DestinationRow, b store.Backfill) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if b.Running() {
-			templ_7745c5c3_Err = views.ActionButton(fmt.Sprintf("%s/backfills/%d/cancel", d.url(), b.Again), "Cancel", "compact").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.ActionButton(fmt.Sprintf("%s/backfills/%s/cancel", d.url(), b.Resend), "Cancel", "compact").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -331,7 +331,7 @@ func backfillCard(d DestinationRow, b store.Backfill) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if b.Total < 0 {
+		if !b.Counted {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p class=\"muted\">Counting them.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -442,7 +442,7 @@ func backfillCard(d DestinationRow, b store.Backfill) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if b.KeepsIDs() {
+		if b.Resend.KeepsIDs {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "· under the old ids")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -13,8 +13,7 @@ import (
 	"strings"
 
 	"onceover/hooks/deliver/forward"
-	"onceover/hooks/platform/chat"
-	"onceover/hooks/store"
+	"onceover/hooks/deliver/kind"
 	"onceover/views"
 )
 
@@ -112,13 +111,13 @@ func (d DestinationRow) mark() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		switch d.Format {
-		case store.FormatStandard, store.FormatOriginal:
+		switch d.Kind().Icon {
+		case kind.IconCode:
 			templ_7745c5c3_Err = iconMark("hue-0", views.IconCode).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case chat.Email:
+		case kind.IconMail:
 			templ_7745c5c3_Err = iconMark("hue-7", views.IconMail).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -202,6 +201,7 @@ func iconMark(hue, path string) templ.Component {
 	})
 }
 
+// DestinationRows lists destinations, each with its state and counts.
 func DestinationRows(list []DestinationRow) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -3,44 +3,45 @@ package destination
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
 	"net/url"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
-	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
 	"onceover/hooks/store/record"
 )
 
 // BindRules adds the rules for saving and showing a destination.
 func BindRules(app core.App) {
-	app.OnRecordCreate("destinations").BindFunc(saveDestination)
-	app.OnRecordUpdate("destinations").BindFunc(saveDestination)
+	app.OnRecordCreate("destinations").BindFunc(save)
+	app.OnRecordCreate("destinations").BindFunc(startBackfill)
+	app.OnRecordUpdate("destinations").BindFunc(save)
 	app.OnRecordCreateRequest("destinations").BindFunc(refuseUnreadStart)
 	app.OnRecordUpdateRequest("destinations").BindFunc(record.KeepNewerSecrets)
-	app.OnRecordEnrich("destinations").BindFunc(hideDestinationSecrets)
+	app.OnRecordEnrich("destinations").BindFunc(hideSecrets)
 	app.OnRecordDelete("sources").BindFunc(keepForwardedSource)
 }
 
-// NewDestinationSecret returns a secret that any Standard Webhooks library
+// NewSecret returns a secret that any Standard Webhooks library
 // takes. A page that wants to show it once must make it before saving.
-func NewDestinationSecret() string {
+func NewSecret() string {
 	key := make([]byte, 24)
 	_, _ = rand.Read(key) // never fails
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
-// hideDestinationSecrets keeps a saved secret or header from being shown again, even to an admin.
-func hideDestinationSecrets(e *core.RecordEnrichEvent) error {
+// hideSecrets keeps a saved secret or header from being shown again, even to an admin.
+func hideSecrets(e *core.RecordEnrichEvent) error {
 	if e.Record.GetString("secret") != "" {
 		e.Record.Set("secret", record.Hidden)
 	}
@@ -48,13 +49,14 @@ func hideDestinationSecrets(e *core.RecordEnrichEvent) error {
 	return e.Next()
 }
 
-// saveDestination normalises a new or changed destination, and refuses one that could not work.
-func saveDestination(e *core.RecordEvent) error {
-	if _, err := DraftDestination(e.Record); err != nil {
+// save normalises a new or changed destination, and refuses one that could not work.
+func save(e *core.RecordEvent) error {
+	if _, err := Draft(e.Record); err != nil {
 		return err
 	}
-	u, _ := url.Parse(e.Record.GetString("url")) // normaliseURL has passed it
-	if err := record.NormaliseSlug(e.App, e.Record, "destination", e.Record.GetString("name"), u.Hostname()); err != nil {
+	u, _ := url.Parse(e.Record.GetString("url")) // its kind has passed it
+	err := record.NormaliseSlug(e.App, e.Record, "destination", e.Record.GetString("name"), u.Hostname())
+	if err != nil {
 		return err
 	}
 	// An edit must not undo the pause that a 410 brought meanwhile.
@@ -62,17 +64,50 @@ func saveDestination(e *core.RecordEvent) error {
 	return e.Next()
 }
 
-// DraftDestination normalises a destination, and returns how it would route and send once it is saved.
-func DraftDestination(destination *core.Record) (store.Destination, error) {
+// Draft normalises a destination, and returns how it would route and send once it is saved.
+func Draft(destination *core.Record) (store.Destination, error) {
 	destination.Set("name", payload.Line(destination.GetString("name"), 80))
-	for _, normalise := range []func(*core.Record) error{normaliseFormat, normaliseURL, normaliseSecret, normaliseDestinationTypes, normaliseExpressions, normaliseHeaders, checkStart} {
+	for _, normalise := range []func(*core.Record) error{
+		normaliseForKind, normaliseSecret, normaliseTypes, normaliseExpressions, normaliseHeaders,
+	} {
 		if err := normalise(destination); err != nil {
 			return store.Destination{}, err
 		}
 	}
-	text := destination.GetString
-	return store.Destination{ID: destination.Id, URL: text("url"), Secret: text("secret"), SourceID: text("source"), Format: text("format"),
-		Types: destination.GetStringSlice("types"), When: text("when"), Body: text("body"), Headers: headersOf(destination)}, nil
+	return settingsOf(destination), checkStart(destination)
+}
+
+func settingsOf(destination *core.Record) store.Destination {
+	text := func(field string) string { return strings.TrimSpace(destination.GetString(field)) }
+	return store.Destination{
+		ID: destination.Id, Format: text("format"), URL: text("url"), Secret: text("secret"), Headers: headersOf(destination),
+		SourceID: text("source"), Types: destination.GetStringSlice("types"), When: text("when"), Body: text("body"),
+	}
+}
+
+// KindOf returns the kind that a record names, or the default.
+func KindOf(destination *core.Record) *kind.Kind { return kind.Of(destination.GetString("format")) }
+
+// startBackfill gives a new destination the events since its start_at, in the transaction that saves it.
+func startBackfill(e *core.RecordEvent) error {
+	start := e.Record.GetDateTime("start_at")
+	if start.IsZero() {
+		return e.Next()
+	}
+	return record.InOneTransaction(e, func(txApp core.App) error {
+		return store.StartFirstBackfill(txApp, e.Record.Id, start.Time(), e.Record.GetDateTime("created_at").Time())
+	})
+}
+
+// SetPaused pauses or resumes a destination. Events wait for a paused one. Like every save through a request's app,
+// it enters the audit trail by itself.
+func SetPaused(ctx context.Context, app core.App, id string, paused bool) error {
+	destination, err := app.FindRecordById("destinations", id)
+	if err != nil {
+		return err
+	}
+	destination.Set("paused", paused)
+	return app.SaveWithContext(context.WithoutCancel(ctx), destination)
 }
 
 // refuseUnreadStart keeps PocketBase from taking a start_at that it cannot read for none.
@@ -80,77 +115,55 @@ func refuseUnreadStart(e *core.RecordRequestEvent) error {
 	var given struct {
 		StartAt string `json:"start_at" form:"start_at"`
 	}
-	if err := e.BindBody(&given); err == nil && strings.TrimSpace(given.StartAt) != "" && e.Record.GetDateTime("start_at").IsZero() {
+	err := e.BindBody(&given)
+	if err == nil && strings.TrimSpace(given.StartAt) != "" && e.Record.GetDateTime("start_at").IsZero() {
 		const message = "Write the start as a date and time, such as 2026-03-31 08:00:00Z."
 		return router.NewBadRequestError(message, record.Invalid("start_at", message))
 	}
 	return e.Next()
 }
 
-func normaliseURL(destination *core.Record) error {
-	text := strings.TrimSpace(destination.GetString("url"))
-	if destination.GetString("format") == chat.Email {
-		if !strings.Contains(text, ":") {
-			text = "mailto:" + text
-		}
-		recipients, err := chat.Recipients(text)
-		if err != nil {
-			return record.Invalid("url", err.Error())
-		}
-		addresses := make([]string, len(recipients))
-		for i, recipient := range recipients {
-			addresses[i] = strings.ReplaceAll(url.PathEscape(recipient.Address), "%40", "@")
-		}
-		destination.Set("url", "mailto:"+strings.Join(addresses, ","))
-		return nil
-	}
-	u, err := url.Parse(text)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || strings.ContainsFunc(text, unicode.IsSpace) {
-		return record.Invalid("url", "The URL must start with https:// or http://, name a host and hold no spaces, such as https://app.example.com/hooks.")
-	}
-	if port, err := strconv.ParseUint(cmp.Or(u.Port(), "80"), 10, 16); err != nil || port == 0 {
-		return record.Invalid("url", "The URL's port must be from 1 to 65535.")
-	}
-	destination.Set("url", text)
-	return nil
-}
-
-// normaliseSecret keeps the saved secret for one that is empty or hidden, or else makes one. The
-// original format signs in the sender's scheme: there an empty secret is the source's, and none of ours carries over.
+// normaliseSecret keeps the saved secret for one that is empty or hidden, or else makes one. For a
+// kind that signs as the sender, an empty secret is the source's, and none of ours carries over.
 func normaliseSecret(destination *core.Record) error {
-	secret, saved := strings.TrimSpace(destination.GetString("secret")), destination.Original().GetString("secret")
-	original := destination.GetString("format") == store.FormatOriginal
-	if original && destination.Original().GetString("format") != store.FormatOriginal {
+	secret := strings.TrimSpace(destination.GetString("secret"))
+	saved := destination.Original().GetString("secret")
+	asSender := KindOf(destination).AsSender
+	if asSender && !KindOf(destination.Original()).AsSender {
 		if secret == saved {
 			secret = ""
 		}
 		saved = ""
 	}
-	if secret == record.Hidden || secret == "" && !original {
+	if secret == record.Hidden || secret == "" && !asSender {
 		secret = saved
 	}
-	if secret == "" && !original {
-		secret = NewDestinationSecret()
+	if secret == "" && !asSender {
+		secret = NewSecret()
 	}
 	if strings.ContainsFunc(secret, unicode.IsControl) {
 		return record.Invalid("secret", "The secret has a line break or another control character inside. Copy it again.")
 	}
-	if _, err := filter.SigningKey(secret); err != nil && !original {
+	if _, err := filter.SigningKey(secret); err != nil && !asSender {
 		return record.Invalid("secret", "What follows whsec_ must be base64. Copy all of the secret again.")
 	}
 	destination.Set("secret", secret)
 	return nil
 }
 
-func normaliseFormat(destination *core.Record) error {
-	format := cmp.Or(strings.ToLower(strings.TrimSpace(destination.GetString("format"))), store.FormatStandard)
-	if format != store.FormatStandard && format != store.FormatOriginal && !chat.Is(format) {
-		return record.Invalid("format", "The format must be standard, original, slack, discord, teams, ntfy or email.")
-	}
-	if format == store.FormatOriginal && destination.GetString("source") == "" {
-		return record.Invalid("source", "The original request is signed in one sender's scheme, so choose its source.")
+// normaliseForKind checks the format, and the settings that depend on it.
+func normaliseForKind(destination *core.Record) error {
+	format := cmp.Or(strings.ToLower(strings.TrimSpace(destination.GetString("format"))), kind.Standard.Name)
+	k := kind.Find(format)
+	if k == nil {
+		return record.Invalid("format", "The format must be "+kind.Names(kind.All())+".")
 	}
 	destination.Set("format", format)
+	settings := settingsOf(destination)
+	if err := k.Check(&settings); err != nil {
+		return err
+	}
+	destination.Set("url", settings.URL)
 	return nil
 }
 

@@ -9,18 +9,17 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
 	"golang.org/x/net/http/httpguts"
 
 	"onceover/hooks/event/filter"
-	"onceover/hooks/platform/chat"
-	"onceover/hooks/store"
 	"onceover/hooks/store/record"
 )
 
 // maxHeaders bounds the work that is done for each event.
 const maxHeaders = 30
 
-func normaliseDestinationTypes(destination *core.Record) error {
+func normaliseTypes(destination *core.Record) error {
 	return record.NormaliseTypes(destination, "types")
 }
 
@@ -32,27 +31,24 @@ func normaliseExpressions(destination *core.Record) error {
 		}
 		destination.Set(field, text)
 	}
-	if destination.GetString("body") != "" && destination.GetString("format") != store.FormatStandard {
-		return record.Invalid("body", "Only the standard format can be reshaped. Choose it, or leave the reshaping empty.")
-	}
 	return nil
 }
 
 // normaliseHeaders stores names in canonical form. A value that reads as hidden keeps the saved one.
 func normaliseHeaders(destination *core.Record) error {
 	var given map[string]string
-	if text := destination.GetString("headers"); text != `""` && json.Unmarshal([]byte(cmp.Or(text, "null")), &given) != nil {
+	text := destination.GetString("headers")
+	if text != `""` && json.Unmarshal([]byte(cmp.Or(text, "null")), &given) != nil {
 		return record.Invalid("headers", `The headers must be an object of texts, such as {"X-Api-Key": "abc"}.`)
 	}
-	switch {
-	case len(given) > maxHeaders:
+	if len(given) > maxHeaders {
 		return record.Invalid("headers", fmt.Sprintf("A destination takes at most %d headers.", maxHeaders))
-	case len(given) > 0 && destination.GetString("format") == chat.Email:
-		return record.Invalid("headers", "An e-mail takes no further headers.")
 	}
-	saved, headers := headersOf(destination.Original()), map[string]string{}
+	saved := headersOf(destination.Original())
+	headers := map[string]string{}
 	for name, value := range given {
-		name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)
+		name = http.CanonicalHeaderKey(strings.TrimSpace(name))
+		value = strings.TrimSpace(value)
 		_, twice := headers[name]
 		_, kept := saved[name]
 		switch {
@@ -89,12 +85,13 @@ func HiddenHeaders(destination *core.Record) map[string]string {
 	return hidden
 }
 
+// checkStart goes by the clock that PocketBase dates the record with.
 func checkStart(destination *core.Record) error {
 	start := destination.GetDateTime("start_at")
 	switch {
 	case !destination.IsNew() && !start.Equal(destination.Original().GetDateTime("start_at")):
 		return record.Invalid("start_at", "The start can be given only for a new destination. To forward stored events now, search for them in the feed.")
-	case destination.IsNew() && start.Time().After(time.Now().Add(time.Minute)):
+	case destination.IsNew() && start.Time().After(types.NowDateTime().Time().Add(time.Minute)):
 		return record.Invalid("start_at", "The start is in the future. Leave it empty to begin with the next event.")
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/store"
 )
@@ -25,11 +26,13 @@ const (
 type Tally struct {
 	Stored int64 // events that pass it and still have their bodies
 	Taken  int64 // those of the destination's source and types; its own filter has yet to see them
-	oldest int64
+	oldest int64 // the seq of the first of them
 }
 
 // Count tells how many events a backfill would offer to each of the destinations.
-func (f *Forwarder) Count(ctx context.Context, filter store.Filter, destinations ...store.Destination) ([]Tally, error) {
+func (f *Forwarder) Count(
+	ctx context.Context, filter store.Filter, destinations ...store.Destination,
+) ([]Tally, error) {
 	tallies := make([]Tally, len(destinations))
 	for {
 		events, oldest, err := f.store.Candidates(ctx, filter, countedPerStep)
@@ -48,24 +51,14 @@ func (f *Forwarder) Count(ctx context.Context, filter store.Filter, destinations
 }
 
 func takenBy(d store.Destination, events []store.Unrouted) []store.Unrouted {
-	return slices.DeleteFunc(slices.Clone(events), func(event store.Unrouted) bool { return verdict(d, event) != filter.Forward })
-}
-
-// Backfill forwards the stored events that pass a filter and the destination's own
-// rules, in the background. With keepIDs, a receiver sees the ids that it may have seen before.
-func (f *Forwarder) Backfill(d Destination, filter store.Filter, keepIDs bool) error {
-	defer f.bulk.Wake()
-	return f.store.StartBackfill(d.Outbox, filter, keepIDs)
+	return slices.DeleteFunc(slices.Clone(events), func(event store.Unrouted) bool {
+		return verdict(d, event) != filter.Forward
+	})
 }
 
 // Backfills returns those of a destination that are running or recent, newest first.
 func (f *Forwarder) Backfills(ctx context.Context, d Destination) ([]store.Backfill, error) {
 	return f.store.Backfills(ctx, d.Outbox, f.now().Add(-backfillShown))
-}
-
-// CancelBackfill stops one. A request that is under way still arrives.
-func (f *Forwarder) CancelBackfill(d Destination, again int64) error {
-	return f.withdraw(d.Outbox, func() error { return f.store.CancelBackfill(d.Outbox, again) })
 }
 
 // backfill takes one step of each backfill that is running short of forwards.
@@ -84,7 +77,7 @@ func (f *Forwarder) backfill(ctx context.Context) (worked bool, err error) {
 			continue // deleted, and about to be cleared away
 		}
 		step := f.advance
-		if b.Total < 0 {
+		if !b.Counted {
 			step = f.begin
 		}
 		if err := step(ctx, destinations[i], b); err != nil {
@@ -104,33 +97,41 @@ func (f *Forwarder) begin(ctx context.Context, d store.Destination, b store.Back
 		return err
 	}
 	next := b
-	next.Total, next.Cursor = tallies[0].Taken, min(cmp.Or(tallies[0].oldest, math.MaxInt64)-1, b.UpTo)
+	next.Counted = true
+	next.Total = tallies[0].Taken
+	next.Cursor = min(cmp.Or(tallies[0].oldest, math.MaxInt64)-1, b.UpTo)
 	return f.store.AdvanceBackfill(b, next, store.NewForwards{})
 }
 
+// advance adds the forwards of a backfill's next events.
 func (f *Forwarder) advance(ctx context.Context, d store.Destination, b store.Backfill) (err error) {
-	next, filter := b, b.Filter
+	next := b
 	if next.Cursor, err = f.store.LogAhead(ctx, b.Cursor, b.UpTo, backfillWindow); err != nil {
 		return err
 	}
-	if d.Format == store.FormatOriginal {
+	if kind.Of(d.Format).AsSender {
 		if next.Cursor, err = f.store.BatchEnd(ctx, next.Cursor); err != nil {
 			return err
 		}
 	}
-	filter.After, filter.Before = b.Cursor, next.Cursor+1
+	filter := b.Filter
+	filter.After = b.Cursor
+	filter.Before = next.Cursor + 1
 	events, _, err := f.store.Candidates(ctx, filter, math.MaxInt32)
 	if err != nil {
 		return err
 	}
 	events = takenBy(d, events)
 	next.Seen += int64(len(events))
-	if b.KeepsIDs() {
+	if b.Resend.KeepsIDs {
 		waiting, err := f.store.PendingUnderSameID(ctx, d.Outbox, store.Range{First: b.Cursor + 1, Last: next.Cursor})
 		if err != nil {
 			return err
 		}
-		events = slices.DeleteFunc(events, func(event store.Unrouted) bool { _, found := slices.BinarySearch(waiting, event.Seq); return found })
+		events = slices.DeleteFunc(events, func(event store.Unrouted) bool {
+			_, found := slices.BinarySearch(waiting, event.Seq)
+			return found
+		})
 	}
 	add, err := f.choose(ctx, d, events)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"onceover/hooks/deliver/forward"
 	"onceover/hooks/store"
 )
 
@@ -45,12 +46,12 @@ func TestABackfillKeepsOrChangesTheIDs(t *testing.T) {
 	f.after(0)
 	f.exec(`UPDATE forwards SET state = 'failed', failures = 16 WHERE seq = (SELECT seq FROM events WHERE event_id = 'e1')`)
 
-	f.must(f.Backfill(f.destination(id), store.Filter{ForwardFailed: true}, true))
+	f.resend(id, forward.Selection{Filter: store.Filter{ForwardFailed: true}, KeepIDs: true})
 	f.after(0)
 	equal(t, "requests and ids", "4 3", fmt.Sprint(len(receiver.Requests()), receiver.IDs()))
 	equal(t, "failed once it is made good", 0, f.destination(id).Failed)
 
-	f.must(f.Backfill(f.destination(id), store.Filter{}, false))
+	f.resend(id, forward.Selection{Filter: store.Filter{}, KeepIDs: false})
 	f.after(0)
 	equal(t, "requests and ids", "7 6", fmt.Sprint(len(receiver.Requests()), receiver.IDs()))
 }
@@ -63,7 +64,7 @@ func TestABackfillSurvivesRestartsHoldsRetentionAndCanBeCancelled(t *testing.T) 
 	tallies, err := f.Count(t.Context(), store.Filter{}, f.destination(id).Destination)
 	f.must(err)
 	equal(t, "count", 1001, tallies[0].Taken)
-	f.must(f.Backfill(f.destination(id), store.Filter{}, true))
+	f.resend(id, forward.Selection{Filter: store.Filter{}, KeepIDs: true})
 	for range 5 {
 		f.after(time.Second)
 		f.restart()
@@ -75,7 +76,7 @@ func TestABackfillSurvivesRestartsHoldsRetentionAndCanBeCancelled(t *testing.T) 
 
 	f.after(time.Second)
 	f.event("new")
-	f.must(f.CancelBackfill(f.destination(id), f.backfill(id).Again))
+	f.must(f.CancelBackfill(t.Context(), f.destination(id), f.backfill(id).Resend))
 	f.elapse(5*time.Second, time.Second)
 	equal(t, "order", "e0 e1 e2 e3 e4 e5 new", order(receiver))
 	equal(t, "running", false, f.backfill(id).Running())

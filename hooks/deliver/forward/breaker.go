@@ -2,28 +2,29 @@ package forward
 
 import (
 	"log/slog"
-	"net/http"
 	"time"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
 
-const (
-	// breakerThreshold is how many failures in a row open the circuit breaker.
-	breakerThreshold = 16
-	// maxRetryAfter bounds the wait that a destination can ask for.
-	maxRetryAfter = 24 * time.Hour
-)
+// breakerThreshold is how many failures in a row open the circuit breaker.
+const breakerThreshold = 16
 
 // retries are the waits between a forward's tries: about three days in all.
 var retries = worker.Schedule{
-	time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
-	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour, 12 * time.Hour, 16 * time.Hour, 24 * time.Hour,
+	time.Second, 5 * time.Second, 15 * time.Second,
+	time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour,
+	12 * time.Hour, 12 * time.Hour, 16 * time.Hour, 24 * time.Hour,
 }
 
 // probes are the waits between tries while the circuit breaker is open.
-var probes = worker.Schedule{1500 * time.Millisecond, 2 * time.Second, 4 * time.Second, 8 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute}
+var probes = worker.Schedule{
+	1500 * time.Millisecond, 2 * time.Second, 4 * time.Second, 8 * time.Second,
+	15 * time.Second, 30 * time.Second, time.Minute,
+}
 
 // breaker is a destination's circuit breaker: what its recent answers add up to.
 type breaker struct {
@@ -37,7 +38,8 @@ type breaker struct {
 // probing reports whether the breaker is open: one forward at a time is tried, and the rest use no tries.
 func (b *breaker) probing() bool { return b.state.Streak >= breakerThreshold }
 
-// allowedAtOnce gives a failing destination fewer requests at once, so that a dead one sees few before the breaker opens.
+// allowedAtOnce gives a failing destination fewer requests at once, so that a dead one sees few before
+// the breaker opens.
 func (b *breaker) allowedAtOnce(concurrency int) int {
 	return max(1, concurrency*(breakerThreshold-b.state.Streak)/breakerThreshold)
 }
@@ -45,7 +47,9 @@ func (b *breaker) allowedAtOnce(concurrency int) int {
 // reset closes the breaker and makes every waiting forward due, because an admin has tested, changed or
 // retried the destination.
 func (b *breaker) reset(now time.Time) {
-	b.state.Streak, b.state.ResumeAt, b.changed = 0, time.Time{}, true
+	b.state.Streak = 0
+	b.state.ResumeAt = time.Time{}
+	b.changed = true
 	b.recovery = store.Recovery{At: now, Asked: true}
 }
 
@@ -65,33 +69,39 @@ func (b *breaker) earlyTry() time.Time {
 
 // note updates the breaker with the answer to one try.
 func (b *breaker) note(t *try, now time.Time) {
-	s, got := &b.state, *t.got
-	s.TriedAt, s.LastAnswer, b.changed, b.retryAfter = now, got.Text, true, now.Add(got.retryAfter)
-	if got.OK() {
+	s := &b.state
+	got := *t.got
+	b.noteAnswer(got, now)
+	b.retryAfter = now.Add(got.RetryAfter)
+	if got.Outcome == kind.Delivered {
 		if b.probing() {
 			slog.Info("a destination works again", "destination", t.to.Title())
 		}
 		if !s.FailingSince.IsZero() && b.recovery.At.IsZero() {
 			b.recovery = store.Recovery{At: now, Since: s.FailingSince}
 		}
-		s.Streak, s.FailingSince, s.DeliveredAt = 0, time.Time{}, now
+		s.Streak = 0
+		s.FailingSince = time.Time{}
+		s.DeliveredAt = now
 		return
 	}
 	if s.FailingSince.IsZero() || t.started.Before(s.FailingSince) {
 		s.FailingSince = t.started
 	}
-	if got.Status == http.StatusGone && !s.Gone {
-		s.Gone, b.pausing = true, true
+	if got.Outcome == kind.Gone && !s.Gone {
+		s.Gone = true
+		b.pausing = true
 		slog.Warn("a destination answered 410 and is disabled", "destination", t.to.Title())
 	}
-	if got.unavailable() {
-		b.waitUntil(now.Add(got.retryAfter))
+	if got.Unavailable {
+		b.waitUntil(now.Add(got.RetryAfter))
 	}
 	// An event that is turned down once more says nothing new about the destination.
-	if t.probe || !b.probing() && (t.due.Failures == 0 || got.unavailable()) {
+	if t.probe || !b.probing() && (t.due.Failures == 0 || got.Unavailable) {
 		s.Streak++
 		if s.Streak == breakerThreshold {
-			slog.Warn("a destination keeps failing; its forwards wait while it is probed", "destination", t.to.Title(), "answer", got.Text)
+			slog.Warn("a destination keeps failing; its forwards wait while it is probed",
+				"destination", t.to.Title(), "answer", got.Text)
 		}
 	}
 	if b.probing() {
@@ -99,11 +109,17 @@ func (b *breaker) note(t *try, now time.Time) {
 	}
 }
 
+func (b *breaker) noteAnswer(got kind.Result, now time.Time) {
+	b.state.TriedAt = now
+	b.state.LastAnswer = got.Text
+	b.changed = true
+}
+
 // noteTest updates the breaker with the answer to an admin's test. A failure holds no forward back.
-func (b *breaker) noteTest(got reply, now time.Time) {
+func (b *breaker) noteTest(got kind.Result, now time.Time) {
 	s := &b.state
-	s.TriedAt, s.LastAnswer, b.changed = now, got.Text, true
-	if got.OK() {
+	b.noteAnswer(got, now)
+	if got.Outcome == kind.Delivered {
 		s.FailingSince = time.Time{}
 		b.reset(now)
 	} else if s.FailingSince.IsZero() {
@@ -115,7 +131,10 @@ func (b *breaker) noteTest(got reply, now time.Time) {
 // clock was ahead, and is dropped.
 func (b *breaker) mustWait(now time.Time) bool {
 	if b.state.TriedAt.After(now.Add(time.Second)) {
-		b.state.TriedAt, b.state.ResumeAt, b.retryAfter, b.changed = now, time.Time{}, time.Time{}, true
+		b.state.TriedAt = now
+		b.state.ResumeAt = time.Time{}
+		b.retryAfter = time.Time{}
+		b.changed = true
 	}
 	return now.Before(b.state.ResumeAt)
 }
@@ -128,20 +147,24 @@ func (b *breaker) waitUntil(until time.Time) {
 
 // resultOf says what one try's answer means for the forward itself.
 func resultOf(t *try, now time.Time) store.ForwardResult {
-	due, got := t.due, *t.got
-	result := store.ForwardResult{ForwardKey: due.ForwardKey, Batch: due.Batch, State: store.ForwardPending, Failures: due.Failures + 1,
-		Try: &store.ForwardTry{StartedAt: t.started, Took: got.took, Answer: got.Answer, Sent: t.sent}}
+	result := store.ForwardResult{
+		ForwardKey: t.due.ForwardKey, Batch: t.due.Batch, State: store.ForwardPending, Failures: t.due.Failures,
+		Try: &store.ForwardTry{StartedAt: t.started, Took: t.got.Took, Answer: t.got.Answer(), Sent: t.sent},
+	}
 	switch {
-	case got.OK():
-		result.State, result.Failures = store.ForwardDelivered, 0
-	case got.Status == http.StatusGone:
-		result.Failures, result.Due = due.Failures, now // it goes when the destination is resumed
-	case due.Due.After(t.started):
-		result.Failures, result.Due = due.Failures, due.Due // an early try leaves the schedule as it is
-	case result.Failures > len(retries):
+	case t.got.Outcome == kind.Delivered:
+		result.State = store.ForwardDelivered
+		result.Failures = 0
+	case t.got.Outcome == kind.Gone:
+		result.Due = now // it goes when the destination is resumed
+	case t.due.Due.After(t.started):
+		result.Due = t.due.Due // an early try leaves the schedule as it is
+	case t.due.Failures >= len(retries):
+		result.Failures++
 		result.State = store.ForwardFailed
 	default:
-		result.Due = now.Add(max(retries.After(result.Failures), got.retryAfter))
+		result.Failures++
+		result.Due = now.Add(max(retries.After(result.Failures), t.got.RetryAfter))
 	}
 	return result
 }

@@ -2,14 +2,11 @@ package forward
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"time"
 
-	"onceover/hooks/event/preset"
-	"onceover/hooks/platform/memory"
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/store"
 )
 
@@ -37,6 +34,9 @@ type Destination struct {
 	Holding *store.Head
 }
 
+// Kind says what the destination gets, and how.
+func (d Destination) Kind() *kind.Kind { return kind.Of(d.Format) }
+
 // Destinations returns every destination, oldest first.
 func (f *Forwarder) Destinations(ctx context.Context) ([]Destination, error) {
 	rows, err := f.store.Destinations(ctx)
@@ -47,7 +47,8 @@ func (f *Forwarder) Destinations(ctx context.Context) ([]Destination, error) {
 	for i, row := range rows {
 		f.mu.Lock()
 		if l := f.lane(row.Outbox); l != nil {
-			row.BreakerState, row.Paused = l.state, l.stopped()
+			row.BreakerState = l.state
+			row.Paused = l.stopped()
 		}
 		f.mu.Unlock()
 		list[i].Destination = row
@@ -105,96 +106,10 @@ func healthOf(d Destination, now time.Time) (Health, string) {
 	return Healthy, "The last try went through."
 }
 
-// Test sends a made-up event, even to a paused destination. Its answer counts
-// toward the destination's health like any other, and a success releases the backlog.
-func (f *Forwarder) Test(ctx context.Context, destinationID string) (store.Answer, error) {
-	d, err := f.Destination(ctx, destinationID)
-	if err != nil {
-		return store.Answer{}, err
-	}
-	r, err := f.testRequest(ctx, d.Destination)
-	if failure, ok := errors.AsType[unsendable](err); ok {
-		return notSent(d.Destination, failure), nil
-	}
-	if err != nil {
-		return store.Answer{}, err
-	}
-	got, err := f.deliver(ctx, d.Destination, &r, func() {})
-	if err == nil && ctx.Err() == nil {
-		f.change(d.Outbox, func(l *lane) {
-			l.noteTest(got, f.now())
-			l.keepGap(f.now())
-		})
-	}
-	return got.Answer, err
-}
+// Signing says how a destination's requests are signed. It need not be saved.
+func (f *Forwarder) Signing(to store.Destination) kind.Signing { return f.sender.Signing(to) }
 
-// testRequest is of the type onceover.test, which no app acts on.
-func (f *Forwarder) testRequest(ctx context.Context, to store.Destination) (request, error) {
-	event := store.Outgoing{
-		SourceSlug: "onceover", Body: store.Body{Bytes: []byte("{}")},
-		EventID: "test_" + rand.Text(), Type: "onceover.test", Summary: "A test from Onceover.", CreatedAt: f.now(), Test: true,
-	}
-	if to.Format == store.FormatOriginal {
-		probe, err := f.probe(ctx, to.SourceID, event.Event)
-		if err != nil {
-			return request{}, err
-		}
-		event.SourceID = to.SourceID
-		event.Body = store.Body{ContentType: "application/json", Checked: true, Bytes: probe.Body}
-		headers := map[string]string{}
-		for name := range probe.Header {
-			headers[name] = probe.Header.Get(name)
-		}
-		maps.Copy(headers, to.Headers)
-		to.Headers = headers
-	}
-	r, err := f.compose(ctx, to, webhookID(event.Event, to.ID, 0), []store.Outgoing{event})
-	if errors.As(err, new(unsendable)) && to.Body != "" {
-		to.Body = "" // it was written for real payloads, and a test has none
-		return f.compose(ctx, to, r.id, []store.Outgoing{event})
-	}
-	return r, err
-}
-
-// probe is a test in the form that the source's sender would give it.
-func (f *Forwarder) probe(ctx context.Context, sourceID string, test store.Event) (preset.Request, error) {
-	source := f.deps.Source(sourceID)
-	if source == nil {
-		return preset.Request{}, unsendable{"The request could not be signed.", errNoSource}
-	}
-	latest, err := f.latestBody(ctx, sourceID)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return preset.Request{}, fmt.Errorf("read the source's latest event: %w", err)
-	}
-	return source.Preset.Probe(test.EventID, test.Type, latest), nil
-}
-
-func (f *Forwarder) latestBody(ctx context.Context, sourceID string) ([]byte, error) {
-	recent, err := f.store.RecentEvents(ctx, sourceID, 1)
-	if err != nil || len(recent) == 0 {
-		return nil, err
-	}
-	event, err := f.store.Event(ctx, recent[0].ID)
-	if err != nil {
-		return nil, err
-	}
-	body, err := f.store.BodyUpTo(ctx, event.Seq, memory.Large)
-	return body.Bytes, err
-}
-
-// Retry gives a destination's failed forwards a fresh schedule, under the ids they had. Those
-// that wait for a retry or behind the circuit breaker go now too. A long list is
-// worked through in the background, across restarts.
-func (f *Forwarder) Retry(d Destination) error {
-	if err := f.store.RetryForwards(d.Outbox, f.now()); err != nil {
-		return fmt.Errorf("retry forwards: %w", err)
-	}
-	f.bulk.Wake()
-	f.change(d.Outbox, func(l *lane) { l.reset(f.now()) })
-	return nil
-}
-
+// change applies something to an outbox's lane, if it still has one.
 func (f *Forwarder) change(outbox int64, apply func(*lane)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -18,7 +18,7 @@ func (f *Forwarder) SetClock(now func() time.Time) { f.now = now }
 // can tell what is not sent.
 func (f *Forwarder) Settle(ctx context.Context) error {
 	for {
-		normalised, err := f.bulkStep(ctx)
+		bulk, err := f.bulkStep(ctx)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (f *Forwarder) Settle(ctx context.Context) error {
 			sent.Go(func() { task(ctx) })
 		}
 		sent.Wait()
-		if len(tasks) == 0 && normalised.IsZero() {
+		if len(tasks) == 0 && bulk.IsZero() {
 			return nil
 		}
 	}

@@ -59,7 +59,7 @@ func TestAFailingExpressionIsAFailureToRetryAfterTheFix(t *testing.T) {
 			contains(t, f.only(first).Note, "Nothing was sent")
 
 			f.edit(id, fields{field: fixed, "concurrency": 1})
-			f.must(f.Retry(f.destination(id)))
+			f.retry(id)
 			f.after(0)
 			equal(t, "delivered", map[string]string{"when": "e0", "body": "e0 e1"}[field], order(receiver))
 			equal(t, "health", forward.Healthy, f.destination(id).Health)

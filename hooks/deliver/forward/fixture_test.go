@@ -164,6 +164,18 @@ func (f *fixture) destination(id string) forward.Destination {
 	return d
 }
 
+func (f *fixture) retry(id string) {
+	f.t.Helper()
+	_, err := f.Retry(f.t.Context(), f.destination(id))
+	f.must(err)
+}
+
+func (f *fixture) resend(id string, events forward.Selection) {
+	f.t.Helper()
+	_, err := f.Backfill(f.t.Context(), f.destination(id), events)
+	f.must(err)
+}
+
 // only returns an event's one forward.
 func (f *fixture) only(event store.Event) forward.Forward {
 	f.t.Helper()

@@ -15,8 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/guard"
+	"onceover/hooks/platform/httpclient"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -50,11 +52,10 @@ type Deps struct {
 type Forwarder struct {
 	store  *store.Store
 	deps   Deps
-	client *client
+	sender *kind.Sender
 	now    func() time.Time
 
 	router, queue, sending, bulk *worker.Loop
-	expressions                  expressions
 
 	// syncing orders the exchanges between lanes and the database, so that an
 	// older reading of a destination never replaces a newer one. Take it before mu.
@@ -68,13 +69,20 @@ type Forwarder struct {
 
 // New returns a forwarder whose loops are made by loop. The caller calls Reload,
 // runs the loops, and calls Close once they have stopped.
-func New(s *store.Store, config Config, inbox Deps, loop func(worker.Job) *worker.Loop) *Forwarder {
-	f := &Forwarder{store: s, deps: inbox, client: newClient(config), now: s.Clock.Now}
+func New(s *store.Store, config Config, deps Deps, loop func(worker.Job) *worker.Loop) *Forwarder {
+	f := &Forwarder{store: s, deps: deps, now: s.Clock.Now}
+	f.sender = &kind.Sender{
+		Store: s, Source: deps.Source, Address: deps.Address, Expressions: &kind.Expressions{},
+		Mailer: deps.Mailer, Timeout: config.Timeout,
+		HTTP: httpclient.Guarded(config.Allow, httpclient.Options{
+			ConnectTimeout: config.Timeout, IdleTimeout: 30 * time.Second, IdlePerHost: MaxConcurrency, NoCompression: true,
+		}),
+	}
 	f.router = loop(worker.Step("router", worker.Yielding, f.route))
 	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.saveAndRefill))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
 	f.sending = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim})
-	f.bulk = loop(worker.Step("forward upkeep", worker.Yielding, f.bulkStep))
+	f.bulk = loop(worker.Step("forward bulk", worker.Yielding, f.bulkStep))
 	return f
 }
 
@@ -101,7 +109,7 @@ func (f *Forwarder) Reload() error {
 		lanes[i].update(row, f.now())
 	}
 	f.lanes = lanes
-	f.expressions.byText.Clear()
+	f.sender.Expressions.Forget()
 	f.router.Wake()
 	f.queue.Wake()
 	f.bulk.Wake()
@@ -113,7 +121,7 @@ func (f *Forwarder) Close() {
 	if err := f.save(); err != nil {
 		slog.Warn("some forwards will be sent again", "error", err)
 	}
-	f.client.http.CloseIdleConnections()
+	f.sender.HTTP.CloseIdleConnections()
 }
 
 // lane returns an outbox's lane, or nil once its destination is deleted. It needs mu.

@@ -3,20 +3,14 @@ package forward
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/store"
 )
-
-// ErrNoBody reports an event that cannot be forwarded any more.
-var ErrNoBody = errors.New("this event's body has been removed, so there is nothing to forward")
-
-// ErrOtherSender reports an event that a destination would take for its own source's.
-var ErrOtherSender = errors.New("that destination gets the original requests of another source, so this event cannot go there")
 
 // Forward is one event's trip to one destination, as the pages show it. Its
 // Answer.Reply is the destination's own text.
@@ -51,7 +45,7 @@ func (f *Forwarder) Of(ctx context.Context, event store.Event) (forwards []Forwa
 	if forwards, err = f.describe(ctx, rows, destinations...); err != nil {
 		return nil, nil, err
 	}
-	filtering, stop := context.WithTimeout(ctx, expressionTime)
+	filtering, stop := context.WithTimeout(ctx, kind.ExpressionTime)
 	defer stop()
 	for _, d := range destinations {
 		if slices.ContainsFunc(rows, func(row store.Forward) bool { return row.Outbox == d.Outbox }) {
@@ -61,14 +55,16 @@ func (f *Forwarder) Of(ctx context.Context, event store.Event) (forwards []Forwa
 		if err != nil {
 			return nil, nil, err
 		}
-		misses = append(misses, Miss{d.ID, d.Title(), why})
+		misses = append(misses, Miss{DestinationID: d.ID, DestinationTitle: d.Title(), Why: why})
 	}
 	return forwards, misses, nil
 }
 
 // List returns a page of a destination's forwards in these states, newest event first.
 // before is the last of the page above, or zero for the first.
-func (f *Forwarder) List(ctx context.Context, d Destination, before store.ForwardKey, limit int, states ...store.ForwardState) ([]Forward, error) {
+func (f *Forwarder) List(
+	ctx context.Context, d Destination, before store.ForwardKey, limit int, states ...store.ForwardState,
+) ([]Forward, error) {
 	before.Outbox = d.Outbox
 	rows, err := f.store.ForwardsIn(ctx, before, states, limit)
 	if err != nil {
@@ -91,32 +87,10 @@ func (f *Forwarder) Forward(ctx context.Context, d Destination, key store.Forwar
 	return list[0], nil
 }
 
-// Skip gives up a forward that is waiting or has failed, so that those behind it go.
-func (f *Forwarder) Skip(forward Forward) error {
-	defer f.bulk.Wake()
-	return f.withdraw(forward.Outbox, func() error { return f.store.SkipForward(forward.Forward) })
-}
-
-// Again forwards an event to any destination under a new id, so that the
-// receiver acts on it once more. It returns ErrNoBody, ErrOtherSender or store.ErrNotFound when it cannot.
-func (f *Forwarder) Again(ctx context.Context, event store.Event, destinationID string) error {
-	d, err := f.Destination(ctx, destinationID)
-	if err != nil {
-		return err
-	}
-	if d.Format == store.FormatOriginal && d.SourceID != event.SourceID {
-		return ErrOtherSender
-	}
-	err = f.store.ForwardAgain(event.Seq, d.Outbox, f.now())
-	if errors.Is(err, store.ErrNotFound) {
-		return ErrNoBody
-	}
-	f.queue.Wake()
-	return err
-}
-
 // describe leaves out forwards to a destination that has been deleted.
-func (f *Forwarder) describe(ctx context.Context, rows []store.Forward, destinations ...Destination) (list []Forward, err error) {
+func (f *Forwarder) describe(
+	ctx context.Context, rows []store.Forward, destinations ...Destination,
+) (list []Forward, err error) {
 	now := f.now()
 	for _, row := range rows {
 		i := slices.IndexFunc(destinations, func(d Destination) bool { return d.Outbox == row.Outbox })
@@ -190,7 +164,7 @@ func (f *Forwarder) whyNot(ctx context.Context, event store.Event, d store.Desti
 		return "It leaves this type out.", nil
 	}
 	if d.When != "" {
-		if passes, err := f.passes(ctx, d, event.Seq); err == nil && !passes {
+		if passes, err := f.passesAt(ctx, d, event.Seq); err == nil && !passes {
 			return "Its filter is not true for this event.", nil
 		}
 	}

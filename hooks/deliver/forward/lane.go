@@ -5,14 +5,15 @@ import (
 	"maps"
 	"time"
 
-	"onceover/hooks/platform/chat"
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/store"
 )
 
 const (
 	// usualConcurrency is how many requests a destination gets at once unless it says otherwise.
 	usualConcurrency = 16
-	mostConcurrency  = 64
+	// MaxConcurrency is the most that it can ask for.
+	MaxConcurrency = 64
 	// timerSlack is how late a paced request may leave without putting off the next.
 	timerSlack = 2 * time.Millisecond
 )
@@ -43,9 +44,9 @@ func newLane(to store.Destination) *lane {
 // Gap is the least time between two of a destination's requests: by its own limit, or its service's.
 func Gap(to store.Destination) time.Duration {
 	if to.MaxPerMinute == 0 {
-		return chat.Gap(to.Format)
+		return kind.Of(to.Format).Gap
 	}
-	return max(chat.Gap(to.Format), time.Minute/time.Duration(to.MaxPerMinute))
+	return max(kind.Of(to.Format).Gap, time.Minute/time.Duration(to.MaxPerMinute))
 }
 
 // Concurrency is how many requests a destination gets at once while it works.
@@ -53,7 +54,7 @@ func Concurrency(to store.Destination) int {
 	switch {
 	case to.InOrder:
 		return 1
-	case chat.Is(to.Format):
+	case kind.Of(to.Format).IsChat():
 		return cmp.Or(to.Concurrency, 1)
 	}
 	return cmp.Or(to.Concurrency, usualConcurrency)
@@ -63,7 +64,8 @@ func Concurrency(to store.Destination) int {
 func (l *lane) update(to store.Destination, now time.Time) {
 	resumed := !to.Paused && (l.to.Paused || l.state.Gone && !l.pausing)
 	if resumed || !sameTarget(l.to, to) {
-		l.state.Gone, l.pausing = false, false
+		l.state.Gone = false
+		l.pausing = false
 		l.reset(now)
 	}
 	if to.InOrder != l.to.InOrder {
@@ -76,7 +78,8 @@ func (l *lane) update(to store.Destination, now time.Time) {
 }
 
 func sameTarget(a, b store.Destination) bool {
-	return a.URL == b.URL && a.Secret == b.Secret && a.Format == b.Format && a.Body == b.Body && maps.Equal(a.Headers, b.Headers)
+	return a.URL == b.URL && a.Secret == b.Secret && a.Format == b.Format &&
+		a.Body == b.Body && maps.Equal(a.Headers, b.Headers)
 }
 
 func (l *lane) stopped() bool { return l.to.Paused || l.state.Gone }
@@ -102,7 +105,8 @@ func (l *lane) dropReady() {
 	l.ready = nil
 }
 
-// take returns the next forward to send, if the destination may get one now. If only its pace says no, at is when to ask again.
+// take returns the next forward to send, if the destination may get one now.
+// If only its pace says no, at is when to ask again.
 func (l *lane) take(now time.Time) (next store.DueForward, at time.Time, ok bool) {
 	limit := l.allowedAtOnce(Concurrency(l.to))
 	if l.slow(now) {
@@ -128,7 +132,8 @@ func (l *lane) take(now time.Time) (next store.DueForward, at time.Time, ok bool
 	if now.Sub(l.nextAt) > timerSlack {
 		l.nextAt = now
 	}
-	l.nextAt, l.ready = l.nextAt.Add(gap), l.ready[1:]
+	l.nextAt = l.nextAt.Add(gap)
+	l.ready = l.ready[1:]
 	l.sending++
 	return next, at, true
 }
@@ -142,14 +147,14 @@ func (l *lane) free(t *try, now time.Time) {
 	switch {
 	case t.got == nil && l.sending == 0:
 		l.nextAt = now // no request went out, so the next need not wait
-	case chat.Is(t.to.Format):
+	case kind.Of(t.to.Format).IsChat():
 		l.keepGap(now)
 	}
 }
 
 // keepGap makes a chat service's gap start when a request ended, since the service counts from when it arrived.
 func (l *lane) keepGap(ended time.Time) {
-	if until := ended.Add(chat.Gap(l.to.Format)); until.After(l.nextAt) {
+	if until := ended.Add(kind.Of(l.to.Format).Gap); until.After(l.nextAt) {
 		l.nextAt = until
 	}
 }

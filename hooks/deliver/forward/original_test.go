@@ -23,6 +23,7 @@ import (
 
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/event/preset/presettest"
@@ -274,7 +275,7 @@ func TestABatchLongerThanARoutersStepIsOneRequest(t *testing.T) {
 	sent := hubspot(ids...)
 	f.receive(sent)
 	f.after(0)
-	f.must(f.Backfill(f.destination(id), store.Filter{}, false))
+	f.resend(id, forward.Selection{Filter: store.Filter{}, KeepIDs: false})
 	f.after(0)
 	equal(t, "requests", true, slices.Equal(to.bodies, []string{string(sent.Body), string(sent.Body)}))
 }
@@ -282,16 +283,16 @@ func TestABatchLongerThanARoutersStepIsOneRequest(t *testing.T) {
 func TestAPublicKeySignatureIsPassedOn(t *testing.T) {
 	f := newFixture(t)
 	private, public := presettest.SendGridKeys()
-	kind, _ := preset.Find("sendgrid")
+	sender, _ := preset.Find("sendgrid")
 	to := newApp(t, func(r *http.Request, body []byte) error {
 		got := preset.Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: body, Now: time.Now()}
-		if _, refusal := kind.Receive(got, preset.Settings{Secrets: []string{public}}); refusal != nil {
+		if _, refusal := sender.Receive(got, preset.Settings{Secrets: []string{public}}); refusal != nil {
 			return fmt.Errorf("%v", refusal)
 		}
 		return nil
 	})
 	id := f.front("sendgrid", public, to, nil)
-	equal(t, "signing", forward.PassedOn, *f.Signing(f.destination(id).Destination))
+	equal(t, "signing", kind.PassedOn, f.Signing(f.destination(id).Destination))
 	for _, batch := range []string{`[{"sg_event_id":"a","event":"open"}]`, `[{"sg_event_id":"a","event":"open"},` + "\r\n" + `{"sg_event_id":"b","event":"click"}]`} {
 		sent := request(batch, time.Now())
 		presettest.Sign("sendgrid", private, "", sent.Header, sent.Body, sent.Now)
@@ -312,7 +313,7 @@ func TestAnEventOfReleaseOneGoesWithTheHeadersThatItHas(t *testing.T) {
 	equal(t, "delivered", 1, f.destination(id).Delivered)
 	equal(t, "method", http.MethodPost, to.requests[0].Method)
 
-	err := f.Again(t.Context(), f.event("of another source"), id)
+	err := f.Resend(t.Context(), f.destination(id), f.event("of another source"))
 	equal(t, "another source's event", forward.ErrOtherSender, err)
 }
 

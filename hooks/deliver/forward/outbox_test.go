@@ -139,13 +139,12 @@ func TestIDsDifferByEventDestinationAndAgain(t *testing.T) {
 	if first.Requests()[0].ID == second.Requests()[0].ID {
 		t.Fatal("two destinations got one id")
 	}
-	f.must(f.Again(t.Context(), event, id))
-	f.must(f.Again(t.Context(), event, id))
+	f.must(f.Resend(t.Context(), f.destination(id), event))
+	f.must(f.Resend(t.Context(), f.destination(id), event))
 	f.event("e2")
 	f.after(0)
 	equal(t, "ids", 4, first.IDs())
 	equal(t, "ids at the other", 2, second.IDs())
-	equal(t, "unknown destination", true, errors.Is(f.Again(t.Context(), event, "none"), store.ErrNotFound))
 }
 
 func TestErasingCancelsAndForgets(t *testing.T) {
@@ -166,14 +165,14 @@ func TestErasingCancelsAndForgets(t *testing.T) {
 		quote(w, r, got)
 	})
 	f.after(0)
-	f.must(f.Retry(f.destination(id)))
+	f.retry(id)
 	f.after(time.Hour)
 	for _, event := range []store.Event{before, during} {
 		equal(t, "state", store.ForwardCancelled, f.only(event).State)
 		equal(t, "reply", "", f.only(event).Answer.Reply)
 	}
 	equal(t, "requests", 2, len(receiver.Requests()))
-	equal(t, "no body", true, errors.Is(f.Again(t.Context(), before, id), forward.ErrNoBody))
+	equal(t, "no body", true, errors.Is(f.Resend(t.Context(), f.destination(id), before), forward.ErrNoBody))
 }
 
 func TestAPrunedEventIsCancelled(t *testing.T) {

@@ -101,7 +101,7 @@ func TestInOrderHoldsTheRestUntilOneIsSkipped(t *testing.T) {
 	equal(t, "given up, and holding", true, d.Failed == 1 && d.Delivered == 1 && d.Health == forward.Failing)
 	head, err := f.Forward(t.Context(), d, d.Holding.ForwardKey)
 	f.must(err)
-	f.must(f.Skip(head))
+	f.must(f.Skip(t.Context(), f.destination(id), head))
 	f.after(0)
 	equal(t, "the rest", true, strings.HasSuffix(order(receiver), "e1 e2 e3 late"))
 	equal(t, "skipped", store.ForwardSkipped, f.only(head.Event).State)

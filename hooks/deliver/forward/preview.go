@@ -6,8 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
 )
@@ -38,9 +40,9 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 	if err != nil {
 		return p, err
 	}
-	started := time.Now()
+	watch := clock.Start()
 	for _, logged := range slices.Backward(events) {
-		if time.Since(started) > previewTime {
+		if watch.Elapsed() > previewTime {
 			break
 		}
 		p.Of++
@@ -52,10 +54,11 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 			err = f.previewOne(ctx, draft, event, &p)
 		}
 		memory.Release(ctx)
-		if failure, failed := errors.AsType[unsendable](err); failed {
+		if failure, failed := errors.AsType[kind.Unsendable](err); failed {
 			p.Failures++
 			if p.Failures == 1 {
-				p.Failure, p.FailedOn = notSent(draft, failure), event.Event
+				p.Failure = failure.Answer(draft)
+				p.FailedOn = event.Event
 			}
 		} else if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return p, err
@@ -67,25 +70,25 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, event store.Outgoing, p *Preview) error {
 	const withFields = 5
 	if p.Of <= withFields || len(p.Fields) == 0 {
-		p.Fields = filter.Fields(p.Fields, payloadOf(event.Body.Read()), shownFields)
+		p.Fields = filter.Fields(p.Fields, kind.PayloadOf(event.Body.Read()), shownFields)
 	}
 	if draft.When != "" {
-		message, _ := f.standardMessage(event)
-		if passes, err := f.expressions.passes(ctx, draft.When, message); err != nil || !passes {
+		if passes, err := f.passes(ctx, draft, event); err != nil || !passes {
 			return err
 		}
 	}
 	if p.Matches == 0 || draft.Body != "" {
-		r, err := f.compose(ctx, draft, webhookID(event.Event, draft.ID, 0), []store.Outgoing{event})
+		r, err := f.sender.Compose(ctx, draft, webhookID(event.Event, draft.ID, store.Resend{}), []store.Outgoing{event})
 		if err != nil {
 			return err
 		}
 		if p.Matches == 0 {
-			body := payload.ReadBody(r.body, r.header.Get("Content-Type"))
-			if r.header.Get("Content-Encoding") != "" {
+			body := payload.ReadBody(r.Body, r.Header.Get("Content-Type"))
+			if r.Header.Get("Content-Encoding") != "" {
 				body = event.Body.Read()
 			}
-			p.Event, p.Request = event.Event, show(r.sent.Head, body, event.Body)
+			p.Event = event.Event
+			p.Request = show(r.Sent.Head, body, event.Body)
 		}
 	}
 	p.Matches++

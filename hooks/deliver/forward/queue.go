@@ -46,7 +46,9 @@ func (f *Forwarder) save() error {
 	var changes []store.BreakerChange
 	for _, l := range f.lanes {
 		if l.changed {
-			changes = append(changes, store.BreakerChange{Outbox: l.to.Outbox, BreakerState: l.state, Pause: l.pausing, Recovery: l.recovery})
+			changes = append(changes, store.BreakerChange{
+				Outbox: l.to.Outbox, BreakerState: l.state, Pause: l.pausing, Recovery: l.recovery,
+			})
 		}
 	}
 	f.mu.Unlock()
@@ -64,7 +66,7 @@ func (f *Forwarder) save() error {
 		if l := f.lane(result.Outbox); l != nil {
 			delete(l.held, result.Lead(result.Batch))
 		}
-		if result.Again != 0 {
+		if !result.Resend.IsZero() {
 			f.bulk.Wake() // a backfill may be running short
 		}
 	}
@@ -75,7 +77,8 @@ func (f *Forwarder) save() error {
 		}
 		l.changed = l.state != change.BreakerState || !l.recovery.At.IsZero()
 		if change.Pause {
-			l.to.Paused, l.pausing = true, false
+			l.to.Paused = true
+			l.pausing = false
 		}
 	}
 	return nil
@@ -88,11 +91,14 @@ func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 	defer f.syncing.Unlock()
 	now := f.now()
 	f.mu.Lock()
-	resting, idle, held := l.mustWait(now), l.stopped(), len(l.held)
-	to, circuit := l.to, l.breaker
+	resting := l.mustWait(now)
+	stopped := l.stopped()
+	held := len(l.held)
+	to := l.to
+	circuit := l.breaker
 	f.mu.Unlock()
 	switch {
-	case idle:
+	case stopped:
 		return time.Time{}, nil
 	case resting:
 		return circuit.state.ResumeAt, nil
@@ -122,7 +128,9 @@ func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 }
 
 // due returns the forwards to try now. With none due and mayBeEarly set, it returns one that waits for a retry.
-func (f *Forwarder) due(ctx context.Context, to store.Destination, circuit breaker, now time.Time, mayBeEarly bool) (due []store.DueForward, err error) {
+func (f *Forwarder) due(
+	ctx context.Context, to store.Destination, circuit breaker, now time.Time, mayBeEarly bool,
+) (due []store.DueForward, err error) {
 	if to.InOrder {
 		head, err := f.store.Head(ctx, to.Outbox)
 		if errors.Is(err, store.ErrNotFound) || head.Failed || head.Due.After(now) && (!mayBeEarly || head.Failures == 0) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
@@ -27,12 +28,9 @@ type Reader struct {
 	WholeBodies bool
 }
 
-func (r Reader) withholds(body payload.Body) bool { return !r.WholeBodies && redact.HasSecret(body) }
-
 // Message returns an event as the standard message.
 func (r Reader) Message(event store.Outgoing) []byte {
-	message, _ := r.message(event)
-	return message
+	return kind.StandardMessage(r.Address, event, r.WholeBodies)
 }
 
 // Original is a request as its sender made it, for a reader to sign with a secret of its own.
@@ -51,7 +49,7 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 	first := events[0]
 	source := f.deps.Source(first.SourceID)
 	if source == nil {
-		return nil, errNoSource
+		return nil, kind.ErrNoSource
 	}
 	stored, err := f.store.Request(ctx, first.Body)
 	if err != nil {
@@ -63,10 +61,9 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 		stored.Headers = strings.ReplaceAll(head.Headers, ": "+redact.Hidden+"\n", ": "+inbound.Dropped+"\n")
 		stored.Query = strings.ReplaceAll(head.Query, "="+redact.Hidden, "="+inbound.Dropped)
 	}
-	var r request
-	r.asSent(stored, events)
-	r.header.Set(filter.IDHeader, webhookID(first.Event, streamDestination, 0))
-	o := &Original{Method: r.method, Query: stored.Query, Header: r.header, Body: r.body, Checked: first.Body.Checked}
+	r := kind.AsSent(stored, events)
+	r.Header.Set(filter.IDHeader, webhookID(first.Event, streamDestination, store.Resend{}))
+	o := &Original{Method: r.Method, Query: stored.Query, Header: r.Header, Body: r.Body, Checked: first.Body.Checked}
 
 	if !reader.WholeBodies {
 		body := first.Body.Read()
@@ -74,7 +71,7 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 			body = payload.ReadBody(o.Body, o.Header.Get("Content-Type"))
 			body.SecretKeys = first.Body.SecretKeys
 		}
-		if reader.withholds(body) {
+		if redact.HasSecret(body) {
 			return nil, nil
 		}
 	}
@@ -91,15 +88,16 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 
 // Signed returns the request as a destination at this URL would get it, and
 // whether it is signed with the secret.
-func (o *Original) Signed(to *url.URL, from *source.Source, secret string, now time.Time) (_ preset.Request, signed bool, _ error) {
-	r := request{method: o.Method, url: new(*to), header: o.Header.Clone(), body: o.Body}
-	r.url.RawQuery = strings.Trim(r.url.RawQuery+"&"+o.Query, "&")
+func (o *Original) Signed(
+	to *url.URL, from *source.Source, secret string, now time.Time,
+) (_ preset.Request, signed bool, _ error) {
+	r := kind.At(to, o.Query, preset.Request{Method: o.Method, Header: o.Header.Clone(), Body: o.Body, Now: now})
 	if o.Checked && secret != "" {
-		ready, err := from.Preset.Sign(preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: now}, from.Options, secret)
+		ready, err := from.Preset.Sign(r, from.Options, secret)
 		if !errors.Is(err, preset.ErrCannotSign) {
 			return ready, true, err
 		}
 	}
-	r.withoutDropped()
-	return preset.Request{Method: r.method, URL: r.url, Header: r.header, Body: r.body, Now: now}, false, nil
+	kind.RemoveDropped(&r)
+	return r, false, nil
 }

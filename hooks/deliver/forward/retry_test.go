@@ -50,7 +50,7 @@ func TestRetriesSpanThreeDaysUnderOneID(t *testing.T) {
 	equal(t, "failing since the start", true, d.Health == forward.Failing && d.FailingSince.Equal(start))
 
 	receiver.Answer(accept)
-	f.must(f.Retry(f.destination(id)))
+	f.retry(id)
 	f.after(0)
 	equal(t, "state", store.ForwardDelivered, f.only(event).State)
 	equal(t, "health", forward.Healthy, f.destination(id).Health)
@@ -63,7 +63,7 @@ func TestRetryFailedFinishesAfterARestart(t *testing.T) {
 	id, receiver := f.add(nil)
 	f.events("e", 450)
 	f.exec(`UPDATE forwards SET state = 'failed', failures = 16, tries = 16, tried_at = 1`)
-	f.must(f.Retry(f.destination(id)))
+	f.retry(id)
 	equal(t, "left for later steps", 250, f.destination(id).Failed)
 	f.restart()
 	f.after(0)

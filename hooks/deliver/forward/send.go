@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"onceover/hooks/platform/chat"
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/platform/worker"
@@ -24,7 +24,7 @@ const (
 )
 
 func isLarge(to store.Destination, due store.DueForward) bool {
-	return due.Size > largeBody && (due.Undecided || !chat.Is(to.Format))
+	return due.Size > largeBody && (due.Undecided || !kind.Of(to.Format).IsChat())
 }
 
 // claim returns the task of sending the next forward, taking the lanes in turn. The queue wakes its loop
@@ -60,10 +60,10 @@ type try struct {
 	probe   bool // it began while the circuit breaker was open
 	started time.Time
 
-	filtered []int64
+	filtered []int64 // the events that the filter left out
 	// At most one of these is set. With none, the try says nothing about the forward.
-	got    *reply
-	failed *unsendable
+	got    *kind.Result
+	failed *kind.Unsendable
 	empty  bool // no event was left to send
 
 	sent store.Sent
@@ -71,46 +71,48 @@ type try struct {
 
 func (f *Forwarder) send(ctx context.Context, t *try) error {
 	r, err := f.prepare(ctx, t)
-	if cause, ok := errors.AsType[unsendable](err); ok {
+	if cause, ok := errors.AsType[kind.Unsendable](err); ok {
 		t.failed = &cause
 		return nil
 	}
 	if err != nil || t.empty {
 		return err
 	}
-	request, cancel := worker.WithGrace(ctx, stopGrace)
+	sending, cancel := worker.WithGrace(ctx, stopGrace)
 	defer cancel()
-	got, err := f.deliver(request, t.to, &r, func() { memory.Release(ctx) })
-	if err == nil && (got.Status != 0 || request.Err() == nil) { // our own stop is not the destination's failure
-		t.got, t.sent = &got, r.sent
+	got, err := f.sender.Send(sending, r)
+	// Our own stop is not the destination's failure.
+	cutShort := sending.Err() != nil && got.Outcome == kind.Retry && got.Status == 0
+	if err == nil && !cutShort {
+		t.got = &got
+		t.sent = r.Sent
 	}
 	return err
 }
 
 // prepare reads the try's events, runs the filter on those that it has not judged, and makes the request.
-func (f *Forwarder) prepare(ctx context.Context, t *try) (r request, err error) {
+func (f *Forwarder) prepare(ctx context.Context, t *try) (*kind.Request, error) {
 	items, err := f.store.InSameRequest(ctx, t.due)
-	if err == nil {
-		err = f.holdBatch(ctx, items)
-	}
 	if err != nil {
-		return r, err
+		return nil, err
+	}
+	if err := f.holdBatch(ctx, items); err != nil {
+		return nil, err
 	}
 	var events []store.Outgoing
 	for _, item := range items {
 		undecided := item.Undecided && t.to.When != ""
-		event, err := f.store.Outgoing(ctx, item.Seq, undecided || !chat.Is(t.to.Format))
+		event, err := f.store.Outgoing(ctx, item.Seq, undecided || !kind.Of(t.to.Format).IsChat())
 		if errors.Is(err, store.ErrNotFound) {
 			continue
 		}
 		passes := true
 		if err == nil && undecided {
-			message, _ := f.standardMessage(event)
-			passes, err = f.expressions.passes(ctx, t.to.When, message)
+			passes, err = f.passes(ctx, t.to, event)
 		}
 		switch {
 		case err != nil:
-			return r, err
+			return nil, err
 		case passes:
 			events = append(events, event)
 		default:
@@ -119,50 +121,25 @@ func (f *Forwarder) prepare(ctx context.Context, t *try) (r request, err error) 
 	}
 	t.empty = len(events) == 0
 	if t.empty {
-		return r, nil
-	}
-	if len(events) > 1 && t.to.Format != store.FormatOriginal {
-		return r, unsendable{"The request could not be made.", errors.New("this batch was to go in the original format; skip it, and forward its events from the feed")}
+		return nil, nil
 	}
 	id, err := f.idOf(ctx, t.to.ID, t.due.Lead(t.due.Batch), events[0].Event)
 	if err != nil {
-		return r, err
+		return nil, err
 	}
-	return f.compose(ctx, t.to, id, events)
+	return f.sender.Compose(ctx, t.to, id, events)
 }
 
-// idOf returns the id of a lead forward's request, given any event that goes in it.
-func (f *Forwarder) idOf(ctx context.Context, destinationID string, lead store.ForwardKey, event store.Event) (string, error) {
-	if lead.Seq != event.Seq {
-		switch first, err := f.store.EventAt(ctx, lead.Seq); {
-		case err == nil:
-			event = first
-		case !errors.Is(err, store.ErrNotFound):
-			return "", err
-		}
+// holdBatch waits for room in memory for a batch whose items are each too small to ask for it.
+func (f *Forwarder) holdBatch(ctx context.Context, items []store.DueForward) error {
+	var size int64
+	for _, item := range items {
+		size += item.Size
 	}
-	return webhookID(event, destinationID, lead.Again), nil
-}
-
-// deliver makes one try. It calls spooled once it needs no memory for the body, so
-// that a destination which hangs holds up no other.
-func (f *Forwarder) deliver(ctx context.Context, to store.Destination, r *request, spooled func()) (reply, error) {
-	body, err := memory.Spool(f.store.Dir(), r.body)
-	if err != nil {
-		return reply{}, err
+	if len(items) == 1 || size < memory.Large {
+		return nil
 	}
-	defer body.Close()
-	r.body = nil
-	spooled()
-	started := time.Now()
-	var got reply
-	if to.Format == chat.Email {
-		got = f.client.mail(ctx, f.deps.Mailer, to, r)
-	} else {
-		got = f.client.post(ctx, to, r, body)
-	}
-	got.took = time.Since(started)
-	return got, nil
+	return f.store.Memory.Hold(ctx, size)
 }
 
 // finish hands a try's result to the queue, and frees its place in the lane.
@@ -170,9 +147,10 @@ func (f *Forwarder) finish(t *try) {
 	defer f.queue.Wake()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	l, now := t.lane, f.now()
+	l := t.lane
+	now := f.now()
 	l.free(t, now)
-	result := store.ForwardResult{ForwardKey: t.due.ForwardKey, Batch: t.due.Batch, State: store.ForwardCancelled}
+	result := store.ForwardResult{ForwardKey: t.due.ForwardKey, Batch: t.due.Batch}
 	switch {
 	case t.got != nil:
 		result = resultOf(t, now)
@@ -180,12 +158,16 @@ func (f *Forwarder) finish(t *try) {
 			l.note(t, now)
 		}
 	case t.failed != nil:
-		result.State, result.Failures = store.ForwardFailed, t.due.Failures+1
-		result.Try = &store.ForwardTry{StartedAt: t.started, Answer: notSent(t.to, *t.failed)}
-		if errors.Is(t.failed, errTooSlow) {
-			l.nextAt, l.slowUntil = now.Add(readPause), now.Add(slowFor)
+		result.State = store.ForwardFailed
+		result.Failures = t.due.Failures + 1
+		result.Try = &store.ForwardTry{StartedAt: t.started, Answer: t.failed.Answer(t.to)}
+		if errors.Is(t.failed, kind.ErrTooSlow) {
+			l.nextAt = now.Add(readPause)
+			l.slowUntil = now.Add(slowFor)
 		}
-	case !t.empty:
+	case t.empty:
+		result.State = store.ForwardCancelled
+	default: // it is still due, and is read again
 		delete(l.held, t.due.Lead(t.due.Batch))
 		l.waitUntil(now.Add(readPause))
 		return

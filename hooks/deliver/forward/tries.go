@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
 	"onceover/hooks/store"
@@ -35,14 +36,16 @@ func (f *Forwarder) Tries(ctx context.Context, forward Forward) ([]Try, error) {
 	tries := make([]Try, len(rows))
 	for i, row := range rows {
 		tries[i].ForwardTry = row
-		switch sent := row.Sent; {
+		sent := row.Sent
+		switch {
 		case i > 0 && sent.Rest == rows[i-1].Sent.Rest && slices.Equal(sent.Body, rows[i-1].Sent.Body):
 			tries[i].Request = tries[i-1].Request
 			tries[i].Request.Head = sent.Head
 		case sent.Rest == store.RestOriginal:
 			tries[i].Request = show(sent.Head, body.Read(), body)
 		case sent.Rest == store.RestPayload:
-			tries[i].Request = show(sent.Head, payload.ReadBody(slices.Concat(sent.Body, payloadOf(body.Read()), []byte("}")), ""), body)
+			message := slices.Concat(sent.Body, kind.PayloadOf(body.Read()), []byte("}"))
+			tries[i].Request = show(sent.Head, payload.ReadBody(message, ""), body)
 		default:
 			tries[i].Request = show(sent.Head, payload.ReadBody(sent.Body, ""), body)
 			tries[i].Request.Cut = sent.Rest == store.RestCut

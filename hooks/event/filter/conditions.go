@@ -84,7 +84,8 @@ func Conditions(filter string) (conditions []Condition, more string) {
 		if !ok {
 			break
 		}
-		conditions, more = append(conditions, c), rest
+		conditions = append(conditions, c)
+		more = rest
 	}
 	more = strings.TrimSuffix(strings.TrimPrefix(more, "("), "\n)")
 	if again, err := Filter(conditions, more); err != nil || again != filter {
@@ -137,7 +138,8 @@ func (c Condition) path() (string, error) {
 		if found == nil || found[0] == "" {
 			return "", errors.New("write a condition's field as its path in the payload, such as customer.email or line_items[].sku, not as " + strconv.Quote(c.Field))
 		}
-		switch key := found[1]; {
+		key := found[1]
+		switch {
 		case identifier.MatchString(key):
 			path.WriteString("." + key)
 		case key != "":
@@ -157,6 +159,7 @@ func quote(text string) string {
 func Fields(list []string, payload []byte, limit int) []string {
 	var walk func(path string, value gjson.Result)
 	walk = func(path string, value gjson.Result) {
+		field := strings.TrimPrefix(path, ".")
 		switch {
 		case value.IsArray() && len(path) < 100:
 			walk(path+"[]", value.Get("0"))
@@ -167,8 +170,8 @@ func Fields(list []string, payload []byte, limit int) []string {
 				}
 				return len(list) < limit
 			})
-		case value.Type != gjson.JSON && value.Exists() && path != "" && !slices.Contains(list, strings.TrimPrefix(path, ".")):
-			list = append(list, strings.TrimPrefix(path, "."))
+		case value.Type != gjson.JSON && value.Exists() && path != "" && !slices.Contains(list, field):
+			list = append(list, field)
 		}
 	}
 	walk("", gjson.ParseBytes(payload))

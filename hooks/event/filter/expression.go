@@ -41,7 +41,8 @@ func Compile(text string) (*Expression, error) {
 // placeOfName passes over a field of the same name.
 func placeOfName(text, name string) int {
 	for at := range len(text) {
-		if strings.HasPrefix(text[at:], name) && (at == 0 || strings.ContainsRune(" \t\r\n|([{,;:<>=+-*/", rune(text[at-1]))) {
+		startsWord := at == 0 || strings.ContainsRune(" \t\r\n|([{,;:<>=+-*/", rune(text[at-1]))
+		if startsWord && strings.HasPrefix(text[at:], name) {
 			return at
 		}
 	}

@@ -42,14 +42,16 @@ func Decide(rule Rule, event Subject) Verdict {
 	return OfType(rule.Types, event.Type)
 }
 
-// OfType says whether a list of types lets one through. A ! leaves a type out, and a list that names none takes all others.
+// OfType says whether a list of types lets one through. A ! leaves a type out, and a list that names
+// none takes all others.
 func OfType(patterns []string, eventType string) Verdict {
 	listed, chosen := false, false
 	for _, pattern := range patterns {
 		pattern, leavesOut := strings.CutPrefix(pattern, "!")
 		switch {
 		case !leavesOut:
-			listed, chosen = true, chosen || wording.Covers(pattern, eventType)
+			listed = true
+			chosen = chosen || wording.Covers(pattern, eventType)
 		case wording.Covers(pattern, eventType):
 			return TypeLeftOut
 		}

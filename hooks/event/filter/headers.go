@@ -11,5 +11,6 @@ const IDHeader = "Onceover-Id"
 
 // Reserved reports whether a header, in canonical form, is one that a destination cannot set.
 func Reserved(name string) bool {
-	return inbound.IsOfTheConnection(name) || slices.Contains([]string{IDHeader, "Idempotency-Key", "Webhook-Id", "Webhook-Signature", "Webhook-Timestamp"}, name)
+	ours := []string{IDHeader, "Idempotency-Key", "Webhook-Id", "Webhook-Signature", "Webhook-Timestamp"}
+	return inbound.IsOfTheConnection(name) || slices.Contains(ours, name)
 }

@@ -4,8 +4,6 @@ package digest
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -23,19 +21,26 @@ const (
 	// stopGrace lets a message under way finish at a stop, so that it is not sent twice.
 	stopGrace = time.Second
 	// A digest waits so long for events that are still being read, and then says that it may be incomplete.
-	backlogWait, backlogPoll = time.Hour, 5 * time.Second
+	backlogWait = time.Hour
+	backlogPoll = 5 * time.Second
 )
 
 var retries = worker.Schedule{10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour}
+
+// Channel is the way out for a digest.
+type Channel interface {
+	// TakesMessages reports whether a destination exists and can get a digest.
+	TakesMessages(ctx context.Context, destinationID string) (bool, error)
+	// SendDigest makes one try, and returns the wait that a refusal asked for.
+	SendDigest(ctx context.Context, to store.Digest, id string, message chat.Message) (retryAfter time.Duration, err error)
+}
 
 // Service writes and sends the digest. It is safe for concurrent use.
 type Service struct {
 	Store   *store.Store
 	Sources *source.Set
 	Stories story.Finder
-	Mailer  *chat.Mailer
-	// Say sends a message to a destination.
-	Say func(ctx context.Context, destinationID, id string, message chat.Message) error
+	Channel Channel
 	// Alerts gives the titles of the open alerts.
 	Alerts  func() []string
 	Address string // of the pages, for the link
@@ -45,16 +50,6 @@ type Service struct {
 	changed  atomic.Bool // the settings, since the last try
 	failures int
 	nextTry  time.Duration // monotonic
-}
-
-// Set saves where and when the digest goes.
-func (s *Service) Set(d store.Digest) error {
-	if err := s.Store.SetDigest(d); err != nil {
-		return err
-	}
-	s.changed.Store(true)
-	s.Wake()
-	return nil
 }
 
 // ZoneOf returns the zone whose days a digest is about.
@@ -84,72 +79,71 @@ func Turns(d store.Digest, now time.Time) (last, next time.Time) {
 
 // Job sends each day's digest at its time, or as soon after it as it can.
 // Of the days that passed while the inbox was down, it sends only the last.
-func (s *Service) Job() worker.Job {
-	return worker.Step("digest", worker.Yielding, func(ctx context.Context) (time.Time, error) {
-		if s.changed.Swap(false) {
-			s.failures, s.nextTry = 0, 0
-		}
-		d, err := s.Store.Digest(ctx)
-		if err != nil || !d.On() {
-			return time.Time{}, err
-		}
-		clock := &s.Store.Clock
-		last, next := Turns(d, clock.Now())
-		day := store.DayStart(last, -1)
-		if last.Before(d.SetAt) || d.SentDay == day.Format(time.DateOnly) {
-			if d.Failure != "" {
-				err = s.Store.DigestFailed("")
-			}
-			return next, err
-		}
-		if wait := s.nextTry - clock.Monotonic(); wait > 0 {
-			return clock.Now().Add(wait), nil
-		}
-		if behind, err := s.Store.Examining(ctx); err != nil || behind && clock.Now().Sub(last) < backlogWait {
-			return clock.Now().Add(backlogPoll), err
-		}
-		// The id is the same on every try, so that a mailbox drops a repeat.
-		err = s.send(ctx, d, day, "digest_"+day.Format(time.DateOnly)+"_"+d.SetAt.Format("20060102150405.000"))
-		switch {
-		case err == nil:
-			s.failures = 0
-			return next, s.Store.DigestSent(day.Format(time.DateOnly))
-		case ctx.Err() != nil:
-			return time.Time{}, ctx.Err()
-		}
-		s.failures++
-		if s.failures == 1 {
-			slog.Warn("could not send the daily digest; it will be tried again", "error", err)
-		}
-		wait := retries.After(s.failures)
-		s.nextTry = clock.Monotonic() + wait
-		return clock.Now().Add(wait), s.Store.DigestFailed(err.Error())
-	})
-}
+func (s *Service) Job() worker.Job { return worker.Step("digest", worker.Yielding, s.step) }
 
-// SendNow sends a day's digest outside its turn. Its error is for a page.
-func (s *Service) SendNow(ctx context.Context, day time.Time) error {
+func (s *Service) step(ctx context.Context) (time.Time, error) {
+	if s.changed.Swap(false) {
+		s.failures = 0
+		s.nextTry = 0
+	}
 	d, err := s.Store.Digest(ctx)
-	if err != nil {
-		return err
+	if err != nil || !d.On() {
+		return time.Time{}, err
 	}
-	if !d.On() {
-		return errors.New("choose where it goes, and save that first")
+	clock := &s.Store.Clock
+	last, next := Turns(d, clock.Now())
+	day := store.DayStart(last, -1)
+	date := day.Format(time.DateOnly)
+	if last.Before(d.SetAt) || d.SentDay == date {
+		if d.Failure != "" {
+			err = s.Store.DigestFailed("")
+		}
+		return next, err
 	}
-	return s.send(ctx, d, day, "digest_"+rand.Text())
+	if wait := s.nextTry - clock.Monotonic(); wait > 0 {
+		return clock.Now().Add(wait), nil
+	}
+	if behind, err := s.Store.Examining(ctx); err != nil || behind && clock.Now().Sub(last) < backlogWait {
+		return clock.Now().Add(backlogPoll), err
+	}
+
+	// The id is the same on every try, so that a mailbox drops a repeat.
+	retryAfter, err := s.send(ctx, d, day, "digest_"+date+"_"+d.SetAt.Format("20060102150405.000"))
+	switch {
+	case err == nil:
+		s.failures = 0
+		return next, s.Store.DigestSent(date)
+	case ctx.Err() != nil:
+		return time.Time{}, ctx.Err()
+	}
+	s.failures++
+	if s.failures == 1 {
+		slog.Warn("could not send the daily digest; it will be tried again", "error", err)
+	}
+	wait := max(retries.After(s.failures), retryAfter)
+	s.nextTry = clock.Monotonic() + wait
+	return clock.Now().Add(wait), s.Store.DigestFailed(err.Error())
 }
 
-func (s *Service) send(stop context.Context, d store.Digest, day time.Time, id string) error {
+// Next returns when the next digest goes out.
+func Next(d store.Digest, now time.Time) time.Time {
+	_, next := Turns(d, now)
+	if store.DayStart(next, -1).Format(time.DateOnly) == d.SentDay {
+		_, next = Turns(d, next)
+	}
+	return next
+}
+
+func (s *Service) send(
+	stop context.Context, d store.Digest, day time.Time, id string,
+) (retryAfter time.Duration, err error) {
 	message, err := s.Message(stop, day)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	ctx, cancel := worker.WithGrace(stop, stopGrace)
 	defer cancel()
 	ctx, cancel = context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	if d.DestinationID != "" {
-		return s.Say(ctx, d.DestinationID, id, message)
-	}
-	return s.Mailer.Send(ctx, d.Mailto, id, message)
+	return s.Channel.SendDigest(ctx, d, id, message)
 }

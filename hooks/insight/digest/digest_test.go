@@ -1,6 +1,7 @@
 package digest_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,13 +20,14 @@ const day = 24 * time.Hour
 
 type fixture struct {
 	*storytest.Inbox
-	t       *testing.T
-	service *digest.Service
-	zone    *time.Location
-	alerts  []string
-	refusal error
-	tries   []string // ids
-	sent    []chat.Message
+	t          *testing.T
+	service    *digest.Service
+	zone       *time.Location
+	alerts     []string
+	refusal    error
+	retryAfter time.Duration
+	tries      []string // ids
+	sent       []chat.Message
 }
 
 // start sets the clock to noon on Monday 1 March 2100 in Kolkata, whose days start within an hour of UTC.
@@ -39,14 +41,24 @@ func start(t *testing.T) *fixture {
 
 func (f *fixture) restart() {
 	f.service = &digest.Service{Store: f.Store, Sources: f.Sources, Stories: f.Finder, Address: "https://inbox.example.com",
-		Wake: func() {}, Alerts: func() []string { return f.alerts },
-		Say: func(_ context.Context, _, id string, message chat.Message) error {
-			f.tries = append(f.tries, id)
-			if f.refusal == nil {
-				f.sent = append(f.sent, message)
-			}
-			return f.refusal
-		}}
+		Wake: func() {}, Alerts: func() []string { return f.alerts }, Channel: f}
+}
+
+func (f *fixture) TakesMessages(context.Context, string) (bool, error) { return true, nil }
+
+func (f *fixture) SendDigest(_ context.Context, _ store.Digest, id string, message chat.Message) (time.Duration, error) {
+	f.tries = append(f.tries, id)
+	if f.refusal == nil {
+		f.sent = append(f.sent, message)
+	}
+	return f.retryAfter, f.refusal
+}
+
+func (f *fixture) set(d store.Digest) error {
+	_, err := f.service.Save(f.t.Context(), digest.Settings{
+		DestinationID: d.DestinationID, At: fmt.Sprintf("%02d:%02d", d.Minute/60, d.Minute%60), Zone: cmp.Or(d.Zone, "UTC"),
+	})
+	return err
 }
 
 func (f *fixture) must(err error) {
@@ -190,7 +202,7 @@ func TestEachDaysDigestGoesOnce(t *testing.T) {
 		return d.Failure
 	}
 	settings := store.Digest{DestinationID: "chat", Minute: 8 * 60, Zone: f.zone.String()}
-	f.must(f.service.Set(settings))
+	f.must(f.set(settings))
 	f.at(2, 7, 59)
 	sent()
 	f.at(2, 8, 0)
@@ -199,7 +211,7 @@ func TestEachDaysDigestGoesOnce(t *testing.T) {
 	t.Log("neither a restart nor a later time sends it again")
 	f.restart()
 	settings.Minute = 9 * 60
-	f.must(f.service.Set(settings))
+	f.must(f.set(settings))
 	f.at(2, 9, 30)
 	sent()
 
@@ -221,14 +233,14 @@ func TestEachDaysDigestGoesOnce(t *testing.T) {
 	f.at(7, 20, 0)
 	f.at(7, 21, 0)
 	sent("Saturday 6 March")
-	f.must(f.service.Set(store.Digest{}))
+	f.must(f.set(store.Digest{}))
 	f.at(9, 12, 0)
 	sent()
 }
 
 func TestADigestWaitsForABacklogAndThenAdmitsIt(t *testing.T) {
 	f := start(t)
-	f.must(f.service.Set(store.Digest{DestinationID: "chat", Zone: f.zone.String()}))
+	f.must(f.set(store.Digest{DestinationID: "chat", Zone: f.zone.String()}))
 	f.Add(f.Arrival("unread"))
 	f.at(2, 0, 59)
 	if len(f.sent) > 0 {
@@ -254,5 +266,21 @@ func TestEveryDayHasOneTurnWhenTheClocksChange(t *testing.T) {
 				turn = next
 			}
 		}
+	}
+}
+
+func TestADigestWaitsAsLongAsItsChannelAsks(t *testing.T) {
+	f := start(t)
+	f.must(f.set(store.Digest{DestinationID: "chat", Minute: 8 * 60, Zone: f.zone.String()}))
+	f.refusal, f.retryAfter = errors.New("too many requests"), 2*time.Hour
+	f.at(2, 8, 1)
+	f.refusal = nil
+	f.at(2, 10, 0)
+	if len(f.tries) != 1 {
+		t.Fatalf("%d tries within the wait", len(f.tries))
+	}
+	f.at(2, 10, 2)
+	if len(f.sent) != 1 {
+		t.Fatalf("%d were sent after the wait", len(f.sent))
 	}
 }

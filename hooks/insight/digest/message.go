@@ -41,7 +41,8 @@ func (d sourceDay) title() string { return payload.Line(d.Title(), 30) }
 
 // Message writes the digest of the day that starts at day.
 func (s *Service) Message(ctx context.Context, day time.Time) (chat.Message, error) {
-	p, title := period{day, store.DayStart(day, 1)}, "Onceover digest for "+day.Format("Monday 2 January")
+	p := period{day, store.DayStart(day, 1)}
+	title := "Onceover digest for " + day.Format("Monday 2 January")
 	if s.Store.Clock.Now().Before(p.to) {
 		title += ", so far"
 	}
@@ -59,8 +60,10 @@ func (s *Service) Message(ctx context.Context, day time.Time) (chat.Message, err
 	parts := []string{title, counts(days), list("Money, as each sender reports it", money, shownSources), attention,
 		cmp.Or(list("Unusual", unusual, shownOthers), "Nothing unusual.")}
 	date := day.Format(time.DateOnly)
-	return chat.Message{Subject: title, Text: strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"),
-		Link: s.Address + "/?from=" + date + "&to=" + date}, errors.Join(moneyErr, attentionErr, unusualErr)
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	link := s.Address + "/?from=" + date + "&to=" + date
+	message := chat.Message{Subject: title, Text: strings.Join(parts, "\n\n"), Link: link}
+	return message, errors.Join(moneyErr, attentionErr, unusualErr)
 }
 
 // traffic returns every source's, the busiest first.
@@ -79,7 +82,9 @@ func (s *Service) traffic(ctx context.Context, p period) (days []sourceDay, err 
 				}
 				d.before[ago] += hour.Events
 			} else if hour.Start.Before(p.to) {
-				d.Events, d.Duplicates, d.Refusals = d.Events+hour.Events, d.Duplicates+hour.Duplicates, d.Refusals+hour.Refusals
+				d.Events += hour.Events
+				d.Duplicates += hour.Duplicates
+				d.Refusals += hour.Refusals
 			}
 		}
 		days = append(days, d)
@@ -92,7 +97,8 @@ func counts(days []sourceDay) string {
 	var lines []string
 	var events, duplicates int64
 	for _, d := range days {
-		events, duplicates = events+d.Events, duplicates+d.Duplicates
+		events += d.Events
+		duplicates += d.Duplicates
 		if d.Events > 0 {
 			lines = append(lines, d.title()+": "+humanize.Comma(d.Events))
 		}
@@ -124,7 +130,8 @@ func (s *Service) attention(ctx context.Context) (string, error) {
 			text += "[test] "
 		}
 		text += payload.Line(event.Summary, 90)
-		if i := slices.IndexFunc(entries[event.Seq], func(e store.AttentionEntry) bool { return e.Open() && e.Kind != store.EntryProblem }); i >= 0 {
+		hasReason := func(e store.AttentionEntry) bool { return e.Open() && e.Kind != store.EntryProblem }
+		if i := slices.IndexFunc(entries[event.Seq], hasReason); i >= 0 {
 			text += " — " + payload.Line(entries[event.Seq][i].Reason(), 60)
 		}
 		lines = append(lines, text)

@@ -21,7 +21,8 @@ const (
 
 var moneySteps = []string{wording.Paid, wording.Refunded, wording.Disputed}
 
-// money gives a line for each source. They are never added up, since a shop and its payment provider report the same money.
+// money gives a line for each source. They are never added up, since a shop and its payment provider
+// report the same money.
 func (s *Service) money(ctx context.Context, p period, days []sourceDay) (lines []string, err error) {
 	for _, d := range days {
 		if d.Events > mostAdded {
@@ -46,7 +47,8 @@ func (s *Service) money(ctx context.Context, p period, days []sourceDay) (lines 
 				parts = append(parts, word+" "+strings.Join(amounts, ", "))
 			}
 		}
-		if unclear := slices.DeleteFunc(reports, func(e story.Entry) bool { return !e.Facts.Step.Money.Unsure }); len(unclear) > 0 {
+		unclear := slices.DeleteFunc(reports, func(e story.Entry) bool { return !e.Facts.Step.Money.Unsure })
+		if len(unclear) > 0 {
 			parts = append(parts, wording.Count(int64(len(unclear)), "amount")+" left out, which may or may not be in cents")
 		}
 		if len(parts) > 0 {

@@ -81,7 +81,8 @@ func (d sourceDay) volume(whole bool) string {
 	if most > least {
 		usual += " to " + humanize.Comma(most)
 	}
-	return fmt.Sprintf("%s sent %s, against %s a day in the week before", d.title(), wording.Count(d.Events, "event"), usual)
+	return fmt.Sprintf("%s sent %s, against %s a day in the week before",
+		d.title(), wording.Count(d.Events, "event"), usual)
 }
 
 func downtime(p period, outages []store.Outage) (lines []string) {
@@ -90,7 +91,9 @@ func downtime(p period, outages []store.Outage) (lines []string) {
 	}
 	var down time.Duration
 	for _, o := range outages {
-		if from, to := max(o.From.UnixMilli(), p.from.UnixMilli()), min(o.To.UnixMilli(), p.to.UnixMilli()); !o.Unmeasured && to > from {
+		from := max(o.From.UnixMilli(), p.from.UnixMilli())
+		to := min(o.To.UnixMilli(), p.to.UnixMilli())
+		if !o.Unmeasured && to > from {
 			down += time.Duration(to-from) * time.Millisecond
 		}
 	}

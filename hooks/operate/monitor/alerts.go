@@ -16,6 +16,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
 )
@@ -58,8 +59,8 @@ type AlertStatus struct {
 type alerts struct {
 	store  *store.Store
 	to     *url.URL
-	format string
-	mailer *chat.Mailer
+	kind   *kind.Kind
+	sender *kind.Sender
 	public *url.URL // nil when a message can have no link
 
 	next atomic.Pointer[Config] // the channel to switch to
@@ -68,17 +69,20 @@ type alerts struct {
 	state   store.Alerts
 	failure string
 
-	unsaved  bool
-	failures int
-	mailID   string // of the oldest unsent message, the same on every try
+	unsaved   bool
+	failures  int
+	messageID string // of the oldest unsent message, the same on every try
 	// These are monotonic, so that a step of the clock neither ends an alert nor holds back a message.
 	began, goodSince, ended map[string]time.Duration
 	nextTry, nextEntries    time.Duration
 }
 
 func loadAlerts(s *store.Store, config Config, mailer *chat.Mailer, public *url.URL) (a *alerts, err error) {
-	a = &alerts{store: s, to: config.AlertURL, format: config.Format(), mailer: mailer, public: public, mailID: rand.Text(),
-		began: map[string]time.Duration{}, goodSince: map[string]time.Duration{}, ended: map[string]time.Duration{}}
+	a = &alerts{
+		store: s, to: config.AlertURL, kind: config.kind(), sender: newSender(s, mailer),
+		public: public, messageID: rand.Text(),
+		began: map[string]time.Duration{}, goodSince: map[string]time.Duration{}, ended: map[string]time.Duration{},
+	}
 	a.state, err = s.Alerts(context.Background())
 	if store.IsDamage(err) {
 		a.state, err = store.Alerts{}, nil // the damage itself must still be reported
@@ -92,7 +96,9 @@ func loadAlerts(s *store.Store, config Config, mailer *chat.Mailer, public *url.
 func (a *alerts) status() AlertStatus {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return AlertStatus{Configured: a.to != nil, Open: slices.Clone(a.state.Open), Unsent: len(a.state.Unsent), Failure: a.failure}
+	return AlertStatus{
+		Configured: a.to != nil, Open: slices.Clone(a.state.Open), Unsent: len(a.state.Unsent), Failure: a.failure,
+	}
 }
 
 // update applies one round of findings. When the round is complete, an alert
@@ -103,10 +109,13 @@ func (a *alerts) update(findings []finding, complete bool) {
 	var open []store.Alert
 	for _, alert := range a.state.Open {
 		i := slices.IndexFunc(findings, func(f finding) bool { return f.key == alert.Key })
-		switch {
-		case i < 0 && complete:
+		stays := !complete
+		if i >= 0 {
+			stays = a.follow(&alert, findings[i])
+		} else if complete {
 			a.end(alert, lostSubject(alert.Key))
-		case i < 0 || a.follow(&alert, findings[i]):
+		}
+		if stays {
 			open = append(open, alert)
 		}
 	}
@@ -130,7 +139,9 @@ func (a *alerts) follow(alert *store.Alert, f finding) bool {
 	now := a.store.Clock.Monotonic()
 	if !f.good {
 		delete(a.goodSince, f.key)
-		alert.Title, alert.Detail, alert.Recovering = f.title, f.detail, false
+		alert.Title = f.title
+		alert.Detail = f.detail
+		alert.Recovering = false
 		if f.bad {
 			a.noteCause(alert, f.cause)
 		}
@@ -141,7 +152,8 @@ func (a *alerts) follow(alert *store.Alert, f finding) bool {
 			a.end(*alert, f.moot)
 			return false
 		}
-		alert.Recovering, a.goodSince[f.key] = true, now
+		alert.Recovering = true
+		a.goodSince[f.key] = now
 	}
 	if alert.Relapsed {
 		f.calm = relapseCalm
@@ -158,11 +170,13 @@ func (a *alerts) noteCause(alert *store.Alert, cause string) {
 	if cause == "" || slices.Contains(known, cause+"\n") || len(known) >= maxCauses {
 		return
 	}
-	alert.Causes, a.unsaved = alert.Causes+cause+"\n", true
+	alert.Causes += cause + "\n"
+	a.unsaved = true
 	if len(known) > 0 {
 		slog.Warn("an alert has a new cause", "alert", alert.Title, "detail", alert.Detail)
 		if alert.Announced && a.to != nil {
-			a.queue(*alert, fmt.Sprintf("Onceover alert, with a new cause: %s %s", alert.Title, alert.Detail), a.store.Clock.Now())
+			text := fmt.Sprintf("Onceover alert, with a new cause: %s %s", alert.Title, alert.Detail)
+			a.queue(*alert, text, a.store.Clock.Now())
 		}
 	}
 }
@@ -171,21 +185,26 @@ func (a *alerts) start(f finding) {
 	slog.Warn("an alert started", "alert", f.title, "detail", f.detail)
 	now := a.store.Clock.Monotonic()
 	ended, before := a.ended[f.key]
-	alert := store.Alert{Key: f.key, Title: f.title, Detail: f.detail, Since: a.store.Clock.Now(), Relapsed: before && now-ended < relapseWindow}
+	alert := store.Alert{Key: f.key, Title: f.title, Detail: f.detail, Since: a.store.Clock.Now()}
+	alert.Relapsed = before && now-ended < relapseWindow
 	a.noteCause(&alert, f.cause)
-	a.state.Open, a.began[f.key], a.unsaved = append(a.state.Open, alert), now, true
+	a.state.Open = append(a.state.Open, alert)
+	a.began[f.key] = now
+	a.unsaved = true
 }
 
 // end says "resolved" only if there is no other reason why the alert is over.
 func (a *alerts) end(alert store.Alert, moot string) {
-	now, monotonic := a.store.Clock.Now(), a.store.Clock.Monotonic()
+	now := a.store.Clock.Now()
+	monotonic := a.store.Clock.Monotonic()
 	lasted := now.Sub(alert.Since) // all that is known of one from before this start
 	if began, ok := a.began[alert.Key]; ok {
 		lasted = monotonic - began
 	}
 	delete(a.began, alert.Key)
 	delete(a.goodSince, alert.Key)
-	a.ended[alert.Key], a.unsaved = monotonic, true
+	a.ended[alert.Key] = monotonic
+	a.unsaved = true
 	how := "resolved after " + span(lasted)
 	if moot != "" {
 		how = "closed after " + span(lasted) + " without a fix, because " + moot
@@ -200,7 +219,8 @@ func (a *alerts) end(alert store.Alert, moot string) {
 }
 
 func lostSubject(key string) string {
-	switch kind, _, _ := strings.Cut(key, ":"); kind {
+	check, _, _ := strings.Cut(key, ":")
+	switch check {
 	case "destination":
 		return "the destination was deleted"
 	case "quiet", "refusals":
@@ -211,7 +231,8 @@ func lostSubject(key string) string {
 
 // PageOf returns the path of the page that helps with an alert, or "" if that is the status page.
 func PageOf(alert store.Alert) string {
-	switch kind, id, _ := strings.Cut(alert.Key, ":"); kind {
+	check, id, _ := strings.Cut(alert.Key, ":")
+	switch check {
 	case "refusals", "quiet":
 		return path.Join("/sources", id)
 	case "destination":
@@ -231,7 +252,8 @@ func (a *alerts) queue(about store.Alert, text string, at time.Time) {
 		text += " " + a.public.JoinPath(cmp.Or(PageOf(about), "status")).String()
 	}
 	unsent := append(a.state.Unsent, text)
-	a.state.Unsent, a.unsaved = unsent[max(0, len(unsent)-maxUnsent):], true
+	a.state.Unsent = unsent[max(0, len(unsent)-maxUnsent):]
+	a.unsaved = true
 }
 
 // save is tried again each round until it works. The store reports a failing disk itself.
@@ -244,5 +266,6 @@ func (a *alerts) save() {
 // span words a duration, such as "3 hours".
 func span(d time.Duration) string {
 	var zero time.Time
-	return strings.TrimSpace(humanize.RelTime(zero, zero.Add(max(d, 0)+time.Second), "", "")) // under a second would read "now"
+	end := zero.Add(max(d, 0) + time.Second) // under a second would read "now"
+	return strings.TrimSpace(humanize.RelTime(zero, end, "", ""))
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
 )
 
@@ -20,10 +21,10 @@ type Config struct {
 func (c Config) Check() error {
 	u := c.AlertURL
 	switch {
-	case !chat.Is(c.Format()):
-		return errors.New("ONCEOVER_ALERT_FORMAT must be slack, discord, teams, ntfy or email")
+	case !c.kind().IsChat():
+		return errors.New("ONCEOVER_ALERT_FORMAT must be " + kind.Names(kind.Chats()))
 	case u == nil:
-	case c.isMailto() != (c.Format() == chat.Email):
+	case c.isMailto() != c.kind().ByMail:
 		return errors.New("ONCEOVER_ALERT_FORMAT must be email if ONCEOVER_ALERT_URL begins with mailto:, and only then")
 	case c.isMailto():
 		if _, err := chat.Recipients(u.String()); err != nil {
@@ -37,10 +38,12 @@ func (c Config) Check() error {
 
 func (c Config) isMailto() bool { return c.AlertURL != nil && c.AlertURL.Scheme == "mailto" }
 
+func (c Config) kind() *kind.Kind { return kind.Of(c.Format()) }
+
 // Format returns the format in force, in lower case.
 func (c Config) Format() string {
 	if c.AlertFormat == "" && c.isMailto() {
-		return chat.Email
+		return kind.Email.Name
 	}
-	return cmp.Or(strings.ToLower(c.AlertFormat), chat.Slack)
+	return cmp.Or(strings.ToLower(c.AlertFormat), kind.Slack.Name)
 }

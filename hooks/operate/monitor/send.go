@@ -1,19 +1,17 @@
 package monitor
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"log/slog"
-	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
+	"onceover/hooks/platform/httpclient"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/store"
 )
 
 const (
@@ -22,15 +20,15 @@ const (
 	stopGrace = time.Second
 )
 
-var (
-	retries = worker.Schedule{time.Second, 2 * time.Second, 5 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute}
-	// The operator chose the URL, so any address is allowed, but no other.
-	alertClient = &http.Client{
-		Timeout:       sendTimeout,
-		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-)
+var retries = worker.Schedule{
+	time.Second, 2 * time.Second, 5 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute,
+}
+
+// newSender has no guard, since the operator chose the URL.
+func newSender(s *store.Store, mailer *chat.Mailer) *kind.Sender {
+	client := httpclient.New(httpclient.Options{NoKeepAlive: true})
+	return &kind.Sender{Store: s, HTTP: client, Mailer: mailer, Timeout: sendTimeout}
+}
 
 // send saves the state, then tries the oldest message if it is due.
 func (a *alerts) send(ctx context.Context) {
@@ -38,68 +36,57 @@ func (a *alerts) send(ctx context.Context) {
 	if len(a.state.Unsent) == 0 || a.store.Clock.Monotonic() < a.nextTry {
 		return
 	}
-	if a.tried(a.deliver(ctx, a.state.Unsent[0])) {
-		a.mu.Lock()
-		a.state.Unsent, a.unsaved = a.state.Unsent[1:], true
-		a.mu.Unlock()
-		a.save()
+	result := a.say(ctx, messageOf(a.state.Unsent[0]))
+	if !a.tried(result) {
+		return
 	}
+	a.mu.Lock()
+	a.state.Unsent = a.state.Unsent[1:]
+	a.unsaved = true
+	a.mu.Unlock()
+	a.save()
 }
 
-// tried sets the time of the next try by the result of this one, and reports whether it worked.
-func (a *alerts) tried(err error) bool {
+// tried sets the time of the next try by the result of this one, and reports whether it was delivered.
+func (a *alerts) tried(result kind.Result) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if err == nil {
-		a.failures, a.failure = 0, ""
-		a.mailID, a.nextTry = rand.Text(), a.store.Clock.Monotonic()+chat.Gap(a.format)
+	now := a.store.Clock.Monotonic()
+	if result.Outcome == kind.Delivered {
+		a.failures = 0
+		a.failure = ""
+		a.messageID = rand.Text()
+		a.nextTry = now + a.kind.Gap
 		return true
 	}
 	a.failures++
 	if a.failures == 1 {
-		slog.Error("could not send an alert to ONCEOVER_ALERT_URL; it will be tried again", "error", err)
+		slog.Error("could not send an alert to ONCEOVER_ALERT_URL; it will be tried again", "error", result.Err)
 	}
-	a.failure, a.nextTry = err.Error(), a.store.Clock.Monotonic()+max(retries.After(a.failures), chat.Gap(a.format))
+	a.failure = result.Err.Error()
+	a.nextTry = now + max(retries.After(a.failures), a.kind.Gap, result.RetryAfter)
 	return false
 }
 
-// deliver sends one stored message.
-func (a *alerts) deliver(ctx context.Context, stored string) error {
+// messageOf reads what [alerts.queue] stored.
+func messageOf(stored string) chat.Message {
 	if text, link, _ := strings.CutLast(stored, " "); strings.Contains(link, "://") {
-		return a.say(ctx, chat.Message{Text: text, Link: link})
+		return chat.Message{Text: text, Link: link}
 	}
-	return a.say(ctx, chat.Message{Text: stored})
+	return chat.Message{Text: stored}
 }
 
-func (a *alerts) say(stop context.Context, message chat.Message) error {
+// say makes one try.
+func (a *alerts) say(stop context.Context, message chat.Message) kind.Result {
 	ctx, cancel := worker.WithGrace(stop, stopGrace)
 	defer cancel()
-	ctx, cancel = context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	// Programs that take Slack's format read only its text, so the link goes there too.
-	if a.format == chat.Slack && message.Link != "" {
+	if a.kind.TextOnly && message.Link != "" {
 		message.Text += " " + message.Link
 	}
-	if a.format == chat.Email {
-		return a.mailer.Send(ctx, a.to.String(), a.mailID, message)
-	}
-	return post(ctx, a.to, chat.Write(a.format, message))
-}
-
-// post reads nothing of the reply but its status. Its errors never hold the URL.
-func post(ctx context.Context, to *url.URL, message chat.Post) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.String(), bytes.NewReader(message.Body))
+	to := store.Destination{Format: a.kind.Name, URL: a.to.String()}
+	result, err := a.sender.SendMessage(ctx, to, a.messageID, message)
 	if err != nil {
-		return errors.New("it is not a valid URL")
+		return kind.Result{Outcome: kind.Retry, Err: err}
 	}
-	request.Header = message.Header
-	response, err := alertClient.Do(request)
-	if err != nil {
-		return errors.Unwrap(err) // always a *url.Error, which quotes the URL
-	}
-	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	}
-	return nil
+	return result
 }

@@ -1,23 +1,26 @@
 package monitor
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
-	"onceover/hooks/platform/chat"
+	"onceover/hooks/deliver/kind"
 )
 
 func TestMessagesKeepTheServicesGap(t *testing.T) {
 	c := newChannel(t)
-	c.service = chat.Teams
+	c.service = kind.Teams.Name
 	c.restart(c.url)
 	c.update([]finding{trouble, {key: "other", bad: true, title: "More."}}, true)
 	for i, step := range []struct {
 		wait  time.Duration
 		tries int
-	}{{0, 1}, {round, 1}, {chat.Gap(chat.Teams), 2}} {
+	}{{0, 1}, {round, 1}, {kind.Teams.Gap, 2}} {
 		c.db.Clock.Advance(step.wait)
 		c.send(t.Context())
 		if len(c.state.Unsent) != 2-step.tries {
@@ -51,5 +54,28 @@ func TestConfig(t *testing.T) {
 		if (err == nil) != (c.refused == "") || err != nil && (!strings.HasPrefix(err.Error(), c.refused) || strings.Contains(err.Error(), "hush")) {
 			t.Errorf("%+v: %v", c, err)
 		}
+	}
+}
+
+func TestAnAlertWaitsAsLongAsTheChannelAsks(t *testing.T) {
+	c := newChannel(t)
+	var tries atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if tries.Add(1) == 1 {
+			w.Header().Set("Retry-After", "600")
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+	}))
+	defer server.Close()
+	to, _ := url.Parse(server.URL)
+	c.restart(to)
+
+	c.rounds(10, trouble)
+	if status := c.status(); tries.Load() != 1 || status.Failure != "it answered 429 Too Many Requests" {
+		t.Fatalf("%d tries within the wait: %+v", tries.Load(), status)
+	}
+	c.rounds(1, trouble)
+	if status := c.status(); tries.Load() != 2 || status.Unsent != 0 {
+		t.Fatalf("%d tries after the wait: %+v", tries.Load(), status)
 	}
 }

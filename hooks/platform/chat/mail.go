@@ -55,17 +55,19 @@ func Recipients(mailto string) ([]mail.Address, error) {
 	return recipients, nil
 }
 
-func mailSubject(m Message) string {
-	return cut(withoutEncodedWords(oneLine(cmp.Or(printable(m.Subject), m.Text))), maxSubject)
+// MailSubject is the subject of a cleaned message.
+func (m Message) MailSubject() string {
+	return Cut(WithoutEncodedWords(oneLine(cmp.Or(printable(m.Subject), m.Text))), maxSubject)
 }
 
-func mailBody(m Message) string {
-	body := cut(m.Text, maxMailText) + "\n"
+// MailBody is the text of a cleaned message.
+func (m Message) MailBody() string {
+	body := Cut(m.Text, maxMailText) + "\n"
 	if m.Title != "" {
 		body += "\n" + m.Title + "\n"
 	}
 	if m.Link != "" {
-		body += "\n" + linkLabel + ": " + m.Link + "\n"
+		body += "\n" + LinkLabel + ": " + m.Link + "\n"
 	}
 	return body
 }
@@ -102,12 +104,13 @@ func (m *Mailer) Send(ctx context.Context, mailto, id string, message Message) e
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	message = message.cleaned()
+	message = message.Cleaned()
 	from := mail.Address{Name: settings.Meta.SenderName, Address: settings.Meta.SenderAddress}
-	letter := &mailer.Message{From: from, To: to, Subject: mailSubject(message), Text: mailBody(message), Headers: map[string]string{
+	letter := &mailer.Message{From: from, To: to, Subject: message.MailSubject(), Text: message.MailBody()}
+	letter.Headers = map[string]string{
 		"Message-ID":     messageID(id, from.Address),
 		"Auto-Submitted": "auto-generated", // no out-of-office replies
-	}}
+	}
 
 	select {
 	case m.connections <- struct{}{}:
@@ -142,9 +145,10 @@ func withoutPassword(err error, smtp core.SMTPConfig) error {
 	text := err.Error()
 	if smtp.Password != "" {
 		encode := base64.StdEncoding.EncodeToString
-		for _, secret := range []string{encode([]byte("\x00" + smtp.Username + "\x00" + smtp.Password)), encode([]byte(smtp.Password)), smtp.Password} {
+		login := "\x00" + smtp.Username + "\x00" + smtp.Password
+		for _, secret := range []string{encode([]byte(login)), encode([]byte(smtp.Password)), smtp.Password} {
 			text = strings.ReplaceAll(text, secret, "[hidden]")
 		}
 	}
-	return errors.New("the mail server did not take the message: " + cut(oneLine(printable(text)), 300))
+	return errors.New("the mail server did not take the message: " + Cut(oneLine(printable(text)), 300))
 }

@@ -15,6 +15,8 @@ import (
 	"onceover/hooks/store/storetest"
 )
 
+const link = "https://inbox.example/events/abc"
+
 func TestRecipients(t *testing.T) {
 	got, err := chat.Recipients("MAILTO:a+x@x.example, b%2By@x.example")
 	if err != nil || len(got) != 2 || got[0].Address != "a+x@x.example" || got[1].Address != "b+y@x.example" {
@@ -46,8 +48,8 @@ func TestMail(t *testing.T) {
 	if !slices.Equal(first.To, []string{"a@x.example", "b@x.example"}) || first.Header.Get("Bcc") != "" || first.Subject != "Zoë paid Bcc: c@x.example . <b>注文</b>" {
 		t.Errorf("got %+v", first)
 	}
-	if preview := chat.Write(chat.Email, message); first.Text != string(preview.Body) || first.Subject != preview.Header.Get("Subject") || !strings.Contains(first.Text, link) {
-		t.Errorf("sent %q, but previewed %q", first.Text, preview.Body)
+	if preview := message.Cleaned(); first.Text != preview.MailBody() || first.Subject != preview.MailSubject() || !strings.Contains(first.Text, link) {
+		t.Errorf("sent %q, but previewed %q", first.Text, preview.MailBody())
 	}
 	if id := first.Header.Get("Message-ID"); id != repeat.Header.Get("Message-ID") || id == other.Header.Get("Message-ID") {
 		t.Errorf("Message-ID %s does not follow the id", id)

@@ -9,19 +9,19 @@ import (
 )
 
 const (
-	// joiner is invisible, and breaks up what a service would read as markup.
-	joiner    = "\u2060"
-	plainText = "text/plain; charset=utf-8"
+	// Joiner is invisible, and breaks up what a service would read as markup.
+	Joiner = "\u2060"
 
 	// In bytes. With these, a title and a link leave room for text in every service.
 	maxTitle = 200
 	maxLink  = 500
 )
 
-// cleaned returns the message as the formats take it: valid UTF-8, a title of
+// Cleaned returns the message as the services take it: valid UTF-8, a title of
 // one line, a link that is safe in a header, and the mark of a test in its text.
-func (m Message) cleaned() Message {
-	m.Title, m.Text = cut(oneLine(printable(m.Title)), maxTitle), printable(m.Text)
+func (m Message) Cleaned() Message {
+	m.Title = Cut(oneLine(printable(m.Title)), maxTitle)
+	m.Text = printable(m.Text)
 	if m.Test {
 		m.Text = "[test] " + m.Text
 	}
@@ -53,8 +53,8 @@ func printable(text string) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// cut returns at most limit bytes, so also at most that many characters however they are counted.
-func cut(text string, limit int) string {
+// Cut returns at most limit bytes, so also at most that many characters however they are counted.
+func Cut(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
@@ -73,15 +73,15 @@ var (
 	broadcast = regexp.MustCompile(`(?i)@(everyone|here|(channel|all)\b)`)
 )
 
-// withoutMentions breaks up every @name, and leaves e-mail addresses whole.
-func withoutMentions(text string) string {
+// WithoutMentions breaks up every @name, and leaves e-mail addresses whole.
+func WithoutMentions(text string) string {
 	return atSign.ReplaceAllStringFunc(text, func(word string) string {
 		if strings.HasSuffix(word, "@") || address.MatchString(word) && !broadcast.MatchString(word) {
 			return word
 		}
-		return strings.Replace(word, "@", "@"+joiner, 1)
+		return strings.Replace(word, "@", "@"+Joiner, 1)
 	})
 }
 
-// withoutEncodedWords keeps a header's reader from decoding a part of it as RFC 2047.
-func withoutEncodedWords(text string) string { return strings.ReplaceAll(text, "=?", "="+joiner+"?") }
+// WithoutEncodedWords keeps a header's reader from decoding a part of it as RFC 2047.
+func WithoutEncodedWords(text string) string { return strings.ReplaceAll(text, "=?", "="+Joiner+"?") }

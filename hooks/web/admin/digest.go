@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/insight/digest"
-	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
+	"onceover/hooks/store/record"
 	"onceover/hooks/web"
 	"onceover/hooks/web/destinations"
 	"onceover/views"
@@ -27,7 +26,7 @@ func (p *Pages) digestPage(e *core.RequestEvent) error { return p.showDigest(e, 
 func (p *Pages) digestSettings(e *core.RequestEvent) (d store.Digest, day time.Time, err error) {
 	d, err = p.Store.Digest(e.Request.Context())
 	d.Zone = cmp.Or(d.Zone, web.ZoneOf(e).String())
-	day = store.DayStart(time.Now().In(digest.ZoneOf(d)), 0)
+	day = store.DayStart(p.Store.Clock.Now().In(digest.ZoneOf(d)), 0)
 	if e.Request.URL.Query().Get("day") != "today" {
 		day = store.DayStart(day, -1)
 	}
@@ -36,7 +35,7 @@ func (p *Pages) digestSettings(e *core.RequestEvent) (d store.Digest, day time.T
 
 func (p *Pages) chatDestinations(e *core.RequestEvent) ([]destinationsview.DestinationRow, error) {
 	rows, err := destinations.Rows(e.Request.Context(), p.Forwarder, p.Sources)
-	return slices.DeleteFunc(rows, func(d destinationsview.DestinationRow) bool { return !chat.Is(d.Format) }), err
+	return slices.DeleteFunc(rows, func(d destinationsview.DestinationRow) bool { return !d.Kind().IsChat() }), err
 }
 
 func (p *Pages) showDigest(e *core.RequestEvent, refused *views.Form) error {
@@ -53,10 +52,7 @@ func (p *Pages) showDigest(e *core.RequestEvent, refused *views.Form) error {
 		return err
 	}
 	page.Obstacle = digestObstacle(d, page.Destinations, e.App.Settings().SMTP.Enabled)
-	_, page.Next = digest.Turns(d, time.Now())
-	if store.DayStart(page.Next, -1).Format(time.DateOnly) == d.SentDay {
-		_, page.Next = digest.Turns(d, page.Next)
-	}
+	page.Next = digest.Next(d, p.Store.Clock.Now())
 	if refused != nil {
 		page.Form = *refused
 		return p.Refuse(e, view.Digest(page))
@@ -71,51 +67,41 @@ func (p *Pages) showDigest(e *core.RequestEvent, refused *views.Form) error {
 }
 
 func digestObstacle(d store.Digest, destinations []destinationsview.DestinationRow, canMail bool) string {
-	i := slices.IndexFunc(destinations, func(row destinationsview.DestinationRow) bool { return row.ID == d.DestinationID })
+	i := slices.IndexFunc(destinations, func(row destinationsview.DestinationRow) bool {
+		return row.ID == d.DestinationID
+	})
 	switch {
 	case d.DestinationID != "" && i < 0:
 		return "Its destination was deleted, or no longer takes chat messages. Choose another."
 	case i >= 0 && destinations[i].Paused:
 		return "Its destination is paused."
-	case !canMail && (d.Mailto != "" || i >= 0 && destinations[i].Format == chat.Email):
+	case !canMail && (d.Mailto != "" || i >= 0 && destinations[i].Kind().ByMail):
 		return "No mail server is set up. Turn on SMTP in the dashboard, under Settings, Mail settings."
 	}
 	return ""
 }
 
+type digestForm struct {
+	To        string `form:"to"`
+	Addresses string `form:"addresses"`
+	At        string `form:"at"`
+	Zone      string `form:"zone"`
+}
+
 func (p *Pages) saveDigest(e *core.RequestEvent) error {
-	refuse := func(field, problem string) error { return p.showDigest(e, new(web.RefusedForm(e, field, problem))) }
-	at, err := time.Parse("15:04", web.Trimmed(e, "at"))
-	if err != nil {
-		return refuse("at", "Write the time as hours and minutes, such as 08:00.")
-	}
-	d := store.Digest{Minute: 60*at.Hour() + at.Minute(), Zone: strings.ReplaceAll(web.Trimmed(e, "zone"), " ", "_")}
-	if _, err := time.LoadLocation(d.Zone); err != nil || d.Zone == "" || d.Zone == "Local" {
-		return refuse("zone", "That time zone is not known. Write it as a region and a city, with capitals, such as Europe/Berlin or America/New York.")
-	}
-	destinations, err := p.chatDestinations(e)
+	form, err := web.Fields[digestForm](e)
 	if err != nil {
 		return err
 	}
-	switch to := web.Trimmed(e, "to"); {
-	case to == view.ByMail:
-		addresses := strings.FieldsFunc(strings.TrimPrefix(web.Trimmed(e, "addresses"), "mailto:"), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
-		if len(addresses) == 0 {
-			return refuse("addresses", "Give at least one e-mail address.")
-		}
-		for i, address := range addresses {
-			addresses[i] = url.PathEscape(address)
-		}
-		d.Mailto = "mailto:" + strings.Join(addresses, ",")
-		if _, err := chat.Recipients(d.Mailto); err != nil {
-			return refuse("addresses", err.Error())
-		}
-	case slices.ContainsFunc(destinations, func(row destinationsview.DestinationRow) bool { return row.ID == to }):
-		d.DestinationID = to
-	case to != "":
-		return refuse("to", "That destination is gone, or takes no chat messages. Choose another.")
+	settings := digest.Settings{ByMail: form.To == view.ByMail, Addresses: form.Addresses, At: form.At, Zone: form.Zone}
+	if !settings.ByMail {
+		settings.DestinationID = form.To
 	}
-	if err := p.Digests.Set(d); err != nil {
+	d, err := p.Digests.Save(e.Request.Context(), settings)
+	if field, problem, ok := record.Problem(err); ok {
+		return p.showDigest(e, new(web.RefusedForm(e, field, problem)))
+	}
+	if err != nil {
 		return err
 	}
 	if !d.On() {

@@ -1,13 +1,12 @@
 package destinations
 
 import (
-	"cmp"
 	"net/url"
 	"strconv"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
+	"onceover/hooks/deliver/forward"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 	"onceover/views"
@@ -47,17 +46,27 @@ func (p *Pages) confirmBackfill(e *core.RequestEvent) error {
 	return p.Show(e, view.Backfill(page))
 }
 
+type backfillForm struct {
+	Destination string `form:"destination"`
+	UpTo        string `form:"up_to"`
+	IDs         string `form:"ids"`
+}
+
 func (p *Pages) startBackfill(e *core.RequestEvent) error {
+	form, err := web.Fields[backfillForm](e)
+	if err != nil {
+		return err
+	}
 	query, filter, err := p.ReadQuery(e)
 	if err != nil {
 		return e.BadRequestError(err.Error(), nil)
 	}
-	d, err := p.Forwarder.Destination(e.Request.Context(), web.Trimmed(e, "destination"))
+	d, err := p.Forwarder.Destination(e.Request.Context(), form.Destination)
 	if err != nil {
 		return e.BadRequestError("The form names no destination that exists. Go back and choose one.", nil)
 	}
 	// Events that arrived after the count was shown are not part of it.
-	upTo, err := strconv.ParseInt(web.Trimmed(e, "up_to"), 10, 64)
+	upTo, err := strconv.ParseInt(form.UpTo, 10, 64)
 	if err != nil {
 		return e.BadRequestError("The form is incomplete. Go back, reload it and send it again.", nil)
 	}
@@ -66,11 +75,10 @@ func (p *Pages) startBackfill(e *core.RequestEvent) error {
 		return err
 	}
 	found.Filter.Before = upTo + 1
-	if err := p.Forwarder.Backfill(d, found.Filter, web.Trimmed(e, "ids") != view.NewIDs); err != nil {
+	events := forward.Selection{Filter: found.Filter, KeepIDs: form.IDs != view.NewIDs, Description: p.Selection(e)}
+	if _, err := p.Forwarder.Backfill(e.Request.Context(), d, events); err != nil {
 		return err
 	}
-	audit.About(e, cmp.Or(d.Name, d.Slug))
-	p.AuditSelection(e)
 	return p.Done(e, "/destinations/"+d.ID, views.Good, "The events are being forwarded, oldest first. You can leave this page.")
 }
 
@@ -79,11 +87,11 @@ func (p *Pages) cancelBackfill(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	again, err := strconv.ParseInt(e.Request.PathValue("again"), 10, 64)
+	backfill, err := store.ParseResend(e.Request.PathValue("again"))
 	if err != nil {
 		return web.NotFound(e)
 	}
-	if err := p.Forwarder.CancelBackfill(d, again); err != nil {
+	if err := p.Forwarder.CancelBackfill(e.Request.Context(), d, backfill); err != nil {
 		return err
 	}
 	return p.Done(e, "/destinations/"+d.ID, views.Good, "No more of those events are sent. New events go on as before.")

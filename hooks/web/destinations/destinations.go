@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
+	"onceover/hooks/deliver/destination"
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -32,7 +31,9 @@ func rowOf(sources *source.Set, d forward.Destination) view.DestinationRow {
 }
 
 // Rows returns every destination as the pages list it.
-func Rows(ctx context.Context, forwarder *forward.Forwarder, sources *source.Set) (rows []view.DestinationRow, err error) {
+func Rows(
+	ctx context.Context, forwarder *forward.Forwarder, sources *source.Set,
+) (rows []view.DestinationRow, err error) {
 	destinations, err := forwarder.Destinations(ctx)
 	for _, d := range destinations {
 		rows = append(rows, rowOf(sources, d))
@@ -45,7 +46,7 @@ func (p *Pages) destinationList(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if err := p.addSparks(e.Request.Context(), rows, time.Now()); err != nil {
+	if err := p.addSparks(e.Request.Context(), rows, p.Store.Clock.Now()); err != nil {
 		return err
 	}
 	return p.Show(e, view.Destinations(rows))
@@ -84,7 +85,7 @@ func (p *Pages) destinationPage(e *core.RequestEvent, id string) (page view.Dest
 	page.Failures, errs[1] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardFailed)
 	page.Latest, errs[2] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardDelivered)
 	page.Backfills, errs[3] = p.Forwarder.Backfills(ctx, d)
-	page.Chart, errs[4] = p.destinationChart(ctx, d, time.Now().In(web.ZoneOf(e)))
+	page.Chart, errs[4] = p.destinationChart(ctx, d, p.Store.Clock.Now().In(web.ZoneOf(e)))
 	end, errs[5] = p.Store.LogEnd(ctx)
 	page.Behind = end-d.Routed > behindFrom
 	return page, errors.Join(errs[:]...)
@@ -96,10 +97,9 @@ func (p *Pages) testDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if answer.OK() {
+	if answer.Delivered {
 		return p.Done(e, "/destinations/"+id, views.Good, "The test got through. "+answer.Text)
 	}
-	audit.Detail(e, "it failed")
 	return p.Done(e, "/destinations/"+id, views.Bad, "The test failed. "+answer.Text+" "+answer.Reply)
 }
 
@@ -108,14 +108,14 @@ func (p *Pages) retryDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if d.Failed+d.Pending == 0 {
-		return p.Done(e, "/destinations/"+d.ID, views.Plain, "Nothing is waiting or has failed, so there is nothing to retry.")
-	}
-	if err := p.Forwarder.Retry(d); err != nil {
+	count, err := p.Forwarder.Retry(e.Request.Context(), d)
+	if err != nil {
 		return err
 	}
-	audit.Detail(e, views.Count(d.Failed+d.Pending, "forward"))
-	text := "Retrying " + views.Count(d.Failed+d.Pending, "forward") + ", each under the id that it had."
+	if count == 0 {
+		return p.Done(e, "/destinations/"+d.ID, views.Plain, "Nothing is waiting or has failed, so there is nothing to retry.")
+	}
+	text := "Retrying " + views.Count(count, "forward") + ", each under the id that it had."
 	if d.Paused {
 		text += " They go once you resume the destination."
 	}
@@ -131,15 +131,11 @@ func (p *Pages) resumeDestination(e *core.RequestEvent) error {
 }
 
 func (p *Pages) setPaused(e *core.RequestEvent, paused bool, result string) error {
-	record, err := e.App.FindRecordById("destinations", e.Request.PathValue("id"))
-	if err != nil {
+	id := e.Request.PathValue("id")
+	if err := destination.SetPaused(e.Request.Context(), e.App, id, paused); err != nil {
 		return err
 	}
-	record.Set("paused", paused)
-	if err := e.App.Save(record); err != nil {
-		return err
-	}
-	return p.Done(e, "/destinations/"+record.Id, views.Good, result)
+	return p.Done(e, "/destinations/"+id, views.Good, result)
 }
 
 func (p *Pages) confirmDeleteDestination(e *core.RequestEvent) error {
@@ -147,10 +143,12 @@ func (p *Pages) confirmDeleteDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Delete " + d.Title() + "?", Button: "Delete", Danger: true,
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Delete " + d.Title() + "?", Button: "Delete", Danger: true,
 		Explanation: fmt.Sprintf("It gets no more events, and its record of forwards goes with it, including %s. The events themselves are kept. "+
 			"To stop for a while, pause it instead.", views.Count(d.Pending, "waiting forward")),
-		Action: e.Request.URL.Path, Back: "/destinations/" + d.ID}))
+		Action: e.Request.URL.Path, Back: "/destinations/" + d.ID,
+	}))
 }
 
 func (p *Pages) deleteDestination(e *core.RequestEvent) error {

@@ -1,7 +1,9 @@
 package destinations
 
 import (
-	"fmt"
+	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -13,12 +15,15 @@ import (
 
 const forwardsPerPage = 50
 
-// forwardKey reads what views.ForwardKey wrote. A damaged one names nothing.
-func forwardKey(text string) (key store.ForwardKey) {
-	if _, err := fmt.Sscanf(text, "%d_%d", &key.Seq, &key.Again); err != nil {
+// forwardKey reads what view.ForwardKey wrote. A damaged one names nothing.
+func forwardKey(text string) store.ForwardKey {
+	before, after, _ := strings.Cut(text, "_")
+	seq, seqErr := strconv.ParseInt(before, 10, 64)
+	resend, err := store.ParseResend(after)
+	if seqErr != nil || err != nil {
 		return store.ForwardKey{}
 	}
-	return key
+	return store.ForwardKey{Seq: seq, Resend: resend}
 }
 
 func (p *Pages) forwardList(e *core.RequestEvent) error {
@@ -32,7 +37,9 @@ func (p *Pages) forwardList(e *core.RequestEvent) error {
 	if states == nil {
 		return e.BadRequestError("The state must be waiting, failed, delivered or other.", nil)
 	}
-	if page.Forwards, err = p.Forwarder.List(e.Request.Context(), d, forwardKey(query.Get("before")), forwardsPerPage+1, states...); err != nil {
+	before := forwardKey(query.Get("before"))
+	page.Forwards, err = p.Forwarder.List(e.Request.Context(), d, before, forwardsPerPage+1, states...)
+	if err != nil {
 		return err
 	}
 	page.More = len(page.Forwards) > forwardsPerPage
@@ -42,16 +49,16 @@ func (p *Pages) forwardList(e *core.RequestEvent) error {
 	return p.Show(e, view.Forwards(page))
 }
 
-func (p *Pages) forwardOf(e *core.RequestEvent) (forward.Forward, error) {
-	d, err := p.destinationOf(e)
-	if err != nil {
-		return forward.Forward{}, err
+func (p *Pages) forwardOf(e *core.RequestEvent) (d forward.Destination, f forward.Forward, err error) {
+	d, err = p.destinationOf(e)
+	if err == nil {
+		f, err = p.Forwarder.Forward(e.Request.Context(), d, forwardKey(e.Request.PathValue("key")))
 	}
-	return p.Forwarder.Forward(e.Request.Context(), d, forwardKey(e.Request.PathValue("key")))
+	return d, f, err
 }
 
 func (p *Pages) forwardPage(e *core.RequestEvent) error {
-	f, err := p.forwardOf(e)
+	_, f, err := p.forwardOf(e)
 	if err != nil {
 		return err
 	}
@@ -63,15 +70,16 @@ func (p *Pages) forwardPage(e *core.RequestEvent) error {
 }
 
 func (p *Pages) skipForward(e *core.RequestEvent) error {
-	f, err := p.forwardOf(e)
+	d, f, err := p.forwardOf(e)
 	if err != nil {
 		return err
 	}
 	back := "/destinations/" + f.DestinationID
-	if f.State != store.ForwardPending && f.State != store.ForwardFailed {
+	err = p.Forwarder.Skip(e.Request.Context(), d, f)
+	if errors.Is(err, forward.ErrNotWaiting) {
 		return p.Done(e, back, views.Warn, "Nothing was skipped: that forward is no longer waiting. "+f.Note)
 	}
-	if err := p.Forwarder.Skip(f); err != nil {
+	if err != nil {
 		return err
 	}
 	return p.Done(e, back, views.Good, "That forward is skipped. The event is kept, and can be forwarded from its page.")

@@ -1,13 +1,11 @@
 package events
 
 import (
-	"cmp"
 	"errors"
 	"net/url"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
@@ -38,21 +36,30 @@ func (p *Pages) confirmForward(e *core.RequestEvent) error {
 	return p.Show(e, view.ForwardAgain(p.titled(event)[0], destinations, views.Form{Values: form}))
 }
 
+type resendForm struct {
+	Destination string `form:"destination"`
+}
+
 func (p *Pages) forwardAgain(e *core.RequestEvent) error {
 	event, err := p.EventOf(e)
 	if err != nil {
 		return err
 	}
-	switch err := p.Forwarder.Again(e.Request.Context(), event, web.Trimmed(e, "destination")); {
+	form, err := web.Fields[resendForm](e)
+	if err != nil {
+		return err
+	}
+	d, err := p.Forwarder.Destination(e.Request.Context(), form.Destination)
+	if err == nil {
+		err = p.Forwarder.Resend(e.Request.Context(), d, event)
+	}
+	switch {
 	case errors.Is(err, forward.ErrNoBody), errors.Is(err, forward.ErrOtherSender):
 		return e.BadRequestError(err.Error(), nil)
 	case errors.Is(err, store.ErrNotFound):
 		return e.BadRequestError("The form names no destination that exists. Go back and choose one.", nil)
 	case err != nil:
 		return err
-	}
-	if d, err := p.Forwarder.Destination(e.Request.Context(), web.Trimmed(e, "destination")); err == nil {
-		audit.Detail(e, "to "+cmp.Or(d.Name, d.Slug))
 	}
 	return p.Done(e, "/events/"+event.ID, views.Good, "The event is being delivered, under a new id.")
 }

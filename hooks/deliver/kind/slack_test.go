@@ -1,4 +1,4 @@
-package chat_test
+package kind_test
 
 import (
 	"bytes"
@@ -13,11 +13,12 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
 )
 
 func slackText(t failer, text string) string {
-	return decode[slack.WebhookMessage](t, chat.Write(chat.Slack, chat.Message{Text: text})).Text
+	return decode[slack.WebhookMessage](t, kind.Slack.Write(chat.Message{Text: text})).Text
 }
 
 func TestSlackKeepsAnOrdinarySummaryExactly(t *testing.T) {
@@ -33,7 +34,7 @@ func TestSlackKeepsAnOrdinarySummaryExactly(t *testing.T) {
 }
 
 func TestSlackCarriesTheLinkBesideTheText(t *testing.T) {
-	post := chat.Write(chat.Slack, chat.Message{Title: "Shop <!here>", Text: "Paid", Link: link, Test: true})
+	post := kind.Slack.Write(chat.Message{Title: "Shop <!here>", Text: "Paid", Link: link, Test: true})
 	got := decode[slack.WebhookMessage](t, post)
 	if got.Text != "[test] Paid" || len(got.Attachments) != 1 || got.Attachments[0].TitleLink != link || got.Attachments[0].Footer != "Shop &lt;!here&gt;" {
 		t.Errorf("got %s", post.Body)
@@ -43,7 +44,7 @@ func TestSlackCarriesTheLinkBesideTheText(t *testing.T) {
 			t.Errorf("no %s in %s", off, post.Body)
 		}
 	}
-	if got := decode[slack.WebhookMessage](t, chat.Write(chat.Slack, chat.Message{Text: "https://a.example"})); len(got.Attachments) != 1 {
+	if got := decode[slack.WebhookMessage](t, kind.Slack.Write(chat.Message{Text: "https://a.example"})); len(got.Attachments) != 1 {
 		t.Error("without an attachment, Mattermost previews the URL")
 	}
 }

@@ -1,10 +1,22 @@
-package chat
+package kind
 
 import (
 	"cmp"
 	"regexp"
 	"strings"
+	"time"
+
+	"onceover/hooks/platform/chat"
 )
+
+// Slack is for an incoming webhook of Slack or Mattermost.
+var Slack = register(Kind{
+	Name: "slack", order: 30,
+	Label: "The summary, for Slack or Mattermost", Service: "Slack", Icon: IconChat,
+	Gap:      time.Second,
+	TextOnly: true,
+	check:    checkURL, write: writeSlack, send: sendHTTP,
+})
 
 // maxSlackText is within Mattermost's 16,383 characters even if every one is escaped.
 const maxSlackText = 3000
@@ -25,11 +37,14 @@ type slackAttachment struct {
 	Footer    string `json:"footer,omitempty"`
 }
 
-func slackPost(m Message) Post {
-	message := slackMessage{Text: slackText(cut(m.Text, maxSlackText))}
-	switch footer := slackText(m.Title); {
+func writeSlack(m chat.Message) Post {
+	message := slackMessage{Text: slackText(chat.Cut(m.Text, maxSlackText))}
+	footer := slackText(m.Title)
+	switch {
 	case m.Link != "":
-		message.Attachments = []slackAttachment{{Fallback: linkLabel, Title: linkLabel, TitleLink: m.Link, Footer: footer}}
+		message.Attachments = []slackAttachment{
+			{Fallback: chat.LinkLabel, Title: chat.LinkLabel, TitleLink: m.Link, Footer: footer},
+		}
 	case footer != "" || bareURL.MatchString(m.Text):
 		// Mattermost ignores unfurl_links, but previews no URL in a post that has an attachment.
 		footer = cmp.Or(footer, "Onceover")
@@ -45,7 +60,7 @@ var (
 	// A heading, list, rule, table or indented code.
 	blockStart = regexp.MustCompile(`(?m)^(?:[ \t]*(?:(?:#+|[-+*]|\d+[.)])(?:[ \t]|$)|[-=_*|:][-=_*|: \t]*$)| {4}| *\t)`)
 	// A link, or the definition of one.
-	linkBreaker = strings.NewReplacer("](", "]"+joiner+"(", "]:", "]"+joiner+":")
+	linkBreaker = strings.NewReplacer("](", "]"+chat.Joiner+"(", "]:", "]"+chat.Joiner+":")
 	// An escape, a ~channel, a strike or an :emoji:.
 	inlineMarkup = regexp.MustCompile(`\\+~*[[:punct:]]|~+[a-zA-Z]|~~+|\B:[a-z+][\w+-]*:`)
 
@@ -68,11 +83,13 @@ func slackText(text string) string {
 		text = strings.ReplaceAll(text, "`", "ˋ")
 	}
 	if underscorePair.MatchString(text) {
-		text = underscoreOpen.ReplaceAllStringFunc(text, func(run string) string { return strings.Repeat("＿", len(run)) })
+		text = underscoreOpen.ReplaceAllStringFunc(text, func(run string) string {
+			return strings.Repeat("＿", len(run))
+		})
 	}
-	text = linkBreaker.Replace(blockStart.ReplaceAllString(text, joiner+"$0"))
+	text = linkBreaker.Replace(blockStart.ReplaceAllString(text, chat.Joiner+"$0"))
 	text = inlineMarkup.ReplaceAllStringFunc(text, func(markup string) string {
-		return strings.Join(strings.Split(markup, ""), joiner)
+		return strings.Join(strings.Split(markup, ""), chat.Joiner)
 	})
-	return slackEscaper.Replace(withoutMentions(text))
+	return slackEscaper.Replace(chat.WithoutMentions(text))
 }

@@ -1,4 +1,4 @@
-package chat_test
+package kind_test
 
 import (
 	"encoding/json"
@@ -12,6 +12,7 @@ import (
 	"github.com/slack-go/slack"
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
 )
 
@@ -19,7 +20,7 @@ const link = "https://inbox.example/events/abc"
 
 type failer interface{ Fatalf(string, ...any) }
 
-func decode[T any](t failer, post chat.Post) (message T) {
+func decode[T any](t failer, post kind.Post) (message T) {
 	if err := json.Unmarshal(post.Body, &message); err != nil || post.Header.Get("Content-Type") != "application/json" {
 		t.Fatalf("%v in %v %s", err, post.Header, post.Body)
 	}
@@ -27,7 +28,7 @@ func decode[T any](t failer, post chat.Post) (message T) {
 }
 
 func TestDiscordRingsNobodyAndEmbedsNothing(t *testing.T) {
-	got := decode[discordgo.WebhookParams](t, chat.Write(chat.Discord, chat.Message{
+	got := decode[discordgo.WebhookParams](t, kind.Discord.Write(chat.Message{
 		Title: "Shop · order_paid", Text: "# x@everyone <@1> [a](https://evil.example) ||*b*|| \\\n1. #1001 é", Link: link}))
 	want := "\\# x@\u2060everyone \\<@\u20601\\> \\[a\\](https\\://evil.example) \\|\\|\\*b\\*\\|\\| \\\\\n1\\. #1001 é\n" +
 		"-# Shop · order\\_paid · [Open in Onceover](<" + link + ">)"
@@ -40,7 +41,7 @@ func TestDiscordRingsNobodyAndEmbedsNothing(t *testing.T) {
 }
 
 func TestTeamsGetsACardWithoutMarkdown(t *testing.T) {
-	body := chat.Write(chat.Teams, chat.Message{Title: "Shop", Text: "<at>Ann</at> {{DATE(x)}} [a](b)", Link: link}).Body
+	body := kind.Teams.Write(chat.Message{Title: "Shop", Text: "<at>Ann</at> {{DATE(x)}} [a](b)", Link: link}).Body
 	for path, want := range map[string]string{
 		"type":                                        "message",
 		"attachments.0.contentType":                   "application/vnd.microsoft.card.adaptive",
@@ -57,7 +58,7 @@ func TestTeamsGetsACardWithoutMarkdown(t *testing.T) {
 }
 
 func TestNtfyHeadersHoldOnlyWhatWasMeant(t *testing.T) {
-	post := chat.Write(chat.Ntfy, chat.Message{Title: "Café\r\nX-Email: a@b.example =?utf-8?q?=0A?=", Text: "注文 **1**", Link: link})
+	post := kind.Ntfy.Write(chat.Message{Title: "Café\r\nX-Email: a@b.example =?utf-8?q?=0A?=", Text: "注文 **1**", Link: link})
 	title, err := new(mime.WordDecoder).DecodeHeader(post.Header.Get("X-Title"))
 	if err != nil || title != "Café X-Email: a@b.example =\u2060?utf-8?q?=0A?=" {
 		t.Errorf("title %q, %v", title, err)
@@ -65,7 +66,7 @@ func TestNtfyHeadersHoldOnlyWhatWasMeant(t *testing.T) {
 	if len(post.Header) != 3 || post.Header.Get("X-Click") != link || string(post.Body) != "注文 **1**" {
 		t.Errorf("got %v %s", post.Header, post.Body)
 	}
-	if post := chat.Write(chat.Ntfy, chat.Message{Text: "a", Link: link + "\r\nX-Email: a@b.example"}); len(post.Header) != 1 {
+	if post := kind.Ntfy.Write(chat.Message{Text: "a", Link: link + "\r\nX-Email: a@b.example"}); len(post.Header) != 1 {
 		t.Errorf("a broken link was sent: %v", post.Header)
 	}
 }
@@ -73,18 +74,18 @@ func TestNtfyHeadersHoldOnlyWhatWasMeant(t *testing.T) {
 func TestLongMessagesFitAndKeepTheirLink(t *testing.T) {
 	for _, unit := range []string{"a", "&", "<", "*_", "😀", "\"", "\xff", "@a "} {
 		m := chat.Message{Title: strings.Repeat(unit, 1000), Text: strings.Repeat(unit, 50_000), Link: link}
-		for format, over := range map[string]func(chat.Post) bool{
-			chat.Slack: func(p chat.Post) bool { return utf8.RuneCountInString(decode[slack.WebhookMessage](t, p).Text) > 16383 },
-			chat.Discord: func(p chat.Post) bool {
+		for format, over := range map[*kind.Kind]func(kind.Post) bool{
+			kind.Slack: func(p kind.Post) bool { return utf8.RuneCountInString(decode[slack.WebhookMessage](t, p).Text) > 16383 },
+			kind.Discord: func(p kind.Post) bool {
 				return len(utf16.Encode([]rune(decode[discordgo.WebhookParams](t, p).Content))) > 2000
 			},
-			chat.Teams: func(p chat.Post) bool { return len(p.Body) > 28_000 },
-			chat.Ntfy:  func(p chat.Post) bool { return len(p.Body) >= 4096 },
-			chat.Email: func(p chat.Post) bool { return len(mime.QEncoding.Encode("UTF-8", p.Header.Get("Subject"))) > 980 },
+			kind.Teams: func(p kind.Post) bool { return len(p.Body) > 28_000 },
+			kind.Ntfy:  func(p kind.Post) bool { return len(p.Body) >= 4096 },
+			kind.Email: func(p kind.Post) bool { return len(mime.QEncoding.Encode("UTF-8", p.Header.Get("Subject"))) > 980 },
 		} {
-			post := chat.Write(format, m)
+			post := format.Write(m)
 			if over(post) || !utf8.Valid(post.Body) || !strings.Contains(string(post.Body)+post.Header.Get("X-Click"), link) {
-				t.Errorf("%s, of %q: %d bytes", format, unit, len(post.Body))
+				t.Errorf("%s, of %q: %d bytes", format.Name, unit, len(post.Body))
 			}
 		}
 	}

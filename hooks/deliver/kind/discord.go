@@ -1,10 +1,21 @@
-package chat
+package kind
 
 import (
 	"regexp"
 	"strings"
+	"time"
 	"unicode/utf16"
+
+	"onceover/hooks/platform/chat"
 )
+
+// Discord is for a channel's webhook.
+var Discord = register(Kind{
+	Name: "discord", order: 40,
+	Label: "The summary, for Discord", Service: "Discord", Icon: IconChat,
+	Gap:   2 * time.Second, // 30 a minute to a channel
+	check: checkURL, write: writeDiscord, send: sendHTTP,
+})
 
 const (
 	maxDiscordContent = 2000 // characters
@@ -19,13 +30,13 @@ type discordMessage struct {
 	} `json:"allowed_mentions"`
 }
 
-func discordPost(m Message) Post {
+func writeDiscord(m chat.Message) Post {
 	var about []string
 	if m.Title != "" {
 		about = append(about, discordText(m.Title))
 	}
 	if m.Link != "" {
-		about = append(about, "["+linkLabel+"](<"+m.Link+">)")
+		about = append(about, "["+chat.LinkLabel+"](<"+m.Link+">)")
 	}
 	footer := ""
 	if len(about) > 0 {
@@ -35,7 +46,7 @@ func discordPost(m Message) Post {
 	message.AllowedMentions.Parse = []string{}
 	// The text is cut before it is escaped, so that no escape is cut in two.
 	for limit := 3 * maxDiscordContent; ; limit = limit * 9 / 10 {
-		message.Content = discordText(cut(m.Text, limit)) + footer
+		message.Content = discordText(chat.Cut(m.Text, limit)) + footer
 		if len(utf16.Encode([]rune(message.Content))) <= maxDiscordContent {
 			return jsonPost(message)
 		}
@@ -51,6 +62,6 @@ var (
 
 // discordText escapes markup with backslashes, which Discord does not show.
 func discordText(text string) string {
-	text = discordInline.ReplaceAllString(withoutMentions(text), `\$0`)
+	text = discordInline.ReplaceAllString(chat.WithoutMentions(text), `\$0`)
 	return discordList.ReplaceAllString(discordBlock.ReplaceAllString(text, `$1\$2`), `$1\$2`)
 }
