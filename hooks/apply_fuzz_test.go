@@ -1,52 +1,43 @@
 package hooks
 
 import (
-	"bytes"
 	"encoding/json"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/pocketbase/pocketbase/core"
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks/operate/manifest"
+	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
 
 // configured is an empty inbox with its rules for records, and no server.
-type configured struct{ app core.App }
+type configured struct{ manifest.Inbox }
 
 func newConfigured(t testing.TB) configured {
 	in := inbox{app: storetest.New(t).App}
 	in.addRecordRules()
-	return configured{in.app}
-}
-
-func (c configured) call(t *testing.T, route func(*core.RequestEvent) error, body []byte) gjson.Result {
-	admins, err := c.app.FindCachedCollectionByNameOrId(core.CollectionNameSuperusers)
-	if err != nil {
-		t.Fatal(err)
-	}
-	answer := httptest.NewRecorder()
-	e := &core.RequestEvent{App: c.app, Auth: core.NewRecord(admins)}
-	e.Request, e.Response = httptest.NewRequest(http.MethodPost, manifest.Path, bytes.NewReader(body)), answer
-	if err := route(e); err != nil {
-		t.Fatalf("an error that names no line: %v", err)
-	}
-	return gjson.Parse(answer.Body.String())
+	return configured{manifest.Inbox{App: in.app, Scope: store.AllSources()}}
 }
 
 func (c configured) apply(t *testing.T, text string, dryRun bool) gjson.Result {
-	body, _ := json.Marshal(map[string]any{"yaml": text, "dry_run": dryRun, "variables": map[string]string{
+	outcome, err := c.Apply(manifest.Request{Document: manifest.Document{YAML: text}, DryRun: dryRun, Variables: map[string]string{
 		"SOURCE_STRIPE_SECRET": "whsec_5ecret", "DESTINATION_APP_SECRET": "app-5ecret", "APP_HOST": "app.example.com"}})
-	return c.call(t, manifest.Routes{}.Apply, body)
+	if err != nil {
+		t.Fatalf("an error that names no line: %v", err)
+	}
+	encoded, _ := json.Marshal(outcome)
+	return gjson.ParseBytes(encoded)
 }
 
 func (c configured) export(t *testing.T) string {
-	return c.call(t, manifest.Routes{}.Export, nil).Get("yaml").Str
+	document, err := c.Export()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return document.YAML
 }
 
 // FuzzApply holds that any file is either refused at a line, or applied so that

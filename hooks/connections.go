@@ -18,8 +18,10 @@ func connectionLimit() int { return int(min(mostConnections, descriptorLimit()/2
 // limitConnections sets a server's timeouts, and returns its listener with a cap on
 // connections. Past it, a connection waits to be accepted.
 func limitConnections(server *http.Server, listener net.Listener) net.Listener {
-	server.ReadHeaderTimeout, server.IdleTimeout = 15*time.Second, 2*time.Minute
-	server.ReadTimeout, server.WriteTimeout = 5*time.Minute, 5*time.Minute
+	server.ReadHeaderTimeout = 15 * time.Second
+	server.IdleTimeout = 2 * time.Minute
+	server.ReadTimeout = 5 * time.Minute
+	server.WriteTimeout = 5 * time.Minute
 	server.MaxHeaderBytes = 64 << 10
 
 	most := connectionLimit()

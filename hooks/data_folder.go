@@ -38,7 +38,8 @@ func openBeside(app core.App) tokens.Opener {
 		if err != nil {
 			return fmt.Errorf("read %s: %w", path, err)
 		}
-		if slices.ContainsFunc(core.AppMigrations.Items(), func(m *core.Migration) bool { return !slices.Contains(applied, m.File) }) {
+		missing := func(m *core.Migration) bool { return !slices.Contains(applied, m.File) }
+		if slices.ContainsFunc(core.AppMigrations.Items(), missing) {
 			return fmt.Errorf("the data in %s is from an earlier release; serve it once with this one", dir)
 		}
 		s, closeIt, err := store.OpenBeside(dir)

@@ -6,6 +6,7 @@ import (
 
 	"onceover/hooks/access/token"
 	"onceover/hooks/api/assistant"
+	"onceover/hooks/api/configuration"
 	"onceover/hooks/api/openapi"
 	"onceover/hooks/deliver/stream"
 	"onceover/hooks/operate/manifest"
@@ -24,7 +25,8 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	events := stream.New(stream.Deps{Store: in.store, Sources: &in.sources, Forwarder: in.forwarder, Gate: gate,
 		PublicURL: in.config.PublicURL, Busy: in.committer.Busy, MostReaders: connectionLimit() / 4})
 	waker := in.loop(events.Job())
-	events.Wake, in.onStored = waker.Wake, append(in.onStored, waker)
+	events.Wake = waker.Wake
+	in.onStored = append(in.onStored, waker)
 
 	// Programs poll these, and a row in the activity log for each request would cost senders.
 	programs := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).BindFunc(token.Require)
@@ -37,9 +39,9 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 		e.Router.GET(path, assistant.OnlyPost).Unbind(apis.DefaultActivityLoggerMiddlewareId)
 	}
 
-	configuration := manifest.Routes{FixedToken: in.config.WebhookToken != ""}
-	e.Router.GET(manifest.Path, configuration.Export).BindFunc(token.Require)
-	e.Router.POST(manifest.Path, configuration.Apply).BindFunc(token.Require)
+	files := configuration.Routes{Store: in.store, FixedToken: in.config.WebhookToken != ""}
+	e.Router.GET(manifest.Path, files.Export).BindFunc(token.Require)
+	e.Router.POST(manifest.Path, files.Apply).BindFunc(token.Require)
 
 	describe, err := openapi.Handler(in.config.PublicURL)
 	e.Router.GET(openapi.Path, describe).Unbind(apis.DefaultActivityLoggerMiddlewareId)

@@ -18,10 +18,11 @@ import (
 
 // addRoutes adds every route except /webhook, which intake serves before a request reaches PocketBase's router.
 func (in *inbox) addRoutes(e *core.ServeEvent) error {
-	e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: apis.DefaultPanicRecoverMiddlewarePriority - 1, Func: monitor.PrintFailure})
-
-	e.Router.Bind(audit.Middleware(in.store))
-	in.app.OnRecordAuthRequest().BindFunc(audit.SignIn)
+	e.Router.Bind(&hook.Handler[*core.RequestEvent]{
+		Priority: apis.DefaultPanicRecoverMiddlewarePriority - 1,
+		Func:     monitor.PrintFailure,
+	})
+	in.addAccess(e)
 	if err := in.addPrograms(e); err != nil {
 		return err
 	}
@@ -30,13 +31,22 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	metrics.Register(in.monitor.Collector())
 	in.intake.Observe = metrics.Observe
 	// Machines poll these, so they are not logged or limited, and a token is not looked up as a login.
-	probes := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId, apis.DefaultRateLimitMiddlewareId, apis.DefaultLoadAuthTokenMiddlewareId, token.MiddlewareID)
+	probes := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId, apis.DefaultRateLimitMiddlewareId,
+		apis.DefaultLoadAuthTokenMiddlewareId, token.MiddlewareID)
 	probes.GET("/metrics", apis.WrapStdHandler(metrics.Handler(in.config.MetricsToken)))
 	probes.GET("/healthz", apis.WrapStdHandler(monitor.Health(in.monitor.Problem)))
 
-	in.app.OnRecordAuthWithOAuth2Request(account.Viewers).BindFunc(account.Admit(in.store))
 	e.UIExtensions = append(e.UIExtensions, core.UIExtension{Name: "onceover", FS: static.Dashboard()})
 	return in.addPages(e)
+}
+
+// addAccess adds what finds out who a request is from, on every route.
+func (in *inbox) addAccess(e *core.ServeEvent) {
+	attempts := &account.Attempts{Clock: &in.store.Clock}
+	e.Router.Bind(account.DropEndedSessions(in.store), token.SetScope(), audit.Middleware(in.store))
+	e.Router.BindFunc(attempts.Limit)
+	in.app.OnRecordAuthRequest().BindFunc(audit.SignIns(in.store))
+	in.app.OnRecordAuthWithOAuth2Request(account.Viewers).BindFunc(account.Admit(in.store))
 }
 
 func (in *inbox) addPages(e *core.ServeEvent) error {

@@ -11,6 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "onceover/hooks/event/wording"
 
+// FactList lists an event's main facts.
 func FactList(facts []wording.Fact) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -66,6 +67,7 @@ func FactList(facts []wording.Fact) templ.Component {
 	})
 }
 
+// FactValue gives a fact, and a time in the reader's zone.
 func FactValue(f wording.Fact) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -91,7 +93,7 @@ func FactValue(f wording.Fact) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(f.Value)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/facts.templ`, Line: 19, Col: 16}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/facts.templ`, Line: 21, Col: 16}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -111,6 +113,7 @@ func FactValue(f wording.Fact) templ.Component {
 	})
 }
 
+// RepeatsURL leads to the field that says which of a source's deliveries are duplicates.
 func RepeatsURL(sourceID string) string { return "/sources/" + sourceID + "/edit?show=repeats#dedupe" }
 
 var _ = templruntime.GeneratedTemplate

@@ -28,8 +28,10 @@ type Query struct {
 // Searching reports whether the query leaves any event out.
 func (q Query) Searching() bool { return q.Text != "" || q.Filtered() }
 
+// Filtered reports whether anything but the text narrows the query.
 func (q Query) Filtered() bool {
-	return q.Source != "" || q.Period != "" || q.Repeated || q.State != "" || q.Type != "" || q.Forward != "" || q.Attention != ""
+	return q.Source != "" || q.Period != "" || q.Repeated || q.State != "" ||
+		q.Type != "" || q.Forward != "" || q.Attention != ""
 }
 
 // URL returns path with the query's parameters.
@@ -64,17 +66,21 @@ func (q Query) Place() search.Place { return search.Place{Before: q.Before, Simi
 
 // At returns the query for another page.
 func (q Query) At(place search.Place) Query {
-	q.Before, q.Similar = place.Before, place.Similar
+	q.Before = place.Before
+	q.Similar = place.Similar
 	return q
 }
 
+// Newest returns the query for its first page.
 func (q Query) Newest() Query { return q.At(search.Place{}) }
 
+// WithOthers returns the first page, with or without [Query.Others].
 func (q Query) WithOthers(wanted bool) Query {
 	q.Others = wanted
 	return q.Newest()
 }
 
+// WithAttention returns the first page of a list of what needs attention.
 func (q Query) WithAttention(list string) Query {
 	q.Attention = list
 	return q.Newest()

@@ -50,4 +50,5 @@ func WithReader(ctx context.Context, r Reader) context.Context {
 	return context.WithValue(ctx, readerKey{}, r)
 }
 
+// ReaderOf returns who the page that is being rendered is for.
 func ReaderOf(ctx context.Context) Reader { return ctx.Value(readerKey{}).(Reader) }

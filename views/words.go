@@ -16,8 +16,10 @@ func Count(n int64, noun string) string { return wording.Count(n, noun) }
 
 func plural(noun string) string { return wording.Plural(noun) }
 
+// Comma gives "1,200".
 func Comma(n int64) string { return humanize.Comma(n) }
 
+// Times gives "once" or "3 times".
 func Times(n int64) string {
 	if n == 1 {
 		return "once"
@@ -42,7 +44,7 @@ func Span(d time.Duration) string {
 	return in(24*time.Hour, "day")
 }
 
-// Gap is span, but exact where copies came at once.
+// Gap is Span, but exact where copies came at once.
 func Gap(d time.Duration) string {
 	d = d.Abs()
 	if d < time.Second {
@@ -76,6 +78,7 @@ func Sentence(text string) string {
 	return text + "."
 }
 
+// ExactTime gives a time to the second, in the reader's zone.
 func ExactTime(ctx context.Context, t time.Time) string {
 	return t.In(ReaderOf(ctx).Zone).Format("2 Jan 2006, 15:04:05 MST")
 }
@@ -83,7 +86,8 @@ func ExactTime(ctx context.Context, t time.Time) string {
 // shortTime leaves out what the reader can assume.
 func shortTime(ctx context.Context, t time.Time) string {
 	r := ReaderOf(ctx)
-	t, now := t.In(r.Zone), r.Now.In(r.Zone)
+	t = t.In(r.Zone)
+	now := r.Now.In(r.Zone)
 	switch {
 	case t.Year() != now.Year():
 		return t.Format("2 Jan 2006")
@@ -93,6 +97,7 @@ func shortTime(ctx context.Context, t time.Time) string {
 	return t.Format("Today, 15:04")
 }
 
+// RelativeTime gives "5 minutes ago" or "in 2 hours".
 func RelativeTime(ctx context.Context, t time.Time) string {
 	switch d := ReaderOf(ctx).Now.Sub(t); {
 	case d < -time.Second:

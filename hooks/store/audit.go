@@ -57,10 +57,12 @@ func (s *Store) AddAudit(entries ...AuditEntry) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, a := range entries {
 			if a.ID == "" {
-				a.ID, a.At = uuid.Must(uuid.NewV7()).String(), s.Clock.Now()
+				a.ID = uuid.Must(uuid.NewV7()).String()
+				a.At = s.Clock.Now()
 			}
-			if _, err := tx.Exec(`INSERT OR IGNORE INTO audit (`+auditColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-				a.ID, millis(a.At), a.Who, a.Via, a.Address, a.Kind, a.Action, a.Subject, a.Link, a.Detail); err != nil {
+			_, err := tx.Exec(`INSERT OR IGNORE INTO audit (`+auditColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+				a.ID, millis(a.At), a.Who, a.Via, a.Address, a.Kind, a.Action, a.Subject, a.Link, a.Detail)
+			if err != nil {
 				return err
 			}
 		}
@@ -82,7 +84,8 @@ func (s *Store) Audit(ctx context.Context, f AuditFilter, n int) ([]AuditEntry, 
 		ofKind = `kind = ?2`
 	}
 	return all(ctx, s.reader, (*AuditEntry).columns, `SELECT `+auditColumns+` FROM audit WHERE id < ?1 AND `+ofKind+`
-		AND instr(lower(concat_ws(' ', who, via, address, action, subject, detail, link)), lower(?3)) ORDER BY id DESC LIMIT ?4`,
+		AND instr(lower(concat_ws(' ', who, via, address, action, subject, detail, link)), lower(?3))
+		ORDER BY id DESC LIMIT ?4`,
 		cmp.Or(f.Before, "z"), f.Kind, f.Text, n)
 }
 

@@ -93,7 +93,7 @@ func (m *logMachine) accept(t *rapid.T) {
 func (m *logMachine) readSome(t *rapid.T) { m.readPage(t, rapid.IntRange(1, 4).Draw(t, "limit")) }
 
 func (m *logMachine) readPage(t *rapid.T, limit int) (more bool) {
-	page, err := m.ListLog(t.Context(), m.sources, m.cursor, m.end, limit)
+	page, err := m.ListLog(store.WithScope(t.Context(), store.OnlyOrAll(m.sources)), m.cursor, m.end, limit)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,13 +20,15 @@ var (
 // SavedSearch is the feed's parameters under a name.
 type SavedSearch struct{ ID, Name, Query string }
 
+func (s *SavedSearch) columns() []any { return []any{&s.ID, &s.Name, &s.Query} }
+
 // SavedSearches returns an account's, by name.
 func (s *Store) SavedSearches(ctx context.Context, account string) ([]SavedSearch, error) {
 	return savedSearches(ctx, s.reader, account)
 }
 
 func savedSearches(ctx context.Context, q querier, account string) ([]SavedSearch, error) {
-	return all(ctx, q, func(s *SavedSearch) []any { return []any{&s.ID, &s.Name, &s.Query} },
+	return all(ctx, q, (*SavedSearch).columns,
 		`SELECT id, name, query FROM saved_searches WHERE account = ? ORDER BY name`, account)
 }
 
@@ -43,7 +45,8 @@ func (s *Store) SaveSearch(account, name, query string) error {
 		if len(saved) >= MaxSavedSearches {
 			return ErrTooManySearches
 		}
-		added, err := affected(tx.Exec(`INSERT OR IGNORE INTO saved_searches VALUES (?, ?, ?, ?)`, account, name, core.GenerateDefaultRandomId(), query))
+		added, err := affected(tx.Exec(`INSERT OR IGNORE INTO saved_searches VALUES (?, ?, ?, ?)`,
+			account, name, core.GenerateDefaultRandomId(), query))
 		if err == nil && added == 0 {
 			return ErrNameTaken
 		}
@@ -54,7 +57,7 @@ func (s *Store) SaveSearch(account, name, query string) error {
 // DeleteSearch removes one of an account's searches and returns it, or ErrNotFound.
 func (s *Store) DeleteSearch(account, id string) (deleted SavedSearch, err error) {
 	err = s.write(func(tx *sql.Tx) error {
-		deleted, err = one(context.Background(), tx, func(s *SavedSearch) []any { return []any{&s.ID, &s.Name, &s.Query} },
+		deleted, err = one(context.Background(), tx, (*SavedSearch).columns,
 			`DELETE FROM saved_searches WHERE account = ? AND id = ? RETURNING id, name, query`, account, id)
 		return err
 	})

@@ -2,28 +2,68 @@ package store
 
 import (
 	"context"
+	"database/sql/driver"
+	"errors"
 	"slices"
 	"strings"
 )
 
-// Scope is the sources whose events a reader may see. The zero Scope is all of them.
+// Scope is the sources whose events a reader may see: [AllSources], or [Only] some.
 //
 // It travels in a request's context, so a handler cannot forget to pass it on.
 // Every query that a viewer or a token can reach leaves out what lies outside
 // it: to that reader, such an event does not exist and is in no count.
-type Scope struct{ sources []string }
+type Scope struct {
+	limited bool
+	sources []string
+}
 
-// Only returns the scope of the sources with these record ids. With none, it is all sources.
+// AllSources returns the scope of every source, also of those added later.
+func AllSources() Scope { return Scope{} }
+
+// Only returns the scope of the sources with these record ids. With none, it shows nothing.
 func Only(sourceIDs ...string) Scope {
-	return Scope{slices.Compact(slices.Sorted(slices.Values(sourceIDs)))}
+	return Scope{limited: true, sources: slices.Compact(slices.Sorted(slices.Values(sourceIDs)))}
+}
+
+// OnlyOrAll reads a list as accounts, tokens and invitations store it, where an empty one means all sources.
+func OnlyOrAll(sourceIDs []string) Scope {
+	if len(sourceIDs) == 0 {
+		return AllSources()
+	}
+	return Only(sourceIDs...)
 }
 
 // Limited reports whether the scope names its sources.
-func (s Scope) Limited() bool { return len(s.sources) > 0 }
+func (s Scope) Limited() bool { return s.limited }
+
+// SourceIDs returns the sources that a limited scope names.
+func (s Scope) SourceIDs() []string { return slices.Clone(s.sources) }
 
 // Allows reports whether a source is in the scope.
 func (s Scope) Allows(sourceID string) bool {
 	return !s.Limited() || slices.Contains(s.sources, sourceID)
+}
+
+// Empty reports whether the scope shows nothing.
+func (s Scope) Empty() bool { return s.Limited() && len(s.sources) == 0 }
+
+// Value stores the scope as a JSON list. An empty scope is refused, since it would be read back as all sources.
+func (s Scope) Value() (driver.Value, error) {
+	if s.Empty() {
+		return nil, errors.New("a scope with no source cannot be stored")
+	}
+	return textList(s.sources), nil
+}
+
+// Scan reads what Value wrote.
+func (s *Scope) Scan(column any) error {
+	var ids []string
+	if err := (decoded[[]string]{&ids}).Scan(column); err != nil {
+		return err
+	}
+	*s = OnlyOrAll(ids)
+	return nil
 }
 
 type scopeKey struct{}
@@ -33,10 +73,13 @@ func WithScope(ctx context.Context, scope Scope) context.Context {
 	return context.WithValue(ctx, scopeKey{}, scope)
 }
 
-// ScopeOf returns a context's scope. Background work has none, and so sees everything.
+// ScopeOf returns a context's scope. The router gives every request one, and a guest an empty one.
+// So a context with none belongs to a job or a command, which work on all sources.
 func ScopeOf(ctx context.Context) Scope {
-	scope, _ := ctx.Value(scopeKey{}).(Scope)
-	return scope
+	if scope, ok := ctx.Value(scopeKey{}).(Scope); ok {
+		return scope
+	}
+	return AllSources()
 }
 
 // visible returns the SQL condition that a column names a source in the context's
@@ -63,10 +106,11 @@ func (f Filter) withinScope(ctx context.Context) (context.Context, []Filter) {
 	}
 	var filters []Filter
 	for _, id := range scope.sources {
-		if ofOne := f; f.SourceID == "" || f.SourceID == id {
+		if f.SourceID == "" || f.SourceID == id {
+			ofOne := f
 			ofOne.SourceID = id
 			filters = append(filters, ofOne)
 		}
 	}
-	return WithScope(ctx, Scope{}), filters
+	return WithScope(ctx, AllSources()), filters
 }

@@ -8,8 +8,8 @@ import (
 
 // Access is what a person may do, and with which sources' events.
 type Access struct {
-	Role    string
-	Sources []string // record ids; none means all
+	Role  string
+	Scope Scope
 }
 
 // ProviderRules say whom an OAuth2 provider may sign in, beside those who have an account or an invitation.
@@ -24,13 +24,14 @@ type ProviderRules struct {
 // ProviderRules returns the rules as last saved.
 func (s *Store) ProviderRules(ctx context.Context) (ProviderRules, error) {
 	return one(ctx, s.reader, func(r *ProviderRules) []any {
-		return []any{decoded[[]string]{&r.Domains}, &r.Role, decoded[[]string]{&r.Sources}, &r.Admins}
+		return []any{decoded[[]string]{&r.Domains}, &r.Role, &r.Scope, &r.Admins}
 	}, `SELECT domains, role, sources, admins FROM provider_rules`)
 }
 
 // SaveProviderRules replaces the rules.
 func (s *Store) SaveProviderRules(r ProviderRules) error {
-	_, err := s.exec(`UPDATE provider_rules SET domains = ?, role = ?, sources = ?, admins = ?`, textList(r.Domains), r.Role, textList(r.Sources), r.Admins)
+	_, err := s.exec(`UPDATE provider_rules SET domains = ?, role = ?, sources = ?, admins = ?`,
+		textList(r.Domains), r.Role, r.Scope, r.Admins)
 	return err
 }
 
@@ -40,7 +41,8 @@ const endedSessionSlack = 30 * 24 * time.Hour
 // EndSession remembers that a session is over, until it would have expired anyway.
 func (s *Store) EndSession(session string, expires time.Time) error {
 	return s.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`DELETE FROM ended_sessions WHERE expires_at < ?3; REPLACE INTO ended_sessions (token_hash, expires_at) VALUES (?1, ?2)`,
+		_, err := tx.Exec(`DELETE FROM ended_sessions WHERE expires_at < ?3;
+			REPLACE INTO ended_sessions (token_hash, expires_at) VALUES (?1, ?2)`,
 			tokenHash(session), millis(expires), millis(s.Clock.Now().Add(-endedSessionSlack)))
 		return err
 	})

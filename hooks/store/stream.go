@@ -27,12 +27,14 @@ const (
 )
 
 // ListLog returns the first events after a place in the log and up to another,
-// without those that were erased. No sources means all. A negative limit is none.
-func (s *Store) ListLog(ctx context.Context, sources []string, after, upTo int64, limit int) (events []Listed, err error) {
-	if len(sources) == 0 {
+// without those that were erased or are outside the context's scope. A negative limit is none.
+func (s *Store) ListLog(ctx context.Context, after, upTo int64, limit int) ([]Listed, error) {
+	scope := ScopeOf(ctx)
+	if !scope.Limited() {
 		return all(ctx, s.reader, (*Listed).columns, listLogSQL, after, upTo, limit)
 	}
-	for _, source := range sources {
+	var events []Listed
+	for _, source := range scope.sources {
 		more, err := all(ctx, s.reader, (*Listed).columns, listSourceSQL, after, upTo, limit, source)
 		if err != nil {
 			return nil, err
@@ -50,21 +52,22 @@ func (s *Store) ListLog(ctx context.Context, sources []string, after, upTo int64
 const firstKeptSQL = `SELECT b.seq, e.source FROM bodies b CROSS JOIN events e INDEXED BY events_seq ON e.seq = b.seq
 	WHERE b.seq > ? AND b.seq <= ? ORDER BY b.seq LIMIT 1000`
 
-// PastPruned returns the place just before the sources' next event that has its body, or else upTo.
+// PastPruned returns the place just before the scope's next event that has its body, or else upTo.
 // Reading the bodies passes over any number of pruned events at once.
-func (s *Store) PastPruned(ctx context.Context, sources []string, after, upTo int64) (int64, error) {
+func (s *Store) PastPruned(ctx context.Context, after, upTo int64) (int64, error) {
 	type kept struct {
 		seq    int64
 		source string
 	}
+	columns := func(k *kept) []any { return []any{&k.seq, &k.source} }
 	for {
-		events, err := all(ctx, s.reader, func(k *kept) []any { return []any{&k.seq, &k.source} }, firstKeptSQL, after, upTo)
+		events, err := all(ctx, s.reader, columns, firstKeptSQL, after, upTo)
 		if err != nil || len(events) == 0 {
 			return upTo, err
 		}
 		for _, event := range events {
 			after = event.seq
-			if len(sources) == 0 || slices.Contains(sources, event.source) {
+			if ScopeOf(ctx).Allows(event.source) {
 				return event.seq - 1, nil
 			}
 		}
@@ -78,7 +81,8 @@ func (s *Store) PlaceBefore(ctx context.Context, since time.Time, upTo int64) (i
 		return 0, err
 	}
 	first, err := one(ctx, s.reader, value[int64], `SELECT seq FROM events INDEXED BY events_seq
-		WHERE seq BETWEEN ? AND ? AND created_at >= ? ORDER BY seq LIMIT 1`, period.First, min(period.Last, upTo), date(since))
+		WHERE seq BETWEEN ? AND ? AND created_at >= ? ORDER BY seq LIMIT 1`,
+		period.First, min(period.Last, upTo), date(since))
 	if errors.Is(err, ErrNotFound) {
 		return upTo, nil
 	}

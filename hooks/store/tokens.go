@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 )
@@ -21,9 +20,8 @@ type Token struct {
 	ID, Name string
 	Admin    bool
 	// Bodies lets it read payloads with their secrets. An admin token always may.
-	Bodies bool
-	// Sources are the record ids of those that it is limited to; empty for all.
-	Sources   []string
+	Bodies    bool
+	Scope     Scope
 	CreatedBy string // an admin's address; empty for the command
 	CreatedAt time.Time
 	// These are zero for never.
@@ -41,7 +39,7 @@ func (t Token) Works(now time.Time) bool { return t.RevokedAt.IsZero() && !t.Exp
 const tokenColumns = `id, hash, name, admin, bodies, sources, created_by, created_at, expires_at, used_at, revoked_at`
 
 func (t *Token) columns() []any {
-	return []any{&t.ID, &t.hash, &t.Name, &t.Admin, &t.Bodies, decoded[[]string]{&t.Sources}, &t.CreatedBy,
+	return []any{&t.ID, &t.hash, &t.Name, &t.Admin, &t.Bodies, &t.Scope, &t.CreatedBy,
 		when{&t.CreatedAt}, when{&t.ExpiresAt}, when{&t.UsedAt}, when{&t.RevokedAt}}
 }
 
@@ -57,17 +55,27 @@ func (s *Store) Token(ctx context.Context, text string) (Token, error) {
 	return one(ctx, s.reader, (*Token).columns, `SELECT `+tokenColumns+` FROM tokens WHERE hash = ?`, tokenHash(text))
 }
 
-// AddToken stores a new token and returns its text, which cannot be had again.
+// TokenByID returns a token, whether it works or not.
+func (s *Store) TokenByID(ctx context.Context, id string) (Token, error) {
+	return one(ctx, s.reader, (*Token).columns, `SELECT `+tokenColumns+` FROM tokens WHERE id = ?`, id)
+}
+
+// AddToken stores a new token. It returns its text, which cannot be had again.
 func (s *Store) AddToken(t Token) (text string, err error) {
 	text = TokenPrefix + rand.Text()
-	t.ID, t.hash, t.CreatedAt, t.Bodies = strings.ToLower(rand.Text()[:15]), tokenHash(text), s.Clock.Now(), t.Bodies || t.Admin
+	t.ID = strings.ToLower(rand.Text()[:15])
+	t.hash = tokenHash(text)
+	t.CreatedAt = s.Clock.Now()
+	t.Bodies = t.Bodies || t.Admin
 	return text, s.write(func(tx *sql.Tx) error {
 		others, err := all(context.Background(), tx, (*Token).columns, tokensSQL)
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(others, func(o Token) bool { return o.Works(t.CreatedAt) && strings.EqualFold(o.Name, t.Name) }) {
-			return ErrTokenName
+		for _, other := range others {
+			if other.Works(t.CreatedAt) && strings.EqualFold(other.Name, t.Name) {
+				return ErrTokenName
+			}
 		}
 		return putToken(tx, t)
 	})
@@ -75,7 +83,7 @@ func (s *Store) AddToken(t Token) (text string, err error) {
 
 func putToken(tx *sql.Tx, t Token) error {
 	_, err := tx.Exec(`REPLACE INTO tokens (`+tokenColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		t.ID, t.hash, t.Name, t.Admin, t.Bodies, textList(t.Sources), t.CreatedBy,
+		t.ID, t.hash, t.Name, t.Admin, t.Bodies, t.Scope, t.CreatedBy,
 		millis(t.CreatedAt), millis(t.ExpiresAt), millis(t.UsedAt), millis(t.RevokedAt))
 	return err
 }
@@ -91,10 +99,9 @@ func (s *Store) KeepTokens(tokens []Token) error {
 	})
 }
 
-// RevokeToken ends a token for good. Doing so twice does no harm.
+// RevokeToken ends a token for good. It is ErrNotFound if the token is revoked already.
 func (s *Store) RevokeToken(id string) error {
-	_, err := s.exec(`UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at = 0`, millis(s.Clock.Now()), id)
-	return err
+	return s.execFound(`UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at = 0`, millis(s.Clock.Now()), id)
 }
 
 // NoteTokenUse records that a token has just been used.

@@ -11,8 +11,10 @@ import (
 
 const chartDays, chartHours = 30, 24
 
+// FirstChartDay is where a chart by the day begins.
 func FirstChartDay(now time.Time) time.Time { return store.DayStart(now, 1-chartDays) }
 
+// FirstChartHour is where a chart by the hour begins.
 func FirstChartHour(now time.Time) time.Time {
 	return now.Truncate(time.Hour).Add((1 - chartHours) * time.Hour)
 }
@@ -22,7 +24,8 @@ func (s *Site) TrafficChart(ctx context.Context, source *source.Source, now time
 	var sourceID string
 	var query views.Query
 	if source != nil {
-		sourceID, query.Source = source.ID, source.Slug
+		sourceID = source.ID
+		query.Source = source.Slug
 	}
 	traffic, err := s.Store.Traffic(ctx, sourceID, FirstChartDay(now), now)
 	chart := ChartOf(views.Traffic, TrafficBars(traffic), now)
@@ -32,6 +35,7 @@ func (s *Site) TrafficChart(ctx context.Context, source *source.Source, now time
 	return chart, err
 }
 
+// TrafficBars stacks each hour's duplicates on its events.
 func TrafficBars(traffic []store.Hour) []views.Bar {
 	bars := make([]views.Bar, len(traffic))
 	for i, hour := range traffic {
@@ -52,6 +56,7 @@ func ChartOf(series views.Series, counts []views.Bar, now time.Time) views.Chart
 	return filled(chart, counts)
 }
 
+// HourlyChart sums counts by the hour, for the last 24.
 func HourlyChart(series views.Series, counts []views.Bar, now time.Time) views.Chart {
 	chart := views.Chart{Series: series, Title: "Last 24 hours", Layout: "Mon 15:04", Bars: make([]views.Bar, chartHours)}
 	for i := range chart.Bars {

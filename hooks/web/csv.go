@@ -27,6 +27,7 @@ func AsText(cell string) string {
 	return cell
 }
 
+// TimeCell gives a time in the reader's zone, and the zero time as an empty cell.
 func TimeCell(t time.Time, zone *time.Location) string {
 	if t.IsZero() {
 		return ""

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"maps"
 	"net/http/httptest"
-	"slices"
 	"sync"
 	"time"
 
@@ -18,64 +17,51 @@ import (
 // A form that is sent again is recognised only among so many of the latest, and only for so long, since
 // its answer may hold a secret that is to be shown once.
 const (
-	rememberedActions = 32
-	rememberedFor     = time.Minute
+	rememberedForms = 32
+	rememberedFor   = time.Minute
 )
 
-// recentForms makes a double click act once, with or without JavaScript: the same
+// formKey is the hash of a form's path and fields.
+type formKey [sha256.Size]byte
+
+type sentForm struct {
+	mu     sync.Mutex
+	answer *httptest.ResponseRecorder // nil until the form has been handled without an error
+}
+
+// actOnce is the middleware that makes a double click act once, with or without JavaScript: the same
 // form sent again is given the answer to the first.
-type recentForms struct {
-	mu     sync.Mutex
-	latest []*recentForm
-}
-
-type recentForm struct {
-	key    [sha256.Size]byte
-	mu     sync.Mutex
-	answer *httptest.ResponseRecorder
-}
-
-func (a *recentForms) once(e *core.RequestEvent) error {
-	form := e.Request.PostForm
-	if form.Get(views.OnceField) == "" {
+func (s *Site) actOnce(e *core.RequestEvent) error {
+	fields := e.Request.PostForm
+	if fields.Get(views.OnceField) == "" {
 		return e.Next()
 	}
-	act := a.find(sha256.Sum256([]byte(e.Request.URL.Path + "?" + form.Encode())))
-	act.mu.Lock()
-	defer act.mu.Unlock()
-	if act.answer == nil {
-		// A second click makes the browser drop the first request, which must still finish.
-		response, recorder := e.Response, httptest.NewRecorder()
-		e.Response, e.Request = recorder, e.Request.WithContext(context.WithoutCancel(e.Request.Context()))
-		err := e.Next()
-		e.Response = response
+	key := sha256.Sum256([]byte(e.Request.URL.Path + "?" + fields.Encode()))
+	form := s.sentForms.add(key, &sentForm{})
+	form.mu.Lock()
+	defer form.mu.Unlock()
+	if form.answer == nil {
+		answer, err := recordAnswer(e)
 		if err != nil {
-			a.forget(act)
+			s.sentForms.remove(key)
 			return err
 		}
-		act.answer = recorder
-		time.AfterFunc(rememberedFor, func() { a.forget(act) })
+		form.answer = answer
 	} else {
 		audit.Nothing(e)
 	}
-	maps.Copy(e.Response.Header(), act.answer.Header().Clone())
-	e.Response.WriteHeader(act.answer.Code)
-	_, err := e.Response.Write(act.answer.Body.Bytes())
+	maps.Copy(e.Response.Header(), form.answer.Header().Clone())
+	e.Response.WriteHeader(form.answer.Code)
+	_, err := e.Response.Write(form.answer.Body.Bytes())
 	return err
 }
 
-func (a *recentForms) find(key [sha256.Size]byte) *recentForm {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if i := slices.IndexFunc(a.latest, func(act *recentForm) bool { return act.key == key }); i >= 0 {
-		return a.latest[i]
-	}
-	a.latest = append(a.latest[max(0, len(a.latest)-rememberedActions+1):], &recentForm{key: key})
-	return a.latest[len(a.latest)-1]
-}
-
-func (a *recentForms) forget(act *recentForm) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.latest = slices.DeleteFunc(a.latest, func(other *recentForm) bool { return other == act })
+// recordAnswer runs a request to its end, even though a second click makes the browser drop it.
+func recordAnswer(e *core.RequestEvent) (*httptest.ResponseRecorder, error) {
+	response := e.Response
+	defer func() { e.Response = response }()
+	answer := httptest.NewRecorder()
+	e.Response = answer
+	e.Request = e.Request.WithContext(context.WithoutCancel(e.Request.Context()))
+	return answer, e.Next()
 }

@@ -19,34 +19,42 @@ import (
 
 // errorPages is the middleware that sets the headers of every page, and turns a handler's error into a page.
 func (s *Site) errorPages() *hook.Handler[*core.RequestEvent] {
-	return &hook.Handler[*core.RequestEvent]{Priority: apis.DefaultLoadAuthTokenMiddlewarePriority - 1, Func: func(e *core.RequestEvent) error {
-		header := e.Response.Header()
-		header.Set("Content-Security-Policy", contentPolicy)
-		header.Set("Referrer-Policy", "same-origin")
-		header.Set("Cache-Control", "no-store")
-		ctx, end := memory.Scope(e.Request.Context())
-		defer end()
-		e.Request = e.Request.WithContext(ctx)
-		err := e.Next()
-		if err == nil || e.Written() || e.Request.Context().Err() != nil || strings.HasPrefix(e.Request.URL.Path, "/api/") {
-			return err
-		}
-		if errors.Is(err, store.ErrNotFound) || errors.Is(err, sql.ErrNoRows) {
-			err = NotFound(e)
-		}
-		if errors.Is(err, apis.ErrRequestEntityTooLarge) {
-			err = e.Error(http.StatusRequestEntityTooLarge, "The form is too large: 1 MiB is the limit. Send a larger payload to /webhook with curl.", nil)
-		}
-		if known, ok := errors.AsType[*router.ApiError](err); ok && known.Status < http.StatusInternalServerError {
-			return s.Render(e, known.Status, views.Problem(problemTitle(known.Status), known.Message))
-		}
-		slog.Error("a page failed", "route", e.Request.Pattern, "error", err)
-		if problem := s.Problem(); problem != "" {
-			return s.Render(e, http.StatusServiceUnavailable, views.Problem("Nothing can be saved just now", problem))
-		}
-		return s.Render(e, http.StatusInternalServerError, views.Problem("Something went wrong",
-			"Try again in a moment. Stored events are not affected, and the cause is in Onceover's log."))
-	}}
+	return &hook.Handler[*core.RequestEvent]{
+		Priority: apis.DefaultLoadAuthTokenMiddlewarePriority - 1,
+		Func: func(e *core.RequestEvent) error {
+			header := e.Response.Header()
+			header.Set("Content-Security-Policy", contentPolicy)
+			header.Set("Referrer-Policy", "same-origin")
+			header.Set("Cache-Control", "no-store")
+			ctx, end := memory.Scope(e.Request.Context())
+			defer end()
+			e.Request = e.Request.WithContext(ctx)
+			err := e.Next()
+			onAPI := strings.HasPrefix(e.Request.URL.Path, "/api/")
+			if err == nil || e.Written() || e.Request.Context().Err() != nil || onAPI {
+				return err
+			}
+			return s.showError(e, err)
+		},
+	}
+}
+
+func (s *Site) showError(e *core.RequestEvent, err error) error {
+	if errors.Is(err, store.ErrNotFound) || errors.Is(err, sql.ErrNoRows) {
+		err = NotFound(e)
+	}
+	if errors.Is(err, apis.ErrRequestEntityTooLarge) {
+		err = e.Error(http.StatusRequestEntityTooLarge, "The form is too large: 1 MiB is the limit. Send a larger payload to /webhook with curl.", nil)
+	}
+	if known, ok := errors.AsType[*router.ApiError](err); ok && known.Status < http.StatusInternalServerError {
+		return s.Render(e, known.Status, views.Problem(problemTitle(known.Status), known.Message))
+	}
+	slog.Error("a page failed", "route", e.Request.Pattern, "error", err)
+	if problem := s.Problem(); problem != "" {
+		return s.Render(e, http.StatusServiceUnavailable, views.Problem("Nothing can be saved just now", problem))
+	}
+	return s.Render(e, http.StatusInternalServerError, views.Problem("Something went wrong",
+		"Try again in a moment. Stored events are not affected, and the cause is in Onceover's log."))
 }
 
 func problemTitle(status int) string {
@@ -72,6 +80,7 @@ func (s *Site) unknownURL(e *core.RequestEvent) error {
 	return nil
 }
 
+// NotFound is the error for what does not exist, or is outside the reader's scope.
 func NotFound(e *core.RequestEvent) error {
 	return e.NotFoundError("Nothing has this address. It may have been deleted, or the link may be incomplete.", nil)
 }

@@ -9,6 +9,7 @@ import (
 	"onceover/hooks/store"
 )
 
+// EventOf returns the event that the path names.
 func (s *Site) EventOf(e *core.RequestEvent) (store.Event, error) {
 	return s.Store.Event(e.Request.Context(), e.Request.PathValue("id"))
 }
@@ -22,6 +23,7 @@ func (s *Site) BodyOf(e *core.RequestEvent, event store.Event) (store.Body, erro
 	return body, err
 }
 
+// BodyGone is the error for a body that has been pruned or erased.
 func BodyGone(e *core.RequestEvent, event store.Event) error {
 	return e.Error(http.StatusGone, "This event's body has been "+event.Removed+". Its id and its counts are kept.", nil)
 }

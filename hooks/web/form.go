@@ -55,7 +55,7 @@ func RefusedForm(e *core.RequestEvent, field, problem string) views.Form {
 func Save(e *core.RequestEvent, row *core.Record) (refused *views.Form, err error) {
 	err = e.App.Save(row)
 	if field, problem, ok := record.Problem(err); ok {
-		if field != "secret" && Trimmed(e, "secret") != "" {
+		if field != "secret" && strings.TrimSpace(e.Request.PostFormValue("secret")) != "" {
 			problem = strings.TrimSuffix(problem, ".") + ". Paste the secret again too."
 		}
 		return new(RefusedForm(e, field, problem)), nil
@@ -63,14 +63,17 @@ func Save(e *core.RequestEvent, row *core.Record) (refused *views.Form, err erro
 	return nil, err
 }
 
+// ChangedMeanwhile is the message for a form that is [Outdated].
 const ChangedMeanwhile = "Nothing was saved, because this was changed after you opened the form. It now shows the current settings: make your change again."
 
 // Outdated reports whether a record has changed since its form was opened.
 func Outdated(e *core.RequestEvent, record *core.Record) bool {
 	version := e.Request.PostFormValue(views.VersionField)
-	return version != "" && version != record.GetString("updated_at")
+	updated := cmp.Or(record.GetString("updated_at"), record.GetString("updated")) // an account has PocketBase's name
+	return version != "" && version != updated
 }
 
+// Trimmed reads a field without the spaces around it.
 func Trimmed(e *core.RequestEvent, field string) string {
 	return strings.TrimSpace(e.Request.PostFormValue(field))
 }
@@ -109,4 +112,5 @@ func NewRecord(e *core.RequestEvent, collection string) (*core.Record, error) {
 	return core.NewRecord(c), nil
 }
 
+// JoinList gives a list as a [List] field holds it.
 func JoinList(list []string) string { return strings.Join(list, ", ") }

@@ -75,4 +75,5 @@ func (s *Site) CameFrom(e *core.RequestEvent) string {
 // localPath matches what a browser cannot read as another site's address.
 var localPath = regexp.MustCompile(`^/[a-z_?][!-\[\]-~]*$`)
 
+// IsLocal reports whether it is safe to redirect to a path that came with a request.
 func IsLocal(path string) bool { return localPath.MatchString(path) && !strings.Contains(path, "/..") }

@@ -23,24 +23,32 @@ import (
 const MaxType = 301
 
 // ReadQuery reads the search and filters in the URL of the feed or an export.
-// An error says what is wrong with them. The filter leaves the text to [Site.resolve].
+// An error says what is wrong with them. The filter leaves the text to [Site.Resolve].
 func (s *Site) ReadQuery(e *core.RequestEvent) (views.Query, store.Filter, error) {
 	values := e.Request.URL.Query()
 	word := func(name string) string { return strings.ToLower(payload.Line(values.Get(name), 64)) }
-	query := views.Query{Text: payload.Line(values.Get("q"), search.MaxTyped), Source: word("source"), State: word("state"),
-		Type: payload.Line(values.Get("type"), MaxType), Forward: word("forward"),
-		Period: word("period"), From: word("from"), To: word("to"),
-		Repeated: !slices.Contains([]string{"", "0", "false", "no", "off"}, word("repeated"))}
+	query := views.Query{
+		Text:     payload.Line(values.Get("q"), search.MaxTyped),
+		Type:     payload.Line(values.Get("type"), MaxType),
+		Source:   word("source"),
+		State:    word("state"),
+		Forward:  word("forward"),
+		Period:   word("period"),
+		From:     word("from"),
+		To:       word("to"),
+		Repeated: !slices.Contains([]string{"", "0", "false", "no", "off"}, word("repeated")),
+	}
 	if !values.Has("period") && query.From+query.To != "" {
 		query.Period = "dates"
 	}
 	query.Before, _ = strconv.ParseInt(word("before"), 10, 64) // a damaged link leads to the first page
-	query.Similar, query.Others = word("similar") == "1" && query.Before != 0, word("others") == "1" && query.Text != ""
+	query.Similar = word("similar") == "1" && query.Before != 0
+	query.Others = word("others") == "1" && query.Text != ""
 
-	filter, err := s.filterOf(e, query, time.Now().In(ZoneOf(e)))
+	filter, badFilter := s.filterOf(e, query, s.Store.Clock.Now().In(ZoneOf(e)))
 	var badAttention error
 	query.Attention, filter.Attention, badAttention = attentionOf(word("attention"))
-	if err = cmp.Or(err, badAttention); err != nil {
+	if err := cmp.Or(badFilter, badAttention); err != nil {
 		return query, filter, err
 	}
 	filter.WithForwards = RoleOf(e) == Admin
@@ -51,7 +59,8 @@ func (s *Site) ReadQuery(e *core.RequestEvent) (views.Query, store.Filter, error
 }
 
 func (s *Site) filterOf(e *core.RequestEvent, q views.Query, now time.Time) (f store.Filter, err error) {
-	f = store.Filter{Repeated: q.Repeated, State: store.SummaryState(q.State), Type: q.Type, ForwardFailed: q.Forward != ""}
+	f = store.Filter{Repeated: q.Repeated, State: store.SummaryState(q.State), Type: q.Type}
+	f.ForwardFailed = q.Forward != ""
 	if f.ForwardFailed && q.Forward != "failed" {
 		return f, fmt.Errorf("forward can only be failed, not %q", q.Forward)
 	}
@@ -62,7 +71,8 @@ func (s *Site) filterOf(e *core.RequestEvent, q views.Query, now time.Time) (f s
 	if f.Corrected {
 		f.State = ""
 	}
-	if !slices.Contains([]store.SummaryState{"", store.SummaryPending, store.SummaryDone, store.SummaryFailed, store.SummarySkipped}, f.State) {
+	states := []store.SummaryState{store.SummaryPending, store.SummaryDone, store.SummaryFailed, store.SummarySkipped}
+	if f.State != "" && !slices.Contains(states, f.State) {
 		return f, fmt.Errorf("the summary state %q is not one of pending, done, corrected, failed and skipped", q.State)
 	}
 	if q.Source != "" {
@@ -89,7 +99,8 @@ func periodOf(q views.Query, now time.Time) (from, to time.Time, err error) {
 		var badFrom, badTo error
 		from, badFrom = day(q.From, 0, now.Location())
 		to, badTo = day(q.To, 1, now.Location())
-		if err = errors.Join(badFrom, badTo); err == nil && !to.IsZero() && !from.Before(to) {
+		err = errors.Join(badFrom, badTo)
+		if err == nil && !to.IsZero() && !from.Before(to) {
 			err = errors.New("the first day is after the last; swap them")
 		}
 	default:
@@ -144,7 +155,8 @@ func (s *Site) Selection(e *core.RequestEvent) string {
 	if strings.TrimSpace(e.Request.FormValue("q")) != "" {
 		parts = append(parts, "a search")
 	}
-	if slices.ContainsFunc([]string{"type", "period", "from", "to", "state", "repeated", "forward", "attention"}, func(name string) bool { return e.Request.FormValue(name) != "" }) {
+	filters := []string{"type", "period", "from", "to", "state", "repeated", "forward", "attention"}
+	if slices.ContainsFunc(filters, func(name string) bool { return e.Request.FormValue(name) != "" }) {
 		parts = append(parts, "filters")
 	}
 	return strings.Join(parts, " · ")

@@ -35,12 +35,22 @@ func (s *Site) Refuse(e *core.RequestEvent, page templ.Component) error {
 	return s.Render(e, http.StatusBadRequest, page)
 }
 
+// Render answers with a page and a status.
 func (s *Site) Render(e *core.RequestEvent, status int, page templ.Component) error {
-	reader := views.Reader{Admin: RoleOf(e) == Admin, Support: RoleOf(e) >= Support, Zone: ZoneOf(e), Now: time.Now(), Path: e.Request.URL.Path,
+	role := RoleOf(e)
+	reader := views.Reader{
+		Admin:       role == Admin,
+		Support:     role >= Support,
+		Zone:        ZoneOf(e),
+		Now:         s.Store.Clock.Now(),
+		Path:        e.Request.URL.Path,
 		OnAttention: e.Request.URL.Path == "/" && e.Request.URL.Query().Get("attention") != "",
-		Address:     s.Address(e).String(), Flash: s.takeFlash(e)}
-	if RoleOf(e) != Guest {
-		reader.Email, reader.Reloadable = e.Auth.Email(), e.Request.Method == http.MethodGet
+		Address:     s.Address(e).String(),
+		Flash:       s.takeFlash(e),
+	}
+	if role != Guest {
+		reader.Email = e.Auth.Email()
+		reader.Reloadable = e.Request.Method == http.MethodGet
 	}
 	var html bytes.Buffer
 	if err := page.Render(views.WithReader(e.Request.Context(), reader), &html); err != nil {
@@ -62,6 +72,7 @@ func Download(e *core.RequestEvent, name string, content []byte) error {
 	return e.Stream(http.StatusOK, "application/octet-stream", spooled)
 }
 
+// ZoneOf returns the reader's time zone, or UTC until their browser has told it.
 func ZoneOf(e *core.RequestEvent) *time.Location {
 	if cookie, err := e.Request.Cookie(zoneCookie); err == nil {
 		if zone, err := time.LoadLocation(cookie.Value); err == nil {

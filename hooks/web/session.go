@@ -16,10 +16,13 @@ import (
 	"onceover/hooks/store"
 )
 
+// SessionCookie holds a browser's session.
 const SessionCookie = "onceover_session"
 
+// Role ranks readers: each may do all that those before it may.
 type Role int
 
+// The roles.
 const (
 	Guest Role = iota
 	Viewer
@@ -27,33 +30,34 @@ const (
 	Admin
 )
 
+// RoleOf returns the role of a request's reader.
 func RoleOf(e *core.RequestEvent) Role {
-	switch {
-	case e.HasSuperuserAuth():
+	switch account.AccessOf(e.Auth).Role {
+	case account.RoleAdmin:
 		return Admin
-	case e.Auth == nil || e.Auth.Collection().Name != account.Viewers:
-		return Guest
-	case e.Auth.GetString("role") == account.RoleSupport:
+	case account.RoleSupport:
 		return Support
+	case account.RoleViewer:
+		return Viewer
 	}
-	return Viewer
+	return Guest
 }
 
 // loadSession reads the account behind the cookie on every request, so a change of
 // role or sources holds at once. It runs before PocketBase checks an admin's IP address.
 func (s *Site) loadSession() *hook.Handler[*core.RequestEvent] {
-	return &hook.Handler[*core.RequestEvent]{Priority: apis.DefaultLoadAuthTokenMiddlewarePriority + 2, Func: func(e *core.RequestEvent) error {
-		if token := CookieOf(e, SessionCookie); token != "" && e.Auth == nil {
-			e.Auth, _ = e.App.FindAuthRecordByToken(token, core.TokenTypeAuth) // a stale cookie is a guest
-			if err := s.dropIfEnded(e, token); err != nil {
-				return err
+	return &hook.Handler[*core.RequestEvent]{
+		Priority: apis.DefaultLoadAuthTokenMiddlewarePriority + 2,
+		Func: func(e *core.RequestEvent) (err error) {
+			if session := CookieOf(e, SessionCookie); session != "" && e.Auth == nil {
+				e.Auth, err = s.Accounts(e).BySession(e.Request.Context(), session)
+				if err != nil {
+					return err
+				}
 			}
-		}
-		if e.Auth != nil {
-			e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), account.ScopeOf(e.Auth)))
-		}
-		return e.Next()
-	}}
+			return e.Next()
+		},
+	}
 }
 
 // require sends a guest to sign in, and refuses a viewer what is an admin's.
@@ -81,7 +85,8 @@ func require(least Role) func(*core.RequestEvent) error {
 // SourcesFor returns the sources that the reader may see.
 func (s *Site) SourcesFor(e *core.RequestEvent) []*source.Source {
 	scope := store.ScopeOf(e.Request.Context())
-	return slices.DeleteFunc(slices.Clone(s.Sources.All()), func(source *source.Source) bool { return !scope.Allows(source.ID) })
+	hidden := func(source *source.Source) bool { return !scope.Allows(source.ID) }
+	return slices.DeleteFunc(slices.Clone(s.Sources.All()), hidden)
 }
 
 // sourceBySlug returns nil also for a source that the reader may not see.

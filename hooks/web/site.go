@@ -11,6 +11,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -28,28 +29,36 @@ type Site struct {
 	// Misdirected answers a webhook that was sent to a page's URL.
 	Misdirected http.HandlerFunc
 
-	attempts    attempts
-	recentForms recentForms
-	oncePages   oncePages
-	unsent      unsentForms
+	sentForms expiring[formKey, *sentForm]
+	oncePages expiring[string, oncePage]   // by cookie
+	unsent    expiring[string, unsentForm] // by cookie
 }
 
-// Mount adds the pages to PocketBase's router, and limits its sign-in routes.
+// Accounts returns the actions on people, in the name of a request.
+func (s *Site) Accounts(e *core.RequestEvent) account.Directory {
+	return account.Directory{App: e.App, Store: s.Store}
+}
+
+// Mount adds the pages to PocketBase's router.
 func (s *Site) Mount(r *router.Router[*core.RequestEvent], areas ...Area) error {
+	s.sentForms = newExpiring[formKey, *sentForm](rememberedForms, rememberedFor)
+	s.oncePages = newExpiring[string, oncePage](rememberedForms, rememberedFor)
+	s.unsent = newExpiring[string, unsentForm](mostUnsent, unsentFor)
 	crossSite := http.NewCrossOriginProtection()
 	if s.PublicURL != nil {
 		if err := crossSite.AddTrustedOrigin(s.PublicURL.Scheme + "://" + s.PublicURL.Host); err != nil {
 			return err
 		}
 	}
-	r.BindFunc(s.attempts.limit, freshDashboardScript).Bind(s.refuseEndedSessions())
+	r.BindFunc(freshDashboardScript)
 
 	// PocketBase's activity log would keep invitation links for days. An Unbind
 	// reaches only a group's own routes, and not those of a group made in it later.
 	unlogged := func() *router.RouterGroup[*core.RequestEvent] {
 		return r.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).Bind(apis.Gzip())
 	}
-	unlogged().GET("/static/{path...}", apis.Static(static.Files, false)).Unbind(apis.DefaultCorsMiddlewareId).BindFunc(cacheForGood)
+	unlogged().GET("/static/{path...}", apis.Static(static.Files, false)).
+		Unbind(apis.DefaultCorsMiddlewareId).BindFunc(cacheForGood)
 
 	pages := unlogged().Bind(s.errorPages(), s.loadSession())
 	for _, route := range routesOf(areas) {
@@ -66,7 +75,7 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent], areas ...Area) error 
 		bound.BindFunc(require(route.role), s.showOncePage)
 		// Signing in twice does no harm. Remembering such forms would let strangers crowd out the admins' ones.
 		if route.method == http.MethodPost && !strings.HasPrefix(route.path, "/log") {
-			bound.BindFunc(s.recentForms.once)
+			bound.BindFunc(s.actOnce)
 		}
 	}
 	pages.Any("/", s.unknownURL) // with CORS, since the API's preflight requests end here
@@ -80,4 +89,12 @@ func cacheForGood(e *core.RequestEvent) error {
 		e.Response.Header().Del("Cache-Control")
 	}
 	return err
+}
+
+// freshDashboardScript keeps a browser from running an earlier release's script for PocketBase's usual two weeks.
+func freshDashboardScript(e *core.RequestEvent) error {
+	if e.Request.URL.Path == "/_/extensions.js" {
+		e.Response.Header().Set("Cache-Control", "no-cache")
+	}
+	return e.Next()
 }

@@ -4,8 +4,6 @@ import (
 	"crypto/rand"
 	"net/http"
 	"net/url"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -20,40 +18,10 @@ const (
 	mostUnsent = 16
 )
 
-// unsentForms keeps the forms that came after their session had ended, until their
-// senders have signed in again. They may hold secrets, so they stay in memory.
-type unsentForms struct {
-	mu     sync.Mutex
-	latest []unsentForm
-}
-
+// unsentForm came after its session had ended, and is kept until its sender has signed in again.
+// It may hold secrets, so it is kept only in memory.
 type unsentForm struct {
-	token, action, page, body string
-}
-
-func (u *unsentForms) keep(form unsentForm) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.latest = append(u.latest[max(0, len(u.latest)-mostUnsent+1):], form)
-	time.AfterFunc(unsentFor, u.forgetter(form.token))
-}
-
-// forgetter holds only the token, so a timer keeps no form in memory.
-func (u *unsentForms) forgetter(token string) func() {
-	return func() {
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		u.latest = slices.DeleteFunc(u.latest, func(f unsentForm) bool { return f.token == token })
-	}
-}
-
-func (u *unsentForms) of(e *core.RequestEvent) (unsentForm, bool) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if i := slices.IndexFunc(u.latest, func(f unsentForm) bool { return f.token == CookieOf(e, unsentCookie) }); i >= 0 {
-		return u.latest[i], true
-	}
-	return unsentForm{}, false
+	action, page, body string
 }
 
 // keepUnsent is a middleware. It must run after the check of a form's origin, and before the check of its role.
@@ -62,11 +30,11 @@ func (s *Site) keepUnsent(e *core.RequestEvent) error {
 	switch {
 	case RoleOf(e) == Guest && form.Has(views.OnceField) && !IsRefresh(e):
 		token := rand.Text()
-		s.unsent.keep(unsentForm{token, e.Request.URL.RequestURI(), s.CameFrom(e), form.Encode()})
+		s.unsent.add(token, unsentForm{e.Request.URL.RequestURI(), s.CameFrom(e), form.Encode()})
 		s.SetCookie(e, unsentCookie, token, int(unsentFor.Seconds()))
 		return s.Done(e, "/login?next=/unsent", views.Warn, "Your session had ended, so nothing was saved. Sign in, and you can send the form again as you filled it in.")
 	case RoleOf(e) != Guest && form.Has(views.UnsentField):
-		kept, ok := s.unsent.of(e)
+		kept, ok := s.unsent.get(CookieOf(e, unsentCookie))
 		if !ok || kept.action != e.Request.URL.RequestURI() {
 			return e.Error(http.StatusGone, formGone, nil)
 		}
@@ -75,14 +43,16 @@ func (s *Site) keepUnsent(e *core.RequestEvent) error {
 		if err != nil {
 			return err
 		}
-		e.Request.PostForm, e.Request.Form = values, values
+		e.Request.PostForm = values
+		e.Request.Form = values
 		s.SetCookie(e, unsentCookie, "", -1)
 	}
 	return e.Next()
 }
 
+// UnsentPage offers to send the form that was kept for this browser.
 func (s *Site) UnsentPage(e *core.RequestEvent) error {
-	kept, ok := s.unsent.of(e)
+	kept, ok := s.unsent.get(CookieOf(e, unsentCookie))
 	if !ok {
 		return s.Show(e, views.Problem("No form is waiting", formGone))
 	}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"net/netip"
 	"testing"
 	"time"
 
@@ -22,37 +21,6 @@ func TestCellsThatASpreadsheetWouldChangeAreMarkedAsText(t *testing.T) {
 		if got := AsText(cell); got != cell {
 			t.Errorf("%q became %q", cell, got)
 		}
-	}
-}
-
-func TestAttemptsAreCountedPerNetworkAndMinute(t *testing.T) {
-	var a attempts
-	now := time.Now()
-	allowed := func(ip string, at time.Time) bool {
-		_, wait := a.take(network(ip), at)
-		return wait == 0
-	}
-	for range 3 * maxAttempts {
-		refund, wait := a.take(network("2001:db8::1"), now)
-		if wait > 0 {
-			t.Fatal("sign-ins that succeed are counted")
-		}
-		refund()
-	}
-	for range maxAttempts {
-		allowed("2001:db8::1", now)
-	}
-	if allowed("2001:db8::2", now) || !allowed("2001:db8:1::1", now) || !allowed("192.0.2.1", now) {
-		t.Error("the limit must hold for the one network, and for no other")
-	}
-	for i := range 2 * maxAddresses {
-		allowed(netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}).String(), now)
-	}
-	if len(a.counts) > maxAddresses+1 {
-		t.Errorf("%d addresses are remembered", len(a.counts))
-	}
-	if !allowed("2001:db8::1", now.Add(attemptWindow)) {
-		t.Error("the limit outlasts its minute")
 	}
 }
 

@@ -9,13 +9,16 @@ package people
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "onceover/views"
+import (
+	"onceover/hooks/store"
+	"onceover/views"
+)
 
 // SecurityPage is how people sign in.
 type SecurityPage struct {
 	Providers           []Provider
 	ReturnURL           string
-	Sources             SourceChoices
+	Sources             []store.Source
 	MailServer          bool
 	Rules, SecondFactor views.Form
 	// Address is the reader's, as the server sees it. Proxied says that a proxy passed on another.
@@ -213,7 +216,7 @@ func Security(p SecurityPage) templ.Component {
 				var templ_7745c5c3_Var7 string
 				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(p.Address)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/security.templ`, Line: 71, Col: 113}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/people/security.templ`, Line: 74, Col: 113}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {

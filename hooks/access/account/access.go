@@ -2,24 +2,15 @@ package account
 
 import (
 	"cmp"
-	"fmt"
+	"context"
+	"slices"
+	"strings"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/store"
 	"onceover/hooks/store/record"
 )
-
-// BindRules adds the rules for saving accounts, and for what their access rests on.
-func BindRules(app core.App) {
-	app.OnRecordCreate(Viewers, core.CollectionNameSuperusers).BindFunc(keepOneSpelling)
-	app.OnRecordUpdate(Viewers, core.CollectionNameSuperusers).BindFunc(keepOneSpelling)
-	app.OnRecordCreate(Viewers).BindFunc(saveViewer)
-	app.OnRecordUpdate(Viewers).BindFunc(saveViewer)
-	app.OnCollectionUpdate("events").BindFunc(keepEventRules)
-	app.OnRecordDelete("sources").BindFunc(keepViewedSource)
-}
 
 // The roles. Support may also write notes and mark events handled. An admin is one of
 // PocketBase's superusers, so that role is only ever in an invitation, and not in users.
@@ -29,63 +20,64 @@ const (
 	RoleAdmin   = "admin"
 )
 
-// eventsRule is ScopeOf in the language of the records API. It reads the account from the
+// AccessOf returns an account's role and scope. A guest, who has no account, has no role and sees nothing.
+// So it is for a record of any other collection that can sign in.
+func AccessOf(account *core.Record) store.Access {
+	switch {
+	case account != nil && account.IsSuperuser():
+		return store.Access{Role: RoleAdmin, Scope: store.AllSources()}
+	case account != nil && account.Collection().Name == Viewers:
+		return store.Access{
+			Role:  cmp.Or(account.GetString("role"), RoleViewer),
+			Scope: store.OnlyOrAll(account.GetStringSlice("sources")),
+		}
+	}
+	return store.Access{Scope: store.Only()}
+}
+
+// eventsRule is AccessOf in the language of the records API. It reads the account from the
 // database; asking for the role keeps one that is not there from passing as unlimited.
 const eventsRule = `@request.auth.collectionName = "users" && @request.auth.role != "" && (@request.auth.sources:length = 0 || @request.auth.sources:each ?= source)`
 
-// AccessOf returns an account's role and sources.
-func AccessOf(account *core.Record) store.Access {
-	if account.IsSuperuser() {
-		return store.Access{Role: RoleAdmin}
+// setAccess is the inverse of AccessOf, for a viewer's account. The scope must not be empty.
+func setAccess(account *core.Record, access store.Access) {
+	account.Set("role", access.Role)
+	account.Set("sources", access.Scope.SourceIDs())
+}
+
+// checkAccess refuses a role that is not one of roles, and a scope that cannot be granted.
+func (d Directory) checkAccess(access store.Access, roles ...string) error {
+	if !slices.Contains(roles, access.Role) {
+		return record.Invalid("role", "The role must be one of "+strings.Join(roles, ", ")+".")
 	}
-	return store.Access{Role: account.GetString("role"), Sources: account.GetStringSlice("sources")}
-}
-
-// ScopeOf returns the sources that a signed-in account may see.
-func ScopeOf(account *core.Record) store.Scope {
-	return store.Only(AccessOf(account).Sources...)
-}
-
-// saveViewer gives an account the default role if it has none.
-func saveViewer(e *core.RecordEvent) error {
-	e.Record.Set("role", cmp.Or(e.Record.GetString("role"), RoleViewer))
-	return e.Next()
-}
-
-// keepEventRules refuses an edit of the API rules of events, which the pages, the
-// export and the stream would not follow. Putting a rule back to Onceover's own is allowed.
-func keepEventRules(e *core.CollectionEvent) error {
-	before, err := e.App.FindCollectionByNameOrId(e.Collection.Id)
-	if err != nil {
-		return err
+	if access.Scope.Empty() {
+		return record.Invalid("sees", "Tick at least one source, or choose every source.")
 	}
-	same := func(a, b *string) bool { return a == b || a != nil && b != nil && *a == *b }
-	for _, rule := range []struct {
-		name         string
-		was, is, own *string
-	}{
-		{"listRule", before.ListRule, e.Collection.ListRule, new(eventsRule)},
-		{"viewRule", before.ViewRule, e.Collection.ViewRule, new(eventsRule)},
-		{"updateRule", before.UpdateRule, e.Collection.UpdateRule, nil},
-		{"deleteRule", before.DeleteRule, e.Collection.DeleteRule, nil},
-	} {
-		if !same(rule.is, rule.was) && !same(rule.is, rule.own) {
-			return record.Invalid(rule.name, "This rule would bind only the records API, and not the pages, the export or the stream. "+
-				"To limit what someone sees, choose their sources on Onceover's People page, or in the field sources of users.")
+	for _, id := range access.Scope.SourceIDs() {
+		if _, err := d.App.FindRecordById("sources", id); err != nil {
+			gone := record.Invalid("sees", "One of those sources no longer exists. Choose again.")
+			return cmp.Or(record.IgnoreNoRows(err), gone)
 		}
 	}
-	return e.Next()
+	return nil
 }
 
-// keepViewedSource refuses to delete the only source that a viewer may see.
-// PocketBase would empty the relation, which means every source.
-func keepViewedSource(e *core.RecordEvent) error {
-	viewers, err := e.App.FindAllRecords(Viewers, dbx.NewExp("json_array_length(sources) = 1 AND sources ->> 0 = {:id}", dbx.Params{"id": e.Record.Id}))
-	if err != nil {
-		return err
+// ScopeInWords says which of the sources a scope covers.
+func ScopeInWords(scope store.Scope, sources []store.Source) string {
+	if !scope.Limited() {
+		return "Every source"
 	}
-	if len(viewers) > 0 {
-		return record.SourceNeeded(fmt.Sprintf("The account %s sees only this source. Give them another one, or remove them, under People first.", viewers[0].Email()))
+	var titles []string
+	for _, source := range sources {
+		if scope.Allows(source.ID) {
+			titles = append(titles, source.Title())
+		}
 	}
-	return e.Next()
+	return "Only " + cmp.Or(strings.Join(titles, ", "), "sources that were deleted")
+}
+
+// accessInWords is for the audit trail.
+func (d Directory) accessInWords(ctx context.Context, access store.Access) (string, error) {
+	sources, err := d.Store.Sources(ctx)
+	return "role: " + access.Role + " · " + ScopeInWords(access.Scope, sources), err
 }

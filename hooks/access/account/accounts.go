@@ -1,4 +1,5 @@
-// Package account holds the rules for people: who has an account, with which role, and whom a provider may sign in.
+// Package account is about people: their accounts, invitations and sessions, and how they may sign in.
+// Start with [Directory], which has the actions.
 package account
 
 import (
@@ -9,15 +10,19 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/store"
 	"onceover/hooks/store/record"
 )
 
-// Viewers is the collection of those who may only read events.
-const Viewers = "users"
+// The collections of accounts. Viewers also holds support's.
+const (
+	Admins  = core.CollectionNameSuperusers
+	Viewers = "users"
+)
 
 // HasAdmin reports whether an admin exists, PocketBase's installer aside.
 func HasAdmin(app core.App) (bool, error) {
-	n, err := app.CountRecords(core.CollectionNameSuperusers, dbx.Not(dbx.HashExp{"email": core.DefaultInstallerEmail}))
+	n, err := app.CountRecords(Admins, dbx.Not(dbx.HashExp{"email": core.DefaultInstallerEmail}))
 	return n > 0, err
 }
 
@@ -26,7 +31,7 @@ func CreateFirstAdmin(app core.App, email, password string) error {
 	if exists, err := HasAdmin(app); err != nil || exists {
 		return err
 	}
-	admin, err := Account(app, core.CollectionNameSuperusers, email)
+	admin, err := FindOrNew(app, Admins, email)
 	if err != nil {
 		return err
 	}
@@ -34,20 +39,19 @@ func CreateFirstAdmin(app core.App, email, password string) error {
 	return app.Save(admin)
 }
 
-// Account returns the account that has an address in any letter case or, with
+// FindOrNew returns the account that has an address in any letter case or, with
 // none, a new one that is not saved yet.
-func Account(app core.App, collection, email string) (*core.Record, error) {
+func FindOrNew(app core.App, collection, email string) (*core.Record, error) {
 	accounts, err := app.FindCachedCollectionByNameOrId(collection)
 	if err != nil {
 		return nil, err
 	}
 	email = strings.TrimSpace(email)
-	account := &core.Record{}
-	err = app.RecordQuery(accounts).AndWhere(dbx.NewExp("email = {:email} COLLATE NOCASE", dbx.Params{"email": email})).
-		OrderBy("(email = {:email}) DESC").Limit(1).One(account) // release 1 could make two spellings of one address
+	account, err := store.AccountByEmail(app, accounts, email)
 	if errors.Is(err, sql.ErrNoRows) {
-		account, err = core.NewRecord(accounts), nil
+		account = core.NewRecord(accounts)
 		account.SetEmail(email)
+		return account, nil
 	}
 	return account, err
 }
@@ -55,11 +59,11 @@ func Account(app core.App, collection, email string) (*core.Record, error) {
 // FindLogin returns the account that an address signs in to. An unknown one
 // gets a new admin's, so that it takes as long to refuse.
 func FindLogin(app core.App, email string) (*core.Record, error) {
-	admin, err := Account(app, core.CollectionNameSuperusers, email)
+	admin, err := FindOrNew(app, Admins, email)
 	if err != nil || !admin.IsNew() {
 		return admin, err
 	}
-	viewer, err := Account(app, Viewers, email)
+	viewer, err := FindOrNew(app, Viewers, email)
 	if err != nil || !viewer.IsNew() {
 		return viewer, err
 	}
@@ -69,7 +73,7 @@ func FindLogin(app core.App, email string) (*core.Record, error) {
 // keepOneSpelling refuses an address that another account has in another letter case.
 func keepOneSpelling(e *core.RecordEvent) error {
 	if email := e.Record.Email(); email != "" && email != e.Record.Original().Email() {
-		other, err := Account(e.App, e.Record.Collection().Name, email)
+		other, err := FindOrNew(e.App, e.Record.Collection().Name, email)
 		if err != nil {
 			return err
 		}

@@ -2,12 +2,12 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/account"
 	"onceover/hooks/store"
 )
 
@@ -24,29 +24,27 @@ var (
 	ownBusiness    = action{} // only changes how a page looks to its readers
 )
 
-const downloadBackup = "GET /api/backups/{key}"
-
-// actions has every route of ours that is not a GET, the downloads, and PocketBase's routes that do more than save records.
+// actions has every route of ours that is not a GET, and the downloads.
 var actions = map[string]action{
 	"POST /login":                  savesRecords,
 	"POST /login/second-step":      savesRecords,
 	"GET /login/return":            savesRecords,
 	"POST /login/new-code":         changesNothing,
 	"POST /dashboard-session":      changesNothing,
-	"POST /logout":                 {store.AuditSignIn, "Signed out"},
+	"POST /logout":                 savesRecords,
 	"POST /first-admin/{token}":    savesRecords,
 	"POST /invitations/{token}":    savesRecords,
-	"POST /viewers":                {store.AuditAccess, "Invited"},
-	"POST /viewers/withdraw":       {store.AuditAccess, "Withdrew the link for"},
+	"POST /viewers":                savesRecords,
+	"POST /viewers/withdraw":       savesRecords,
 	"POST /viewers/{id}":           savesRecords,
-	"POST /viewers/{id}/password":  {store.AuditAccess, "Made a password link for"},
-	"POST /viewers/{id}/sign-out":  {store.AuditAccess, "Ended every session of"},
+	"POST /viewers/{id}/password":  savesRecords,
+	"POST /viewers/{id}/sign-out":  savesRecords,
 	"POST /viewers/{id}/remove":    savesRecords,
-	"POST /security/providers":     {store.AuditAccess, "Changed whom a provider may sign in"},
-	"POST /security/second-factor": {store.AuditAccess, "Set who is asked for a second factor"},
-	"POST /tokens":                 {store.AuditAccess, "Made the token"},
-	"POST /tokens/{id}/revoke":     {store.AuditAccess, "Revoked the token"},
-	"GET /audit.csv":               {store.AuditExport, "Exported the audit trail"},
+	"POST /security/providers":     savesRecords,
+	"POST /security/second-factor": savesRecords,
+	"POST /tokens":                 savesRecords,
+	"POST /tokens/{id}/revoke":     savesRecords,
+	"GET /audit.csv":               savesRecords,
 
 	"GET /events.csv":             {store.AuditExport, "Exported events"},
 	"GET /events/{id}/body":       {store.AuditExport, "Downloaded the body of the event"},
@@ -108,7 +106,7 @@ var actions = map[string]action{
 	"POST /digest":                          {store.AuditChange, "Changed the daily digest"},
 	"POST /digest/send":                     {store.AuditForward, "Sent the digest"},
 
-	"GET /configuration":         {store.AuditExport, "Exported the configuration"},
+	"GET /configuration":         savesRecords,
 	"POST /configuration":        savesRecords,
 	"POST /mcp":                  changesNothing,
 	"POST /mcp/{$}":              changesNothing,
@@ -131,19 +129,6 @@ var actions = map[string]action{
 	"POST /backups/{name}/delete":         {store.AuditErase, "Deleted the backup"},
 	"POST /backups/replaced/{id}/restore": {store.AuditRestore, "Began to put back a replaced database"},
 	"POST /backups/replaced/{id}/discard": {store.AuditErase, "Discarded a replaced database"},
-
-	"POST /api/backups":               {store.AuditChange, "Made a backup"},
-	"POST /api/backups/upload":        {store.AuditChange, "Uploaded a backup"},
-	downloadBackup:                    {store.AuditExport, "Downloaded the backup"},
-	"POST /api/backups/{key}/restore": {store.AuditRestore, "Began to restore the backup"},
-	"DELETE /api/backups/{key}":       {store.AuditErase, "Deleted the backup"},
-	"PUT /api/collections/import":     {store.AuditChange, "Imported collections"},
-	"POST /api/sql":                   {store.AuditChange, "Ran SQL"},
-	"POST /api/crons/{id}":            {store.AuditChange, "Ran a scheduled job"},
-	"DELETE /api/logs":                {store.AuditErase, "Emptied PocketBase’s activity log"},
-
-	"DELETE /api/collections/{collection}/truncate":       {store.AuditErase, "Emptied the collection"},
-	"POST /api/collections/{collection}/impersonate/{id}": {store.AuditAccess, "Made a session as"},
 }
 
 // Covers reports whether it has been decided what a route adds to the trail. A test asks this of every route that can change anything.
@@ -158,7 +143,7 @@ func subjectOf(app core.App, r *http.Request) (subject, link string) {
 	first, _, _ := strings.Cut(path, "/")
 	names := []string{cmp.Or(r.PathValue("collection"), first)}
 	if first == "viewers" {
-		names = []string{account.Viewers, core.CollectionNameSuperusers}
+		names = []string{"users", core.CollectionNameSuperusers}
 	}
 	for _, name := range names {
 		if record, err := app.FindRecordById(name, r.PathValue("id")); err == nil {
@@ -166,4 +151,52 @@ func subjectOf(app core.App, r *http.Request) (subject, link string) {
 		}
 	}
 	return cmp.Or(r.PathValue("id"), r.PathValue("name"), r.PathValue("key"), r.PathValue("collection")), ""
+}
+
+// visit is what a handler has said of its request's line in the table.
+type visit struct {
+	subject, detail string
+	idle, recorded  bool
+}
+
+type visitKey struct{}
+
+func visitOf(ctx context.Context) *visit {
+	if v, ok := ctx.Value(visitKey{}).(*visit); ok {
+		return v
+	}
+	return &visit{}
+}
+
+// About names what the request's action was done to, where its path does not.
+func About(e *core.RequestEvent, subject string) { visitOf(e.Request.Context()).subject = subject }
+
+// Detail adds to the entry of the request's action.
+func Detail(e *core.RequestEvent, text string) { visitOf(e.Request.Context()).detail = text }
+
+// Nothing records that the request's action did not happen. It has no effect on a request that was given a Detail.
+func Nothing(e *core.RequestEvent) { visitOf(e.Request.Context()).idle = true }
+
+// nextByTable runs a request, and writes its line of the table unless its action recorded an entry.
+func nextByTable(e *core.RequestEvent, s *store.Store) (err error) {
+	act := actions[e.Request.Pattern]
+	if act.text == "" {
+		return e.Next()
+	}
+	v := &visit{}
+	ctx := context.WithValue(e.Request.Context(), visitKey{}, v)
+	e.Request = e.Request.WithContext(ctx)
+	response := e.Response
+	// Deferred, since an export that is cut short panics, and has still given events out.
+	defer func() {
+		e.Response = response
+		failed := err != nil || e.Status() >= http.StatusBadRequest
+		if e.Auth == nil || v.recorded || failed || v.idle && v.detail == "" {
+			return
+		}
+		subject, link := subjectOf(e.App, e.Request)
+		write(ctx, s, store.AuditEntry{Kind: act.kind, Action: act.text,
+			Subject: cmp.Or(v.subject, subject), Link: link, Detail: v.detail})
+	}()
+	return e.Next()
 }

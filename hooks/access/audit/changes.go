@@ -10,77 +10,19 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/access/account"
 	"onceover/hooks/store"
 )
-
-// collection is how the trail speaks of a collection's records.
-type collection struct {
-	noun string
-	kind store.AuditKind
-	// page has ID where the record's id goes.
-	page string
-	// shown are the fields whose values are written down. Of any other, only that it changed.
-	shown string
-}
-
-var collections = map[string]collection{
-	"events":       {"event", store.AuditChange, "/events/ID", "summary_state"},
-	"sources":      {"source", store.AuditChange, "/sources/ID", "name slug preset archived skip_model model_types quiet_minutes max_per_minute problem_types alert_problems"},
-	"destinations": {"destination", store.AuditChange, "/destinations/ID", "name slug format source types paused max_per_minute concurrency in_order start_at"},
-	"wordings":     {"wording", store.AuditChange, "/wordings/ID", "source type state"},
-	"expectations": {"expectation", store.AuditChange, "/expectations/ID/edit", "name source types then_source then_types within_minutes alert paused"},
-
-	account.Viewers:               {"account", store.AuditAccess, "/viewers/ID", "email role sources"},
-	core.CollectionNameSuperusers: {"admin", store.AuditAccess, "/viewers/ID", "email"},
-}
-
-// collectionOf is false for PocketBase's own bookkeeping, such as one-time codes.
-func collectionOf(r *core.Record) (collection, bool) {
-	name := r.Collection().Name
-	if c, known := collections[name]; known {
-		return c, true
-	}
-	return collection{noun: name + " record", kind: store.AuditChange}, !strings.HasPrefix(name, "_")
-}
-
-// nameOf names an event by its record id: even the sender's id for it could be a customer's address.
-func nameOf(app core.App, r *core.Record) string {
-	switch r.Collection().Name {
-	case "events":
-		return r.Id + " from " + sourceNames(app, r.GetString("source"))
-	case "wordings":
-		return r.GetString("type") + " of " + sourceNames(app, r.GetString("source"))
-	case "sources", "destinations", "expectations":
-		return cmp.Or(r.GetString("name"), r.GetString("slug"))
-	case account.Viewers, core.CollectionNameSuperusers:
-		return cmp.Or(r.Email(), r.Id)
-	}
-	return r.Id
-}
-
-func sourceNames(app core.App, ids ...string) string {
-	names := slices.Clone(ids)
-	for i, id := range ids {
-		if source, err := app.FindRecordById("sources", id); err == nil {
-			names[i] = nameOf(app, source)
-		}
-	}
-	return strings.Join(names, ", ")
-}
-
-func linkTo(r *core.Record) string {
-	return strings.Replace(collections[r.Collection().Name].page, "ID", r.Id, 1)
-}
 
 // beforeSave remembers how a model is stored, and returns what describes its change once it is saved.
 func beforeSave(app core.App, m core.Model) func() []store.AuditEntry {
 	changed := func(action, subject string, parts []string) []store.AuditEntry {
-		return []store.AuditEntry{{Kind: store.AuditChange, Action: action, Subject: subject, Detail: strings.Join(parts, ", ")}}
+		detail := strings.Join(parts, ", ")
+		return []store.AuditEntry{{Kind: store.AuditChange, Action: action, Subject: subject, Detail: detail}}
 	}
 	switch m := m.(type) {
 	case *core.Record:
-		before, isNew := m.Original(), m.IsNew()
+		before := m.Original()
+		isNew := m.IsNew()
 		return func() []store.AuditEntry { return saved(app, before, m, isNew) }
 	case *core.Collection:
 		before, err := app.FindCollectionByNameOrId(m.Id)
@@ -108,31 +50,47 @@ func saved(app core.App, before, after *core.Record, isNew bool) []store.AuditEn
 		return nil
 	}
 	var parts []string
-	for _, field := range after.Collection().Fields {
-		name, key := field.GetName(), field.GetName()
-		if field.Type() == core.FieldTypePassword {
-			key += ":hash"
-		}
-		if field.Type() == core.FieldTypeAutodate || name == core.FieldNameTokenKey || name == core.FieldNameId || valueOf(before, key) == valueOf(after, key) {
-			continue
-		}
-		switch shown := slices.Contains(strings.Fields(c.shown), name); {
-		case isNew && name == core.FieldNameEmail: // the entry's subject already
-		case shown && isNew:
+	for _, field := range changedFields(before, after) {
+		name := field.GetName()
+		shown := showsValue(after, field)
+		switch {
+		case isNew && (!shown || name == core.FieldNameEmail): // the address is the entry's subject
+		case isNew:
 			parts = append(parts, name+": "+inWords(app, after, field))
 		case shown:
 			parts = append(parts, name+": "+inWords(app, before, field)+" → "+inWords(app, after, field))
-		case !isNew:
+		default:
 			parts = append(parts, name)
 		}
 	}
-	verb := "Changed the "
-	if isNew {
-		verb = "Added the "
-	} else if len(parts) == 0 {
+	if !isNew && len(parts) == 0 {
 		return nil
 	}
-	return []store.AuditEntry{{Kind: c.kind, Action: verb + c.noun, Subject: nameOf(app, after), Link: linkTo(after), Detail: strings.Join(parts, " · ")}}
+	action := "Changed the " + c.noun
+	if isNew {
+		action = "Added the " + c.noun
+	}
+	return []store.AuditEntry{{Kind: c.kind, Action: action,
+		Subject: nameOf(app, after), Link: linkTo(after), Detail: strings.Join(parts, " · ")}}
+}
+
+// changedFields puts the record's name first, and leaves out what PocketBase sets by itself.
+func changedFields(before, after *core.Record) (fields []core.Field) {
+	for _, field := range after.Collection().Fields {
+		key := field.GetName()
+		if field.Type() == core.FieldTypePassword {
+			key += ":hash"
+		}
+		automatic := field.Type() == core.FieldTypeAutodate || key == core.FieldNameTokenKey || key == core.FieldNameId
+		switch {
+		case automatic, valueOf(before, key) == valueOf(after, key):
+		case key == "name":
+			fields = slices.Insert(fields, 0, field)
+		default:
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // valueOf gives a field as JSON, and every empty value as "".
@@ -178,10 +136,14 @@ func changedOptions(before, after *core.Collection) (names []string) {
 
 // changedSections compares the structs, since their JSON leaves the secrets out.
 func changedSections(before, after *core.Settings) (names []string) {
-	was, is := reflect.ValueOf(before).Elem(), reflect.ValueOf(after).Elem()
+	was := reflect.ValueOf(before).Elem()
+	is := reflect.ValueOf(after).Elem()
 	for _, field := range reflect.VisibleFields(is.Type()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name != "" && field.IsExported() && !reflect.DeepEqual(was.FieldByIndex(field.Index).Interface(), is.FieldByIndex(field.Index).Interface()) {
+		if name == "" || !field.IsExported() {
+			continue
+		}
+		if !reflect.DeepEqual(was.FieldByIndex(field.Index).Interface(), is.FieldByIndex(field.Index).Interface()) {
 			names = append(names, name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"onceover/hooks/access/account"
+	"onceover/hooks/access/audit"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -35,7 +37,7 @@ type Gate struct {
 	// Used is called when the job has a use to record.
 	Used func()
 
-	unnoted sync.Map // token ids
+	used sync.Map // the ids of the tokens whose use the job has yet to record
 }
 
 // Of returns the token that a request came with, or false for a person or a guest.
@@ -46,25 +48,51 @@ func Of(e *core.RequestEvent) (store.Token, bool) {
 
 // Middleware gives a request with a token its account, before PocketBase checks an admin's IP address.
 func (g *Gate) Middleware() *hook.Handler[*core.RequestEvent] {
-	return &hook.Handler[*core.RequestEvent]{Id: MiddlewareID, Priority: apis.DefaultLoadAuthTokenMiddlewarePriority - 2, Func: func(e *core.RequestEvent) error {
-		if textOf(e) == "" {
-			return e.Next()
-		}
-		t, err := g.check(e)
-		if err != nil {
-			return err
-		}
-		if forPeople(e.Request.Pattern) {
-			return e.ForbiddenError("A token cannot sign in, subscribe or manage tokens. Use an admin's own account for this.", nil)
-		}
-		// An admin token that is limited to sources is an admin only where [LimitRecords] holds it to them.
-		if e.Auth, err = standIn(e.App, t, t.Admin && (len(t.Sources) == 0 || onRecordsAPI(e))); err != nil {
-			return err
-		}
-		e.Set(requestKey, t)
-		e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), store.Only(t.Sources...)))
+	return &hook.Handler[*core.RequestEvent]{
+		Id:       MiddlewareID,
+		Priority: apis.DefaultLoadAuthTokenMiddlewarePriority - 2,
+		Func:     g.admit,
+	}
+}
+
+func (g *Gate) admit(e *core.RequestEvent) error {
+	if textOf(e) == "" {
 		return e.Next()
-	}}
+	}
+	t, err := g.check(e)
+	if err != nil {
+		return err
+	}
+	if forPeople(e.Request.Pattern) {
+		return e.ForbiddenError("A token cannot sign in, subscribe or manage tokens. Use an admin's own account for this.", nil)
+	}
+	// An admin token that is limited to sources is an admin only where [LimitRecords] holds it to them.
+	collection := account.Viewers
+	if t.Admin && (!t.Scope.Limited() || onRecordsAPI(e)) {
+		collection = account.Admins
+	}
+	if e.Auth, err = standIn(e.App, t, collection); err != nil {
+		return err
+	}
+	e.Set(requestKey, t)
+	e.Request = e.Request.WithContext(audit.WithActor(e.Request.Context(), audit.Actor{Who: t.Name, Via: store.ViaToken}))
+	return e.Next()
+}
+
+// SetScope is the middleware that gives every request its scope: its token's, its account's, or a guest's empty one.
+// It runs once the request's account is known.
+func SetScope() *hook.Handler[*core.RequestEvent] {
+	return &hook.Handler[*core.RequestEvent]{
+		Priority: apis.DefaultLoadAuthTokenMiddlewarePriority + 3,
+		Func: func(e *core.RequestEvent) error {
+			scope := account.AccessOf(e.Auth).Scope
+			if t, isToken := Of(e); isToken {
+				scope = t.Scope
+			}
+			e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), scope))
+			return e.Next()
+		},
+	}
 }
 
 func textOf(e *core.RequestEvent) string {
@@ -88,11 +116,12 @@ func (g *Gate) check(e *core.RequestEvent) (store.Token, error) {
 	case err != nil:
 		return t, e.Error(http.StatusServiceUnavailable, "The token cannot be checked just now.", err)
 	case !t.RevokedAt.IsZero():
-		return t, unauthorized(e, fmt.Sprintf("The token %q was revoked on %s.", t.Name, t.RevokedAt.Format(time.DateOnly)))
+		day := t.RevokedAt.Format(time.DateOnly)
+		return t, unauthorized(e, fmt.Sprintf("The token %q was revoked on %s.", t.Name, day))
 	case t.Expired(now):
 		return t, unauthorized(e, fmt.Sprintf("The token %q expired on %s.", t.Name, t.ExpiresAt.Format(time.DateOnly)))
 	case now.Sub(t.UsedAt).Abs() >= useGap:
-		g.unnoted.Store(t.ID, true)
+		g.used.Store(t.ID, true)
 		g.Used()
 	}
 	return t, nil
@@ -113,16 +142,15 @@ func (g *Gate) Recheck(e *core.RequestEvent) error {
 
 // Require refuses a guest. An account's own session passes as a token does.
 func Require(e *core.RequestEvent) error {
-	if e.Auth == nil || !e.HasSuperuserAuth() && e.Auth.Collection().Name != account.Viewers {
-		if given := strings.TrimSpace(e.Request.Header.Get("Authorization")); given != "" && !strings.EqualFold(given, "Bearer") {
-			return unauthorized(e, "This is neither a session that is still open nor a token, which begins with "+store.TokenPrefix+". An admin makes one at /tokens, or with onceover token create.")
-		}
-		return unauthorized(e, "Give a token as Authorization: Bearer. An admin makes one at /tokens, or with onceover token create.")
+	if account.AccessOf(e.Auth).Role != "" {
+		return e.Next()
 	}
-	if _, isToken := Of(e); !isToken {
-		e.Request = e.Request.WithContext(store.WithScope(e.Request.Context(), account.ScopeOf(e.Auth)))
+	const advice = " An admin makes one at /tokens, or with onceover token create."
+	given := strings.TrimSpace(e.Request.Header.Get("Authorization"))
+	if given == "" || strings.EqualFold(given, "Bearer") {
+		return unauthorized(e, "Give a token as Authorization: Bearer."+advice)
 	}
-	return e.Next()
+	return unauthorized(e, "This is neither a session that is still open nor a token, which begins with "+store.TokenPrefix+"."+advice)
 }
 
 func unauthorized(e *core.RequestEvent, message string) error {
@@ -145,29 +173,22 @@ func Administers(e *core.RequestEvent) bool {
 // forPeople reports whether a route is closed to tokens, because it would trade one for something that
 // outlives it, such as a session.
 func forPeople(pattern string) bool {
-	for _, part := range []string{" /tokens", " /logout", " /api/realtime", " /api/files/token", "/auth-refresh", "/impersonate/", "/request-email-change"} {
-		if strings.Contains(pattern, part) {
-			return true
-		}
-	}
-	return false
+	closed := []string{" /tokens", " /logout", " /api/realtime", " /api/files/token",
+		"/auth-refresh", "/impersonate/", "/request-email-change"}
+	return slices.ContainsFunc(closed, func(part string) bool { return strings.Contains(pattern, part) })
 }
 
-// standIn returns a record that is never saved.
-func standIn(app core.App, t store.Token, admin bool) (*core.Record, error) {
-	name := account.Viewers
-	if admin {
-		name = core.CollectionNameSuperusers
-	}
-	collection, err := app.FindCachedCollectionByNameOrId(name)
+// standIn returns an account for a token, which is never saved.
+func standIn(app core.App, t store.Token, collection string) (*core.Record, error) {
+	accounts, err := app.FindCachedCollectionByNameOrId(collection)
 	if err != nil {
 		return nil, err
 	}
-	record := core.NewRecord(collection)
+	record := core.NewRecord(accounts)
 	record.Id = t.ID
 	record.SetEmail("token " + t.Name)
-	if name == account.Viewers {
-		record.Set("sources", t.Sources)
+	if collection == account.Viewers {
+		record.Set("sources", t.Scope.SourceIDs())
 	}
 	return record, nil
 }
@@ -175,8 +196,8 @@ func standIn(app core.App, t store.Token, admin bool) (*core.Record, error) {
 // Job records the uses of tokens.
 func (g *Gate) Job() worker.Job {
 	return worker.Step("token use", worker.Yielding, func(context.Context) (_ time.Time, err error) {
-		for id := range g.unnoted.Range {
-			g.unnoted.Delete(id)
+		for id := range g.used.Range {
+			g.used.Delete(id)
 			err = errors.Join(err, g.Store.NoteTokenUse(id.(string)))
 		}
 		return time.Time{}, err

@@ -9,6 +9,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/search"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/store"
 )
 
@@ -37,18 +38,24 @@ func sourceFields(collection *core.Collection) (names []string) {
 
 // Within reports whether a record concerns only the sources in a scope. One for every source does not.
 func Within(scope store.Scope, record *core.Record) bool {
-	return !slices.ContainsFunc(sourceFields(record.Collection()), func(field string) bool { return !scope.Allows(record.GetString(field)) })
+	for _, field := range sourceFields(record.Collection()) {
+		if !scope.Allows(record.GetString(field)) {
+			return false
+		}
+	}
+	return true
 }
 
 // LimitRecords is the middleware that keeps a reading token to reading events, and a limited one to its sources.
 func LimitRecords(e *core.RequestEvent) error {
 	t, isToken := Of(e)
-	if !isToken || !onRecordsAPI(e) || t.Admin && len(t.Sources) == 0 {
+	if !isToken || !onRecordsAPI(e) || t.Admin && !t.Scope.Limited() {
 		return e.Next()
 	}
 	collection, err := e.App.FindCachedCollectionByNameOrId(e.Request.PathValue("collection"))
+	readsEvents := err == nil && collection.Name == "events" && e.Request.Method == http.MethodGet
 	switch {
-	case !t.Admin && (err != nil || collection.Name != "events" || e.Request.Method != http.MethodGet || e.Request.URL.Query().Has("expand")):
+	case !t.Admin && (!readsEvents || e.Request.URL.Query().Has("expand")):
 		return e.ForbiddenError("A reading token can only list and view events, with no expand.", nil)
 	case err != nil || !slices.Contains(bySource, collection.Name):
 		return e.ForbiddenError("A token that is limited to sources can use only these collections: "+strings.Join(bySource, ", ")+".", nil)
@@ -56,7 +63,8 @@ func LimitRecords(e *core.RequestEvent) error {
 	if err := limitList(e, t, collection); err != nil {
 		return err
 	}
-	if e.Auth, err = standIn(e.App, t, true); err != nil { // past the rule, which would find no account
+	// As an admin it gets past the collection's rule, which would find no account.
+	if e.Auth, err = standIn(e.App, t, account.Admins); err != nil {
 		return err
 	}
 	return e.Next()
@@ -66,13 +74,14 @@ func LimitRecords(e *core.RequestEvent) error {
 func limitList(e *core.RequestEvent, t store.Token, collection *core.Collection) error {
 	query := e.Request.URL.Query()
 	filter := strings.TrimSpace(query.Get("filter"))
-	if err := ownFieldsOnly(e.App, collection, filter, query.Get("sort")); err != nil || !slices.Contains([]string{"", "source"}, query.Get("expand")) {
+	err := ownFieldsOnly(e.App, collection, filter, query.Get("sort"))
+	if err != nil || !slices.Contains([]string{"", "source"}, query.Get("expand")) {
 		return e.BadRequestError("The filter, sort or expand is not valid. This token can name only the collection's own fields.", err)
 	}
 	var parts []string
 	for _, field := range sourceFields(collection) {
 		var either []string
-		for _, id := range t.Sources {
+		for _, id := range t.Scope.SourceIDs() {
 			either = append(either, field+" = "+strconv.Quote(id))
 		}
 		if len(either) > 0 {
@@ -80,7 +89,8 @@ func limitList(e *core.RequestEvent, t store.Token, collection *core.Collection)
 		}
 	}
 	if filter != "" {
-		parts = append(parts, "("+filter+"\n)") // it is whole by itself, so it cannot close the bracket; it may end in a comment
+		// The filter has been parsed alone, so it cannot close the bracket. It may end in a comment.
+		parts = append(parts, "("+filter+"\n)")
 	}
 	query.Set("filter", strings.Join(parts, " && "))
 	e.Request.URL.RawQuery = query.Encode()
@@ -104,13 +114,15 @@ func ownFieldsOnly(app core.App, collection *core.Collection, filter, sort strin
 	return nil
 }
 
-// KeepWithin is the hook for requests about one record. It holds a limited token to its sources, before and after a change.
+// KeepWithin is the hook for requests about one record. It holds a limited token to its sources,
+// before and after a change.
 func KeepWithin(e *core.RecordRequestEvent) error {
-	t, _ := Of(e.RequestEvent)
-	switch scope := store.Only(t.Sources...); {
-	case !e.Record.IsNew() && !Within(scope, e.Record.Original()):
+	t, isToken := Of(e.RequestEvent)
+	switch {
+	case !isToken: // the collection's rules hold for an account
+	case !e.Record.IsNew() && !Within(t.Scope, e.Record.Original()):
 		return e.NotFoundError("", nil)
-	case !Within(scope, e.Record):
+	case !Within(t.Scope, e.Record):
 		return e.ForbiddenError("This token is limited to some sources, and the record must belong to them.", nil)
 	}
 	return e.Next()

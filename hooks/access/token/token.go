@@ -3,6 +3,7 @@
 package token
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/store"
@@ -17,7 +19,7 @@ import (
 
 const maxName = 80
 
-// The scopes.
+// What a token may do. The pages and the command call this its scope.
 const (
 	Read  = "read"
 	Admin = "admin"
@@ -25,41 +27,80 @@ const (
 
 // Spec is a token as a person asks for it.
 type Spec struct {
-	Name, Scope string
-	Sources     []string // slugs; none for all
-	Bodies      bool
-	Expires     string // a period or a date; empty for never
-	By          string
+	Name    string
+	Scope   string   // Read or Admin
+	Sources []string // slugs; none for all
+	Bodies  bool
+	Expires string // a period or a date; empty for never
 }
 
-// FieldError is what is wrong with a request.
+// FieldError is what is wrong with a Spec.
 type FieldError struct{ Field, Message string }
 
-func (m FieldError) Error() string { return m.Message }
+func (e FieldError) Error() string { return e.Message }
 
-// Issue makes a token and returns its text.
-func Issue(ctx context.Context, s *store.Store, r Spec) (string, error) {
-	t := store.Token{Name: payload.Line(r.Name, maxName+1), Bodies: r.Bodies, CreatedBy: r.By}
-	if length := len([]rune(t.Name)); length == 0 || length > maxName {
-		return "", FieldError{"name", fmt.Sprintf("give the token a name of at most %d characters that says who uses it", maxName)}
-	}
-	scope := strings.ToLower(strings.TrimSpace(r.Scope))
-	t.Admin = scope == Admin
-	if !t.Admin && scope != Read {
-		return "", FieldError{"scope", "the scope must be read or admin"}
-	}
-	var err error
-	if t.ExpiresAt, err = expiry(strings.TrimSpace(r.Expires), s.Clock.Now()); err != nil {
-		return "", FieldError{"expires", err.Error()}
-	}
-	if t.Sources, err = sourceIDs(ctx, s, r.Sources); err != nil {
+// Issue makes a token and returns its text, which cannot be had again.
+func Issue(ctx context.Context, s *store.Store, spec Spec) (string, error) {
+	sources, err := s.Sources(ctx)
+	if err != nil {
 		return "", err
 	}
+	t, err := spec.token(sources, s.Clock.Now())
+	if err != nil {
+		return "", err
+	}
+	t.CreatedBy = audit.ActorOf(ctx).Who
 	text, err := s.AddToken(t)
 	if errors.Is(err, store.ErrTokenName) {
 		return "", FieldError{"name", fmt.Sprintf("a token named %q is in use; revoke it, or choose another name", t.Name)}
 	}
-	return text, err
+	if err != nil {
+		return "", err
+	}
+	detail := "scope: " + Permission(t) + " · sources: " + cmp.Or(strings.Join(Slugs(t, sources), ", "), "all")
+	audit.Record(ctx, s, store.AuditEntry{Kind: store.AuditAccess, Action: "Made the token",
+		Subject: t.Name, Detail: detail})
+	return text, nil
+}
+
+// Revoke ends a token for good. Doing so twice does no harm.
+func Revoke(ctx context.Context, s *store.Store, t store.Token) error {
+	err := s.RevokeToken(t.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	audit.Record(ctx, s, store.AuditEntry{Kind: store.AuditAccess, Action: "Revoked the token", Subject: t.Name})
+	return nil
+}
+
+// Named returns the working token with a name in any letter case, or store.ErrNotFound.
+func Named(ctx context.Context, s *store.Store, name string) (store.Token, error) {
+	tokens, err := s.Tokens(ctx)
+	for _, t := range tokens {
+		if t.Works(s.Clock.Now()) && strings.EqualFold(t.Name, strings.TrimSpace(name)) {
+			return t, nil
+		}
+	}
+	return store.Token{}, cmp.Or(err, store.ErrNotFound)
+}
+
+func (spec Spec) token(sources []store.Source, now time.Time) (t store.Token, err error) {
+	permission := strings.ToLower(strings.TrimSpace(spec.Scope))
+	t = store.Token{Name: payload.Line(spec.Name, maxName+1), Admin: permission == Admin, Bodies: spec.Bodies}
+	if length := len([]rune(t.Name)); length == 0 || length > maxName {
+		return t, FieldError{"name", fmt.Sprintf("give the token a name of at most %d characters that says who uses it", maxName)}
+	}
+	if permission != Admin && permission != Read {
+		return t, FieldError{"scope", "the scope must be read or admin"}
+	}
+	if t.ExpiresAt, err = expiry(strings.TrimSpace(spec.Expires), now); err != nil {
+		return t, FieldError{"expires", err.Error()}
+	}
+	t.Scope, err = scopeOf(spec.Sources, sources)
+	return t, err
 }
 
 func expiry(text string, now time.Time) (time.Time, error) {
@@ -80,35 +121,18 @@ func expiry(text string, now time.Time) (time.Time, error) {
 	return at, nil
 }
 
-func sourceIDs(ctx context.Context, s *store.Store, slugs []string) (ids []string, err error) {
-	sources, err := s.Sources(ctx)
-	if err != nil {
-		return nil, err
-	}
-	known := make([]string, len(sources))
-	for i, source := range sources {
-		known[i] = source.Slug
+func scopeOf(slugs []string, sources []store.Source) (store.Scope, error) {
+	var known, ids []string
+	for _, source := range sources {
+		known = append(known, source.Slug)
 	}
 	for _, slug := range slugs {
 		i := slices.Index(known, strings.ToLower(strings.TrimSpace(slug)))
 		if i < 0 {
-			return nil, FieldError{"sources", fmt.Sprintf("there is no source %q; there are: %s", slug, strings.Join(known, ", "))}
+			problem := fmt.Sprintf("there is no source %q; there are: %s", slug, strings.Join(known, ", "))
+			return store.Only(), FieldError{"sources", problem}
 		}
-		if !slices.Contains(ids, sources[i].ID) {
-			ids = append(ids, sources[i].ID)
-		}
+		ids = append(ids, sources[i].ID)
 	}
-	return ids, nil
-}
-
-// Slugs names the sources that a token is limited to.
-func Slugs(t store.Token, sources []store.Source) []string {
-	slugs := make([]string, len(t.Sources))
-	for i, id := range t.Sources {
-		slugs[i] = "(a deleted source)"
-		if at := slices.IndexFunc(sources, func(s store.Source) bool { return s.ID == id }); at >= 0 {
-			slugs[i] = sources[at].Slug
-		}
-	}
-	return slugs
+	return store.OnlyOrAll(ids), nil
 }

@@ -35,7 +35,8 @@ const (
 )
 
 const instructions = `Onceover is a webhook inbox. These tools read the events that it has received, and change nothing.
-For a question about an order, payment, ticket or pull request, begin with get_story. Give people the links, so that they can check.
+For a question about an order, payment, ticket or pull request, begin with get_story. ` +
+	`Give people the links, so that they can check.
 Times are UTC. ` + dataNotice
 
 // Deps is what the tools read.
@@ -57,11 +58,15 @@ type Service struct {
 	turns   chan struct{}
 }
 
-// New returns the server of an inbox. It keeps no sessions, so each request is judged by its own token and a restart breaks nothing.
+// New returns the server of an inbox. It keeps no sessions, so each request is judged by its own token
+// and a restart breaks nothing.
 func New(in Deps) *Service {
 	s := &Service{inbox: in, turns: make(chan struct{}, callsAtOnce)}
 	s.server = mcp.NewServer(&mcp.Implementation{Name: "onceover", Title: "Onceover", Version: in.Version},
-		&mcp.ServerOptions{Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
+		&mcp.ServerOptions{
+			Instructions: instructions,
+			Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		})
 	addTool(s, "search_events", "Search events", reader.search,
 		"Finds events by words, ids, amounts or addresses, newest first. With no query it lists the latest.")
 	addTool(s, "get_event", "Read an event", reader.event,
@@ -73,7 +78,8 @@ func New(in Deps) *Service {
 	addTool(s, "get_status", "Read the inbox's status", reader.status,
 		"Says whether events are being stored and summarised, and lists the sources with their counts and last delivery.")
 	s.server.AddReceivingMiddleware(withoutNulls)
-	s.handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.server }, &mcp.StreamableHTTPOptions{
+	server := func(*http.Request) *mcp.Server { return s.server }
+	s.handler = mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequest,
 		// That check would refuse a reverse proxy on the same host. A page that rebinds its DNS name has no token.
 		DisableLocalhostProtection: true,
@@ -85,7 +91,8 @@ func New(in Deps) *Service {
 func withoutNulls(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		var arguments map[string]json.RawMessage
-		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && json.Unmarshal(call.Params.Arguments, &arguments) == nil {
+		call, ok := request.(*mcp.CallToolRequest)
+		if ok && call.Params != nil && json.Unmarshal(call.Params.Arguments, &arguments) == nil {
 			maps.DeleteFunc(arguments, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 			call.Params.Arguments, _ = json.Marshal(arguments) // it was JSON a moment ago
 		}
@@ -126,10 +133,14 @@ func mistaken(format string, args ...any) error { return mistake{fmt.Errorf(form
 
 var errFailed = errors.New("the inbox could not answer, and its log has the cause; try again, or call get_status")
 
-func addTool[In, Out any](s *Service, name, title string, run func(reader, context.Context, In) (Out, error), description string) {
-	tool := &mcp.Tool{Name: name, Title: title, Description: description,
-		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}}
-	mcp.AddTool(s.server, tool, func(call context.Context, _ *mcp.CallToolRequest, in In) (_ *mcp.CallToolResult, out Out, err error) {
+// toolFunc is one of the reader's methods.
+type toolFunc[In, Out any] func(reader, context.Context, In) (Out, error)
+
+func addTool[In, Out any](s *Service, name, title string, run toolFunc[In, Out], description string) {
+	tool := &mcp.Tool{Name: name, Title: title, Description: description, Annotations: &mcp.ToolAnnotations{
+		ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false),
+	}}
+	handle := func(call context.Context, _ *mcp.CallToolRequest, in In) (_ *mcp.CallToolResult, out Out, err error) {
 		// The SDK calls this on a goroutine of its own, where a panic would stop intake too.
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -152,5 +163,6 @@ func addTool[In, Out any](s *Service, name, title string, run func(reader, conte
 			err = errFailed
 		}
 		return nil, out, err
-	})
+	}
+	mcp.AddTool(s.server, tool, handle)
 }

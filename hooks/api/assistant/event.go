@@ -40,7 +40,8 @@ func (r reader) event(ctx context.Context, in eventWanted) (out eventResult, err
 	stored, err := r.findEvent(ctx, in.Event)
 	if errors.Is(err, store.ErrNotFound) {
 		return out, errNoEvent
-	} else if err != nil {
+	}
+	if err != nil {
 		return out, err
 	}
 	if out.preface, err = r.begin(ctx); err != nil {
@@ -51,17 +52,20 @@ func (r reader) event(ctx context.Context, in eventWanted) (out eventResult, err
 		return out, err
 	}
 	out.Event = events[0]
-	if s, err := r.Stories.Of(ctx, stored.Seq); err == nil {
-		out.Stories = r.headings(s)
-	} else if !errors.Is(err, store.ErrNotFound) {
+	s, err := r.Stories.Of(ctx, stored.Seq)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return out, err
+	}
+	if err == nil {
+		out.Stories = r.headings(s)
 	}
 	notes, err := r.Store.Notes(ctx, []int64{stored.Seq})
 	if err != nil {
 		return out, err
 	}
 	for _, n := range notes[stored.Seq][max(0, len(notes[stored.Seq])-shownNotes):] {
-		out.Untrusted.Notes = append(out.Untrusted.Notes, line(fmt.Sprintf("%s %s %s: %s", stamp(n.At), n.Author, n.Mark, n.Text)))
+		note := fmt.Sprintf("%s %s %s: %s", stamp(n.At), n.Author, n.Mark, n.Text)
+		out.Untrusted.Notes = append(out.Untrusted.Notes, line(note))
 	}
 	return out, r.addBody(ctx, &out, stored, in.Payload)
 }
@@ -70,7 +74,8 @@ func (r reader) addBody(ctx context.Context, out *eventResult, stored store.Even
 	body, err := r.Store.Body(ctx, stored.Seq)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil // the event says that it was removed
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	read := body.Read()

@@ -57,8 +57,15 @@ func (r reader) events(ctx context.Context, stored ...store.Event) ([]event, err
 	entries, err := r.Store.Entries(ctx, seqs, r.admin)
 	list := make([]event, len(stored))
 	for i, e := range stored {
-		list[i] = event{Link: r.address + "/events/" + e.ID, ReceivedAt: stamp(e.CreatedAt), HappenedAt: stamp(e.HappenedAt),
-			Duplicates: e.Duplicates, Test: e.Test, Removed: e.Removed, Untrusted: eventText{line(e.EventID), line(e.Type), line(e.Summary)}}
+		list[i] = event{
+			Link:       r.address + "/events/" + e.ID,
+			ReceivedAt: stamp(e.CreatedAt),
+			HappenedAt: stamp(e.HappenedAt),
+			Duplicates: e.Duplicates,
+			Test:       e.Test,
+			Removed:    e.Removed,
+			Untrusted:  eventText{line(e.EventID), line(e.Type), line(e.Summary)},
+		}
 		if source := r.Sources.ByID(e.SourceID); source != nil {
 			list[i].Source = source.Slug
 		}
@@ -86,8 +93,11 @@ type headingText struct {
 
 func (r reader) headings(stories ...story.Story) (list []heading) {
 	for _, s := range stories {
-		list = append(list, heading{r.address + s.Path(), len(s.Entries),
-			headingText{line(fmt.Sprintf("%s (%s)", s.Title, s.Place)), line(s.State(time.UTC, time.Time{})), line(s.Customer.Name)}})
+		list = append(list, heading{r.address + s.Path(), len(s.Entries), headingText{
+			Title:    line(fmt.Sprintf("%s (%s)", s.Title, s.Place)),
+			State:    line(s.State(time.UTC, time.Time{})),
+			Customer: line(s.Customer.Name),
+		}})
 	}
 	return list
 }

@@ -59,7 +59,8 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 	if err != nil {
 		return out, err
 	}
-	filter.Attention, filter.WithForwards = attention, r.admin
+	filter.Attention = attention
+	filter.WithForwards = r.admin
 	before, similar := strings.CutSuffix(cmp.Or(strings.TrimSpace(in.Cursor), "0"), similarMark)
 	place := search.Place{Similar: similar}
 	if place.Before, err = strconv.ParseInt(before, 10, 64); err != nil || place.Before < 0 {
@@ -87,7 +88,8 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 		}
 	}
 	if similar := len(page.Events) - page.Exact; similar > 0 {
-		out.Caveats = append(out.Caveats, fmt.Sprintf("The last %d of these events have only similar words.", similar))
+		out.Caveats = append(out.Caveats,
+			fmt.Sprintf("The last %d of these events have only similar words.", similar))
 	}
 	out.Total = page.Total.N
 	if page.Total.More {
@@ -178,7 +180,8 @@ func (r reader) addOutages(ctx context.Context, p *preface, f store.Filter) erro
 	if err != nil {
 		return err
 	}
-	p.Caveats = append(p.Caveats, "Only what was sent to this inbox since "+stamp(first)+" can be found, and a pruned event only by its sender's id.")
+	p.Caveats = append(p.Caveats, fmt.Sprintf(
+		"Only what was sent to this inbox since %s can be found, and a pruned event only by its sender's id.", stamp(first)))
 	outages, err := r.Store.Outages(ctx, cmp.Or(f.From, first), cmp.Or(f.To, r.Store.Clock.Now()), shownOutages)
 	for _, outage := range outages {
 		p.Caveats = append(p.Caveats, outageText(outage))

@@ -45,16 +45,24 @@ func (r reader) status(ctx context.Context, _ struct{}) (status, error) {
 	summaries, summariesErr := r.Summaries.Status(ctx)
 	outages, outagesErr := r.Store.Outages(ctx, now.Add(-recentPeriod), now, shownOutages)
 	unhandled, attentionErr := r.Store.CountUnhandled(ctx, r.admin, search.MaxCounted)
-	if err := errors.Join(indexErr, totalsErr, summariesErr, outagesErr, attentionErr); err != nil && out.Storing {
+	err := errors.Join(indexErr, totalsErr, summariesErr, outagesErr, attentionErr)
+	if err != nil && out.Storing {
 		return out, err
-	} else if err != nil {
+	}
+	if err != nil {
 		out.Caveats = []string{"The counts could not be read."}
 		return out, nil //nolint:nilerr // the problem is the answer, and it explains the error
 	}
-	out.Caveats, out.Summaries, out.Attention = p.Caveats, summaries.Sentence(time.UTC), unhandled
+	out.Caveats = p.Caveats
+	out.Summaries = summaries.Sentence(time.UTC)
+	out.Attention = unhandled
 	for _, source := range r.sources(ctx) {
 		t := totals.Of(source.ID)
-		out.Sources = append(out.Sources, sourceStatus{source.Slug, source.Title(), t.Events, t.Duplicates, t.Refusals, stamp(t.LastDelivery), stamp(t.LastRefusal), source.Archived})
+		out.Sources = append(out.Sources, sourceStatus{
+			Slug: source.Slug, Name: source.Title(), Archived: source.Archived,
+			Events: t.Events, Duplicates: t.Duplicates, Refusals: t.Refusals,
+			LastDelivery: stamp(t.LastDelivery), LastRefusal: stamp(t.LastRefusal),
+		})
 	}
 	for _, outage := range outages {
 		out.Outages = append(out.Outages, outageText(outage))

@@ -45,9 +45,10 @@ func (r reader) story(ctx context.Context, in storyWanted) (out storyResult, err
 	if s.Cut || len(s.Entries) > shownEntries {
 		out.Caveats = append(out.Caveats, fmt.Sprintf("Only the latest %d events are listed. The story's page has more.", min(len(s.Entries), shownEntries)))
 	}
-	if out.Events, err = r.latest(ctx, s.Entries, shownEntries); err == nil {
-		out.Unsure, err = r.latest(ctx, s.Unsure, shownUnsure)
+	if out.Events, err = r.latest(ctx, s.Entries, shownEntries); err != nil {
+		return out, err
 	}
+	out.Unsure, err = r.latest(ctx, s.Unsure, shownUnsure)
 	return out, err
 }
 

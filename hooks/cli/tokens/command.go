@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/access/token"
 	"onceover/hooks/store"
 )
@@ -32,7 +33,7 @@ func Command(open Opener) *cobra.Command {
 }
 
 func createCommand(open Opener) *cobra.Command {
-	var request token.Spec
+	var spec token.Spec
 	command := &cobra.Command{
 		Use:   "create NAME --scope read|admin",
 		Short: "Makes a token and prints it, this once",
@@ -40,27 +41,25 @@ func createCommand(open Opener) *cobra.Command {
   export ONCEOVER_TOKEN=$(onceover token create deploy --scope admin --dir /data)`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			request.Name = args[0]
-			if command.Flags().Changed("source") && len(request.Sources) == 0 {
-				return token.FieldError{Message: "--source is empty; leave it out for a token that covers every source"}
+			spec.Name = args[0]
+			if command.Flags().Changed("source") && len(spec.Sources) == 0 {
+				return errors.New("--source is empty; leave it out for a token that covers every source")
 			}
 			return open(true, func(s *store.Store) error {
-				text, err := token.Issue(command.Context(), s, request)
+				text, err := token.Issue(audit.AsCommand(command.Context()), s, spec)
 				if err != nil {
 					return err
 				}
-				made, errToken := s.Token(command.Context(), text)
-				sources, errSources := s.Sources(command.Context())
 				_, err = fmt.Fprintln(command.OutOrStdout(), text)
-				return errors.Join(err, errToken, errSources, s.AddAudit(byCommand("Made the token", made.Name, token.Grants(made, sources))))
+				return err
 			})
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&request.Scope, "scope", "", "read: what a viewer sees; admin: also the configuration and the records API")
-	flags.StringSliceVar(&request.Sources, "source", nil, "limit it to the source with this `slug`; may be repeated")
-	flags.BoolVar(&request.Bodies, "bodies", false, "let a reading token have whole bodies, with the secrets in them")
-	flags.StringVar(&request.Expires, "expires", "", "a period such as 90d, or a date such as 2030-01-31 (default: never)")
+	flags.StringVar(&spec.Scope, "scope", "", "read: what a viewer sees; admin: also the configuration and the records API")
+	flags.StringSliceVar(&spec.Sources, "source", nil, "limit it to the source with this `slug`; may be repeated")
+	flags.BoolVar(&spec.Bodies, "bodies", false, "let a reading token have whole bodies, with the secrets in them")
+	flags.StringVar(&spec.Expires, "expires", "", "a period such as 90d, or a date such as 2030-01-31 (default: never)")
 	_ = command.MarkFlagRequired("scope") // fails only for an unknown flag
 	return command
 }
@@ -84,17 +83,14 @@ func listCommand(open Opener) *cobra.Command {
 				table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
 				fmt.Fprintln(table, "NAME\tSCOPE\tSOURCES\tLAST USED\tEXPIRES\tSTATE")
 				for _, t := range tokens {
-					fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", t.Name, token.ScopeOf(t), cmp.Or(strings.Join(token.Slugs(t, sources), ","), "all"),
+					slugs := cmp.Or(strings.Join(token.Slugs(t, sources), ","), "all")
+					fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", t.Name, token.Permission(t), slugs,
 						orNever(t.UsedAt), orNever(t.ExpiresAt), stateOf(t, s.Clock.Now()))
 				}
 				return table.Flush()
 			})
 		},
 	}
-}
-
-func byCommand(action, name, detail string) store.AuditEntry {
-	return store.AuditEntry{Via: store.ViaCommand, Kind: store.AuditAccess, Action: action, Subject: name, Detail: detail}
 }
 
 func stateOf(t store.Token, now time.Time) string {
@@ -122,20 +118,18 @@ func revokeCommand(open Opener) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return open(false, func(s *store.Store) error {
-				tokens, err := s.Tokens(command.Context())
+				t, err := token.Named(command.Context(), s, args[0])
+				if errors.Is(err, store.ErrNotFound) {
+					return fmt.Errorf("no active token is named %q; see onceover token list", args[0])
+				}
 				if err != nil {
 					return err
 				}
-				for _, t := range tokens {
-					if t.Works(s.Clock.Now()) && strings.EqualFold(t.Name, strings.TrimSpace(args[0])) {
-						if err := s.RevokeToken(t.ID); err != nil {
-							return err
-						}
-						_, err = fmt.Fprintf(command.OutOrStdout(), "Revoked %s.\n", t.Name)
-						return errors.Join(err, s.AddAudit(byCommand("Revoked the token", t.Name, "")))
-					}
+				if err := token.Revoke(audit.AsCommand(command.Context()), s, t); err != nil {
+					return err
 				}
-				return fmt.Errorf("no active token is named %q; see onceover token list", args[0])
+				_, err = fmt.Fprintf(command.OutOrStdout(), "Revoked %s.\n", t.Name)
+				return err
 			})
 		},
 	}

@@ -49,7 +49,8 @@ func (s *Service) placeOf(ctx context.Context, cursor string, end int64) (int64,
 	if epochErr != nil || seqErr != nil {
 		return 0, errCursor
 	}
-	if ours, err := s.store.EpochOf(ctx, int64(seq)); err != nil || ours == epoch && int64(seq) <= end {
+	ours, err := s.store.EpochOf(ctx, int64(seq))
+	if err != nil || ours == epoch && int64(seq) <= end {
 		return int64(seq), err
 	}
 	fork, err := s.store.Fork(ctx, epoch)

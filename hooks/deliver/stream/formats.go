@@ -73,7 +73,8 @@ func (s *Service) newOriginals(ctx context.Context, q query, start int64) (*orig
 	after, err := s.cursorAt(ctx, start)
 	source := Signer{Slug: q.original.Slug, Preset: q.original.PresetName, Options: q.original.Options}
 	source.Options.VerifyToken = ""
-	return &originals{service: s, reader: q.reader, answer: Originals{Source: source, After: after, Requests: []Pulled{}}}, err
+	answer := Originals{Source: source, After: after, Requests: []Pulled{}}
+	return &originals{service: s, reader: q.reader, answer: answer}, err
 }
 
 func (o *originals) add(ctx context.Context, events []store.Outgoing) (err error) {
@@ -85,10 +86,11 @@ func (o *originals) add(ctx context.Context, events []store.Outgoing) (err error
 	if r.Original, err = o.service.inbox.Forwarder.Original(ctx, o.reader, events); err != nil {
 		return err
 	}
-	if r.Cursor, err = o.service.cursorAt(ctx, events[len(events)-1].Seq); err == nil {
-		o.answer.Requests = append(o.answer.Requests, r)
+	if r.Cursor, err = o.service.cursorAt(ctx, events[len(events)-1].Seq); err != nil {
+		return err
 	}
-	return err
+	o.answer.Requests = append(o.answer.Requests, r)
+	return nil
 }
 
 func (o *originals) size() int { return o.bytes }

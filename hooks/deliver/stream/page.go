@@ -30,6 +30,7 @@ type writer interface {
 }
 
 func (s *Service) page(ctx context.Context, q query) (p page, err error) {
+	ctx = store.WithScope(ctx, q.scope)
 	done, err := s.takeTurn(ctx)
 	if err != nil {
 		return p, err
@@ -59,10 +60,11 @@ func (s *Service) page(ctx context.Context, q query) (p page, err error) {
 		return p, err
 	}
 	text, err := w.finish(p.next)
-	if err == nil {
-		p.more = p.reached < end
-		p.body, err = memory.Spool(s.store.Dir(), text)
+	if err != nil {
+		return p, err
 	}
+	p.more = p.reached < end
+	p.body, err = memory.Spool(s.store.Dir(), text)
 	return p, err
 }
 
@@ -79,11 +81,11 @@ func (s *Service) startOf(ctx context.Context, q query, end int64) (after int64,
 			return 0, err
 		}
 	}
-	first, err := s.store.ListLog(ctx, q.sources, after, end, 1)
+	first, err := s.store.ListLog(ctx, after, end, 1)
 	if err != nil || len(first) == 0 || !first[0].Pruned {
 		return after, err
 	}
-	return s.store.PastPruned(ctx, q.sources, first[0].Seq, end)
+	return s.store.PastPruned(ctx, first[0].Seq, end)
 }
 
 // fill writes the events after p.reached, and moves that past each. A page ends
@@ -98,11 +100,11 @@ func (s *Service) fill(ctx context.Context, q query, end int64, p *page, w write
 		case w.size() >= pageBytes, first.Pruned && p.events > 0:
 			return nil
 		case first.Pruned:
-			return s.prunedGap(ctx, q, first.Seq, end)
+			return s.prunedGap(ctx, first.Seq, end)
 		}
 		n := 1
-		for q.original != nil && n < len(listed) && listed[n].Envelope != 0 && listed[n].Envelope == listed[0].Envelope {
-			n++
+		if q.original != nil {
+			n = batchLength(listed)
 		}
 		events, err := s.read(ctx, listed[:n])
 		if err == nil {
@@ -114,7 +116,9 @@ func (s *Service) fill(ctx context.Context, q query, end int64, p *page, w write
 		if err != nil {
 			return err
 		}
-		p.events, p.reached, listed = p.events+n, listed[n-1].Seq, listed[n:]
+		p.events += n
+		p.reached = listed[n-1].Seq
+		listed = listed[n:]
 	}
 	if complete {
 		p.reached = end
@@ -122,9 +126,19 @@ func (s *Service) fill(ctx context.Context, q query, end int64, p *page, w write
 	return nil
 }
 
+// batchLength counts the events at the start of a list that came in one request.
+func batchLength(listed []store.Listed) int {
+	n := 1
+	for n < len(listed) && listed[n].Envelope != 0 && listed[n].Envelope == listed[0].Envelope {
+		n++
+	}
+	return n
+}
+
 // list returns a page's events, and whether they are all up to end. A batch that is to go in one request is not cut.
-func (s *Service) list(ctx context.Context, q query, after, end int64) (listed []store.Listed, complete bool, err error) {
-	if listed, err = s.store.ListLog(ctx, q.sources, after, end, q.limit); err != nil || len(listed) < q.limit {
+func (s *Service) list(ctx context.Context, q query, after, end int64) ([]store.Listed, bool, error) {
+	listed, err := s.store.ListLog(ctx, after, end, q.limit)
+	if err != nil || len(listed) < q.limit {
 		return listed, true, err
 	}
 	last := listed[len(listed)-1]
@@ -135,7 +149,7 @@ func (s *Service) list(ctx context.Context, q query, after, end int64) (listed [
 	if err != nil {
 		return nil, false, err
 	}
-	rest, err := s.store.ListLog(ctx, q.sources, last.Seq, batchEnd, -1)
+	rest, err := s.store.ListLog(ctx, last.Seq, batchEnd, -1)
 	return append(listed, rest...), false, err
 }
 
@@ -159,15 +173,16 @@ func (s *Service) read(ctx context.Context, listed []store.Listed) (events []sto
 	return events, nil
 }
 
-func (s *Service) prunedGap(ctx context.Context, q query, seq, end int64) error {
+func (s *Service) prunedGap(ctx context.Context, seq, end int64) error {
 	first, err := s.store.EventAt(ctx, seq)
 	if err != nil {
 		return err
 	}
-	resume, err := s.store.PastPruned(ctx, q.sources, seq, end)
+	resume, err := s.store.PastPruned(ctx, seq, end)
 	if err != nil {
 		return err
 	}
 	return s.gap(ctx, Pruned, resume, fmt.Sprintf(
-		"This cursor is behind retention: events that were not read with it have been pruned. The first of them arrived at %s.", first.CreatedAt.UTC().Format(time.RFC3339)))
+		"This cursor is behind retention: events that were not read with it have been pruned. The first of them arrived at %s.",
+		first.CreatedAt.UTC().Format(time.RFC3339)))
 }

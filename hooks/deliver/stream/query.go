@@ -27,34 +27,37 @@ const (
 
 // query is what a reader asks for, and may have.
 type query struct {
-	after   string
-	since   time.Time // where to begin when there is no cursor
-	sources []string  // record ids; none for all
-	limit   int
-	wait    time.Duration
-	reader  forward.Reader
+	after  string
+	since  time.Time   // where to begin when there is no cursor
+	scope  store.Scope // within the reader's own
+	limit  int
+	wait   time.Duration
+	reader forward.Reader
 	// original is the source whose requests are asked for, or nil for standard messages.
 	original *source.Source
 }
 
 func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err error) {
-	values, address := e.Request.URL.Query(), inbound.BaseURL(s.inbox.PublicURL, e.Request)
+	values := e.Request.URL.Query()
 	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
-	q.after = cmp.Or(strings.ToLower(get("after")), fromStart)
+	address := inbound.BaseURL(s.inbox.PublicURL, e.Request)
 	q.reader = forward.Reader{Address: address.String(), WholeBodies: token.WholeBodies(e)}
+	q.after = cmp.Or(strings.ToLower(get("after")), fromStart)
 	// Ignoring these would begin at the start, and repeat every event without a word.
 	if !values.Has("after") && (values.Has("cursor") || values.Has("next")) {
 		return q, e.BadRequestError("Give the cursor as after, as in /stream?after=CURSOR.", nil)
 	}
 
-	if q.limit, err = strconv.Atoi(cmp.Or(get("limit"), strconv.Itoa(defaultLimit))); err != nil || q.limit < 1 {
+	limit, err := strconv.Atoi(cmp.Or(get("limit"), strconv.Itoa(defaultLimit)))
+	if err != nil || limit < 1 {
 		return q, e.BadRequestError(fmt.Sprintf("The limit must be a whole number from 1 to %d.", maxLimit), nil)
 	}
+	q.limit = min(limit, maxLimit)
 	seconds, err := strconv.ParseFloat(cmp.Or(get("wait"), "0"), 64)
-	if err != nil || !(seconds >= 0) {
+	if err != nil || !(seconds >= 0) { // NaN is neither above nor below 0
 		return q, e.BadRequestError("The wait must be a number of seconds, such as 30.", nil)
 	}
-	q.limit, q.wait = min(q.limit, maxLimit), time.Duration(min(seconds, maxWait.Seconds())*float64(time.Second))
+	q.wait = time.Duration(min(seconds, maxWait.Seconds()) * float64(time.Second))
 	if since := get("since"); since != "" {
 		if q.since, err = ParseSince(since, s.store.Clock.Now()); err != nil {
 			return q, e.BadRequestError(err.Error(), nil)
@@ -62,14 +65,16 @@ func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err e
 	}
 
 	slugs := strings.FieldsFunc(strings.Join(values["source"], ","), func(r rune) bool { return r == ',' || r == ' ' })
-	if q.sources, err = s.sourcesOf(e, slugs); err != nil || !original {
+	q.scope, err = s.scopeOf(e, slugs)
+	if err != nil || !original {
 		return q, err
 	}
-	if len(q.sources) != 1 {
+	ids := q.scope.SourceIDs()
+	if len(ids) != 1 {
 		_, known := s.readable(e)
 		return q, e.BadRequestError("Name one source, since each sender signs in its own way. You may read: "+strings.Join(known, ", ")+".", nil)
 	}
-	q.original = s.inbox.Sources.ByID(q.sources[0])
+	q.original = s.inbox.Sources.ByID(ids[0])
 	if q.original == nil {
 		return q, e.NotFoundError("The source has just been deleted.", nil)
 	}
@@ -93,29 +98,33 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 func (s *Service) readable(e *core.RequestEvent) (ids, slugs []string) {
 	for _, source := range s.inbox.Sources.All() {
 		if store.ScopeOf(e.Request.Context()).Allows(source.ID) {
-			ids, slugs = append(ids, source.ID), append(slugs, source.Slug)
+			ids = append(ids, source.ID)
+			slugs = append(slugs, source.Slug)
 		}
 	}
 	return ids, slugs
 }
 
-// sourcesOf returns the sources to read: those named, or else all that the reader may see.
-func (s *Service) sourcesOf(e *core.RequestEvent, slugs []string) (ids []string, err error) {
+// scopeOf returns the sources to read: those named, or else all that the reader may see.
+func (s *Service) scopeOf(e *core.RequestEvent, slugs []string) (store.Scope, error) {
 	visible, known := s.readable(e)
-	if len(visible) == 0 {
-		return nil, e.ForbiddenError("The sources that you may read have all been deleted.", nil)
+	switch {
+	case len(visible) == 0:
+		return store.Only(), e.ForbiddenError("The sources that you may read have all been deleted.", nil)
+	case len(slugs) == 0 && store.ScopeOf(e.Request.Context()).Limited():
+		return store.Only(visible...), nil
+	case len(slugs) == 0:
+		return store.AllSources(), nil
 	}
-	if len(slugs) == 0 && store.ScopeOf(e.Request.Context()).Limited() {
-		return visible, nil
-	}
+	var ids []string
 	for _, slug := range slugs {
 		i := slices.Index(known, strings.ToLower(slug))
 		if i < 0 {
-			return nil, e.NotFoundError(fmt.Sprintf("There is no source %q that you may read. You may read: %s.", payload.Line(slug, 64), strings.Join(known, ", ")), nil)
+			problem := fmt.Sprintf("There is no source %q that you may read. You may read: %s.",
+				payload.Line(slug, 64), strings.Join(known, ", "))
+			return store.Only(), e.NotFoundError(problem, nil)
 		}
-		if !slices.Contains(ids, visible[i]) {
-			ids = append(ids, visible[i])
-		}
+		ids = append(ids, visible[i])
 	}
-	return ids, nil
+	return store.Only(ids...), nil
 }

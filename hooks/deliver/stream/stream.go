@@ -16,6 +16,7 @@ import (
 
 	"onceover/hooks/access/token"
 	"onceover/hooks/deliver/forward"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -44,7 +45,6 @@ type Service struct {
 
 	inbox   Deps
 	store   *store.Store
-	busy    func() bool
 	readers chan struct{}
 	turns   chan struct{}
 	waiters waiters
@@ -52,7 +52,8 @@ type Service struct {
 
 // New returns the stream of an inbox.
 func New(in Deps) *Service {
-	return &Service{inbox: in, store: in.Store, busy: in.Busy, readers: make(chan struct{}, in.MostReaders), turns: make(chan struct{}, 2)}
+	return &Service{inbox: in, store: in.Store,
+		readers: make(chan struct{}, in.MostReaders), turns: make(chan struct{}, 2)}
 }
 
 // Events answers GET /stream.
@@ -72,7 +73,8 @@ func (s *Service) serve(e *core.RequestEvent, original bool) error {
 		defer func() { <-s.readers }()
 	default:
 		e.Response.Header().Set("Retry-After", "5")
-		return e.TooManyRequestsError(fmt.Sprintf("The stream has %d readers already. Try again in a moment.", cap(s.readers)), nil)
+		full := fmt.Sprintf("The stream has %d readers already. Try again in a moment.", cap(s.readers))
+		return e.TooManyRequestsError(full, nil)
 	}
 	body, err := s.poll(e, q)
 	if gap, ok := errors.AsType[*Gap](err); ok {
@@ -87,7 +89,7 @@ func (s *Service) serve(e *core.RequestEvent, original bool) error {
 		return err
 	}
 	defer body.Close()
-	_ = http.NewResponseController(e.Response).SetWriteDeadline(time.Now().Add(writeTime)) // else the server's own holds
+	_ = http.NewResponseController(e.Response).SetWriteDeadline(clock.Deadline(writeTime)) // else the server's own holds
 	e.Response.Header().Set("Content-Length", strconv.FormatInt(body.Size(), 10))
 	_ = e.Stream(http.StatusOK, "application/json", body) // a reader that has gone asks again
 	return nil
@@ -103,12 +105,15 @@ func (s *Service) poll(e *core.RequestEvent, q query) (*memory.Spooled, error) {
 		if err != nil || p.events > 0 {
 			return p.body, err
 		}
-		if !p.more && (waiting.Err() != nil || !s.await(waiting, q.sources, p.reached)) {
-			return p.body, nil // which is too small to need closing
+		if !p.more {
+			news := waiting.Err() == nil && s.await(waiting, q.scope, p.reached)
+			if !news {
+				return p.body, nil // which is too small to need closing
+			}
 		}
 		if err := cmp.Or(ctx.Err(), s.inbox.Gate.Recheck(e)); err != nil {
 			return nil, err
 		}
-		q.after, q.since = p.next, time.Time{}
+		q.after = p.next
 	}
 }

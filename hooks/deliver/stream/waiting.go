@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -18,12 +19,12 @@ const (
 
 // waiter is a request that has read its sources up to a place in the log.
 type waiter struct {
-	sources []string // none for all
-	after   int64
-	woken   chan struct{}
+	scope store.Scope
+	after int64
+	woken chan struct{}
 }
 
-// waiters are woken by one job, and only for their own sources. A commit so
+// waiters are woken by one job, and only for their own sources. So a commit
 // costs the same with any number of them.
 type waiters struct {
 	mu   sync.Mutex
@@ -53,7 +54,7 @@ func (ws *waiters) wake(ends []store.SourceEnd) {
 	defer ws.mu.Unlock()
 	ws.list = slices.DeleteFunc(ws.list, func(w *waiter) bool {
 		news := slices.ContainsFunc(ends, func(end store.SourceEnd) bool {
-			return end.Seq > w.after && (len(w.sources) == 0 || slices.Contains(w.sources, end.SourceID))
+			return end.Seq > w.after && w.scope.Allows(end.SourceID)
 		})
 		if news {
 			close(w.woken)
@@ -62,9 +63,10 @@ func (ws *waiters) wake(ends []store.SourceEnd) {
 	})
 }
 
-// await reports whether an event of the sources came after a place before ctx ended.
-func (s *Service) await(ctx context.Context, sources []string, after int64) bool {
-	w, ws := &waiter{sources, after, make(chan struct{})}, &s.waiters
+// await reports whether an event in the scope came after a place before ctx ended.
+func (s *Service) await(ctx context.Context, scope store.Scope, after int64) bool {
+	w := &waiter{scope, after, make(chan struct{})}
+	ws := &s.waiters
 	ws.mu.Lock()
 	ws.list = append(ws.list, w)
 	ws.mu.Unlock()
@@ -88,12 +90,13 @@ func (s *Service) takeTurn(ctx context.Context) (done func(), err error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	started := time.Now()
+	work := clock.Start()
 	return func() {
-		if !s.busy() {
+		if !s.inbox.Busy() {
 			<-s.turns
 			return
 		}
-		time.AfterFunc(min(time.Duration(cap(s.turns))*restRatio*time.Since(started), maxRest), func() { <-s.turns })
+		rest := min(time.Duration(cap(s.turns))*restRatio*work.Elapsed(), maxRest)
+		time.AfterFunc(rest, func() { <-s.turns })
 	}, nil
 }

@@ -21,78 +21,58 @@ import (
 // maxProblems are enough to work on, and bound the work on a file that is all wrong.
 const maxProblems = 50
 
-// What is done to a record.
-const (
-	created  = "create"
-	updated  = "update"
-	deleted  = "delete"
-	archived = "archive"
-)
-
-// outcome is what applying a file does, or would do. With problems, it is nothing.
-type outcome struct {
-	Changes  []change  `json:"changes,omitempty"`
-	Problems []problem `json:"problems,omitempty"`
-	Notes    []problem `json:"notes,omitempty"`
-	// Unset are the variables in whose place a saved secret was kept.
-	Unset []string `json:"unset,omitempty"`
-	// Unlisted are the records that the file does not have, and that stay.
-	Unlisted []string `json:"unlisted,omitempty"`
-}
-
-type change struct {
-	Action string       `json:"action"`
-	Record string       `json:"record"` // "source stripe"
-	Fields []difference `json:"fields,omitempty"`
-}
-
-type difference struct {
-	Field string `json:"field"`
-	Old   string `json:"old,omitempty"`
-	New   string `json:"new,omitempty"`
-}
-
 // run is one pass over a file, in a transaction.
 type run struct {
 	*inventory
-	outcome
+	Outcome
 	vars  variables
 	prune bool
-	// same holds the entries that the rehearsal found to change nothing, by title.
+	// same holds the entries that the first pass found to change nothing, by title.
 	same map[string]bool
 	// named holds the ids of the sources that entries belong to. Pruning one would take those entries with it.
 	named map[string]bool
 }
 
-var errRehearsed = errors.New("undo the transaction")
+var errRollBack = errors.New("roll the transaction back")
 
-// apply first saves everything and undoes it, since only a record's own rules know what a value
-// is normalised to. It then saves only what differs, so that the rest keeps its times and is in no audit.
-func apply(in *inventory, f file, r request) (result outcome, err error) {
+// Apply makes the configuration match a file, wholly or not at all. What is wrong with the file is in the Outcome.
+//
+// It first saves everything and rolls that back, since only a record's own rules know what a value is normalised
+// to. It then saves only what differs, so that the rest keeps its times and is in no audit entry.
+func (in Inbox) Apply(r Request) (Outcome, error) {
+	f, problem := parse([]byte(r.YAML))
+	if problem != nil {
+		return Outcome{Problems: []Problem{*problem}}, nil
+	}
 	same := map[string]bool{}
-	pass := func(keep bool) error {
-		err := in.app.RunInTransaction(func(tx core.App) error {
-			this := run{inventory: newInventory(tx, in.scope, in.fixedToken), vars: r.Variables, prune: r.Prune, same: same, named: map[string]bool{}}
-			err := this.all(f)
-			result = this.outcome
-			if len(result.Problems) > 0 {
-				result = outcome{Problems: result.Problems}
-			}
-			if err == nil && (!keep || len(result.Problems) > 0) {
-				return errRehearsed
-			}
+	result, err := in.pass(f, r, same, false)
+	if err != nil || r.DryRun || len(result.Changes) == 0 {
+		return result, err
+	}
+	return in.pass(f, r, same, true)
+}
+
+func (in Inbox) pass(f file, r Request, same map[string]bool, commit bool) (Outcome, error) {
+	this := run{vars: r.Variables, prune: r.Prune, same: same, named: map[string]bool{}}
+	err := in.App.RunInTransaction(func(tx core.App) error {
+		in.App = tx
+		this.inventory = newInventory(in)
+		if err := this.all(f); err != nil {
 			return err
-		})
-		if errors.Is(err, errRehearsed) {
-			return nil
 		}
-		return err
+		if !commit || len(this.Problems) > 0 {
+			return errRollBack
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errRollBack) {
+		return Outcome{}, err
 	}
-	if err = pass(false); err == nil && !r.DryRun && len(result.Changes) > 0 {
-		err = pass(true)
+	if len(this.Problems) > 0 {
+		slices.SortStableFunc(this.Problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+		return Outcome{Problems: this.Problems}, nil
 	}
-	slices.SortStableFunc(result.Problems, func(a, b problem) int { return cmp.Compare(a.Line, b.Line) })
-	return result, err
+	return this.Outcome, nil
 }
 
 func (r *run) all(f file) error {
@@ -105,7 +85,8 @@ func (r *run) all(f file) error {
 		lines := map[string]int{}
 		for _, entry := range f[k.section] {
 			key, failure := r.keyOf(k, entry)
-			id, title := identity(key), payload.Line(k.noun+" "+strings.Join(key, " "), 120)
+			id := identity(key)
+			title := payload.Line(k.noun+" "+strings.Join(key, " "), 120)
 			if failure == nil && lines[id] != 0 {
 				failure = problemAt(entry.line, "it is there twice, first at line %d", lines[id])
 			}
@@ -136,7 +117,7 @@ func (r *run) all(f file) error {
 	return nil
 }
 
-func (r *run) keyOf(k kind, entry value) (key []string, _ *problem) {
+func (r *run) keyOf(k kind, entry value) (key []string, _ *Problem) {
 	for _, name := range k.key {
 		v, _ := entry.get(name)
 		text, failure := r.vars.expand(v)
@@ -153,21 +134,24 @@ func (r *run) keyOf(k kind, entry value) (key []string, _ *problem) {
 }
 
 func (r *run) save(k kind, title string, row *core.Record, entry value) error {
-	action, before := created, []setting(nil)
+	action := Created
+	var before []setting
 	if !row.IsNew() {
-		action, before = updated, r.settings(k, row)
+		action = Updated
+		before = r.settings(k, row)
 	}
-	if !(filling{r, title, row, before}).fill(k, entry) {
+	filled := filler{r, title, row, before}.fill(k, entry)
+	if !filled {
 		return nil
 	}
-	if !token.Within(r.scope, row) {
+	if !token.Within(r.Scope, row) {
 		r.refuse(title, problemAt(entry.line, "this token is limited to some sources, and can change only what belongs to them"))
 		return nil
 	}
-	if action == updated && (r.same[title] || len(differences(before, r.settings(k, row), entry)) == 0) {
+	if action == Updated && (r.same[title] || len(differences(before, r.settings(k, row), entry)) == 0) {
 		return nil
 	}
-	err := r.app.Save(row)
+	err := r.App.Save(row)
 	if field, message, refused := record.Problem(err); refused {
 		r.refuse(title, problemAt(lineOf(entry, field, message), "%s: %s", field, message))
 		return nil
@@ -176,45 +160,50 @@ func (r *run) save(k kind, title string, row *core.Record, entry value) error {
 	fields := differences(before, r.settings(k, row), entry)
 	r.same[title] = len(fields) == 0
 	if len(fields) > 0 {
-		fields = slices.DeleteFunc(fields, func(d difference) bool { return action == created && slices.Contains(k.key, d.Field) })
-		r.Changes = append(r.Changes, change{action, title, fields})
+		inTitle := func(d Difference) bool { return action == Created && slices.Contains(k.key, d.Field) }
+		fields = slices.DeleteFunc(fields, inTitle)
+		r.Changes = append(r.Changes, Change{action, title, fields})
 	}
 	return err
 }
 
 // drop deals with a record that the file does not have. A source's events outlive it, so it is then archived.
-func (r *run) drop(title string, record *core.Record) (err error) {
-	isSource, used := record.Collection().Name == "sources", false
-	switch {
-	case len(r.Problems) > 0, r.named[record.Id], isSource && (record.GetString("slug") == store.DefaultSlug || record.GetBool("archived")):
+func (r *run) drop(title string, row *core.Record) (err error) {
+	isSource := row.Collection().Name == "sources"
+	stays := isSource && (row.GetString("slug") == store.DefaultSlug || row.GetBool("archived"))
+	if stays || r.named[row.Id] || len(r.Problems) > 0 {
 		return nil
-	case !r.prune:
+	}
+	if !r.prune {
 		r.Unlisted = append(r.Unlisted, title)
 		return nil
-	case isSource:
-		if used, err = source.HasEvents(r.app, record); err != nil {
+	}
+	var hasEvents bool
+	if isSource {
+		if hasEvents, err = source.HasEvents(r.App, row); err != nil {
 			return err
 		}
 	}
-	action := deleted
-	if used {
-		record.Set("archived", true)
-		action, err = archived, r.app.Save(record)
+	action := Deleted
+	if hasEvents {
+		action = Archived
+		row.Set("archived", true)
+		err = r.App.Save(row)
 	} else {
-		err = r.app.Delete(record)
+		err = r.App.Delete(row)
 	}
 	if refusal, refused := errors.AsType[*router.ApiError](err); refused {
 		r.refuse(title, problemAt(1, "it is not in the file, and cannot be deleted. %s", refusal.Message))
 		return nil
 	}
-	r.Changes = append(r.Changes, change{Action: action, Record: title})
+	r.Changes = append(r.Changes, Change{Action: action, Record: title})
 	return err
 }
 
-func (r *run) refuse(title string, p *problem) {
+func (r *run) refuse(title string, p *Problem) {
 	if p != nil && len(r.Problems) < maxProblems {
-		r.Problems = append(r.Problems, problem{p.Line, title + ": " + r.vars.conceal(p.Message)})
+		r.Problems = append(r.Problems, Problem{p.Line, title + ": " + r.vars.conceal(p.Message)})
 	}
 }
 
-func (r *run) note(line int, message string) { r.Notes = append(r.Notes, problem{line, message}) }
+func (r *run) note(line int, message string) { r.Notes = append(r.Notes, Problem{line, message}) }

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"onceover/hooks/cli/remote"
 	"onceover/hooks/event/payload"
@@ -33,7 +30,7 @@ Each secret is written as ${NAME}, so the file can go into git. It needs an admi
 		if err != nil {
 			return err
 		}
-		var exported document
+		var exported Document
 		if err := inbox.Get(command.Context(), Path, nil, &exported); err != nil {
 			return err
 		}
@@ -48,7 +45,7 @@ Each secret is written as ${NAME}, so the file can go into git. It needs an admi
 
 // ApplyCommand is `onceover apply URL FILE`.
 func ApplyCommand() *cobra.Command {
-	var r request
+	var dryRun, prune bool
 	command := &cobra.Command{
 		Use:   "apply URL FILE",
 		Short: "Makes an inbox's configuration match a YAML file",
@@ -62,69 +59,56 @@ What the file does not list stays too, unless --prune is given.`,
 		Args: cobra.ExactArgs(2),
 	}
 	token := remote.TokenFlag(command)
-	command.Flags().BoolVar(&r.DryRun, "dry-run", false, "check the file and show the difference, and change nothing")
-	command.Flags().BoolVar(&r.Prune, "prune", false, "delete what the file's sections do not list; a source with events is archived")
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "check the file and show the difference, and change nothing")
+	command.Flags().BoolVar(&prune, "prune", false, "delete what the file's sections do not list; a source with events is archived")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		inbox, err := remote.New(args[0], *token)
 		if err != nil {
 			return err
 		}
-		text, err := read(args[1], command.InOrStdin())
+		name, request, err := read(args[1], command.InOrStdin())
 		if err != nil {
 			return err
 		}
-		name := args[1]
-		if name == "-" {
-			name = "standard input"
-		}
-		f, failure := parse(text)
-		if failure != nil {
-			return refusal(name, *failure)
-		}
-		r.YAML, r.Variables = string(text), variables{}
-		for _, entries := range f {
-			r.Variables.find(value{parts: entries}, os.LookupEnv)
-		}
-		var result outcome
-		if err := inbox.Post(command.Context(), Path, r, &result); err != nil {
+		request.DryRun = dryRun
+		request.Prune = prune
+		var result Outcome
+		if err := inbox.Post(command.Context(), Path, request, &result); err != nil {
 			return err
 		}
-		if len(result.Problems) > 0 {
-			return refusal(name, result.Problems...)
+		if err := result.Err(name); err != nil {
+			return err
 		}
-		result.print(command.OutOrStdout(), name, r.DryRun)
+		printOutcome(command.OutOrStdout(), result, name, dryRun)
 		return nil
 	}
 	return command
 }
 
-// read follows a byte order mark, since PowerShell's > writes UTF-16.
-func read(path string, input io.Reader) ([]byte, error) {
+// read reads a file or, for -, standard input. name is what messages call it.
+func read(path string, input io.Reader) (name string, request Request, err error) {
+	name = "standard input"
 	if path != "-" {
 		opened, err := os.Open(path)
 		if err != nil {
-			return nil, err
+			return "", request, err
 		}
 		defer opened.Close()
+		name = path
 		input = opened
 	}
-	return io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	request, err = Read(name, input, os.LookupEnv)
+	return name, request, err
 }
 
-func refusal(path string, problems ...problem) error {
-	var lines strings.Builder
-	for _, p := range problems {
-		fmt.Fprintf(&lines, "\n%s, line %d: %s", path, p.Line, p.Message)
-	}
-	return errors.New("nothing was changed:" + lines.String())
-}
+var signs = map[string]string{Created: "+", Updated: "~", Deleted: "-", Archived: "-"}
 
-func (o outcome) print(out io.Writer, path string, dryRun bool) {
+func printOutcome(out io.Writer, o Outcome, path string, dryRun bool) {
 	shown := func(text string) string { return cmp.Or(payload.Line(text, 2000), "(none)") }
 	for _, c := range o.Changes {
-		fmt.Fprintf(out, "%s %s %s\n", map[string]string{created: "+", updated: "~", deleted: "-", archived: "-"}[c.Action], c.Action, c.Record)
+		fmt.Fprintf(out, "%s %s %s\n", signs[c.Action], c.Action, c.Record)
 		for _, d := range c.Fields {
-			if c.Action == created {
+			if c.Action == Created {
 				fmt.Fprintf(out, "    %s: %s\n", d.Field, shown(d.New))
 			} else {
 				fmt.Fprintf(out, "    %s: %s -> %s\n", d.Field, shown(d.Old), shown(d.New))

@@ -12,8 +12,8 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 )
 
-// filling writes one entry of a file into its record.
-type filling struct {
+// filler writes one entry of a file into its record.
+type filler struct {
 	*run
 	title  string
 	record *core.Record
@@ -21,8 +21,9 @@ type filling struct {
 }
 
 // fill reports whether every field could be set.
-func (f filling) fill(k kind, entry value) bool {
-	fields, before := k.fields(f.record.Collection()), len(f.Problems)
+func (f filler) fill(k kind, entry value) bool {
+	fields := k.fields(f.record.Collection())
+	before := len(f.Problems)
 	var names []string
 	for _, field := range fields {
 		names = append(names, field.GetName())
@@ -32,7 +33,8 @@ func (f filling) fill(k kind, entry value) bool {
 	}
 	for _, part := range entry.parts {
 		if !slices.Contains(names, part.name) {
-			f.refuse(f.title, problemAt(part.line, "%s is not a field; there are %s", quoted(part.name), strings.Join(names, ", ")))
+			f.refuse(f.title, problemAt(part.line, "%s is not a field; there are %s",
+				quoted(part.name), strings.Join(names, ", ")))
 		}
 	}
 	if _, given := entry.get("paused"); !given && f.record.GetBool("paused") {
@@ -41,7 +43,7 @@ func (f filling) fill(k kind, entry value) bool {
 	return len(f.Problems) == before
 }
 
-func (f filling) set(field core.Field, v value) *problem {
+func (f filler) set(field core.Field, v value) *Problem {
 	switch {
 	case v.name == "start_at" && !f.record.IsNew(): // it has done its work
 		return nil
@@ -69,13 +71,15 @@ func (f filling) set(field core.Field, v value) *problem {
 			return failure
 		}
 	case core.FieldTypeDate:
-		if at, _ := types.ParseDateTime(text); at.IsZero() && word != "" { // it has no error for a text that it cannot read
+		at, _ := types.ParseDateTime(text) // it has no error for a text that it cannot read
+		if at.IsZero() && word != "" {
 			return problemAt(v.line, "%s must be a time such as 2026-03-31T08:00:00Z, and not %s", v.name, quoted(v.text))
 		}
 	case core.FieldTypeRelation:
 		text = f.ids[word]
 		if text == "" && word != "" {
-			return problemAt(v.line, "there is no source %s; there are %s", quoted(v.text), strings.Join(f.someSlugs(), ", "))
+			return problemAt(v.line, "there is no source %s; there are %s",
+				quoted(v.text), strings.Join(f.someSlugs(), ", "))
 		}
 		f.named[text] = true
 	}
@@ -83,7 +87,7 @@ func (f filling) set(field core.Field, v value) *problem {
 	return nil
 }
 
-func wholeNumber(v value, text string) (string, *problem) {
+func wholeNumber(v value, text string) (string, *Problem) {
 	n, err := strconv.Atoi(cmp.Or(strings.TrimSpace(text), "0"))
 	if err != nil {
 		return "", problemAt(v.line, "%s must be a whole number, in digits only, and not %s", v.name, quoted(v.text))
@@ -91,7 +95,7 @@ func wholeNumber(v value, text string) (string, *problem) {
 	return strconv.Itoa(n), nil
 }
 
-func (f filling) someSlugs() []string {
+func (f filler) someSlugs() []string {
 	slugs := slices.Sorted(maps.Keys(f.ids))
 	if len(slugs) > 20 {
 		return append(slugs[:20], "…")
@@ -100,10 +104,12 @@ func (f filling) someSlugs() []string {
 }
 
 // text returns a scalar with its variables filled in. key is its name within the field, if that is an object.
-func (f filling) text(field core.Field, key string, v value) (string, *problem) {
+func (f filler) text(field core.Field, key string, v value) (string, *Problem) {
 	name := setting{field: field.GetName(), key: key}.name()
-	secret, saved := isSecret(field, key), find(f.saved, name)
-	switch unset := f.vars.unset(v); {
+	secret := isSecret(field, key)
+	saved := find(f.saved, name)
+	unset := f.vars.unset(v)
+	switch {
 	case v.shape == list || v.shape == object:
 		return "", problemAt(v.line, "%s takes one value; put quotes around a text that begins with { or [", name)
 	case name == literalField:
@@ -124,7 +130,7 @@ func (f filling) text(field core.Field, key string, v value) (string, *problem) 
 }
 
 // setJSON sets a list of texts, or an object of texts and such lists. The record's own rules check the rest.
-func (f filling) setJSON(field core.Field, v value) (failure *problem) {
+func (f filler) setJSON(field core.Field, v value) (failure *Problem) {
 	encoded := json.RawMessage("null")
 	if v.shape == object || v.shape == nothing && v.name == "options" {
 		encoded, failure = f.object(field, v)
@@ -135,14 +141,14 @@ func (f filling) setJSON(field core.Field, v value) (failure *problem) {
 	return failure
 }
 
-func (f filling) object(field core.Field, v value) (_ json.RawMessage, failure *problem) {
+func (f filler) object(field core.Field, v value) (_ json.RawMessage, failure *Problem) {
 	parts := map[string]json.RawMessage{}
 	if v.name == "options" {
 		if failure := normaliseNames(v); failure != nil {
 			return nil, failure
 		}
-		if saved := find(f.saved, "options."+madeUpOption); saved.value.Exists() {
-			parts[madeUpOption] = json.RawMessage(saved.value.Raw)
+		if saved := find(f.saved, "options."+generatedOption); saved.value.Exists() {
+			parts[generatedOption] = json.RawMessage(saved.value.Raw)
 		}
 	}
 	for _, part := range v.parts {
@@ -162,7 +168,7 @@ func (f filling) object(field core.Field, v value) (_ json.RawMessage, failure *
 	return encoded, nil
 }
 
-func (f filling) texts(field core.Field, key string, v value) (json.RawMessage, *problem) {
+func (f filler) texts(field core.Field, key string, v value) (json.RawMessage, *Problem) {
 	if v.shape != list {
 		text, failure := f.text(field, key, v)
 		encoded, _ := json.Marshal(text) // texts always encode
@@ -184,15 +190,16 @@ func (f filling) texts(field core.Field, key string, v value) (json.RawMessage, 
 func lineOf(entry value, field, message string) int {
 	v, _ := entry.get(field)
 	for _, part := range v.parts {
-		if name := cmp.Or(part.name, part.text); len(name) > 2 && strings.Contains(strings.ToLower(message), strings.ToLower(name)) {
+		name := cmp.Or(part.name, part.text)
+		if len(name) > 2 && strings.Contains(strings.ToLower(message), strings.ToLower(name)) {
 			return part.line
 		}
 	}
 	return v.line
 }
 
-// differences compares a record's settings. It shows neither a secret nor what a variable gave.
-func differences(before, after []setting, entry value) (found []difference) {
+// differences compares a record's settings.
+func differences(before, after []setting, entry value) (found []Difference) {
 	seen := map[string]bool{}
 	for _, s := range slices.Concat(after, before) {
 		was, is := find(before, s.name()), find(after, s.name())
@@ -200,7 +207,7 @@ func differences(before, after []setting, entry value) (found []difference) {
 			continue
 		}
 		seen[s.name()] = true
-		d := difference{Field: s.name(), Old: was.shown(), New: is.shown()}
+		d := Difference{Field: s.name(), Old: was.shown(), New: is.shown()}
 		v, _ := entry.get(s.field)
 		if s.key != "" {
 			v, _ = v.get(s.key)

@@ -12,9 +12,16 @@ const heading = `# Onceover's configuration, for: onceover apply URL FILE --dry-
 # Each variable comes from the environment of apply. A saved secret stays as it is while its variable is unset.
 `
 
-// export writes the file. Its order is fixed, so that two exports differ only where the configuration does.
+// Export writes the file, with a variable for each secret. Its order is fixed, so that two exports differ only
+// where the configuration does.
+func (in Inbox) Export() (Document, error) {
+	text, err := newInventory(in).export()
+	return Document{string(text)}, err
+}
+
 func (in *inventory) export() ([]byte, error) {
-	text, names := []byte(heading), namer{}
+	text := []byte(heading)
+	names := namer{}
 	for _, k := range kinds {
 		_, records, err := in.load(k)
 		if err != nil {
@@ -25,7 +32,8 @@ func (in *inventory) export() ([]byte, error) {
 			settings := slices.DeleteFunc(in.settings(k, records[id]), func(s setting) bool {
 				return slices.Contains(transient, s.field) || in.fixed(records[id], s.field)
 			})
-			entries = append(entries, entryNode(settings, func(s setting) string { return names.variable(k.noun, id, s.field, s.key) }))
+			variable := func(s setting) string { return names.variable(k.noun, id, s.field, s.key) }
+			entries = append(entries, entryNode(settings, variable))
 		}
 		written, err := section(k.section, entries)
 		if err != nil {
@@ -37,7 +45,8 @@ func (in *inventory) export() ([]byte, error) {
 }
 
 func section(name string, entries []*yaml.Node) ([]byte, error) {
-	return yaml.Dump(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{textNode(name), {Kind: yaml.SequenceNode, Content: entries}}},
+	list := &yaml.Node{Kind: yaml.SequenceNode, Content: entries}
+	return yaml.Dump(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{textNode(name), list}},
 		yaml.WithV4Defaults(), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 }
 

@@ -1,6 +1,3 @@
-// Package manifest is the configuration as a YAML file: `onceover export` and
-// `onceover apply`, and the route behind them. Applying saves ordinary records,
-// so a file meets the same rules as a page does.
 package manifest
 
 import (
@@ -43,7 +40,8 @@ func (k kind) fields(collection *core.Collection) (fields []core.Field) {
 	}
 	for _, f := range collection.Fields {
 		name := f.GetName()
-		if f.GetSystem() && name != "id" && f.Type() != core.FieldTypeAutodate && !slices.Contains(k.key, name) && !slices.Contains(k.internal, name) {
+		automatic := name == "id" || f.Type() == core.FieldTypeAutodate
+		if f.GetSystem() && !automatic && !slices.Contains(k.key, name) && !slices.Contains(k.internal, name) {
 			fields = append(fields, f)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // option encodes one of a source's options as the type that [preset.Options] gives it.
-func (f filling) option(field core.Field, v value) (json.RawMessage, *problem) {
+func (f filler) option(field core.Field, v value) (json.RawMessage, *Problem) {
 	var names []string
 	for option := range reflect.TypeFor[preset.Options]().Fields() {
 		name, _, _ := strings.Cut(option.Tag.Get("json"), ",")
@@ -30,7 +30,8 @@ func (f filling) option(field core.Field, v value) (json.RawMessage, *problem) {
 		encoded, _ := json.Marshal(text) // texts always encode
 		return encoded, failure
 	}
-	return nil, problemAt(v.line, "%s is not one of the options; there are %s", quoted(v.name), strings.Join(names, ", "))
+	return nil, problemAt(v.line, "%s is not one of the options; there are %s",
+		quoted(v.name), strings.Join(names, ", "))
 }
 
 // asList lets a text stand for a list, with commas between its items as on the pages.

@@ -26,16 +26,16 @@ const (
 	maxDepth    = 20
 )
 
-// problem is what is wrong at a line of a file.
-type problem struct {
+// Problem is what is wrong at a line of a file.
+type Problem struct {
 	Line    int    `json:"line"`
 	Message string `json:"message"`
 }
 
-func (p *problem) Error() string { return fmt.Sprintf("line %d: %s", p.Line, p.Message) }
+func (p *Problem) Error() string { return fmt.Sprintf("line %d: %s", p.Line, p.Message) }
 
-func problemAt(line int, format string, args ...any) *problem {
-	return &problem{max(line, 1), fmt.Sprintf(format, args...)}
+func problemAt(line int, format string, args ...any) *Problem {
+	return &Problem{max(line, 1), fmt.Sprintf(format, args...)}
 }
 
 // quoted makes a piece of the file fit for a message.
@@ -71,7 +71,7 @@ func (v value) get(name string) (value, bool) {
 type file map[string][]value
 
 // parse reads a file as far as that is possible without an inbox.
-func parse(text []byte) (file, *problem) {
+func parse(text []byte) (file, *Problem) {
 	if len(text) > maxBytes {
 		return nil, problemAt(1, "the file is over 1 MiB; split it, and apply each part")
 	}
@@ -93,19 +93,19 @@ var slips = []struct {
 }
 
 // slipNear looks at a problem's line and the one before, since YAML may notice a slip one line late.
-func slipNear(text []byte, line int) *problem {
+func slipNear(text []byte, line int) *Problem {
 	lines := bytes.Split(text, []byte("\n"))
 	for n := max(line-1, 1); n <= min(line, len(lines)); n++ {
 		for _, slip := range slips {
 			if slip.line.Match(lines[n-1]) {
-				return &problem{n, slip.message}
+				return &Problem{n, slip.message}
 			}
 		}
 	}
 	return nil
 }
 
-func sections(text []byte) (file, *problem) {
+func sections(text []byte) (file, *Problem) {
 	root, failure := load(text)
 	if failure != nil {
 		return nil, failure
@@ -120,13 +120,15 @@ func sections(text []byte) (file, *problem) {
 	if failure := normaliseNames(top); failure != nil {
 		return nil, failure
 	}
-	f, entries := file{}, 0
+	f := file{}
+	entries := 0
 	for _, section := range top.parts {
 		switch {
 		case strings.HasPrefix(section.name, "x_"): // a place for anchors
 			continue
 		case !slices.ContainsFunc(kinds, func(k kind) bool { return k.section == section.name }):
-			return nil, problemAt(section.line, "%s is not a section; there are %s", quoted(section.name), sectionNames())
+			return nil, problemAt(section.line, "%s is not a section; there are %s",
+				quoted(section.name), sectionNames())
 		case section.shape != list && section.shape != nothing:
 			return nil, problemAt(section.line, "%s must be a list, in which each entry begins with a dash", section.name)
 		}
@@ -156,7 +158,7 @@ func sectionNames() string {
 }
 
 // normaliseNames lets Max-Per-Minute stand for max_per_minute.
-func normaliseNames(v value) *problem {
+func normaliseNames(v value) *Problem {
 	seen := map[string]bool{}
 	for i := range v.parts {
 		part := &v.parts[i]
@@ -170,7 +172,7 @@ func normaliseNames(v value) *problem {
 }
 
 // load returns the file's one document.
-func load(text []byte) (root *yaml.Node, _ *problem) {
+func load(text []byte) (root *yaml.Node, _ *Problem) {
 	// YAML's own check of the characters knows no line.
 	for i, line := range bytes.Split(text, []byte("\n")) {
 		if !utf8.Valid(line) {
@@ -180,9 +182,11 @@ func load(text []byte) (root *yaml.Node, _ *problem) {
 			return nil, problemAt(i+1, "this line has a control character; remove it, and save the file as UTF-8")
 		}
 	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var document yaml.Node
-		switch err := decoder.Decode(&document); {
+		err := decoder.Decode(&document)
+		switch {
 		case errors.Is(err, io.EOF) && root == nil:
 			return nil, problemAt(1, "the file is empty")
 		case errors.Is(err, io.EOF):
@@ -198,7 +202,7 @@ func load(text []byte) (root *yaml.Node, _ *problem) {
 	}
 }
 
-func syntaxProblem(err error) *problem {
+func syntaxProblem(err error) *Problem {
 	failed, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return problemAt(1, "this is not valid YAML: %s", err)
@@ -213,7 +217,7 @@ func syntaxProblem(err error) *problem {
 // walker turns nodes into values, and follows aliases.
 type walker struct{ expanded int }
 
-func (w *walker) walk(node *yaml.Node, depth int) (v value, _ *problem) {
+func (w *walker) walk(node *yaml.Node, depth int) (v value, _ *Problem) {
 	v.line = node.Line
 	w.expanded += len(node.Value) + 8
 	if w.expanded > maxExpanded || depth > maxDepth {
@@ -242,14 +246,16 @@ func (w *walker) walk(node *yaml.Node, depth int) (v value, _ *problem) {
 			return v, problemAt(v.line, "YAML takes all after # for a comment; put the text in quotes")
 		}
 		if node.ShortTag() != "!!null" {
-			v.shape, v.text = scalar, node.Value
+			v.shape = scalar
+			v.text = node.Value
 		}
 	}
 	return v, nil
 }
 
-func (w *walker) object(node *yaml.Node, depth int) (value, *problem) {
-	v, seen := value{shape: object, line: node.Line}, map[string]bool{}
+func (w *walker) object(node *yaml.Node, depth int) (value, *Problem) {
+	v := value{shape: object, line: node.Line}
+	seen := map[string]bool{}
 	var merged []value
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0]
@@ -267,7 +273,9 @@ func (w *walker) object(node *yaml.Node, depth int) (value, *problem) {
 		case seen[key.Value]:
 			return v, problemAt(key.Line, "%s is there twice; if a new entry begins here, it needs a dash", quoted(key.Value))
 		default:
-			part.name, part.line, seen[key.Value] = key.Value, key.Line, true
+			part.name = key.Value
+			part.line = key.Line
+			seen[key.Value] = true
 			v.parts = append(v.parts, part)
 		}
 	}
@@ -277,7 +285,8 @@ func (w *walker) object(node *yaml.Node, depth int) (value, *problem) {
 		}
 		for _, part := range other.parts {
 			if !seen[part.name] {
-				v.parts, seen[part.name] = append(v.parts, part), true
+				v.parts = append(v.parts, part)
+				seen[part.name] = true
 			}
 		}
 	}

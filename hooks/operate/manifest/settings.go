@@ -17,29 +17,26 @@ import (
 	"onceover/hooks/store"
 )
 
-// inventory is the part of the configuration that a token may see.
+// inventory reads an inbox's records.
 type inventory struct {
-	app   core.App
-	scope store.Scope
-	// fixedToken says that a variable of the server sets the default source's secret.
-	fixedToken bool
+	Inbox
 	slugs, ids map[string]string // of the sources, each by the other
 }
 
-func newInventory(app core.App, scope store.Scope, fixedToken bool) *inventory {
-	return &inventory{app: app, scope: scope, fixedToken: fixedToken, slugs: map[string]string{}, ids: map[string]string{}}
+func newInventory(in Inbox) *inventory {
+	return &inventory{Inbox: in, slugs: map[string]string{}, ids: map[string]string{}}
 }
 
 // load returns a kind's records by their identity. Sources must be loaded first.
 func (in *inventory) load(k kind) (*core.Collection, map[string]*core.Record, error) {
-	collection, err := in.app.FindCachedCollectionByNameOrId(k.section)
+	collection, err := in.App.FindCachedCollectionByNameOrId(k.section)
 	if err != nil {
 		return nil, nil, err
 	}
-	all, err := in.app.FindAllRecords(collection)
+	all, err := in.App.FindAllRecords(collection)
 	found := map[string]*core.Record{}
 	for _, record := range all {
-		if k.holds(record) && token.Within(in.scope, record) {
+		if k.holds(record) && token.Within(in.Scope, record) {
 			in.remember(record)
 			found[identity(in.key(k, record))] = record
 		}
@@ -48,8 +45,10 @@ func (in *inventory) load(k kind) (*core.Collection, map[string]*core.Record, er
 }
 
 func (in *inventory) remember(record *core.Record) {
-	if slug := record.GetString("slug"); record.Collection().Name == "sources" {
-		in.slugs[record.Id], in.ids[slug] = slug, record.Id
+	if record.Collection().Name == "sources" {
+		slug := record.GetString("slug")
+		in.slugs[record.Id] = slug
+		in.ids[slug] = record.Id
 	}
 }
 
@@ -66,7 +65,8 @@ func (in *inventory) key(k kind, record *core.Record) (key []string) {
 
 // fixed reports whether a field is the server's own to set.
 func (in *inventory) fixed(record *core.Record, field string) bool {
-	return in.fixedToken && field == "secret" && record.Collection().Name == "sources" && record.GetString("slug") == store.DefaultSlug
+	isDefaultSource := record.Collection().Name == "sources" && record.GetString("slug") == store.DefaultSlug
+	return in.FixedToken && isDefaultSource && field == "secret"
 }
 
 // setting is a field that is not at its default, or one key of a field that is an object.
@@ -104,7 +104,9 @@ func (in *inventory) settings(k kind, record *core.Record) (settings []setting) 
 				}
 			}
 		case !isDefault(v):
-			secret := isSecret(field, "") || name == "url" && secretURL(v.Str, record.GetString("format")) || (name == "body" || name == "when") && secretInJQ(v.Str)
+			secret := isSecret(field, "") ||
+				name == "url" && secretURL(v.Str, record.GetString("format")) ||
+				(name == "body" || name == "when") && secretInJQ(v.Str)
 			settings = append(settings, setting{name, "", v, secret})
 		}
 	}
@@ -115,10 +117,10 @@ func isDefault(v gjson.Result) bool {
 	return slices.Contains([]string{`""`, "0", "false", "null", "[]"}, v.Raw)
 }
 
-// madeUpOption is made up for a source that has none, so a file that leaves it out must keep it.
-const madeUpOption = "verify_token"
+// generatedOption is generated for a source that has none, so a file that leaves it out must keep it.
+const generatedOption = "verify_token"
 
-func isSecret(field core.Field, key string) bool { return field.GetHidden() || key == madeUpOption }
+func isSecret(field core.Field, key string) bool { return field.GetHidden() || key == generatedOption }
 
 // plainPath is made of short words, and so cannot be what lets a caller in.
 var plainPath = regexp.MustCompile(`^(/(v\d{1,2}|[a-z]{1,14}([-_.][a-z]{1,14})*))*/?$`)
@@ -129,7 +131,10 @@ func secretURL(text, format string) bool {
 		return false
 	}
 	u, err := url.Parse(text)
-	return err != nil || chat.Is(format) || u.User != nil || u.RawQuery != "" || u.Fragment != "" || !plainPath.MatchString(u.Path)
+	if err != nil || chat.Is(format) {
+		return true
+	}
+	return u.User != nil || u.RawQuery != "" || u.Fragment != "" || !plainPath.MatchString(u.Path)
 }
 
 var (
@@ -140,8 +145,8 @@ var (
 
 // secretInJQ finds a key that was typed into an expression, such as PagerDuty's routing_key.
 func secretInJQ(expression string) bool {
-	return slices.ContainsFunc(jqText.FindAllString(expression, -1), func(text string) bool { return redact.HideSecrets(text) != text }) ||
-		slices.ContainsFunc(jqPair.FindAllStringSubmatch(expression, -1), func(pair []string) bool {
-			return redact.IsSecretKey(pair[1]) || strings.HasSuffix(pair[1], "_key")
-		})
+	looksSecret := func(text string) bool { return redact.HideSecrets(text) != text }
+	namesSecret := func(pair []string) bool { return redact.IsSecretKey(pair[1]) || strings.HasSuffix(pair[1], "_key") }
+	return slices.ContainsFunc(jqText.FindAllString(expression, -1), looksSecret) ||
+		slices.ContainsFunc(jqPair.FindAllStringSubmatch(expression, -1), namesSecret)
 }

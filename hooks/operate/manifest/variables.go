@@ -38,7 +38,7 @@ func (vars variables) find(v value, lookup func(string) (string, bool)) {
 
 // expand fills a scalar in. An empty variable is refused: it is what a pipeline
 // gives for a secret that it lacks, and an empty secret lets anyone in.
-func (vars variables) expand(v value) (_ string, failure *problem) {
+func (vars variables) expand(v value) (_ string, failure *Problem) {
 	size := len(v.text)
 	text := reference.ReplaceAllStringFunc(v.text, func(match string) string {
 		name := strings.Trim(match, "${}")

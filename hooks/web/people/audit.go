@@ -5,6 +5,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/access/audit"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 	view "onceover/views/people"
@@ -31,7 +32,8 @@ func (p *Pages) auditPage(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, view.Audit(view.AuditPage{Filter: filter, Entries: entries[:min(len(entries), auditPerPage)], More: len(entries) > auditPerPage}))
+	shown := entries[:min(len(entries), auditPerPage)]
+	return p.Show(e, view.Audit(view.AuditPage{Filter: filter, Entries: shown, More: len(entries) > len(shown)}))
 }
 
 func (p *Pages) exportAudit(e *core.RequestEvent) error {
@@ -39,10 +41,14 @@ func (p *Pages) exportAudit(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	// Deferred, since an export that is cut short panics, and has still given entries out.
+	exported := store.AuditEntry{Kind: store.AuditExport, Action: "Exported the audit trail"}
+	defer audit.Record(e.Request.Context(), p.Store, exported)
 	out := web.BeginCSV(e, "audit.csv", "at", "who", "via", "address", "kind", "action", "subject", "detail")
 	err = p.Store.EachAudit(e.Request.Context(), filter, func(entries ...store.AuditEntry) error {
 		for _, a := range entries {
-			_ = out.Write([]string{web.TimeCell(a.At, web.ZoneOf(e)), web.AsText(a.Who), a.Via, a.Address, string(a.Kind), web.AsText(a.Action), web.AsText(a.Subject), web.AsText(a.Detail)})
+			_ = out.Write([]string{web.TimeCell(a.At, web.ZoneOf(e)), web.AsText(a.Who), a.Via, a.Address,
+				string(a.Kind), web.AsText(a.Action), web.AsText(a.Subject), web.AsText(a.Detail)})
 		}
 		return out.Error()
 	})
@@ -51,11 +57,4 @@ func (p *Pages) exportAudit(e *core.RequestEvent) error {
 	}
 	out.Flush()
 	return out.Error()
-}
-
-func (p *Pages) accessInWords(access store.Access) string {
-	if access.Role == "" {
-		return "for a new password"
-	}
-	return "role: " + access.Role + " · " + p.sourceChoices().Sees(access)
 }

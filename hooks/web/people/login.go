@@ -38,23 +38,34 @@ func (p *Pages) loginPage(e *core.RequestEvent) error {
 }
 
 func (p *Pages) showLogin(e *core.RequestEvent, status int, next, problem string) error {
-	form := views.Form{Values: url.Values{"next": {next}, "email": {e.Request.PostFormValue("email")}}, Problem: problem}
+	form := views.Form{Values: url.Values{"next": {next}, "email": e.Request.PostForm["email"]}, Problem: problem}
 	return p.Render(e, status, view.Login(form, providersOf(e.App)))
 }
 
+// credentials are the fields of the forms that name or prove an account.
+type credentials struct {
+	Email    string       `form:"email"`
+	Password web.Verbatim `form:"password"`
+	Code     string       `form:"code"`
+}
+
 func (p *Pages) login(e *core.RequestEvent) error {
-	user, err := account.FindLogin(e.App, e.Request.PostFormValue("email"))
+	form, err := web.Fields[credentials](e)
 	if err != nil {
 		return err
 	}
-	answer := p.withPassword(e, user, url.Values{})
+	user, err := account.FindLogin(e.App, form.Email)
+	if err != nil {
+		return err
+	}
+	answer := p.withPassword(e, user, form.Password, url.Values{})
 	return p.concludeFirstStep(e, answer, afterLogin(e), "The e-mail address or the password is wrong.")
 }
 
-func (p *Pages) withPassword(e *core.RequestEvent, account *core.Record, form url.Values) authAnswer {
-	form.Set("identity", account.Email())
-	form.Set("password", e.Request.PostFormValue("password"))
-	return p.askAuth(e, http.MethodPost, account.Collection().Name, "auth-with-password", form)
+func (p *Pages) withPassword(e *core.RequestEvent, user *core.Record, typed web.Verbatim, form url.Values) authAnswer {
+	form.Set("identity", user.Email())
+	form.Set("password", string(typed))
+	return p.askAuth(e, http.MethodPost, user.Collection().Name, "auth-with-password", form)
 }
 
 // authAnswer is what one of PocketBase's auth routes said.
@@ -67,8 +78,10 @@ func (a authAnswer) field(path string) string { return gjson.GetBytes(a.Body.Byt
 func (p *Pages) askAuth(e *core.RequestEvent, method, collection, action string, form url.Values) authAnswer {
 	body := form.Encode()
 	request := e.Request.Clone(e.Request.Context())
-	request.Method, request.URL = method, &url.URL{Path: "/api/collections/" + collection + "/" + action}
-	request.Body, request.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+	request.Method = method
+	request.URL = &url.URL{Path: "/api/collections/" + collection + "/" + action}
+	request.Body = io.NopCloser(strings.NewReader(body))
+	request.ContentLength = int64(len(body))
 	request.Form, request.PostForm, request.MultipartForm = nil, nil, nil
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request.Header.Del("Authorization")
@@ -96,10 +109,10 @@ func (a authAnswer) problem(e *core.RequestEvent, wrong string) (status int, pro
 	case http.StatusForbidden:
 		return a.Code, "The settings in the dashboard do not let this account sign in this way from here."
 	case http.StatusUnprocessableEntity:
-		return http.StatusForbidden, a.field("message") // from records.Admit
+		return http.StatusForbidden, a.field("message") // from account.Admit
 	case http.StatusTooManyRequests:
 		e.Response.Header().Set("Retry-After", a.Header().Get("Retry-After"))
-		return a.Code, web.TooManyAttempts
+		return a.Code, account.TooManyAttempts
 	}
 	return a.Code, "Signing in is not possible just now. Try again in a moment."
 }

@@ -29,7 +29,8 @@ func upsertCommand(app core.App) string {
 	program, errProgram := os.Executable()
 	dir, errDir := filepath.Abs(app.DataDir())
 	if errors.Join(errProgram, errDir) != nil {
-		program, dir = os.Args[0], app.DataDir()
+		program = os.Args[0]
+		dir = app.DataDir()
 	}
 	return quoted(program) + " superuser upsert EMAIL PASSWORD --dir " + quoted(dir)
 }
@@ -61,18 +62,16 @@ func (p *Pages) createFirstAdmin(e *core.RequestEvent) error {
 	if err := checkSetUpLink(e); err != nil {
 		return err
 	}
-	if !isEmail(emailOf(e)) {
-		return p.Refuse(e, view.FirstAdmin(web.RefusedForm(e, "email", oneAddress)))
-	}
-	user, err := account.Account(e.App, core.CollectionNameSuperusers, emailOf(e))
+	form, err := web.Fields[credentials](e)
 	if err != nil {
 		return err
 	}
-	if problem := choosePassword(e, user); problem != "" {
-		return p.Refuse(e, view.FirstAdmin(web.RefusedForm(e, "password", problem)))
+	admin, err := p.Accounts(e).AddAdmin(strings.ToLower(form.Email), string(form.Password))
+	if refused, ok := refusal(e, err); ok {
+		return p.Refuse(e, view.FirstAdmin(refused))
 	}
-	if err := e.App.Save(user); err != nil {
+	if err != nil {
 		return err
 	}
-	return p.signInAnew(e, user)
+	return p.signInAnew(e, admin, form.Password)
 }

@@ -46,7 +46,8 @@ func (p *Pages) goToProvider(e *core.RequestEvent) error {
 	methods := p.askAuth(e, http.MethodGet, account.Viewers, "auth-methods", nil)
 	for _, provider := range gjson.Parse(methods.field("oauth2.providers")).Array() {
 		if name := provider.Get("name").Str; name == e.Request.PathValue("provider") {
-			asked := url.Values{"provider": {name}, "state": {provider.Get("state").Str}, "codeVerifier": {provider.Get("codeVerifier").Str}, "next": {afterLogin(e)}}
+			asked := url.Values{"provider": {name}, "next": {afterLogin(e)},
+				"state": {provider.Get("state").Str}, "codeVerifier": {provider.Get("codeVerifier").Str}}
 			if e.Request.URL.Query().Has("second") {
 				asked.Set("mfaId", web.CookieOf(e, stepCookie))
 			}
@@ -59,7 +60,8 @@ func (p *Pages) goToProvider(e *core.RequestEvent) error {
 
 func (p *Pages) returnFromProvider(e *core.RequestEvent) error {
 	asked, _ := url.ParseQuery(web.CookieOf(e, providerCookie)) // a damaged one has no state
-	told, next := e.Request.URL.Query(), "/"
+	told := e.Request.URL.Query()
+	next := "/"
 	if web.IsLocal(asked.Get("next")) {
 		next = asked.Get("next")
 	}
@@ -68,7 +70,8 @@ func (p *Pages) returnFromProvider(e *core.RequestEvent) error {
 	}
 	p.SetCookie(e, providerCookie, "", -1)
 	if told.Has("error") {
-		return p.showLogin(e, http.StatusUnauthorized, next, "The provider did not sign you in: "+payload.Line(cmp.Or(told.Get("error_description"), told.Get("error")), 200))
+		why := payload.Line(cmp.Or(told.Get("error_description"), told.Get("error")), 200)
+		return p.showLogin(e, http.StatusUnauthorized, next, "The provider did not sign you in: "+why)
 	}
 	asked.Set("code", told.Get("code"))
 	asked.Set("redirectURL", p.returnURL(e))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/access/account"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/people"
@@ -43,8 +44,9 @@ func (p *Pages) beginSecondStep(e *core.RequestEvent, id, next string) error {
 	}
 	p.SetCookie(e, stepCookie, id, int(step.account.Collection().MFA.Duration))
 	if step.takesCode() {
-		web.NoGuess(e)
-		if answer := p.askForCode(e, step); answer.Code != http.StatusOK {
+		account.ExemptFromLimit(e)
+		answer := p.askForCode(e, step)
+		if answer.Code != http.StatusOK {
 			_, problem := answer.problem(e, "No code could be sent.")
 			return p.Done(e, secondStepURL(next), views.Bad, problem)
 		}
@@ -53,7 +55,8 @@ func (p *Pages) beginSecondStep(e *core.RequestEvent, id, next string) error {
 }
 
 func (p *Pages) askForCode(e *core.RequestEvent, step secondStep) authAnswer {
-	return p.askAuth(e, http.MethodPost, step.CollectionRef(), "request-otp", url.Values{"email": {step.account.Email()}})
+	form := url.Values{"email": {step.account.Email()}}
+	return p.askAuth(e, http.MethodPost, step.CollectionRef(), "request-otp", form)
 }
 
 const tookTooLong = "That sign-in took too long. Start again."
@@ -77,9 +80,13 @@ func (p *Pages) secondStepPage(e *core.RequestEvent, step secondStep) error {
 }
 
 func (p *Pages) showSecondStep(e *core.RequestEvent, status int, step secondStep, problem string) error {
-	page := view.SecondStepPage{Email: step.account.Email(), Code: step.takesCode(), NoMailServer: !e.App.Settings().SMTP.Enabled,
-		Password: step.account.Collection().PasswordAuth.Enabled && step.Method() != core.MFAMethodPassword,
-		Form:     views.Form{Values: url.Values{"next": {afterLogin(e)}}, Problem: problem}}
+	page := view.SecondStepPage{
+		Email:        step.account.Email(),
+		Code:         step.takesCode(),
+		Password:     step.account.Collection().PasswordAuth.Enabled && step.Method() != core.MFAMethodPassword,
+		NoMailServer: !e.App.Settings().SMTP.Enabled,
+		Form:         views.Form{Values: url.Values{"next": {afterLogin(e)}}, Problem: problem},
+	}
 	if step.Method() != core.MFAMethodOAuth2 && !step.account.IsSuperuser() {
 		page.Providers = providersOf(e.App)
 	}
@@ -87,22 +94,29 @@ func (p *Pages) showSecondStep(e *core.RequestEvent, status int, step secondStep
 }
 
 func (p *Pages) passSecondStep(e *core.RequestEvent, step secondStep) error {
-	var answer authAnswer
-	form, wrong := url.Values{"mfaId": {step.Id}}, "The password is wrong."
-	if e.Request.PostForm.Has("password") {
-		answer = p.withPassword(e, step.account, form)
-	} else {
-		// The newest code counts, whether it was mailed or made by `superuser otp`.
-		codes, err := e.App.FindAllOTPsByRecord(step.account)
-		if err != nil {
-			return err
-		}
-		if len(codes) > 0 {
-			form.Set("otpId", codes[0].Id)
-		}
-		form.Set("password", strings.Join(strings.Fields(e.Request.PostFormValue("code")), ""))
-		answer, wrong = p.askAuth(e, http.MethodPost, step.CollectionRef(), "auth-with-otp", form), "That code is wrong or has expired. Use the newest one."
+	form, err := web.Fields[credentials](e)
+	if err != nil {
+		return err
 	}
+	proof := url.Values{"mfaId": {step.Id}}
+	if e.Request.PostForm.Has("password") {
+		answer := p.withPassword(e, step.account, form.Password, proof)
+		return p.concludeSecondStep(e, step, answer, "The password is wrong.")
+	}
+	// The newest code counts, whether it was mailed or made by `superuser otp`.
+	codes, err := e.App.FindAllOTPsByRecord(step.account)
+	if err != nil {
+		return err
+	}
+	if len(codes) > 0 {
+		proof.Set("otpId", codes[0].Id)
+	}
+	proof.Set("password", strings.Join(strings.Fields(form.Code), ""))
+	answer := p.askAuth(e, http.MethodPost, step.CollectionRef(), "auth-with-otp", proof)
+	return p.concludeSecondStep(e, step, answer, "That code is wrong or has expired. Use the newest one.")
+}
+
+func (p *Pages) concludeSecondStep(e *core.RequestEvent, step secondStep, answer authAnswer, wrong string) error {
 	if answer.Code == http.StatusOK {
 		return p.beginSession(e, answer, afterLogin(e))
 	}
@@ -111,7 +125,8 @@ func (p *Pages) passSecondStep(e *core.RequestEvent, step secondStep) error {
 }
 
 func (p *Pages) sendNewCode(e *core.RequestEvent, step secondStep) error {
-	if answer := p.askForCode(e, step); answer.Code != http.StatusOK {
+	answer := p.askForCode(e, step)
+	if answer.Code != http.StatusOK {
 		status, problem := answer.problem(e, "No code could be sent.")
 		return p.showSecondStep(e, status, step, problem)
 	}

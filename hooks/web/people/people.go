@@ -2,17 +2,16 @@ package people
 
 import (
 	"cmp"
-	"database/sql"
 	"errors"
+	"net/http"
 	"net/url"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/access/account"
 	"onceover/hooks/store"
+	"onceover/hooks/store/record"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/people"
@@ -27,25 +26,18 @@ func (p *Pages) people(e *core.RequestEvent) error {
 }
 
 func (p *Pages) peoplePage(e *core.RequestEvent) (page view.PeoplePage, err error) {
-	page.Sources = p.sourceChoices()
-	for _, collection := range []string{core.CollectionNameSuperusers, account.Viewers} {
-		accounts, err := e.App.FindRecordsByFilter(collection, "", "email", 0, 0)
-		if err != nil {
-			return page, err
-		}
-		for _, user := range accounts {
-			page.People = append(page.People, personOf(e, user))
-		}
+	accounts, err := p.Accounts(e).All()
+	if err != nil {
+		return page, err
 	}
-	page.Invitations, err = p.Store.Invitations(e.Request.Context(), time.Now())
+	for _, user := range accounts {
+		page.People = append(page.People, personOf(e, user))
+	}
+	if page.Sources, err = p.Store.Sources(e.Request.Context()); err != nil {
+		return page, err
+	}
+	page.Invitations, err = p.Store.Invitations(e.Request.Context())
 	return page, err
-}
-
-func (p *Pages) sourceChoices() (list view.SourceChoices) {
-	for _, source := range p.Sources.All() {
-		list = append(list, view.SourceChoice{ID: source.ID, Title: source.Title()})
-	}
-	return list
 }
 
 func personOf(e *core.RequestEvent, user *core.Record) view.Person {
@@ -54,50 +46,60 @@ func personOf(e *core.RequestEvent, user *core.Record) view.Person {
 }
 
 // accountOf returns the viewer or the admin that the path names.
-func accountOf(e *core.RequestEvent) (*core.Record, error) {
-	user, err := e.App.FindRecordById(account.Viewers, e.Request.PathValue("id"))
-	if errors.Is(err, sql.ErrNoRows) {
-		return e.App.FindRecordById(core.CollectionNameSuperusers, e.Request.PathValue("id"))
-	}
-	return user, err
+func (p *Pages) accountOf(e *core.RequestEvent) (*core.Record, error) {
+	return p.Accounts(e).ByID(e.Request.PathValue("id"))
 }
 
-// accessFields is the inverse of readAccess.
-func accessFields(access store.Access) url.Values {
-	form := url.Values{"role": {access.Role}, "sources": access.Sources}
-	if len(access.Sources) > 0 {
+// refusal returns the form with what an action refused in it, or false for any other outcome.
+func refusal(e *core.RequestEvent, err error) (views.Form, bool) {
+	field, problem, refused := record.Problem(err)
+	return web.RefusedForm(e, field, problem), refused
+}
+
+// accessValues is the inverse of readAccess.
+func accessValues(access store.Access) url.Values {
+	form := url.Values{"role": {access.Role}, "sources": access.Scope.SourceIDs()}
+	if access.Scope.Limited() {
 		form.Set("sees", view.SeesSome)
 	}
 	return form
 }
 
-// readAccess reads a role and sources. No slip in the form grants every source: that must be chosen.
-func (p *Pages) readAccess(e *core.RequestEvent, roles ...string) (access store.Access, refused *views.Form) {
-	access.Role = cmp.Or(strings.ToLower(web.Trimmed(e, "role")), account.RoleViewer)
-	if !slices.Contains(roles, access.Role) {
-		return access, new(web.RefusedForm(e, "role", "The role must be one of "+strings.Join(roles, ", ")+"."))
+// readAccess reads a role and a scope. Ticking no source gives an empty scope, and not every source.
+func readAccess(e *core.RequestEvent) (store.Access, error) {
+	form, err := web.Fields[struct {
+		Role    string   `form:"role"`
+		Sees    string   `form:"sees"`
+		Sources []string `form:"sources"`
+	}](e)
+	access := store.Access{Role: cmp.Or(strings.ToLower(form.Role), account.RoleViewer)}
+	switch {
+	case access.Role == account.RoleAdmin, form.Sees == view.SeesAll:
+		access.Scope = store.AllSources()
+	case form.Sees == "" && !e.Request.PostForm.Has("sources"): // a script that gives only an address
+		access.Scope = store.AllSources()
+	default:
+		access.Scope = store.Only(form.Sources...)
 	}
-	if access.Role == account.RoleAdmin || web.Trimmed(e, "sees") == view.SeesAll {
-		return access, nil
-	}
-	access.Sources = slices.Compact(slices.Sorted(slices.Values(e.Request.PostForm["sources"])))
-	if slices.ContainsFunc(access.Sources, func(id string) bool { return p.Sources.ByID(id) == nil }) {
-		return access, new(web.RefusedForm(e, "sees", "One of those sources no longer exists. Choose again."))
-	}
-	if len(access.Sources) == 0 && web.Trimmed(e, "sees") != "" {
-		return access, new(web.RefusedForm(e, "sees", "Tick at least one source, or choose every source."))
-	}
-	return access, nil
+	return access, err
 }
 
 func (p *Pages) person(e *core.RequestEvent) error {
-	user, err := accountOf(e)
+	user, err := p.accountOf(e)
 	if err != nil {
 		return err
 	}
-	form := accessFields(account.AccessOf(user))
-	form.Set(views.VersionField, user.GetString("updated"))
-	return p.Show(e, view.PersonPage(personOf(e, user), p.sourceChoices(), views.Form{Values: form}))
+	values := accessValues(account.AccessOf(user))
+	values.Set(views.VersionField, user.GetString("updated"))
+	return p.showPerson(e, http.StatusOK, user, views.Form{Values: values})
+}
+
+func (p *Pages) showPerson(e *core.RequestEvent, status int, user *core.Record, form views.Form) error {
+	sources, err := p.Store.Sources(e.Request.Context())
+	if err != nil {
+		return err
+	}
+	return p.Render(e, status, view.PersonPage(personOf(e, user), sources, form))
 }
 
 func (p *Pages) changeAccess(e *core.RequestEvent) error {
@@ -105,37 +107,36 @@ func (p *Pages) changeAccess(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if version := web.Trimmed(e, views.VersionField); version != "" && version != user.GetString("updated") {
+	if web.Outdated(e, user) {
 		return p.Done(e, "/viewers/"+user.Id, views.Bad, web.ChangedMeanwhile)
 	}
-	access, refused := p.readAccess(e, account.RoleViewer, account.RoleSupport)
-	if refused == nil {
-		user.Set("role", access.Role)
-		user.Set("sources", access.Sources)
-		if refused, err = web.Save(e, user); err != nil {
-			return err
-		}
+	access, err := readAccess(e)
+	if err != nil {
+		return err
 	}
-	if refused != nil {
-		return p.Refuse(e, view.PersonPage(personOf(e, user.Original()), p.sourceChoices(), *refused))
+	err = p.Accounts(e).ChangeAccess(user, access)
+	if refused, ok := refusal(e, err); ok {
+		return p.showPerson(e, http.StatusBadRequest, user.Original(), refused)
+	}
+	if err != nil {
+		return err
 	}
 	return p.Done(e, "/viewers", views.Good, "The access of "+user.Email()+" is saved, and holds from now on.")
 }
 
 func (p *Pages) signOutEverywhere(e *core.RequestEvent) error {
-	account, err := accountOf(e)
+	user, err := p.accountOf(e)
 	if err != nil {
 		return err
 	}
-	account.RefreshTokenKey()
-	if err := e.App.Save(account); err != nil {
+	if err := p.Accounts(e).EndSessions(e.Request.Context(), user); err != nil {
 		return err
 	}
-	return p.Done(e, "/viewers", views.Good, "Every session of "+account.Email()+" has ended.")
+	return p.Done(e, "/viewers", views.Good, "Every session of "+user.Email()+" has ended.")
 }
 
 func (p *Pages) confirmRemovePerson(e *core.RequestEvent) error {
-	user, err := accountOf(e)
+	user, err := p.accountOf(e)
 	if err != nil {
 		return err
 	}
@@ -150,28 +151,24 @@ func (p *Pages) confirmRemovePerson(e *core.RequestEvent) error {
 	if account.InDomains(user.Email(), rules.Domains) {
 		explanation += " Their domain is allowed to sign in through a provider, so remove them there too, or they can come back."
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Remove " + user.Email() + "?", Button: "Remove", Danger: true,
-		Explanation: explanation, Action: e.Request.URL.Path, Back: "/viewers"}))
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Remove " + user.Email() + "?", Explanation: explanation,
+		Button: "Remove", Danger: true, Action: e.Request.URL.Path, Back: "/viewers"}))
 }
 
 func (p *Pages) removePerson(e *core.RequestEvent) error {
-	user, err := accountOf(e)
+	user, err := p.accountOf(e)
 	if err != nil {
 		return err
 	}
-	if user.Id == e.Auth.Id {
+	other, err := p.Accounts(e).Remove(user, e.Auth)
+	switch {
+	case errors.Is(err, account.ErrOwnAccount):
 		return p.Done(e, "/viewers", views.Bad, "You cannot remove yourself. Ask another admin.")
-	}
-	if err := e.App.Delete(user); err != nil {
+	case err != nil:
 		return err
-	}
-	// The dashboard and `superuser` can give one address both an admin's account and a viewer's.
-	other, err := account.FindLogin(e.App, user.Email())
-	if err != nil {
-		return err
-	}
-	if !other.IsNew() {
-		return p.Done(e, "/viewers/"+other.Id, views.Warn, "That account is removed, but "+other.Email()+" has this one too. Remove it as well to end their access.")
+	case other != nil:
+		return p.Done(e, "/viewers/"+other.Id, views.Warn,
+			"That account is removed, but "+other.Email()+" has this one too. Remove it as well to end their access.")
 	}
 	return p.Done(e, "/viewers", views.Good, "Removed "+user.Email()+", whose access has ended.")
 }

@@ -1,47 +1,39 @@
 package people
 
 import (
-	"cmp"
-	"fmt"
+	"errors"
 	"net/url"
-	"slices"
-	"strings"
 
-	"github.com/pocketbase/ozzo-validation/v4/is"
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/access/account"
-	"onceover/hooks/access/audit"
 	"onceover/hooks/store"
-	"onceover/hooks/store/record"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/people"
 )
 
-// accountCollections are also the names of the second factor's checkboxes.
-func accountCollections() []string { return []string{core.CollectionNameSuperusers, account.Viewers} }
-
-func (p *Pages) securityPage(e *core.RequestEvent) (page view.SecurityPage, err error) {
-	rules, err := p.Store.ProviderRules(e.Request.Context())
-	if err != nil {
-		return page, err
+func (p *Pages) securityPage(e *core.RequestEvent) (view.SecurityPage, error) {
+	rules, rulesErr := p.Store.ProviderRules(e.Request.Context())
+	sources, sourcesErr := p.Store.Sources(e.Request.Context())
+	asked, askedErr := p.Accounts(e).SecondFactor()
+	page := view.SecurityPage{
+		Providers:  providersOf(e.App),
+		ReturnURL:  p.returnURL(e),
+		Sources:    sources,
+		MailServer: e.App.Settings().SMTP.Enabled,
+		Rules:      views.Form{Values: accessValues(rules.Access)},
+		SecondFactor: views.Form{Values: url.Values{
+			account.Admins:  web.Checked(asked.Admins),
+			account.Viewers: web.Checked(asked.Viewers),
+		}},
+		Address:      e.RealIP(),
+		Proxied:      e.Request.Header.Get("X-Forwarded-For") != "",
+		ProxyTrusted: len(e.App.Settings().TrustedProxy.Headers) > 0,
 	}
-	page = view.SecurityPage{Providers: providersOf(e.App), ReturnURL: p.returnURL(e), Sources: p.sourceChoices(), MailServer: e.App.Settings().SMTP.Enabled,
-		Rules: views.Form{Values: accessFields(rules.Access)}, SecondFactor: views.Form{Values: url.Values{}}}
-	page.Address = e.RealIP()
-	page.Proxied = e.Request.Header.Get("X-Forwarded-For") != ""
-	page.ProxyTrusted = len(e.App.Settings().TrustedProxy.Headers) > 0
-	page.Rules.Values.Set("domains", strings.Join(rules.Domains, ", "))
+	page.Rules.Values.Set("domains", web.JoinList(rules.Domains))
 	page.Rules.Values["admins"] = web.Checked(rules.Admins)
-	for _, name := range accountCollections() {
-		accounts, err := e.App.FindCachedCollectionByNameOrId(name)
-		if err != nil {
-			return page, err
-		}
-		page.SecondFactor.Values[name] = web.Checked(accounts.MFA.Enabled)
-	}
-	return page, nil
+	return page, errors.Join(rulesErr, sourcesErr, askedErr)
 }
 
 func (p *Pages) security(e *core.RequestEvent) error {
@@ -53,47 +45,47 @@ func (p *Pages) security(e *core.RequestEvent) error {
 }
 
 func (p *Pages) saveProviderRules(e *core.RequestEvent) error {
-	access, refused := p.readAccess(e, account.RoleViewer, account.RoleSupport)
-	rules := store.ProviderRules{Access: access, Admins: web.Trimmed(e, "admins") != ""}
-	for domain := range strings.FieldsSeq(strings.ToLower(strings.Join(web.ListOf(e, "domains"), " "))) {
-		domain = strings.TrimPrefix(domain, "@")
-		if domain == "" || is.Domain.Validate(domain) != nil {
-			refused = new(web.RefusedForm(e, "domains", "“"+domain+"” is not a domain. Write what follows the @ of an address, such as example.com."))
-		}
-		if !slices.Contains(rules.Domains, domain) {
-			rules.Domains = append(rules.Domains, domain)
-		}
+	form, err := web.Fields[struct {
+		Domains web.List `form:"domains"`
+		Admins  bool     `form:"admins"`
+	}](e)
+	if err != nil {
+		return err
 	}
-	if refused != nil {
+	access, err := readAccess(e)
+	if err != nil {
+		return err
+	}
+	rules := store.ProviderRules{Domains: form.Domains.Items, Access: access, Admins: form.Admins}
+	err = p.Accounts(e).SaveProviderRules(e.Request.Context(), rules)
+	if refused, ok := refusal(e, err); ok {
 		page, err := p.securityPage(e)
 		if err != nil {
 			return err
 		}
-		page.Rules = *refused
+		page.Rules = refused
 		return p.Refuse(e, view.Security(page))
-	}
-	if err := p.Store.SaveProviderRules(rules); err != nil {
-		return err
-	}
-	audit.Detail(e, fmt.Sprintf("domains: %s · %s · admins: %t", cmp.Or(strings.Join(rules.Domains, ", "), "none"), p.accessInWords(access), rules.Admins))
-	return p.Done(e, "/security", views.Good, "The rules are saved. Accounts that exist keep their access.")
-}
-
-func (p *Pages) saveSecondFactor(e *core.RequestEvent) error {
-	err := e.App.RunInTransaction(func(tx core.App) error {
-		for _, name := range accountCollections() {
-			if err := account.AskForCodes(tx, name, web.Trimmed(e, name) != ""); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if _, problem, ok := record.Problem(err); ok {
-		return p.Done(e, "/security", views.Bad, "Nothing was changed. "+problem)
 	}
 	if err != nil {
 		return err
 	}
-	audit.Detail(e, fmt.Sprintf("admins: %t · viewers and support: %t", web.Trimmed(e, core.CollectionNameSuperusers) != "", web.Trimmed(e, account.Viewers) != ""))
+	return p.Done(e, "/security", views.Good, "The rules are saved. Accounts that exist keep their access.")
+}
+
+func (p *Pages) saveSecondFactor(e *core.RequestEvent) error {
+	form, err := web.Fields[struct {
+		Admins  bool `form:"_superusers"`
+		Viewers bool `form:"users"`
+	}](e)
+	if err != nil {
+		return err
+	}
+	err = p.Accounts(e).SetSecondFactor(e.Request.Context(), account.SecondFactor(form))
+	if refused, ok := refusal(e, err); ok {
+		return p.Done(e, "/security", views.Bad, "Nothing was changed. "+refused.Problem)
+	}
+	if err != nil {
+		return err
+	}
 	return p.Done(e, "/security", views.Good, "Saved. It holds from the next sign-in.")
 }

@@ -3,13 +3,10 @@ package people
 import (
 	"errors"
 	"net/url"
-	"slices"
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/hooks/access/token"
-	"onceover/hooks/store"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/people"
@@ -41,8 +38,19 @@ func (p *Pages) tokensPage(e *core.RequestEvent) (page view.TokensPage, err erro
 }
 
 func (p *Pages) createToken(e *core.RequestEvent) error {
-	text, issueErr := token.Issue(e.Request.Context(), p.Store, token.Spec{Name: web.Trimmed(e, "name"), Scope: web.Trimmed(e, "scope"),
-		Sources: e.Request.PostForm["sources"], Bodies: web.Trimmed(e, "bodies") != "", Expires: web.Trimmed(e, "expires"), By: e.Auth.Email()})
+	form, err := web.Fields[struct {
+		Name    string   `form:"name"`
+		Scope   string   `form:"scope"`
+		Sources []string `form:"sources"`
+		Bodies  bool     `form:"bodies"`
+		Expires string   `form:"expires"`
+	}](e)
+	if err != nil {
+		return err
+	}
+	spec := token.Spec(form)
+	spec.Sources = e.Request.PostForm["sources"] // the reader drops an empty value, which would grant every source
+	text, issueErr := token.Issue(e.Request.Context(), p.Store, spec)
 	page, err := p.tokensPage(e)
 	if mistake, ok := errors.AsType[token.FieldError](issueErr); ok && err == nil {
 		page.Form = web.RefusedForm(e, mistake.Field, mistake.Message)
@@ -55,40 +63,28 @@ func (p *Pages) createToken(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	page.Text, page.Made = text, view.Token{Token: made, Slugs: token.Slugs(made, page.Sources)}
-	audit.About(e, made.Name)
-	audit.Detail(e, token.Grants(made, page.Sources))
+	page.Text = text
+	page.Made = view.Token{Token: made, Slugs: token.Slugs(made, page.Sources)}
 	return p.ShowOnce(e, "/tokens", view.Tokens(page))
 }
 
-func (p *Pages) tokenOf(e *core.RequestEvent) (store.Token, error) {
-	tokens, err := p.Store.Tokens(e.Request.Context())
-	if err != nil {
-		return store.Token{}, err
-	}
-	if i := slices.IndexFunc(tokens, func(t store.Token) bool { return t.ID == e.Request.PathValue("id") }); i >= 0 {
-		return tokens[i], nil
-	}
-	return store.Token{}, store.ErrNotFound
-}
-
 func (p *Pages) confirmRevokeToken(e *core.RequestEvent) error {
-	t, err := p.tokenOf(e)
+	t, err := p.Store.TokenByID(e.Request.Context(), e.Request.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{Question: "Revoke " + t.Name + "?", Button: "Revoke", Danger: true,
-		Explanation: "Every program that uses this token is refused from now on. This cannot be undone.", Action: e.Request.URL.Path, Back: "/tokens"}))
+	return p.Show(e, views.Confirm(views.Confirmation{Question: "Revoke " + t.Name + "?",
+		Explanation: "Every program that uses this token is refused from now on. This cannot be undone.",
+		Button:      "Revoke", Danger: true, Action: e.Request.URL.Path, Back: "/tokens"}))
 }
 
 func (p *Pages) revokeToken(e *core.RequestEvent) error {
-	t, err := p.tokenOf(e)
+	t, err := p.Store.TokenByID(e.Request.Context(), e.Request.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	if err := p.Store.RevokeToken(t.ID); err != nil {
+	if err := token.Revoke(e.Request.Context(), p.Store, t); err != nil {
 		return err
 	}
-	audit.About(e, t.Name)
 	return p.Done(e, "/tokens", views.Good, "Revoked "+t.Name+", which no longer works.")
 }
