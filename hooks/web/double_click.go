@@ -10,7 +10,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/views"
 )
 
@@ -47,8 +46,6 @@ func (s *Site) actOnce(e *core.RequestEvent) error {
 			return err
 		}
 		form.answer = answer
-	} else {
-		audit.Nothing(e)
 	}
 	maps.Copy(e.Response.Header(), form.answer.Header().Clone())
 	e.Response.WriteHeader(form.answer.Code)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/apis"
@@ -71,28 +70,6 @@ func Outdated(e *core.RequestEvent, record *core.Record) bool {
 	version := e.Request.PostFormValue(views.VersionField)
 	updated := cmp.Or(record.GetString("updated_at"), record.GetString("updated")) // an account has PocketBase's name
 	return version != "" && version != updated
-}
-
-// Trimmed reads a field without the spaces around it.
-func Trimmed(e *core.RequestEvent, field string) string {
-	return strings.TrimSpace(e.Request.PostFormValue(field))
-}
-
-// WholeNumber reads a field from 0 to most. An empty one is 0.
-func WholeNumber(e *core.RequestEvent, field string, most int) (n int, ok bool) {
-	n, err := strconv.Atoi(cmp.Or(Trimmed(e, field), "0"))
-	return n, err == nil && n >= 0 && n <= most
-}
-
-// ListOf splits a field at commas and line ends.
-func ListOf(e *core.RequestEvent, field string) (list []string) {
-	for item := range strings.FieldsFuncSeq(e.Request.PostFormValue(field), func(r rune) bool { return r == ',' || r == '\n' }) {
-		item = strings.TrimSpace(item)
-		if item != "" {
-			list = append(list, item)
-		}
-	}
-	return list
 }
 
 // Checked is a checkbox's value in a form.

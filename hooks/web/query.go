@@ -11,7 +11,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/insight/search"
 	"onceover/hooks/store"
@@ -142,9 +141,6 @@ func attentionOf(word string) (value string, chosen store.Attention, err error) 
 	}
 	return "", "", fmt.Errorf("attention can only be 1 or handled, not %q", word)
 }
-
-// AuditSelection notes which events a request chose.
-func (s *Site) AuditSelection(e *core.RequestEvent) { audit.Detail(e, s.Selection(e)) }
 
 // Selection tells the audit trail which events a request chose. Typed text is left out, since it may name a customer.
 func (s *Site) Selection(e *core.RequestEvent) string {

@@ -11,7 +11,6 @@ import (
 	"github.com/a-h/templ"
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/platform/memory"
 	"onceover/views"
@@ -84,9 +83,6 @@ func ZoneOf(e *core.RequestEvent) *time.Location {
 
 // Done leads to a page that says once what an action did.
 func (s *Site) Done(e *core.RequestEvent, path string, tone views.Tone, text string) error {
-	if tone != views.Good {
-		audit.Nothing(e)
-	}
 	// Escaped, this many characters of any script still fit in a cookie.
 	s.SetCookie(e, flashCookie, string(tone)+":"+url.QueryEscape(payload.Line(text, 330)), 60)
 	return e.Redirect(http.StatusSeeOther, path)

@@ -45,7 +45,6 @@ func ActorOf(ctx context.Context) Actor {
 // Record adds an action to the trail. The entry must hold no secret, and nothing from an event or a search.
 // Call it once the action is committed: it writes by itself, and an entry that cannot be stored goes to the log.
 func Record(ctx context.Context, s *store.Store, entry store.AuditEntry) {
-	visitOf(ctx).recorded = true
 	write(ctx, s, entry)
 }
 

@@ -39,7 +39,7 @@ func Middleware(s *store.Store) *hook.Handler[*core.RequestEvent] {
 			ctx := WithActor(e.Request.Context(), actorOfRequest(e))
 			e.Request = e.Request.WithContext(ctx)
 			e.App = Watch(ctx, e.App, s)
-			if err := nextByTable(e, s); err != nil {
+			if err := e.Next(); err != nil {
 				return err
 			}
 			if entry, listed := builtIn[e.Request.Pattern]; listed && e.Status() < http.StatusBadRequest {
@@ -114,3 +114,6 @@ func SignIns(s *store.Store) func(*core.RecordAuthRequestEvent) error {
 		return nil
 	}
 }
+
+// Nothing has no effect. It goes with its last caller, the handler that saves the settings.
+func Nothing(*core.RequestEvent) {}
