@@ -47,6 +47,9 @@ type Store struct {
 
 	accepting  sync.Mutex // guards statements
 	statements *acceptStatements
+
+	probing         sync.Mutex // guards trialStatements
+	trialStatements *acceptStatements
 }
 
 // New returns the store of a bootstrapped and migrated app.
@@ -58,7 +61,7 @@ func New(app core.App) *Store {
 
 func open(reader, writer *sql.DB, path string) *Store {
 	s := &Store{Memory: memory.New(25 << 20), writer: writer}
-	s.Database = sqlite.New(reader, writer, path, &s.Clock)
+	s.Database = sqlite.New(reader, writer, path, &s.Clock, s.trial)
 	s.reader = s.Reader
 	s.splitHours, _ = lru.New[string, splitHour](keptSplitHours) // the size is valid
 	return s

@@ -21,6 +21,10 @@ func explain(kind sqlite.FaultKind) (cause, advice string) {
 	case sqlite.FileGone:
 		return "the database was deleted, moved or replaced while in use",
 			"Move it back, or make and download a backup before you restart: until then, Onceover can still read the old file."
+	case sqlite.OutOfMemory:
+		return "the database has run out of memory", "Intake resumes by itself once there is some. If this lasts, raise the memory limit and restart."
+	case sqlite.WritesFail:
+		return "the database refuses to store them", "Onceover's log has the error. Intake resumes by itself once a write works."
 	case sqlite.Damaged:
 		return "the database is damaged", DamageAdvice
 	}

@@ -74,17 +74,16 @@ func (r *Recorder) step(context.Context) (time.Time, error) {
 }
 
 func (r *Recorder) record() error {
-	if fault := r.store.Fault(); fault != nil {
-		if r.fault == nil {
-			r.fault = fault
-			slog.Error("events cannot be stored; senders get 503", "error", fault.Cause)
-		}
-		if r.store.Probe() != nil {
-			return nil //nolint:nilerr // logged once, above
-		}
+	if fault := r.store.Fault(); fault != nil && r.fault == nil {
+		r.fault = fault
+		slog.Error("events cannot be stored; senders get 503", "error", fault.Cause)
 	}
 	switch {
 	case r.fault != nil:
+		// Only a probe ends an outage. A duplicate can be counted while no new event can be stored.
+		if err := r.store.Probe(); err != nil {
+			return nil //nolint:nilerr // logged once, above
+		}
 		if err := r.store.EndUptimeAt(r.period, r.fault); err != nil {
 			return err
 		}

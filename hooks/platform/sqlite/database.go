@@ -20,6 +20,7 @@ type Database struct {
 	Writer *sql.DB
 
 	clock *clock.Clock
+	trial Trial
 	turn  chan struct{} // held by the one transaction that is not Urgent
 
 	path    string
@@ -32,8 +33,9 @@ type Database struct {
 }
 
 // New returns the database at path, to which reader and writer are connected. They stay the caller's to close.
-func New(reader, writer *sql.DB, path string, clock *clock.Clock) *Database {
-	return &Database{Reader: newPool(reader), Writer: writer, clock: clock, turn: make(chan struct{}, 1), path: path}
+func New(reader, writer *sql.DB, path string, clock *clock.Clock, trial Trial) *Database {
+	return &Database{Reader: newPool(reader), Writer: writer, clock: clock, trial: trial,
+		turn: make(chan struct{}, 1), path: path}
 }
 
 // Dir is the folder that holds the file.

@@ -1,9 +1,9 @@
 package sqlite
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
-	"fmt"
 	"time"
 
 	modernc "modernc.org/sqlite"
@@ -13,7 +13,7 @@ import (
 // FaultKind is what is wrong with the disk or the database file.
 type FaultKind string
 
-// The kinds. All but Damaged stop every write, and end with the first that works.
+// The kinds only choose the words for a fault. Whether there is one is decided by a [Trial].
 const (
 	DiskFull    FaultKind = "disk full"
 	DiskFailing FaultKind = "disk failing" // also a quota, which SQLite cannot tell apart
@@ -23,6 +23,8 @@ const (
 	WriterHeld  FaultKind = "writer held" // by a long transaction in this one
 	FileGone    FaultKind = "file gone"   // deleted, moved or replaced while open
 	Damaged     FaultKind = "damaged"
+	OutOfMemory FaultKind = "out of memory"
+	WritesFail  FaultKind = "writes fail" // for any other reason
 )
 
 // Fault is a failure of the disk or the database file.
@@ -32,21 +34,28 @@ type Fault struct {
 	Cause string    `json:"cause"` // the error's own words
 }
 
-// Fault returns why events cannot be stored, or nil when they can. A stored
-// event or a successful probe clears it. Damage is reported apart, since it
-// stops only the work that meets it.
+// Trial returns a write that is typical of those that matter, and that leaves nothing behind.
+// It is called while no transaction is open, so it may prepare statements.
+type Trial func() (write func(tx *sql.Tx) error, err error)
+
+// Fault returns why writes fail, or nil when they work. Damage is also reported apart,
+// since it may stop only the work that meets it.
 func (db *Database) Fault() *Fault { return db.fault.Load() }
 
-// ProbeWith commits a trial write, to learn whether a fault is over.
-func (db *Database) ProbeWith(trial func(tx *sql.Tx) error) error {
+// Probe commits the trial write, and raises or clears the fault by how that went.
+func (db *Database) Probe() error {
 	if err := db.CheckFiles(); err != nil {
-		// Emptying the log saves its events if only the log was deleted, and keeps
+		// Emptying the log saves its commits if only the log was deleted, and keeps
 		// the next start from applying it to a database that was put in this one's place.
 		_ = db.TruncateWAL() // tried again at the next probe
 		return err
 	}
-	if err := db.Transact(Synced, trial); err != nil {
-		return fmt.Errorf("probe the disk: %w", err)
+	write, err := db.trial()
+	if err == nil {
+		err = db.transact(Urgent, write)
+	}
+	if err := cmp.Or(db.CheckFiles(), db.raise(err)); err != nil {
+		return err
 	}
 	db.fault.Store(nil)
 	return nil
@@ -54,28 +63,39 @@ func (db *Database) ProbeWith(trial func(tx *sql.Tx) error) error {
 
 // CheckFiles fails, and raises a fault, unless the files that SQLite has open
 // are still the ones in the data folder. It costs two stat calls.
-func (db *Database) CheckFiles() error { return db.noteFault(db.inPlace()) }
+func (db *Database) CheckFiles() error { return db.raise(db.inPlace()) }
 
-// CheckWrite sees how every write ended, and returns what its caller is told.
-// SQLite commits to a deleted file without complaint, so success is checked too.
+// CheckWrite sees how a write ended, and returns what its caller is told. An error cannot say whether the
+// write or the database is to blame, so a probe decides. SQLite commits to a deleted file without
+// complaint, so success is checked too.
 func (db *Database) CheckWrite(err error) error {
 	if gone := db.CheckFiles(); gone != nil {
 		return gone
 	}
-	return db.noteFault(err)
+	if err == nil || IsFault(err) {
+		return err
+	}
+	if errors.Is(err, ErrWriterHeld) {
+		return db.raise(err) // a probe would only wait as long again
+	}
+	err = db.NoteDamage(err)
+	if db.Fault() != nil || db.Probe() != nil {
+		return faultError{err}
+	}
+	return err
 }
 
-// NoteStored is told of each commit that stored a sender's request.
+// NoteStored ends a fault, since a write like the trial's has worked.
 func (db *Database) NoteStored() {
 	if fault := db.Fault(); fault != nil && db.inPlace() == nil {
 		db.fault.CompareAndSwap(fault, nil)
 	}
 }
 
-// noteFault records the fault that err shows, if any, and returns err.
-func (db *Database) noteFault(err error) error {
-	if !IsFault(err) {
-		return db.NoteDamage(err)
+// raise makes err, if it is not nil, the cause of the fault.
+func (db *Database) raise(err error) error {
+	if err == nil {
+		return nil
 	}
 	fault := &Fault{Kind: faultKind(err), Since: db.clock.Now(), Cause: err.Error()}
 	before := db.Fault()
@@ -83,22 +103,29 @@ func (db *Database) noteFault(err error) error {
 		fault.Since = before.Since
 	}
 	db.fault.CompareAndSwap(before, fault)
-	return err
+	return faultError{db.NoteDamage(err)}
 }
 
-// IsFault tells a failure that stops every write from one that depends on a statement's data.
+type faultError struct{ error }
+
+func (e faultError) Unwrap() error { return e.error }
+
+// IsFault tells a failure that stops every write from one that depends on what was to be written.
 func IsFault(err error) bool {
-	kind := faultKind(err)
-	return kind != "" && kind != Damaged
+	_, is := errors.AsType[faultError](err)
+	return is
 }
 
 // IsDamage reports whether an error means that a database file is corrupt.
-func IsDamage(err error) bool { return faultKind(err) == Damaged }
+func IsDamage(err error) bool { return err != nil && faultKind(err) == Damaged }
+
+func fromEngine(err error) bool {
+	_, is := errors.AsType[*modernc.Error](err)
+	return is
+}
 
 func faultKind(err error) FaultKind {
 	switch {
-	case err == nil:
-		return ""
 	case errors.Is(err, errFileGone):
 		return FileGone
 	case errors.Is(err, ErrWriterHeld):
@@ -108,7 +135,7 @@ func faultKind(err error) FaultKind {
 	}
 	cause, ok := errors.AsType[*modernc.Error](err)
 	if !ok {
-		return ""
+		return WritesFail
 	}
 	switch cause.Code() & 0xff {
 	case sqlite3.SQLITE_FULL:
@@ -119,10 +146,12 @@ func faultKind(err error) FaultKind {
 		return ReadOnly
 	case sqlite3.SQLITE_CANTOPEN:
 		return CannotOpen
+	case sqlite3.SQLITE_NOMEM:
+		return OutOfMemory
 	case sqlite3.SQLITE_BUSY:
 		return Locked
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 		return Damaged
 	}
-	return ""
+	return WritesFail
 }

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -30,27 +31,22 @@ const (
 )
 
 // Transact runs fn in one transaction. It takes no context: once begun, a write does not depend on
-// who waits for it.
-func (db *Database) Transact(mode WriteMode, fn func(tx *sql.Tx) error) (err error) {
-	defer func() { err = db.CheckWrite(err) }()
-	waiting, cancel := context.WithTimeout(context.Background(), WriterTimeout)
-	defer cancel()
-	if mode != Urgent {
-		select {
-		case db.turn <- struct{}{}:
-			defer func() { <-db.turn }()
-		case <-waiting.Done():
-			return ErrWriterHeld
-		}
+// who waits for it. If it fails, [IsFault] tells whether every other write would too.
+func (db *Database) Transact(mode WriteMode, fn func(tx *sql.Tx) error) error {
+	err := db.transact(mode, fn)
+	// Other work also ends a transaction with errors of its own, which say nothing about the database.
+	if mode == Urgent || fromEngine(err) {
+		return db.CheckWrite(err)
 	}
-	conn, err := db.Writer.Conn(waiting)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return ErrWriterHeld
-	}
+	return cmp.Or(db.CheckFiles(), db.NoteDamage(err))
+}
+
+func (db *Database) transact(mode WriteMode, fn func(tx *sql.Tx) error) error {
+	conn, release, err := db.takeWriter(mode)
 	if err != nil {
-		return fmt.Errorf("connect: %w", err)
+		return err
 	}
-	defer conn.Close()
+	defer release()
 	if mode == Unsynced {
 		defer syncAgain(conn)
 		if _, err := conn.ExecContext(context.Background(), `PRAGMA synchronous = NORMAL`); err != nil {
@@ -59,7 +55,7 @@ func (db *Database) Transact(mode WriteMode, fn func(tx *sql.Tx) error) (err err
 	}
 	tx, err := conn.BeginTx(context.Background(), nil)
 	if err != nil {
-		return fmt.Errorf("begin: %w", err)
+		return db.raise(fmt.Errorf("begin: %w", err))
 	}
 	defer tx.Rollback() //nolint:errcheck // does nothing after Commit
 	if err := fn(tx); err != nil {
@@ -69,6 +65,33 @@ func (db *Database) Transact(mode WriteMode, fn func(tx *sql.Tx) error) (err err
 		return fmt.Errorf("commit: %w", err)
 	}
 	return nil
+}
+
+// takeWriter waits for the write connection. Failing to get it is a fault, whatever was to be written.
+func (db *Database) takeWriter(mode WriteMode) (conn *sql.Conn, release func(), err error) {
+	waiting, cancel := context.WithTimeout(context.Background(), WriterTimeout)
+	defer cancel()
+	endTurn := func() {}
+	if mode != Urgent {
+		select {
+		case db.turn <- struct{}{}:
+			endTurn = func() { <-db.turn }
+		case <-waiting.Done():
+			return nil, nil, db.raise(ErrWriterHeld)
+		}
+	}
+	conn, err = db.Writer.Conn(waiting)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = ErrWriterHeld
+	}
+	if err != nil {
+		endTurn()
+		return nil, nil, db.raise(err)
+	}
+	return conn, func() {
+		conn.Close()
+		endTurn()
+	}, nil
 }
 
 // syncAgain restores full syncing before a connection returns to the pool, and discards the connection if it cannot.
