@@ -7,6 +7,7 @@ import (
 	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/datafolder"
 	"onceover/hooks/operate/monitor"
+	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/uptime"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/web"
@@ -33,6 +34,8 @@ func (in *inbox) addOperate() (err error) {
 		return err
 	}
 	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(datafolder.Checkpoints(in.store)))
+
+	in.loop(retention.Scrubber(in.store))
 
 	in.monitor, err = monitor.New(monitor.Deps{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Relay: in.relay,

@@ -42,6 +42,7 @@ type Store struct {
 	reader *sqlite.Pool
 	writer *sql.DB
 	purge  purge
+	scrub  scrub
 
 	splitHours *lru.Cache[string, splitHour]
 

@@ -23,7 +23,7 @@ type Keeping struct {
 	Days int // 0 keeps everything
 	retention.Overdue
 	Conversion store.Conversion
-	Purging    bool // the search index may still hold an erased event's words
+	Clearing   bool // the file may still hold traces of an erased event
 	Used       int64
 }
 
@@ -238,8 +238,8 @@ func retentionStatus(k Keeping, destinations []destinations.DestinationRow) temp
 					return templ_7745c5c3_Err
 				}
 			}
-			if k.Purging {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"muted\">The search index is being cleared of removed events’ words. A backup waits for that.</p>")
+			if k.Clearing {
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"muted\">The last traces of removed events are being cleared from the database’s file. No later backup holds them.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

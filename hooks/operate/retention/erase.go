@@ -1,21 +1,27 @@
 package retention
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"onceover/hooks/access/audit"
 	"onceover/hooks/event/redact"
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
 
-// purgeWait is how long an erasure waits for the purge. That of a large database is finished in the background.
-const purgeWait = time.Second
+const (
+	// clearWait is how long an erasure waits for the file to be cleared. A large one is finished in the background.
+	clearWait = time.Second
+	// scrubPoll is how soon a scrub follows a purge that ended in the background.
+	scrubPoll = 2 * time.Second
+)
 
 // Erasure is how an erasure went.
 type Erasure struct {
-	// Purged is false while the search index still holds the words, where no search finds them.
-	Purged bool
+	// Cleared is false while the file may still hold traces, which no page or search shows.
+	Cleared bool
 }
 
 // Erase removes an event's content for good. Its id stays, so a repeat is still a duplicate.
@@ -25,7 +31,28 @@ func (s *Service) Erase(ctx context.Context, event store.Event) (Erasure, error)
 	}
 	audit.Record(ctx, s.store, s.store.EventAudit(ctx, event, store.AuditErase, "Erased the event"))
 
-	ctx, cancel := context.WithTimeout(ctx, purgeWait)
+	ctx, cancel := context.WithTimeout(ctx, clearWait)
 	defer cancel()
-	return Erasure{Purged: s.store.Purge(ctx) == nil}, nil
+	return Erasure{Cleared: s.clearFile(ctx) == nil}, nil
+}
+
+// clearFile returns once no trace is left of what was erased before the call.
+func (s *Service) clearFile(ctx context.Context) error {
+	err := s.store.Purge(ctx)
+	for worked := true; worked && err == nil; {
+		worked, err = s.store.ScrubStep(ctx)
+		err = cmp.Or(err, ctx.Err())
+	}
+	return err
+}
+
+// Scrubber returns the job that clears the file's unused space after events were erased or deleted.
+func Scrubber(s *store.Store) worker.Job {
+	return worker.Step("scrub", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+		worked, err := s.ScrubStep(ctx)
+		if worked {
+			return s.Clock.Now(), err
+		}
+		return s.Clock.Now().Add(scrubPoll), err
+	})
 }

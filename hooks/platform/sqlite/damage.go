@@ -84,6 +84,9 @@ func CheckFile(ctx context.Context, path string) error {
 
 // OpenToRead opens a database without creating or changing it.
 func OpenToRead(path string) (*sql.DB, error) {
-	file := url.URL{Path: filepath.ToSlash(path)}
-	return sql.Open("sqlite", "file:"+file.EscapedPath()+"?mode=ro&_pragma=busy_timeout(10000)")
+	return sql.Open("sqlite", fileURL(path)+"?mode=ro&_pragma=busy_timeout(10000)")
+}
+
+func fileURL(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
 }

@@ -15,12 +15,12 @@ import (
 func (p *Pages) keeping(ctx context.Context) (k view.Keeping, err error) {
 	k.Days = p.Retention.Days()
 	k.Overdue = p.Retention.Overdue()
-	var conversionErr, purgeErr error
+	var conversionErr, scrubErr error
 	k.Conversion, conversionErr = p.Store.Conversion(ctx)
-	k.Purging, purgeErr = p.Store.PurgeOwed(ctx)
+	k.Clearing, scrubErr = p.Store.ScrubOwed(ctx)
 	size, sizeErr := p.Store.Size(ctx)
 	k.Used = size.Used
-	return k, errors.Join(conversionErr, purgeErr, sizeErr)
+	return k, errors.Join(conversionErr, scrubErr, sizeErr)
 }
 
 func (p *Pages) confirmClock(e *core.RequestEvent) error {

@@ -36,8 +36,8 @@ func (p *Pages) erase(e *core.RequestEvent) error {
 		return err
 	}
 	message := "The content is erased."
-	if !erasure.Purged {
-		message += " The search index is being cleared of its words, and a backup waits for that."
+	if !erasure.Cleared {
+		message += " Its last traces are being cleared from the database’s file. No later backup holds them."
 	}
 	return p.Done(e, "/events/"+event.ID, views.Good, message)
 }
