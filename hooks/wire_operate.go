@@ -36,6 +36,7 @@ func (in *inbox) addOperate() (err error) {
 	in.onStored = append(in.onStored, in.loop(in.uptime.Job()), in.loop(datafolder.Checkpoints(in.store)))
 
 	in.loop(retention.Scrubber(in.store))
+	in.loop(in.backups.Job())
 
 	in.monitor, err = monitor.New(monitor.Deps{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Relay: in.relay,

@@ -216,6 +216,7 @@ func TestBackupsAreMadeScheduledDownloadedAndMissedOnTheirPage(t *testing.T) {
 	t.Parallel()
 	in := harness.Start(t, "ONCEOVER_METRICS_TOKEN=scrape")
 	admin := in.Admin()
+	admin.Submit("/backups/schedule", "cron", "off").Expect(http.StatusOK)
 	admin.Page("/status", "No backups are scheduled", "None yet")
 	for _, form := range [][]string{{}, {"cron", "daily", "keep", "3"}, {"cron", "0 3 * * *", "keep", "0"}} {
 		admin.Submit("/backups/schedule", form...).Expect(http.StatusOK, "Nothing was changed", "No backups are scheduled")

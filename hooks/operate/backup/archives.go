@@ -1,14 +1,19 @@
 package backup
 
 import (
+	"archive/zip"
 	"context"
 	"fmt"
+	"io/fs"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/store"
 )
 
@@ -21,7 +26,7 @@ const (
 // Archive is one backup, in the data folder or on S3.
 type Archive struct {
 	Name string
-	At   time.Time
+	At   time.Time // when it was made or, on S3, when it was put there
 	Size int64
 }
 
@@ -42,6 +47,7 @@ type Status struct {
 
 	Cron   string // the schedule, in UTC; empty for none
 	Keep   int    // how many scheduled backups are kept
+	Hold   Hold   // why the schedule makes none just now
 	Bucket string // empty when backups are in the data folder
 }
 
@@ -73,6 +79,9 @@ func (s *Service) Status(ctx context.Context) Status {
 	status.Archives = list.archives
 	status.Unlisted = list.err != nil
 	status.Replaced = s.replaced()
+	if status.Cron != "" {
+		status.Hold = s.hold(ctx)
+	}
 	return status
 }
 
@@ -82,12 +91,30 @@ func (s *Service) list(ctx context.Context) (archives []Archive, err error) {
 	err = s.withStorage(ctx, func(storage *filesystem.System) error {
 		files, err := storage.List("")
 		for _, file := range files {
-			archives = append(archives, Archive{Name: file.Key, At: file.ModTime, Size: file.Size})
+			archive := Archive{Name: file.Key, At: file.ModTime, Size: file.Size}
+			if !s.app.Settings().Backups.S3.Enabled {
+				archive.At = clock.Earliest(archive.At, zippedAt(filepath.Join(s.dir, core.LocalBackupsDirName, file.Key)))
+			}
+			archives = append(archives, archive)
 		}
 		return err
 	})
 	slices.SortFunc(archives, func(a, b Archive) int { return b.At.Compare(a.At) })
 	return archives, err
+}
+
+// zippedAt is when an archive's database was copied, which an upload does not change. It is zero if unknown.
+func zippedAt(path string) time.Time {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return time.Time{}
+	}
+	defer archive.Close()
+	info, err := fs.Stat(archive, databaseFile)
+	if err != nil || info.ModTime().Year() <= 1980 { // the format's zero
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // Find returns the archive of this name, or store.ErrNotFound.

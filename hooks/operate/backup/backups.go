@@ -8,7 +8,9 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -37,7 +39,7 @@ var notBackedUp = []string{
 }
 
 // ErrBusy refuses a second backup or restore while one is under way.
-var ErrBusy = errors.New("a backup or a restore is under way; try again when it has finished")
+var ErrBusy = errors.New("a backup, a restore or the check before one is under way; try again when it has finished")
 
 // LastBackup is how the latest backups of a data folder went.
 type LastBackup struct {
@@ -57,6 +59,7 @@ const (
 	Idle      Activity = ""
 	BackingUp Activity = "backup"
 	Restoring Activity = "restore"
+	Checking  Activity = "check" // the dry run of a restore
 )
 
 // Service makes, lists and restores the backups of one data folder. It also stands in PocketBase's hooks, so
@@ -67,6 +70,8 @@ type Service struct {
 	dir     string
 	suspend func() (resume func())
 	usage   func(ctx context.Context, dir string) (*disk.UsageStat, error)
+
+	pending atomic.Pointer[preview] // the dry run whose result nobody has taken yet
 
 	mu          sync.Mutex
 	last        LastBackup
@@ -164,6 +169,11 @@ func (s *Service) record(ctx context.Context, kind store.AuditKind, action, subj
 
 // OnCreate is the OnBackupCreate hook.
 func (s *Service) OnCreate(e *core.BackupEvent) error {
+	// PocketBase mails every admin about a scheduled backup that fails. One that must wait is left to the job.
+	scheduled := strings.HasPrefix(e.Name, scheduledPrefix)
+	if scheduled && (s.Activity() != Idle || s.hold(e.Context).Reason != NotHeld) {
+		return nil
+	}
 	_, release, err := s.claim(e.Context, BackingUp)
 	if err != nil {
 		return err

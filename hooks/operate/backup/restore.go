@@ -1,11 +1,8 @@
 package backup
 
 import (
-	"archive/zip"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -13,22 +10,22 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/archive"
-	"github.com/pocketbase/pocketbase/tools/filesystem"
 
-	"onceover/hooks/platform/sqlite"
+	"onceover/hooks/event/redact"
 	"onceover/hooks/store"
 )
 
-// A restore has two halves. The running server unpacks the backup, checks it,
-// notes what to swap and starts over. The new process makes the swap before it
-// opens the database. PocketBase's own swap checks nothing, and deletes the old files.
+// A restore has two halves. The running server unpacks the backup, checks it, merges into it what must outlive
+// the restore, notes what to swap and starts over. The new process makes the swap before it opens the database.
+// PocketBase's own swap checks nothing, and deletes the old files.
 const (
 	lastRestoreFile = "last_restore.json"
 	unpackedDir     = ".restore"
 	// pageDelay gives the page that announces a restore time to load before the server starts over.
 	pageDelay = time.Second
 )
+
+var errWindows = errors.New("on Windows, stop Onceover and unpack the backup into a new data folder")
 
 // LastRestore is how the latest restore went.
 type LastRestore struct {
@@ -92,140 +89,73 @@ func (s *Service) restore(ctx context.Context, name, from string, fill func() er
 	slog.Warn("restoring a backup; senders get 503 until it is done", "name", name)
 	resume := s.suspend()
 	defer resume()
-	path := filepath.Join(s.dir, lastRestoreFile)
 	note := LastRestore{At: s.store.Clock.Now().UTC(), Name: name, Failure: cutShort}
 	defer func() {
-		if err == nil {
-			return
+		if err != nil {
+			s.noteFailure(note, err)
 		}
-		slog.Error("the restore failed; the data is as it was", "error", err)
-		note.Failure = err.Error()
-		note.Swap = nil
-		audited := s.store.AddAudit(restoreEntry("Could not restore", name))
-		if err := errors.Join(audited, writeStateFile(path, note)); err != nil {
-			slog.Warn("could not record the restore", "error", err)
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.lastRestore = note
 	}()
 	if runtime.GOOS == "windows" {
-		return errors.New("on Windows, stop Onceover and unpack the backup into a new data folder")
+		return errWindows
 	}
-	if err := writeStateFile(path, note); err != nil {
+	if err := writeStateFile(filepath.Join(s.dir, lastRestoreFile), note); err != nil {
 		return err
 	}
 	if err := fill(); err != nil {
 		return err
 	}
-	if err := Verify(ctx, filepath.Join(s.dir, from)); err != nil {
+	if _, err := s.prepare(ctx, filepath.Join(s.dir, from)); err != nil {
 		return err
 	}
-	if err := s.rehearse(ctx, name, filepath.Join(s.dir, from)); err != nil {
-		return fmt.Errorf("this release cannot start on its database: %w", err)
-	}
-	note.Failure = ""
-	note.Swap = &swap{From: from, Keep: newReplaced(s.store.Clock.Now()).folder()}
-	if err := writeStateFile(path, note); err != nil {
-		return err
-	}
+	// This runs once the server has stopped answering, and before the database is closed.
+	id := s.app.OnTerminate().BindFunc(func(e *core.TerminateEvent) error {
+		if err := s.commit(ctx, note, from); err != nil {
+			s.noteFailure(note, err)
+		}
+		return e.Next()
+	})
+	defer s.app.OnTerminate().Unbind(id)
 	return s.app.Restart()
 }
 
-func (s *Service) unpack(ctx context.Context, name string) error {
-	dir := filepath.Join(s.dir, unpackedDir)
-	if err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
-		return err
-	}
-	path := filepath.Join(s.dir, core.LocalBackupsDirName, filepath.Base(name))
-	if s.app.Settings().Backups.S3.Enabled {
-		path = filepath.Join(dir, ".download")
-		defer os.Remove(path)
-		if err := s.download(ctx, name, path); err != nil {
-			return fmt.Errorf("it could not be downloaded: %w", err)
-		}
-	}
-	contents, err := zip.OpenReader(path)
-	if err != nil {
-		return fmt.Errorf("it cannot be read: %w", err)
-	}
-	defer contents.Close()
-	var size uint64
-	for _, file := range contents.File {
-		size += file.UncompressedSize64
-	}
-	if err := s.checkRoom(ctx, size); err != nil {
-		return err
-	}
-	if err := archive.Extract(path, dir); err != nil {
-		return fmt.Errorf("it cannot be unpacked: %w", err)
-	}
-	// The activity log stays as it is, so the archive's need not be sound.
-	return removeDatabase(filepath.Join(dir, "auxiliary.db"))
-}
-
-func (s *Service) download(ctx context.Context, name, path string) error {
-	return s.withStorage(ctx, func(storage *filesystem.System) error {
-		from, err := storage.GetReader(name)
+// commit merges once more, since admins could still remove people and erase events during the first merge.
+// It then notes the swap.
+func (s *Service) commit(ctx context.Context, note LastRestore, from string) error {
+	err := s.open(filepath.Join(s.dir, from), func(backup *store.Store) error {
+		merged, err := s.store.MergeInto(ctx, backup, redact.WithoutItem)
 		if err != nil {
 			return err
 		}
-		defer from.Close()
-		if err := s.checkRoom(ctx, uint64(from.Size())); err != nil {
-			return err
+		entry := restoreEntry("Restored", note.Name)
+		if merged.Incomplete {
+			entry.Detail = "The replaced database could not be read whole, so some removals may be undone."
+			slog.Warn("the replaced database could not be read whole; check the people, tokens and erased events")
 		}
-		to, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(to, from)
-		return errors.Join(err, to.Close())
+		// Alerts are about the present: the backup's own would be announced again. If
+		// damage keeps the present ones from being read, none are open.
+		alerts, _ := s.store.Alerts(ctx)
+		return errors.Join(backup.SaveAlerts(alerts), backup.AddAudit(entry), backup.MarkRestored())
 	})
+	if err != nil {
+		return err
+	}
+	note.Failure = ""
+	note.Swap = &swap{From: from, Keep: newReplaced(s.store.Clock.Now()).folder()}
+	return writeStateFile(filepath.Join(s.dir, lastRestoreFile), note)
 }
 
-// rehearse starts on a folder as the next process will, migrations included, and readies it for the swap.
-func (s *Service) rehearse(ctx context.Context, name, dir string) (err error) {
-	config := core.BaseAppConfig{DataDir: dir, DBConnect: sqlite.Connect, EncryptionEnv: s.app.EncryptionEnv()}
-	app := core.NewBaseApp(config)
-	defer func() {
-		// Only terminating ends PocketBase's watcher of the folder.
-		closed := app.OnTerminate().Trigger(&core.TerminateEvent{App: app}, func(e *core.TerminateEvent) error {
-			return e.App.ClearBootstrap()
-		})
-		err = errors.Join(err, closed, syncPath(filepath.Join(dir, databaseFile)), syncPath(dir))
-		// The swap takes data.db alone. Closing folds the log into it, unless the disk is full or the file is in use.
-		if err == nil && exists(filepath.Join(dir, databaseFile+"-wal")) {
-			err = errors.New("its write-ahead log could not be folded in")
-		}
-	}()
-	if err := app.Bootstrap(); err != nil {
-		return err
+func (s *Service) noteFailure(note LastRestore, cause error) {
+	slog.Error("the restore failed; the data is as it was", "error", cause)
+	note.Failure = cause.Error()
+	audited := s.store.AddAudit(restoreEntry("Could not restore", note.Name))
+	if err := errors.Join(audited, writeStateFile(filepath.Join(s.dir, lastRestoreFile), note)); err != nil {
+		slog.Warn("could not record the restore", "error", err)
 	}
-	if err := app.RunAllMigrations(); err != nil {
-		return err
-	}
-	restored := store.New(app)
-	if _, err := restored.Sources(ctx); err != nil {
-		return err
-	}
-	if err := s.store.KeepEndedSessions(ctx, restored); err != nil {
-		slog.Warn("sessions that were signed out since the backup are valid again", "error", err)
-	}
-	copied := s.store.EachAudit(ctx, store.AuditFilter{}, restored.AddAudit)
-	if err := errors.Join(copied, restored.AddAudit(restoreEntry("Restored", name))); err != nil {
-		slog.Warn("the audit trail may lack what was done since the backup", "error", err)
-	}
-	// Alerts are about the present: the backup's own would be announced again. If
-	// damage keeps the present ones from being read, none are open.
-	alerts, _ := s.store.Alerts(ctx)
-	tokens, _ := s.store.Tokens(ctx) // likewise; the backup's own stay
-	return errors.Join(restored.SaveAlerts(alerts), restored.KeepTokens(tokens), restored.MarkRestored())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastRestore = note
 }
 
 func restoreEntry(action, name string) store.AuditEntry {
 	return store.AuditEntry{Via: store.ViaServer, Kind: store.AuditRestore, Action: action, Subject: name}
-}
-
-func removeDatabase(path string) error {
-	return errors.Join(os.RemoveAll(path), os.RemoveAll(path+"-wal"), os.RemoveAll(path+"-shm"))
 }

@@ -17,25 +17,30 @@ var (
 
 // Schedule makes backups by a cron expression in UTC, and keeps the latest so many. Give it the app of the
 // request, which records the change in the audit trail.
-func Schedule(app core.App, expression string, keep int) error {
+func (s *Service) Schedule(app core.App, expression string, keep int) error {
 	if _, err := cron.NewSchedule(expression); err != nil {
 		return ErrSchedule
 	}
 	if keep < 1 || keep > mostKept {
 		return ErrKeep
 	}
-	return saveSchedule(app, expression, keep)
+	return s.saveSchedule(app, expression, keep)
 }
 
 // Unschedule turns the schedule off.
-func Unschedule(app core.App) error { return saveSchedule(app, "", app.Settings().Backups.CronMaxKeep) }
+func (s *Service) Unschedule(app core.App) error {
+	return s.saveSchedule(app, "", app.Settings().Backups.CronMaxKeep)
+}
 
-func saveSchedule(app core.App, expression string, keep int) error {
+func (s *Service) saveSchedule(app core.App, expression string, keep int) error {
 	settings, err := app.Settings().Clone()
 	if err != nil {
 		return err
 	}
 	settings.Backups.Cron = expression
 	settings.Backups.CronMaxKeep = keep
-	return app.Save(settings)
+	if err := app.Save(settings); err != nil {
+		return err
+	}
+	return s.store.ForgetDefaultBackupSchedule()
 }

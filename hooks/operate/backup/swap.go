@@ -125,7 +125,7 @@ func (s *Service) Discard(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if s.Activity() == Restoring {
+	if activity := s.Activity(); activity == Restoring || activity == Checking {
 		return ErrBusy
 	}
 	if err := os.RemoveAll(filepath.Join(s.dir, replaced.folder())); err != nil {

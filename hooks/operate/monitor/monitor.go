@@ -77,7 +77,7 @@ type Disk struct{ Free, Total uint64 }
 // Low reports whether the disk is nearly full.
 func (d Disk) Low() bool { return d.Free < d.reserve() }
 
-func (d Disk) reserve() uint64 { return min(d.Total/10, 2e9) }
+func (d Disk) reserve() uint64 { return datafolder.Reserve(d.Total) }
 
 func (d Deps) disk(ctx context.Context) (Disk, error) {
 	usage, err := disk.UsageWithContext(ctx, d.DataDir)

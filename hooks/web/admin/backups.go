@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/url"
@@ -48,9 +49,9 @@ func (p *Pages) scheduleBackups(e *core.RequestEvent) error {
 		return err
 	}
 	if form.Cron == view.NoSchedule {
-		return p.backToBackups(e, backup.Unschedule(e.App), "The schedule is off.")
+		return p.backToBackups(e, p.Backups.Unschedule(e.App), "The schedule is off.")
 	}
-	return p.backToBackups(e, backup.Schedule(e.App, form.Cron, int(form.Keep)), "The schedule is saved.")
+	return p.backToBackups(e, p.Backups.Schedule(e.App, form.Cron, int(form.Keep)), "The schedule is saved.")
 }
 
 func (p *Pages) archive(e *core.RequestEvent) (backup.Archive, error) {
@@ -75,20 +76,37 @@ func (p *Pages) downloadBackup(e *core.RequestEvent) error {
 	return p.Backups.Serve(e.Response, e.Request, archive)
 }
 
-const howRestoresGo = "It is checked first, and nothing changes unless it is sound. Senders get 503 until Onceover has started over. " +
-	"Accounts and settings go back too, and the present database is kept until you discard it."
+// previewWait is within any proxy's timeout. The page of a backup that takes longer to check reloads itself.
+const previewWait = 20 * time.Second
 
 func (p *Pages) confirmRestore(e *core.RequestEvent) error {
-	archive, err := p.archive(e)
-	if err != nil {
+	name := e.Request.PathValue("name")
+	page := view.RestorePage{Name: name, Action: "/backups/" + url.PathEscape(name) + "/restore"}
+	return p.showPreview(e, page, p.Backups.PreviewRestore)
+}
+
+func (p *Pages) confirmPutBack(e *core.RequestEvent) error {
+	page := view.RestorePage{Name: e.Request.PathValue("id"), Action: e.Request.URL.Path, PutBack: true}
+	return p.showPreview(e, page, p.Backups.PreviewPutBack)
+}
+
+func (p *Pages) showPreview(
+	e *core.RequestEvent, page view.RestorePage, preview func(context.Context, string) (backup.Outcome, error),
+) (err error) {
+	ctx, cancel := context.WithTimeout(e.Request.Context(), previewWait)
+	defer cancel()
+	page.Outcome, err = preview(ctx, page.Name)
+	unfit, isUnfit := errors.AsType[backup.Unfit](err)
+	switch {
+	case errors.Is(err, backup.ErrChecking), errors.Is(err, backup.ErrBusy):
+		page.Waiting = true
+		e.Response.Header().Set("Refresh", "2")
+	case isUnfit:
+		page.Unfit = unfit.Error()
+	case err != nil:
 		return err
 	}
-	return p.Show(e, views.Confirm(views.Confirmation{
-		Question: "Restore " + backupOf(e, archive) + "?", Button: "Restore", Danger: true,
-		Explanation: "Events that arrived after " + archive.Name +
-			" was made will be gone, and their senders will not retry. " + howRestoresGo,
-		Action: "/backups/" + url.PathEscape(archive.Name) + "/restore", Back: "/backups",
-	}))
+	return p.Show(e, view.Restore(page))
 }
 
 func (p *Pages) restoreBackup(e *core.RequestEvent) error {
@@ -111,18 +129,6 @@ func (p *Pages) confirmDeleteBackup(e *core.RequestEvent) error {
 func (p *Pages) deleteBackup(e *core.RequestEvent) error {
 	err := p.Backups.Delete(e.Request.Context(), e.Request.PathValue("name"))
 	return p.backToBackups(e, err, "The backup is deleted.")
-}
-
-func (p *Pages) confirmPutBack(e *core.RequestEvent) error {
-	if _, err := p.Backups.FindReplaced(e.Request.PathValue("id")); err != nil {
-		return err
-	}
-	return p.Show(e, views.Confirm(views.Confirmation{
-		Question: "Put this database back?", Button: "Put back", Danger: true,
-		Explanation: "Events that arrived since it was replaced will be gone, and their senders will not retry. " +
-			howRestoresGo,
-		Action: e.Request.URL.Path, Back: "/backups",
-	}))
 }
 
 func (p *Pages) putBack(e *core.RequestEvent) error {
