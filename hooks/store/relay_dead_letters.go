@@ -8,6 +8,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"onceover/hooks/platform/memory"
 )
 
 // DeadLetter is a message from the relay's stream that could not be stored.
@@ -87,7 +89,15 @@ func (s *Store) DeadLettersAfter(ctx context.Context, id int64, limit int) ([]De
 		`SELECT `+deadLetterColumns+` FROM set_aside WHERE id > ? ORDER BY id LIMIT ?`, id, limit)
 }
 
-// DeadLetter returns a message's bytes, or ErrNotFound.
+// DeadLetter returns a message's bytes, or ErrNotFound. A large one waits for the memory budget.
 func (s *Store) DeadLetter(ctx context.Context, id int64) ([]byte, error) {
-	return one(ctx, s.reader, value[[]byte], `SELECT message FROM set_aside WHERE id = ?`, id)
+	size, err := one(ctx, s.reader, value[int64], `SELECT length(message) FROM set_aside WHERE id = ?`, id)
+	if err == nil && size > memory.Large {
+		err = s.Memory.Hold(ctx, size)
+	}
+	if err != nil {
+		return nil, err
+	}
+	message := func(data *[]byte) []any { return []any{uncopied{data}} }
+	return one(ctx, s.reader, message, `SELECT message FROM set_aside WHERE id = ?`, id)
 }

@@ -121,6 +121,19 @@ func (e Envelope) Fill(item func(number int) []byte) []byte {
 	}
 }
 
+// Without returns the envelope of the batch with one item taken out, and the later ones renumbered.
+func (e Envelope) Without(gone int) Envelope {
+	return Envelope(e.Fill(func(number int) []byte {
+		if number == gone {
+			return nil
+		}
+		if number > gone {
+			number--
+		}
+		return append(strconv.AppendInt([]byte{mark}, int64(number), 10), mark)
+	})).As(e.Form())
+}
+
 // HasItems reports whether an item was cut out of this part of an envelope.
 func (e Envelope) HasItems() bool { return bytes.IndexByte(e, mark) >= 0 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -91,6 +93,8 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 	closed := pulling.Closed()
 	silence := time.NewTimer(linger)
 	defer silence.Stop()
+	ctx, release := memory.Scope(ctx)
+	defer release()
 	var pending batch
 	for ctx.Err() == nil {
 		select {
@@ -165,7 +169,7 @@ func (s *Service) read(ctx context.Context, message jetstream.Msg, pending *batc
 		if err := s.gather(ctx, &next, parts); err != nil {
 			return err
 		}
-	} else if !requestIDForm.MatchString(next.Key) {
+	} else if !inbound.RequestIDForm.MatchString(next.Key) {
 		next.Key = fmt.Sprintf("%d@%d", meta.Sequence.Stream, meta.Timestamp.UnixNano())
 	}
 	pending.add(s.entryOf(next))
@@ -176,7 +180,7 @@ func (s *Service) read(ctx context.Context, message jetstream.Msg, pending *batc
 // partsOf returns how many parts a message stands for, or 0 when it is whole.
 func partsOf(message jetstream.Msg) int {
 	parts, err := strconv.Atoi(message.Headers().Get(partsHeader))
-	if err != nil || !requestIDForm.MatchString(message.Headers().Get(jetstream.MsgIDHeader)) {
+	if err != nil || !inbound.RequestIDForm.MatchString(message.Headers().Get(jetstream.MsgIDHeader)) {
 		return 0
 	}
 	return parts
@@ -190,6 +194,12 @@ func (s *Service) gather(ctx context.Context, into *store.DeadLetter, parts int)
 	stream, err := js.Stream(ctx, streamName)
 	if err != nil {
 		return err
+	}
+	// A large message counts against the memory budget until it is stored, as a stored body does while it is read.
+	if parts > memory.Large/partSize {
+		if err := s.store.Memory.Hold(ctx, int64(min(parts, maxWhole/partSize))*partSize); err != nil {
+			return err
+		}
 	}
 	var whole bool
 	into.Message, whole, err = gatherParts(ctx, stream, into.Key, parts)
@@ -228,5 +238,6 @@ func (s *Service) settle(ctx context.Context, pending *batch) error {
 		_ = message.Ack() // if this is lost, the redelivery changes nothing
 	}
 	*pending = batch{}
+	memory.Release(ctx)
 	return nil
 }

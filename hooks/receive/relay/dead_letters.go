@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"onceover/hooks/access/audit"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
 )
 
@@ -34,6 +35,8 @@ func (s *Service) RetryDeadLetters(ctx context.Context) (retried Retried, err er
 
 // retrySome retries as many dead letters as fit one batch, and returns the id of the last.
 func (s *Service) retrySome(ctx context.Context, list []store.DeadLetter, retried *Retried) (last int64, err error) {
+	ctx, release := memory.Scope(ctx)
+	defer release()
 	var pending batch
 	for i := 0; i < len(list) && !pending.full(); i++ {
 		last = list[i].ID

@@ -33,7 +33,7 @@ func TestAMessageCarriesAllOfAnArrival(t *testing.T) {
 	if fields := reflect.TypeFor[inbound.Arrival]().NumField() + reflect.TypeFor[inbound.Event]().NumField(); fields != 23 {
 		t.Error("an arrival has a new field: carry it in the message, and add it here")
 	}
-	pieces, size := encode(sent, sent.RequestID, "slug")
+	pieces, size := inbound.EncodeMessage(sent, sent.RequestID, "slug")
 	data := bytes.Join(pieces, nil)
 	if got, slug, reason := decode(data); !reflect.DeepEqual(got, sent) || slug != "slug" || len(data) != size {
 		t.Errorf("got %+v, %q, %q", got, slug, reason)
@@ -63,7 +63,7 @@ func TestAWaitingMessageOfAnEarlierReleaseIsRead(t *testing.T) {
 		t.Errorf("release 2: got %+v, %q", got, reason)
 	}
 
-	if pieces, _ := encode(want, "run-1", "shop"); gjson.GetBytes(pieces[0], "headers").Exists() {
+	if pieces, _ := inbound.EncodeMessage(want, "run-1", "shop"); gjson.GetBytes(pieces[0], "headers").Exists() {
 		t.Errorf("a new message has its headers twice: %s", pieces[0])
 	}
 }

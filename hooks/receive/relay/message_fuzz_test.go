@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"reflect"
 	"testing"
+
+	"onceover/hooks/event/inbound"
 )
 
 func FuzzAMessageIsReadWholeOrGivenAReason(f *testing.F) {
@@ -18,7 +20,7 @@ func FuzzAMessageIsReadWholeOrGivenAReason(f *testing.F) {
 		if arrival == nil {
 			return
 		}
-		pieces, _ := encode(arrival, arrival.RequestID, slug)
+		pieces, _ := inbound.EncodeMessage(arrival, arrival.RequestID, slug)
 		if again, _, reason := decode(bytes.Join(pieces, nil)); reason != "" || !reflect.DeepEqual(again.Events, arrival.Events) {
 			t.Fatalf("written and read again, %+v is %+v: %s", arrival, again, reason)
 		}

@@ -69,7 +69,7 @@ func (e *Edge) publishArrival(ctx context.Context, arrival *inbound.Arrival) err
 	if source := e.Sources.ByID(arrival.SourceID); source != nil {
 		slug = source.Slug
 	}
-	pieces, size := encode(arrival, id, slug)
+	pieces, size := inbound.EncodeMessage(arrival, id, slug)
 	message := net.Buffers(pieces)
 	buffer := make([]byte, min(size, partSize, max(headerRoom, int(js.Conn().MaxPayload())-headerRoom)))
 	last := newMessage(requestsSubject, id)
