@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,10 +47,18 @@ func Main(m *testing.M) int {
 	return m.Run()
 }
 
+// SmallHost, as an entry of a command's environment, gives it the 256 MB of the manual's small host. It works on Linux only.
+const SmallHost = "ONCEOVER_TEST_SMALL_HOST=1"
+
 // Command returns the binary with these arguments. Of Onceover's variables it
 // sees only those in env, each as NAME=value, so no test reaches a real service.
 func Command(env []string, args ...string) *exec.Cmd {
 	command := exec.Command(os.Getenv(binaryVariable), args...)
+	if slices.Contains(env, SmallHost) {
+		// The tests' binary has cgo, unlike a release, so each thread's stack would take 8 MB of the cap.
+		const limited = `ulimit -s 256 && ulimit -d 250000 && exec "$@"`
+		command = exec.Command("sh", append([]string{"-c", limited, "sh"}, command.Args...)...)
+	}
 	for _, entry := range os.Environ() {
 		if !strings.HasPrefix(entry, "ONCEOVER_") && !strings.HasPrefix(entry, "OPENAI_") && !strings.HasPrefix(entry, "PORT=") {
 			command.Env = append(command.Env, entry)

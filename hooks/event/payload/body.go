@@ -83,6 +83,9 @@ func (s Sent) Unpack(room Room) Unpacked {
 // Size is the length of the unpacked bytes.
 func (u Unpacked) Size() int { return len(u.plain) }
 
+// TooLarge reports whether the body unpacks to more than its [Room] allows.
+func (u Unpacked) TooLarge() bool { return errors.Is(u.err, ErrTooLarge) }
+
 // Read parses the body.
 func (u Unpacked) Read() Body {
 	b := Body{Bytes: u.sent.Bytes, Plain: u.plain, Encoding: u.encoding}

@@ -1,7 +1,9 @@
 package payload
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -19,8 +21,17 @@ func charsetNamed(name string) (encoding.Encoding, error) {
 }
 
 // toUTF8 decodes text in a declared charset. A byte order mark is a declaration too, and wins.
-func toUTF8(text []byte, charset encoding.Encoding) []byte {
-	// A byte with no meaning becomes U+FFFD.
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), text)
-	return decoded
+// The result is measured first, since it can be three times the size.
+func toUTF8(text []byte, charset encoding.Encoding) ([]byte, error) {
+	// Decoding cannot fail: a byte with no meaning becomes U+FFFD.
+	decoding := func() io.Reader {
+		return transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(charset.NewDecoder()))
+	}
+	size, _ := io.CopyN(io.Discard, decoding(), maxDocument+1)
+	if size > maxDocument {
+		return nil, errDocumentTooLarge
+	}
+	decoded := make([]byte, size)
+	_, _ = io.ReadFull(decoding(), decoded)
+	return decoded, nil
 }

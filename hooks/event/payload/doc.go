@@ -136,12 +136,22 @@ func (d Doc) Fields() iter.Seq[Field] {
 	}
 }
 
+// longText is the size from which a string's invalid bytes do not each become U+FFFD, which would triple it.
+const longText = 1 << 20
+
+// unquote gives a JSON string's text as valid UTF-8.
 func unquote(quoted string) string {
-	if strings.IndexByte(quoted, '\\') < 0 && utf8.ValidString(quoted) {
+	valid := utf8.ValidString(quoted)
+	if !valid && len(quoted) > longText {
+		quoted = strings.ToValidUTF8(quoted, "?")
+		valid = true
+	}
+	if valid && strings.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}
-	text, _ := jsontext.AppendUnquote(nil, quoted) // the error only reports that invalid UTF-8 became U+FFFD
-	return string(text)
+	// The error only reports that invalid UTF-8 became U+FFFD.
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
+	return Doc{text}.text()
 }
 
 // literalEnd returns the offset just past the number, true, false or null that at lies in.

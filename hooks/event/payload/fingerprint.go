@@ -5,9 +5,9 @@ import (
 	"encoding/json/jsontext"
 	"math/bits"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
-
 	"github.com/tidwall/gjson"
 )
 
@@ -84,9 +84,9 @@ func (s *fingerprinter) text() []byte {
 	end := stringEnd(s.json, s.at)
 	quoted := s.json[s.at:end]
 	s.at = end
-	if bytes.IndexByte(quoted, '\\') >= 0 {
+	if bytes.IndexByte(quoted, '\\') >= 0 && utf8.Valid(quoted) {
 		var err error
-		s.unquoted, err = jsontext.AppendUnquote(s.unquoted[:0], quoted)
+		s.unquoted, err = jsontext.AppendUnquote(slices.Grow(s.unquoted[:0], len(quoted)), quoted)
 		if err == nil {
 			return s.unquoted
 		}

@@ -26,8 +26,9 @@ type form struct {
 	names  []string
 	values map[string][]string
 
-	fields, bytes, binaryBytes int
-	notUTF8                    bool
+	fields  int
+	size    jsonSize
+	notUTF8 bool
 }
 
 func newForm() *form { return &form{values: map[string][]string{}} }
@@ -37,8 +38,11 @@ func (f *form) add(name, value string) error {
 	if f.fields > maxFormFields {
 		return fmt.Errorf("the form has more than %d fields; send JSON instead", maxFormFields)
 	}
-	f.measure(name)
-	f.measure(value)
+	f.size.add(name)
+	f.size.add(value)
+	if f.size.bytes > maxDocument && f.size.binary <= maxFormBinaryBytes { // binary data may yet be decoded
+		return errDocumentTooLarge
+	}
 	f.notUTF8 = f.notUTF8 || !utf8.ValidString(name) || !utf8.ValidString(value)
 	if f.values[name] == nil {
 		f.names = append(f.names, name)
@@ -47,16 +51,21 @@ func (f *form) add(name, value string) error {
 	return nil
 }
 
-// measure adds the room that text takes as JSON, so that the document is allocated once.
-func (f *form) measure(text string) {
-	f.bytes += len(text)
+// jsonSize is the room that texts take as JSON strings, so that a document is bounded and allocated once.
+type jsonSize struct {
+	bytes  int
+	binary int // characters that are not text
+}
+
+func (s *jsonSize) add(text string) {
+	s.bytes += len(text)
 	for _, r := range text {
 		switch {
 		case r == '"', r == '\\', r == '\t', r == '\r', r == '\n':
-			f.bytes++
+			s.bytes++
 		case r < ' ', r == utf8.RuneError:
-			f.bytes += 5
-			f.binaryBytes++
+			s.bytes += 5
+			s.binary++
 		}
 	}
 }
@@ -118,7 +127,7 @@ func (f *form) decoded(declared string) (*form, error) {
 		}
 		f = decoded
 	}
-	if f.binaryBytes > maxFormBinaryBytes {
+	if f.size.binary > maxFormBinaryBytes {
 		return nil, errors.New("the form holds a lot of binary data; send it as a file part or in base64, and text as UTF-8")
 	}
 	return f, nil
@@ -133,12 +142,13 @@ func decodeField(text, name string) (string, error) {
 	if err != nil || charset == unicode.UTF8 {
 		return text, err
 	}
-	return string(toUTF8(shared(text), charset)), nil
+	decoded, err := toUTF8(shared(text), charset)
+	return Doc{decoded}.text(), err
 }
 
 // object gives the form as an object of strings. A repeated name becomes an array.
 func (f *form) object() Doc {
-	object := append(make([]byte, 0, f.bytes+8*f.fields+2), '{')
+	object := append(make([]byte, 0, f.size.bytes+8*f.fields+2), '{')
 	for i, name := range f.names {
 		if i > 0 {
 			object = append(object, ',')

@@ -25,11 +25,26 @@ type File struct {
 
 var errBrokenMultipart = errors.New("the multipart form is cut off or does not match the boundary in its Content-Type; let the client set that header")
 
+// partText collects the text of every part. Once that is long it takes all the room it can need, since
+// growing step by step would leave several copies behind.
+type partText struct {
+	strings.Builder
+	most int
+}
+
+func (t *partText) Write(p []byte) (int, error) {
+	if t.Len() > longText && t.Cap() < t.most {
+		t.Grow(t.most - t.Len())
+	}
+	return t.Builder.Write(p)
+}
+
 // readMultipart reads the fields as a form's, in which a file is its name. Its content stays in the body.
 func (b *Body) readMultipart(charset string) error {
 	f := newForm()
 	var documents []string // the parts that could each be the whole event
 	fields := 0
+	content := partText{most: len(b.Plain)}
 	parts := multipart.NewReader(bytes.NewReader(b.Plain), b.boundary)
 	for number := 0; ; number++ {
 		part, err := parts.NextPart()
@@ -47,7 +62,7 @@ func (b *Body) readMultipart(charset string) error {
 			name = cmp.Or(name, "part"+strconv.Itoa(number+1))
 			isFile = isFile || mediaType != "" && !saysJSON && !strings.HasPrefix(mediaType, "text/")
 		}
-		var content strings.Builder
+		start := content.Len()
 		var into io.Writer = &content
 		hash := sha256.New()
 		if isFile && saysJSON {
@@ -59,7 +74,7 @@ func (b *Body) readMultipart(charset string) error {
 		if err != nil {
 			return errBrokenMultipart
 		}
-		value := content.String()
+		value := content.String()[start:]
 		if isFile {
 			if saysJSON && fields == 0 {
 				documents = append(documents, value)

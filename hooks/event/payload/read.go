@@ -19,6 +19,12 @@ const maxDepth = 200
 // ErrTooDeep is a limit, and not a fault in the body.
 var ErrTooDeep = fmt.Errorf("the body is nested more than %d levels deep; send a flatter one", maxDepth)
 
+// maxDocument bounds what a form, XML or another charset may grow to as JSON in UTF-8. It leaves room for the
+// escapes of ordinary text in a body of [MaxBytes].
+const maxDocument = 28 << 20
+
+var errDocumentTooLarge = errors.New("as JSON in UTF-8 the body would take more than 28 MiB; send a smaller one")
+
 const (
 	whitespace    = " \t\r\n"
 	byteOrderMark = "\xef\xbb\xbf"
@@ -65,7 +71,7 @@ func (b *Body) read(contentType string) (err error) {
 	case mediaType == "application/x-www-form-urlencoded" &&
 		text[0] != '<' && text[0] != 0 && bytes.IndexByte(text, '=') > 0:
 		b.Format = Form
-		b.Doc, err = readURLEncoded(string(text), charset)
+		b.Doc, err = readURLEncoded(Doc{text}.text(), charset)
 		return err
 	}
 	if utf16 {
@@ -78,7 +84,10 @@ func (b *Body) read(contentType string) (err error) {
 		}
 		b.declared = err == nil
 		if b.declared && named != unicode.UTF8 {
-			b.text = toUTF8(b.Plain, named)
+			b.text, err = toUTF8(b.Plain, named)
+			if err != nil {
+				return err
+			}
 			b.Charset = strings.ToLower(charset)
 			b.wasOpaque = !valid
 		}

@@ -29,7 +29,7 @@ func readXML(text []byte, decoded bool) (Doc, error) {
 	}
 	decoders <- struct{}{}
 	defer func() { <-decoders }()
-	var unknownCharset error
+	var charsetErr error
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(name string, rest io.Reader) (io.Reader, error) {
 		// A declaration that could be read byte by byte is not in UTF-16, though .NET writes so.
@@ -37,22 +37,29 @@ func readXML(text []byte, decoded bool) (Doc, error) {
 			return rest, nil
 		}
 		charset, err := charsetNamed(name)
-		decoded, unknownCharset = true, err
+		decoded, charsetErr = true, err
 		if err != nil {
 			return nil, err
 		}
-		return charset.NewDecoder().Reader(rest), nil
+		var plain []byte
+		plain, charsetErr = toUTF8(text[decoder.InputOffset():], charset)
+		return bytes.NewReader(plain), charsetErr
 	}
 	document, err := parseXML(decoder)
 	switch line, column := decoder.InputPos(); {
-	case unknownCharset != nil:
-		return Doc{}, unknownCharset
+	case charsetErr != nil:
+		return Doc{}, charsetErr
 	case errors.Is(err, ErrTooDeep):
 		return Doc{}, err
 	case err != nil: // The decoder's own message quotes the body.
 		return Doc{}, fmt.Errorf("the XML is not valid at line %d, column %d; %s", line, column, xmlAdvice(err))
 	}
-	return checkDepth(document.appendJSON(make([]byte, 0, len(text))))
+	var size jsonSize
+	document.measure(&size)
+	if size.bytes > maxDocument {
+		return Doc{}, errDocumentTooLarge
+	}
+	return checkDepth(document.appendJSON(make([]byte, 0, size.bytes)))
 }
 
 var errOneRoot = errors.New("send one element with all else inside it")
@@ -118,6 +125,16 @@ func newElement(start xml.StartElement) *element {
 		}
 	}
 	return e
+}
+
+// measure adds at least the room that appendJSON needs.
+func (e *element) measure(size *jsonSize) {
+	size.bytes += len(`"":{"value":""},`)
+	size.add(e.name)
+	size.add(Doc{bytes.Trim(e.text, whitespace)}.text())
+	for _, child := range e.children {
+		child.measure(size)
+	}
 }
 
 func (e *element) appendJSON(json []byte) []byte {

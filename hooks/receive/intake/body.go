@@ -9,7 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/platform/clock"
 )
@@ -70,19 +69,6 @@ func (h *Handler) readBody(
 		body = append(make([]byte, 0, size), body...)
 		reserved = size
 	}
-}
-
-// roomToUnpack counts a body's unpacked bytes against the budget, until release.
-func (h *Handler) roomToUnpack() (room payload.Room, release func()) {
-	var reserved int64
-	take := func(size int64) bool {
-		granted := h.Memory.Grow(0, size)
-		if granted {
-			reserved += size
-		}
-		return granted
-	}
-	return payload.Room{Limit: h.Memory.MaxBody(), Take: take}, func() { h.Memory.Release(reserved) }
 }
 
 // allowRead replaces the server's own deadline for reading the request.

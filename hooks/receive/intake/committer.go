@@ -23,8 +23,6 @@ const (
 	maxGroupEvents = 10_000
 	// maxWaiting bounds the requests behind a stalled disk; more are answered 503.
 	maxWaiting = 4096
-	// maxWaitingEvents does the same for batches, whose events take more memory than their bytes.
-	maxWaitingEvents = 50_000
 	// lateAnswer is how long an answer must take to be noted on its delivery.
 	lateAnswer = 250 * time.Millisecond
 )
@@ -44,7 +42,6 @@ type Committer struct {
 
 	mu        sync.Mutex
 	waiting   []*request
-	events    int // in waiting
 	late      []store.LateAnswer
 	suspended int
 	accepting sync.WaitGroup // requests that are waiting or being written
@@ -110,21 +107,16 @@ func (c *Committer) AcceptAll(arrivals []*inbound.Arrival) []store.Receipt {
 }
 
 func (c *Committer) enqueue(requests []*request) error {
-	events := 0
-	for _, r := range requests {
-		events += len(r.arrival.Events)
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
 	case c.suspended > 0:
 		return errSuspended
-	case len(c.waiting) >= maxWaiting, events > 1 && c.events >= maxWaitingEvents:
+	case len(c.waiting) >= maxWaiting:
 		return errBacklog
 	}
 	c.accepting.Add(1)
 	c.waiting = append(c.waiting, requests...)
-	c.events += events
 	c.wake.Send()
 	return nil
 }
@@ -207,7 +199,6 @@ func (c *Committer) take() (group []*request, late []store.LateAnswer) {
 	// The rest is copied, so that no old array keeps an answered body alive.
 	group = c.waiting[:n]
 	c.waiting = append([]*request(nil), c.waiting[n:]...)
-	c.events -= events
 	late, c.late = c.late, nil
 	return group, late
 }

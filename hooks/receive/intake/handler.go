@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"onceover/hooks/event/inbound"
@@ -42,8 +43,11 @@ type Handler struct {
 	// Observe, when set, is told each answer's status and how long it took.
 	Observe func(status int, took time.Duration)
 	// DiskLow, when set, reports whether the disk is nearly full.
-	// Open sources, which anyone can post to, are then refused.
+	// Sources with no secret are then refused.
 	DiskLow func() bool
+
+	parsers parsers
+	batched atomic.Int64 // the events of batches that are parsed and not answered yet
 }
 
 // Before returns a handler that serves /webhook and what lies under it, and passes every other request to
@@ -84,7 +88,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 		return h.refuseUnknown(slug), false
 	case source.Archived:
 		return h.refuse(source.ID, archivedSource(slug)), false
-	case h.diskLow() && source.Open():
+	case h.diskLow() && source.Unchecked():
 		return h.refuse(source.ID, unavailable("The disk is nearly full, and what is left is kept for sources that have a secret.")), false
 	}
 	body, reserved, refusal := h.readBody(w, r)
@@ -93,11 +97,6 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 		return h.refuse(source.ID, refusal), false
 	}
 	request := preset.Request{Method: r.Method, URL: h.senderURL(r), Header: r.Header, Body: body, Now: h.Clock.Now()}
-	if r.Header["Content-Encoding"] != nil {
-		var release func()
-		request.Room, release = h.roomToUnpack()
-		defer release()
-	}
 	answer, refusal = h.receive(r.Context(), source, request, "")
 	if refusal != nil {
 		if isVisit(r, body) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/source"
@@ -117,22 +118,51 @@ func (h *Holder) Flush() error {
 	h.mu.Unlock()
 	for len(queue) > 0 || len(unheld) > 0 {
 		var some []store.HeldRequest
+		var taken int
 		var bytes int64
-		for ; len(queue) > 0 && len(some) < savedTogether && bytes < savedBytesTogether; queue = queue[1:] {
-			some = append(some, queue[0].sealed())
-			bytes += queue[0].weight
+		for ; taken < min(len(queue), savedTogether) && bytes < savedBytesTogether; taken++ {
+			r := queue[taken]
+			bytes += r.weight
+			if h.fitsUnpacked(&r) {
+				some = append(some, r.sealed())
+			} else {
+				unheld[r.source.ID] = r.refusal.At
+			}
 		}
+		queue = queue[taken:]
 		if err := h.store.Hold(some, unheld); err != nil {
 			return fmt.Errorf("save held requests: %w", err)
 		}
 		h.mu.Lock()
-		h.queue = append([]refusedRequest(nil), h.queue[len(some):]...)
+		h.queue = append([]refusedRequest(nil), h.queue[taken:]...)
 		h.queuedBytes -= bytes
 		maps.DeleteFunc(h.unheld, func(source string, at time.Time) bool { return unheld[source].Equal(at) })
 		h.mu.Unlock()
-		unheld = nil
+		clear(unheld)
 	}
 	return nil
+}
+
+// fitsUnpacked adds to a request's weight what its body unpacks to, and reports whether it may still be held.
+// Checking, showing and erasing all unpack it, so the quotas must bound that too.
+func (h *Holder) fitsUnpacked(r *refusedRequest) bool {
+	sent := payload.Sent{Bytes: r.request.Body, Encoding: payload.Encoding(r.request.Header)}
+	unpacked := sent.Unpack(payload.Room{Limit: MaxHeldBody})
+	if unpacked.TooLarge() {
+		return false
+	}
+	more := int64(unpacked.Size() - len(sent.Bytes))
+	if more <= 0 {
+		return true
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.room.fits(r.share, more) {
+		return false
+	}
+	h.room.add(r.share, usage{bytes: more})
+	r.weight += more
+	return true
 }
 
 func (h *Holder) recount(ctx context.Context) error {

@@ -14,8 +14,8 @@ import (
 	"onceover/hooks/store"
 )
 
-// checkedTogether bounds the memory of a check, and how long senders wait behind its commit.
-const checkedTogether = 16
+// A step of a check ends past either number, which bounds its memory and how long senders wait behind its commit.
+const checkedTogether, eventsCheckedTogether = 16, 1000
 
 // Outcome is what came of checking held requests again.
 type Outcome struct {
@@ -44,27 +44,27 @@ func (h *Holder) CheckAllAgain(ctx context.Context, source *source.Source) (Outc
 func (h *Holder) checkAgain(ctx context.Context, source *source.Source, ids []int64, action string) (Outcome, error) {
 	var outcome Outcome
 	var err error
-	for some := range slices.Chunk(ids, checkedTogether) {
-		err = h.check(ctx, source, some, &outcome)
-		if err != nil {
-			break
-		}
+	for len(ids) > 0 && err == nil {
+		ids, err = h.checkSome(ctx, source, ids, &outcome)
 	}
 	h.audit(ctx, store.AuditChange, action, source, outcome.Passed+outcome.Refused)
 	return outcome, errors.Join(err, h.recount(ctx))
 }
 
-func (h *Holder) check(ctx context.Context, source *source.Source, ids []int64, outcome *Outcome) error {
+// checkSome checks the first few requests, and returns the rest.
+func (h *Holder) checkSome(ctx context.Context, source *source.Source, ids []int64, outcome *Outcome) ([]int64, error) {
 	var arrivals []*inbound.Arrival
 	var changed []store.Held
 	var eventless []int64 // handshakes and empty batches
-	for _, id := range ids {
+	for checked, events := 0, 0; len(ids) > 0 && checked < checkedTogether && events < eventsCheckedTogether; checked++ {
+		id := ids[0]
+		ids = ids[1:]
 		held, err := h.store.HeldRequest(ctx, source.ID, id)
 		if errors.Is(err, store.ErrNotFound) || held.Pasted {
 			continue
 		}
 		if err != nil {
-			return fmt.Errorf("read a held request: %w", err)
+			return ids, fmt.Errorf("read a held request: %w", err)
 		}
 		arrival, refusal := h.Judge(source, held)
 		switch {
@@ -79,6 +79,7 @@ func (h *Holder) check(ctx context.Context, source *source.Source, ids []int64, 
 			eventless = append(eventless, id)
 		default:
 			arrivals = append(arrivals, arrival)
+			events += len(arrival.Events)
 		}
 	}
 	var failed error
@@ -100,7 +101,7 @@ func (h *Holder) check(ctx context.Context, source *source.Source, ids []int64, 
 	if err == nil && len(changed) > 0 {
 		err = h.store.RefuseHeld(changed)
 	}
-	return errors.Join(failed, err)
+	return ids, errors.Join(failed, err)
 }
 
 // Judge returns what checking a held request again would store, or why it would stay held.

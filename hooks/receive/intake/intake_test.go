@@ -51,7 +51,9 @@ func newNode(t *testing.T) *node { return startNode(t, storetest.New(t), func() 
 func (n *node) do(ctx context.Context, method, path, body string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
 	other := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) })
-	n.handler.Before(other).ServeHTTP(w, httptest.NewRequestWithContext(ctx, method, path, strings.NewReader(body)))
+	r := httptest.NewRequestWithContext(ctx, method, path, strings.NewReader(body))
+	r.RemoteAddr = "127.0.0.1:1234"
+	n.handler.Before(other).ServeHTTP(w, r)
 	return w
 }
 
@@ -140,9 +142,8 @@ func TestABacklogIsBoundedAndBatchesAreRefusedFirst(t *testing.T) {
 	var senders sync.WaitGroup
 	defer senders.Wait()
 	defer release()
-	// A deleted source spares the test from storing them all.
-	huge := &inbound.Arrival{SourceID: "deleted", Events: make([]inbound.Event, maxWaitingEvents)}
-	senders.Go(func() { n.committer.AcceptAll([]*inbound.Arrival{huge}) })
+	n.handler.batched.Store(maxBatchedEvents - 3) // which spares the test from storing them all
+	senders.Go(func() { n.post("/webhook", `[{"event_id":"c"},{"event_id":"d"}]`) })
 	n.untilWaiting(1)
 	if got := n.post("/webhook", `[{"event_id":"a"},{"event_id":"b"}]`); got.Code != http.StatusServiceUnavailable {
 		t.Errorf("a batch got %d", got.Code)

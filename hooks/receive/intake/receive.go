@@ -13,6 +13,9 @@ import (
 	"onceover/hooks/store"
 )
 
+// maxBatchedEvents bounds the batches on their way to the sink, whose events take more memory than their bytes.
+const maxBatchedEvents = 60_000
+
 // receive verifies a request, and stores its events. It leaves the counting of a refusal to its caller.
 func (h *Handler) receive(
 	ctx context.Context, source *source.Source, request preset.Request, replayedBy string,
@@ -21,7 +24,8 @@ func (h *Handler) receive(
 	// An edge does not know when a source was saved. It lets the offer of a key through, and saveKey refuses
 	// it with advice.
 	settings.SettingUp = h.SaveKey == nil || source.SettingUp(request.Now)
-	result, refusal := source.Preset.Receive(request, settings)
+	result, reserved, refusal := h.parse(source, request, settings)
+	defer h.Memory.Release(reserved)
 	if refusal == nil && result.Key != "" {
 		refusal = h.saveKey(source, result.Key)
 	}
@@ -30,6 +34,12 @@ func (h *Handler) receive(
 	}
 	if len(result.Events) == 0 {
 		return accepted(result, store.Receipt{Deliveries: []store.DeliveryKey{}}), nil
+	}
+	if events := int64(len(result.Events)); events > 1 {
+		defer h.batched.Add(-events)
+		if h.batched.Add(events) > maxBatchedEvents {
+			return h.refuse(source.ID, unavailable("Too many large batches are arriving at once.")), nil
+		}
 	}
 	// Only requests that passed the check count against the rate limit, so that strangers cannot use it up.
 	if replayedBy == "" {
