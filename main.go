@@ -11,6 +11,7 @@ import (
 	"github.com/pocketbase/pocketbase"
 
 	"onceover/hooks"
+	"onceover/hooks/deliver/jq"
 	"onceover/hooks/store"
 	_ "onceover/pb_migrations"
 )
@@ -19,6 +20,7 @@ import (
 var version = "dev"
 
 func main() {
+	jq.ServeIfChild()
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "onceover:", err)

@@ -35,6 +35,7 @@ type Destination struct {
 	Routed             int64 // the router's cursor for it
 	Pending, Failed    int64 // forwards that are stored
 	Delivered, Expired int64 // since it was made; an expired one had failed, and then its event was pruned
+	BackfillsLeft      int64 // events that its backfills have counted and not reached
 	// MostFailures is the most failed tries that any one forward has had, among the 16 failing ones that were
 	// tried longest ago.
 	MostFailures  int
@@ -75,6 +76,7 @@ const destinationsSQL = `
 	SELECT d.id, d.name, d.url, d.secret, d.source, d.types, d.format, d.wait_seconds * 1000, d.paused, d.created_at,
 		d.slug, d."when", d.body, d.headers, d.max_per_minute, d.concurrency, d.in_order,
 		o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
+		(SELECT coalesce(sum(max(total - seen, 0)), 0) FROM backfills WHERE outbox = o.id AND cursor < up_to),
 		(SELECT created_at FROM events WHERE seq = (
 			SELECT min(seq) FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending')),
 		(SELECT coalesce(max(failures), 0) FROM (
@@ -90,7 +92,8 @@ func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 			&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, decoded[[]string]{&d.Types},
 			&d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
 			&d.Slug, &d.When, &d.Body, decoded[map[string]string]{&d.Headers}, &d.MaxPerMinute, &d.Concurrency, &d.InOrder,
-			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, when{&d.OldestPending}, &d.MostFailures,
+			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, &d.BackfillsLeft,
+			when{&d.OldestPending}, &d.MostFailures,
 			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone,
 			when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer,
 		}

@@ -34,7 +34,7 @@ func (d Destination) auditName() string { return cmp.Or(d.Name, d.Slug) }
 // or behind the circuit breaker go now too. It returns how many they are together. A long list is worked through in
 // the background, across restarts.
 func (f *Forwarder) Retry(ctx context.Context, d Destination) (count int64, err error) {
-	count = d.Failed + d.Pending
+	count = d.Failed + d.Pending - d.Unrouted
 	if count == 0 {
 		return 0, nil
 	}

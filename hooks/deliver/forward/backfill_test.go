@@ -70,7 +70,7 @@ func TestABackfillSurvivesRestartsHoldsRetentionAndCanBeCancelled(t *testing.T) 
 		f.restart()
 	}
 	equal(t, "order", "e0 e1 e2 e3 e4", order(receiver))
-	equal(t, "forwards added ahead", true, f.destination(id).Pending < 500)
+	equal(t, "forwards added ahead", true, f.count(`SELECT count(*) FROM forwards`) < 500)
 	f.must(f.db.Prune([]int64{last.Seq}))
 	equal(t, "pruned ahead of the cursor", 0, f.count(`SELECT count(*) FROM events WHERE removed != ''`))
 

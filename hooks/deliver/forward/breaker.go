@@ -159,12 +159,23 @@ func resultOf(t *try, now time.Time) store.ForwardResult {
 		result.Due = now // it goes when the destination is resumed
 	case t.due.Due.After(t.started):
 		result.Due = t.due.Due // an early try leaves the schedule as it is
-	case t.due.Failures >= len(retries):
-		result.Failures++
-		result.State = store.ForwardFailed
 	default:
-		result.Failures++
-		result.Due = now.Add(max(retries.After(result.Failures), t.got.RetryAfter))
+		result = afterFailure(result, t.due.Failures, now)
+		if asked := now.Add(t.got.RetryAfter); result.State == store.ForwardPending && asked.After(result.Due) {
+			result.Due = asked
+		}
 	}
+	return result
+}
+
+// afterFailure moves a forward that had failed so many times one step along its schedule, or gives it up.
+func afterFailure(result store.ForwardResult, failures int, now time.Time) store.ForwardResult {
+	result.Failures = failures + 1
+	if result.Failures > len(retries) {
+		result.State = store.ForwardFailed
+		return result
+	}
+	result.State = store.ForwardPending
+	result.Due = now.Add(retries.After(result.Failures))
 	return result
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"onceover/hooks/deliver/kind"
+	"onceover/hooks/event/payload"
 	"onceover/hooks/store"
 )
 
@@ -19,6 +20,7 @@ const (
 	Healthy  Health = "healthy"
 	Failing  Health = "failing"  // the last try failed; FailingSince says for how long they have
 	Refusing Health = "refusing" // the last try went through, but other events were turned down
+	Stalled  Health = "stalled"  // events wait for it because a job of ours is failing
 	Paused   Health = "paused"
 	Disabled Health = "disabled" // paused for answering 410
 )
@@ -26,7 +28,12 @@ const (
 // Destination is a destination as the pages and alerts show it. Show its Title
 // or ShortURL, never its URL or Secret.
 type Destination struct {
+	// Its Pending and OldestPending also cover the Unrouted events, which have no forward yet.
 	store.Destination
+	Unrouted int64
+	// UpTo says that Pending is an upper bound, since some of the events may yet be left out.
+	UpTo bool
+
 	Health Health
 	// Note explains Health in plain sentences.
 	Note string
@@ -61,7 +68,13 @@ func (f *Forwarder) Destinations(ctx context.Context) ([]Destination, error) {
 				list[i].Holding = &head
 			}
 		}
-		list[i].Health, list[i].Note = healthOf(list[i], f.now())
+	}
+	if err := f.addUnrouted(ctx, list); err != nil {
+		return nil, fmt.Errorf("count the waiting events: %w", err)
+	}
+	stall := f.stall()
+	for i := range list {
+		list[i].Health, list[i].Note = healthOf(list[i], stall, f.now())
 	}
 	return list, nil
 }
@@ -80,12 +93,15 @@ func (f *Forwarder) Destination(ctx context.Context, id string) (Destination, er
 	return Destination{}, store.ErrNotFound
 }
 
-func healthOf(d Destination, now time.Time) (Health, string) {
+func healthOf(d Destination, stall error, now time.Time) (Health, string) {
 	switch {
 	case d.Gone:
 		return Disabled, "It answered 410 Gone, so nothing more is sent. Events wait until you resume it."
 	case d.Paused:
 		return Paused, "Nothing is sent. Events wait until you resume it."
+	case stall != nil && d.Pending > 0 && d.FailingSince.IsZero():
+		cause := payload.Line(stall.Error(), 200)
+		return Stalled, "Onceover cannot forward just now, and keeps trying. No event is lost. The cause: " + cause + "."
 	case d.Holding != nil && d.Holding.Failed:
 		return Failing, "Events go in order, and one has failed. The rest wait until you retry or skip it."
 	case d.Holding != nil:
@@ -98,6 +114,8 @@ func healthOf(d Destination, now time.Time) (Health, string) {
 		return Failing, "The last try failed. " + d.LastAnswer
 	case d.Failed > 0:
 		return Refusing, fmt.Sprintf("Some events were given up: %d. Each says why; retry them once that is fixed.", d.Failed)
+	case d.MostFailures > 0 && d.TriedAt.IsZero():
+		return Refusing, "Some events could not be sent, and wait for another try. Each says why."
 	case d.MostFailures > 0:
 		return Refusing, "The last try went through, but other events have failed and wait for another try."
 	case d.TriedAt.IsZero():

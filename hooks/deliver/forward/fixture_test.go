@@ -40,7 +40,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	f := &fixture{t: t, db: storetest.New(t), config: forward.Config{Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, Timeout: time.Minute}}
+	f := &fixture{t: t, db: storetest.New(t), config: forward.Config{Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, Timeout: time.Minute, JQMemory: 128}}
 	destination.BindRules(f.db.App)
 	f.exec(`UPDATE sources SET secret = 'token'`)
 	f.clock.Store(time.Now().Add(10 * time.Minute).UnixMilli()) // ahead of whatever the test stores

@@ -11,10 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
+	"onceover/hooks/deliver/jq"
 	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/guard"
@@ -24,17 +27,25 @@ import (
 	"onceover/hooks/store"
 )
 
+// jqChildren is how many expressions the lanes and the pages run at once.
+const jqChildren = 3
+
 // Config is what the operator chooses for all destinations.
 type Config struct {
 	Allow guard.Allowed `env:"ONCEOVER_FORWARD_ALLOW"`
 	// Timeout bounds one try, which also gets a second for each MiB that it sends.
 	Timeout time.Duration `env:"ONCEOVER_FORWARD_TIMEOUT" envDefault:"15s"`
+	// JQMemory is how many MB one filter or reshaping may use on one event.
+	JQMemory int `env:"ONCEOVER_JQ_MEMORY_MB" envDefault:"128"`
 }
 
 // Check returns an error that names the variable at fault.
 func (c Config) Check() error {
 	if c.Timeout <= 0 {
 		return errors.New("ONCEOVER_FORWARD_TIMEOUT must be longer than 0, such as 15s")
+	}
+	if c.JQMemory < 32 || c.JQMemory > 1<<20 {
+		return errors.New("ONCEOVER_JQ_MEMORY_MB must be a number of megabytes from 32 up, such as 128")
 	}
 	return nil
 }
@@ -53,7 +64,9 @@ type Forwarder struct {
 	store  *store.Store
 	deps   Deps
 	sender *kind.Sender
-	now    func() time.Time
+	// routerJQ is apart from the sender's, so that routing never waits for a lane's slow expression.
+	routerJQ *jq.Runner
+	now      func() time.Time
 
 	router, queue, sending, bulk *worker.Loop
 
@@ -65,25 +78,53 @@ type Forwarder struct {
 	lanes   []*lane
 	turn    int                   // the lane that was served last
 	results []store.ForwardResult // not on disk yet
+	stalls  map[string]error      // the result of each job's latest step
 }
 
 // New returns a forwarder whose loops are made by loop. The caller calls Reload,
 // runs the loops, and calls Close once they have stopped.
 func New(s *store.Store, config Config, deps Deps, loop func(worker.Job) *worker.Loop) *Forwarder {
-	f := &Forwarder{store: s, deps: deps, now: s.Clock.Now}
+	jqMemory := int64(config.JQMemory) * 1e6
+	f := &Forwarder{store: s, deps: deps, now: s.Clock.Now, stalls: map[string]error{}}
+	f.routerJQ = jq.NewRunner(1, jqMemory)
 	f.sender = &kind.Sender{
-		Store: s, Source: deps.Source, Address: deps.Address, Expressions: &kind.Expressions{},
+		Store: s, Source: deps.Source, Address: deps.Address, JQ: jq.NewRunner(jqChildren, jqMemory),
 		Mailer: deps.Mailer, Timeout: config.Timeout,
 		HTTP: httpclient.Guarded(config.Allow, httpclient.Options{
 			ConnectTimeout: config.Timeout, IdleTimeout: 30 * time.Second, IdlePerHost: MaxConcurrency, NoCompression: true,
 		}),
 	}
-	f.router = loop(worker.Step("router", worker.Yielding, f.route))
-	f.queue = loop(worker.Step("forward queue", worker.Yielding, f.saveAndRefill))
+	f.router = loop(f.job("router", f.route))
+	f.queue = loop(f.job("forward queue", f.saveAndRefill))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
 	f.sending = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim})
-	f.bulk = loop(worker.Step("forward bulk", worker.Yielding, f.bulkStep))
+	f.bulk = loop(f.job("forward bulk", f.bulkStep))
 	return f
+}
+
+// job returns a step's job, and notes whether it is failing, so that no destination then reads as working.
+func (f *Forwarder) job(name string, step func(context.Context) (time.Time, error)) worker.Job {
+	return worker.Step(name, worker.Yielding, func(ctx context.Context) (next time.Time, err error) {
+		err = errPanicked // unless step returns
+		defer func() {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.stalls[name] = err
+		}()
+		return step(ctx)
+	})
+}
+
+// stall returns why forwarding cannot go on, or nil.
+func (f *Forwarder) stall() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(f.stalls)) {
+		if err := f.stalls[name]; err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // LogReaders returns the loops to wake when an event or a summary has been stored.
@@ -109,7 +150,6 @@ func (f *Forwarder) Reload() error {
 		lanes[i].update(row, f.now())
 	}
 	f.lanes = lanes
-	f.sender.Expressions.Forget()
 	f.router.Wake()
 	f.queue.Wake()
 	f.bulk.Wake()
@@ -122,6 +162,8 @@ func (f *Forwarder) Close() {
 		slog.Warn("some forwards will be sent again", "error", err)
 	}
 	f.sender.HTTP.CloseIdleConnections()
+	f.sender.JQ.Close()
+	f.routerJQ.Close()
 }
 
 // lane returns an outbox's lane, or nil once its destination is deleted. It needs mu.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/store"
 )
@@ -45,7 +44,7 @@ func (f *Forwarder) Of(ctx context.Context, event store.Event) (forwards []Forwa
 	if forwards, err = f.describe(ctx, rows, destinations...); err != nil {
 		return nil, nil, err
 	}
-	filtering, stop := context.WithTimeout(ctx, kind.ExpressionTime)
+	filtering, stop := context.WithTimeout(ctx, time.Second)
 	defer stop()
 	for _, d := range destinations {
 		if slices.ContainsFunc(rows, func(row store.Forward) bool { return row.Outbox == d.Outbox }) {
@@ -163,10 +162,8 @@ func (f *Forwarder) whyNot(ctx context.Context, event store.Event, d store.Desti
 	case filter.TypeLeftOut:
 		return "It leaves this type out.", nil
 	}
-	if d.When != "" {
-		if passes, err := f.passesAt(ctx, d, event.Seq); err == nil && !passes {
-			return "Its filter is not true for this event.", nil
-		}
+	if d.When != "" && f.leavesOut(ctx, d, event.Seq) {
+		return "Its filter is not true for this event.", nil
 	}
 	switch {
 	case d.Routed < event.Seq:
@@ -175,4 +172,18 @@ func (f *Forwarder) whyNot(ctx context.Context, event store.Event, d store.Desti
 		return "It was added after this event arrived.", nil
 	}
 	return "It did not take such events when this one arrived.", nil
+}
+
+// leavesOut reports whether a destination's filter is known to be untrue for a stored event.
+func (f *Forwarder) leavesOut(ctx context.Context, d store.Destination, seq int64) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	// A query that is interrupted costs its connection, and this one is short.
+	event, err := f.store.Outgoing(context.WithoutCancel(ctx), seq, true)
+	if err != nil {
+		return false
+	}
+	passes, err := f.sender.Passes(ctx, d, event)
+	return err == nil && !passes
 }

@@ -28,6 +28,7 @@ import (
 	"onceover/hooks/event/preset"
 	"onceover/hooks/event/preset/presettest"
 	"onceover/hooks/event/redact"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
 )
 
@@ -300,6 +301,27 @@ func TestAPublicKeySignatureIsPassedOn(t *testing.T) {
 		f.after(0)
 	}
 	equal(t, "delivered", 2, f.destination(id).Delivered)
+}
+
+func TestASmallBatchThatRepeatsLargeEventsIsNotPutTogether(t *testing.T) {
+	f := newFixture(t)
+	f.db.Memory = memory.New(1 << 20)
+	private, public := presettest.SendGridKeys()
+	id := f.front("sendgrid", public, newApp(t, func(*http.Request, []byte) error { return nil }), nil)
+	receive := func(items ...string) {
+		sent := request("["+strings.Join(items, ",")+"]", time.Now())
+		presettest.Sign("sendgrid", private, "", sent.Header, sent.Body, sent.Now)
+		f.receive(sent)
+		f.after(0)
+	}
+	repeats := []string{`{"sg_event_id":"new"}`}
+	for _, large := range []string{"a", "b", "c"} {
+		receive(`{"sg_event_id":"` + large + `","text":"` + strings.Repeat("x", 800_000) + `"}`)
+		repeats = append(repeats, `{"sg_event_id":"`+large+`"}`)
+	}
+	receive(repeats...)
+	equal(t, "delivered", 3, f.destination(id).Delivered)
+	equal(t, "given up", 1, f.count(`SELECT count(*) FROM forward_tries WHERE reply LIKE '%larger than a request may be%'`))
 }
 
 func TestAnEventOfReleaseOneGoesWithTheHeadersThatItHas(t *testing.T) {

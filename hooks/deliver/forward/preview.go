@@ -1,6 +1,7 @@
 package forward
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -69,11 +70,12 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 
 func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, event store.Outgoing, p *Preview) error {
 	const withFields = 5
-	if p.Of <= withFields || len(p.Fields) == 0 {
-		p.Fields = filter.Fields(p.Fields, kind.PayloadOf(event.Body.Read()), shownFields)
+	if (p.Of <= withFields || len(p.Fields) == 0) && event.Body.Unpacked() <= memory.Large {
+		text := bytes.ToValidUTF8(event.Body.Read().Doc.JSON(), []byte("\uFFFD"))
+		p.Fields = filter.Fields(p.Fields, text, shownFields)
 	}
 	if draft.When != "" {
-		if passes, err := f.passes(ctx, draft, event); err != nil || !passes {
+		if passes, err := f.sender.Passes(ctx, draft, event); err != nil || !passes {
 			return err
 		}
 	}
@@ -83,14 +85,18 @@ func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, eve
 			return err
 		}
 		if p.Matches == 0 {
-			body := payload.ReadBody(r.Body, r.Header.Get("Content-Type"))
-			if r.Header.Get("Content-Encoding") != "" {
-				body = event.Body.Read()
-			}
 			p.Event = event.Event
-			p.Request = show(r.Sent.Head, body, event.Body)
+			p.Request = showDraft(r, event.Body)
 		}
 	}
 	p.Matches++
 	return nil
+}
+
+// showDraft shows a small request whole, and any other as the page of a try would.
+func showDraft(r *kind.Request, of store.Body) Shown {
+	if len(r.Body) == 0 || len(r.Body) > memory.Large || r.Header.Get("Content-Encoding") != "" {
+		return showSent(r.Sent, of)
+	}
+	return show(r.Sent.Head, payload.ReadBody(r.Body, r.Header.Get("Content-Type")), of)
 }

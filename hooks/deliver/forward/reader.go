@@ -30,7 +30,7 @@ type Reader struct {
 
 // Message returns an event as the standard message.
 func (r Reader) Message(event store.Outgoing) []byte {
-	return kind.StandardMessage(r.Address, event, r.WholeBodies)
+	return kind.NewMessage(r.Address, event, r.WholeBodies).Bytes()
 }
 
 // Original is a request as its sender made it, for a reader to sign with a secret of its own.

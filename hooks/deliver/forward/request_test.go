@@ -1,6 +1,7 @@
 package forward_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
@@ -138,4 +139,25 @@ func TestGuard(t *testing.T) {
 			t.Errorf("%s: got %v", host, err)
 		}
 	}
+}
+
+func TestALargeMessageIsWrittenWithoutACopyAndStillVerifies(t *testing.T) {
+	f := newFixture(t)
+	_, receiver := f.add(nil)
+	text := strings.Repeat("tea ", 300_000)
+	xml := "<a>" + text + "</a>"
+	arrival := f.db.Arrival("xml")
+	arrival.ContentType, arrival.Events[0].Body = "text/xml", []byte(xml)
+	f.db.Add(arrival)
+	f.after(0)
+	got := receiver.Requests()[0].Body
+	equal(t, "the payload is whole", true, strings.TrimSpace(gjson.Get(got, "payload.a").Str) == strings.TrimSpace(text))
+	equal(t, "the bytes are whole", true, gjson.Get(got, "body_base64").Str == base64.StdEncoding.EncodeToString([]byte(xml)))
+
+	event := f.event("json", body(`{"a":"`+text+`"}`))
+	f.after(0)
+	tries, err := f.Tries(t.Context(), f.only(event))
+	f.must(err)
+	contains(t, tries[0].Request.Body, `"json"`)
+	equal(t, "the page says that it is cut", true, tries[0].Request.Cut)
 }

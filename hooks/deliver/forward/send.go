@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"onceover/hooks/deliver/jq"
 	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
@@ -22,6 +23,8 @@ const (
 	// that neither spins.
 	readPause = 2 * time.Second
 )
+
+var errPanicked = errors.New("a fault in Onceover itself, which its log describes")
 
 func isLarge(to store.Destination, due store.DueForward) bool {
 	return due.Size > largeBody && (due.Undecided || !kind.Of(to.Format).IsChat())
@@ -44,8 +47,13 @@ func (f *Forwarder) claim(context.Context) (_ worker.Task, next time.Time, _ err
 		t := &try{lane: l, to: l.to, due: due, probe: l.probing(), started: now}
 		return func(ctx context.Context) {
 			defer f.finish(t)
-			if err := f.send(ctx, t); err != nil && ctx.Err() == nil {
-				slog.Error("could not read an event to forward", "error", err)
+			t.fault = errPanicked // unless send returns
+			t.fault = f.send(ctx, t)
+			if ctx.Err() != nil {
+				t.fault = nil // our own stop
+			}
+			if t.fault != nil {
+				slog.Error("could not prepare an event to forward", "error", t.fault)
 			}
 		}, time.Time{}, nil
 	}
@@ -64,7 +72,8 @@ type try struct {
 	// At most one of these is set. With none, the try says nothing about the forward.
 	got    *kind.Result
 	failed *kind.Unsendable
-	empty  bool // no event was left to send
+	empty  bool  // no event was left to send
+	fault  error // ours or the host's, which may pass
 
 	sent store.Sent
 }
@@ -108,7 +117,7 @@ func (f *Forwarder) prepare(ctx context.Context, t *try) (*kind.Request, error) 
 		}
 		passes := true
 		if err == nil && undecided {
-			passes, err = f.passes(ctx, t.to, event)
+			passes, err = f.sender.Passes(ctx, t.to, event)
 		}
 		switch {
 		case err != nil:
@@ -161,15 +170,19 @@ func (f *Forwarder) finish(t *try) {
 		result.State = store.ForwardFailed
 		result.Failures = t.due.Failures + 1
 		result.Try = &store.ForwardTry{StartedAt: t.started, Answer: t.failed.Answer(t.to)}
-		if errors.Is(t.failed, kind.ErrTooSlow) {
+		if errors.Is(t.failed, jq.ErrTooSlow) {
 			l.nextAt = now.Add(readPause)
 			l.slowUntil = now.Add(slowFor)
 		}
+	case t.fault != nil:
+		// It takes its place in the retry schedule, so that it shows, and so that the others get past it.
+		result = afterFailure(result, t.due.Failures, now)
+		result.Try = &store.ForwardTry{StartedAt: t.started, Answer: kind.NotTried(t.to, t.fault)}
+		l.waitUntil(now.Add(readPause))
 	case t.empty:
 		result.State = store.ForwardCancelled
-	default: // it is still due, and is read again
+	default: // the process is stopping, and it is still due
 		delete(l.held, t.due.Lead(t.due.Batch))
-		l.waitUntil(now.Add(readPause))
 		return
 	}
 	result.Filtered = t.filtered

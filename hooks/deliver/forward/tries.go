@@ -1,13 +1,14 @@
 package forward
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
 
-	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
 )
 
@@ -36,22 +37,35 @@ func (f *Forwarder) Tries(ctx context.Context, forward Forward) ([]Try, error) {
 	tries := make([]Try, len(rows))
 	for i, row := range rows {
 		tries[i].ForwardTry = row
-		sent := row.Sent
-		switch {
-		case i > 0 && sent.Rest == rows[i-1].Sent.Rest && slices.Equal(sent.Body, rows[i-1].Sent.Body):
+		if i > 0 && row.Sent.Rest == rows[i-1].Sent.Rest && slices.Equal(row.Sent.Body, rows[i-1].Sent.Body) {
 			tries[i].Request = tries[i-1].Request
-			tries[i].Request.Head = sent.Head
-		case sent.Rest == store.RestOriginal:
-			tries[i].Request = show(sent.Head, body.Read(), body)
-		case sent.Rest == store.RestPayload:
-			message := slices.Concat(sent.Body, kind.PayloadOf(body.Read()), []byte("}"))
-			tries[i].Request = show(sent.Head, payload.ReadBody(message, ""), body)
-		default:
-			tries[i].Request = show(sent.Head, payload.ReadBody(sent.Body, ""), body)
-			tries[i].Request.Cut = sent.Rest == store.RestCut
+			tries[i].Request.Head = row.Sent.Head
+		} else {
+			tries[i].Request = showSent(row.Sent, body)
 		}
 	}
 	return tries, nil
+}
+
+// showSent puts a request together from what was kept of it and from its event's body.
+func showSent(sent store.Sent, body store.Body) Shown {
+	if sent.Rest == store.RestOriginal {
+		return show(sent.Head, body.Read(), body)
+	}
+	text := sent.Body
+	cut := sent.Rest == store.RestCut
+	if sent.Rest == store.RestPayload {
+		// A large payload is left to the event's page, since it would have to be copied and parsed again.
+		rest := []byte(`"…"`)
+		cut = body.Unpacked() > memory.Large
+		if !cut {
+			rest = bytes.ToValidUTF8(body.Read().Doc.JSON(), []byte("\uFFFD"))
+		}
+		text = slices.Concat(text, rest, []byte("}"))
+	}
+	shown := show(sent.Head, payload.ReadBody(text, ""), body)
+	shown.Cut = shown.Cut || cut
+	return shown
 }
 
 func ignoreNotFound(err error) error {

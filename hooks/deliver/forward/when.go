@@ -2,10 +2,13 @@ package forward
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"onceover/hooks/deliver/kind"
+	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
 )
 
@@ -23,24 +26,23 @@ const (
 func (f *Forwarder) filter(
 	ctx context.Context, d store.Destination, events []store.Unrouted,
 ) (kept []store.Unrouted, undecided []int64) {
-	ctx, stop := context.WithTimeout(ctx, filterTime)
-	defer stop()
 	slow := f.isSlow(d.Outbox)
+	var spent time.Duration
 	for _, event := range events {
+		passes, err := false, errLeftToLane
 		mayReadLaterSummary := d.Wait > 0 && event.AwaitsSummary && strings.Contains(d.When, "summary")
-		if slow || event.Size > largeBody || mayReadLaterSummary {
-			kept = append(kept, event)
-			undecided = append(undecided, event.Seq)
-			continue
+		if !slow && event.Size <= largeBody && !mayReadLaterSummary {
+			var took time.Duration
+			passes, took, err = f.passesQuickly(ctx, d, event.Seq)
+			spent += took
 		}
-		passes, err := f.passesAt(ctx, d, event.Seq)
 		if passes || err != nil {
 			kept = append(kept, event)
 		}
 		if err != nil {
 			undecided = append(undecided, event.Seq)
 		}
-		if ctx.Err() != nil {
+		if !slow && spent >= filterTime {
 			slow = true
 			f.change(d.Outbox, func(l *lane) { l.slowUntil = f.now().Add(slowFor) })
 		}
@@ -48,18 +50,29 @@ func (f *Forwarder) filter(
 	return kept, undecided
 }
 
-// passesAt runs a destination's filter on a stored event. One with no body does not pass.
-func (f *Forwarder) passesAt(ctx context.Context, d store.Destination, seq int64) (bool, error) {
-	// A query that is interrupted costs its connection, and this one is short.
-	event, err := f.store.Outgoing(context.WithoutCancel(ctx), seq, true)
-	if err != nil {
-		return false, ignoreNotFound(err)
-	}
-	return f.passes(ctx, d, event)
-}
+var errLeftToLane = errors.New("the router does not filter this event")
 
-func (f *Forwarder) passes(ctx context.Context, d store.Destination, event store.Outgoing) (bool, error) {
-	return f.sender.Expressions.Passes(ctx, d.When, kind.StandardMessage(f.deps.Address, event, true))
+// passesQuickly runs a destination's filter on a small stored event. One with no body does not pass. took leaves
+// out the wait for a child process, which says nothing about the filter.
+func (f *Forwarder) passesQuickly(
+	ctx context.Context, d store.Destination, seq int64,
+) (passes bool, took time.Duration, err error) {
+	watch := clock.Start()
+	// A small body may unpack to a large one, and the router must not queue long for the memory budget.
+	brief, cancel := context.WithTimeout(ctx, filterTime)
+	defer cancel()
+	defer memory.Release(ctx)
+	event, err := f.store.Outgoing(brief, seq, true)
+	if err == nil && event.Body.Unpacked() > largeBody {
+		err = errLeftToLane
+	}
+	if err != nil {
+		return false, watch.Elapsed(), ignoreNotFound(err)
+	}
+	message := kind.NewMessage(f.deps.Address, event, true)
+	reading := watch.Elapsed()
+	passes, running, err := f.routerJQ.True(ctx, d.When, message, filterTime)
+	return passes, reading + running, err
 }
 
 // isSlow reports whether a destination's filter has lately run out of time.

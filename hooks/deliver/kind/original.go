@@ -1,9 +1,11 @@
 package kind
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"mime"
 	"net/http"
@@ -18,6 +20,7 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/event/redact"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/hooks/store/record"
@@ -170,11 +173,11 @@ func encodeAgain(r *preset.Request, envelope inbound.Envelope) {
 		r.Header.Set("Content-Type", envelope.ContentType(sent))
 		return
 	}
-	var pairs []string
+	form := make([]byte, 0, len(r.Body))
 	for name, value := range fields.ForEach {
-		pairs = append(pairs, url.QueryEscape(name.Str)+"="+url.QueryEscape(value.String()))
+		form = fmt.Appendf(form, "&%s=%s", url.QueryEscape(name.Str), url.QueryEscape(value.String()))
 	}
-	r.Body = []byte(strings.Join(pairs, "&"))
+	r.Body = bytes.TrimPrefix(form, []byte("&"))
 	r.Header.Set("Content-Type", formType)
 }
 
@@ -189,10 +192,22 @@ func batchOf(stored store.StoredRequest, events []store.Outgoing) []byte {
 
 // wholeBatch returns a batch with its duplicates too, as they were when they first came.
 func wholeBatch(ctx context.Context, s *store.Store, stored store.StoredRequest) (text []byte, err error) {
+	// A small batch may repeat the ids of many large events.
+	var size int64
 	text = stored.Envelope.Fill(func(number int) []byte {
-		body, readErr := s.Body(ctx, stored.Items[number].Seq)
-		if !errors.Is(readErr, store.ErrNotFound) {
-			err = cmp.Or(err, readErr)
+		if err != nil {
+			return nil
+		}
+		var body store.Body
+		body, err = s.Body(ctx, stored.Items[number].Seq)
+		size += int64(len(body.Bytes))
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			err = nil
+		case size > s.Memory.MaxBody()+memory.Large:
+			err = Unsendable{notMade, errors.New("with its duplicates as they first came, this batch is larger than a request may be")}
+		case err == nil && size > memory.Large:
+			err = s.Memory.Hold(ctx, int64(len(body.Bytes)))
 		}
 		return body.Bytes
 	})

@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -29,9 +30,11 @@ type Request struct {
 	id      string
 	to      store.Destination
 	kind    *Kind
-	message chat.Message    // what a chat kind's body was written from
-	spooled *memory.Spooled // the body, while it is sent
-	secrets []string        // beside the destination's own, which a reply may quote
+	message chat.Message // what a chat kind's body was written from
+	// writeBody takes the place of a Body that is too large to copy.
+	writeBody func(io.Writer) error
+	spooled   *memory.Spooled // the body, while it is sent
+	secrets   []string        // beside the destination's own, which a reply may quote
 }
 
 // keep records the start of the body, and what follows it. It copies, so as not to hold a large body in memory.
@@ -64,6 +67,9 @@ func (r *Request) signAsOnceover(now time.Time) error {
 		mac := hmac.New(sha256.New, key)
 		mac.Write([]byte(r.id + "." + timestamp + "."))
 		mac.Write(r.Body)
+		if r.writeBody != nil {
+			_ = r.writeBody(mac) // a hash takes everything
+		}
 		r.Header.Set("Idempotency-Key", r.id)
 		r.Header.Set("Webhook-Id", r.id)
 		r.Header.Set("Webhook-Timestamp", timestamp)

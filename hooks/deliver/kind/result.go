@@ -64,6 +64,11 @@ func (u Unsendable) Error() string { return u.what + " " + u.cause.Error() }
 
 func (u Unsendable) Unwrap() error { return u.cause }
 
+// NotTried is the answer for a try that a fault of ours or of the host prevented.
+func NotTried(to store.Destination, err error) store.Answer {
+	return Unsendable{"Not sent: Onceover could not read the event or prepare its request.", err}.Answer(to)
+}
+
 // Answer keeps the cause apart from our sentence, so that erasing the event can remove it.
 func (u Unsendable) Answer(to store.Destination) store.Answer {
 	return store.Answer{Text: u.what, Reply: redact.SafeLine(withoutSecrets(to, u.cause.Error()), keptReply)}

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"time"
 
+	"onceover/hooks/deliver/jq"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
@@ -23,9 +24,9 @@ type Sender struct {
 	Timeout time.Duration
 
 	// The rest is needed only for events.
-	Source      source.Lookup
-	Address     string // of the pages, for links
-	Expressions *Expressions
+	Source  source.Lookup
+	Address string // of the pages, for links
+	JQ      *jq.Runner
 }
 
 // Compose makes the request for an event or, for a kind that is AsSender, for some items of one batch.
@@ -83,11 +84,17 @@ func newRequest(to store.Destination, id string) (*Request, error) {
 // Send makes one try. It first moves a large body to a file and gives back ctx's share of the memory budget, so
 // that a destination which hangs holds up no other. An error means that nothing was tried.
 func (s *Sender) Send(ctx context.Context, r *Request) (result Result, err error) {
-	if r.spooled, err = memory.Spool(s.Store.Dir(), r.Body); err != nil {
+	if r.writeBody != nil {
+		r.spooled, err = memory.SpoolFrom(s.Store.Dir(), r.writeBody)
+	} else {
+		r.spooled, err = memory.Spool(s.Store.Dir(), r.Body)
+	}
+	if err != nil {
 		return result, err
 	}
 	defer r.spooled.Close()
 	r.Body = nil
+	r.writeBody = nil
 	memory.Release(ctx)
 
 	watch := clock.Start()

@@ -1,11 +1,10 @@
 package filter
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/itchyny/gojq"
@@ -14,13 +13,23 @@ import (
 )
 
 // Expression is a compiled jq expression over the standard message. It sees no
-// environment and no file, and is safe for concurrent use.
-type Expression struct{ code *gojq.Code }
+// environment and no file, and is safe for concurrent use. Nothing bounds the time or memory that
+// running it takes, so only a child process of package jq does that.
+type Expression struct {
+	code  *gojq.Code
+	needs needs
+}
+
+// maxExpression is far above what a destination stores. It keeps a form from handing the parser a megabyte of brackets.
+const maxExpression = 64 << 10
 
 // Compile returns nil for an empty text. Its error says where the text is wrong.
 func Compile(text string) (*Expression, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
+	}
+	if len(text) > maxExpression {
+		return nil, errors.New("it is too long")
 	}
 	query, err := gojq.Parse(text)
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
@@ -35,7 +44,9 @@ func Compile(text string) (*Expression, error) {
 		name, _, _ := strings.Cut(err.Error()[strings.LastIndex(err.Error(), " ")+1:], "/")
 		return nil, fmt.Errorf("%s: %w", payload.Position([]byte(text), placeOfName(text, name)), err)
 	}
-	return &Expression{code}, nil
+	expression := &Expression{code: code}
+	expression.needs.read(query)
+	return expression, nil
 }
 
 // placeOfName passes over a field of the same name.
@@ -53,15 +64,16 @@ func placeOfName(text, name string) int {
 type Input struct{ value any }
 
 // Read takes the JSON of a standard message.
-func Read(message []byte) (in Input, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(message))
+func Read(message io.Reader) (in Input, err error) {
+	decoder := json.NewDecoder(message)
 	decoder.UseNumber()
-	return in, decoder.Decode(&in.value)
+	err = decoder.Decode(&in.value)
+	return in, err
 }
 
-// True reports whether any of the expression's results is true. It stops with ctx's error when ctx ends.
-func (e *Expression) True(ctx context.Context, in Input) (bool, error) {
-	for results := e.code.RunWithContext(ctx, in.value); ; {
+// True reports whether any of the expression's results is true.
+func (e *Expression) True(in Input) (bool, error) {
+	for results := e.code.Run(in.value); ; {
 		result, more := results.Next()
 		if err, failed := result.(error); failed || !more || result == true {
 			return result == true, err
@@ -69,9 +81,9 @@ func (e *Expression) True(ctx context.Context, in Input) (bool, error) {
 	}
 }
 
-// JSON returns the expression's one result. It stops with ctx's error when ctx ends.
-func (e *Expression) JSON(ctx context.Context, in Input) ([]byte, error) {
-	results := e.code.RunWithContext(ctx, in.value)
+// JSON returns the expression's one result.
+func (e *Expression) JSON(in Input) ([]byte, error) {
+	results := e.code.Run(in.value)
 	first, found := results.Next()
 	if !found {
 		return nil, errors.New("it gave no result; to leave events out, use the filter")

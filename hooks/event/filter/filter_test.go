@@ -1,8 +1,6 @@
 package filter_test
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -35,7 +33,7 @@ func compile(t *testing.T, text, payload string) (*filter.Expression, filter.Inp
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
-	in, err := filter.Read([]byte(`{"type":"orders/paid","payload":` + payload + `}`))
+	in, err := filter.Read(strings.NewReader(`{"type":"orders/paid","payload":` + payload + `}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +75,7 @@ func TestConditionsMeanWhatTheySayAndAreReadBack(t *testing.T) {
 				t.Fatal(err)
 			}
 			expression, in := compile(t, when, order)
-			if got, err := expression.True(t.Context(), in); got != c.want || err != nil {
+			if got, err := expression.True(in); got != c.want || err != nil {
 				t.Errorf("%s: got %v, %v", when, got, err)
 			}
 			if read, rest := filter.Conditions(when); !slices.Equal(read, []filter.Condition{c.Condition}) || rest != more {
@@ -118,23 +116,14 @@ func TestWhatCannotWorkIsRefusedWithItsPlace(t *testing.T) {
 func TestReshapingKeepsDigitsAndSeesNoEnvironment(t *testing.T) {
 	t.Setenv("WEBHOOK_TOKEN", "secret")
 	expression, in := compile(t, `{id: .payload.id, price: .payload.price, env: [env, $ENV]}`, `{"id":12345678901234567890123,"price":1.50}`)
-	if got, err := expression.JSON(t.Context(), in); string(got) != `{"env":[{},{}],"id":12345678901234567890123,"price":1.50}` {
+	if got, err := expression.JSON(in); string(got) != `{"env":[{},{}],"id":12345678901234567890123,"price":1.50}` {
 		t.Errorf("got %s, %v", got, err)
 	}
 	for text, want := range map[string]string{"empty": "no result", "1, 2": "several results", ".type + 1": "cannot add"} {
 		expression, in := compile(t, text, "{}")
-		if _, err := expression.JSON(t.Context(), in); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := expression.JSON(in); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
 		}
-	}
-}
-
-func TestAnEndlessExpressionStopsWithItsContext(t *testing.T) {
-	expression, in := compile(t, `repeat(false)`, "{}")
-	ctx, cancel := context.WithCancel(t.Context())
-	go cancel()
-	if _, err := expression.True(ctx, in); !errors.Is(err, context.Canceled) {
-		t.Fatalf("got %v", err)
 	}
 }
 

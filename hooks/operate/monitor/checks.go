@@ -140,7 +140,7 @@ func (m *modelCheck) check(status summary.Status, now time.Time) finding {
 
 // checkDestination waits for failures that span a while: one failed try, or a destination's restart, is no trouble.
 func checkDestination(d forward.Destination) finding {
-	f := finding{key: "destination:" + d.ID, detail: fmt.Sprintf("%s Forwards waiting: %d.", d.Note, d.Pending)}
+	f := finding{key: "destination:" + d.ID, detail: fmt.Sprintf("%s Forwards waiting: %s.", d.Note, d.Waiting())}
 	failing := !d.FailingSince.IsZero()
 	forLong := failing && d.TriedAt.Sub(d.FailingSince) >= destinationFor
 	if d.Health == forward.Disabled || d.Health == forward.Failing && forLong {

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -21,18 +22,25 @@ func Spool(dir string, data []byte) (*Spooled, error) {
 	if len(data) <= few {
 		return &Spooled{SectionReader: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}, nil
 	}
+	return SpoolFrom(dir, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// SpoolFrom has write fill a nameless file in dir, so that the bytes are never all in memory.
+func SpoolFrom(dir string, write func(io.Writer) error) (*Spooled, error) {
 	file, err := os.CreateTemp(dir, ".spool-")
 	if err != nil {
 		return nil, fmt.Errorf("spool a large body: %w", err)
 	}
-	s := &Spooled{SectionReader: io.NewSectionReader(file, 0, int64(len(data))), file: file}
 	if runtime.GOOS != "windows" { // which cannot remove an open file
 		err = os.Remove(file.Name())
 	}
-	if err == nil {
-		_, err = file.Write(data)
-	}
-	if err != nil {
+	writeErr := write(file)
+	size, seekErr := file.Seek(0, io.SeekCurrent)
+	s := &Spooled{SectionReader: io.NewSectionReader(file, 0, size), file: file}
+	if err := errors.Join(err, writeErr, seekErr); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("spool a large body: %w", err)
 	}

@@ -16,11 +16,7 @@ import (
 	view "onceover/views/destinations"
 )
 
-const (
-	shownForwards = 5
-	// behindFrom is how far behind the log a cursor must be for its page to say so.
-	behindFrom = 1000
-)
+const shownForwards = 5
 
 func rowOf(sources *source.Set, d forward.Destination) view.DestinationRow {
 	row := view.DestinationRow{Destination: d}
@@ -79,15 +75,12 @@ func (p *Pages) destinationPage(e *core.RequestEvent, id string) (page view.Dest
 		}
 		page.Head = &head
 	}
-	var errs [6]error
-	var end int64
+	var errs [5]error
 	page.Waiting, errs[0] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardPending)
 	page.Failures, errs[1] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardFailed)
 	page.Latest, errs[2] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardDelivered)
 	page.Backfills, errs[3] = p.Forwarder.Backfills(ctx, d)
 	page.Chart, errs[4] = p.destinationChart(ctx, d, p.Store.Clock.Now().In(web.ZoneOf(e)))
-	end, errs[5] = p.Store.LogEnd(ctx)
-	page.Behind = end-d.Routed > behindFrom
 	return page, errors.Join(errs[:]...)
 }
 
@@ -143,10 +136,14 @@ func (p *Pages) confirmDeleteDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	waiting := views.Count(d.Pending, "waiting forward")
+	if d.UpTo {
+		waiting = "up to " + waiting
+	}
 	return p.Show(e, views.Confirm(views.Confirmation{
 		Question: "Delete " + d.Title() + "?", Button: "Delete", Danger: true,
 		Explanation: fmt.Sprintf("It gets no more events, and its record of forwards goes with it, including %s. The events themselves are kept. "+
-			"To stop for a while, pause it instead.", views.Count(d.Pending, "waiting forward")),
+			"To stop for a while, pause it instead.", waiting),
 		Action: e.Request.URL.Path, Back: "/destinations/" + d.ID,
 	}))
 }
