@@ -123,6 +123,7 @@ func TestASecondFactorIsACodeByMail(t *testing.T) {
 	admin.Submit("/security/second-factor", "_superusers", "1").Expect(http.StatusOK, "Set up a mail server first")
 	in.API(http.MethodPatch, "/settings", fmt.Sprintf(`{"smtp":{"enabled":true,"host":%q,"port":%d}}`, smtp.Host, smtp.Port)).Expect(http.StatusOK)
 	admin.Submit("/security/second-factor", "_superusers", "1", "users", "1").Expect(http.StatusOK, "Saved.")
+	smtp.Next() // the test message
 	digits := regexp.MustCompile(`\b\d{8}\b`)
 	code := func() string { return digits.FindString(smtp.Next().Text) }
 

@@ -47,6 +47,11 @@ func (s *Store) Invitation(ctx context.Context, token string) (Invitation, error
 		invitationSelect+`WHERE token_hash = ? AND expires_at > ?`, tokenHash(token), millis(s.Clock.Now()))
 }
 
+// InvitationFor returns an address's invitation, also one that has expired, or ErrNotFound.
+func (s *Store) InvitationFor(ctx context.Context, email string) (Invitation, error) {
+	return one(ctx, s.reader, (*Invitation).columns, invitationSelect+`WHERE email = ?`, email)
+}
+
 // Invitations returns those that can still be used.
 func (s *Store) Invitations(ctx context.Context) ([]Invitation, error) {
 	return all(ctx, s.reader, (*Invitation).columns,

@@ -45,6 +45,12 @@ func (s Scope) Allows(sourceID string) bool {
 	return !s.Limited() || slices.Contains(s.sources, sourceID)
 }
 
+// Covers reports whether the scope has every source of another.
+func (s Scope) Covers(other Scope) bool {
+	outside := func(id string) bool { return !s.Allows(id) }
+	return !s.Limited() || other.Limited() && !slices.ContainsFunc(other.sources, outside)
+}
+
 // Empty reports whether the scope shows nothing.
 func (s Scope) Empty() bool { return s.Limited() && len(s.sources) == 0 }
 

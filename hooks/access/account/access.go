@@ -45,6 +45,12 @@ func setAccess(account *core.Record, access store.Access) {
 	account.Set("sources", access.Scope.SourceIDs())
 }
 
+// exceeds reports whether an access allows anything that another does not.
+func exceeds(access, other store.Access) bool {
+	ranks := []string{RoleViewer, RoleSupport, RoleAdmin}
+	return slices.Index(ranks, access.Role) > slices.Index(ranks, other.Role) || !other.Scope.Covers(access.Scope)
+}
+
 // checkAccess refuses a role that is not one of roles, and a scope that cannot be granted.
 func (d Directory) checkAccess(access store.Access, roles ...string) error {
 	if !slices.Contains(roles, access.Role) {

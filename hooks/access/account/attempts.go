@@ -64,8 +64,7 @@ func (a *Attempts) Limit(e *core.RequestEvent) error {
 
 type exemptKey struct{}
 
-// ExemptFromLimit marks a request whose sign-in is not counted as an attempt, because it has shown a
-// valid link or passed a first factor.
+// ExemptFromLimit marks a request whose sign-in is not counted as an attempt, because it has shown a valid link.
 func ExemptFromLimit(e *core.RequestEvent) {
 	e.Request = e.Request.WithContext(context.WithValue(e.Request.Context(), exemptKey{}, true))
 }

@@ -78,6 +78,8 @@ type Withdrawal struct {
 	Withdrawn bool
 	// Account is the one that the address has all the same, or nil.
 	Account *core.Record
+	// ByDomain says that a provider may still make an account for the address.
+	ByDomain bool
 }
 
 // Withdraw ends the invitation or the password link for an address.
@@ -91,6 +93,11 @@ func (d Directory) Withdraw(ctx context.Context, email string) (w Withdrawal, er
 	if w.Withdrawn {
 		d.record(ctx, "Withdrew the link for", email, "")
 	}
+	rules, err := d.Store.ProviderRules(ctx)
+	if err != nil {
+		return w, err
+	}
+	w.ByDomain = InDomains(email, rules.Domains)
 	w.Account, err = d.existing(email)
 	return w, err
 }

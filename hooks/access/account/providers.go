@@ -66,6 +66,9 @@ func notAdmitted(why string) error {
 // It makes an account only for an address that the provider vouches for, and that is invited or in an allowed domain.
 func Admit(s *store.Store) func(*core.RecordAuthWithOAuth2RequestEvent) error {
 	return func(e *core.RecordAuthWithOAuth2RequestEvent) (err error) {
+		if err := dropUntrustedAddress(e); err != nil {
+			return err
+		}
 		account := e.Record
 		if account == nil {
 			account, err = Directory{e.App, s}.admit(e.Request.Context(), strings.ToLower(e.OAuth2User.Email))
@@ -125,17 +128,18 @@ func (d Directory) admit(ctx context.Context, email string) (*core.Record, error
 
 // newcomer returns the unsaved account that an invitation or an allowed domain grants, or else store.ErrNotFound.
 func (d Directory) newcomer(ctx context.Context, email string, rules store.ProviderRules) (*core.Record, error) {
-	invitations, err := d.Store.Invitations(ctx)
-	if err != nil {
+	invitation, err := d.Store.InvitationFor(ctx, email)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
-	for _, invitation := range invitations {
-		if invitation.Email == email {
-			return d.invited(invitation)
-		}
+	invited := err == nil && !invitation.IsPasswordLink()
+	switch {
+	case invited && d.Store.Clock.Now().Before(invitation.ExpiresAt):
+		return d.invited(invitation)
+	case !InDomains(email, rules.Domains):
+		return nil, store.ErrNotFound
+	case invited && exceeds(rules.Access, invitation.Access): // an admin chose less for this person
+		return nil, notAdmitted("The invitation for " + email + " has expired. Ask an admin for a new one.")
 	}
-	if InDomains(email, rules.Domains) {
-		return d.newViewer(email, rules.Access)
-	}
-	return nil, store.ErrNotFound
+	return d.newViewer(email, rules.Access)
 }

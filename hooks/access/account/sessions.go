@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"strings"
 	"time"
 
@@ -105,4 +106,27 @@ func DropEndedSessions(s *store.Store) *hook.Handler[*core.RequestEvent] {
 			return e.Next()
 		},
 	}
+}
+
+// BindRealtimeRules closes a realtime connection whose session has ended, before it is sent anything more.
+// PocketBase looks at the session only when it subscribes.
+func BindRealtimeRules(app core.App, s *store.Store) {
+	const sessionKey = "onceoverSession"
+	app.OnRealtimeSubscribeRequest().BindFunc(func(e *core.RealtimeSubscribeRequestEvent) error {
+		if e.Auth != nil {
+			e.Client.Set(sessionKey, SessionInHeader(e.RequestEvent))
+		}
+		return e.Next()
+	})
+	app.OnRealtimeMessageSend().BindFunc(func(e *core.RealtimeMessageEvent) error {
+		session, signedIn := e.Client.Get(sessionKey).(string)
+		if !signedIn {
+			return e.Next()
+		}
+		account, err := Directory{app, s}.BySession(e.Request.Context(), session)
+		if account == nil {
+			return errors.Join(errors.New("the session has ended"), err)
+		}
+		return e.Next()
+	})
 }

@@ -32,7 +32,8 @@ func providersOf(app core.App) (list []view.Provider) {
 	for _, config := range users.OAuth2.Providers {
 		// Apple returns by a POST from its own site, which brings none of our cookies.
 		if provider, err := config.InitProvider(); err == nil && config.Name != auth.NameApple {
-			list = append(list, view.Provider{Name: config.Name, Title: cmp.Or(provider.DisplayName(), config.Name)})
+			list = append(list, view.Provider{Name: config.Name, Title: cmp.Or(provider.DisplayName(), config.Name),
+				Distrust: account.Distrust(config)})
 		}
 	}
 	return list

@@ -1,6 +1,7 @@
 package people
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -44,19 +45,19 @@ func (p *Pages) beginSecondStep(e *core.RequestEvent, id, next string) error {
 	}
 	p.SetCookie(e, stepCookie, id, int(step.account.Collection().MFA.Duration))
 	if step.takesCode() {
-		account.ExemptFromLimit(e)
-		answer := p.askForCode(e, step)
-		if answer.Code != http.StatusOK {
-			_, problem := answer.problem(e, "No code could be sent.")
-			return p.Done(e, secondStepURL(next), views.Bad, problem)
+		if err := p.Accounts(e).SendCode(e.Request.Context(), step.account); err != nil {
+			return p.codeNotSent(e, next, err)
 		}
 	}
 	return e.Redirect(http.StatusSeeOther, secondStepURL(next))
 }
 
-func (p *Pages) askForCode(e *core.RequestEvent, step secondStep) authAnswer {
-	form := url.Values{"email": {step.account.Email()}}
-	return p.askAuth(e, http.MethodPost, step.CollectionRef(), "request-otp", form)
+// codeNotSent leads on to the second step all the same, where a code from the server's command line works.
+func (p *Pages) codeNotSent(e *core.RequestEvent, next string, err error) error {
+	if errors.Is(err, account.ErrMailFailed) || errors.Is(err, account.ErrTooManyCodes) {
+		return p.Done(e, secondStepURL(next), views.Bad, "No code was sent: "+err.Error()+".")
+	}
+	return err
 }
 
 const tookTooLong = "That sign-in took too long. Start again."
@@ -80,10 +81,15 @@ func (p *Pages) secondStepPage(e *core.RequestEvent, step secondStep) error {
 }
 
 func (p *Pages) showSecondStep(e *core.RequestEvent, status int, step secondStep, problem string) error {
+	codes, err := p.Accounts(e).OpenCodes(step.account)
+	if err != nil {
+		return err
+	}
 	page := view.SecondStepPage{
 		Email:        step.account.Email(),
 		Code:         step.takesCode(),
 		Password:     step.account.Collection().PasswordAuth.Enabled && step.Method() != core.MFAMethodPassword,
+		Mailed:       len(codes) > 0 && codes[0].SentTo() != "",
 		NoMailServer: !e.App.Settings().SMTP.Enabled,
 		Form:         views.Form{Values: url.Values{"next": {afterLogin(e)}}, Problem: problem},
 	}
@@ -125,10 +131,11 @@ func (p *Pages) concludeSecondStep(e *core.RequestEvent, step secondStep, answer
 }
 
 func (p *Pages) sendNewCode(e *core.RequestEvent, step secondStep) error {
-	answer := p.askForCode(e, step)
-	if answer.Code != http.StatusOK {
-		status, problem := answer.problem(e, "No code could be sent.")
-		return p.showSecondStep(e, status, step, problem)
+	if !step.takesCode() {
+		return e.Redirect(http.StatusSeeOther, secondStepURL(afterLogin(e)))
 	}
-	return p.Done(e, secondStepURL(afterLogin(e)), views.Plain, "A new code was requested. Only the newest one works.")
+	if err := p.Accounts(e).SendCode(e.Request.Context(), step.account); err != nil {
+		return p.codeNotSent(e, afterLogin(e), err)
+	}
+	return p.Done(e, secondStepURL(afterLogin(e)), views.Plain, "A new code was sent. Only the newest one works.")
 }
