@@ -127,14 +127,21 @@ func (g *Gate) check(e *core.RequestEvent) (store.Token, error) {
 	return t, nil
 }
 
-// Recheck refuses a request whose token or session has ended while it waited.
+// Recheck refuses a request whose token or session has ended while it waited, or whose account has changed.
 func (g *Gate) Recheck(e *core.RequestEvent) error {
 	if _, isToken := Of(e); isToken {
 		_, err := g.check(e)
 		return err
 	}
-	now, err := e.App.FindRecordById(e.Auth.Collection(), e.Auth.Id)
-	if err != nil || now.TokenKey() != e.Auth.TokenKey() || now.GetString("updated") != e.Auth.GetString("updated") {
+	scope := store.ScopeOf(e.Request.Context())
+	accounts := account.Directory{App: e.App, Store: g.Store}
+	now, err := accounts.BySession(e.Request.Context(), account.SessionInHeader(e))
+	switch {
+	case err != nil:
+		return err
+	case now == nil:
+		return unauthorized(e, "The session has ended. Sign in anew.")
+	case now.GetString("updated") != e.Auth.GetString("updated"), !account.AccessOf(now).Scope.Covers(scope):
 		return unauthorized(e, "The account has changed. Try again, or sign in anew.")
 	}
 	return nil

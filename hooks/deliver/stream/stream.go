@@ -100,18 +100,19 @@ func (s *Service) poll(e *core.RequestEvent, q query) (*memory.Spooled, error) {
 	ctx := e.Request.Context()
 	waiting, cancel := context.WithTimeout(ctx, q.wait)
 	defer cancel()
+	recheck := func() error { return s.inbox.Gate.Recheck(e) }
 	for {
 		p, err := s.page(ctx, q)
-		if err != nil || p.events > 0 {
+		if err != nil || p.events > 0 || !p.more && waiting.Err() != nil {
 			return p.body, err
 		}
 		if !p.more {
-			news := waiting.Err() == nil && s.await(waiting, q.scope, p.reached)
+			news, err := s.await(waiting, q.scope, p.reached, recheck)
 			if !news {
-				return p.body, nil // which is too small to need closing
+				return p.body, err // the body is too small to need closing
 			}
 		}
-		if err := cmp.Or(ctx.Err(), s.inbox.Gate.Recheck(e)); err != nil {
+		if err := cmp.Or(ctx.Err(), recheck()); err != nil {
 			return nil, err
 		}
 		q.after = p.next

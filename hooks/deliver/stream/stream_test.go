@@ -101,10 +101,15 @@ func TestAWaiterIsWokenOnlyByItsOwnSources(t *testing.T) {
 	s.Wake = func() { db.Finish(s.Job()) }
 	over, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if !s.await(t.Context(), store.Only(db.DefaultSource), 0) {
+	woken := func(ctx context.Context, scope store.Scope, after int64) bool {
+		news, err := s.await(ctx, scope, after, func() error { return nil })
+		db.Must(err)
+		return news
+	}
+	if !woken(t.Context(), store.Only(db.DefaultSource), 0) {
 		t.Error("an event that came before the wait began was missed")
 	}
-	if s.await(over, store.Only(shop), 0) || s.await(over, store.AllSources(), 1) || s.waiters.count() != 0 {
+	if woken(over, store.Only(shop), 0) || woken(over, store.AllSources(), 1) || s.waiters.count() != 0 {
 		t.Error("a waiter with no news was woken, or is still listed")
 	}
 }

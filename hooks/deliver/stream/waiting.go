@@ -17,6 +17,10 @@ const (
 	maxRest   = time.Second
 )
 
+// checkGap is how long a waiting request may outlive its token or session. The database has to be asked,
+// since a command in another process can end either.
+const checkGap = time.Second
+
 // waiter is a request that has read its sources up to a place in the log.
 type waiter struct {
 	scope store.Scope
@@ -43,6 +47,20 @@ func (s *Service) Job() worker.Job {
 	})
 }
 
+func (ws *waiters) add(w *waiter) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.list = append(ws.list, w)
+}
+
+func (ws *waiters) remove(w *waiter) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	if i := slices.Index(ws.list, w); i >= 0 {
+		ws.list = slices.Delete(ws.list, i, i+1)
+	}
+}
+
 func (ws *waiters) count() int {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
@@ -63,22 +81,25 @@ func (ws *waiters) wake(ends []store.SourceEnd) {
 	})
 }
 
-// await reports whether an event in the scope came after a place before ctx ended.
-func (s *Service) await(ctx context.Context, scope store.Scope, after int64) bool {
+// await reports whether an event in the scope came after a place before ctx ended. It ends early with
+// the error of check, which it calls every so often.
+func (s *Service) await(ctx context.Context, scope store.Scope, after int64, check func() error) (bool, error) {
 	w := &waiter{scope, after, make(chan struct{})}
-	ws := &s.waiters
-	ws.mu.Lock()
-	ws.list = append(ws.list, w)
-	ws.mu.Unlock()
+	s.waiters.add(w)
+	defer s.waiters.remove(w)
 	s.Wake() // one may have come since the page was read
-	select {
-	case <-w.woken:
-		return true
-	case <-ctx.Done():
-		ws.mu.Lock()
-		defer ws.mu.Unlock()
-		ws.list = slices.DeleteFunc(ws.list, func(other *waiter) bool { return other == w })
-		return false
+	ticks := time.Tick(checkGap)
+	for {
+		select {
+		case <-w.woken:
+			return true, nil
+		case <-ctx.Done():
+			return false, nil
+		case <-ticks:
+			if err := check(); err != nil {
+				return false, err
+			}
+		}
 	}
 }
 
