@@ -3,7 +3,9 @@ package hooks
 import (
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/router"
 
+	"onceover/hooks/access/limits"
 	"onceover/hooks/access/token"
 	"onceover/hooks/api/assistant"
 	"onceover/hooks/api/configuration"
@@ -29,14 +31,18 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	in.onStored = append(in.onStored, waker)
 
 	// Programs poll these, and a row in the activity log for each request would cost senders.
-	programs := e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId).BindFunc(token.Require)
-	programs.GET("/stream", events.Events)
-	programs.GET("/stream/original", events.Originals)
+	programs := func() *router.RouterGroup[*core.RequestEvent] {
+		return e.Router.Group("").Unbind(apis.DefaultActivityLoggerMiddlewareId)
+	}
+	polls := programs().Unbind(limits.OpenRequestsID).BindFunc(token.Require) // the stream counts its own readers
+	polls.GET("/stream", events.Events)
+	polls.GET("/stream/original", events.Originals)
 	tools := assistant.New(assistant.Deps{Store: in.store, Sources: &in.sources, Stories: in.stories,
 		Summaries: in.summaries, Monitor: in.monitor, PublicURL: in.config.PublicURL, Version: in.version})
+	mcp := programs().BindFunc(tools.CheckOrigin)
 	for _, path := range []string{assistant.Path, assistant.Path + "/{$}"} { // many guides write it with a slash
-		programs.POST(path, tools.Serve)
-		e.Router.GET(path, assistant.OnlyPost).Unbind(apis.DefaultActivityLoggerMiddlewareId)
+		mcp.POST(path, tools.Serve).BindFunc(token.Require)
+		mcp.GET(path, assistant.OnlyPost)
 	}
 
 	files := configuration.Routes{Store: in.store, FixedToken: in.config.WebhookToken != ""}
@@ -44,6 +50,6 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	e.Router.POST(manifest.Path, files.Apply).BindFunc(token.Require)
 
 	describe, err := openapi.Handler(in.config.PublicURL)
-	e.Router.GET(openapi.Path, describe).Unbind(apis.DefaultActivityLoggerMiddlewareId)
+	programs().GET(openapi.Path, describe)
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"onceover/hooks/access/account"
 	"onceover/hooks/access/audit"
+	"onceover/hooks/access/limits"
 	"onceover/hooks/access/token"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/web"
@@ -40,11 +41,14 @@ func (in *inbox) addRoutes(e *core.ServeEvent) error {
 	return in.addPages(e)
 }
 
-// addAccess adds what finds out who a request is from, on every route.
+// addAccess adds what finds out who a request is from and holds them to their limits, on every route.
 func (in *inbox) addAccess(e *core.ServeEvent) {
 	attempts := &account.Attempts{Clock: &in.store.Clock}
 	e.Router.Bind(account.DropEndedSessions(in.store), token.SetScope(), audit.Middleware(in.store))
 	e.Router.BindFunc(attempts.Limit)
+	limits.Bind(in.app, e.Router, min(mostGuests, connectionLimit()/4))
+	in.app.OnModelCreate(core.LogsTableName).BindFunc(monitor.LimitGuestsInLog(&in.store.Clock))
+	account.BindRealtimeRules(in.app, in.store)
 	in.app.OnRecordAuthRequest().BindFunc(audit.SignIns(in.store))
 	in.app.OnRecordAuthWithOAuth2Request(account.Viewers).BindFunc(account.Admit(in.store))
 }

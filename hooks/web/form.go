@@ -8,21 +8,37 @@ import (
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
+	"golang.org/x/sync/semaphore"
 
+	"onceover/hooks/access/limits"
 	"onceover/hooks/store/record"
 	"onceover/views"
 )
 
-const (
-	maxForm      = 1 << 20
-	maxGuestForm = 16 << 10
-)
+const maxForm = 1 << 20
 
 func formLimit(least Role) int64 {
 	if least == Guest {
-		return maxGuestForm
+		return limits.GuestBody
 	}
 	return maxForm
+}
+
+// fewLargeFormsOfGuests returns the middleware that bounds the memory for forms whose session has ended.
+// They are read in order to be kept, and anyone can send one.
+func fewLargeFormsOfGuests() func(*core.RequestEvent) error {
+	turns := semaphore.NewWeighted(2)
+	return func(e *core.RequestEvent) error {
+		size := e.Request.ContentLength
+		if RoleOf(e) != Guest || size >= 0 && size <= limits.GuestBody {
+			return e.Next()
+		}
+		if err := turns.Acquire(e.Request.Context(), 1); err != nil {
+			return err
+		}
+		defer turns.Release(1)
+		return e.Next()
+	}
 }
 
 // readForm refuses a form that another site made the browser send, and parses the rest.

@@ -12,6 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/router"
 
 	"onceover/hooks/access/account"
+	"onceover/hooks/access/limits"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -60,6 +61,7 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent], areas ...Area) error 
 	unlogged().GET("/static/{path...}", apis.Static(static.Files, false)).
 		Unbind(apis.DefaultCorsMiddlewareId).BindFunc(cacheForGood)
 
+	limitGuestsForms := fewLargeFormsOfGuests()
 	pages := unlogged().Bind(s.errorPages(), s.loadSession())
 	for _, route := range routesOf(areas) {
 		bound := pages.Route(route.method, route.path, route.handle).Unbind(apis.DefaultCorsMiddlewareId)
@@ -67,7 +69,8 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent], areas ...Area) error 
 			bound.Unbind(apis.DefaultGzipMiddlewareId)
 		}
 		if route.method == http.MethodPost {
-			bound.Bind(apis.BodyLimit(formLimit(route.role))).BindFunc(readForm(crossSite))
+			bound.Unbind(limits.BodyID).Bind(apis.BodyLimit(formLimit(route.role)))
+			bound.BindFunc(limitGuestsForms, readForm(crossSite))
 		}
 		if route.method == http.MethodPost && route.role != Guest {
 			bound.BindFunc(s.keepUnsent)
@@ -78,7 +81,8 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent], areas ...Area) error 
 			bound.BindFunc(s.actOnce)
 		}
 	}
-	pages.Any("/", s.unknownURL) // with CORS, since the API's preflight requests end here
+	// With CORS, since the API's preflight requests end here. It reads no body, and a webhook's may be of any size.
+	pages.Any("/", s.unknownURL).Unbind(limits.BodyID)
 	return nil
 }
 

@@ -81,7 +81,7 @@ func New(in Deps) *Service {
 	server := func(*http.Request) *mcp.Server { return s.server }
 	s.handler = mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequest,
-		// That check would refuse a reverse proxy on the same host. A page that rebinds its DNS name has no token.
+		// That check would refuse a reverse proxy on the same host. CheckOrigin takes its place.
 		DisableLocalhostProtection: true,
 	})
 	return s
