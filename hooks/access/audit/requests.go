@@ -114,6 +114,3 @@ func SignIns(s *store.Store) func(*core.RecordAuthRequestEvent) error {
 		return nil
 	}
 }
-
-// Nothing has no effect. It goes with its last caller, the handler that saves the settings.
-func Nothing(*core.RequestEvent) {}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/access/audit"
 	"onceover/hooks/operate/settings"
 	"onceover/hooks/platform/variable"
 	"onceover/hooks/web"
@@ -163,6 +162,5 @@ func (p *Pages) saveSettings(e *core.RequestEvent, sent sentSettings, message st
 	if err := p.Settings.Save(e.Request.Context(), sent.section, sent.changes(sent.section)); err != nil {
 		return err
 	}
-	audit.Nothing(e) // Save has recorded what changed, and the route's own line must not add to that
 	return p.Done(e, "/settings", views.Good, message)
 }
