@@ -219,7 +219,7 @@ func (s *Store) DifferingBody(ctx context.Context, key DeliveryKey) (DifferingBo
 type EventWithBody struct {
 	Event
 	Body   Body
-	Others []Body // the bodies of duplicates that differed; set by [Store.AddDifferingBodies]
+	Others []Body // the bodies of duplicates that differed; set by [Store.WithDifferingBodies]
 }
 
 // withBodyFrom needs events as e.

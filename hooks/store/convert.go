@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -18,12 +19,11 @@ func (s *Store) Conversion(ctx context.Context) (Conversion, error) {
 		`SELECT done, total, below > 0 FROM conversion`)
 }
 
-// Unconverted returns the next events to convert, in the log's order: at most
+// Unconverted returns the next events to convert, newest first: at most
 // limit, and no more once their bodies pass maxBytes.
 func (s *Store) Unconverted(ctx context.Context, limit, maxBytes int) ([]EventWithBody, error) {
-	list, err := s.readWithBodies(ctx, maxBytes, `WHERE e.seq < (SELECT below FROM conversion) ORDER BY e.seq DESC LIMIT ?`, limit)
-	slices.Reverse(list)
-	return list, err
+	return s.readWithBodies(ctx, maxBytes, `WHERE e.seq < (SELECT below FROM conversion) ORDER BY e.seq DESC LIMIT ?`, limit)
+
 }
 
 // Converted is an event of release 1 as it should be now.
@@ -32,7 +32,7 @@ type Converted struct {
 	Entry         SearchEntry   // of After
 }
 
-// Convert packs the bodies of events that Unconverted returned, and moves their
+// Convert packs the bodies of the first events that Unconverted returned, and moves their
 // entries to the new search index. With none, it ends the conversion.
 func (s *Store) Convert(list []Converted) error {
 	if len(list) == 0 {
@@ -40,6 +40,7 @@ func (s *Store) Convert(list []Converted) error {
 		_, err := s.exec(`UPDATE conversion SET below = 0; ` + askPurgeSQL)
 		return err
 	}
+	slices.SortFunc(list, func(a, b Converted) int { return cmp.Compare(a.After.Seq, b.After.Seq) })
 	seqs := make(seqList, len(list))
 	entries := make([]SearchEntry, len(list))
 	bodies := map[int64][]byte{}

@@ -33,23 +33,29 @@ func (s *Store) Outdated(ctx context.Context, limit, maxBytes int) ([]EventWithB
 // maxSearchedDiffering is the largest differing body that is searched.
 const maxSearchedDiffering = memory.Large
 
-// AddDifferingBodies reads the events' differing bodies. One that is too large or damaged is left empty.
-func (s *Store) AddDifferingBodies(ctx context.Context, events []EventWithBody) error {
+// WithDifferingBodies returns the first of some events with their differing bodies, and stops once those pass the
+// size of a large one. A body that is too large or damaged is left empty.
+func (s *Store) WithDifferingBodies(ctx context.Context, events []EventWithBody) ([]EventWithBody, error) {
+	read := 0
 	for i := range events {
+		if read > maxSearchedDiffering {
+			return events[:i], nil
+		}
 		if events[i].Differing == 0 {
 			continue
 		}
 		list, err := s.DifferingBodies(ctx, events[i].Seq)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, other := range list {
 			if other.Size <= maxSearchedDiffering {
 				other, err = s.DifferingBody(ctx, DeliveryKey{Seq: events[i].Seq, Number: other.Number})
 			}
 			if err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, ErrNotFound) {
-				return err
+				return nil, err
 			}
+			read += other.Unpacked()
 			other.SecretKeys = events[i].Body.SecretKeys
 			if err != nil || other.Unpacked() > maxSearchedDiffering {
 				other.Body, err = Body{}, nil
@@ -57,7 +63,7 @@ func (s *Store) AddDifferingBodies(ctx context.Context, events []EventWithBody) 
 			events[i].Others = append(events[i].Others, other.Body)
 		}
 	}
-	return nil
+	return events, nil
 }
 
 // Index stores search entries and references, and moves the indexer's cursor up to through.

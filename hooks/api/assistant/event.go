@@ -80,7 +80,7 @@ func (r reader) addBody(ctx context.Context, out *eventResult, stored store.Even
 	}
 	read := body.Read()
 	if source := r.Sources.ByID(stored.SourceID); source != nil && read.Readable {
-		facts, _ := source.Preset.Facts(redact.Keys(read.Doc, body.SecretKeys).Opened())
+		facts, _ := source.Preset.Facts(redact.Excerpt(read))
 		for _, fact := range facts {
 			out.Untrusted.Facts = append(out.Untrusted.Facts, line(fact.Label+": "+fact.Value))
 		}

@@ -25,7 +25,7 @@ func (r reader) begin(ctx context.Context) (preface, error) {
 	p := preface{Notice: dataNotice}
 	behind, err := r.Store.IndexBehind(ctx)
 	if behind {
-		p.Caveats = append(p.Caveats, "The search index is catching up, so the latest events may be missing from searches and stories.")
+		p.Caveats = append(p.Caveats, "The search index is catching up, so some events may be missing from searches and stories.")
 	}
 	return p, err
 }

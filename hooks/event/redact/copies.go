@@ -15,7 +15,7 @@ const (
 
 // HideCopies hides the credentials of a document in a text that was made from it.
 func HideCopies(text string, doc payload.Doc) string {
-	return hideCopies(text, walk(doc.Get("").Raw, nil).found)
+	return hideCopies(text, inspect(rawOf(doc), nil).found)
 }
 
 // MayHoldCopy reports whether a line has a word that could be a copy of a

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"onceover/hooks/event/payload"
 )
 
@@ -22,14 +20,17 @@ import (
 //
 // Members keep their order and their number. A document with no secret is not copied.
 func Doc(doc payload.Doc) payload.Doc {
-	if safe, changed := hideInJSON(doc.Get("").Raw); changed {
+	if safe, changed := hideInJSON(rawOf(doc)); changed {
 		return payload.FromValidJSON(safe)
 	}
 	return doc
 }
 
-// Object is [Doc] for a value that is indexed.
+// Object is [Shorten] and [Doc] for a value that is indexed.
 func Object(object payload.Object) payload.Object {
+	if len(object.Raw) > MaxWhole {
+		return payload.Index(Shorten(payload.FromValidJSON(inPlace(object.Raw)), nil).Get(""))
+	}
 	if safe, changed := hideInJSON(object.Raw); changed {
 		return payload.Index(payload.FromValidJSON(safe).Get(""))
 	}
@@ -57,7 +58,7 @@ func hideInJSON(json string) (safe []byte, changed bool) {
 	if w.copied == 0 {
 		return nil, false
 	}
-	return append(w.out, json[w.copied:]...), true
+	return w.result(), true
 }
 
 const hiddenJSON = `"` + Hidden + `"`
@@ -79,6 +80,8 @@ type walker struct {
 	found []string // credentials that could be recognised elsewhere
 	known []string // those to hide wherever they are
 	inner int      // how many strings lie around json
+	// dry writes nothing, and so takes no memory. copied then only says whether there is a secret.
+	dry bool
 }
 
 func walk(json string, known []string) walker {
@@ -89,16 +92,21 @@ func walk(json string, known []string) walker {
 	return w
 }
 
+// inspect finds out whether a document has a secret, and which credentials. keys are as for [Keys].
+func inspect(json string, keys []string) walker {
+	w := walker{json: json, dry: true}
+	if json != "" {
+		w.value("", false)
+	}
+	further := walker{json: json, dry: true}
+	further.hideKeys(keys)
+	return walker{copied: max(w.copied, further.copied), found: append(w.found, further.found...)}
+}
+
 var (
 	separator  = setOf(" \t\r\n,:")
 	scalarByte = allBut(" \t\r\n,]}")
 )
-
-// next moves to the next key, value or closing bracket, and returns its first byte.
-func (w *walker) next() byte {
-	w.at = separator.span(w.json, w.at)
-	return w.json[w.at]
-}
 
 // value reads the value under a key or in a list, and returns its text if it is a string.
 func (w *walker) value(key string, inList bool) (text string) {
@@ -119,31 +127,77 @@ func (w *walker) value(key string, inList bool) (text string) {
 func (w *walker) text(shortestSecret int) string {
 	from := w.at
 	w.at = payload.StringEnd(w.json, from)
+	if w.inspectInPieces(w.json[from:w.at]) {
+		return startOf(w.json[from:w.at], piece)
+	}
 	text := unquote(w.json[from:w.at])
 	if len(text) < shortestSecret {
 		return text
 	}
-	if safe := w.hideInText(text); safe != text {
-		w.flush(from)
-		w.out, _ = jsontext.AppendQuote(w.out, safe) // invalid UTF-8 is replaced
-		w.copied = w.at
+	if w.inner < payload.MaxInner {
+		if _, isJSON := payload.Inner(text); isJSON {
+			w.within(from, text, func(inside *walker) { inside.value("", false) })
+			return text
+		}
+	}
+	if w.dry {
+		if w.copied == 0 && holdsSecret(text) {
+			w.copied = w.at
+		}
+	} else if safe := HideSecrets(hideCopies(text, w.known)); safe != text {
+		w.replace(from, safe)
 	}
 	return text
 }
 
-func (w *walker) hideInText(text string) string {
-	if w.inner < payload.MaxInner {
-		if _, isJSON := payload.Inner(text); isJSON {
-			inside := walker{json: text, found: w.found, known: w.known, inner: w.inner + 1}
-			inside.value("", false)
-			w.found = inside.found
-			if inside.copied == 0 {
-				return text
-			}
-			return string(append(inside.out, text[inside.copied:]...))
-		}
+// inspectInPieces deals with a long string that a dry walk need not or may not copy, and reports whether it did.
+// It may hold one large copy, to read JSON inside a string. More JSON inside that counts as a secret.
+func (w *walker) inspectInPieces(raw string) bool {
+	if !w.dry || !isLongEscaped(raw) {
+		return false
 	}
-	return HideSecrets(hideCopies(text, w.known))
+	if mayBeJSON(startOf(raw, piece)) {
+		if w.inner > 0 {
+			w.copied = w.at
+		}
+		return w.inner > 0
+	}
+	before := "" // a secret may lie across two pieces
+	for text := range pieces(raw) {
+		if w.copied > 0 || holdsSecret(before+text) {
+			w.copied = w.at
+			break
+		}
+		before = text[len(text)-min(len(text), piece/8):]
+	}
+	return true
+}
+
+// within hides the secrets of the JSON inside the string that has just been read.
+func (w *walker) within(from int, json string, hide func(inside *walker)) {
+	inside := walker{json: json, found: w.found, known: w.known, inner: w.inner + 1, dry: w.dry}
+	hide(&inside)
+	w.found = inside.found
+	if inside.copied > 0 {
+		w.replace(from, string(inside.result()))
+	}
+}
+
+// replace writes a text in place of the JSON that has just been read.
+func (w *walker) replace(from int, text string) {
+	if !w.dry {
+		w.flush(from)
+		w.out, _ = jsontext.AppendQuote(w.out, text) // invalid UTF-8 is replaced
+	}
+	w.copied = w.at
+}
+
+// result is the JSON with its secrets hidden.
+func (w *walker) result() []byte {
+	if w.dry {
+		return nil
+	}
+	return append(w.out, w.json[w.copied:]...)
 }
 
 func (w *walker) object(parent string) {
@@ -176,7 +230,9 @@ func (w *walker) object(parent string) {
 			}
 		}
 	}
-	if secretPair && len(early) > 0 {
+	if secretPair && len(early) > 0 && w.dry {
+		w.copied = w.at
+	} else if secretPair && len(early) > 0 {
 		w.flush(w.at)
 		for _, value := range slices.Backward(early) {
 			w.out = slices.Replace(w.out, value.from, value.to, []byte(hiddenJSON)...)
@@ -200,21 +256,13 @@ func namesSecret(name string) bool { return IsSecretKey(name[:min(len(name), 120
 
 // hide replaces the next value, unless it has nothing to give away. The key is "" in a pair.
 func (w *walker) hide(key string) {
-	from := w.at
-	switch w.json[from] {
-	case '{', '[':
-		w.at = closingBracket(w.json, from)
-	case '"':
-		w.at = payload.StringEnd(w.json, from)
-		if text := unquote(w.json[from:w.at]); key == "" || holdsCredential(key) {
-			w.found = noteCredential(w.found, text)
-		}
-	default:
-		w.at = scalarByte.span(w.json, from)
+	value := w.skip()
+	const longestEscape = len(`\u0000`)
+	if value[0] == '"' && len(value) <= longestEscape*maxCredentialBytes && (key == "" || holdsCredential(key)) {
+		w.found = noteCredential(w.found, unquote(value))
 	}
-	if value := w.json[from:w.at]; !saysNothing(value) && !isAmount(key, value) && value != hiddenJSON {
-		w.flush(from)
-		w.out, w.copied = append(w.out, hiddenJSON...), w.at
+	if !saysNothing(value) && !isAmount(key, value) && value != hiddenJSON {
+		w.replace(w.at-len(value), Hidden)
 	}
 }
 
@@ -228,29 +276,3 @@ func (w *walker) flush(to int) {
 
 // written is how long out would be after a flush.
 func (w *walker) written() int { return len(w.out) + w.at - w.copied }
-
-func unquote(raw string) string {
-	if strings.IndexByte(raw, '\\') >= 0 {
-		return gjson.Parse(raw).Str
-	}
-	return raw[1 : len(raw)-1]
-}
-
-// closingBracket returns the offset just past the object or array that opens at start,
-// or the end of a text in which it never closes.
-func closingBracket(json string, start int) int {
-	for at, depth := start, 0; at < len(json); at++ {
-		switch json[at] {
-		case '"':
-			at = payload.StringEnd(json, at) - 1
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-			if depth == 0 {
-				return at + 1
-			}
-		}
-	}
-	return len(json)
-}

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"encoding/json/jsontext"
 	"slices"
 	"strings"
 
@@ -15,50 +14,33 @@ func Keys(doc payload.Doc, keys []string) payload.Doc {
 	if len(keys) == 0 {
 		return doc
 	}
-	var found []string
-	safe, changed := hideKeys(doc.Get("").Raw, keys, &found, 0)
-	if !changed {
+	w := walker{json: rawOf(doc)}
+	w.hideKeys(keys)
+	if w.copied == 0 {
 		return doc
 	}
-	if slices.ContainsFunc(found, func(secret string) bool { return strings.Contains(safe, secret) }) {
-		w := walk(safe, found)
-		safe = string(w.out) + safe[w.copied:]
+	safe := payload.FromValidJSON(w.result())
+	if slices.ContainsFunc(w.found, func(secret string) bool { return strings.Contains(rawOf(safe), secret) }) {
+		copies := walk(rawOf(safe), w.found)
+		return payload.FromValidJSON(copies.result())
 	}
-	return payload.FromValidJSON([]byte(safe))
+	return safe
 }
 
-// hideKeys takes valid JSON, in which every quote outside a string opens one.
-func hideKeys(json string, keys []string, found *[]string, depth int) (safe string, changed bool) {
-	const maxDepth = 4 // of JSON inside strings
-	w := walker{json: json, found: *found}
-	for {
-		next := strings.IndexByte(json[w.at:], '"')
-		if next < 0 {
-			break
-		}
-		from := w.at + next
-		w.at = payload.StringEnd(json, from)
-		text := unquote(json[from:w.at])
-		if strings.HasPrefix(strings.TrimLeft(json[w.at:], " \t\r\n"), ":") {
-			if slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, text) }) {
-				w.next()
-				w.hide("")
-			}
+func (w *walker) hideKeys(keys []string) {
+	const maxInner = 4
+	if len(keys) == 0 {
+		return
+	}
+	for from, isKey := range w.strings {
+		if w.inspectInPieces(w.json[from:w.at]) {
 			continue
 		}
-		if depth == maxDepth || !strings.Contains(text, `"`) ||
-			!jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
-			continue
-		}
-		if inner, changed := hideKeys(text, keys, &w.found, depth+1); changed {
-			w.flush(from)
-			w.out, _ = jsontext.AppendQuote(w.out, inner) // invalid UTF-8 is replaced
-			w.copied = w.at
+		text := unquote(w.json[from:w.at])
+		if isKey && slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, text) }) {
+			w.hide("")
+		} else if !isKey && w.inner < maxInner && strings.Contains(text, `"`) && isJSON(text) {
+			w.within(from, text, func(inside *walker) { inside.hideKeys(keys) })
 		}
 	}
-	*found = w.found
-	if w.copied == 0 {
-		return json, false
-	}
-	return string(w.out) + json[w.copied:], true
 }

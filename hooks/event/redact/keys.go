@@ -20,12 +20,18 @@ var secretParts = func() (table [26 * 26][]string) {
 
 func letterPair(a, b byte) int { return int(a-'a')*26 + int(b-'a') }
 
+// longestName bounds the work on a key. No honest one is longer, and what is under it is hidden.
+const longestName = 4 << 10
+
 // IsSecretKey reports whether a key names a credential, in any spelling:
 // password, token, client_secret, apiKey, X-Api-Key, card[cvc] and the like.
 // It errs towards hiding.
 func IsSecretKey(key string) bool {
 	// In SOAP this is a login. In any other spelling it is mostly a checkout or a visit, which people search for.
 	if key == "SessionId" || strings.HasSuffix(key, ":SessionId") {
+		return true
+	}
+	if len(key) > longestName {
 		return true
 	}
 	var buffer [64]byte
@@ -69,7 +75,7 @@ func startsWord(previous, c byte) bool {
 // endsIn reports whether a key's letters end in one of these lower-case endings.
 func endsIn(key string, endings ...string) bool {
 	var buffer [64]byte
-	letters, _ := appendLetters(buffer[:0], key)
+	letters, _ := appendLetters(buffer[:0], key[max(0, len(key)-maxKeyBytes):])
 	for _, ending := range endings {
 		if len(letters) >= len(ending) && string(letters[len(letters)-len(ending):]) == ending {
 			return true

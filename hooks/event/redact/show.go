@@ -9,12 +9,26 @@ import (
 // Show is [payload.Body.Show] for viewers: secrets are replaced by [Hidden].
 func Show(body payload.Body, maxBytes int) (text string, cut bool) {
 	if body.Readable {
-		body.Doc = Doc(Keys(body.Doc, body.SecretKeys))
-		return body.Show(maxBytes)
+		shortened := len(body.Doc.JSON()) > MaxWhole
+		body.Doc = Doc(Keys(Shorten(body.Doc, body.SecretKeys), body.SecretKeys))
+		text, cut = body.Show(maxBytes)
+		return text, cut || shortened
 	}
 	// Reading past the cut recognises a secret that starts just before it.
 	text, more := payload.Clip(Text(body.Text(), maxBytes+1024), maxBytes)
 	return text, more || len(body.Text()) > maxBytes+1024
+}
+
+// ShowAll is [Show] for admins, with the secrets.
+func ShowAll(body payload.Body, maxBytes int) (text string, cut bool) {
+	if len(body.Doc.JSON()) <= MaxWhole {
+		return body.Show(maxBytes)
+	}
+	s := shortener{smallRoom: smallRoom, forAdmin: true}
+	s.value(rawOf(body.Doc), largeRoom, 0)
+	body.Doc = payload.FromValidJSON(s.out)
+	text, _ = body.Show(maxBytes)
+	return text, true
 }
 
 // Text returns the first maxBytes of a body that has no fields, with its secrets hidden.
@@ -27,10 +41,7 @@ func Text(body []byte, maxBytes int) string {
 // HasSecret reports whether a body's exact bytes must be kept from viewers: they
 // hold a secret, or are binary and so cannot be checked.
 func HasSecret(body payload.Body) bool {
-	if _, changed := hideInJSON(body.Doc.Get("").Raw); changed {
-		return true
-	}
-	if _, changed := hideKeys(body.Doc.Get("").Raw, body.SecretKeys, new([]string), 0); changed {
+	if inspect(rawOf(body.Doc), body.SecretKeys).copied > 0 {
 		return true
 	}
 	switch body.Format {
@@ -40,7 +51,7 @@ func HasSecret(body payload.Body) bool {
 			return false
 		}
 	}
-	if text := string(body.Text()); strings.Contains(text, "\x00") || HideSecrets(text) != text {
+	if text := string(body.Text()); strings.Contains(text, "\x00") || holdsSecret(text) {
 		return true
 	}
 	for _, content := range body.Contents() {

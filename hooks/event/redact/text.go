@@ -33,7 +33,20 @@ func SafeLine(text string, maxRunes int) string {
 // time, and allocates nothing for ordinary text.
 func HideSecrets(text string) string {
 	s := textScanner{text: text}
-	for at := 0; at < len(text); {
+	s.scan()
+	return s.result()
+}
+
+// holdsSecret reports whether [HideSecrets] would change a text, and copies none of it.
+func holdsSecret(text string) bool {
+	s := textScanner{text: text, dry: true}
+	s.scan()
+	return s.copied > 0
+}
+
+func (s *textScanner) scan() {
+	text := s.text
+	for at := 0; at < len(text) && (!s.dry || s.copied == 0); {
 		if !wordByte[text[at]] {
 			at = max(at+1, s.mark(at))
 		} else if end := wordByte.span(text, at); end-at < 16 && !startsSecret[text[at]] {
@@ -42,7 +55,6 @@ func HideSecrets(text string) string {
 			at = max(end, s.word(at, end))
 		}
 	}
-	return s.result()
 }
 
 // textScanner reads a text once, from left to right.
@@ -51,6 +63,7 @@ type textScanner struct {
 	// out is text[:copied] with its secrets hidden.
 	out    []byte
 	copied int
+	dry    bool // it writes nothing, and stops at the first secret
 
 	inLink bool
 	query  int  // where the query or fragment of the current link starts, or 0
@@ -98,7 +111,9 @@ func (s *textScanner) mark(at int) (next int) {
 // hide replaces text[from:to], less any part that is hidden already, and returns to.
 func (s *textScanner) hide(from, to int) int {
 	from = max(from, s.copied)
-	if from < to {
+	if s.dry && from < to && s.text[from:to] != Hidden {
+		s.copied = to
+	} else if !s.dry && from < to {
 		s.out = append(append(s.out, s.text[s.copied:from]...), Hidden...)
 		s.copied = to
 	}

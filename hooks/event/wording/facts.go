@@ -35,7 +35,7 @@ type Fact struct {
 // Facts gives up to 8 telling facts of a stored event, and up to 200 of its other
 // values. Secrets are [redact.Hidden].
 func (w *Wording) Facts(doc payload.Doc) (key, rest []Fact) {
-	doc = redact.Doc(doc)
+	doc = redact.Doc(redact.Shorten(doc, nil))
 	body := payload.Index(doc.Get(""))
 	subject, subjectPath := w.subject(body)
 	c := factCollector{done: map[string]bool{}}

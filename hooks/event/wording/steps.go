@@ -8,6 +8,7 @@ import (
 	"github.com/bojanz/currency"
 
 	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
 )
 
 // The steps of a purchase, as a story's state words them.
@@ -136,6 +137,10 @@ func (w *Wording) moneyAt(subject payload.Object, paths string) Money {
 	sum, ok := money.Amount()
 	if !ok || first == paths {
 		return money
+	}
+	list, _, _ := strings.Cut(paths, ".#.")
+	if _, whole := redact.Count(subject.Get(list)); !whole {
+		return Money{} // a part of the sum would be a wrong amount
 	}
 	for i, part := range subject.Get(paths).Array() {
 		if amount, ok := w.Money(payload.Scalar(part), code).Amount(); ok && i > 0 {

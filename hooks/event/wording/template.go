@@ -2,9 +2,11 @@ package wording
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/bojanz/currency"
+	"github.com/tidwall/gjson"
 
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
@@ -67,6 +69,9 @@ func (t template) value(placeholder string) string {
 	if text == "" || text == redact.Hidden && t.skipsHidden {
 		return ""
 	}
+	if path == "#" || strings.HasSuffix(path, ".#") {
+		text = t.count(strings.TrimRight(path, ".#"), text)
+	}
 	if format == "words" || format == "verb" {
 		text = redact.SafeLine(text, maxValueRunes) // In words, a secret would no longer be recognised.
 	}
@@ -100,6 +105,18 @@ func (t template) value(placeholder string) string {
 		text = text[:min(len(text), 7)]
 	}
 	return redact.SafeLine(text, maxValueRunes)
+}
+
+// count corrects the length of a list that is shortened.
+func (t template) count(path, counted string) string {
+	list := gjson.Parse(t.subject.Raw)
+	if path != "" {
+		list = payload.Open(t.subject.Get(path))
+	}
+	if n, whole := redact.Count(list); !whole {
+		return strconv.FormatInt(n, 10)
+	}
+	return counted
 }
 
 // currency is that of the amount at path. named, if not empty, is a path to it or its code.

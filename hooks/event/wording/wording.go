@@ -73,6 +73,9 @@ func (w *Wording) Line(eventType string, body payload.Object) string {
 // Describe gives the line of the source's own wording, else the sender's text,
 // else the preset's line for this type, else a general one. It holds no secret.
 func (w *Wording) Describe(eventType string, body payload.Object) (string, Origin) {
+	if len(body.Raw) > redact.MaxWhole {
+		body = redact.Object(body)
+	}
 	if line := w.ownLine(eventType, body); line != "" {
 		return line, Worded
 	}

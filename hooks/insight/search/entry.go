@@ -75,18 +75,13 @@ func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
 			strings.Join(slices.Sorted(maps.Keys(e.marked)), " ") + story.Words(facts, event.SourceID)}
 }
 
-// safeDoc returns a body as viewers may read it.
-func safeDoc(body payload.Body) payload.Doc {
-	return redact.Doc(redact.Keys(body.Doc, body.SecretKeys).Opened())
-}
-
 func (e *entry) addBody(stored store.Body) (doc payload.Doc, readable bool) {
 	body := stored.Read()
 	if !body.Readable {
 		e.add(redact.Text(body.Text(), maxWords))
 		return doc, false
 	}
-	doc = safeDoc(body)
+	doc = redact.Excerpt(body)
 	e.addFields(doc)
 	return doc, true
 }
@@ -170,6 +165,9 @@ func (e *entry) addFields(doc payload.Doc) {
 			return
 		}
 		if field.Value == "" || field.Value == redact.Hidden || field.Kind == payload.Null || field.Kind == payload.Bool {
+			continue
+		}
+		if len(field.Path) > 0 && field.Path[len(field.Path)-1] == redact.LeftOut {
 			continue
 		}
 		e.add(field.Value)

@@ -26,51 +26,67 @@ const gather = 50 * time.Millisecond
 // Indexer reads the log into the search index and the references. Wake it after a commit, and
 // after a change to a source. It calls changed after each write.
 func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
+	x := indexer{s, sources, changed}
 	job := worker.Step("search", worker.Yielding, func(ctx context.Context) (time.Time, error) {
-		end, err := s.LogEnd(ctx)
-		if err != nil {
-			return time.Time{}, fmt.Errorf("read the log: %w", err)
-		}
 		staleSource, err := followRules(ctx, s, sources)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("follow the sources' rules: %w", err)
 		}
-		events, err := s.Unindexed(ctx, StepEvents, StepBytes)
+		moreNew, err := x.indexNew(ctx)
 		if err != nil {
-			return time.Time{}, fmt.Errorf("read new events: %w", err)
+			return time.Time{}, fmt.Errorf("index new events: %w", err)
 		}
-		var through int64
-		if len(events) > 0 {
-			through = events[len(events)-1].Seq
-		}
-		outdated, err := s.Outdated(ctx, StepEvents/2, StepBytes/2)
+		moreChanged, err := x.indexChanged(ctx, staleSource)
 		if err != nil {
-			return time.Time{}, fmt.Errorf("read changed events: %w", err)
+			return time.Time{}, fmt.Errorf("index changed events: %w", err)
 		}
-		// With nothing left in the queue, the next of a source's events are put into it.
-		if len(outdated) == 0 && staleSource != "" {
-			if err := s.QueueReindex(staleSource, 10*StepEvents); err != nil {
-				return time.Time{}, fmt.Errorf("queue a source's events: %w", err)
-			}
+		if moreNew || moreChanged {
+			return s.Clock.Now(), nil
 		}
-		events = append(outdated, events...)
-		if len(events) == 0 && staleSource == "" {
-			return time.Time{}, nil
-		}
-		if err := s.AddDifferingBodies(ctx, events); err != nil {
-			return time.Time{}, fmt.Errorf("read differing bodies: %w", err)
-		}
-		if err := s.Index(Entries(events, sources), through); err != nil {
-			return time.Time{}, fmt.Errorf("index events: %w", err)
-		}
-		changed()
-		if through >= end && len(outdated) == 0 && staleSource == "" {
-			return time.Time{}, nil
-		}
-		return s.Clock.Now(), nil
+		return time.Time{}, nil
 	})
 	job.Gather = gather
 	return job
+}
+
+// indexer deals with new and changed events one after the other, so that it holds one large body at most.
+type indexer struct {
+	store   *store.Store
+	sources source.Lookup
+	changed func()
+}
+
+func (x indexer) indexNew(ctx context.Context) (more bool, err error) {
+	end, err := x.store.LogEnd(ctx)
+	if err != nil {
+		return false, err
+	}
+	events, err := x.store.Unindexed(ctx, StepEvents, StepBytes)
+	if err != nil || len(events) == 0 {
+		return false, err
+	}
+	if events, err = x.store.WithDifferingBodies(ctx, events); err != nil {
+		return false, err
+	}
+	through := events[len(events)-1].Seq
+	defer x.changed()
+	return through < end, x.store.Index(Entries(events, x.sources), through)
+}
+
+// indexChanged puts the next of a stale source's events into the queue once that is empty.
+func (x indexer) indexChanged(ctx context.Context, staleSource string) (more bool, err error) {
+	events, err := x.store.Outdated(ctx, StepEvents/2, StepBytes/2)
+	if err != nil || len(events) == 0 && staleSource == "" {
+		return false, err
+	}
+	defer x.changed()
+	if len(events) == 0 {
+		return true, x.store.QueueReindex(staleSource, 10*StepEvents)
+	}
+	if events, err = x.store.WithDifferingBodies(ctx, events); err != nil {
+		return false, err
+	}
+	return true, x.store.Index(Entries(events, x.sources), 0)
 }
 
 // followRules looks for sources whose rules for indexing, such as their secret keys, have changed. It

@@ -8,6 +8,7 @@ import (
 
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
+	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
 )
 
@@ -35,17 +36,21 @@ func (s Search) Matched(ctx context.Context, event store.Event) (fields []Field,
 	} else if err != nil {
 		return nil, err
 	}
+	if stored.Unpacked() > maxMatchedBody { // its sender compressed it
+		memory.Release(ctx)
+		return nil, nil
+	}
 	body := stored.Read()
 	if !body.Readable {
 		return nil, nil
 	}
-	for field := range safeDoc(body).Fields() {
+	for field := range redact.Excerpt(body).Fields() {
 		if field.Value == redact.Hidden || !hasDigit(field.Value) || !s.isIn(field.Value, wanted) {
 			continue
 		}
-		found := Field{payload.Line(strings.Join(field.Path, "."), 80), around(field.Value, s.sought)}
-		if !slices.ContainsFunc(fields, func(f Field) bool { return f.Value == found.Value }) {
-			fields = append(fields, found)
+		value := around(field.Value, s.sought)
+		if !slices.ContainsFunc(fields, func(f Field) bool { return f.Value == value }) {
+			fields = append(fields, Field{payload.Line(strings.Join(field.Path, "."), 80), value})
 			if len(fields) == maxMatchedFields {
 				break
 			}

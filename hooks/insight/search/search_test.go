@@ -149,3 +149,23 @@ func TestAnyValueIsFoundByTypingIt(t *testing.T) {
 		}
 	})
 }
+
+func TestLargeDifferingBodiesAreIndexedAFewAtATime(t *testing.T) {
+	x := newIndex(t)
+	for _, word := range []string{"first", "second"} {
+		arrival := x.Arrival("a", "b", "c", "d")
+		for i := range arrival.Events {
+			if e := &arrival.Events[i]; word == "second" {
+				e.Fingerprint, e.Body = 2, []byte(`{"note":"second","pad":"`+strings.Repeat(" ", 600<<10)+`"}`)
+			}
+		}
+		x.Add(arrival)
+	}
+	events, err := x.Unindexed(t.Context(), 100, 1<<20)
+	x.Must(err)
+	if events, err = x.WithDifferingBodies(t.Context(), events); err != nil || len(events) != 2 {
+		t.Fatalf("one step holds %d such bodies: %v", len(events), err)
+	}
+	x.CatchUp()
+	x.expect(map[string]string{"second": "d c b a"})
+}

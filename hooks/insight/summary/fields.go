@@ -50,14 +50,19 @@ type selection struct {
 // hiddenValue was under a private key, and is masked wherever else it appears.
 type hiddenValue struct{ value, mask string }
 
-// selectFields reads the document as viewers see it, and keeps a bounded number of its fields.
+// selectFields keeps a bounded number of the fields of a [redact.Excerpt].
 func selectFields(doc payload.Doc) selection {
 	var s selection
 	var pair namedValue
 	weighed, far := 0, 0
 	repeats := map[string]int{}
-	for leaf := range redact.Doc(doc).Fields() {
+	for leaf := range doc.Fields() {
 		if leaf.Value == "" {
+			continue
+		}
+		if len(leaf.Path) > 0 && leaf.Path[len(leaf.Path)-1] == redact.LeftOut {
+			items, _ := strconv.Atoi(leaf.Value) // each has a field at least
+			s.total += max(items, 0)
 			continue
 		}
 		s.total++

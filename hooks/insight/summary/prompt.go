@@ -65,7 +65,7 @@ func readMaterial(event store.Event, body store.Body) (m material, doc payload.D
 	line := cutWord.ReplaceAllString(body.Line, "…")
 	if read.Readable {
 		line = redact.HideCopies(line, read.Doc) // an earlier release may have written it
-		doc = redact.Keys(read.Doc, read.SecretKeys).Opened()
+		doc = redact.Excerpt(read)
 		m.fields = selectFields(doc)
 	} else {
 		text := redact.Text(read.Text(), readBytes)

@@ -14,7 +14,7 @@ import (
 type Stored struct {
 	store.EventWithBody
 	Readable bool
-	Doc      payload.Doc // without what its source's own keys hide
+	Doc      payload.Doc // shortened, and without what its source's own keys hide
 	Object   payload.Object
 }
 
@@ -24,9 +24,11 @@ func Read(event store.EventWithBody) Stored {
 		return Stored{EventWithBody: event}
 	}
 	body := event.Body.Read()
-	doc := redact.Keys(body.Doc, body.SecretKeys)
+	doc := redact.Keys(redact.Shorten(body.Doc, body.SecretKeys), body.SecretKeys)
 	return Stored{EventWithBody: event, Readable: body.Readable, Doc: doc, Object: payload.Index(doc.Get(""))}
 }
+
+func (s Stored) excerpt() payload.Doc { return redact.Excerpt(payload.Body{Doc: s.Doc}) }
 
 // Line gives the built-in line that the event would get now.
 func (s Stored) Line(w *wording.Wording) (string, wording.Origin) {

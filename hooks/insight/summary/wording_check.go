@@ -87,9 +87,14 @@ func badFixedText(template wording.Template, w *wording.Wording, samples []Store
 	for _, sample := range samples {
 		var leaves []payload.Field
 		names := own // and the keys: "customer" may be said although one event's role is "customer"
-		for leaf := range redact.Fields(sample.Doc.Opened()) {
-			if len(leaves) == maxWeighed {
+		seen, weighed := map[string]bool{}, 0
+		for leaf := range sample.excerpt().Fields() {
+			weighed++
+			if weighed > maxWeighed {
 				break
+			}
+			if leaf.Value == redact.Hidden {
+				continue
 			}
 			leaf.Path = slices.Clone(leaf.Path)
 			value := spaced(leaf.Value[:min(len(leaf.Value), 4*wording.MaxTemplate)])
@@ -97,9 +102,10 @@ func badFixedText(template wording.Template, w *wording.Wording, samples []Store
 				leaves = append(leaves, leaf)
 			}
 			for _, key := range leaf.Path {
-				if key := " " + redact.KeyWords(key) + " "; len(names) < maxEvidence && !strings.Contains(names, key) {
-					names += key
+				if !seen[key] && !payload.IsDigits(key) && len(names) < maxEvidence {
+					names += redact.KeyWords(key) + " "
 				}
+				seen[key] = true
 			}
 		}
 		for _, leaf := range leaves {

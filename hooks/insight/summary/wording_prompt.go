@@ -46,7 +46,7 @@ func pathsOf(samples []Stored) []Path {
 	var list []Path
 	places := map[string]int{}
 	for _, sample := range samples {
-		fields := selectFields(sample.Doc.Opened())
+		fields := selectFields(sample.excerpt())
 		for _, f := range fields.best {
 			path, ok := wording.PathOf(f.keys)
 			if !ok || f.kind == payload.Bool || f.value == redact.SecretMask ||

@@ -28,7 +28,7 @@ func Job(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		if err != nil {
 			return time.Time{}, fmt.Errorf("read events to convert: %w", err)
 		}
-		if err := s.AddDifferingBodies(ctx, events); err != nil {
+		if events, err = s.WithDifferingBodies(ctx, events); err != nil {
 			return time.Time{}, fmt.Errorf("read differing bodies: %w", err)
 		}
 		hidden := slices.Clone(events)

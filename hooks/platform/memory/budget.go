@@ -4,6 +4,7 @@ package memory
 
 import (
 	"context"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -87,6 +88,9 @@ func (b *Budget) Hold(ctx context.Context, size int64) error {
 		case b.turn <- struct{}{}:
 			s.budget = b
 			b.giveWay(ctx)
+			// The last reader's copies are garbage by now. Left to its own pace, the collector would let the heap grow
+			// around them, and a host that caps address space never gets that back.
+			runtime.GC()
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -21,8 +21,7 @@ const (
 	shownFiles   = 50
 	maxFileName  = 100
 	// A page with a larger body is too much work to refresh by itself.
-	largeBody     = 256 << 10
-	comparedBytes = 4 << 20
+	largeBody = 256 << 10
 )
 
 func (p *Pages) event(e *core.RequestEvent) error {
@@ -79,12 +78,12 @@ func (p *Pages) eventPage(e *core.RequestEvent) (page view.EventPage, err error)
 func (p *Pages) addPayload(
 	ctx context.Context, page *view.EventPage, kind *preset.Preset, body store.Body, hide bool,
 ) error {
-	show := payload.Body.Show
+	show := redact.ShowAll
 	if hide {
 		show = redact.Show
 	}
 	first := body.Read()
-	doc := redact.Keys(first.Doc, body.SecretKeys).Opened()
+	doc := redact.Excerpt(first)
 	page.BuiltIn, page.Large = body.Line, len(first.Plain) > largeBody
 	page.Raw = view.RawRequest{Size: len(body.Bytes), Withheld: hide && redact.HasSecret(first),
 		Format: first.Format, Encoding: first.Encoding, Charset: first.Charset}
@@ -99,7 +98,7 @@ func (p *Pages) addPayload(
 	}
 	// Where the preset does not know its way into XML, the facts are inside the outer elements.
 	if first.Format == payload.XML && len(page.Key) == 0 {
-		subject = payload.FromValidJSON([]byte(payload.Unwrapped(payload.Index(redact.Doc(doc).Get(""))).Raw))
+		subject = payload.FromValidJSON([]byte(payload.Unwrapped(payload.Index(doc.Get(""))).Raw))
 		page.Key, page.Rest = kind.Facts(subject)
 	}
 
@@ -118,36 +117,50 @@ func (p *Pages) addPayload(
 		}
 	}
 
+	return p.addDifferences(ctx, page, kind, first, show)
+}
+
+// addDifferences compares only whole bodies: two excerpts would differ where they were cut.
+func (p *Pages) addDifferences(
+	ctx context.Context, page *view.EventPage, kind *preset.Preset, first payload.Body, show showBody,
+) error {
 	others, err := p.Store.DifferingBodies(ctx, page.Seq)
 	if err != nil {
 		return err
 	}
 	for _, other := range others {
-		difference := view.Difference{Number: other.Number, TooLarge: other.Size > comparedBytes}
-		if !difference.TooLarge {
+		size := max(len(first.Plain), len(first.Doc.JSON()), other.Size)
+		if size <= redact.MaxWhole {
 			if other, err = p.Store.DifferingBody(ctx, store.DeliveryKey{Seq: page.Seq, Number: other.Number}); err != nil {
 				return err
 			}
+			size = max(size, other.Unpacked())
 		}
-		var then payload.Body
-		difference.TooLarge = difference.TooLarge || other.Unpacked() > comparedBytes
+		difference := view.Difference{Number: other.Number, TooLarge: size > redact.MaxWhole}
 		if !difference.TooLarge {
-			other.SecretKeys = body.SecretKeys
-			then = other.Read()
-		}
-		if first.Readable && then.Readable {
-			changes := kind.Changes(doc, redact.Keys(then.Doc, body.SecretKeys).Opened(), kind.RetryFields(), shownChanges+1)
-			difference.Changes = changes[:min(len(changes), shownChanges)]
-			difference.More = len(changes) > shownChanges
-		}
-		if len(difference.Changes) == 0 {
-			difference.Text, _ = show(then, web.ShownBytes)
+			other.SecretKeys = first.SecretKeys
+			compare(&difference, kind, first, other.Read(), show)
 		}
 		page.Differences = append(page.Differences, difference)
-		page.Large = page.Large || max(other.Size, other.Unpacked()) > largeBody
+		page.Large = page.Large || size > largeBody
 	}
 	return nil
 }
+
+func compare(difference *view.Difference, kind *preset.Preset, first, then payload.Body, show showBody) {
+	if first.Readable && then.Readable {
+		opened := func(body payload.Body) payload.Doc { return redact.Keys(body.Doc, body.SecretKeys).Opened() }
+		changes := kind.Changes(opened(first), opened(then), kind.RetryFields(), shownChanges+1)
+		difference.Changes = changes[:min(len(changes), shownChanges)]
+		difference.More = len(changes) > shownChanges
+	}
+	if len(difference.Changes) == 0 {
+		difference.Text, _ = show(then, web.ShownBytes)
+	}
+}
+
+// showBody lays a body out for an admin or for a viewer.
+type showBody func(body payload.Body, maxBytes int) (text string, cut bool)
 
 // listFiles names a multipart body's files. hide withholds those that a viewer may not have.
 func listFiles(body payload.Body, hide bool) []view.File {
