@@ -176,7 +176,7 @@ func TestTheDigestGoesToAChatOrByMail(t *testing.T) {
 	// Whatever the hour in UTC, it is around noon in this zone.
 	zone := fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)
 	save := func(fields ...string) harness.Reply {
-		return admin.Submit("/digest", append(fields, "at", "08:00", "zone", zone)...)
+		return admin.Submit("/digest", append([]string{"at", "08:00", "zone", zone}, fields...)...)
 	}
 	save("zone", "Mars/Olympus").Expect(http.StatusBadRequest, "time zone is not known")
 	save("at", "25:00").Expect(http.StatusBadRequest, "hours and minutes")

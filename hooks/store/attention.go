@@ -42,6 +42,10 @@ type AttentionEntry struct {
 	State     EntryState
 	OpenedAt  time.Time
 	SettledBy int64 // that event's seq
+	// Since is when an expectation's time began to run. Until its story is first read, it is zero.
+	Since time.Time
+	// Unchecked is true when its time ran out while its story was too long to read.
+	Unchecked bool
 	// Title names the expectation or the destination.
 	Title         string
 	DestinationID string
@@ -61,6 +65,8 @@ func (e AttentionEntry) Reason() string {
 		return "The sender reports a problem."
 	case e.State == EntryWaiting:
 		return "Expected: " + strings.TrimSuffix(e.Title, ".") + "."
+	case e.Unchecked:
+		return "Could not be checked: " + strings.TrimSuffix(e.Title, ".") + "."
 	}
 	return "Missed: " + strings.TrimSuffix(e.Title, ".") + "."
 }
@@ -148,9 +154,9 @@ func (s *Store) entries(ctx context.Context, from, where string, args ...any) ([
 		to Destination
 	}
 	rows, err := all(ctx, s.reader, func(r *row) []any {
-		return []any{&r.Seq, &r.Kind, &r.CauseID, &r.State, when{&r.OpenedAt}, &r.SettledBy,
+		return []any{&r.Seq, &r.Kind, &r.CauseID, &r.State, when{&r.OpenedAt}, &r.SettledBy, when{&r.Since}, &r.Unchecked,
 			&r.Title, span{&r.Within}, decoded[[]string]{&r.ThenTypes}, &r.DestinationID, &r.to.Name, &r.to.URL}
-	}, `SELECT a.seq, a.kind, a.about, a.state, a.opened_at, a.settled_by,
+	}, `SELECT a.seq, a.kind, a.about, a.state, a.opened_at, a.settled_by, a.since, a.unchecked,
 			coalesce(x.name, ''), coalesce(x.within_minutes, 0) * 60000, x.then_types,
 			coalesce(d.id, ''), coalesce(d.name, ''), coalesce(d.url, '')
 		FROM `+from+` LEFT JOIN expectations x ON a.kind = 'expectation' AND x.id = a.about

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -31,15 +32,16 @@ func (s *Store) Expectations(ctx context.Context) ([]Expectation, error) {
 }
 
 // ExpectationTotals counts the events that an expectation has applied to.
-type ExpectationTotals struct{ Met, Waiting, Open, Handled, Late int64 }
+type ExpectationTotals struct{ Met, Waiting, Open, Unchecked, Handled, Late int64 }
 
 // TotalsOfExpectation counts its entries.
 func (s *Store) TotalsOfExpectation(ctx context.Context, id string) (ExpectationTotals, error) {
 	return one(ctx, s.reader, func(t *ExpectationTotals) []any {
-		return []any{&t.Met, &t.Waiting, &t.Open, &t.Handled, &t.Late}
+		return []any{&t.Met, &t.Waiting, &t.Open, &t.Unchecked, &t.Handled, &t.Late}
 	}, `
 		SELECT coalesce((SELECT met FROM expectation_totals WHERE expectation = ?1), 0),
-			count(*) FILTER (WHERE state = 'waiting'), count(*) FILTER (WHERE state = 'open'),
+			count(*) FILTER (WHERE state = 'waiting'),
+			count(*) FILTER (WHERE state = 'open' AND NOT unchecked), count(*) FILTER (WHERE state = 'open' AND unchecked),
 			count(*) FILTER (WHERE state = 'handled'), count(*) FILTER (WHERE state = 'settled')
 		FROM attention WHERE kind = 'expectation' AND about = ?1`, id)
 }
@@ -75,11 +77,11 @@ func (s *Store) UnexaminedPast(ctx context.Context, limit, maxBytes int) ([]Even
 	return s.readWithBodies(ctx, maxBytes, `WHERE e.seq <= (SELECT iif(below, 0, seq) FROM cursors, conversion WHERE name = 'attention_past') ORDER BY e.seq DESC LIMIT ?`, limit)
 }
 
-// ExaminedUntil returns a time before which every event that arrived has been examined.
+// ExaminedUntil returns a time before which every event that arrived has been examined. It is never after now.
 func (s *Store) ExaminedUntil(ctx context.Context) (time.Time, error) {
-	return one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} }, `SELECT coalesce(
-		(SELECT created_at FROM events WHERE seq > (SELECT seq FROM cursors WHERE name = 'attention')
-		ORDER BY seq LIMIT 1), ?)`, date(s.Clock.Now()))
+	return one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} }, `SELECT min(?1, coalesce((
+		SELECT created_at FROM events WHERE seq > (SELECT seq FROM cursors WHERE name = 'attention') ORDER BY seq LIMIT 1
+	), ?1))`, date(s.Clock.Now()))
 }
 
 // NewEntry is an entry that an event gets when it is examined.
@@ -134,9 +136,21 @@ func (s *Store) HasLiveEntries(ctx context.Context, kind EntryKind, about string
 	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM attention WHERE kind = ? AND about = ? AND state IN ('waiting', 'open'))`, string(kind), about)
 }
 
+// longestCheckWait is how long an entry goes unread at most, so that no clock can put it off for longer.
+const longestCheckWait = 24 * time.Hour
+
+var checkWait = wait{due: `check_at`, began: fmt.Sprintf(`max(since, check_at - %d)`, longestCheckWait.Milliseconds())}
+
 // DueEntries returns the entries whose stories were to be read by a time, longest due first.
 func (s *Store) DueEntries(ctx context.Context, by time.Time, limit int) ([]AttentionEntry, error) {
-	return s.entries(ctx, `attention a INDEXED BY attention_check`, `WHERE a.check_at > 0 AND a.check_at <= ? ORDER BY a.check_at LIMIT ?`, millis(by), limit)
+	due, err := s.entries(ctx, `attention a INDEXED BY attention_check`,
+		`WHERE a.check_at > 0 AND a.check_at <= ? ORDER BY a.check_at LIMIT ?`, millis(by), limit)
+	if err != nil || len(due) == limit {
+		return due, err
+	}
+	begunAhead := checkWait.begunAhead(`attention INDEXED BY attention_check WHERE check_at > 0`, `?1`)
+	ahead, err := s.entries(ctx, begunAhead+` a`, `LIMIT ?2`, millis(s.Clock.Now()), limit-len(due))
+	return append(due, ahead...), err
 }
 
 // Check is what came of reading an entry's story.
@@ -146,7 +160,9 @@ type Check struct {
 	State     EntryState
 	Met       bool // it is removed because its expectation was met in time
 	SettledBy int64
-	Next      time.Time // when to read the story again; zero for never
+	Since     time.Time
+	Unchecked bool
+	Next      time.Time // when to read the story again, at the latest; zero for never
 	Announce  bool
 }
 
@@ -167,8 +183,9 @@ func saveCheck(tx *sql.Tx, c Check, now time.Time) error {
 	args := []any{c.Entry.Seq, string(c.Entry.Kind), c.Entry.CauseID, string(c.Entry.State)}
 	if c.State != "" {
 		_, err := tx.Exec(`UPDATE attention SET state = ?5, settled_by = ?6, check_at = ?7, announce = announce OR ?8,
-			opened_at = iif(?5 = 'open' AND state != 'open', ?9, opened_at)`+unchanged,
-			append(args, string(c.State), c.SettledBy, millis(c.Next), c.Announce, millis(now))...)
+			opened_at = iif(?5 = 'open' AND state != 'open', ?9, opened_at), since = ?10, unchecked = ?11`+unchanged,
+			append(args, string(c.State), c.SettledBy, min(millis(c.Next), millis(now.Add(longestCheckWait))), c.Announce,
+				millis(now), millis(c.Since), c.Unchecked)...)
 		return err
 	}
 	removed, err := affected(tx.Exec(`DELETE FROM attention`+unchanged, args...))

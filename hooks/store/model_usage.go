@@ -88,7 +88,8 @@ type ModelWait struct {
 // ModelWait returns the last wait saved for this account, or the zero wait. One that a fast clock saved is void.
 func (s *Store) ModelWait(ctx context.Context, account string) (ModelWait, error) {
 	return one(ctx, s.reader, func(w *ModelWait) []any { return []any{when{&w.Until}, &w.Cause} },
-		`SELECT max(until), coalesce(cause, '') FROM model_wait WHERE account = ? AND saved_at <= ?`, account, millis(s.Clock.Now()))
+		`SELECT max(until), coalesce(cause, '') FROM model_wait WHERE account = ?1 AND NOT `+aheadSQL(`saved_at`, `?2`),
+		account, millis(s.Clock.Now()))
 }
 
 // SaveModelWait replaces the saved wait.

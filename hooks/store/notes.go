@@ -62,7 +62,7 @@ type Marking struct {
 // If not, because a colleague was quicker, the mark is dropped and the text is kept.
 func (s *Store) AddNote(note Note, m Marking) (marked bool, err error) {
 	err = s.write(func(tx *sql.Tx) error {
-		changed, err := applyMark(tx, note, m)
+		changed, err := applyMark(tx, note, m, s.Clock.Now())
 		marked = changed > 0
 		if !marked {
 			note.Mark = ""
@@ -79,7 +79,7 @@ func (s *Store) AddNote(note Note, m Marking) (marked bool, err error) {
 func (s *Store) MarkAll(seqs []int64, note Note, m Marking) (marked int64, err error) {
 	err = s.write(func(tx *sql.Tx) error {
 		for _, note.Seq = range seqs {
-			changed, err := applyMark(tx, note, m)
+			changed, err := applyMark(tx, note, m, s.Clock.Now())
 			if err != nil {
 				return err
 			}
@@ -96,12 +96,13 @@ func (s *Store) MarkAll(seqs []int64, note Note, m Marking) (marked int64, err e
 	return marked, err
 }
 
-func applyMark(tx *sql.Tx, note Note, m Marking) (changed int64, err error) {
+func applyMark(tx *sql.Tx, note Note, m Marking, now time.Time) (changed int64, err error) {
 	shown := ` WHERE a.seq = ?1 AND ` + shownEntries("a", m.WithForwards)
 	switch note.Mark {
 	case MarkHandled:
 		return affected(tx.Exec(`UPDATE attention AS a SET state = 'handled', check_at = 0, announce = FALSE`+shown+
-			` AND +state = 'open' AND opened_at <= ?2`, note.Seq, millis(m.Seen)))
+			` AND +state = 'open' AND (opened_at <= ?2 OR `+aheadSQL(`opened_at`, `?3`)+`)`,
+			note.Seq, millis(m.Seen), millis(now)))
 	case MarkReopened:
 		return affected(tx.Exec(`UPDATE attention AS a SET state = 'open', check_at = kind != 'forward'`+shown+` AND +state = 'handled'`, note.Seq))
 	}

@@ -132,6 +132,8 @@ func TestHotQueriesNeitherScanNorSort(t *testing.T) {
 	ran(s.Unindexed(ctx, 100, 1<<20))
 	ran(s.IndexBehind(ctx))
 	ran(s.Referring(ctx, "word", true, 0, 10))
+	ran(s.SeqsInAnyScope(ctx, "word", 10))
+	ran(s.ReferringInAnyScope(ctx, []int64{event.Seq}))
 	ran(s.Matching(ctx, []int64{event.Seq}, "word"))
 	ran(s.IndexTypes(ctx))
 	ran(s.FeedOffers(ctx))

@@ -56,6 +56,19 @@ func (s *Store) ReferringToAny(
 		`"`+strings.Join(words, `" OR "`)+`"`, before, sourceID, limit)
 }
 
+// SeqsInAnyScope returns the latest events that have a reference's word, also those that the reader may not see.
+func (s *Store) SeqsInAnyScope(ctx context.Context, word string, limit int) ([]int64, error) {
+	return all(ctx, s.reader, value[int64],
+		`SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?`, `"`+word+`"`, limit)
+}
+
+// ReferringInAnyScope returns those of the events that have references, also those that the reader may not see.
+func (s *Store) ReferringInAnyScope(ctx context.Context, seqs []int64) ([]Referring, error) {
+	return all(ctx, s.reader, (*Referring).columns, `
+		SELECT `+referringColumns+` FROM event_references r CROSS JOIN events e INDEXED BY events_seq ON e.seq = r.seq
+		WHERE r.seq IN `+listed, seqList(seqs))
+}
+
 // ReferringAt returns the event with this seq, or ErrNotFound if no reference of it is stored.
 func (s *Store) ReferringAt(ctx context.Context, seq int64) (Referring, error) {
 	return one(ctx, s.reader, (*Referring).columns, `

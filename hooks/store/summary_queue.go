@@ -21,12 +21,20 @@ type DueSummaries struct {
 	Later time.Time
 }
 
+// summaryDue holds for a row of summary_queue that is due at the time ?1. A retry's wait began with the last try.
+// A lease ends with its call or at the next start, whatever the clock says.
+var summaryDue = wait{
+	due:   `due`,
+	began: `iif(lease = '', coalesce((SELECT max(started_at) FROM summary_tries WHERE seq = summary_queue.seq), 0), 0)`,
+}.isOver(`?1`)
+
 // notBackingOff leaves out events that wait for a retry. They are few, since an outage pauses the worker
 // after a handful.
-const notBackingOff = `NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND due > ?1)`
+var notBackingOff = `NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = e.seq AND NOT ` + summaryDue + `)`
 
-const dueSummariesSQL = `SELECT
-	coalesce((SELECT seq FROM summary_queue WHERE asked_at > 0 AND due <= ?1 ORDER BY asked_at DESC, seq DESC LIMIT 1), 0),
+var dueSummariesSQL = `SELECT
+	coalesce((SELECT seq FROM summary_queue WHERE asked_at > 0 AND ` + summaryDue + `
+		ORDER BY asked_at DESC, seq DESC LIMIT 1), 0),
 	coalesce((SELECT seq FROM summary_ranks e WHERE rank = 1 AND ` + notBackingOff + ` ORDER BY seq DESC LIMIT 1), 0),
 	coalesce((SELECT seq FROM summary_ranks e WHERE rank = 2 AND ` + notBackingOff + ` ORDER BY seq DESC LIMIT 1), 0),
 	coalesce((SELECT seq FROM events e INDEXED BY events_summary_state
@@ -35,8 +43,8 @@ const dueSummariesSQL = `SELECT
 	coalesce(run.seq, 0), coalesce(run.up_to, 0),
 	(SELECT min(due) FROM summary_queue WHERE due > ?1)
 	FROM (SELECT 1) LEFT JOIN (
-		SELECT q.seq, r.up_to FROM summary_queue q JOIN summary_runs r ON r.state = q.run WHERE q.due <= ?1
-		ORDER BY r.state, q.seq DESC LIMIT 1
+		SELECT seq, r.up_to FROM summary_queue JOIN summary_runs r ON r.state = run WHERE ` + summaryDue + `
+		ORDER BY r.state, seq DESC LIMIT 1
 	) AS run`
 
 // DueSummaries returns the events among which the worker chooses.
@@ -83,9 +91,9 @@ func (s *Store) LeaseSummary(seq int64, use Use, now, until time.Time) (SummaryL
 	err := s.write(func(tx *sql.Tx) error {
 		err := tx.QueryRow(`
 			INSERT INTO summary_queue (seq, lease, due) SELECT seq, ?2, ?3 FROM events
-			WHERE seq = ?1 AND summary_state = 'pending' AND `+summarisable+`
-			ON CONFLICT DO UPDATE SET lease = excluded.lease, due = excluded.due WHERE due <= ?4 RETURNING attempts`,
-			seq, lease.token, millis(until), millis(now)).Scan(&lease.Attempts)
+			WHERE seq = ?4 AND summary_state = 'pending' AND `+summarisable+`
+			ON CONFLICT DO UPDATE SET lease = excluded.lease, due = excluded.due WHERE `+summaryDue+` RETURNING attempts`,
+			millis(now), lease.token, millis(until), seq).Scan(&lease.Attempts)
 		if errors.Is(err, sql.ErrNoRows) {
 			return skipBarred(tx, seqList{seq}, now)
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"time"
 )
 
@@ -35,6 +36,9 @@ func countUnworded(tx *sql.Tx, v TypeVolume) error {
 	return err
 }
 
+// requestWait lasts a provider's day at most, or a lease for four slow calls.
+var requestWait = wait{due: `due`, began: fmt.Sprintf(`due - %d`, (26 * time.Hour).Milliseconds())}
+
 // DueWording returns the type that an admin last asked for, else the most frequent with at least so
 // many events and no wording in any state. With none it returns ErrNotFound, and when one is due, if ever.
 func (s *Store) DueWording(
@@ -47,7 +51,8 @@ func (s *Store) DueWording(
 		return r, later, err
 	}
 	r, err = one(ctx, s.reader, (*WordingRequest).columns,
-		`SELECT `+requestColumns+wanted+` AND due <= ?2 ORDER BY asked_at DESC, events DESC LIMIT 1`, least, millis(now))
+		`SELECT `+requestColumns+wanted+` AND `+requestWait.isOver(`?2`)+` ORDER BY asked_at DESC, events DESC LIMIT 1`,
+		least, millis(now))
 	return r, later, err
 }
 

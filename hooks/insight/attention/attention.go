@@ -18,6 +18,9 @@ import (
 const (
 	// One step holds the writer for a few milliseconds.
 	stepEvents, stepBytes, stepChecks = 200, 1 << 20, 50
+	// A step ends once it has done so much work on stories, so that it can give way to senders even when
+	// thousands of events share a reference.
+	stepStoryWork = 2000
 	// rest is how long the job waits once it has caught up, so that it writes once for many events.
 	rest = 500 * time.Millisecond
 )
@@ -56,4 +59,9 @@ func (w Watcher) Step(ctx context.Context) (more bool, err error) {
 		return false, fmt.Errorf("examine earlier events: %w", err)
 	}
 	return more, nil
+}
+
+// hasTimeFor reports whether a step may still ask for an event's story.
+func hasTimeFor(stories *story.Timelines, seq int64) bool {
+	return stories.Has(seq) || stories.Work() < stepStoryWork
 }

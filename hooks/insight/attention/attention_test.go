@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -165,23 +164,19 @@ func TestABacklogIsNotAMiss(t *testing.T) {
 func TestAStepEndsEarlyWhereStoriesAreLong(t *testing.T) {
 	f := start(t)
 	f.put(charge("failed", 5512, 0), charge("failed", 5513, 0))
-	const busy = 700 // more than one story shows
-	var events []storytest.Event
-	for i := range busy {
-		events = append(events, storytest.Stripe(fmt.Sprint("busy", i), "charge.succeeded",
-			fmt.Sprintf(`"id":"ch_3Qa1BusyBusy%d","object":"charge","amount":100,"payment_intent":"pi_3Qa1BusyBusy1"`, i%2), time.Minute))
-		if i == 20 {
-			events = append(events, charge("succeeded", 5512, time.Minute), charge("failed", 5514, time.Minute))
-		}
-	}
-	f.store(events...)
+	const busy = 2100 // more than one step reads
+	updates := many(busy, "busy<n>", "orders/paid", `"order_id":7`)
+	arrival := f.Arrival()
+	arrival.Events = slices.Concat(updates[:20], one("other", "orders/paid", `"order_id":8`), updates[20:])
+	f.Add(arrival)
+	f.store(charge("succeeded", 5512, time.Minute), charge("failed", 5514, time.Minute))
 
 	more, err := attention.Watcher{Store: f.Store, Stories: f.Finder}.Step(t.Context())
 	f.must(err)
-	left, err := f.Unexamined(t.Context(), f.seqs[fmt.Sprint("busy", busy-1)], 2*busy, 1<<30)
+	left, err := f.Unexamined(t.Context(), f.seqs["failed5514"], 1, 1<<30)
 	f.must(err)
-	if examined := len(events) - len(left); !more || examined == 0 || examined > 10 {
-		t.Fatalf("one step examined %d events, each with a long story; more: %v", examined, more)
+	if !more || len(left) == 0 || left[0].EventID != "other" {
+		t.Fatalf("a step went on to another story after a long one: it left %v; more: %v", left, more)
 	}
 	f.after(0)
 	f.lists(store.Unhandled, "failed5513", "failed5514")
@@ -357,28 +352,6 @@ func TestAMarkCoversOnlyWhatThePersonSaw(t *testing.T) {
 	f.lists(store.Unhandled, "failed5512")
 	f.after(0)
 	f.lists(store.Unhandled)
-}
-
-func TestAGivenUpForwardIsListedUntilItIsRetriedOrDelivered(t *testing.T) {
-	f := start(t)
-	f.put(order(5512))
-	f.Run(`INSERT INTO destinations (id, url) VALUES ('d', 'https://app.example.com');
-		INSERT INTO forwards (seq, outbox, again, due) SELECT seq, (SELECT id FROM outboxes), column1, 0 FROM events, (VALUES (0), (1))`)
-	for _, step := range [][2]string{
-		{`UPDATE forwards SET state = 'failed'`, "order5512"},
-		{`UPDATE forwards SET state = 'pending' WHERE again = 1`, "order5512"},
-		{`UPDATE forwards SET state = 'delivered' WHERE again = 1`},
-		{`UPDATE forwards SET state = 'pending'; UPDATE forwards SET state = 'failed'`, "order5512"},
-		{`UPDATE forwards SET state = 'skipped'`},
-		{`UPDATE forwards SET state = 'failed'`, "order5512"},
-		{`DELETE FROM destinations`},
-	} {
-		f.Run(step[0])
-		f.lists(store.Unhandled, strings.Fields(step[1])...)
-		if count, err := f.CountUnhandled(t.Context(), false, 10); err != nil || count > 0 {
-			t.Errorf("a viewer is told of %d: %v", count, err)
-		}
-	}
 }
 
 func TestErasingTakesNotesAndEntriesAndPruningLeavesThem(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"onceover/hooks/insight/story"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/store"
 )
 
@@ -14,13 +15,23 @@ import (
 // ties a payment to its order. So the story is read again, ever more rarely, for a month.
 const shortestRecheck, recheckPeriod = 5 * time.Second, 30 * 24 * time.Hour
 
+// evidence is what an entry is judged by.
+type evidence struct {
+	event store.Event
+	story []story.Entry // by when they happened
+	// tooLong is true for a story that could not be read whole, and is then empty.
+	tooLong bool
+	now     time.Time
+	// examined is how far the log has been read. Time counts only so far, or a backlog would look like a miss.
+	examined time.Time
+}
+
 func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
-	// Time counts only as far as the log has been read, or a backlog would look like a miss.
-	now, err := w.Store.ExaminedUntil(ctx)
+	examined, err := w.Store.ExaminedUntil(ctx)
 	if err != nil {
 		return false, err
 	}
-	entries, err := w.Store.DueEntries(ctx, now, stepChecks)
+	entries, err := w.Store.DueEntries(ctx, examined, stepChecks)
 	if err != nil || len(entries) == 0 {
 		return false, err
 	}
@@ -29,60 +40,61 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	var checks []store.Check
-	stories := w.beginReading()
+	stories := w.Stories.Timelines()
 	for _, entry := range entries {
-		if !stories.hasTimeFor(entry.Seq) {
+		if !hasTimeFor(stories, entry.Seq) {
 			return true, w.Store.SaveChecks(checks)
 		}
-		var s story.Story
-		event, err := w.Store.EventAt(ctx, entry.Seq)
+		e := evidence{now: w.Store.Clock.Now(), examined: examined}
+		e.event, err = w.Store.EventAt(ctx, entry.Seq)
 		if err == nil {
-			s, err = stories.storyOf(ctx, entry.Seq)
+			e.story, err = stories.Of(ctx, entry.Seq)
 		}
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
+		e.tooLong = errors.Is(err, story.ErrTooLong)
+		if err != nil && !e.tooLong && !errors.Is(err, store.ErrNotFound) {
 			return false, err
 		}
 		if entry.Kind == store.EntryProblem {
-			checks = append(checks, checkProblem(entry, event, s, now))
+			checks = append(checks, checkProblem(entry, e))
 			continue
 		}
 		isCause := func(x store.Expectation) bool { return x.ID == entry.CauseID }
 		if i := slices.IndexFunc(expectations, isCause); i >= 0 {
-			checks = append(checks, checkExpectation(entry, expectations[i], event, s, now))
+			checks = append(checks, checkExpectation(entry, expectations[i], e))
 		}
 	}
-	return len(entries) == stepChecks, w.Store.SaveChecks(checks)
+	return len(entries) >= stepChecks, w.Store.SaveChecks(checks)
 }
 
-func checkProblem(entry store.AttentionEntry, event store.Event, s story.Story, now time.Time) store.Check {
-	if by, ok := remedyOf(entry.Seq, s); ok {
+func checkProblem(entry store.AttentionEntry, e evidence) store.Check {
+	if by, ok := remedyOf(entry.Seq, e.story); ok {
 		return store.Check{Entry: entry, State: store.EntrySettled, SettledBy: by.Seq}
 	}
 	check := store.Check{Entry: entry, State: store.EntryOpen}
-	if len(s.Entries) > 0 {
-		check.Next = nextCheck(event.CreatedAt, now)
+	if len(e.story) > 0 {
+		check.Next = nextCheck(e.event.CreatedAt, e.examined)
 	}
 	return check
 }
 
-func checkExpectation(
-	entry store.AttentionEntry, x store.Expectation, event store.Event, s story.Story, now time.Time,
-) store.Check {
-	due, check := event.CreatedAt.Add(x.Within), store.Check{Entry: entry}
-	waiting := entry.State == store.EntryWaiting
-	by, followed := followerOf(x, event.Seq, s)
+func checkExpectation(entry store.AttentionEntry, x store.Expectation, e evidence) store.Check {
+	// A wait that began while the clock was ahead begins again, since nothing says how long it has lasted.
+	check := store.Check{Entry: entry, Since: store.NotAhead(clock.Earliest(entry.Since, e.event.CreatedAt), e.now)}
+	due, waiting := check.Since.Add(x.Within), entry.State == store.EntryWaiting
+	by, followed := followerOf(x, e.event.Seq, e.story)
 	switch {
-	case !starts(x, event): // the expectation was changed
-	case followed && waiting && !by.CreatedAt.After(due):
+	case !starts(x, e.event): // the expectation was changed
+	case followed && waiting && !store.NotAhead(by.CreatedAt, e.now).After(due):
 		check.Met = true
 	case followed:
 		check.State, check.SettledBy = store.EntrySettled, by.Seq
-	case waiting && (x.Paused || event.Removed != ""): // a pruned event has no story to judge by
-	case now.Before(due):
+	case waiting && (x.Paused || e.event.Removed != ""): // a pruned event has no story to judge by
+	case e.examined.Before(due):
 		check.State, check.Next = store.EntryWaiting, due
 	default:
 		check.State = store.EntryOpen
-		check.Next = nextCheck(due, now)
+		check.Unchecked = e.tooLong && (waiting || entry.Unchecked) // a miss that was found stays one
+		check.Next = nextCheck(due, e.examined)
 		check.Announce = waiting && x.Alert
 	}
 	return check

@@ -2,11 +2,15 @@ package attention
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 
 	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
 	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/story"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
@@ -37,9 +41,11 @@ func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
 	if x.Entries, err = w.problems(ctx, events, facts, true); err != nil {
 		return false, err
 	}
+	now := w.Store.Clock.Now()
 	for _, event := range events {
 		for _, expected := range expectations {
-			if starts(expected, event.Event) && !expected.Paused && !event.CreatedAt.Before(expected.CreatedAt) {
+			cameLater := !event.CreatedAt.Before(expected.CreatedAt) || store.IsAhead(expected.CreatedAt, now)
+			if starts(expected, event.Event) && !expected.Paused && cameLater {
 				key := store.EntryKey{Seq: event.Seq, Kind: store.EntryExpectation, CauseID: expected.ID}
 				x.Entries = append(x.Entries, store.NewEntry{EntryKey: key, State: store.EntryWaiting, Check: true})
 			}
@@ -99,7 +105,7 @@ func isProblem(rule store.ProblemRule, from *source.Source, event store.EventWit
 	case from == nil:
 		return false
 	case from.Preset.ProblemsNeedBody() && event.Removed == "":
-		return from.Preset.IsProblem(event.Type, event.Body.Read().Doc)
+		return from.Preset.IsProblem(event.Type, redact.Shorten(event.Body.Read().Doc, nil))
 	}
 	return from.Preset.IsProblem(event.Type, payload.Doc{})
 }
@@ -112,9 +118,11 @@ func (w Watcher) affected(
 ) (taken []store.EventWithBody, affected []int64, err error) {
 	var awaited []store.Expectation
 	for _, expected := range expectations {
-		if live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID); err != nil {
+		live, err := w.Store.HasLiveEntries(ctx, store.EntryExpectation, expected.ID)
+		if err != nil {
 			return nil, nil, err
-		} else if live {
+		}
+		if live {
 			awaited = append(awaited, expected)
 		}
 	}
@@ -122,7 +130,7 @@ func (w Watcher) affected(
 	if err != nil {
 		return nil, nil, err
 	}
-	stories := w.beginReading()
+	stories, inStories := w.Stories.Timelines(), map[int64]bool{}
 	var last store.EventWithBody // whose story was read
 	for i, event := range events {
 		awaits := slices.ContainsFunc(awaited, func(expected store.Expectation) bool { return ends(expected, event.Event) })
@@ -133,13 +141,21 @@ func (w Watcher) affected(
 		if event.SourceID == last.SourceID && slices.Equal(facts[event.Seq].References, facts[last.Seq].References) {
 			continue
 		}
-		if !stories.hasTimeFor(event.Seq) {
-			return events[:i], stories.seqs(), nil
+		if inStories[event.Seq] {
+			continue
 		}
-		if _, err := stories.storyOf(ctx, event.Seq); err != nil {
+		if !hasTimeFor(stories, event.Seq) {
+			events = events[:i]
+			break
+		}
+		entries, err := stories.Of(ctx, event.Seq)
+		if err != nil && !errors.Is(err, story.ErrTooLong) {
 			return nil, nil, err
+		}
+		for _, e := range entries {
+			inStories[e.Seq] = true
 		}
 		last = event
 	}
-	return events, stories.seqs(), nil
+	return events, slices.Sorted(maps.Keys(inStories)), nil
 }

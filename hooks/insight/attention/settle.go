@@ -24,17 +24,17 @@ func counts(later, earlier story.Entry) bool { return !later.Test || earlier.Tes
 //
 // A payment is often made before its order, so the story's first start is also met by an earlier event. Later
 // starts are not: last month's payment does not pay this month's invoice.
-func followerOf(x store.Expectation, seq int64, s story.Story) (follower story.Entry, ok bool) {
-	at := slices.IndexFunc(s.Entries, func(e story.Entry) bool { return e.Seq == seq })
+func followerOf(x store.Expectation, seq int64, entries []story.Entry) (follower story.Entry, ok bool) {
+	at := slices.IndexFunc(entries, func(e story.Entry) bool { return e.Seq == seq })
 	if at < 0 {
 		return follower, false
 	}
 	// Events of one second may be in either order.
-	startedBefore := slices.ContainsFunc(s.Entries[:at], func(e story.Entry) bool {
-		return starts(x, e.Event) && e.At.Before(s.Entries[at].At)
+	startedBefore := slices.ContainsFunc(entries[:at], func(e story.Entry) bool {
+		return starts(x, e.Event) && e.At.Before(entries[at].At)
 	})
-	for i, e := range s.Entries {
-		if i != at && ends(x, e.Event) && counts(e, s.Entries[at]) &&
+	for i, e := range entries {
+		if i != at && ends(x, e.Event) && counts(e, entries[at]) &&
 			(i > at || !startedBefore) && (!ok || e.Seq < follower.Seq) {
 			follower, ok = e, true
 		}
@@ -56,15 +56,17 @@ func isRemedy(step wording.Step) bool {
 }
 
 // remedyOf returns the first event of a story that happened after a problem and puts it right.
-func remedyOf(seq int64, s story.Story) (story.Entry, bool) {
-	at := slices.IndexFunc(s.Entries, func(e story.Entry) bool { return e.Seq == seq })
+func remedyOf(seq int64, entries []story.Entry) (story.Entry, bool) {
+	at := slices.IndexFunc(entries, func(e story.Entry) bool { return e.Seq == seq })
 	if at < 0 {
 		return story.Entry{}, false
 	}
-	problem := s.Entries[at]
-	for _, e := range s.Entries[at+1:] {
+	problem := entries[at]
+	remedy := remedies[problem.Facts.Step.Word]
+	earlier := reportsOf(remedy, entries[:at])
+	for _, e := range entries[at+1:] {
 		step := e.Facts.Step
-		mends := step.Word != "" && step.Word == remedies[problem.Facts.Step.Word] && !repeats(e, s.Entries[:at])
+		mends := remedy != "" && step.Word == remedy && !repeats(e, earlier)
 		over := closes(step) && e.SourceID == problem.SourceID && problem.Facts.Step.Of != wording.KindOrder
 		if (mends || over) && counts(e, problem) {
 			return e, true
@@ -73,17 +75,40 @@ func remedyOf(seq int64, s story.Story) (story.Entry, bool) {
 	return story.Entry{}, false
 }
 
-// repeats reports whether an event only says again what its source had said before, as each update of a paid order
-// does.
-func repeats(e story.Entry, before []story.Entry) bool {
-	kind := map[string]string{wording.Paid: wording.KindPayment, wording.Refunded: wording.KindRefund,
-		wording.DisputeWon: wording.KindDispute}[e.Facts.Step.Word]
-	own := slices.DeleteFunc(slices.Clone(e.Facts.References), func(r wording.Reference) bool { return r.Kind != kind })
-	isOwn := func(r wording.Reference) bool {
-		return slices.ContainsFunc(own, func(o wording.Reference) bool { return o.Kind == r.Kind && o.Value == r.Value })
+// report is a source's word that a step was taken: for the payment, refund or dispute with an id, or with "" for any.
+type report struct{ sourceID, id string }
+
+var kindOfRemedy = map[string]string{
+	wording.Paid: wording.KindPayment, wording.Refunded: wording.KindRefund, wording.DisputeWon: wording.KindDispute,
+}
+
+// idsOf returns the ids of the payments, refunds or disputes that an event's step is about.
+func idsOf(e story.Entry) (ids []string) {
+	for _, r := range e.Facts.References {
+		if r.Kind == kindOfRemedy[e.Facts.Step.Word] {
+			ids = append(ids, r.Value)
+		}
 	}
-	return slices.ContainsFunc(before, func(b story.Entry) bool {
-		return b.SourceID == e.SourceID && b.Facts.Step.Word == e.Facts.Step.Word &&
-			(len(own) == 0 || slices.ContainsFunc(b.Facts.References, isOwn))
-	})
+	return ids
+}
+
+func reportsOf(word string, entries []story.Entry) map[report]bool {
+	reports := map[report]bool{}
+	for _, e := range entries {
+		if e.Facts.Step.Word == word {
+			for _, id := range append(idsOf(e), "") {
+				reports[report{e.SourceID, id}] = true
+			}
+		}
+	}
+	return reports
+}
+
+// repeats reports whether an event only says again what its source has said, as each update of a paid order does.
+func repeats(e story.Entry, earlier map[report]bool) bool {
+	ids := idsOf(e)
+	if len(ids) == 0 {
+		return earlier[report{e.SourceID, ""}]
+	}
+	return slices.ContainsFunc(ids, func(id string) bool { return earlier[report{e.SourceID, id}] })
 }

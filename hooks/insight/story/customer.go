@@ -142,7 +142,9 @@ func (f Finder) identify(ctx context.Context, id string, limit int) (customer Cu
 		customer = Customer{id, references[at].Value}
 		for _, r := range references {
 			if r.Kind == wording.KindCustomer && references[at].Kind == wording.KindEmail && len(ids) <= maxAccounts {
-				ids = union(ids, []string{customerID(r, event.SourceID)})
+				if account := customerID(r, event.SourceID); !slices.Contains(ids, account) {
+					ids = append(ids, account)
+				}
 			}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,13 +12,8 @@ import (
 	"onceover/hooks/store"
 )
 
-// These bound the work on a reference that thousands of events share.
-const (
-	maxEventsOfKey = 300
-	maxEvents      = 1000
-	maxKeys        = 100
-	maxStories     = 10
-)
+// maxStories bounds a list of stories.
+const maxStories = 10
 
 // Finder reads stories. It shows only what the context's [store.Scope] allows.
 type Finder struct {
@@ -42,10 +36,8 @@ func (f Finder) around(ctx context.Context, e *Entry) (Story, error) {
 	if err != nil {
 		return Story{}, err
 	}
-	for _, g := range n.groups {
-		if slices.Contains(g.entries, e) {
-			return n.story(g), nil
-		}
+	if g := n.groupsBySeq()[e.Seq]; g != nil {
+		return n.story(g), nil
 	}
 	return Story{}, store.ErrNotFound
 }
@@ -71,11 +63,14 @@ func (f Finder) Named(ctx context.Context, kind, value string) (found Found, err
 	}
 	groups := slices.DeleteFunc(slices.Clone(n.groups), func(g *group) bool {
 		return !g.has(func(m mark) bool {
+			if !is(m.Reference) {
+				return false
+			}
 			// One order's short id can be the number of another that never came.
 			isOnlyID := m.Form != wording.Number && !unique && g.has(func(o mark) bool {
 				return o.Kind == m.Kind && o.Form == wording.Number && o.Own
 			})
-			return is(m.Reference) && !isOnlyID && (k.kind != "" || unique || m.Kind == g.lead)
+			return !isOnlyID && (k.kind != "" || unique || m.Kind == g.lead)
 		})
 	})
 	for _, g := range groups {
@@ -118,6 +113,7 @@ func (f Finder) ByID(ctx context.Context, id string) ([]Story, error) {
 
 func (f Finder) entry(event store.Referring) *Entry {
 	entry := &Entry{Event: event.Event, At: cmp.Or(event.HappenedAt, event.CreatedAt), Facts: event.Facts}
+	entry.marks = marksOf(entry)
 	if from := f.Source(event.SourceID); from != nil {
 		entry.Source, entry.shop = from.Title(), from.Options.Shop
 	}
@@ -126,7 +122,7 @@ func (f Finder) entry(event store.Referring) *Entry {
 
 // lookUp gathers from the events that have a key, or with the start of an id, any of several.
 func (f Finder) lookUp(ctx context.Context, id string, is func(wording.Reference) bool) (*neighbours, error) {
-	events, err := f.Store.Referring(ctx, storyWord+id, len(id) == valueDigits, 0, maxEventsOfKey)
+	events, err := f.Store.Referring(ctx, storyWord+id, len(id) == valueDigits, 0, shownOfKey)
 	if err != nil {
 		return nil, fmt.Errorf("look a reference up: %w", err)
 	}
@@ -139,136 +135,15 @@ func (f Finder) lookUp(ctx context.Context, id string, is func(wording.Reference
 	return f.gather(ctx, first)
 }
 
-// neighbours are the events that references lead to from some first ones, sorted into stories.
-type neighbours struct {
-	entries  []*Entry
-	groups   []*group
-	complete map[key]bool // the keys whose events were all read
-}
-
-// gather follows references from event to event.
+// gather reads the stories around some events, as far as a page shows them and its reader may see them.
 func (f Finder) gather(ctx context.Context, first []*Entry) (*neighbours, error) {
-	n, bySeq, queued := &neighbours{complete: map[key]bool{}}, map[int64]*Entry{}, map[key]bool{}
-	var queue []key
-	add := func(e *Entry) {
-		bySeq[e.Seq] = e
-		for _, r := range e.Facts.References {
-			if k := keyOf(r); r.Role == wording.Joins && !queued[k] {
-				queued[k], queue = true, append(queue, k)
-			}
-		}
-	}
+	r := f.newReader()
 	for _, e := range first {
-		add(e)
+		r.keep(e)
 	}
-	// Hidden events are read too: a payment may be for a hidden shop's order of the same number.
-	everywhere := store.WithScope(ctx, store.Scope{})
-	for i := 0; i < min(len(queue), maxKeys) && len(bySeq) < maxEvents; i++ {
-		events, err := f.Store.Referring(everywhere, storyWord+queue[i].id(), false, 0, maxEventsOfKey)
-		if err != nil {
-			return nil, fmt.Errorf("follow a reference: %w", err)
-		}
-		n.complete[queue[i]] = len(events) < maxEventsOfKey
-		for _, event := range events {
-			if bySeq[event.Seq] == nil {
-				add(f.entry(event))
-			}
-		}
+	n, err := r.gather(ctx, first, near)
+	if scope := store.ScopeOf(ctx); err == nil && scope.Limited() {
+		err = n.hide(ctx, scope)
 	}
-	n.entries = slices.SortedFunc(maps.Values(bySeq), func(a, b *Entry) int { return cmp.Compare(a.Seq, b.Seq) })
-	n.groups = partition(n.entries)
-	if store.ScopeOf(ctx).Limited() {
-		n.hide(store.ScopeOf(ctx))
-	}
-	return n, nil
-}
-
-// hide removes the events that the reader may not see. They were used to keep stories apart, but must not join any.
-func (n *neighbours) hide(scope store.Scope) {
-	hidden := func(e *Entry) bool { return !scope.Allows(e.SourceID) }
-	n.entries = slices.DeleteFunc(n.entries, hidden)
-	pieces := map[*group][]*group{}
-	var visible []*group
-	for _, g := range n.groups {
-		pieces[g] = partition(slices.DeleteFunc(slices.Clone(g.entries), hidden))
-		visible = append(visible, pieces[g]...)
-	}
-	for _, g := range n.groups {
-		for _, other := range g.maybe {
-			for _, piece := range pieces[g] {
-				for _, otherPiece := range pieces[other] {
-					if _, shares := piece.shared(otherPiece); shares {
-						piece.maybe = append(piece.maybe, otherPiece)
-					}
-				}
-			}
-		}
-	}
-	n.groups = visible
-}
-
-// shared returns a reference that both groups have.
-func (g *group) shared(other *group) (wording.Reference, bool) {
-	for _, m := range g.marks {
-		if other.has(func(o mark) bool { return o.key == m.key }) {
-			return m.Reference, true
-		}
-	}
-	return wording.Reference{}, false
-}
-
-// stories returns the latest of the groups, without those that are only an unsure piece of another.
-func (n *neighbours) stories(groups []*group) (list []Story) {
-	latest := func(g *group) int64 {
-		return slices.MaxFunc(g.entries, func(a, b *Entry) int { return cmp.Compare(a.Seq, b.Seq) }).Seq
-	}
-	for _, g := range slices.SortedFunc(slices.Values(groups), func(a, b *group) int {
-		return cmp.Compare(latest(b), latest(a))
-	}) {
-		isPiece := slices.ContainsFunc(g.maybe, func(o *group) bool { return o.outranks(g) && slices.Contains(groups, o) })
-		if !isPiece && len(list) < maxStories {
-			list = append(list, n.story(g))
-		}
-	}
-	return list
-}
-
-func (n *neighbours) story(g *group) Story {
-	s := g.describe()
-	s.Cut = g.has(func(m mark) bool { return m.Role == wording.Joins && !n.complete[m.key] })
-	unsure := func(why string, entries ...*Entry) {
-		for _, e := range entries {
-			if !slices.Contains(g.entries, e) && !slices.ContainsFunc(s.Unsure, func(o Entry) bool { return o.Seq == e.Seq }) {
-				s.Unsure = append(s.Unsure, *e)
-				s.Unsure[len(s.Unsure)-1].Why = why
-			}
-		}
-	}
-	for _, other := range n.groups {
-		r, shares := g.shared(other)
-		isMaybe := slices.Contains(g.maybe, other)
-		switch {
-		case other == g || !shares:
-		case isMaybe && g.outranks(other):
-			unsure(fmt.Sprintf("Tied to %s %s, which also fits another %s", r.Kind, short(r), g.lead), other.entries...)
-		case (isMaybe && other.outranks(g) || !isMaybe && r.Kind == g.lead && other.lead == g.lead) &&
-			len(s.Rivals) < maxStories:
-			s.Rivals = append(s.Rivals, other.heading())
-		}
-	}
-	for _, e := range n.entries {
-		for _, r := range e.Facts.References {
-			if r.Role != wording.Listed && r.Role != wording.Hints || !g.has(func(m mark) bool { return m.key == keyOf(r) }) {
-				continue
-			}
-			at := slices.IndexFunc(n.groups, func(o *group) bool { return slices.Contains(o.entries, e) })
-			if r.Role == wording.Listed {
-				unsure(fmt.Sprintf("Lists %s %s among others", r.Kind, short(r)), e)
-			} else if at >= 0 && n.groups[at].lead != r.Kind {
-				unsure(fmt.Sprintf("Tied to %s by a field that may not hold the %s", short(r), r.Kind), n.groups[at].entries...)
-			}
-		}
-	}
-	slices.SortFunc(s.Unsure, byTime)
-	return s
+	return n, err
 }

@@ -44,7 +44,7 @@ func (s Story) State(zone *time.Location, now time.Time) string {
 		parts = []string{"one event, on " + day(s.Latest())}
 	case len(clauses) == 0:
 		parts = []string{fmt.Sprintf("%d events, the last on %s", len(s.Entries), day(s.Latest()))}
-	case onlyPlaced(clauses):
+	case onlyPlaced(clauses) && !s.Cut:
 		parts = append(parts, "no payment seen")
 	}
 	state := wording.Capitalise(strings.Join(parts, ", "))
@@ -55,7 +55,7 @@ func (s Story) State(zone *time.Location, now time.Time) string {
 }
 
 // Unpaid reports whether the story is of an order of which nothing is known but that it was placed.
-func (s Story) Unpaid() bool { return onlyPlaced(s.clauses()) }
+func (s Story) Unpaid() bool { return onlyPlaced(s.clauses()) && !s.Cut }
 
 func onlyPlaced(clauses []clause) bool { return len(clauses) == 1 && clauses[0].word == wording.Placed }
 

@@ -25,7 +25,8 @@ type Entry struct {
 	Why    string    // why it belongs
 	Facts  wording.StoryFacts
 
-	shop string
+	shop  string
+	marks []mark
 }
 
 // Heading is enough of a story to link to it.
@@ -87,10 +88,14 @@ func byTime(a, b Entry) int {
 // describe makes the story of a group.
 func (g *group) describe() Story {
 	s := Story{Heading: g.heading(), Entries: g.explain()}
+	shown := map[key]bool{}
 	for _, e := range s.Entries {
 		for _, r := range e.Facts.References {
-			known := slices.ContainsFunc(s.References, func(o wording.Reference) bool { return keyOf(o) == keyOf(r) })
-			if (r.Role == wording.Joins || r.Role == wording.Names) && !known && len(s.References) < maxShownReferences {
+			if len(s.References) == maxShownReferences || r.Role != wording.Joins && r.Role != wording.Names {
+				continue
+			}
+			if k := keyOf(r); !shown[k] {
+				shown[k] = true
 				s.References = append(s.References, r)
 			}
 		}
@@ -156,13 +161,18 @@ func short(r wording.Reference) string {
 	return payload.Line(r.Value, 80)
 }
 
-// explain returns the group's events by time, each with the reference that leads from it to the story's subject.
-func (g *group) explain() []Entry {
+func (g *group) byTime() []Entry {
 	entries := make([]Entry, len(g.entries))
 	for i, e := range g.entries {
 		entries[i] = *e
 	}
 	slices.SortFunc(entries, byTime)
+	return entries
+}
+
+// explain returns the group's events by time, each with the reference that leads from it to the story's subject.
+func (g *group) explain() []Entry {
+	entries := g.byTime()
 	tiedBy := map[key]string{} // the source of an event that is already explained
 	for found := true; found; {
 		found = false

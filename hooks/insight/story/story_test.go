@@ -343,12 +343,16 @@ func TestACustomersPagesHaveEachStoryOnce(t *testing.T) {
 	equal(t, len(seen), 45)
 }
 
-func TestAReferenceThatHundredsShareIsCutAndSaysSo(t *testing.T) {
+func TestAReferenceThatHundredsShareJoinsNothingOrIsCutAndSaysSo(t *testing.T) {
 	in := newInbox(t)
 	var events []event
 	for n := range 320 {
-		events = append(events, event{Source: "default", ID: fmt.Sprint(n), Type: "order.created", Body: fmt.Sprintf(`{"order_id":%d,"payment_id":"free"}`, 1000+n)})
+		events = append(events, event{Source: "default", ID: fmt.Sprint(n), Type: "order.created", Body: fmt.Sprintf(`{"order_id":%d,"payment_id":"free"}`, 1000+n)},
+			event{Source: "default", ID: fmt.Sprint("update", n), Type: "order.created", Body: `{"order_id":7}`})
 	}
-	in.Put(events...)
-	equal(t, in.expect("order 1000", "0")[0].Cut, true)
+	in.Put(append(events, event{Source: "default", ID: "dispute", Type: "dispute.created", Body: `{"payment_id":"free"}`})...)
+	equal(t, in.expect("order 1000", "0 ? dispute")[0].Cut, false)
+	equal(t, len(in.named("payment", "free")), 10)
+	busy := in.named("order", "7")[0]
+	equal(t, busy.Cut && !busy.Unpaid() && !strings.Contains(state(busy), "no payment"), true)
 }

@@ -338,3 +338,28 @@ func TestABaseURLFromACurlExampleWorksWithoutAKey(t *testing.T) {
 	equal(t, "the test passes", f.Test(t.Context()).OK, true)
 	equal(t, "authorization", f.model.Requests()[0].Authorization, "")
 }
+
+func TestARetryThatWasSetWhileTheClockWasAheadIsDue(t *testing.T) {
+	f := setUp(t, longWaits)
+	f.db.Clock.Set(noon.AddDate(1, 0, 0))
+	event := f.add("a")
+	f.model.Next(summarytest.Error(500, "", "busy"))
+	f.drain()
+	equal(t, "before the retry", f.event(event).SummaryState, store.SummaryPending)
+	f.db.Clock.Set(noon)
+	f.drain()
+	equal(t, "with the clock put right", f.event(event).SummaryState, store.SummaryDone)
+}
+
+func TestAWordingThatWasPutOffWhileTheClockWasAheadIsDue(t *testing.T) {
+	f := setUp(t, longWaits)
+	f.db.Must(f.db.AskWording(f.db.DefaultSource, "a"))
+	for _, c := range []struct {
+		until time.Time
+		want  error
+	}{{noon.Add(time.Hour), store.ErrNotFound}, {noon.AddDate(1, 0, 0), nil}} {
+		f.db.Must(f.db.FinishWording(store.WordingRequest{SourceID: f.db.DefaultSource, Type: "a", Open: true}, c.until))
+		_, _, err := f.db.DueWording(t.Context(), noon, 1)
+		equal(t, c.until.String(), err, c.want)
+	}
+}
