@@ -46,9 +46,9 @@ func Index(value gjson.Result) Object {
 	o := Object{Raw: value.Raw}
 	if value.IsObject() {
 		o.Members = make([]Member, 0, 16)
-		value.ForEach(func(key, value gjson.Result) bool {
-			o.Members = append(o.Members, Member{key.Str, value.Raw})
-			word, bit := initialsBit(key.Str)
+		members(value.Raw, func(key, raw string) bool {
+			o.Members = append(o.Members, Member{key, raw})
+			word, bit := initialsBit(key)
 			o.initials[word] |= bit
 			return len(o.Members) < MaxIndexed
 		})
@@ -56,10 +56,58 @@ func Index(value gjson.Result) Object {
 	return o
 }
 
+// members yields the keys and raw values of a valid object. gjson's ForEach would decode, and so copy, each string.
+func members(object string, yield func(key, raw string) bool) {
+	text := shared(object)
+	for at := 1; ; {
+		keyStart, keyEnd := nextValue(text, at)
+		start, end := nextValue(text, keyEnd)
+		if keyEnd-keyStart < len(`""`) || start == end {
+			return
+		}
+		key := object[keyStart+1 : keyEnd-1]
+		if strings.IndexByte(key, '\\') >= 0 {
+			key = gjson.Parse(object[keyStart:keyEnd]).Str
+		}
+		if !yield(key, object[start:end]) {
+			return
+		}
+		at = end
+	}
+}
+
+// nextValue finds the next key or value from an offset. At a closing bracket it is empty.
+func nextValue(text []byte, at int) (start, end int) {
+	for at < len(text) && isSeparator(text[at]) {
+		at++
+	}
+	start = at
+	for depth := 0; at < len(text); {
+		switch c := text[at]; {
+		case c == '"':
+			at = stringEnd(text, at)
+		case c == '{' || c == '[':
+			depth++
+			at++
+		case depth == 0:
+			return start, literalEnd(text, at)
+		case c == '}' || c == ']':
+			depth--
+			at++
+		default:
+			at++
+		}
+		if depth == 0 {
+			break
+		}
+	}
+	return start, at
+}
+
 // All yields every member's key and raw value, also those beyond the index.
 func (o Object) All(yield func(key, raw string) bool) {
 	if len(o.Members) == MaxIndexed {
-		gjson.Parse(o.Raw).ForEach(func(key, value gjson.Result) bool { return yield(key.Str, value.Raw) })
+		members(o.Raw, yield)
 		return
 	}
 	for _, m := range o.Members {

@@ -15,6 +15,8 @@ const (
 	tinyBody = 4 << 10
 	// ordinaryBody is more than nearly every event takes.
 	ordinaryBody = 64 << 10
+	// hugeBody is so large that a few copies of it fill a small host.
+	hugeBody = 8 << 20
 )
 
 // parsers bounds how many bodies are parsed at once. The memory budget counts only their bytes, and parsing
@@ -42,6 +44,9 @@ func (p *parsers) enter(size int64, packed bool) (leave func()) {
 		queue = p.medium
 	}
 	queue <- struct{}{}
+	if size > hugeBody {
+		runtime.GC() // or the last one's copies would still be there while this one's are made
+	}
 	return func() { <-queue }
 }
 
