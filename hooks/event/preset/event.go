@@ -33,7 +33,7 @@ func (p *Preset) describe(e *inbound.Event, doc payload.Doc, body payload.Object
 	e.Type = redact.SafeLine(e.Type, maxTypeRunes)
 	e.Fingerprint = fingerprint(doc, p.retryFields)
 	if len(p.secretKeys) > 0 {
-		body = payload.Index(redact.Keys(doc, p.secretKeys).Get(""))
+		body = payload.Index(redact.Keys(redact.Shorten(doc, p.secretKeys), p.secretKeys).Get(""))
 	}
 	line, origin := p.Describe(e.Type, body)
 	e.Summary = line
