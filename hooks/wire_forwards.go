@@ -3,7 +3,6 @@ package hooks
 import (
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/operate/retention"
-	"onceover/hooks/operate/uptime"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/web"
 	"onceover/hooks/web/destinations"
@@ -15,7 +14,6 @@ func (in *inbox) addForwards() error {
 		NextModelCall: in.summaries.NextCallAt,
 	}, in.loop)
 	in.onStored = append(in.onStored, in.forwarder.LogReaders()...)
-	in.loop(uptime.Waits(in.store, in.wake))
 	in.retention = retention.New(in.store, in.settings.Values().RetentionDays, in.merger.Wake)
 	in.pruner = in.loop(in.retention.Job())
 	in.afterChange("destinations", in.forwarder.Reload)

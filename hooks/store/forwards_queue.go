@@ -15,14 +15,28 @@ type DueForward struct {
 	Size     int64 // of the event's body
 	// Undecided says that the destination's filter has yet to be run on it.
 	Undecided bool
+
+	waitBegan time.Time
 }
 
+// DueAfter reports whether the forward still has to wait at a time.
+func (f DueForward) DueAfter(now time.Time) bool {
+	return f.Due.After(now) && !IsAhead(f.waitBegan, now)
+}
+
+// forwardWaitBegan is a forward's last try, and no retry waits more than a day. A forward that has not failed waits
+// only for its summary.
+const forwardWaitBegan = `iif(failures > 0, max(tried_at, due - 25 * 3600000), due - 1000 * coalesce((
+	SELECT wait_seconds FROM destinations WHERE id = (SELECT destination FROM outboxes WHERE id = outbox)), 0))`
+
+var forwardWait = wait{due: `due`, began: forwardWaitBegan}
+
 const dueForwardColumns = `f.seq, f.outbox, f.again, f.batch_first, f.batch_last, f.failures, f.due, f.undecided,
-	coalesce((SELECT coalesce(size, length(body)) FROM bodies WHERE seq = f.seq), 0)`
+	coalesce((SELECT coalesce(size, length(body)) FROM bodies WHERE seq = f.seq), 0), ` + forwardWaitBegan
 
 func (f *DueForward) columns() []any {
 	return []any{&f.Seq, &f.Outbox, &f.Resend, &f.Batch.First, &f.Batch.Last,
-		&f.Failures, when{&f.Due}, &f.Undecided, &f.Size}
+		&f.Failures, when{&f.Due}, &f.Undecided, &f.Size, when{&f.waitBegan}}
 }
 
 // InSameRequest returns the forwards that go in one request with a due one, which is among them.
@@ -37,17 +51,25 @@ func (s *Store) InSameRequest(ctx context.Context, f DueForward) ([]DueForward, 
 const dueForwardsSQL = `SELECT ` + dueForwardColumns + ` FROM forwards f INDEXED BY forwards_due
 	WHERE f.outbox = ? AND f.state = 'pending' AND f.due <= ? ORDER BY f.due LIMIT ?`
 
+var forwardsBegunAheadSQL = `SELECT ` + dueForwardColumns + ` FROM ` +
+	forwardWait.begunAhead(`forwards INDEXED BY forwards_due WHERE outbox = ?1 AND state = 'pending'`, `?2`) + ` f LIMIT ?3`
+
 // DueForwards returns the forwards of an outbox that have been due for longest.
 // It changes nothing, so whatever a killed process had in hand is simply still due.
 func (s *Store) DueForwards(ctx context.Context, outbox int64, now time.Time, limit int) ([]DueForward, error) {
-	return all(ctx, s.reader, (*DueForward).columns, dueForwardsSQL, outbox, millis(now), limit)
+	due, err := all(ctx, s.reader, (*DueForward).columns, dueForwardsSQL, outbox, millis(now), limit)
+	if err != nil || len(due) == limit {
+		return due, err
+	}
+	ahead, err := all(ctx, s.reader, (*DueForward).columns, forwardsBegunAheadSQL, outbox, millis(now), limit-len(due))
+	return append(due, ahead...), err
 }
 
 func dueAtEndSQL(order string) string {
 	return `SELECT ` + dueForwardColumns + ` FROM (
 			SELECT * FROM forwards INDEXED BY forwards_state
-			WHERE outbox = ? AND state = 'pending' ORDER BY seq ` + order + ` LIMIT 32
-		) f WHERE f.due <= ? ORDER BY f.seq ` + order + ` LIMIT 1`
+			WHERE outbox = ?1 AND state = 'pending' ORDER BY seq ` + order + ` LIMIT 32
+		) f WHERE ` + forwardWait.isOver(`?2`) + ` ORDER BY f.seq ` + order + ` LIMIT 1`
 }
 
 // DueAtEnd returns a due forward from among the backlog's oldest or newest few, if there is one.

@@ -64,7 +64,8 @@ type Recovery struct {
 
 // A reply may quote any item of a batch, and so is kept only with the try, which an erase finds.
 const finishForwardSQL = `
-	UPDATE forwards SET state = ?6, due = ?7, failures = ?8, tries = tries + (?9 > 0), tried_at = max(tried_at, ?9),
+	UPDATE forwards SET state = ?6, due = ?7, failures = ?8, tries = tries + (?9 > 0),
+		tried_at = iif(?9 > 0, ?9, tried_at),
 		status = ?10, answer = ?11, reply = iif(batch_first, '', ?12), undecided = undecided AND ?6 = 'failed'
 	WHERE ` + sameRequestSQL + ` AND ` + owedSQL
 

@@ -87,16 +87,6 @@ func (s *Store) StoryFacts(ctx context.Context, seqs []int64) (map[int64]wording
 	return facts, err
 }
 
-// Abouts is [Store.StoryFacts], encoded.
-func (s *Store) Abouts(ctx context.Context, seqs []int64) (map[int64]string, error) {
-	facts, err := s.StoryFacts(ctx, seqs)
-	encoded := make(map[int64]string, len(facts))
-	for seq, f := range facts {
-		encoded[seq] = f.Encode()
-	}
-	return encoded, err
-}
-
 // storeReferences replaces the references of the events seqs by those of the entries.
 func storeReferences(tx *sql.Tx, seqs seqList, entries []SearchEntry) error {
 	if _, err := tx.Exec(`DELETE FROM event_references WHERE seq IN `+listed, seqs); err != nil {

@@ -130,7 +130,7 @@ func (b *breaker) noteTest(got kind.Result, now time.Time) {
 // mustWait reports whether nothing may be sent yet. A wait that begins in the future was set while the
 // clock was ahead, and is dropped.
 func (b *breaker) mustWait(now time.Time) bool {
-	if b.state.TriedAt.After(now.Add(time.Second)) {
+	if store.IsAhead(b.state.TriedAt, now) {
 		b.state.TriedAt = now
 		b.state.ResumeAt = time.Time{}
 		b.retryAfter = time.Time{}
@@ -157,7 +157,7 @@ func resultOf(t *try, now time.Time) store.ForwardResult {
 		result.Failures = 0
 	case t.got.Outcome == kind.Gone:
 		result.Due = now // it goes when the destination is resumed
-	case t.due.Due.After(t.started):
+	case t.due.DueAfter(t.started):
 		result.Due = t.due.Due // an early try leaves the schedule as it is
 	default:
 		result = afterFailure(result, t.due.Failures, now)

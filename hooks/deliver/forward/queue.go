@@ -133,7 +133,7 @@ func (f *Forwarder) due(
 ) (due []store.DueForward, err error) {
 	if to.InOrder {
 		head, err := f.store.Head(ctx, to.Outbox)
-		if errors.Is(err, store.ErrNotFound) || head.Failed || head.Due.After(now) && (!mayBeEarly || head.Failures == 0) {
+		if errors.Is(err, store.ErrNotFound) || head.Failed || head.DueAfter(now) && (!mayBeEarly || head.Failures == 0) {
 			return nil, nil
 		}
 		return []store.DueForward{head.DueForward}, err

@@ -94,7 +94,8 @@ func (s *Service) step(ctx context.Context) (time.Time, error) {
 	last, next := Turns(d, clock.Now())
 	day := store.DayStart(last, -1)
 	date := day.Format(time.DateOnly)
-	if last.Before(d.SetAt) || d.SentDay == date {
+	setSince := last.Before(d.SetAt) && !store.IsAhead(d.SetAt, s.Store.Clock.Now())
+	if setSince || d.SentDay == date {
 		if d.Failure != "" {
 			err = s.Store.DigestFailed("")
 		}

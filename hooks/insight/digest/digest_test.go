@@ -284,3 +284,14 @@ func TestADigestWaitsAsLongAsItsChannelAsks(t *testing.T) {
 		t.Fatalf("%d were sent after the wait", len(f.sent))
 	}
 }
+
+func TestADigestThatWasSetUpWhileTheClockWasAheadGoesOut(t *testing.T) {
+	f := start(t)
+	f.at(2+365, 7, 0)
+	f.must(f.set(store.Digest{DestinationID: "chat", Minute: 8 * 60, Zone: f.zone.String()}))
+	f.at(2, 8, 0)
+	f.at(2, 9, 0)
+	if len(f.sent) != 1 {
+		t.Errorf("%d digests went out", len(f.sent))
+	}
+}

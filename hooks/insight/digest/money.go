@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
 	"onceover/hooks/event/wording"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/platform/memory"
@@ -75,7 +76,7 @@ func (s *Service) reports(ctx context.Context, p period, d sourceDay) (reports [
 		for i, event := range events {
 			seqs[i] = event.Seq
 		}
-		abouts, err := s.Store.Abouts(ctx, seqs)
+		stored, err := s.Store.StoryFacts(ctx, seqs)
 		if err != nil {
 			return nil, err
 		}
@@ -83,14 +84,14 @@ func (s *Service) reports(ctx context.Context, p period, d sourceDay) (reports [
 			if event.Test || event.Removed != "" {
 				continue
 			}
-			about := wording.ParseStoryFacts(abouts[event.Seq])
-			if abouts[event.Seq] == "" { // an event with no reference has no stored step either
-				if about.Step, err = s.stepOf(ctx, d, event); err != nil {
+			facts, hasReferences := stored[event.Seq]
+			if !hasReferences { // an event with no reference has no stored step either
+				if facts.Step, err = s.stepOf(ctx, d, event); err != nil {
 					return nil, err
 				}
 			}
-			if slices.Contains(moneySteps, about.Step.Word) {
-				reports = append(reports, story.Entry{Seq: event.Seq, SourceID: d.ID, Type: event.Type, Facts: about})
+			if slices.Contains(moneySteps, facts.Step.Word) {
+				reports = append(reports, story.Entry{Seq: event.Seq, SourceID: d.ID, Type: event.Type, Facts: facts})
 			}
 		}
 	}
@@ -104,5 +105,5 @@ func (s *Service) stepOf(ctx context.Context, d sourceDay, event store.Event) (w
 	if errors.Is(err, store.ErrNotFound) {
 		return wording.Step{}, nil
 	}
-	return d.Preset.Step(event.Type, payload.Index(body.Read().Doc.Get(""))), err
+	return d.Preset.Step(event.Type, payload.Index(redact.Shorten(body.Read().Doc, nil).Get(""))), err
 }
