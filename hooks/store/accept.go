@@ -82,6 +82,7 @@ type acceptance struct {
 	statements *acceptStatements
 	bound      []boundStatement
 	withModel  bool
+	now        time.Time
 	logEnd     int64
 	tallies    []*tally
 
@@ -91,6 +92,7 @@ type acceptance struct {
 
 // acceptOnce writes the arrivals that have not failed yet.
 func (s *Store) acceptOnce(a *acceptance, group []*Packed, receipts []Receipt) error {
+	a.now = s.Clock.Now()
 	if s.statements == nil {
 		statements, err := prepareAccept(s.writer)
 		if err != nil {

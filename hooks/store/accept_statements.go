@@ -66,9 +66,10 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 				events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
 				replays = replays + excluded.replays, differing = differing + excluded.differing,
 				pending = pending + excluded.pending, done = done + excluded.done, skipped = skipped + excluded.skipped,
-				last_delivery_at = max(last_delivery_at, excluded.last_delivery_at),
-				secret_used_at = max(secret_used_at, excluded.secret_used_at),
-				previous_secret_used_at = max(previous_secret_used_at, excluded.previous_secret_used_at)`),
+				` + latestSQL(`last_delivery_at`, `excluded.last_delivery_at`, `?12`) + `,
+				` + latestSQL(`last_refusal_at`, `0`, `?12`) + `,
+				` + latestSQL(`secret_used_at`, `excluded.secret_used_at`, `?12`) + `,
+				` + latestSQL(`previous_secret_used_at`, `excluded.previous_secret_used_at`, `?12`)),
 		addHourlyTotals: prepare(`
 			INSERT INTO hourly_totals (hour, source, events, duplicates,
 				duplicates_15, duplicates_30, duplicates_45, first_seq, last_seq)

@@ -87,7 +87,8 @@ func (a *acceptance) saveTallies() error {
 			pending = t.events - t.worded
 		}
 		if _, err := a.exec(a.statements.addSourceTotals, t.sourceID, t.events, t.duplicates, t.replays, t.differing,
-			pending, t.worded, t.events-t.worded-pending, t.lastDelivery, t.secretUsed, t.previousSecretUsed); err != nil {
+			pending, t.worded, t.events-t.worded-pending, t.lastDelivery, t.secretUsed, t.previousSecretUsed,
+			millis(a.now)); err != nil {
 			return err
 		}
 		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates,

@@ -45,3 +45,8 @@ func (w wait) begunAhead(rows, now string) string {
 	return fmt.Sprintf(`(SELECT * FROM (SELECT * FROM %s AND %s > %s ORDER BY %[2]s DESC LIMIT %[4]d) AS few WHERE %s)`,
 		rows, w.due, now, furthest, aheadSQL(w.began, now))
 }
+
+// latestSQL is the new value of a column that holds the latest time of something. One that lies ahead is dropped.
+func latestSQL(column, t, now string) string {
+	return fmt.Sprintf(`%[1]s = max(iif(%[2]s, 0, %[1]s), %[3]s)`, column, aheadSQL(column, now), t)
+}

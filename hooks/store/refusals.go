@@ -28,7 +28,7 @@ type Refused struct {
 func (s *Store) SaveRefusals(list []Refused) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, refused := range list {
-			if err := saveRefused(tx, refused); err != nil {
+			if err := saveRefused(tx, refused, s.Clock.Now()); err != nil {
 				return err
 			}
 		}
@@ -36,7 +36,7 @@ func (s *Store) SaveRefusals(list []Refused) error {
 	})
 }
 
-func saveRefused(tx *sql.Tx, refused Refused) error {
+func saveRefused(tx *sql.Tx, refused Refused, now time.Time) error {
 	// The source may have been deleted since; its refusals went with it.
 	var known bool
 	err := tx.QueryRow(`SELECT ?1 = '' OR EXISTS (SELECT 1 FROM sources WHERE id = ?1)`, refused.SourceID).Scan(&known)
@@ -54,10 +54,11 @@ func saveRefused(tx *sql.Tx, refused Refused) error {
 		DELETE FROM refusals WHERE source = ?1
 			AND id <= (SELECT id FROM refusals WHERE source = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?5);
 		INSERT INTO source_totals (source, refusals, last_refusal_at) VALUES (?1, ?2, ?3)
-			ON CONFLICT DO UPDATE SET refusals = refusals + ?2, last_refusal_at = max(last_refusal_at, ?3);
+			ON CONFLICT DO UPDATE SET refusals = refusals + ?2, `+latestSQL(`last_refusal_at`, `?3`, `?6`)+`,
+				`+latestSQL(`last_delivery_at`, `0`, `?6`)+`;
 		INSERT INTO hourly_totals (hour, source, refusals) VALUES (?4, ?1, ?2)
 			ON CONFLICT DO UPDATE SET refusals = refusals + ?2`,
-		refused.SourceID, refused.Count, millis(last), hourOf(last), KeptRefusals)
+		refused.SourceID, refused.Count, millis(last), hourOf(last), KeptRefusals, millis(now))
 	return err
 }
 
