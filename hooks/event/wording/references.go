@@ -68,7 +68,7 @@ type references struct {
 
 func (c *references) add(r Reference) {
 	r.Value = cleanValue(r.Kind, r.Value)
-	if r.Value == "" || r.Kind == "" || len(c.list) == maxReferences {
+	if r.Value == "" || r.Kind == "" {
 		return
 	}
 	if r.Role == Joins && r.Form == Number && r.Own && slices.Contains(locallyNumbered, r.Kind) {
@@ -84,8 +84,17 @@ func (c *references) add(r Reference) {
 		return o.Kind == r.Kind && o.Value == r.Value && (o.Form == r.Form || r.Form == Either) &&
 			(o.Role == r.Role || o.Role == Joins)
 	}
-	if !slices.ContainsFunc(c.list, same) {
+	if slices.ContainsFunc(c.list, same) {
+		return
+	}
+	if len(c.list) < maxReferences {
 		c.list = append(c.list, r)
+		return
+	}
+	// Dozens of payments must not crowd out the order.
+	part := slices.IndexFunc(c.list, func(o Reference) bool { return IsPart(o.Kind) })
+	if part >= 0 && r.Role == Joins && !IsPart(r.Kind) {
+		c.list[part] = r
 	}
 }
 

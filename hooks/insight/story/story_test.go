@@ -356,3 +356,13 @@ func TestAReferenceThatHundredsShareJoinsNothingOrIsCutAndSaysSo(t *testing.T) {
 	busy := in.named("order", "7")[0]
 	equal(t, busy.Cut && !busy.Unpaid() && !strings.Contains(state(busy), "no payment"), true)
 }
+
+func TestDozensOfPaymentsDoNotCrowdOutTheirOrder(t *testing.T) {
+	in := newInbox(t)
+	var payments strings.Builder
+	for n := range 70 {
+		fmt.Fprintf(&payments, `"try%d":{"payment_id":"pay_%[1]d"},`, n)
+	}
+	in.Put(event{Source: "default", ID: "failed", Type: "payment.failed", Body: `{` + payments.String() + `"order_id":5512}`})
+	in.expect("order 5512", "failed")
+}
