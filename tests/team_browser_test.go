@@ -44,7 +44,9 @@ func TestANewAdminsChecklistGoesAwayForGood(t *testing.T) {
 	t.Parallel()
 	in := harness.Start(t)
 	admin := in.Admin()
-	admin.Page("/", "Get started", "0 of 4 done")
+	admin.Page("/", "Get started", "1 of 4 done") // the daily backup
+	admin.Submit("/backups/schedule", "cron", "off")
+	admin.Page("/", "0 of 4 done")
 	inviteViewer(t, in).Page("/").Without("Get started", "Set-up", `href="/sources"`)
 	in.Post(`{"event_id":"a"}`)
 	addSource(in, admin, "github", "")

@@ -9,7 +9,10 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "onceover/hooks/store"
+import (
+	"onceover/hooks/platform/sqlite"
+	"onceover/hooks/store"
+)
 
 func outageCause(o store.Outage) string {
 	switch o.Cause {
@@ -66,7 +69,7 @@ func OutageList(list []store.Outage) templ.Component {
 				var templ_7745c5c3_Var2 string
 				templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(exactCause(o))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/outages.templ`, Line: 25, Col: 92}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/outages.templ`, Line: 28, Col: 92}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 				if templ_7745c5c3_Err != nil {
@@ -88,7 +91,7 @@ func OutageList(list []store.Outage) templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(Span(o.To.Sub(o.From)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/outages.templ`, Line: 28, Col: 50}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/outages.templ`, Line: 31, Col: 50}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -101,7 +104,7 @@ func OutageList(list []store.Outage) templ.Component {
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(exactCause(o))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/outages.templ`, Line: 28, Col: 69}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/outages.templ`, Line: 31, Col: 69}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -133,9 +136,13 @@ func exactCause(o store.Outage) string {
 		return "it ended without warning, and its write-ahead log was damaged"
 	case o.Cause == store.EndedByClock:
 		return "its host slept, or its clock was set forward"
-	case o.Fault == store.WriterHeld, o.Fault == store.Locked:
+	case o.Fault == sqlite.WriterHeld, o.Fault == sqlite.Locked:
 		return "a long write held the database"
-	case o.Fault == store.FileGone:
+	case o.Fault == sqlite.OutOfMemory:
+		return "it ran out of memory"
+	case o.Fault == sqlite.WritesFail, o.Fault == sqlite.Damaged:
+		return "its database refused to store events"
+	case o.Fault == sqlite.FileGone:
 		return "its database was moved away"
 	}
 	return outageCause(o)

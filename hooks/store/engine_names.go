@@ -13,13 +13,6 @@ import (
 // Fault is [sqlite.Fault].
 type Fault = sqlite.Fault
 
-// These are kinds of Fault.
-const (
-	Locked     = sqlite.Locked
-	WriterHeld = sqlite.WriterHeld
-	FileGone   = sqlite.FileGone
-)
-
 const (
 	forSenders    = sqlite.Urgent
 	writerTimeout = sqlite.WriterTimeout

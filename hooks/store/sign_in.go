@@ -52,12 +52,3 @@ func (s *Store) EndSession(session string, expires time.Time) error {
 func (s *Store) SessionEnded(ctx context.Context, session string) (bool, error) {
 	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM ended_sessions WHERE token_hash = ?)`, tokenHash(session))
 }
-
-// KeepEndedSessions copies the ended sessions into a restored database, where they would be valid again.
-func (s *Store) KeepEndedSessions(ctx context.Context, restored *Store) error {
-	list, err := one(ctx, s.reader, value[string], `SELECT json_group_object(token_hash, expires_at) FROM ended_sessions`)
-	if err == nil {
-		_, err = restored.exec(`REPLACE INTO ended_sessions (token_hash, expires_at) SELECT key, value FROM json_each(?)`, list)
-	}
-	return err
-}

@@ -88,17 +88,6 @@ func putToken(tx *sql.Tx, t Token) error {
 	return err
 }
 
-// KeepTokens writes another database's tokens over these, so that a restore
-// neither brings back a revoked token nor locks out a newer one.
-func (s *Store) KeepTokens(tokens []Token) error {
-	return s.write(func(tx *sql.Tx) (err error) {
-		for _, t := range tokens {
-			err = errors.Join(err, putToken(tx, t))
-		}
-		return err
-	})
-}
-
 // RevokeToken ends a token for good. It is ErrNotFound if the token is revoked already.
 func (s *Store) RevokeToken(id string) error {
 	return s.execFound(`UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at = 0`, millis(s.Clock.Now()), id)

@@ -3,12 +3,12 @@ package model
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"net/url"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"onceover/hooks/platform/variable"
 	"onceover/hooks/platform/worker"
 )
 
@@ -38,31 +38,31 @@ type Config struct {
 	Business string `env:"ONCEOVER_MODEL_BUSINESS"`
 }
 
-// Check returns an error that names the variable at fault.
+// Check returns a [variable.Error].
 func (c Config) Check() error {
 	switch {
 	case c.CallTimeout <= 0 || c.CallTimeout > time.Hour:
-		return errors.New("ONCEOVER_MODEL_TIMEOUT must be above zero and at most 1h, such as 90s")
+		return variable.Invalid("ONCEOVER_MODEL_TIMEOUT", "must be above zero and at most 1h, such as 90s")
 	case c.CallsAtOnce < 1 || c.CallsAtOnce > MostAtOnce:
-		return errors.New("ONCEOVER_MODEL_CONCURRENCY must be from 1 to 256")
+		return variable.Invalid("ONCEOVER_MODEL_CONCURRENCY", "must be from 1 to 256")
 	case c.CallsPerMinute < 0:
-		return errors.New("ONCEOVER_MODEL_RPM must be a number of calls, or 0 for no limit")
+		return variable.Invalid("ONCEOVER_MODEL_RPM", "must be a number of calls, or 0 for no limit")
 	case c.CallsPerDay < 0:
-		return errors.New("ONCEOVER_MODEL_DAILY_LIMIT must be a number of calls, or 0 for no limit")
+		return variable.Invalid("ONCEOVER_MODEL_DAILY_LIMIT", "must be a number of calls, or 0 for no limit")
 	case c.CallBackoff < time.Millisecond || c.CallBackoff > time.Minute:
-		return errors.New("ONCEOVER_MODEL_BACKOFF must be from 1ms to 1m")
+		return variable.Invalid("ONCEOVER_MODEL_BACKOFF", "must be from 1ms to 1m")
 	case utf8.RuneCountInString(c.Language) > 40:
-		return errors.New("ONCEOVER_MODEL_LANGUAGE must be the name of a language, such as German")
+		return variable.Invalid("ONCEOVER_MODEL_LANGUAGE", "must be the name of a language, such as German")
 	case utf8.RuneCountInString(c.Business) > 300:
-		return errors.New("ONCEOVER_MODEL_BUSINESS must be at most 300 characters")
+		return variable.Invalid("ONCEOVER_MODEL_BUSINESS", "must be at most 300 characters")
 	case c.Name == "":
 		return nil
 	case strings.ContainsFunc(c.APIKey, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return errors.New("OPENAI_API_KEY must be the key alone, with no spaces or special characters")
+		return variable.Invalid("OPENAI_API_KEY", "must be the key alone, with no spaces or special characters")
 	}
 	u, err := url.Parse(c.BaseURL)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || strings.ContainsAny(c.BaseURL, "?#") {
-		return errors.New("OPENAI_BASE_URL must be an http or https URL with no query, such as https://api.openai.com/v1")
+		return variable.Invalid("OPENAI_BASE_URL", "must be an http or https URL with no query, such as https://api.openai.com/v1")
 	}
 	return nil
 }

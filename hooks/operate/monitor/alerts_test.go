@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"onceover/hooks/store"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store/storetest"
 )
 
@@ -165,7 +165,7 @@ func TestAStepOfTheClockNeitherEndsAnAlertNorHoldsItsMessage(t *testing.T) {
 
 func TestAHeldWriterIsNotBlamedOnTheDisk(t *testing.T) {
 	t.Parallel()
-	if f := checkStorage(&store.Fault{Kind: store.WriterHeld}); strings.Contains(f.detail, "disk") || !strings.Contains(f.detail, "a long write") {
+	if f := checkStorage(&sqlite.Fault{Kind: sqlite.WriterHeld}); strings.Contains(f.detail, "disk") || !strings.Contains(f.detail, "a long write") {
 		t.Errorf("got %q", f.detail)
 	}
 }

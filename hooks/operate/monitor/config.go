@@ -2,13 +2,12 @@ package monitor
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net/url"
 	"strings"
 
 	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
+	"onceover/hooks/platform/variable"
 )
 
 // Config says where alerts go.
@@ -17,21 +16,22 @@ type Config struct {
 	AlertFormat string   `env:"ONCEOVER_ALERT_FORMAT"`
 }
 
-// Check returns an error that names the variable at fault, and never quotes the URL.
+// Check returns a [variable.Error], and never quotes the URL.
 func (c Config) Check() error {
 	u := c.AlertURL
 	switch {
 	case !c.kind().IsChat():
-		return errors.New("ONCEOVER_ALERT_FORMAT must be " + kind.Names(kind.Chats()))
+		return variable.Invalid("ONCEOVER_ALERT_FORMAT", "must be "+kind.Names(kind.Chats()))
 	case u == nil:
 	case c.isMailto() != c.kind().ByMail:
-		return errors.New("ONCEOVER_ALERT_FORMAT must be email if ONCEOVER_ALERT_URL begins with mailto:, and only then")
+		return variable.Error{Name: "ONCEOVER_ALERT_FORMAT", Other: "ONCEOVER_ALERT_URL",
+			Problem: "must be email if %s begins with mailto:, and only then"}
 	case c.isMailto():
 		if _, err := chat.Recipients(u.String()); err != nil {
-			return fmt.Errorf("ONCEOVER_ALERT_URL is not a list of addresses. %w", err)
+			return variable.Invalid("ONCEOVER_ALERT_URL", "is not a list of addresses. "+err.Error())
 		}
 	case u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
-		return errors.New("ONCEOVER_ALERT_URL must be a whole URL that begins with https:// or http://, or mailto: and addresses")
+		return variable.Invalid("ONCEOVER_ALERT_URL", "must be a whole URL that begins with https:// or http://, or mailto: and addresses")
 	}
 	return nil
 }

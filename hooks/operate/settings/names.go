@@ -41,6 +41,14 @@ var labels = map[string]string{
 // Label is what pages call a setting. One that is on no page goes by its variable's name.
 func Label(name string) string { return cmp.Or(labels[name], name) }
 
+// Quoted is Label as it stands in a sentence.
+func Quoted(name string) string {
+	if label, has := labels[name]; has {
+		return "“" + label + "”"
+	}
+	return name
+}
+
 // Section is a group of settings that are saved together.
 type Section string
 

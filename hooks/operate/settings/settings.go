@@ -28,7 +28,7 @@ func (v Values) Check() error {
 	if v.RetentionDays < 0 || v.RetentionDays > 36500 {
 		return variable.Invalid(Retention, "must be from 1 to 36500, or 0 to keep everything")
 	}
-	return errors.Join(typed(v.Model.Check()), typed(v.Alerts.Check()))
+	return errors.Join(v.Model.Check(), v.Alerts.Check())
 }
 
 // NeedsTest reports whether the settings call another model than before did, or call it in another way.

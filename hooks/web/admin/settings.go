@@ -133,7 +133,7 @@ func (p *Pages) withDraft(
 			err = handle(e, sent)
 		}
 		if bad, ok := errors.AsType[variable.Error](err); ok {
-			text := bad.Sentence(func(name string) string { return "“" + settings.Label(name) + "”" })
+			text := bad.Sentence(settings.Quoted)
 			return p.answerSettings(e, sent, view.SettingsResult{Tone: views.Bad, Field: bad.Name, Text: text})
 		}
 		return err
