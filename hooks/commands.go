@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"onceover/hooks/cli/configuration"
 	"onceover/hooks/cli/listen"
 	"onceover/hooks/cli/replay"
 	"onceover/hooks/cli/send"
 	"onceover/hooks/cli/tokens"
-	"onceover/hooks/operate/manifest"
 	"onceover/hooks/store"
 )
 
@@ -49,7 +49,7 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 	help := helpCommand(root)
 	root.SetHelpCommand(help)
 	for _, command := range []*cobra.Command{
-		replay.Command(), listen.Command(), send.Command(), manifest.ExportCommand(), manifest.ApplyCommand(), help,
+		replay.Command(), listen.Command(), send.Command(), configuration.ExportCommand(), configuration.ApplyCommand(), help,
 	} {
 		command.Annotations = map[string]string{noDatabase: "true", isClient: "true"}
 		root.AddCommand(command)

@@ -1,4 +1,5 @@
-package manifest
+// Package configuration is `onceover export` and `onceover apply`.
+package configuration
 
 import (
 	"cmp"
@@ -12,6 +13,7 @@ import (
 
 	"onceover/hooks/cli/remote"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/operate/manifest"
 )
 
 // ExportCommand is `onceover export URL`.
@@ -30,8 +32,8 @@ Each secret is written as ${NAME}, so the file can go into git. It needs an admi
 		if err != nil {
 			return err
 		}
-		var exported Document
-		if err := inbox.Get(command.Context(), Path, nil, &exported); err != nil {
+		var exported manifest.Document
+		if err := inbox.Get(command.Context(), manifest.Path, nil, &exported); err != nil {
 			return err
 		}
 		if exported.YAML == "" {
@@ -72,8 +74,8 @@ What the file does not list stays too, unless --prune is given.`,
 		}
 		request.DryRun = dryRun
 		request.Prune = prune
-		var result Outcome
-		if err := inbox.Post(command.Context(), Path, request, &result); err != nil {
+		var result manifest.Outcome
+		if err := inbox.Post(command.Context(), manifest.Path, request, &result); err != nil {
 			return err
 		}
 		if err := result.Err(name); err != nil {
@@ -86,7 +88,7 @@ What the file does not list stays too, unless --prune is given.`,
 }
 
 // read reads a file or, for -, standard input. name is what messages call it.
-func read(path string, input io.Reader) (name string, request Request, err error) {
+func read(path string, input io.Reader) (name string, request manifest.Request, err error) {
 	name = "standard input"
 	if path != "-" {
 		opened, err := os.Open(path)
@@ -97,18 +99,20 @@ func read(path string, input io.Reader) (name string, request Request, err error
 		name = path
 		input = opened
 	}
-	request, err = Read(name, input, os.LookupEnv)
+	request, err = manifest.Read(name, input, os.LookupEnv)
 	return name, request, err
 }
 
-var signs = map[string]string{Created: "+", Updated: "~", Deleted: "-", Archived: "-"}
+var signs = map[string]string{
+	manifest.Created: "+", manifest.Updated: "~", manifest.Deleted: "-", manifest.Archived: "-",
+}
 
-func printOutcome(out io.Writer, o Outcome, path string, dryRun bool) {
+func printOutcome(out io.Writer, o manifest.Outcome, path string, dryRun bool) {
 	shown := func(text string) string { return cmp.Or(payload.Line(text, 2000), "(none)") }
 	for _, c := range o.Changes {
 		fmt.Fprintf(out, "%s %s %s\n", signs[c.Action], c.Action, c.Record)
 		for _, d := range c.Fields {
-			if c.Action == Created {
+			if c.Action == manifest.Created {
 				fmt.Fprintf(out, "    %s: %s\n", d.Field, shown(d.New))
 			} else {
 				fmt.Fprintf(out, "    %s: %s -> %s\n", d.Field, shown(d.Old), shown(d.New))
