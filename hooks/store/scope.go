@@ -8,22 +8,22 @@ import (
 	"strings"
 )
 
-// Scope is the sources whose events a reader may see: [AllSources], or [Only] some.
+// Scope is the sources whose events a reader may see: [AllSources], or [Only] some. The zero Scope shows nothing.
 //
 // It travels in a request's context, so a handler cannot forget to pass it on.
 // Every query that a viewer or a token can reach leaves out what lies outside
 // it: to that reader, such an event does not exist and is in no count.
 type Scope struct {
-	limited bool
+	all     bool
 	sources []string
 }
 
 // AllSources returns the scope of every source, also of those added later.
-func AllSources() Scope { return Scope{} }
+func AllSources() Scope { return Scope{all: true} }
 
 // Only returns the scope of the sources with these record ids. With none, it shows nothing.
 func Only(sourceIDs ...string) Scope {
-	return Scope{limited: true, sources: slices.Compact(slices.Sorted(slices.Values(sourceIDs)))}
+	return Scope{sources: slices.Compact(slices.Sorted(slices.Values(sourceIDs)))}
 }
 
 // OnlyOrAll reads a list as accounts, tokens and invitations store it, where an empty one means all sources.
@@ -35,7 +35,7 @@ func OnlyOrAll(sourceIDs []string) Scope {
 }
 
 // Limited reports whether the scope names its sources.
-func (s Scope) Limited() bool { return s.limited }
+func (s Scope) Limited() bool { return !s.all }
 
 // SourceIDs returns the sources that a limited scope names.
 func (s Scope) SourceIDs() []string { return slices.Clone(s.sources) }

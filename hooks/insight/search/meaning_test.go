@@ -165,8 +165,8 @@ func TestASearchAndItsCountKeepToFiltersAndScope(t *testing.T) {
 		filter          store.Filter
 		results, others int
 	}{
-		{"order 5512", store.Scope{}, store.Filter{}, 6, 3},
-		{"order 5512", store.Scope{}, store.Filter{Type: "charge.*"}, 2, 1},
+		{"order 5512", store.AllSources(), store.Filter{}, 6, 3},
+		{"order 5512", store.AllSources(), store.Filter{Type: "charge.*"}, 2, 1},
 		{"order 5512", store.Only(stripe), store.Filter{}, 3, 1},
 		{"-dispute", store.Only(stripe), store.Filter{}, 3, 0},
 		{"", store.Only(stripe), store.Filter{Type: "*"}, 4, 0},
