@@ -16,7 +16,7 @@ import (
 	"onceover/hooks/cli/replay"
 	"onceover/hooks/cli/send"
 	"onceover/hooks/cli/tokens"
-	"onceover/hooks/store"
+	"onceover/hooks/platform/sqlite"
 )
 
 // The keys of a command's Annotations.
@@ -83,7 +83,7 @@ func Start(app *pocketbase.PocketBase) error {
 		return root.Execute()
 	}
 	err = app.Execute()
-	if store.IsDamage(err) {
+	if sqlite.IsDamage(err) {
 		return fmt.Errorf("%w\nA database in %s is damaged. %s", err, app.DataDir(), damageAdvice)
 	}
 	return err

@@ -17,7 +17,7 @@ import (
 
 	"onceover/hooks/access/token"
 	"onceover/hooks/cli/listen"
-	"onceover/hooks/store"
+	"onceover/hooks/platform/sqlite"
 	"onceover/tests/harness"
 )
 
@@ -32,7 +32,7 @@ func TestAStoppedInboxAndListenerLeaveNoGoroutine(t *testing.T) {
 	}
 	config, err := LoadConfig()
 	must(err)
-	app := core.NewBaseApp(core.BaseAppConfig{DataDir: t.TempDir(), DBConnect: store.Connect})
+	app := core.NewBaseApp(core.BaseAppConfig{DataDir: t.TempDir(), DBConnect: sqlite.Connect})
 	must(app.Bootstrap())
 	in, serving, stopped := &inbox{app: app, config: config}, make(chan error, 1), make(chan error)
 	app.OnServe().BindFunc(func(e *core.ServeEvent) error {

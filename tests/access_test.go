@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks"
-	"onceover/hooks/store"
+	"onceover/hooks/platform/sqlite"
 	_ "onceover/pb_migrations"
 	"onceover/tests/harness"
 )
@@ -154,7 +154,7 @@ func TestWhoMayUseEachRouteAndCollection(t *testing.T) {
 // servedRoutes wires an inbox up to the point of serving, and returns the routes that it added.
 func servedRoutes(t *testing.T) (added []string) {
 	t.Helper()
-	app := pocketbase.NewWithConfig(pocketbase.Config{DefaultDataDir: t.TempDir(), DBConnect: store.Connect})
+	app := pocketbase.NewWithConfig(pocketbase.Config{DefaultDataDir: t.TempDir(), DBConnect: sqlite.Connect})
 	config, err := hooks.LoadConfig()
 	if err != nil {
 		t.Fatal(err)

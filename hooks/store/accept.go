@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/sqlite"
 )
 
 const (
@@ -65,7 +66,7 @@ func (s *Store) Accept(group []*Packed, withModel bool) (receipts []Receipt, wor
 		if err == nil {
 			return receipts, worked
 		}
-		if a.culprit >= 0 && !isFault(err) {
+		if a.culprit >= 0 && !sqlite.IsFault(err) {
 			receipts[a.culprit] = Receipt{Err: err}
 			continue
 		}
@@ -94,14 +95,14 @@ type acceptance struct {
 func (s *Store) acceptOnce(a *acceptance, group []*Packed, receipts []Receipt) error {
 	a.now = s.Clock.Now()
 	if s.statements == nil {
-		statements, err := prepareAccept(s.writer)
+		statements, err := prepareAccept(s.Writer)
 		if err != nil {
-			return fmt.Errorf("prepare to accept: %w", s.checkWrite(err))
+			return fmt.Errorf("prepare to accept: %w", s.CheckWrite(err))
 		}
 		s.statements = statements
 	}
 	stored := false
-	err := s.transact(forSenders, func(tx *sql.Tx) error {
+	err := s.Transact(sqlite.Urgent, func(tx *sql.Tx) error {
 		stopwatch := clock.Start()
 		defer func() { a.worked = stopwatch.Elapsed() }()
 		a.tx, a.statements = tx, s.statements
@@ -122,7 +123,7 @@ func (s *Store) acceptOnce(a *acceptance, group []*Packed, receipts []Receipt) e
 		return a.saveTallies()
 	})
 	if err == nil && stored {
-		s.noteStored()
+		s.NoteStored()
 	}
 	return err
 }

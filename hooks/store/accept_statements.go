@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+
+	"onceover/hooks/platform/sqlite"
 )
 
 // acceptStatements is the SQL on the way to a sender's answer, prepared once.
@@ -31,7 +33,7 @@ const findEventSQL = `
 	WHERE e.event_id = ? AND e.source = ?`
 
 func prepareAccept(db *sql.DB) (*acceptStatements, error) {
-	waiting, cancel := context.WithTimeoutCause(context.Background(), writerTimeout, errWriterHeld)
+	waiting, cancel := context.WithTimeoutCause(context.Background(), sqlite.WriterTimeout, sqlite.ErrWriterHeld)
 	defer cancel()
 	var errs []error
 	prepare := func(query string) *sql.Stmt {

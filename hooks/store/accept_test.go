@@ -12,6 +12,7 @@ import (
 	"github.com/pocketbase/dbx"
 
 	"onceover/hooks/event/inbound"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
@@ -205,7 +206,7 @@ func TestAHeldWriterIsAFaultAndNotAHang(t *testing.T) {
 	t.Parallel()
 	db := storetest.New(t)
 	synctest.Test(t, func(t *testing.T) {
-		writer, err := store.Connect(filepath.Join(db.App.DataDir(), "data.db"))
+		writer, err := sqlite.Connect(filepath.Join(db.App.DataDir(), "data.db"))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// FormatStandard is the format of a destination that names none.
-const FormatStandard = "standard"
-
 // Destination is a row of the destinations collection, with its counts and the state of its circuit
 // breaker. Its URL, secret and headers are all secrets: never log it.
 type Destination struct {

@@ -17,7 +17,7 @@ func (s *Store) trial() (func(tx *sql.Tx) error, error) {
 	s.probing.Lock()
 	defer s.probing.Unlock()
 	if s.trialStatements == nil {
-		statements, err := prepareAccept(s.writer)
+		statements, err := prepareAccept(s.Writer)
 		if err != nil {
 			return nil, err
 		}

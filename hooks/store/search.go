@@ -7,6 +7,7 @@ import (
 
 	"onceover/hooks/event/wording"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/sqlite"
 )
 
 // SearchEntry is the text under which an event is found.
@@ -52,7 +53,7 @@ func (s *Store) WithDifferingBodies(ctx context.Context, events []EventWithBody)
 			if other.Size <= maxSearchedDiffering {
 				other, err = s.DifferingBody(ctx, DeliveryKey{Seq: events[i].Seq, Number: other.Number})
 			}
-			if err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, ErrNotFound) {
+			if err != nil && !errors.Is(err, sqlite.ErrDamaged) && !errors.Is(err, ErrNotFound) {
 				return nil, err
 			}
 			read += other.Unpacked()

@@ -40,7 +40,6 @@ type Store struct {
 	SecretKeys func(sourceID string) []string
 
 	reader *sqlite.Pool
-	writer *sql.DB
 	purge  purge
 	scrub  scrub
 
@@ -61,7 +60,7 @@ func New(app core.App) *Store {
 }
 
 func open(reader, writer *sql.DB, path string) *Store {
-	s := &Store{Memory: memory.New(25 << 20), writer: writer}
+	s := &Store{Memory: memory.New(25 << 20)}
 	s.Database = sqlite.New(reader, writer, path, &s.Clock, s.trial)
 	s.reader = s.Reader
 	s.splitHours, _ = lru.New[string, splitHour](keptSplitHours) // the size is valid

@@ -12,10 +12,12 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	_ "github.com/pocketbase/pocketbase/migrations"
 
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -26,7 +28,7 @@ import (
 // fill gives a new data folder its past. Every request goes over HTTP through
 // the inbox's own intake; only the clock is set back.
 func fill(dir string, shop *shop, destinationURL string) (err error) {
-	app := core.NewBaseApp(core.BaseAppConfig{DataDir: dir, DBConnect: store.Connect})
+	app := core.NewBaseApp(core.BaseAppConfig{DataDir: dir, DBConnect: sqlite.Connect})
 	if err := app.Bootstrap(); err != nil {
 		return err
 	}
@@ -83,7 +85,7 @@ func addRecords(app core.App, destinationURL string) error {
 		summary.Propose(app)(store.Wording{SourceID: classes, Type: "booking.confirmed", Template: proposedWording, By: "the demo’s script"}))
 	// An expectation covers only the events that arrive after it.
 	_, err := app.DB().NewQuery(`UPDATE expectations SET created_at = strftime('%Y-%m-%d %H:%M:%fZ', 'now', '-1 day')`).Execute()
-	return errors.Join(append(errs, err, add("destinations", "name", "The shop’s back office", "url", destinationURL, "secret", rand.Text(), "format", store.FormatStandard))...)
+	return errors.Join(append(errs, err, add("destinations", "name", "The shop’s back office", "url", destinationURL, "secret", rand.Text(), "format", kind.Standard.Name))...)
 }
 
 // pastSink stores each arrival at the time that the script gives it.

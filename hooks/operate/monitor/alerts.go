@@ -18,6 +18,7 @@ import (
 
 	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/chat"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/store"
 )
 
@@ -84,7 +85,7 @@ func loadAlerts(s *store.Store, config Config, mailer *chat.Mailer, public *url.
 		began: map[string]time.Duration{}, goodSince: map[string]time.Duration{}, ended: map[string]time.Duration{},
 	}
 	a.state, err = s.Alerts(context.Background())
-	if store.IsDamage(err) {
+	if sqlite.IsDamage(err) {
 		a.state, err = store.Alerts{}, nil // the damage itself must still be reported
 	}
 	if a.to == nil {
