@@ -157,7 +157,7 @@ func (s *Store) eraseDeadLetters(ctx context.Context, event erased) error {
 		return err
 	}
 	for _, id := range ids {
-		message, err := s.DeadLetter(ctx, id)
+		message, err := s.RelayDeadLetter(ctx, id)
 		if errors.Is(err, ErrNotFound) {
 			continue
 		}

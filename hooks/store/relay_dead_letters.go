@@ -12,8 +12,8 @@ import (
 	"onceover/hooks/platform/memory"
 )
 
-// DeadLetter is a message from the relay's stream that could not be stored.
-type DeadLetter struct {
+// RelayDeadLetter is a message from the relay's stream that could not be stored.
+type RelayDeadLetter struct {
 	ID       int64
 	Key      string // the same for each redelivery of the message
 	QueuedAt time.Time
@@ -32,8 +32,8 @@ func Rejected(err error) bool {
 	return errors.Is(err, ErrSourceGone)
 }
 
-// SaveDeadLetters keeps messages. One that is kept already stays as it is.
-func (s *Store) SaveDeadLetters(list []DeadLetter) error {
+// SaveRelayDeadLetters keeps messages. One that is kept already stays as it is.
+func (s *Store) SaveRelayDeadLetters(list []RelayDeadLetter) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, m := range list {
 			if _, err := tx.Exec(`
@@ -46,9 +46,9 @@ func (s *Store) SaveDeadLetters(list []DeadLetter) error {
 	})
 }
 
-// SettleDeadLetters records what came of trying messages again: those with no
+// SettleRelayDeadLetters records what came of trying messages again: those with no
 // Reason are removed, and the others get their new one.
-func (s *Store) SettleDeadLetters(list []DeadLetter) error {
+func (s *Store) SettleRelayDeadLetters(list []RelayDeadLetter) error {
 	return s.write(func(tx *sql.Tx) error {
 		for _, m := range list {
 			if _, err := tx.Exec(`
@@ -61,36 +61,36 @@ func (s *Store) SettleDeadLetters(list []DeadLetter) error {
 	})
 }
 
-// DeleteDeadLetter removes a message for good, or returns ErrNotFound.
-func (s *Store) DeleteDeadLetter(id int64) error {
+// DeleteRelayDeadLetter removes a message for good, or returns ErrNotFound.
+func (s *Store) DeleteRelayDeadLetter(id int64) error {
 	return s.execFound(`DELETE FROM set_aside WHERE id = ?`, id)
 }
 
-// DeadLetterCount returns how many dead letters the relay has.
-func (s *Store) DeadLetterCount(ctx context.Context) (int64, error) {
+// RelayDeadLetterCount returns how many dead letters the relay has.
+func (s *Store) RelayDeadLetterCount(ctx context.Context) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT count FROM set_aside_total`)
 }
 
 const deadLetterColumns = `id, key, queued_at, reason, length(message)`
 
-func (m *DeadLetter) columns() []any {
+func (m *RelayDeadLetter) columns() []any {
 	return []any{&m.ID, &m.Key, when{&m.QueuedAt}, &m.Reason, &m.Size}
 }
 
-// LatestDeadLetters lists the newest messages first.
-func (s *Store) LatestDeadLetters(ctx context.Context, limit int) ([]DeadLetter, error) {
-	return all(ctx, s.reader, (*DeadLetter).columns,
+// LatestRelayDeadLetters lists the newest messages first.
+func (s *Store) LatestRelayDeadLetters(ctx context.Context, limit int) ([]RelayDeadLetter, error) {
+	return all(ctx, s.reader, (*RelayDeadLetter).columns,
 		`SELECT `+deadLetterColumns+` FROM set_aside ORDER BY id DESC LIMIT ?`, limit)
 }
 
-// DeadLettersAfter lists the messages past an id, oldest first.
-func (s *Store) DeadLettersAfter(ctx context.Context, id int64, limit int) ([]DeadLetter, error) {
-	return all(ctx, s.reader, (*DeadLetter).columns,
+// RelayDeadLettersAfter lists the messages past an id, oldest first.
+func (s *Store) RelayDeadLettersAfter(ctx context.Context, id int64, limit int) ([]RelayDeadLetter, error) {
+	return all(ctx, s.reader, (*RelayDeadLetter).columns,
 		`SELECT `+deadLetterColumns+` FROM set_aside WHERE id > ? ORDER BY id LIMIT ?`, id, limit)
 }
 
-// DeadLetter returns a message's bytes, or ErrNotFound. A large one waits for the memory budget.
-func (s *Store) DeadLetter(ctx context.Context, id int64) ([]byte, error) {
+// RelayDeadLetter returns a message's bytes, or ErrNotFound. A large one waits for the memory budget.
+func (s *Store) RelayDeadLetter(ctx context.Context, id int64) ([]byte, error) {
 	size, err := one(ctx, s.reader, value[int64], `SELECT length(message) FROM set_aside WHERE id = ?`, id)
 	if err == nil && size > memory.Large {
 		err = s.Memory.Hold(ctx, size)

@@ -23,7 +23,7 @@ import (
 type RelayStatus struct {
 	relay.Status
 	DeadLetters       int64
-	LatestDeadLetters []store.DeadLetter
+	LatestDeadLetters []store.RelayDeadLetter
 }
 
 func relayStatus(r RelayStatus) templ.Component {

@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks/access/token"
-	destinationkind "onceover/hooks/deliver/kind"
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/redact"
 	"onceover/hooks/store"
 )
@@ -127,11 +127,11 @@ var plainPath = regexp.MustCompile(`^(/(v\d{1,2}|[a-z]{1,14}([-_.][a-z]{1,14})*)
 
 // secretURL errs towards yes: many services take an unguessable URL in place of a password.
 func secretURL(text, format string) bool {
-	if destinationkind.Of(format).ByMail {
+	if kind.Of(format).ByMail {
 		return false
 	}
 	u, err := url.Parse(text)
-	if err != nil || destinationkind.Of(format).IsChat() {
+	if err != nil || kind.Of(format).IsChat() {
 		return true
 	}
 	return u.User != nil || u.RawQuery != "" || u.Fragment != "" || !plainPath.MatchString(u.Path)

@@ -194,7 +194,7 @@ func (r *relayCheck) check(status relay.Status, now time.Duration) finding {
 	return f
 }
 
-func checkDeadLetters(count int64) finding {
+func checkRelayDeadLetters(count int64) finding {
 	return finding{key: "set aside", bad: count > 0, good: count == 0, title: "Messages from edges are set aside.",
 		detail: fmt.Sprintf("Their senders were answered 200, but they could not be stored. Messages so far: %d. "+
 			SeeStatus, count)}

@@ -58,7 +58,7 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 		stream := c.deps.Relay.Status()
 		out.gauge("relay_connected", "1 while the stream answers.", oneIf(stream.Connected))
 		out.gauge("relay_waiting", "Requests that edges accepted and that are not stored yet.", float64(stream.Waiting))
-		out.gauge("relay_set_aside", "Messages from edges that could not be stored.", float64(r.deadLetters))
+		out.gauge("relay_set_aside", "Messages from edges that could not be stored.", float64(r.relayDeadLetters))
 	}
 }
 

@@ -59,7 +59,7 @@ func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
 	if err != nil {
 		return findings, err
 	}
-	findings = append(findings, past.model.check(r.model, now), checkDeadLetters(r.deadLetters))
+	findings = append(findings, past.model.check(r.model, now), checkRelayDeadLetters(r.relayDeadLetters))
 	digest, err := d.Store.Digest(ctx)
 	if err != nil {
 		return findings, err
@@ -90,12 +90,12 @@ func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
 
 // reading is the counters and states behind both the checks and the metrics.
 type reading struct {
-	disk         Disk
-	sources      []store.Source // the first is empty, and stands for unknown URLs
-	totals       store.SourceTotals
-	model        summary.Status
-	destinations []forward.Destination
-	deadLetters  int64
+	disk             Disk
+	sources          []store.Source // the first is empty, and stands for unknown URLs
+	totals           store.SourceTotals
+	model            summary.Status
+	destinations     []forward.Destination
+	relayDeadLetters int64
 }
 
 func (d Deps) read(ctx context.Context) (reading, error) {
@@ -108,6 +108,6 @@ func (d Deps) read(ctx context.Context) (reading, error) {
 	r.totals, errs[1] = d.Store.Totals(ctx)
 	r.model, errs[2] = d.Summaries.Status(ctx)
 	r.destinations, errs[3] = d.Forwarder.Destinations(ctx)
-	r.deadLetters, errs[4] = d.Store.DeadLetterCount(ctx)
+	r.relayDeadLetters, errs[4] = d.Store.RelayDeadLetterCount(ctx)
 	return r, errors.Join(errs[:]...)
 }

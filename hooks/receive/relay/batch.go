@@ -23,7 +23,7 @@ const (
 
 // entry is a message on its way into the database. Without an arrival it has a Reason.
 type entry struct {
-	store.DeadLetter
+	store.RelayDeadLetter
 	arrival *inbound.Arrival
 	slug    string
 }
@@ -50,8 +50,8 @@ func (b *batch) full() bool {
 // entryOf decodes a message. It keeps the edge's time of receipt, unless that
 // clock is plainly wrong: an event dated 1970 would be pruned at once, and one
 // dated next year would be in no period that anybody looks at.
-func (s *Service) entryOf(message store.DeadLetter) *entry {
-	e := &entry{DeadLetter: message}
+func (s *Service) entryOf(message store.RelayDeadLetter) *entry {
+	e := &entry{RelayDeadLetter: message}
 	if e.Reason == "" {
 		e.arrival, e.slug, e.Reason = decode(e.Message)
 	}

@@ -153,7 +153,7 @@ func (s *Service) read(ctx context.Context, message jetstream.Msg, pending *batc
 	if err != nil {
 		return err
 	}
-	next := store.DeadLetter{Key: message.Headers().Get(jetstream.MsgIDHeader), Message: message.Data()}
+	next := store.RelayDeadLetter{Key: message.Headers().Get(jetstream.MsgIDHeader), Message: message.Data()}
 	s.mu.Lock()
 	next.QueuedAt = meta.Timestamp.Add(s.skew)
 	s.mu.Unlock()
@@ -186,7 +186,7 @@ func partsOf(message jetstream.Msg) int {
 	return parts
 }
 
-func (s *Service) gather(ctx context.Context, into *store.DeadLetter, parts int) error {
+func (s *Service) gather(ctx context.Context, into *store.RelayDeadLetter, parts int) error {
 	js, err := s.link.jetStream()
 	if err != nil {
 		return err
@@ -215,14 +215,14 @@ func (s *Service) settle(ctx context.Context, pending *batch) error {
 	if err := s.accept(pending.entries); err != nil {
 		return err
 	}
-	var rejected []store.DeadLetter
+	var rejected []store.RelayDeadLetter
 	for _, entry := range pending.entries {
 		if entry.Reason != "" {
-			rejected = append(rejected, entry.DeadLetter)
+			rejected = append(rejected, entry.RelayDeadLetter)
 		}
 	}
 	if len(rejected) > 0 {
-		if err := s.store.SaveDeadLetters(rejected); err != nil {
+		if err := s.store.SaveRelayDeadLetters(rejected); err != nil {
 			return fmt.Errorf("save dead letters: %w", err)
 		}
 		if s.committer.Suspended() { // they may be in a database that is being replaced

@@ -19,8 +19,8 @@ type Retried struct{ Stored, Kept int64 }
 // done by then stays done.
 func (s *Service) RetryDeadLetters(ctx context.Context) (retried Retried, err error) {
 	for after := int64(0); err == nil; {
-		var list []store.DeadLetter
-		list, err = s.store.DeadLettersAfter(ctx, after, batchEvents)
+		var list []store.RelayDeadLetter
+		list, err = s.store.RelayDeadLettersAfter(ctx, after, batchEvents)
 		if len(list) == 0 || err != nil {
 			break
 		}
@@ -34,7 +34,7 @@ func (s *Service) RetryDeadLetters(ctx context.Context) (retried Retried, err er
 }
 
 // retrySome retries as many dead letters as fit one batch, and returns the id of the last.
-func (s *Service) retrySome(ctx context.Context, list []store.DeadLetter, retried *Retried) (last int64, err error) {
+func (s *Service) retrySome(ctx context.Context, list []store.RelayDeadLetter, retried *Retried) (last int64, err error) {
 	ctx, release := memory.Scope(ctx)
 	defer release()
 	var pending batch
@@ -47,20 +47,20 @@ func (s *Service) retrySome(ctx context.Context, list []store.DeadLetter, retrie
 	if err := s.accept(pending.entries); err != nil {
 		return last, err
 	}
-	var settled []store.DeadLetter
+	var settled []store.RelayDeadLetter
 	for _, e := range pending.entries {
-		settled = append(settled, e.DeadLetter)
+		settled = append(settled, e.RelayDeadLetter)
 		if e.Reason == "" {
 			retried.Stored++
 		} else {
 			retried.Kept++
 		}
 	}
-	return last, s.store.SettleDeadLetters(settled)
+	return last, s.store.SettleRelayDeadLetters(settled)
 }
 
-func (s *Service) reread(ctx context.Context, letter store.DeadLetter, pending *batch) (err error) {
-	letter.Message, err = s.store.DeadLetter(ctx, letter.ID)
+func (s *Service) reread(ctx context.Context, letter store.RelayDeadLetter, pending *batch) (err error) {
+	letter.Message, err = s.store.RelayDeadLetter(ctx, letter.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil // deleted in the meantime
 	}
@@ -82,7 +82,7 @@ func (s *Service) reread(ctx context.Context, letter store.DeadLetter, pending *
 
 // DeleteDeadLetter removes a dead letter for good, or returns store.ErrNotFound. It works while the relay is off.
 func DeleteDeadLetter(ctx context.Context, s *store.Store, id int64) error {
-	if err := s.DeleteDeadLetter(id); err != nil {
+	if err := s.DeleteRelayDeadLetter(id); err != nil {
 		return err
 	}
 	audit.Record(ctx, s, store.AuditEntry{Kind: store.AuditErase,

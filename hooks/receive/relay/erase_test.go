@@ -17,16 +17,16 @@ func TestErasingTakesAnEventOutOfTheDeadLetters(t *testing.T) {
 	n := newNode(t, configFor("nats://127.0.0.1:1"))
 	n.addSource("other", "other")
 	const private = `{"event_id":"<e1>","text":"Private"}`
-	message := func(id, sourceID, slug, body string) store.DeadLetter {
+	message := func(id, sourceID, slug, body string) store.RelayDeadLetter {
 		request := preset.Request{Method: http.MethodPost, URL: &url.URL{}, Body: []byte(body)}
 		found, _ := preset.Default().Receive(request, preset.Settings{})
 		arrival := &inbound.Arrival{SourceID: sourceID, ReceivedAt: n.db.Clock.Now(), Head: found.Head, Envelope: found.Envelope, Events: found.Events}
 		pieces, _ := inbound.EncodeMessage(arrival, id, slug)
-		return store.DeadLetter{Key: id, QueuedAt: arrival.ReceivedAt, Reason: "Refused.", Message: bytes.Join(pieces, nil)}
+		return store.RelayDeadLetter{Key: id, QueuedAt: arrival.ReceivedAt, Reason: "Refused.", Message: bytes.Join(pieces, nil)}
 	}
 	cut := message("cut-1", n.db.DefaultSource, "default", private)
 	cut.Message = cut.Message[:len(cut.Message)-1]
-	must(t, n.db.SaveDeadLetters([]store.DeadLetter{
+	must(t, n.db.SaveRelayDeadLetters([]store.RelayDeadLetter{
 		message("alone-1", n.db.DefaultSource, "default", private),
 		message("moved-1", "deleted", "default", private),
 		cut,

@@ -148,13 +148,13 @@ func TestAMessageThatCannotBeStoredIsSetAsideAndBlocksNothing(t *testing.T) {
 	}
 	client.AwaitMessages(0)
 	n.expect(len(cases), deliveries)
-	list, err := n.db.LatestDeadLetters(t.Context(), 20)
+	list, err := n.db.LatestRelayDeadLetters(t.Context(), 20)
 	if err != nil || len(list) != len(cases) {
 		t.Fatal(list, err)
 	}
 	for i, c := range cases {
 		kept := list[len(list)-1-i]
-		data, err := n.db.DeadLetter(t.Context(), kept.ID)
+		data, err := n.db.RelayDeadLetter(t.Context(), kept.ID)
 		if err != nil || string(data) != c.data || !strings.Contains(kept.Reason, c.reason) || kept.Size != int64(len(data)) {
 			t.Errorf("case %d: %+v, %q, %v", i, kept, data, err)
 		}
@@ -170,8 +170,8 @@ func TestAMessageThatCannotBeStoredIsSetAsideAndBlocksNothing(t *testing.T) {
 	}
 	n.expect(len(cases)+2, deliveries)
 	n.expect(1, `SELECT count(*) FROM events WHERE source = 'heir'`)
-	must(t, n.db.DeleteDeadLetter(list[0].ID))
-	if count, err := n.db.DeadLetterCount(t.Context()); count != 3 || err != nil {
+	must(t, n.db.DeleteRelayDeadLetter(list[0].ID))
+	if count, err := n.db.RelayDeadLetterCount(t.Context()); count != 3 || err != nil {
 		t.Errorf("%d are left, %v", count, err)
 	}
 }

@@ -18,7 +18,7 @@ import (
 const shownDeadLetters = 10
 
 func (p *Pages) relayStatus(ctx context.Context) (*view.RelayStatus, error) {
-	n, err := p.Store.DeadLetterCount(ctx)
+	n, err := p.Store.RelayDeadLetterCount(ctx)
 	if err != nil || (p.Relay == nil && n == 0) {
 		return nil, err
 	}
@@ -27,11 +27,11 @@ func (p *Pages) relayStatus(ctx context.Context) (*view.RelayStatus, error) {
 	if p.Relay != nil {
 		status.Status = p.Relay.Status()
 	}
-	status.LatestDeadLetters, err = p.Store.LatestDeadLetters(ctx, shownDeadLetters)
+	status.LatestDeadLetters, err = p.Store.LatestRelayDeadLetters(ctx, shownDeadLetters)
 	return status, err
 }
 
-func (p *Pages) retryDeadLetters(e *core.RequestEvent) error {
+func (p *Pages) retryRelayDeadLetters(e *core.RequestEvent) error {
 	if p.Relay == nil {
 		return e.BadRequestError("The relay is off. Set ONCEOVER_NATS_URL and restart.", nil)
 	}
@@ -49,7 +49,7 @@ func deadLetterID(e *core.RequestEvent) int64 {
 }
 
 func (p *Pages) downloadDeadLetter(e *core.RequestEvent) error {
-	message, err := p.Store.DeadLetter(e.Request.Context(), deadLetterID(e))
+	message, err := p.Store.RelayDeadLetter(e.Request.Context(), deadLetterID(e))
 	if err != nil {
 		return err
 	}

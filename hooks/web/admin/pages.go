@@ -34,7 +34,7 @@ func (p *Pages) Routes() []web.Route {
 		web.Get("/status/clock", web.Admin, p.confirmClock),
 		web.Post("/status/clock", web.Admin, p.acceptClock),
 		web.Post("/status/test-model", web.Admin, p.testModel),
-		web.Post("/status/set-aside/retry", web.Admin, p.retryDeadLetters),
+		web.Post("/status/set-aside/retry", web.Admin, p.retryRelayDeadLetters),
 		web.Get("/status/set-aside/{id}", web.Admin, p.downloadDeadLetter),
 		web.Get("/status/set-aside/{id}/delete", web.Admin, p.confirmDeleteDeadLetter),
 		web.Post("/status/set-aside/{id}/delete", web.Admin, p.deleteDeadLetter),
