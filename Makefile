@@ -5,7 +5,7 @@ FLAGS := -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 GOLANGCI := bin/golangci-lint-v2.15.0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build run install test soak demo bench lint generate dist
+.PHONY: build run install test race soak demo bench lint generate dist
 
 build:
 	CGO_ENABLED=0 go build $(FLAGS) -o bin/onceover .
@@ -19,11 +19,22 @@ install:
 test:
 	go test -timeout 20m ./...
 
+# SQLite is translated C with its own locks, and would run ten times slower with the detector.
+RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0'
+
+# A race in the binary is written to a file, since no test need notice it.
+race:
+	rm -rf bin/race
+	go build $(RACE) -o bin/race/onceover .
+	go test $(RACE) -timeout 30m ./hooks/... ./views/...
+	GORACE=log_path=$(CURDIR)/bin/race/report ONCEOVER_TEST_RACE=1 ONCEOVER_TEST_BINARY=$(CURDIR)/bin/race/onceover go test -timeout 40m ./tests; \
+	status=$$?; ! cat bin/race/report.* 2>/dev/null && exit $$status
+
 # The binary in tests/ runs without the race detector, which would break the limits on its memory.
 soak: SEED ?= $(shell date +%s)
 soak:
 	export ONCEOVER_TEST_SOAK=1 ONCEOVER_TEST_SEED=$(SEED); echo "To repeat this run: make soak SEED=$$ONCEOVER_TEST_SEED"; \
-	go test -race -timeout 30m ./hooks/... && go test -timeout 90m ./tests/...
+	go test $(RACE) -timeout 30m ./hooks/... && go test -timeout 90m ./tests/...
 
 demo: build
 	ONCEOVER_TEST_BINARY=$(CURDIR)/bin/onceover go run ./tests/demo

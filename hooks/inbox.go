@@ -16,6 +16,7 @@ import (
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/jobs"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/settings"
@@ -54,13 +55,13 @@ type inbox struct {
 	digests   *digest.Service
 	routes    http.Handler // PocketBase's router, once every route is added
 
-	loops      []*worker.Loop
-	onStored   []*worker.Loop // woken when an event or its summary changes
-	pruner     *worker.Loop   // woken when retention changes
-	merger     *worker.Loop   // woken when the search index changes
-	writing    worker.Group   // the committer, which stops before the loops
-	background worker.Group
-	reloading  sync.Mutex
+	jobs      *jobs.Service
+	onStored  []*worker.Loop // woken when an event or its summary changes
+	pruner    *worker.Loop   // woken when retention changes
+	merger    *worker.Loop   // woken when the search index changes
+	writing   worker.Group   // the committer, which stops before the loops
+	relaying  worker.Group
+	reloading sync.Mutex
 }
 
 // serve builds every part, in the order in which they depend on each other, and starts the background
@@ -74,7 +75,9 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	if err := applyEnvironment(e.App, in.config); err != nil {
 		return err
 	}
-	for _, add := range []func() error{in.addStore, in.addIntake, in.addSearch, in.addSummaries, in.addForwards, in.addOperate, in.addAttention} {
+	for _, add := range []func() error{
+		in.addStore, in.addIntake, in.addSearch, in.addSummaries, in.addForwards, in.addOperate, in.addAttention,
+	} {
 		if err := add(); err != nil {
 			return err
 		}
@@ -84,7 +87,9 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	}
 
 	e.Listener = limitConnections(e.Server, e.Listener)
-	e.InstallerFunc = func(_ core.App, installer *core.Record, _ string) error { return printSetUpLink(installer, in.address) }
+	e.InstallerFunc = func(_ core.App, installer *core.Record, _ string) error {
+		return printSetUpLink(installer, in.address)
+	}
 	if err := e.Next(); err != nil {
 		return err
 	}
@@ -97,11 +102,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 }
 
 // loop registers a background job. It begins to run in start.
-func (in *inbox) loop(job worker.Job) *worker.Loop {
-	loop := worker.New(job, &in.store.Clock, in.committer.Busy)
-	in.loops = append(in.loops, loop)
-	return loop
-}
+func (in *inbox) loop(job worker.Job) *worker.Loop { return in.jobs.Add(job) }
 
 // wake tells the readers of the log that something was stored. It never blocks.
 func (in *inbox) wake() {
@@ -112,19 +113,18 @@ func (in *inbox) wake() {
 
 func (in *inbox) start() {
 	in.writing.Go(in.committer.Run)
-	for _, loop := range in.loops {
-		in.background.Go(loop.Run)
-	}
+	in.jobs.Start()
 	if in.relay != nil {
-		in.background.Go(in.relay.Run)
+		in.relaying.Go(in.relay.Run)
 	}
 
 	// At priority -9999 PocketBase stops listening, ends every request's context
 	// and gives the handlers a second. Ours run on either side of that.
-	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -10000, Func: func(e *core.TerminateEvent) error {
+	stopping := func(e *core.TerminateEvent) error {
 		in.committer.Stopping()
 		return e.Next()
-	}})
+	}
+	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -10000, Func: stopping})
 	stop := sync.OnceFunc(in.stop)
 	in.app.OnTerminate().BindFunc(func(e *core.TerminateEvent) error {
 		stop()
@@ -135,9 +135,10 @@ func (in *inbox) start() {
 // stop finishes accepted writes before PocketBase closes the database.
 func (in *inbox) stop() {
 	in.writing.Stop()
-	in.background.Stop()
+	in.relaying.Stop()
+	stopped := in.jobs.Stop()
 	in.forwarder.Close()
-	if err := errors.Join(in.refusals.Flush(in.store.SaveRefusals), in.uptime.End()); err != nil {
+	if err := errors.Join(stopped, in.refusals.Flush(in.store.SaveRefusals), in.uptime.End()); err != nil {
 		slog.Warn("could not record the stop", "error", err)
 	}
 	slog.Info("stopped")

@@ -8,6 +8,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
+	"onceover/hooks/operate/jobs"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/settings"
 	"onceover/hooks/platform/memory"
@@ -35,6 +36,7 @@ func (in *inbox) addStore() (err error) {
 // addIntake builds the way from a request to its answer: the sources in memory, the handler and the committer.
 func (in *inbox) addIntake() error {
 	in.committer = intake.NewCommitter(in.store, in.settings.Values().Model.Name != "", in.wake)
+	in.jobs = jobs.New(in.store, in.committer.Busy)
 	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Memory: in.store.Memory,
 		Refusals: &in.refusals, PublicURL: in.config.PublicURL, SaveKey: source.SaveOfferedKey(in.app)}
 	in.sources.Fetcher = fetch.New(fetch.Guarded(in.config.Forward.Allow), &in.store.Clock)

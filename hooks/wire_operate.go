@@ -41,7 +41,7 @@ func (in *inbox) addOperate() (err error) {
 	in.monitor, err = monitor.New(monitor.Deps{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Relay: in.relay,
 		Summaries: in.summaries, Forwarder: in.forwarder,
-		Backups: in.backups, Retention: in.retention, Integrity: integrity,
+		Backups: in.backups, Retention: in.retention, Integrity: integrity, Jobs: in.jobs,
 		DataDir: in.app.DataDir(), WALDamaged: in.walDamaged,
 		Config: in.settings.Values().Alerts, Mailer: chat.NewMailer(in.app), PublicURL: in.config.PublicURL,
 	})
@@ -61,7 +61,7 @@ func (in *inbox) addOperate() (err error) {
 }
 
 func (in *inbox) adminPages(site *web.Site) web.Area {
-	return &admin.Pages{Site: site, Version: in.version,
+	return &admin.Pages{Site: site, Version: in.version, Jobs: in.jobs,
 		Forwarder: in.forwarder, Summaries: in.summaries, Digests: in.digests, Relay: in.relay,
 		Monitor: in.monitor, Backups: in.backups, Retention: in.retention, Settings: in.settings}
 }

@@ -124,9 +124,8 @@ func (s *Store) SaveExamination(x Examination) error {
 				UPDATE cursors SET seq = ?1 - 1 WHERE name = 'attention_past'`, x.First, x.Last)
 			return err
 		}
-		_, err := tx.Exec(`
-			UPDATE attention SET check_at = 1 WHERE seq IN `+listed+` AND +kind != 'forward' AND +state IN ('waiting', 'open');
-			UPDATE cursors SET seq = ?2 WHERE name = 'attention'`, seqList(x.Recheck), x.Last)
+		_, err := tx.Exec(recheckSQL+`;
+			UPDATE cursors SET seq = max(seq, ?2) WHERE name = 'attention'`, seqList(x.Recheck), x.Last)
 		return err
 	})
 }
@@ -218,5 +217,14 @@ func (s *Store) Examining(ctx context.Context) (bool, error) {
 func (s *Store) RecheckExpectation(txApp core.App, id string) error {
 	_, err := executorOf(txApp).Exec(`UPDATE attention SET check_at = 1
 		WHERE kind = 'expectation' AND about = ? AND state IN ('waiting', 'open')`, id)
+	return err
+}
+
+const recheckSQL = `UPDATE attention SET check_at = 1
+	WHERE seq IN ` + listed + ` AND +kind != 'forward' AND +state IN ('waiting', 'open')`
+
+// Recheck makes an event's entries due.
+func (s *Store) Recheck(seq int64) error {
+	_, err := s.exec(recheckSQL, seqList{seq})
 	return err
 }

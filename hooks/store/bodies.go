@@ -11,6 +11,7 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/platform/sqlite"
+	"onceover/hooks/platform/worker"
 )
 
 // Body is what the first delivery of an event carried.
@@ -220,6 +221,8 @@ type EventWithBody struct {
 	Event
 	Body   Body
 	Others []Body // the bodies of duplicates that differed; set by [Store.WithDifferingBodies]
+	// Skipped says that it is a dead letter of the job that asked, so its body was not read.
+	Skipped bool
 }
 
 // withBodyFrom needs events as e.
@@ -227,7 +230,7 @@ const withBodyFrom = `SELECT ` + eventColumns + `, ` + bodyColumns + `
 	FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
 
 // readWithBodies returns a query's events, and stops once their bodies pass maxBytes.
-// A damaged body is left empty, so that it holds up no cursor.
+// A damaged body is left empty, so that it holds up no cursor. Each event is taken from the worker first.
 func (s *Store) readWithBodies(ctx context.Context, maxBytes int, where string, args ...any) ([]EventWithBody, error) {
 	rows, err := s.reader.QueryContext(ctx, withBodyFrom+where, args...)
 	if err != nil {
@@ -247,6 +250,14 @@ func (s *Store) readWithBodies(ctx context.Context, maxBytes int, where string, 
 		return nil, err
 	}
 	for i := range list {
+		switch verdict, err := worker.Take(ctx, list[i].Seq); {
+		case err != nil || verdict == worker.Later:
+			return list[:i], err
+		case verdict == worker.Skip:
+			list[i].Skipped = true
+			list[i].Body.stored = packed{}
+			continue
+		}
 		err := s.load(ctx, s.reader, list[i].Seq, &list[i].Body)
 		if err != nil && !errors.Is(err, sqlite.ErrDamaged) && !errors.Is(err, ErrNotFound) {
 			return nil, err
@@ -258,4 +269,9 @@ func (s *Store) readWithBodies(ctx context.Context, maxBytes int, where string, 
 		}
 	}
 	return list, nil
+}
+
+// EventWithBodyAt returns the one event with this seq, or none.
+func (s *Store) EventWithBodyAt(ctx context.Context, seq int64) ([]EventWithBody, error) {
+	return s.readWithBodies(ctx, 1, `WHERE e.seq = ?`, seq)
 }

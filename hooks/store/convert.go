@@ -44,15 +44,19 @@ func (s *Store) Convert(list []Converted) error {
 	seqs := make(seqList, len(list))
 	entries := make([]SearchEntry, len(list))
 	bodies := map[int64][]byte{}
+	var read seqList // a dead letter keeps its body as it is
 	for i, c := range list {
 		seqs[i], entries[i] = c.After.Seq, c.Entry
-		bodies[seqs[i]] = pack(c.After.Body.head, c.After.Body.Bytes)
+		if !c.After.Skipped {
+			read = append(read, seqs[i])
+			bodies[seqs[i]] = pack(c.After.Body.head, c.After.Body.Bytes)
+		}
 	}
 	return s.writeUnsynced(func(tx *sql.Tx) error {
 		// Deleted together and written anew, the rows fill their pages. One that
 		// is missing has been pruned or erased since it was read.
 		kept, err := all(context.Background(), tx, value[int64],
-			`DELETE FROM bodies WHERE seq IN `+listed+` AND size IS NULL RETURNING seq`, seqs)
+			`DELETE FROM bodies WHERE seq IN `+listed+` AND size IS NULL RETURNING seq`, read)
 		if err != nil {
 			return err
 		}
@@ -75,7 +79,7 @@ func (s *Store) Convert(list []Converted) error {
 		if _, err := tx.Exec(`
 			INSERT OR IGNORE INTO summary_corrections SELECT seq, '', '', '' FROM events
 			WHERE seq IN `+listed+` AND summary_by = 'admin';
-			UPDATE conversion SET below = ?2, done = min(total, done + ?3);
+			UPDATE conversion SET below = ?2, done = min(total, done + ?3) WHERE below > ?2;
 			DELETE FROM search_v1 WHERE rowid IN `+listed, seqs, seqs[0], len(seqs)); err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ func (s *Store) WithDifferingBodies(ctx context.Context, events []EventWithBody)
 		if read > maxSearchedDiffering {
 			return events[:i], nil
 		}
-		if events[i].Differing == 0 {
+		if events[i].Differing == 0 || events[i].Skipped {
 			continue
 		}
 		list, err := s.DifferingBodies(ctx, events[i].Seq)
@@ -134,4 +134,9 @@ func (s *Store) IndexBehind(ctx context.Context) (bool, error) {
 // Matching returns those of the events whose search entries match an FTS5 expression.
 func (s *Store) Matching(ctx context.Context, seqs []int64, match string) ([]int64, error) {
 	return all(ctx, s.reader, value[int64], `SELECT search.rowid FROM json_each(?1) CROSS JOIN search ON search.rowid = value WHERE search MATCH ?2`, seqList(seqs), match)
+}
+
+// Reindex queues an event for the indexer.
+func (s *Store) Reindex(_ context.Context, seq int64) error {
+	return s.write(func(tx *sql.Tx) error { return reindex(tx, seqList{seq}) })
 }

@@ -45,6 +45,7 @@ type Triage struct {
 	UpTo              int64
 	Problems, General []int64
 	OfOtherTypes      []int64   // their sources keep them from the model
+	Unreadable        []int64   // dead letters, whose summaries fail
 	Worded            []NewLine // by a wording that intake did not have yet
 	Unworded          []TypeVolume
 }
@@ -68,6 +69,11 @@ func (s *Store) SaveTriage(t Triage) error {
 		}
 		if err := reword(tx, t.Worded, s.Clock.Now()); err != nil {
 			return err
+		}
+		if len(t.Unreadable) > 0 {
+			if err := endSummaries(tx, t.Unreadable, SummaryFailed, s.Clock.Now()); err != nil {
+				return err
+			}
 		}
 		_, err := tx.Exec(`UPDATE cursors SET seq = max(seq, ?) WHERE name = 'triage'`, t.UpTo)
 		return err

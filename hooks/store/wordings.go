@@ -67,7 +67,16 @@ type Rewording struct {
 
 // StartRewording begins at the newest event, in the transaction that changes a wording.
 func (s *Store) StartRewording(txApp core.App, sourceID, eventType string) error {
-	_, err := executorOf(txApp).Exec(`
+	return startRewording(executorOf(txApp), sourceID, eventType)
+}
+
+// RewordAgain is StartRewording in a transaction of its own.
+func (s *Store) RewordAgain(sourceID, eventType string) error {
+	return s.write(func(tx *sql.Tx) error { return startRewording(tx, sourceID, eventType) })
+}
+
+func startRewording(tx execer, sourceID, eventType string) error {
+	_, err := tx.Exec(`
 		INSERT INTO rewordings (source, type, below) SELECT id, ?1, ?2 FROM sources WHERE id = ?3
 		ON CONFLICT DO UPDATE SET below = ?2, changed = 0, restarts = restarts + 1`,
 		eventType, int64(math.MaxInt64), sourceID)

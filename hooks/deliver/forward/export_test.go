@@ -34,7 +34,7 @@ func (f *Forwarder) Settle(ctx context.Context) error {
 			tasks = append(tasks, task)
 		}
 		for _, task := range tasks {
-			sent.Go(func() { task(ctx) })
+			sent.Go(func() { _ = task(ctx) })
 		}
 		sent.Wait()
 		if len(tasks) == 0 && bulk.IsZero() {

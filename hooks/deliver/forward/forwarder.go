@@ -94,7 +94,9 @@ func New(s *store.Store, config Config, deps Deps, loop func(worker.Job) *worker
 			ConnectTimeout: config.Timeout, IdleTimeout: 30 * time.Second, IdlePerHost: MaxConcurrency, NoCompression: true,
 		}),
 	}
-	f.router = loop(f.job("router", f.route))
+	router := f.job("router", f.route)
+	router.Oldest = s.OldestUnrouted
+	f.router = loop(router)
 	f.queue = loop(f.job("forward queue", f.saveAndRefill))
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
 	f.sending = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim})

@@ -45,16 +45,18 @@ func (f *Forwarder) claim(context.Context) (_ worker.Task, next time.Time, _ err
 			continue
 		}
 		t := &try{lane: l, to: l.to, due: due, probe: l.probing(), started: now}
-		return func(ctx context.Context) {
+		return func(ctx context.Context) error {
 			defer f.finish(t)
 			t.fault = errPanicked // unless send returns
 			t.fault = f.send(ctx, t)
 			if ctx.Err() != nil {
-				t.fault = nil // our own stop
+				t.fault = nil // our own stop, or the worker's limit
+				return ctx.Err()
 			}
-			if t.fault != nil {
+			if t.fault != nil { // it is retried on the destination's schedule, and shows there
 				slog.Error("could not prepare an event to forward", "error", t.fault)
 			}
+			return nil
 		}, time.Time{}, nil
 	}
 	return nil, next, nil
@@ -87,6 +89,7 @@ func (f *Forwarder) send(ctx context.Context, t *try) error {
 	if err != nil || t.empty {
 		return err
 	}
+	worker.Release(ctx)
 	sending, cancel := worker.WithGrace(ctx, stopGrace)
 	defer cancel()
 	got, err := f.sender.Send(sending, r)
@@ -104,6 +107,12 @@ func (f *Forwarder) prepare(ctx context.Context, t *try) (*kind.Request, error) 
 	items, err := f.store.InSameRequest(ctx, t.due)
 	if err != nil {
 		return nil, err
+	}
+	switch verdict, err := worker.TakeFor(ctx, t.to.ID, t.due.Seq); {
+	case err != nil:
+		return nil, err
+	case verdict == worker.Skip:
+		return nil, kind.ErrDeadLetter
 	}
 	if err := f.holdBatch(ctx, items); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package forward
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
 
@@ -57,6 +59,9 @@ var errLeftToLane = errors.New("the router does not filter this event")
 func (f *Forwarder) passesQuickly(
 	ctx context.Context, d store.Destination, seq int64,
 ) (passes bool, took time.Duration, err error) {
+	if verdict, err := worker.Take(ctx, seq); verdict != worker.Work {
+		return false, 0, cmp.Or(err, errLeftToLane)
+	}
 	watch := clock.Start()
 	// A small body may unpack to a large one, and the router must not queue long for the memory budget.
 	brief, cancel := context.WithTimeout(ctx, filterTime)

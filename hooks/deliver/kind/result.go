@@ -3,6 +3,7 @@ package kind
 import (
 	"cmp"
 	"encoding/base64"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -63,6 +64,10 @@ type Unsendable struct {
 func (u Unsendable) Error() string { return u.what + " " + u.cause.Error() }
 
 func (u Unsendable) Unwrap() error { return u.cause }
+
+// ErrDeadLetter gives up a forward on which the worker has failed twice.
+var ErrDeadLetter = Unsendable{"Not sent.",
+	errors.New("both times that this request was being prepared, Onceover died or failed")}
 
 // NotTried is the answer for a try that a fault of ours or of the host prevented.
 func NotTried(to store.Destination, err error) store.Answer {

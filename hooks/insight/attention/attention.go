@@ -33,13 +33,16 @@ type Watcher struct {
 
 // Job needs no waking.
 func (w Watcher) Job() worker.Job {
-	return worker.Step("attention", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+	job := worker.Step("attention", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		more, err := w.Step(ctx)
 		if more {
 			return w.Store.Clock.Now(), err
 		}
 		return w.Store.Clock.Now().Add(rest), err
 	})
+	job.Oldest = w.Store.OldestUnread(store.AttentionReader)
+	job.Retry = w.examineAgain
+	return job
 }
 
 // Step does a little of each kind of work, and reports whether more is waiting.

@@ -8,6 +8,7 @@ import (
 
 	"onceover/hooks/insight/story"
 	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
 
@@ -44,6 +45,15 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 	for _, entry := range entries {
 		if !hasTimeFor(stories, entry.Seq) {
 			return true, w.Store.SaveChecks(checks)
+		}
+		switch verdict, err := worker.Take(ctx, entry.Seq); {
+		case err != nil:
+			return false, err
+		case verdict == worker.Later:
+			return true, w.Store.SaveChecks(checks)
+		case verdict == worker.Skip: // it stays as it is, and is not due again until a retry
+			checks = append(checks, store.Check{Entry: entry, State: entry.State})
+			continue
 		}
 		e := evidence{now: w.Store.Clock.Now(), examined: examined}
 		e.event, err = w.Store.EventAt(ctx, entry.Seq)

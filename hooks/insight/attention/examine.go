@@ -25,33 +25,51 @@ func (w Watcher) examineNew(ctx context.Context) (more bool, err error) {
 	if err != nil || len(events) == 0 {
 		return false, err
 	}
+	last, err := w.examine(ctx, events)
+	return last < indexed, err
+}
+
+// examineAgain is for a dead letter, which the cursor has passed.
+func (w Watcher) examineAgain(ctx context.Context, seq int64) error {
+	events, err := w.Store.EventWithBodyAt(ctx, seq)
+	if err != nil || len(events) == 0 {
+		return err
+	}
+	if _, err := w.examine(ctx, events); err != nil {
+		return err
+	}
+	return w.Store.Recheck(seq)
+}
+
+// examine adds the entries of as many of the events as one step has time for, and returns the last of those.
+func (w Watcher) examine(ctx context.Context, events []store.EventWithBody) (last int64, err error) {
 	facts, err := w.Store.StoryFacts(ctx, seqsOf(events))
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	expectations, err := w.Store.Expectations(ctx)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	events, affected, err := w.affected(ctx, events, facts, expectations)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	x := store.Examination{First: events[0].Seq, Last: events[len(events)-1].Seq, Recheck: affected}
 	if x.Entries, err = w.problems(ctx, events, facts, true); err != nil {
-		return false, err
+		return 0, err
 	}
 	now := w.Store.Clock.Now()
 	for _, event := range events {
 		for _, expected := range expectations {
 			cameLater := !event.CreatedAt.Before(expected.CreatedAt) || store.IsAhead(expected.CreatedAt, now)
-			if starts(expected, event.Event) && !expected.Paused && cameLater {
+			if starts(expected, event.Event) && !expected.Paused && cameLater && !event.Skipped {
 				key := store.EntryKey{Seq: event.Seq, Kind: store.EntryExpectation, CauseID: expected.ID}
 				x.Entries = append(x.Entries, store.NewEntry{EntryKey: key, State: store.EntryWaiting, Check: true})
 			}
 		}
 	}
-	return x.Last < indexed, w.Store.SaveExamination(x)
+	return x.Last, w.Store.SaveExamination(x)
 }
 
 // examinePast finds the problems and failed forwards among the events of an earlier release. They cause no alert.
@@ -84,6 +102,9 @@ func (w Watcher) problems(
 ) (entries []store.NewEntry, err error) {
 	rules, err := w.Store.ProblemRules(ctx)
 	for _, event := range events {
+		if event.Skipped {
+			continue
+		}
 		if rule := rules[event.SourceID]; isProblem(rule, w.Stories.Source(event.SourceID), event, facts[event.Seq].Step) {
 			entries = append(entries, store.NewEntry{Seq: event.Seq, Kind: store.EntryProblem,
 				State: store.EntryOpen, Check: true, Announce: announce && rule.Alert})
@@ -141,7 +162,7 @@ func (w Watcher) affected(
 		if event.SourceID == last.SourceID && slices.Equal(facts[event.Seq].References, facts[last.Seq].References) {
 			continue
 		}
-		if inStories[event.Seq] {
+		if inStories[event.Seq] || event.Skipped {
 			continue
 		}
 		if !hasTimeFor(stories, event.Seq) {

@@ -46,6 +46,8 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		return time.Time{}, nil
 	})
 	job.Gather = gather
+	job.Oldest = s.OldestUnread(store.SearchReader)
+	job.Retry = s.Reindex
 	return job
 }
 

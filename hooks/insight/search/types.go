@@ -15,7 +15,7 @@ const typesRest = 10 * time.Second
 
 // TypeIndexer reads the log into the index behind the feed's filter by type. It needs no waking.
 func TypeIndexer(s *store.Store) worker.Job {
-	return worker.Step("types", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+	job := worker.Step("types", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		more, err := s.IndexTypes(ctx)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("index types: %w", err)
@@ -25,4 +25,6 @@ func TypeIndexer(s *store.Store) worker.Job {
 		}
 		return s.Clock.Now().Add(typesRest), nil
 	})
+	job.Oldest = s.OldestUnread(store.TypesReader)
+	return job
 }

@@ -109,3 +109,16 @@ func (s *Service) StopSummarising(ctx context.Context, state store.SummaryState)
 	s.changed(ctx, store.AuditEntry{Kind: store.AuditChange, Action: "Stopped summarising events again"})
 	return nil
 }
+
+// queueAgain retries a dead letter, unless its summary is no longer the model's to write.
+func (s *Service) queueAgain(ctx context.Context, seq int64) error {
+	event, err := s.store.EventAt(ctx, seq)
+	if err == nil && event.SummaryBy != store.ByAdmin && s.MayAsk(event.SourceID, event.Type) == nil {
+		defer s.deps.Changed()
+		err = s.store.AskSummary(seq, s.store.Clock.Now())
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}

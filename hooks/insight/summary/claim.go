@@ -87,9 +87,9 @@ func (s *Service) claim(ctx context.Context) (worker.Task, time.Time, error) {
 		return nil, later, err
 	}
 	s.running.Add(1)
-	return func(ctx context.Context) {
+	return func(ctx context.Context) error {
 		defer s.running.Add(-1)
-		task(ctx)
+		return task(ctx)
 	}, later, nil
 }
 
@@ -139,12 +139,13 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 	if err != nil || !later.IsZero() {
 		return nil, later, err
 	}
-	return func(ctx context.Context) {
-		outcome := c.summarise(ctx, event, lease, use)
-		logFailure(c.store.FinishSummary(lease, outcome)) // if not, the lease runs out
+	return func(ctx context.Context) error {
+		outcome, err := c.summarise(ctx, event, lease, use)
+		err = errors.Join(err, c.store.FinishSummary(lease, outcome)) // if that fails, the lease runs out
 		if outcome.State != store.SummaryPending {
 			c.deps.Changed()
 		}
+		return err
 	}, time.Time{}, nil
 }
 
@@ -156,10 +157,11 @@ func (c *caller) claimProbe(ctx context.Context, now time.Time) (worker.Task, ti
 		return nil, later, err
 	}
 	c.probing.Store(true)
-	return func(ctx context.Context) {
+	return func(ctx context.Context) error {
 		defer c.probing.Store(false)
 		if c.works(c.probe(ctx, model.AfterFirst(c.awaitTest))) {
 			c.health.Resume()
 		}
+		return nil
 	}, time.Time{}, nil
 }

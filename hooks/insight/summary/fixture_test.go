@@ -108,7 +108,7 @@ func (f *fixture) step() bool {
 	f.t.Helper()
 	task, _ := f.claim()
 	if task != nil {
-		task(f.t.Context())
+		_ = task(f.t.Context())
 	}
 	return task != nil
 }

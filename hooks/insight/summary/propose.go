@@ -36,9 +36,9 @@ func (c *caller) claimWording(
 	if err != nil || !later.IsZero() {
 		return nil, later, err
 	}
-	return func(ctx context.Context) {
+	return func(ctx context.Context) error {
 		defer c.deps.Changed()
-		logFailure(c.propose(ctx, r, wordingPrompt(c.config, &from.Preset.Wording, samples)))
+		return c.propose(ctx, r, wordingPrompt(c.config, &from.Preset.Wording, samples))
 	}, time.Time{}, nil
 }
 

@@ -79,7 +79,10 @@ func (c *caller) triage(ctx context.Context) (bool, error) {
 	t := store.Triage{UpTo: events[len(events)-1].Seq}
 	for _, event := range events {
 		from := c.deps.Source(event.SourceID)
-		if from == nil {
+		if event.Skipped {
+			t.Unreadable = append(t.Unreadable, event.Seq)
+		}
+		if from == nil || event.Skipped {
 			continue
 		}
 		r := Read(event)

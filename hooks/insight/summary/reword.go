@@ -2,6 +2,7 @@ package summary
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"onceover/hooks/event/wording"
@@ -52,4 +53,16 @@ func (s *Service) rewordStep(ctx context.Context, r store.Rewording) error {
 		}
 	}
 	return s.store.Reword(r, lines, next)
+}
+
+// rewordAgain retries a dead letter, by way of its whole type.
+func (s *Service) rewordAgain(ctx context.Context, seq int64) error {
+	event, err := s.store.EventAt(ctx, seq)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return s.store.RewordAgain(event.SourceID, PatternOf(event.Type))
 }

@@ -88,6 +88,10 @@ func (s *Service) HasModel() bool { return s.Config().Name != "" }
 
 // Jobs returns the background work. The first two go on while the model is slow, paused or unset.
 func (s *Service) Jobs() []worker.Job {
-	return []worker.Job{s.rewordJob(), s.queueJob(),
-		{Name: "summary", Concurrency: model.MostAtOnce, Claim: s.claim, Pace: worker.Yielding}}
+	reword, queue := s.rewordJob(), s.queueJob()
+	reword.Retry = s.rewordAgain
+	queue.Retry = s.queueAgain
+	calls := worker.Job{Name: "summary", Concurrency: model.MostAtOnce, Claim: s.claim, Pace: worker.Yielding}
+	calls.Retry = s.queueAgain
+	return []worker.Job{reword, queue, calls}
 }

@@ -8,6 +8,7 @@ import (
 
 	"onceover/hooks/insight/model"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
 
@@ -66,21 +67,27 @@ func (c *caller) awaitTest(ctx context.Context) error { return c.budget.Await(ct
 
 func (c *caller) summarise(
 	ctx context.Context, event store.Event, lease store.SummaryLease, use store.Use,
-) store.SummaryOutcome {
+) (store.SummaryOutcome, error) {
+	later := store.SummaryOutcome{State: store.SummaryPending, Due: c.store.Clock.Now().Add(c.retries.After(1))}
+	switch verdict, err := worker.Take(ctx, lease.Seq); {
+	case err != nil:
+		return later, err
+	case verdict == worker.Skip:
+		return store.SummaryOutcome{State: store.SummaryFailed}, nil
+	}
 	body, err := c.store.Body(ctx, lease.Seq)
 	if errors.Is(err, store.ErrNotFound) {
-		return store.SummaryOutcome{State: store.SummarySkipped}
-	} else if err != nil {
-		if ctx.Err() == nil {
-			logFailure(fmt.Errorf("read the event: %w", err))
-		}
-		return store.SummaryOutcome{State: store.SummaryPending, Due: c.store.Clock.Now().Add(c.retries.After(1))}
+		return store.SummaryOutcome{State: store.SummarySkipped}, nil
+	}
+	if err != nil {
+		return later, fmt.Errorf("read the event: %w", err)
 	}
 	renew := func() error {
 		return c.store.RenewSummary(lease, c.store.Clock.Now().Add(c.config.LongestWait()+c.config.CallTimeout+leaseMargin))
 	}
 	prompt := linePrompt(c.config, event, body)
 	memory.Release(ctx) // the prompt keeps only a bounded part of a large body
+	worker.Release(ctx)
 	r, tries := c.client.Ask(ctx, prompt, c.admitFurtherCalls(use, lease.Attempts, renew))
 	// The event waits for the test prompt's answer, so its lease must last.
 	confirm := func() bool {
@@ -93,7 +100,7 @@ func (c *caller) summarise(
 	}
 	outcome := c.judge(lease, r, c.budget.Settle(use, tries), confirm)
 	outcome.Tries = tries
-	return outcome
+	return outcome, nil
 }
 
 // judge decides what a reply, for which so many calls were paid, means for its event

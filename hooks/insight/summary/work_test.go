@@ -250,7 +250,7 @@ func TestAStopDuringACallCostsNothing(t *testing.T) {
 	})
 	f.add("a")
 	task, _ := f.claim()
-	task(ctx)
+	_ = task(ctx)
 	equal(t, "untouched events", f.number(`SELECT count(*) FROM events
 		WHERE summary_state = 'pending' AND seq IN (SELECT seq FROM summary_queue WHERE attempts + due = 0 AND lease = '')`), 1)
 }

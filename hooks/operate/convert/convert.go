@@ -20,7 +20,7 @@ import (
 
 // Job converts a few events at a time, and goes on after a restart. It calls changed after each write.
 func Job(s *store.Store, sources source.Lookup, changed func()) worker.Job {
-	return worker.Step("conversion", worker.Yielding, func(ctx context.Context) (time.Time, error) {
+	job := worker.Step("conversion", worker.Yielding, func(ctx context.Context) (time.Time, error) {
 		if progress, err := s.Conversion(ctx); err != nil || !progress.Running {
 			return time.Time{}, err
 		}
@@ -28,28 +28,44 @@ func Job(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		if err != nil {
 			return time.Time{}, fmt.Errorf("read events to convert: %w", err)
 		}
-		if events, err = s.WithDifferingBodies(ctx, events); err != nil {
-			return time.Time{}, fmt.Errorf("read differing bodies: %w", err)
-		}
-		hidden := slices.Clone(events)
-		for i, e := range events {
-			hidden[i].Type = hide(e.Type, e.Body)
-			hidden[i].Summary = hide(e.Summary, e.Body)
-			hidden[i].Body.Line = hide(e.Body.Line, e.Body)
-		}
-		list := make([]store.Converted, len(events))
-		for i, entry := range search.Entries(hidden, sources) {
-			list[i] = store.Converted{Before: events[i], After: hidden[i], Entry: entry}
-		}
-		if err := s.Convert(list); err != nil {
-			return time.Time{}, fmt.Errorf("convert events: %w", err)
+		if err := convert(ctx, s, sources, events); err != nil {
+			return time.Time{}, err
 		}
 		changed()
-		if len(list) == 0 {
+		if len(events) == 0 {
 			slog.Info("the events of release 1 are converted")
 		}
 		return s.Clock.Now(), nil
 	})
+	job.Retry = func(ctx context.Context, seq int64) error {
+		events, err := s.EventWithBodyAt(ctx, seq)
+		if err != nil || len(events) == 0 {
+			return err
+		}
+		return convert(ctx, s, sources, events)
+	}
+	return job
+}
+
+// convert with no events ends the conversion.
+func convert(ctx context.Context, s *store.Store, sources source.Lookup, events []store.EventWithBody) (err error) {
+	if events, err = s.WithDifferingBodies(ctx, events); err != nil {
+		return fmt.Errorf("read differing bodies: %w", err)
+	}
+	hidden := slices.Clone(events)
+	for i, e := range events {
+		hidden[i].Type = hide(e.Type, e.Body)
+		hidden[i].Summary = hide(e.Summary, e.Body)
+		hidden[i].Body.Line = hide(e.Body.Line, e.Body)
+	}
+	list := make([]store.Converted, len(events))
+	for i, entry := range search.Entries(hidden, sources) {
+		list[i] = store.Converted{Before: events[i], After: hidden[i], Entry: entry}
+	}
+	if err := s.Convert(list); err != nil {
+		return fmt.Errorf("convert events: %w", err)
+	}
+	return nil
 }
 
 // hide leaves a line with no secret exactly as it is.

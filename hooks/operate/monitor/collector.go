@@ -44,6 +44,8 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 		slog.Error("could not read the metrics", "error", err)
 		return
 	}
+	health, _ := c.deps.Jobs.Health(ctx) // without a lag, the rest still holds
+	out.jobs(health, r.deadLetters)
 	out.gauge("disk_free_bytes", "Free space on the data folder's disk.", float64(r.disk.Free))
 	out.gauge("disk_size_bytes", "Size of the data folder's disk.", float64(r.disk.Total))
 	out.gauge("database_bytes", "Size of the database file.", float64(size.File))

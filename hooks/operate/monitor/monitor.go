@@ -14,6 +14,7 @@ import (
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/datafolder"
+	"onceover/hooks/operate/jobs"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/sqlite"
@@ -47,6 +48,7 @@ type Deps struct {
 	Backups   *backup.Service
 	Retention *retention.Service
 	Integrity *datafolder.Integrity
+	Jobs      *jobs.Service
 	Mailer    *chat.Mailer
 
 	DataDir    string

@@ -51,6 +51,11 @@ func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
 	if d.Retention.Days() > 0 {
 		findings = append(findings, checkClock(d.Retention.Overdue()))
 	}
+	health, _ := d.Jobs.Health(ctx) // what keeps a lag from being read fails the reading below too
+	explained := d.Store.Fault() != nil || d.Store.Damage() != nil
+	for _, job := range health {
+		findings = append(findings, checkJob(job, explained))
+	}
 	r, err := d.read(ctx)
 	if r.disk.Total > 0 {
 		past.diskLow.Store(r.disk.Free < min(r.disk.reserve(), keptForChecked))
@@ -60,6 +65,7 @@ func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
 		return findings, err
 	}
 	findings = append(findings, past.model.check(r.model, now), checkRelayDeadLetters(r.relayDeadLetters))
+	findings = append(findings, checkDeadLetters(r.deadLetters))
 	digest, err := d.Store.Digest(ctx)
 	if err != nil {
 		return findings, err
@@ -95,6 +101,7 @@ type reading struct {
 	totals           store.SourceTotals
 	model            summary.Status
 	destinations     []forward.Destination
+	deadLetters      []store.DeadLetter
 	relayDeadLetters int64
 }
 
@@ -103,11 +110,12 @@ func (d Deps) read(ctx context.Context) (reading, error) {
 	for _, source := range d.Sources.All() {
 		r.sources = append(r.sources, source.Source)
 	}
-	var errs [5]error
+	var errs [6]error
 	r.disk, errs[0] = d.disk(ctx)
 	r.totals, errs[1] = d.Store.Totals(ctx)
 	r.model, errs[2] = d.Summaries.Status(ctx)
 	r.destinations, errs[3] = d.Forwarder.Destinations(ctx)
 	r.relayDeadLetters, errs[4] = d.Store.RelayDeadLetterCount(ctx)
+	r.deadLetters, errs[5] = d.Jobs.DeadLetters(ctx)
 	return r, errors.Join(errs[:]...)
 }

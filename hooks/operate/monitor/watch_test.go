@@ -9,6 +9,7 @@ import (
 	"onceover/hooks/insight/model"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/jobs"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
@@ -26,8 +27,8 @@ func TestARelayThatNeverConnectsIsFoundAfterAMinute(t *testing.T) {
 	}
 	node := Deps{
 		Store: db.Store, Sources: &source.Set{}, Summaries: summaries, DataDir: db.App.DataDir(),
-		Forwarder: forward.New(db.Store, forward.Config{}, forward.Deps{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
-		Backups:   backup.New(db.App, db.Store, nil), Committer: &intake.Committer{}, Retention: &retention.Service{},
+		Jobs: jobs.New(db.Store, nil), Forwarder: forward.New(db.Store, forward.Config{}, forward.Deps{}, func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }),
+		Backups: backup.New(db.App, db.Store, nil), Committer: &intake.Committer{}, Retention: &retention.Service{},
 		Relay: relay.NewService(relay.Config{}, db.Store, nil, nil, nil),
 	}
 	var past history

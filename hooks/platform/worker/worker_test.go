@@ -124,10 +124,11 @@ func TestAYieldingLoopGoesOnOnceIntakeIsCalm(t *testing.T) {
 func TestTasksRunUpToTheConcurrencyAndAStopWaitsForThem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var started, ended atomic.Int64
-		task := func(context.Context) {
+		task := func(context.Context) error {
 			started.Add(1)
 			time.Sleep(time.Second)
 			ended.Add(1)
+			return nil
 		}
 		_, group := run(t, worker.Job{Concurrency: 3, Claim: func(context.Context) (worker.Task, time.Time, error) {
 			return task, time.Time{}, nil
@@ -146,7 +147,7 @@ func TestAPanickingTaskGivesItsSlotBack(t *testing.T) {
 		var claims atomic.Int64
 		run(t, worker.Job{Claim: func(context.Context) (worker.Task, time.Time, error) {
 			claims.Add(1)
-			return func(context.Context) { panic("a bug") }, time.Time{}, nil
+			return func(context.Context) error { panic("a bug") }, time.Time{}, nil
 		}}, nil)
 		expectAfter(t, 3*time.Second, &claims, 2)
 	})

@@ -6,6 +6,7 @@ import (
 	"onceover/hooks/insight/digest"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/jobs"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/settings"
@@ -20,6 +21,7 @@ type Pages struct {
 	Summaries *summary.Service
 	Digests   *digest.Service
 	Monitor   *monitor.Service
+	Jobs      *jobs.Service
 	Backups   *backup.Service
 	Retention *retention.Service
 	Settings  *settings.Service
@@ -31,6 +33,8 @@ type Pages struct {
 func (p *Pages) Routes() []web.Route {
 	return []web.Route{
 		web.Get("/status", web.Admin, p.status),
+		web.Post("/status/dead-letters/retry", web.Admin, p.retryDeadLetters),
+		web.Post("/status/dead-letters/dismiss", web.Admin, p.dismissDeadLetters),
 		web.Get("/status/clock", web.Admin, p.confirmClock),
 		web.Post("/status/clock", web.Admin, p.acceptClock),
 		web.Post("/status/test-model", web.Admin, p.testModel),

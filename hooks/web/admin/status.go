@@ -25,11 +25,12 @@ func (p *Pages) status(e *core.RequestEvent) error {
 	destinations, destinationsErr := destinations.Rows(ctx, p.Forwarder, p.Sources)
 	relay, relayErr := p.relayStatus(ctx)
 	keeping, keepingErr := p.keeping(ctx)
+	jobs, jobsErr := p.jobsStatus(ctx)
 	isArchived := func(h diagnose.SourceHealth) bool { return h.Archived }
-	page := view.StatusPage{Report: report, Version: p.Version, Keeping: keeping, Totals: totals.Sum(),
+	page := view.StatusPage{Jobs: jobs, Report: report, Version: p.Version, Keeping: keeping, Totals: totals.Sum(),
 		Sources: slices.DeleteFunc(p.Monitor.SourceHealth(totals), isArchived),
 		Model:   model, Destinations: destinations, Relay: relay}
-	err := errors.Join(reportErr, totalsErr, modelErr, destinationsErr, relayErr, keepingErr)
+	err := errors.Join(reportErr, totalsErr, modelErr, destinationsErr, relayErr, keepingErr, jobsErr)
 	if err != nil && ctx.Err() == nil {
 		slog.Error("could not read all of the status", "error", err)
 		page.Incomplete = true
