@@ -97,7 +97,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	e.Server.Handler = web.StripPrefix(in.config.PublicURL, in.intake.Before(in.routes))
 
 	in.start()
-	printWelcome(e, in.address, in.sources.BySlug(store.DefaultSlug))
+	printWelcome(e, in.address, in.sources.BySlug(store.DefaultSlug), in.config.PublicURL != nil)
 	return nil
 }
 

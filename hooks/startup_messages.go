@@ -31,14 +31,23 @@ func ownAddress(e *core.ServeEvent, config Config, serve *cobra.Command) string 
 	return "http://" + address.String()
 }
 
-func printWelcome(e *core.ServeEvent, address string, first *source.Source) {
+func printWelcome(e *core.ServeEvent, address string, first *source.Source, public bool) {
 	slog.Info("started", "listening", e.Listener.Addr().String(), "data", e.App.DataDir())
 	fmt.Printf("\nOnceover is ready.\n\n  Sign in:  %s/login\n", address)
 	if first == nil || first.Archived {
 		return
 	}
+	advice := fmt.Sprintf("set ONCEOVER_WEBHOOK_TOKEN, or open it at %s/sources/%s/edit", address, first.ID)
+	if first.Closed() && public {
+		fmt.Println()
+		slog.Warn("the URL /webhook has no secret, and with a public URL it refuses every request; " + advice)
+		return
+	}
 	fmt.Printf("  Try it:   %s\n\n", replay.CurlLine(address, !first.Unchecked()))
-	if first.Open() {
+	switch {
+	case first.Closed():
+		slog.Info("the URL /webhook takes requests only from this machine, or inside this container; for others, " + advice)
+	case first.Open():
 		slog.Warn("the URL /webhook is open: anyone who knows it can add events; set ONCEOVER_WEBHOOK_TOKEN to close it")
 	}
 }

@@ -12,7 +12,7 @@ func TestADestinationIsRunFromItsPages(t *testing.T) {
 	t.Parallel()
 	in, receiver := harness.Start(t, forwardtest.Allow), forwardtest.New(t)
 	admin := in.Admin()
-	admin.Page("/destinations/new", "leaves out open ones", "default (open to anyone)")
+	admin.Page("/destinations/new", "leaves out open ones", "default (no secret)")
 	admin.Submit("/destinations", "url", "app.example.com").Expect(http.StatusBadRequest, "must start with https://")
 	admin.Submit("/destinations", "name", "Billing", "url", receiver.URL+"/hush", "secret", forwardtest.Secret).
 		Expect(http.StatusOK, "Nothing sent yet").Without(forwardtest.Secret, "hush")

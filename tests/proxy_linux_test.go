@@ -81,6 +81,7 @@ func TestTheManualsProxiesServeThePagesUnderAPrefix(t *testing.T) {
 			origin := "https://" + free.Addr().String()
 			base := origin + "/inbox"
 			in := harness.Start(t, "ONCEOVER_PUBLIC_URL="+base)
+			openDefault(in)
 			noError(t, free.Close())
 			trusting := p.start(t, fmt.Sprint(free.Addr().(*net.TCPAddr).Port), in)
 			// from is a browser with its own loopback address.

@@ -38,7 +38,7 @@ func TestWalkthroughOfADeveloperOnAFreeHost(t *testing.T) {
 	admin := in.Admin()
 
 	t.Log("copies the curl line from the empty feed, and sends it twice")
-	feed := admin.Page("/", "No events yet", "curl "+in.URL()+"/webhook", "is open")
+	feed := admin.Page("/", "No events yet", "curl "+in.URL()+"/webhook", "only from the server’s own machine")
 	body := found(t, feed, `-d &#39;(.+?)&#39;`)
 	in.Send("/webhook", body, "Content-Type", formType).Exactly(answerNew)
 	in.Send("/webhook", body, "Content-Type", formType).Exactly(answerDuplicate)

@@ -12,7 +12,7 @@ import (
 )
 
 // checkFields decide whether a request is accepted. A change to one may end a source's refusals.
-var checkFields = []string{"preset", "secret", "archived", "max_per_minute"}
+var checkFields = []string{"preset", "secret", "open", "archived", "max_per_minute"}
 
 // noteChange records what a save changes, in its transaction, so that the source's health is judged only by
 // the requests that came since.

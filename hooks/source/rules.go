@@ -19,12 +19,25 @@ import (
 
 // BindRules adds the rules for saving, showing and deleting a source.
 func BindRules(app core.App) {
+	app.OnRecordCreateRequest("sources").BindFunc(openUnlessNamed)
 	app.OnRecordCreate("sources").BindFunc(saveSource)
 	app.OnRecordUpdate("sources").BindFunc(saveSource)
 	app.OnRecordUpdate("sources").BindFunc(noteChange)
 	app.OnRecordUpdateRequest("sources").BindFunc(record.KeepNewerSecrets)
 	app.OnRecordDelete("sources").BindFunc(keepUsedSource)
 	app.OnRecordEnrich("sources").BindFunc(hideSourceSecrets)
+}
+
+// openUnlessNamed gives the field open its default, which PocketBase's fields do not have.
+func openUnlessNamed(e *core.RecordRequestEvent) error {
+	request, err := e.RequestInfo()
+	if err != nil {
+		return err
+	}
+	if _, named := request.Body["open"]; !named {
+		e.Record.Set("open", true)
+	}
+	return e.Next()
 }
 
 // hideSourceSecrets keeps a saved secret from being shown again, even to an admin.

@@ -75,7 +75,10 @@ func (s *Source) Unchecked() bool {
 func (s *Source) NeedsSecret() bool { return s.Secret == "" && !s.Unchecked() }
 
 // Open reports whether anyone who knows the URL can add events.
-func (s *Source) Open() bool { return s.Unchecked() }
+func (s *Source) Open() bool { return s.Unchecked() && !s.LocalOnly }
+
+// Closed reports whether the source takes requests only from the same machine, having no other check.
+func (s *Source) Closed() bool { return s.Unchecked() && s.LocalOnly }
 
 // SettingUp reports whether the source was saved so recently that its sender may offer a key.
 func (s *Source) SettingUp(now time.Time) bool { return now.Sub(s.UpdatedAt).Abs() < preset.SetUpTime }

@@ -15,17 +15,21 @@ type Held struct {
 	SourceID string
 	// Refusal has the time of its arrival, and the reason from its latest check.
 	Refusal
-	// NeedsCheck says that its source was not open when it came.
+	// NeedsCheck says that its source asked for a token or signature when it came.
 	NeedsCheck bool
+	// Local says that it came from the same machine.
+	Local bool
 	// Pasted marks an admin's sample for setting up a source. It never becomes an event.
 	Pasted bool
 	Size   int // of the body
 }
 
-const heldColumns = `id, source, received_at, status, kind, message, needs_check, pasted, size`
+const heldColumns = `id, source, received_at, status, kind, message, needs_check, local, pasted, size`
 
 func (h *Held) columns() []any {
-	return []any{&h.ID, &h.SourceID, when{&h.At}, &h.Status, &h.Kind, &h.Message, &h.NeedsCheck, &h.Pasted, &h.Size}
+	return []any{
+		&h.ID, &h.SourceID, when{&h.At}, &h.Status, &h.Kind, &h.Message, &h.NeedsCheck, &h.Local, &h.Pasted, &h.Size,
+	}
 }
 
 // HeldRequest is a held request with its content.
@@ -64,11 +68,11 @@ func (s *Store) Hold(requests []HeldRequest, unheld map[string]time.Time) error 
 				}
 			}
 			if _, err := tx.Exec(`
-				INSERT INTO held_requests (source, received_at, status, kind, message, needs_check, pasted,
+				INSERT INTO held_requests (source, received_at, status, kind, message, needs_check, local, pasted,
 					peer, shape, weight, url, seals, size, body)
-				SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM sources WHERE id = ?`,
-				millis(r.At), r.Status, r.Kind, r.Message, r.NeedsCheck, r.Pasted, r.Share.Peer, r.Share.Shape, r.Weight,
-				r.URL, r.Seals, len(r.Body), bodies[i], r.SourceID); err != nil {
+				SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM sources WHERE id = ?`,
+				millis(r.At), r.Status, r.Kind, r.Message, r.NeedsCheck, r.Local, r.Pasted,
+				r.Share.Peer, r.Share.Shape, r.Weight, r.URL, r.Seals, len(r.Body), bodies[i], r.SourceID); err != nil {
 				return err
 			}
 		}

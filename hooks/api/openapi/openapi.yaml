@@ -25,7 +25,9 @@ paths:
       tags: [intake]
       operationId: sendEvent
       summary: Send an event, or a batch, to the source `default`
-      description: A 200 means that the event is on disk. Sending it again with the same id is safe.
+      description: >-
+        A 200 means that the event is on disk. Sending it again with the same id is safe. Until the source has a secret
+        or is `open`, it takes requests only from the same machine.
       security: [{}, {sourceSecret: []}, {sourceSecretInQuery: []}]
       parameters:
         - {name: Idempotency-Key, in: header, schema: {type: string}, description: The id of an event whose body has none.}
@@ -395,7 +397,7 @@ components:
 
   responses:
     Unreadable: {description: The body is unreadable or has no id., content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
-    WrongSecret: {description: The signature or token is wrong., content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
+    WrongSecret: {description: "The signature or token is wrong, or the source has no secret and is not open.", content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
     NoSource: {description: The source does not exist or is archived., content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
     Stalled: {description: The upload stalled. Send it again., content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
     TooLarge: {description: "The body, the batch, the id or the nesting is over its limit.", content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}}
@@ -573,6 +575,9 @@ components:
         alert_problems: {type: boolean}
         quiet_minutes: {type: integer, description: Alert after this long with no delivery; 0 for never.}
         max_per_minute: {type: integer, description: 0 for no limit.}
+        open:
+          type: boolean
+          description: With no secret, it takes requests from other machines. True unless you say otherwise, but false for a new inbox's `default`.
         archived: {type: boolean, description: Its URL answers 404.}
         created_at: {type: string, readOnly: true}
         updated_at: {type: string, readOnly: true}

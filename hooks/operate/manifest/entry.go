@@ -24,6 +24,9 @@ type filler struct {
 func (f filler) fill(k kind, entry value) bool {
 	fields := k.fields(f.record.Collection())
 	before := len(f.Problems)
+	if k.section == "sources" && f.record.IsNew() {
+		f.record.Set("open", true) // unless the entry says otherwise
+	}
 	var names []string
 	for _, field := range fields {
 		names = append(names, field.GetName())

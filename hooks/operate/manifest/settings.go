@@ -12,7 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"onceover/hooks/access/token"
-	"onceover/hooks/deliver/kind"
+	destinationkind "onceover/hooks/deliver/kind"
+	"onceover/hooks/event/preset"
 	"onceover/hooks/event/redact"
 	"onceover/hooks/store"
 )
@@ -103,6 +104,10 @@ func (in *inventory) settings(k kind, record *core.Record) (settings []setting) 
 					settings = append(settings, setting{name, key, parts[key], isSecret(field, key)})
 				}
 			}
+		case name == "open": // either value is stated where it can matter, since leaving it out changes nothing
+			if kind, known := preset.Find(record.GetString("preset")); known && kind.MayBeOpen {
+				settings = append(settings, setting{field: name, value: v})
+			}
 		case !isDefault(v):
 			secret := isSecret(field, "") ||
 				name == "url" && secretURL(v.Str, record.GetString("format")) ||
@@ -127,11 +132,11 @@ var plainPath = regexp.MustCompile(`^(/(v\d{1,2}|[a-z]{1,14}([-_.][a-z]{1,14})*)
 
 // secretURL errs towards yes: many services take an unguessable URL in place of a password.
 func secretURL(text, format string) bool {
-	if kind.Of(format).ByMail {
+	if destinationkind.Of(format).ByMail {
 		return false
 	}
 	u, err := url.Parse(text)
-	if err != nil || kind.Of(format).IsChat() {
+	if err != nil || destinationkind.Of(format).IsChat() {
 		return true
 	}
 	return u.User != nil || u.RawQuery != "" || u.Fragment != "" || !plainPath.MatchString(u.Path)

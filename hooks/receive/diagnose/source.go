@@ -74,6 +74,9 @@ func (s SourceHealth) lastRefused() bool { return s.Totals.LastRefusal.After(s.T
 // OpenToAnyone reports whether whoever knows the URL can add events.
 func (s SourceHealth) OpenToAnyone() bool { return !s.Archived && s.Open() }
 
+// SameMachineOnly reports whether a source that is in use refuses other machines for want of a secret.
+func (s SourceHealth) SameMachineOnly() bool { return !s.Archived && s.Closed() }
+
 // AwaitsFirstEvent reports whether a source that is in use has never had an event.
 func (s SourceHealth) AwaitsFirstEvent() bool {
 	return !s.Archived && s.Totals.Events == 0 && s.Totals.LastDelivery.IsZero()

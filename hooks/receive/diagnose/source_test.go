@@ -42,6 +42,7 @@ func TestEachSourceGetsItsMostPressingWarning(t *testing.T) {
 	var got []string
 	for _, w := range diagnose.SourceWarnings([]diagnose.SourceHealth{
 		healthOf("generic", store.Source{Slug: "open"}, store.Totals{}),
+		healthOf("generic", store.Source{Slug: "closed", LocalOnly: true}, store.Totals{}),
 		healthOf("generic", store.Source{Slug: "archived", Archived: true}, store.Totals{LastRefusal: ago(1)}),
 		healthOf("generic", store.Source{Slug: "refused"}, store.Totals{LastRefusal: ago(1), Duplicates: 1, Differing: 1}),
 		healthOf("stripe", store.Source{Slug: "long-ago", Secret: "s"}, store.Totals{LastRefusal: ago(25)}),

@@ -97,7 +97,15 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 		return h.refuse(source.ID, refusal), false
 	}
 	request := preset.Request{Method: r.Method, URL: h.senderURL(r), Header: r.Header, Body: body, Now: h.Clock.Now()}
-	answer, refusal = h.receive(r.Context(), source, request, "")
+	// HEAD carries no event, and is how a monitor sees that the URL exists.
+	if source.Closed() && r.Method != http.MethodHead {
+		if why := h.whyNotLocal(r); why != "" {
+			refusal = closedSource(source, why)
+		}
+	}
+	if refusal == nil {
+		answer, refusal = h.receive(r.Context(), source, request, "")
+	}
 	if refusal != nil {
 		if isVisit(r, body) {
 			return refused(refusal), true

@@ -50,6 +50,7 @@ type refusedRequest struct {
 	refusal store.Refusal
 	share   store.HeldShare
 	weight  int64
+	local   bool // it came from the same machine
 }
 
 // NewHolder returns a holder that knows what is held already.

@@ -114,6 +114,9 @@ func (h *Holder) Judge(source *source.Source, held store.HeldRequest) (*inbound.
 		return nil, &preset.Refusal{Status: http.StatusUnauthorized, Kind: preset.KindNoSecret,
 			Message: "This request came while the source had a check, so it is stored only if it passes one. Give the source its secret."}
 	}
+	if source.Closed() && !held.Local {
+		return nil, closedSource(source, "This one did not count as such when it came.")
+	}
 	request := reopen(held, settings)
 	result, refusal := source.Preset.Receive(request, settings)
 	if refusal != nil {

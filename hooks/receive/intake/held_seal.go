@@ -95,7 +95,7 @@ func (r refusedRequest) sealed() store.HeldRequest {
 		Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path, RawPath: request.URL.RawPath,
 	}
 	encoded, _ := json.Marshal(s) // bytes and numbers always encode
-	return store.HeldRequest{SourceID: r.source.ID, Refusal: r.refusal, NeedsCheck: !r.source.Unchecked(),
+	return store.HeldRequest{SourceID: r.source.ID, Refusal: r.refusal, NeedsCheck: !r.source.Unchecked(), Local: r.local,
 		URL: address.String(), Head: head, Seals: encoded, Body: request.Body, Share: r.share, Weight: r.weight}
 }
 

@@ -43,8 +43,10 @@ func (h *Handler) refuseAndHold(
 	noted := storedRefusal(refusal, request.Now)
 	h.Refusals.add(source.ID, noted)
 	if h.Held != nil {
-		share := shareOf(source.ID, r, refusal)
-		h.Held.offer(refusedRequest{source: source, request: request, refusal: noted, share: share}, h.diskLow())
+		h.Held.offer(refusedRequest{
+			source: source, request: request, refusal: noted,
+			share: shareOf(source.ID, r, refusal), local: h.whyNotLocal(r) == "",
+		}, h.diskLow())
 	}
 	return refused(refusal)
 }

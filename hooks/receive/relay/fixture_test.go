@@ -147,7 +147,9 @@ func (d *door) awaitProblem(want string) {
 
 func (d *door) send(path, body string) int {
 	recorder := httptest.NewRecorder()
-	d.handler.ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))
+	request := httptest.NewRequest(http.MethodPost, path, strings.NewReader(body))
+	request.RemoteAddr = "127.0.0.1:1234"
+	d.handler.ServeHTTP(recorder, request)
 	return recorder.Code
 }
 

@@ -137,7 +137,10 @@ func (p *Pages) addOverview(e *core.RequestEvent, page *view.FeedPage) error {
 			return err
 		}
 		if first := p.Sources.BySlug(store.DefaultSlug); first != nil && !first.Archived {
-			page.CurlLine = replay.CurlLine(p.Address(e).String(), !first.Open())
+			page.CurlLine = replay.CurlLine(p.Address(e).String(), !first.Unchecked())
+			if first.Closed() {
+				page.ClosedSource = first.ID
+			}
 		}
 	}
 	page.Chart, err = p.TrafficChart(ctx, nil, p.Store.Clock.Now().In(web.ZoneOf(e)))

@@ -41,6 +41,7 @@ func (p *Pages) newSource(e *core.RequestEvent) error {
 type sourceForm struct {
 	Preset       string     `form:"preset"`
 	Secret       string     `form:"secret"`
+	Open         string     `form:"open"` // "true" or "false"; a form without it changes nothing
 	Name         string     `form:"name"`
 	Slug         string     `form:"slug"`
 	QuietMinutes web.Number `form:"quiet_minutes"`
@@ -55,6 +56,7 @@ func formOf(source *source.Source) url.Values {
 	form.Set(views.VersionField, source.UpdatedAt.Format(types.DefaultDateLayout))
 	form.Set("name", source.Name)
 	form.Set("slug", source.Slug)
+	form.Set("open", strconv.FormatBool(!source.LocalOnly))
 	form.Set("model_types", web.JoinList(source.ModelTypes))
 	form["skip_model"] = web.Checked(source.SkipModel)
 	if source.QuietMinutes > 0 {
@@ -73,6 +75,9 @@ func (f sourceForm) fill(row *core.Record) error {
 		return record.Invalid("quiet_minutes", "The quiet time must be a whole number of minutes up to a million, or empty.")
 	case !f.MaxPerMinute.UpTo(10_000_000):
 		return record.Invalid("max_per_minute", "The limit must be a whole number of requests up to ten million, or empty.")
+	}
+	if f.Open != "" || row.IsNew() {
+		row.Set("open", f.Open != "false")
 	}
 	row.Set("name", f.Name)
 	row.Set("slug", f.Slug)
