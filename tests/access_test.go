@@ -45,6 +45,7 @@ var routeAccess = together(attentionAccess, peopleAccess, programAccess, summary
 
 	"GET /status/clock": admins, "POST /status/clock": admins, "GET /status": admins, "POST /status/test-model": admins, "GET /status/summarise/{state}": admins,
 	"POST /status/summarise/{state}": admins, "POST /status/summarise/{state}/stop": admins, "POST /status/set-aside/retry": admins,
+	"POST /status/dead-letters/retry": admins, "POST /status/dead-letters/dismiss": admins,
 	"GET /status/set-aside/{id}": admins, "GET /status/set-aside/{id}/delete": admins, "POST /status/set-aside/{id}/delete": admins,
 
 	"GET /backups": admins, "POST /backups": admins, "POST /backups/schedule": admins, "GET /backups/{name}/download": admins,
