@@ -12,7 +12,6 @@ import (
 
 	"onceover/hooks"
 	"onceover/hooks/deliver/jq"
-	"onceover/hooks/platform/sqlite"
 	_ "onceover/pb_migrations"
 )
 
@@ -39,7 +38,7 @@ func run() error {
 	}
 	app := pocketbase.NewWithConfig(pocketbase.Config{
 		DefaultDataDir: "pb_data",
-		DBConnect:      sqlite.Connect,
+		DBConnect:      config.Connect,
 		// Each connection has its own page cache, which bounds their number. All
 		// are kept, since a new one must parse the schema and every query again.
 		DataMaxOpenConns: 8,

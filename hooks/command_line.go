@@ -65,7 +65,8 @@ The ONCEOVER_ variables are described in docs/configuration.md.`
 		}
 	}
 
-	migrate.Use, migrate.Short, migrate.Example = "migrate [up]", "Applies migrations without serving", "  onceover migrate up --dir /data"
+	migrate.Use, migrate.Short = "migrate [up]", "Applies migrations without serving"
+	migrate.Example = "  onceover migrate up --dir /data"
 	migrate.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) > 0 && !slices.Contains([]string{"up", "down", "create", "collections", "history-sync"}, args[0]) {
 			return fmt.Errorf("unknown command %q for migrate", args[0])
@@ -90,4 +91,27 @@ func helpCommand(root *cobra.Command) *cobra.Command {
 			return command.Help()
 		},
 	}
+}
+
+// plainAddress returns where serve will listen, before PocketBase has read its flags. With TLS it returns "", since
+// only PocketBase has the certificates.
+func plainAddress(serve *cobra.Command, config Config) string {
+	address, withTLS := "127.0.0.1:8090", false
+	if config.Port != 0 {
+		address = fmt.Sprintf("0.0.0.0:%d", config.Port)
+	}
+	flags := pflag.NewFlagSet(serve.Name(), pflag.ContinueOnError)
+	flags.AddFlagSet(serve.Flags())
+	flags.AddFlagSet(serve.InheritedFlags())
+	_ = flags.ParseAll(os.Args[1:], func(flag *pflag.Flag, value string) error { // checkLine has passed them
+		if flag.Name == "http" && value != "" {
+			address = value
+		}
+		withTLS = withTLS || flag.Name == "https" && value != ""
+		return nil
+	})
+	if withTLS || flags.NArg() > 1 { // a domain follows the command's name
+		return ""
+	}
+	return address
 }

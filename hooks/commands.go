@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -55,7 +56,8 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 		root.AddCommand(command)
 	}
 	for _, command := range []*cobra.Command{
-		edgeCommand(config), checkCommand(app), tryModelCommand(app, config), tokens.Command(openBeside(app)),
+		edgeCommand(config), checkCommand(app), restoreCommand(app, config),
+		tryModelCommand(app, config), tokens.Command(openBeside(app)),
 	} {
 		for _, c := range append([]*cobra.Command{command}, command.Commands()...) {
 			c.Annotations = map[string]string{noDatabase: "true"}
@@ -83,6 +85,9 @@ func Start(app *pocketbase.PocketBase) error {
 		return root.Execute()
 	}
 	err = app.Execute()
+	if errors.Is(err, errStopped) {
+		return nil
+	}
 	if sqlite.IsDamage(err) {
 		return fmt.Errorf("%w\nA database in %s is damaged. %s", err, app.DataDir(), damageAdvice)
 	}

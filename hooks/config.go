@@ -4,15 +4,20 @@ import (
 	"errors"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/caarlos0/env/v11"
+	"github.com/pocketbase/dbx"
 
 	"onceover/hooks/deliver/forward"
+	"onceover/hooks/operate/replica"
 	"onceover/hooks/operate/settings"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
+	"onceover/hooks/store"
 )
 
 // Config is everything that the environment sets. It is read once, at start.
@@ -28,6 +33,7 @@ type Config struct {
 
 	Forward forward.Config
 	Relay   relay.Config
+	Replica replica.Config
 	// Settings are only checked here. What is in force comes from [settings.Service], which adds the page's.
 	Settings settings.Values
 
@@ -62,7 +68,15 @@ func (c *Config) check() error {
 	if c.MaxBody < 1000 || c.MaxBody > intake.MaxBody {
 		return errors.New("ONCEOVER_MAX_BODY must be a size from 1kB to 25MiB, such as 2MiB")
 	}
-	return errors.Join(c.Settings.Check(), c.Forward.Check(), c.Relay.Check())
+	return errors.Join(c.Settings.Check(), c.Forward.Check(), c.Relay.Check(), c.Replica.Check())
+}
+
+// Connect opens one of PocketBase's two databases.
+func (c Config) Connect(path string) (*dbx.DB, error) {
+	if c.Replica.URL != "" && path == store.FileIn(filepath.Dir(path)) {
+		return sqlite.ConnectReplicated(path)
+	}
+	return sqlite.Connect(path)
 }
 
 func isWebURL(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }

@@ -11,11 +11,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
-	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/datafolder"
 	"onceover/hooks/operate/monitor"
-	"onceover/hooks/platform/sqlite"
-	"onceover/hooks/store"
 )
 
 // stopDeadline keeps the exit within 5 s of a signal, whatever holds up the
@@ -26,28 +23,30 @@ const stopDeadline = 4500 * time.Millisecond
 func Register(app *pocketbase.PocketBase, config Config) {
 	addCommands(app, config)
 
-	// The lock comes before the bootstrap, which would empty the temporary folder
-	// under a running server's backup.
-	lock := datafolder.NewLock(app.DataDir())
-	var walDamaged bool
+	// The host comes before the bootstrap, which would empty the temporary folder under a running
+	// server's backup, and make an empty database where the replica's belongs.
+	h := &host{config: config, dir: app.DataDir(), lock: datafolder.NewLock(app.DataDir())}
 	app.OnBootstrap().BindFunc(func(e *core.BootstrapEvent) error {
-		if chosenCommand(app).Name() == "serve" {
-			if err := lock.Take(); err != nil {
-				return err
-			}
-			if err := backup.FinishRestore(app.DataDir()); err != nil {
-				return err
-			}
-			walDamaged = sqlite.WALIsDamaged(store.FileIn(app.DataDir()))
+		command := chosenCommand(app)
+		if command.Name() != "serve" {
+			return e.Next()
 		}
-		return e.Next()
+		err := h.prepare(plainAddress(command, config))
+		if err == nil {
+			err = e.Next()
+		}
+		if err != nil {
+			h.leave(false)
+		}
+		return err
 	})
+	app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: 1, Func: h.release})
 	app.OnModelCreate(core.LogsTableName).BindFunc(monitor.ScrubLog)
 	app.OnModelCreate(core.LogsTableName).BindFunc(monitor.PrintLog)
 	app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -20000, Func: exitInTime})
 
 	app.OnServe().BindFunc(func(e *core.ServeEvent) error {
-		in := &inbox{app: e.App, config: config, version: app.RootCmd.Version, walDamaged: walDamaged}
+		in := &inbox{app: e.App, host: h, version: app.RootCmd.Version}
 		return in.serve(e, chosenCommand(app))
 	})
 }

@@ -1,11 +1,12 @@
 package hooks
 
 import (
+	"context"
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
@@ -21,6 +22,7 @@ import (
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/settings"
 	"onceover/hooks/operate/uptime"
+	"onceover/hooks/platform/socket"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
@@ -31,16 +33,13 @@ import (
 
 // inbox is one running main node. The add methods in wire_*.go fill in its fields.
 type inbox struct {
+	*host
 	address string // of its own pages
 	app     core.App
-	config  Config
 	version string
-	// walDamaged says that the write-ahead log was damaged, so opening the database lost the last commits.
-	walDamaged bool
 
 	store     *store.Store
 	sources   source.Set
-	refusals  intake.Refusals
 	stories   story.Finder
 	committer *intake.Committer
 	intake    *intake.Handler
@@ -51,6 +50,8 @@ type inbox struct {
 	summaries *summary.Service // never nil, even with no model set
 	forwarder *forward.Forwarder
 	relay     *relay.Service // nil without ONCEOVER_NATS_URL
+	storer    *relay.Storer
+	turn      *socket.Turn
 	monitor   *monitor.Service
 	digests   *digest.Service
 	routes    http.Handler // PocketBase's router, once every route is added
@@ -66,17 +67,20 @@ type inbox struct {
 
 // serve builds every part, in the order in which they depend on each other, and starts the background
 // work. It runs after the migrations, and returns with the server about to listen.
-func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
-	if e.Listener, err = net.Listen("tcp", e.Server.Addr); err != nil {
+func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) error {
+	if err := in.listen(e.Server.Addr); err != nil {
 		return err
 	}
+	in.turn = in.socket.Turn()
+	e.Listener = in.turn
 	in.address = ownAddress(e, in.config, command)
 	in.addRecordRules()
 	if err := applyEnvironment(e.App, in.config); err != nil {
 		return err
 	}
 	for _, add := range []func() error{
-		in.addStore, in.addIntake, in.addSearch, in.addSummaries, in.addForwards, in.addOperate, in.addAttention,
+		in.addStore, in.addIntake, in.addReplica, in.addSearch, in.addSummaries, in.addForwards,
+		in.addOperate, in.addAttention,
 	} {
 		if err := add(); err != nil {
 			return err
@@ -95,8 +99,15 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) (err error) {
 	}
 	in.routes = e.Server.Handler
 	e.Server.Handler = web.StripPrefix(in.config.PublicURL, in.intake.Before(in.routes))
+	if in.signalled != nil && in.signalled.Err() != nil {
+		return errStopped
+	}
 
 	in.start()
+	if in.standby != nil {
+		in.standby.handOver(e.Server.Handler)
+	}
+	in.turn.Watch(e.Server)
 	printWelcome(e, in.address, in.sources.BySlug(store.DefaultSlug), in.config.PublicURL != nil)
 	return nil
 }
@@ -112,19 +123,29 @@ func (in *inbox) wake() {
 }
 
 func (in *inbox) start() {
+	in.startReplica()
 	in.writing.Go(in.committer.Run)
 	in.jobs.Start()
 	if in.relay != nil {
 		in.relaying.Go(in.relay.Run)
 	}
 
-	// At priority -9999 PocketBase stops listening, ends every request's context
-	// and gives the handlers a second. Ours run on either side of that.
-	stopping := func(e *core.TerminateEvent) error {
-		in.committer.Stopping()
-		return e.Next()
+	// At priority -9999 PocketBase ends every request's context, which ends the long polls, and closes the idle
+	// connections. Requests are given time on either side of that.
+	drain := func(priority int, limit time.Duration) {
+		in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: priority,
+			Func: func(e *core.TerminateEvent) error {
+				ctx, cancel := context.WithTimeout(context.Background(), limit)
+				defer cancel()
+				in.turn.End()
+				in.socket.Close()
+				in.turn.Drain(ctx)
+				in.committer.Stopping()
+				return e.Next()
+			}})
 	}
-	in.app.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{Priority: -10000, Func: stopping})
+	drain(-10000, drainTime/2)
+	drain(-9998, drainTime)
 	stop := sync.OnceFunc(in.stop)
 	in.app.OnTerminate().BindFunc(func(e *core.TerminateEvent) error {
 		stop()

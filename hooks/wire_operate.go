@@ -42,7 +42,7 @@ func (in *inbox) addOperate() (err error) {
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Relay: in.relay,
 		Summaries: in.summaries, Forwarder: in.forwarder,
 		Backups: in.backups, Retention: in.retention, Integrity: integrity, Jobs: in.jobs,
-		DataDir: in.app.DataDir(), WALDamaged: in.walDamaged,
+		Replica: in.replica, DataDir: in.app.DataDir(), WALDamaged: in.walDamaged,
 		Config: in.settings.Values().Alerts, Mailer: chat.NewMailer(in.app), PublicURL: in.config.PublicURL,
 	})
 	if err != nil {
@@ -61,7 +61,7 @@ func (in *inbox) addOperate() (err error) {
 }
 
 func (in *inbox) adminPages(site *web.Site) web.Area {
-	return &admin.Pages{Site: site, Version: in.version, Jobs: in.jobs,
+	return &admin.Pages{Site: site, Version: in.version, Jobs: in.jobs, Storer: in.storer,
 		Forwarder: in.forwarder, Summaries: in.summaries, Digests: in.digests, Relay: in.relay,
 		Monitor: in.monitor, Backups: in.backups, Retention: in.retention, Settings: in.settings}
 }

@@ -38,6 +38,8 @@ type Store struct {
 	Memory *memory.Budget
 	// SecretKeys, when set, gives a source's further secret keys, which its bodies then carry to their readers.
 	SecretKeys func(sourceID string) []string
+	// Replica is nil without one.
+	Replica Replica
 
 	reader *sqlite.Pool
 	purge  purge

@@ -60,7 +60,7 @@ func Command(env []string, args ...string) *exec.Cmd {
 		command = exec.Command("sh", append([]string{"-c", limited, "sh"}, command.Args...)...)
 	}
 	for _, entry := range os.Environ() {
-		if !strings.HasPrefix(entry, "ONCEOVER_") && !strings.HasPrefix(entry, "OPENAI_") && !strings.HasPrefix(entry, "PORT=") {
+		if !strings.HasPrefix(entry, "ONCEOVER_") && !strings.HasPrefix(entry, "OPENAI_") && !strings.HasPrefix(entry, "AWS_") && !strings.HasPrefix(entry, "PORT=") {
 			command.Env = append(command.Env, entry)
 		}
 	}

@@ -30,6 +30,8 @@ type Inbox struct {
 	// Env is the environment of the next start, each entry NAME=value. The last
 	// entry for a name wins.
 	Env []string
+	// Socket, if set, is passed to the next start as systemd would pass it.
+	Socket *os.File
 
 	t     testing.TB
 	url   atomic.Pointer[string]
@@ -73,7 +75,18 @@ func StartIn(t testing.TB, dir string, env ...string) *Inbox {
 // another test may have been given the old one.
 func (in *Inbox) Resume() {
 	in.t.Helper()
-	in.Process = Launch(in.t, Command(in.Env, "serve", "--http", "127.0.0.1:0", "--dir", in.Dir))
+	command := Command(in.Env, "serve", "--http", "127.0.0.1:0", "--dir", in.Dir)
+	if in.Socket != nil {
+		activate(command, in.Socket)
+	}
+	in.Process = Launch(in.t, command)
+	in.url.Store(new("http://" + in.Addr))
+}
+
+// Follow finds the inbox again after it has started over by itself, on another port.
+func (in *Inbox) Follow() {
+	ports := listening.FindAllStringSubmatch(in.Output(), -1)
+	in.Addr = "127.0.0.1:" + ports[len(ports)-1][1]
 	in.url.Store(new("http://" + in.Addr))
 }
 

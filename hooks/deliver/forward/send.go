@@ -81,6 +81,10 @@ type try struct {
 }
 
 func (f *Forwarder) send(ctx context.Context, t *try) error {
+	if f.store.AwaitReplica(ctx, max(t.due.Seq, t.due.Batch.Last)) != nil {
+		worker.Sleep(ctx, readPause, nil)
+		return nil //nolint:nilerr // it is still due, and the replica reports its own failure
+	}
 	r, err := f.prepare(ctx, t)
 	if cause, ok := errors.AsType[kind.Unsendable](err); ok {
 		t.failed = &cause
@@ -190,7 +194,7 @@ func (f *Forwarder) finish(t *try) {
 		l.waitUntil(now.Add(readPause))
 	case t.empty:
 		result.State = store.ForwardCancelled
-	default: // the process is stopping, and it is still due
+	default: // the process is stopping or the replica lacks the event, and it is still due
 		delete(l.held, t.due.Lead(t.due.Batch))
 		return
 	}

@@ -41,6 +41,9 @@ func (s *Service) page(ctx context.Context, q query) (p page, err error) {
 
 	// The end is read first: every event up to it is committed, so none can turn up behind the cursor.
 	end, err := s.store.LogEnd(ctx)
+	if err == nil {
+		err = s.store.AwaitReplica(ctx, end)
+	}
 	if err != nil {
 		return p, err
 	}

@@ -21,6 +21,7 @@ import (
 	"onceover/hooks/access/audit"
 	"onceover/hooks/operate/datafolder"
 	"onceover/hooks/operate/jobs"
+	"onceover/hooks/operate/replica"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/platform/worker"
@@ -36,7 +37,8 @@ const cutShort = "Onceover stopped before it was finished"
 
 // notBackedUp lists the files that describe this data folder, and would be wrong in a restored copy.
 var notBackedUp = []string{
-	datafolder.LockFile, jobs.StrikesFile, lastBackupFile, lastRestoreFile, sqlite.DamageFile, unpackedDir, replacedDir,
+	datafolder.LockFile, jobs.StrikesFile, replica.StateDir,
+	lastBackupFile, lastRestoreFile, sqlite.DamageFile, unpackedDir, replacedDir,
 }
 
 // ErrBusy refuses a second backup or restore while one is under way.

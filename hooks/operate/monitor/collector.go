@@ -30,6 +30,9 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 	out := samples{to: to, now: c.deps.Store.Clock.Now()}
 	out.gauge("storage_fault", "1 while events cannot be stored.", oneIf(c.Problem() != ""))
 	out.gauge("database_damaged", "1 once corruption has been found.", oneIf(c.deps.Store.Damage() != nil))
+	if c.deps.Replica != nil {
+		out.replica(c.deps.Replica.Status())
+	}
 	out.gauge("alerts_open", "Alerts that have started and not ended.", float64(len(c.alerts.status().Open)))
 	out.gauge("last_backup_timestamp_seconds", "When the last good backup began; 0 with none.",
 		timestamp(c.deps.Backups.Last().At))

@@ -15,6 +15,7 @@ import (
 	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/datafolder"
 	"onceover/hooks/operate/jobs"
+	"onceover/hooks/operate/replica"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/sqlite"
@@ -49,6 +50,7 @@ type Deps struct {
 	Retention *retention.Service
 	Integrity *datafolder.Integrity
 	Jobs      *jobs.Service
+	Replica   *replica.Replica // nil without one
 	Mailer    *chat.Mailer
 
 	DataDir    string
@@ -134,6 +136,8 @@ type Report struct {
 	MoreOutages bool
 
 	Alerts AlertStatus
+	// Replica is nil without one.
+	Replica *replica.Status
 }
 
 // Report returns the facts as they are now. With an error, it still holds those that could be read.
@@ -159,7 +163,10 @@ func (s *Service) Report(ctx context.Context) (Report, error) {
 			r.MoreOutages = true
 		}
 	}
-	r.NewFolder = now.Sub(r.FirstStart) < newFolder
+	r.NewFolder = now.Sub(r.FirstStart) < newFolder && s.deps.Replica == nil
+	if s.deps.Replica != nil {
+		r.Replica = new(s.deps.Replica.Status())
+	}
 	return r, errors.Join(errs[:]...)
 }
 
@@ -177,9 +184,15 @@ func (s *Service) Problem() string {
 func (s *Service) refusing() (problem, advice string) {
 	cause := ""
 	fault := s.deps.Store.Fault()
+	var replicated replica.Status
+	if s.deps.Replica != nil {
+		replicated = s.deps.Replica.Status()
+	}
 	switch {
 	case fault != nil:
 		cause, advice = explain(fault.Kind)
+	case replicated.Waits && replicated.Failure != nil:
+		cause, advice = explainReplica(replicated.Failure)
 	case !s.deps.Committer.Suspended():
 		return "", ""
 	case s.deps.Backups.Activity() == backup.Restoring:

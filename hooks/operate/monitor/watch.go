@@ -32,6 +32,7 @@ type history struct {
 	diskLow atomic.Bool // intake reads this too
 	model   modelCheck
 	relay   relayCheck
+	replica replicaCheck
 	quiet   quietCheck
 }
 
@@ -45,6 +46,9 @@ func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
 		checkWAL(d.WALDamaged, past.quiet.listening),
 		checkBackup(d.Backups.Last()),
 	}
+	if d.Replica != nil {
+		findings = append(findings, past.replica.check(d.Replica.Status(), monotonic)...)
+	}
 	if d.Relay != nil {
 		findings = append(findings, past.relay.check(d.Relay.Status(), monotonic))
 	}
@@ -52,7 +56,8 @@ func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
 		findings = append(findings, checkClock(d.Retention.Overdue()))
 	}
 	health, _ := d.Jobs.Health(ctx) // what keeps a lag from being read fails the reading below too
-	explained := d.Store.Fault() != nil || d.Store.Damage() != nil
+	explained := d.Store.Fault() != nil || d.Store.Damage() != nil ||
+		d.Replica != nil && d.Replica.Status().Failure != nil
 	for _, job := range health {
 		findings = append(findings, checkJob(job, explained))
 	}

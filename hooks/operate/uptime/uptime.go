@@ -15,8 +15,10 @@ import (
 const (
 	// heartbeat is how much earlier than the truth an outage can seem to begin.
 	heartbeat = 5 * time.Second
-	// frozen is a gap between heartbeats so long that the process must have been paused.
-	frozen = 12 * heartbeat
+	// With a replica each heartbeat is an upload, which the bucket may charge for.
+	replicatedHeartbeat = time.Minute
+	// frozen is a heartbeat so late that the process must have been paused.
+	frozen = 55 * time.Second
 	// probeInterval is how often the files are looked at, and a failing disk is tried again.
 	probeInterval = time.Second
 )
@@ -61,6 +63,13 @@ func (r *Recorder) now() (time.Time, time.Duration) {
 	return r.store.Clock.Now().Round(0), r.store.Clock.Monotonic()
 }
 
+func (r *Recorder) heartbeat() time.Duration {
+	if r.store.Replica != nil {
+		return replicatedHeartbeat
+	}
+	return heartbeat
+}
+
 // Job is the heartbeat. Wake it when a write fails, so that it notices at once.
 func (r *Recorder) Job() worker.Job { return worker.Step("uptime", worker.Prompt, r.step) }
 
@@ -100,7 +109,7 @@ func (r *Recorder) beat() error {
 	silent := monotonic - r.seenMonotonic
 	expected := r.seen.Add(silent)
 	switch {
-	case silent > frozen:
+	case silent > r.heartbeat()+frozen:
 		return r.begin()
 	case now.Sub(expected).Abs() >= store.ClockStep:
 		slog.Warn("the clock was stepped, or the host slept", "by", now.Sub(expected).Round(time.Second))
@@ -108,7 +117,7 @@ func (r *Recorder) beat() error {
 			return err
 		}
 		return r.begin()
-	case silent >= heartbeat:
+	case silent >= r.heartbeat():
 		if err := r.store.Heartbeat(r.period, now); err != nil {
 			return err
 		}

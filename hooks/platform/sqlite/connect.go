@@ -10,12 +10,22 @@ import (
 // Connect opens a SQLite file for PocketBase. Unlike PocketBase's own settings,
 // a commit is synced to disk before it returns, and deleted bytes are
 // overwritten. Both are in the DSN because idle connections are recycled.
-func Connect(path string) (*dbx.DB, error) {
+func Connect(path string) (*dbx.DB, error) { return connect(path, false) }
+
+// ConnectReplicated is Connect for a file whose checkpoints are made by whoever copies its write-ahead log. Any that
+// is asked for through these connections, as PocketBase does in a backup, is not made.
+func ConnectReplicated(path string) (*dbx.DB, error) { return connect(path, true) }
+
+func connect(path string, replicated bool) (*dbx.DB, error) {
+	checkpointAt := fullLog
+	if replicated {
+		checkpointAt = "0"
+	}
 	// busy_timeout comes first: switching to WAL may have to wait for a lock.
 	connector, err := modernc.NewConnector(path + "?_pragma=busy_timeout(10000)" +
 		"&_pragma=journal_mode(WAL)" +
 		"&_pragma=journal_size_limit(200000000)" +
-		"&_pragma=wal_autocheckpoint(" + fullLog + ")" +
+		"&_pragma=wal_autocheckpoint(" + checkpointAt + ")" +
 		"&_pragma=synchronous(FULL)" +
 		"&_pragma=fullfsync(ON)&_pragma=checkpoint_fullfsync(ON)" + // on macOS, a plain sync stops at the drive's cache
 		"&_pragma=secure_delete(ON)" +
@@ -26,5 +36,5 @@ func Connect(path string) (*dbx.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dbx.NewFromDB(sql.OpenDB(&watchedDriver{connector: connector}), "sqlite"), nil
+	return dbx.NewFromDB(sql.OpenDB(&watchedDriver{connector: connector, replicated: replicated}), "sqlite"), nil
 }

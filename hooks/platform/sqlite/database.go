@@ -18,6 +18,8 @@ type Database struct {
 	Reader *Pool
 	// Writer has one connection. Write through [Database.Transact], which waits fairly and notices faults.
 	Writer *sql.DB
+	// Checkpoint is set for a file from [ConnectReplicated], and has its replicator make one.
+	Checkpoint func() error
 
 	clock *clock.Clock
 	trial Trial

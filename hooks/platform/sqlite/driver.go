@@ -3,14 +3,24 @@ package sqlite
 import (
 	"context"
 	"database/sql/driver"
+	"strings"
 	"sync/atomic"
 )
 
 // watchedDriver wraps SQLite's driver so that the [Database] sees the error of every
 // query, whoever makes it. Until Watch gives it one, it changes nothing.
 type watchedDriver struct {
-	connector driver.Connector
-	database  atomic.Pointer[Database]
+	connector  driver.Connector
+	replicated bool
+	database   atomic.Pointer[Database]
+}
+
+// allowed turns a checkpoint of a replicated file, or a change to when they are made, into one that moves nothing.
+func (d *watchedDriver) allowed(query string) string {
+	if d.replicated && strings.HasPrefix(query, "PRAGMA wal_") {
+		return `PRAGMA wal_checkpoint(NOOP)`
+	}
+	return query
 }
 
 func (d *watchedDriver) Driver() driver.Driver { return d }
@@ -73,7 +83,7 @@ func (c watchedConn) BeginTx(ctx context.Context, options driver.TxOptions) (dri
 }
 
 func (c watchedConn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
-	stmt, err := c.sqliteConn.PrepareContext(ctx, query)
+	stmt, err := c.sqliteConn.PrepareContext(ctx, c.driver.allowed(query))
 	if err != nil {
 		return nil, c.driver.see(err)
 	}
@@ -81,12 +91,12 @@ func (c watchedConn) PrepareContext(ctx context.Context, query string) (driver.S
 }
 
 func (c watchedConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	result, err := c.sqliteConn.ExecContext(ctx, query, args)
+	result, err := c.sqliteConn.ExecContext(ctx, c.driver.allowed(query), args)
 	return result, c.driver.see(err)
 }
 
 func (c watchedConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return c.driver.rows(c.sqliteConn.QueryContext(ctx, query, args))
+	return c.driver.rows(c.sqliteConn.QueryContext(ctx, c.driver.allowed(query), args))
 }
 
 type sqliteStmt interface {

@@ -31,6 +31,9 @@ func (db *Database) Scrub(after int64) (reached int64, err error) {
 // FlushWAL moves the write-ahead log into the database and empties it, so that neither holds old pages.
 // It gives way to a long read, and then leaves that to later checkpoints.
 func (db *Database) FlushWAL() error {
+	if db.Checkpoint != nil {
+		return db.Checkpoint()
+	}
 	if _, err := db.checkpointFromReader(); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -36,6 +37,9 @@ var (
 // them with one sync (a group commit). A lone request waits for nobody, and under load many share the cost
 // of the sync.
 type Committer struct {
+	// Durable, if set, must also return nil before a receipt is given. Commits go on while it waits.
+	Durable func() error
+
 	store     *store.Store
 	withModel atomic.Bool
 	stored    func()
@@ -102,6 +106,13 @@ func (c *Committer) AcceptAll(arrivals []*inbound.Arrival) []store.Receipt {
 	defer c.accepting.Done()
 	for i, r := range requests {
 		receipts[i] = <-r.receipt
+	}
+	if c.Durable == nil {
+		return receipts
+	}
+	err := c.Durable()
+	for i := range receipts {
+		receipts[i].Err = cmp.Or(receipts[i].Err, err)
 	}
 	return receipts
 }

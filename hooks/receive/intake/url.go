@@ -35,3 +35,9 @@ func (h *Handler) senderURL(r *http.Request) *url.URL {
 	}
 	return &u
 }
+
+// Knows reports whether a path is that of a source which is loaded.
+func (h *Handler) Knows(path string) bool {
+	slug, ok := slugOf(path)
+	return ok && h.Sources.BySlug(slug) != nil
+}

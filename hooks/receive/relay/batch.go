@@ -1,15 +1,20 @@
 package relay
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/time/rate"
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/receive/intake"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -20,6 +25,19 @@ const (
 	// clockSlack is how far an edge's time of receipt may be from the broker's.
 	clockSlack = 2 * publishLimit
 )
+
+// Storer stores the messages that a broker or the replica's bucket has brought.
+type Storer struct {
+	store      *store.Store
+	committer  *intake.Committer
+	sources    *source.Set
+	clockWrong rate.Sometimes
+}
+
+// NewStorer returns a storer for these sources.
+func NewStorer(s *store.Store, committer *intake.Committer, sources *source.Set) *Storer {
+	return &Storer{store: s, committer: committer, sources: sources, clockWrong: rate.Sometimes{Interval: time.Hour}}
+}
 
 // entry is a message on its way into the database. Without an arrival it has a Reason.
 type entry struct {
@@ -50,7 +68,7 @@ func (b *batch) full() bool {
 // entryOf decodes a message. It keeps the edge's time of receipt, unless that
 // clock is plainly wrong: an event dated 1970 would be pruned at once, and one
 // dated next year would be in no period that anybody looks at.
-func (s *Service) entryOf(message store.RelayDeadLetter) *entry {
+func (s *Storer) entryOf(message store.RelayDeadLetter) *entry {
 	e := &entry{RelayDeadLetter: message}
 	if e.Reason == "" {
 		e.arrival, e.slug, e.Reason = decode(e.Message)
@@ -68,16 +86,43 @@ func (s *Service) entryOf(message store.RelayDeadLetter) *entry {
 	return e
 }
 
-func (s *Service) notAfterNow(t time.Time) time.Time {
+func (s *Storer) notAfterNow(t time.Time) time.Time {
 	if now := s.store.Clock.Now(); t.After(now) {
 		return now
 	}
 	return t
 }
 
+// storeAll returns nil once each entry is an event or a dead letter, so that its message may be deleted.
+func (s *Storer) storeAll(entries []*entry) error {
+	if err := s.accept(entries); err != nil {
+		return err
+	}
+	var rejected []store.RelayDeadLetter
+	for _, entry := range entries {
+		if entry.Reason != "" {
+			rejected = append(rejected, entry.RelayDeadLetter)
+		}
+	}
+	if len(rejected) > 0 {
+		if err := s.store.SaveRelayDeadLetters(rejected); err != nil {
+			return fmt.Errorf("save dead letters: %w", err)
+		}
+		if s.committer.Suspended() { // they may be in a database that is being replaced
+			return errRestoring
+		}
+		if err := s.store.AwaitReplica(context.Background(), math.MaxInt64); err != nil {
+			return err
+		}
+		slog.Warn("set messages from the relay aside; see the status page",
+			"count", len(rejected), "reason", rejected[0].Reason)
+	}
+	return nil
+}
+
 // accept stores the entries that have no Reason, and gives one to those
 // that can never be stored as things stand. An error means "try them all later".
-func (s *Service) accept(entries []*entry) error {
+func (s *Storer) accept(entries []*entry) error {
 	var tried []*entry
 	var arrivals []*inbound.Arrival
 	for _, e := range entries {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strconv"
 	"time"
@@ -212,24 +211,8 @@ func (s *Service) gather(ctx context.Context, into *store.RelayDeadLetter, parts
 // settle stores a batch, keeps what cannot be stored as dead letters, and only then
 // acknowledges. After an error the stream still has every message.
 func (s *Service) settle(ctx context.Context, pending *batch) error {
-	if err := s.accept(pending.entries); err != nil {
+	if err := s.storeAll(pending.entries); err != nil {
 		return err
-	}
-	var rejected []store.RelayDeadLetter
-	for _, entry := range pending.entries {
-		if entry.Reason != "" {
-			rejected = append(rejected, entry.RelayDeadLetter)
-		}
-	}
-	if len(rejected) > 0 {
-		if err := s.store.SaveRelayDeadLetters(rejected); err != nil {
-			return fmt.Errorf("save dead letters: %w", err)
-		}
-		if s.committer.Suspended() { // they may be in a database that is being replaced
-			return errRestoring
-		}
-		slog.Warn("set messages from the relay aside; see the status page",
-			"count", len(rejected), "reason", rejected[0].Reason)
 	}
 	for _, message := range pending.messages {
 		if js, err := s.link.jetStream(); err == nil && partsOf(message) > 0 {

@@ -17,7 +17,7 @@ type Retried struct{ Stored, Kept int64 }
 // RetryDeadLetters passes every dead letter through intake once more. One whose source was deleted goes to
 // the source that has its slug now. It needs no broker, and stops with an error when ctx ends; what it has
 // done by then stays done.
-func (s *Service) RetryDeadLetters(ctx context.Context) (retried Retried, err error) {
+func (s *Storer) RetryDeadLetters(ctx context.Context) (retried Retried, err error) {
 	for after := int64(0); err == nil; {
 		var list []store.RelayDeadLetter
 		list, err = s.store.RelayDeadLettersAfter(ctx, after, batchEvents)
@@ -34,7 +34,7 @@ func (s *Service) RetryDeadLetters(ctx context.Context) (retried Retried, err er
 }
 
 // retrySome retries as many dead letters as fit one batch, and returns the id of the last.
-func (s *Service) retrySome(ctx context.Context, list []store.RelayDeadLetter, retried *Retried) (last int64, err error) {
+func (s *Storer) retrySome(ctx context.Context, list []store.RelayDeadLetter, retried *Retried) (last int64, err error) {
 	ctx, release := memory.Scope(ctx)
 	defer release()
 	var pending batch
@@ -59,7 +59,7 @@ func (s *Service) retrySome(ctx context.Context, list []store.RelayDeadLetter, r
 	return last, s.store.SettleRelayDeadLetters(settled)
 }
 
-func (s *Service) reread(ctx context.Context, letter store.RelayDeadLetter, pending *batch) (err error) {
+func (s *Storer) reread(ctx context.Context, letter store.RelayDeadLetter, pending *batch) (err error) {
 	letter.Message, err = s.store.RelayDeadLetter(ctx, letter.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil // deleted in the meantime

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"golang.org/x/time/rate"
 
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
@@ -17,11 +16,9 @@ import (
 // Service is the main node's end of the relay. It owns the stream and the
 // bucket, and stores what edges publish. Senders and pages never wait for it.
 type Service struct {
-	config    Config
-	store     *store.Store
-	committer *intake.Committer
-	sources   *source.Set
-	refusals  *intake.Refusals
+	*Storer
+	config   Config
+	refusals *intake.Refusals
 
 	link        *link
 	sweeper     sweeper
@@ -29,7 +26,6 @@ type Service struct {
 	backlog     backlog
 	shortOfRoom bool          // the broker has refused to reserve space; see streamSize
 	changed     worker.Signal // wakes supervise
-	clockWrong  rate.Sometimes
 
 	mu       sync.Mutex
 	status   Status
@@ -43,15 +39,14 @@ func NewService(
 	config Config, s *store.Store, committer *intake.Committer, sources *source.Set, refusals *intake.Refusals,
 ) *Service {
 	return &Service{
-		config: config, store: s, committer: committer, sources: sources, refusals: refusals,
+		config: config, Storer: NewStorer(s, committer, sources), refusals: refusals,
 
-		link:       newLink(config, "onceover"),
-		sweeper:    sweeper{every: sweepEvery},
-		backlog:    backlog{limit: stuckAfter},
-		changed:    worker.NewSignal(),
-		clockWrong: rate.Sometimes{Interval: time.Hour},
-		status:     Status{Sentence: "Connecting to the broker."},
-		reported:   map[string]uint64{},
+		link:     newLink(config, "onceover"),
+		sweeper:  sweeper{every: sweepEvery},
+		backlog:  backlog{limit: stuckAfter},
+		changed:  worker.NewSignal(),
+		status:   Status{Sentence: "Connecting to the broker."},
+		reported: map[string]uint64{},
 	}
 }
 

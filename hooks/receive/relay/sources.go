@@ -75,14 +75,7 @@ func (s edgeSource) row() store.Source {
 
 // publishSources makes the bucket hold the sources, and tells edges of a change.
 func publishSources(ctx context.Context, js jetstream.JetStream, sources []*source.Source, replicas int) error {
-	list := sourceList{Version: version}
-	for _, s := range sources {
-		list.Sources = append(list.Sources, edgeSourceOf(s.Source))
-	}
-	value, err := json.Marshal(list)
-	if err != nil {
-		return err
-	}
+	value := encodeSources(sources)
 	bucket, err := js.KeyValue(ctx, bucketName)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
 		bucket, err = createBucket(ctx, js, replicas)
@@ -140,8 +133,21 @@ func (r *sourcesReader) read(ctx context.Context, js jetstream.JetStream) error 
 		return nil
 	}
 	r.applied = entry
+	return decodeSources(entry.Value(), r.into)
+}
+
+func encodeSources(sources []*source.Source) []byte {
+	list := sourceList{Version: version}
+	for _, s := range sources {
+		list.Sources = append(list.Sources, edgeSourceOf(s.Source))
+	}
+	value, _ := json.Marshal(list) // texts, numbers and stored times always encode
+	return value
+}
+
+func decodeSources(value []byte, into *source.Set) error {
 	var list sourceList
-	if err := json.Unmarshal(entry.Value(), &list); err != nil || list.Version != version {
+	if err := json.Unmarshal(value, &list); err != nil || list.Version != version {
 		err = fmt.Errorf("the sources are not in format %d; run the main node's release on this edge", version)
 		slog.Error("could not read the sources", "error", err)
 		return err
@@ -150,7 +156,7 @@ func (r *sourcesReader) read(ctx context.Context, js jetstream.JetStream) error 
 	for i, s := range list.Sources {
 		rows[i] = s.row()
 	}
-	if err := r.into.Replace(rows); err != nil {
+	if err := into.Replace(rows); err != nil {
 		slog.Error("a source is left out; run the main node's release on this edge", "error", err)
 	}
 	return nil

@@ -32,10 +32,10 @@ func (p *Pages) relayStatus(ctx context.Context) (*view.RelayStatus, error) {
 }
 
 func (p *Pages) retryRelayDeadLetters(e *core.RequestEvent) error {
-	if p.Relay == nil {
+	if p.Relay == nil && p.Store.Replica == nil {
 		return e.BadRequestError("The relay is off. Set ONCEOVER_NATS_URL and restart.", nil)
 	}
-	retried, err := p.Relay.RetryDeadLetters(e.Request.Context())
+	retried, err := p.Storer.RetryDeadLetters(e.Request.Context())
 	if err != nil {
 		return err
 	}

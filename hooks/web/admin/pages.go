@@ -26,6 +26,7 @@ type Pages struct {
 	Retention *retention.Service
 	Settings  *settings.Service
 	Relay     *relay.Service // nil without one
+	Storer    *relay.Storer
 	Version   string
 }
 

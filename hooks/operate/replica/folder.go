@@ -1,0 +1,107 @@
+package replica
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/benbjohnson/litestream"
+	"github.com/superfly/ltx"
+
+	"onceover/hooks/store"
+)
+
+// StateDir is the replica's part of a data folder. A backup leaves it out.
+const StateDir = ".replica"
+
+// lineage ties a data folder to a replica. Only the folder whose lineage is the lease's may add to it.
+type lineage struct {
+	Inbox string `json:"inbox"`
+	// Term is new each time that the replica is restored into a folder, or begun from one.
+	Term string `json:"term"`
+}
+
+// folder is the data folder as it was before its database was opened.
+type folder struct {
+	dir string
+	folderFile
+	hasData bool
+}
+
+type folderFile struct {
+	lineage
+	// Deposed says that another instance took over from this folder.
+	Deposed bool `json:"deposed,omitempty"`
+}
+
+func (f folder) path() string { return filepath.Join(f.dir, StateDir, "lineage.json") }
+
+func readFolder(dir string) (folder, error) {
+	f := folder{dir: dir}
+	info, err := os.Stat(store.FileIn(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return f, nil
+	}
+	if err != nil {
+		return f, err
+	}
+	f.hasData = info.Size() > 0
+	text, err := os.ReadFile(f.path())
+	if errors.Is(err, fs.ErrNotExist) || !f.hasData {
+		return f, nil
+	}
+	_ = json.Unmarshal(text, &f.folderFile) // a torn one matches no replica, which is the safe side
+	return f, err
+}
+
+func (f folder) save() error {
+	if err := os.MkdirAll(filepath.Dir(f.path()), 0o700); err != nil {
+		return err
+	}
+	text, _ := json.Marshal(f.folderFile) // texts always encode
+	file, err := os.OpenFile(f.path(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_SYNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	return errors.Join(err, file.Close())
+}
+
+// litestream returns the folder's database, not yet opened. Nothing of it runs by itself: [Replica] drives it.
+func (f folder) litestream(to *files) *litestream.DB {
+	db := litestream.NewDB(store.FileIn(f.dir))
+	db.SetLogger(quiet)
+	db.SetMetaPath(filepath.Join(f.dir, StateDir))
+	db.MonitorInterval, db.CheckpointInterval, db.ShutdownSyncTimeout = 0, 0, 0
+	db.Replica = litestream.NewReplicaWithClient(db, to)
+	db.Replica.MonitorEnabled = false
+	return db
+}
+
+// behind reports whether the replica holds something that the folder lacks.
+func (f folder) behind(ctx context.Context, lease leaseObject, replica *files) (bool, error) {
+	if f.Term != lease.Term {
+		return true, nil
+	}
+	_, last, err := f.litestream(replica).MaxLTX()
+	if err != nil {
+		return false, err
+	}
+	// The database may have been swapped for an older one, with the folder left as it was.
+	end, err := store.LogEndOfFile(ctx, store.FileIn(f.dir))
+	return last < replica.last() || end < lease.LogEnd, err
+}
+
+// removeBefore deletes Litestream's local files that are in the bucket. It needs the last one to find its place.
+func removeBefore(db *litestream.DB, number ltx.TXID) error {
+	entries, err := os.ReadDir(db.LTXLevelDir(0))
+	for _, entry := range entries {
+		if _, last, bad := ltx.ParseFilename(entry.Name()); bad == nil && last < number {
+			err = errors.Join(err, os.Remove(filepath.Join(db.LTXLevelDir(0), entry.Name())))
+		}
+	}
+	return err
+}

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package socket
+
+import "os"
+
+func inherit(*os.File) error { return nil }

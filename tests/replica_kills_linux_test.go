@@ -1,0 +1,157 @@
+package tests
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"onceover/hooks/deliver/forward/forwardtest"
+	"onceover/hooks/platform/bucket/buckettest"
+	"onceover/tests/harness"
+	"onceover/tests/suite"
+)
+
+// disposeOf ends the holder so many times, each time in one of the ways of a host, while senders retry until they
+// get a 2xx. Every event that got one must then be stored, and the app must know each under one id.
+func disposeOf(t *testing.T, env []string, times int, ways ...string) {
+	app := forwardtest.New(t)
+	env = append(env, forwardtest.Allow, shortLease)
+	var current atomic.Pointer[harness.Inbox]
+	current.Store(awaitOpen(harness.StartIn(t, t.TempDir(), env...)))
+	forwardDefault(current.Load(), app.URL)
+	senders := keepSending(t, func() string { return current.Load().URL() })
+	random := rand.New(rand.NewPCG(suite.Seed(), 2))
+	for i := range times {
+		senders.awaitMore(1 + random.IntN(30))
+		old := current.Load()
+		start := func() *harness.Inbox {
+			current.Store(harness.StartIn(t, t.TempDir(), env...))
+			return current.Load()
+		}
+		switch ways[i%len(ways)] {
+		case "wipe":
+			old.Kill()
+			if next := start(); random.IntN(5) > 0 { // else it is killed while it stands by or restores
+				awaitOpen(next)
+			}
+		case "deploy":
+			next := start()
+			old.Stop()
+			awaitOpen(next)
+		case "freeze":
+			awaitOpen(old)
+			noError(t, syscall.Kill(old.PID(), syscall.SIGSTOP))
+			awaitOpen(start())
+			senders.awaitMore(5)
+			noError(t, syscall.Kill(old.PID(), syscall.SIGCONT)) // it still has senders' requests in hand
+			old.Await("standing by")
+			old.Kill()
+		}
+		noError(t, os.RemoveAll(old.Dir))
+	}
+	in := awaitOpen(current.Load())
+	acknowledged, _ := senders.stop()
+	in.AwaitInt(len(acknowledged), `SELECT count(*) FROM events`)
+	in.AwaitInt(len(acknowledged), forwardsDelivered)
+	ids := map[string]string{}
+	for _, request := range app.Requests() {
+		event := gjson.Get(request.Body, "event_id").Str
+		if ids[event] != "" && ids[event] != request.ID {
+			t.Errorf("%s reached the app as %s and as %s", event, ids[event], request.ID)
+		}
+		ids[event] = request.ID
+	}
+	for _, event := range acknowledged {
+		if ids[event] == "" {
+			t.Errorf("%s never reached the app", event)
+		}
+	}
+	in.ExpectConsistent()
+	t.Logf("%d events were acknowledged through %d ends", len(acknowledged), times)
+}
+
+func TestNothingIsLostOrDoubledWhenHostsAreDisposedOf(t *testing.T) {
+	t.Parallel()
+	bucket := newBucket(t)
+	var calls atomic.Int64
+	bucket.Misbehave(func(*http.Request) buckettest.Fault {
+		return map[int64]buckettest.Fault{7: buckettest.Fail, 23: buckettest.Lose}[calls.Add(1)%41]
+	})
+	disposeOf(t, bucket.Env("inbox"), harness.Soak(3, 60), "wipe", "deploy", "freeze")
+}
+
+func TestNothingIsLostOrDoubledOnSeaweedFS(t *testing.T) {
+	weed, err := exec.LookPath("weed")
+	if harness.Soak(0, 1) == 0 || err != nil {
+		t.Skip("it runs in a soak, with SeaweedFS's weed on the PATH")
+	}
+	disposeOf(t, startSeaweed(t, weed), 30, "wipe", "deploy", "freeze")
+}
+
+func startSeaweed(t *testing.T, weed string) (env []string) {
+	dir := t.TempDir()
+	keys := filepath.Join(dir, "s3.json")
+	noError(t, os.WriteFile(keys, []byte(`{"identities":[{"name":"test","actions":["Admin","Read","Write","List"],
+		"credentials":[{"accessKey":"test-key","secretKey":"test-secret"}]}]}`), 0o600))
+	args := []string{"server", "-dir", dir, "-ip", "127.0.0.1", "-ip.bind", "127.0.0.1", "-s3", "-s3.config", keys,
+		"-master.telemetry=false", "-master.volumeSizeLimitMB", "256", "-s3.port.iceberg", "0"}
+	ports := map[string]string{}
+	for _, part := range []string{"master", "volume", "filer", "s3"} {
+		ports[part] = freePort(t)
+		args = append(args, "-"+part+".port", ports[part], "-"+part+".port.grpc", freePort(t))
+	}
+	server := exec.Command(weed, args...)
+	noError(t, server.Start())
+	t.Cleanup(func() {
+		_ = server.Process.Kill() // it may have ended
+		_ = server.Wait()
+	})
+	harness.Eventually(t, "SeaweedFS has the bucket", func() bool {
+		made := harness.Do(nil, http.MethodPost, "http://127.0.0.1:"+ports["filer"]+"/buckets/inbox/", "")
+		return made.Err == nil && (made.Status < 300 || made.Has("exists")) && harness.Do(nil, http.MethodGet, "http://127.0.0.1:"+ports["s3"], "").Err == nil
+	})
+	return []string{"ONCEOVER_REPLICA_URL=s3://inbox/test?endpoint=http://127.0.0.1:" + ports["s3"],
+		"AWS_ACCESS_KEY_ID=test-key", "AWS_SECRET_ACCESS_KEY=test-secret"}
+}
+
+func freePort(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	noError(t, err)
+	defer listener.Close()
+	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+}
+
+func TestRestartsBehindAnActivatedSocketRefuseNobody(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	in.API(http.MethodPost, "/backups", `{"name":"empty.zip"}`).Expect(http.StatusNoContent)
+	in.Stop()
+	in.Socket = harness.NewSocket(t)
+	in.Resume()
+	// A restore starts the program over in place, which must keep the socket.
+	address := in.Addr
+	in.API(http.MethodPost, "/backups/empty.zip/restore", "").Expect(http.StatusNoContent)
+	harness.Eventually(t, "it starts over", func() bool { return strings.Count(in.Output(), "listening="+address) == 2 })
+
+	senders := keepSending(t, in.URL)
+	for range harness.Soak(3, 20) {
+		senders.awaitMore(50)
+		in.Stop()
+		in.Resume()
+	}
+	acknowledged, refused := senders.stop()
+	if refused > 0 {
+		t.Errorf("%d of %d requests failed", refused, len(acknowledged))
+	}
+	in.ExpectInt(len(acknowledged), `SELECT count(*) FROM events`)
+}
