@@ -1,12 +1,15 @@
+# `make image` runs this stage's command on the host and builds only the last stage, so both give the same image.
 FROM golang:1.27 AS build
 WORKDIR /src
 COPY . .
 ARG VERSION=dev
-RUN make build VERSION=$VERSION && mkdir /data
+RUN make image-files VERSION=$VERSION IMAGE_DIR=/image
 
-FROM gcr.io/distroless/static-debian13:nonroot
-COPY --from=build /src/bin/onceover /onceover
-COPY --from=build --chown=nonroot:nonroot /data /pb_data
+FROM scratch
+COPY --from=build /image/root/ /
+COPY --from=build --chown=65532:65532 /image/data /pb_data
+# A number, since Kubernetes cannot tell whether a name is root.
+USER 65532:65532
 # The default data folder is ./pb_data, so every command finds the volume.
 WORKDIR /
 VOLUME /pb_data

@@ -5,7 +5,7 @@ FLAGS := -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 GOLANGCI := bin/golangci-lint-v2.15.0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build run install test race soak demo bench lint generate dist
+.PHONY: build run install test race soak demo bench lint generate dist image image-files
 
 build:
 	CGO_ENABLED=0 go build $(FLAGS) -o bin/onceover .
@@ -63,17 +63,56 @@ generate:
 	go tool templ fmt views
 	go tool templ generate
 
-# An archive for each platform, with the program and its manual. The Windows one needs zip.
-dist:
+NFPM := bin/nfpm-v2.48.0
+LINUX_ARCHS = $(patsubst linux/%,%,$(filter linux/%,$(PLATFORMS)))
+# apt upgrades by the order of versions, which a commit's hash lacks. So an untagged build gets the commit's time,
+# and sorts before every tag.
+COMMIT_TIME = $(shell TZ=UTC git log -1 --format=%cd --date=format-local:%Y%m%d%H%M%S 2>/dev/null)
+DEB_VERSION = $(shell echo $(VERSION) | \
+	sed -E 's/^v([0-9])/\1/; /^[0-9]+\./!s/^/0~$(COMMIT_TIME)+/; s/-(alpha|beta|rc)/~\1/; s/[^0-9A-Za-z.~]/+/g')
+
+# An archive for each platform, with the program and its manual, and for Linux a .deb. The Windows one needs zip.
+dist: $(if $(LINUX_ARCHS),$(NFPM))
 	rm -rf dist
-	set -e; for platform in $(PLATFORMS); do \
+	set -e; umask 022; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=onceover_$(VERSION)_$${os}_$$arch; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(FLAGS) -o dist/$$name/ .; \
 		cp -R $(wildcard README.md LICENSE*) docs dist/$$name; \
+		chmod -R go=rX dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		if [ $$os = linux ]; then (cd dist/$$name && ARCH=$$arch DEB_VERSION=$(DEB_VERSION) \
+			../../$(NFPM) package --config docs/deploy/debian/nfpm.yaml --target ../$$name.deb); fi; \
 		rm -r dist/$$name; \
 	done
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) onceover_* > checksums.txt
+
+# An OCI archive for each Linux platform. It needs buildah, and no daemon or base image.
+image:
+	mkdir -p dist
+	set -e; for arch in $(LINUX_ARCHS); do \
+		GOARCH=$$arch $(MAKE) image-files; \
+		buildah build --platform linux/$$arch --build-context build=$(dir $(IMAGE_DIR)) --disable-compression=false \
+			--tag oci-archive:dist/onceover_$(VERSION)_linux_$$arch.oci.tar:onceover:$(VERSION) .; \
+	done
+
+# What the Dockerfile copies into the image. The certificates are Mozilla's, since the host's own bundle may hold
+# private authorities.
+IMAGE_DIR = bin/stage/image
+CA_CERTIFICATES ?= /usr/share/ca-certificates/mozilla/*.crt
+image-files:
+	rm -rf $(IMAGE_DIR)
+	mkdir -p $(addprefix $(IMAGE_DIR)/,data root/tmp root/etc/onceover root/etc/ssl/certs)
+	awk 1 $(CA_CERTIFICATES) > $(IMAGE_DIR)/root/etc/ssl/certs/ca-certificates.crt
+	echo 'nonroot:x:65532:65532::/tmp:/sbin/nologin' > $(IMAGE_DIR)/root/etc/passwd
+	echo 'nonroot:x:65532:' > $(IMAGE_DIR)/root/etc/group
+	cp docs/deploy/onceover.yaml $(IMAGE_DIR)/root/etc/onceover
+	CGO_ENABLED=0 GOOS=linux go build $(FLAGS) -o $(IMAGE_DIR)/root/onceover .
+	chmod -R go=rX $(IMAGE_DIR)
+	chmod 1777 $(IMAGE_DIR)/root/tmp
+
+$(NFPM):
+	GOBIN=$(CURDIR)/bin go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(subst bin/nfpm-,,$@)
+	mv bin/nfpm $@
 
 $(GOLANGCI):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst bin/golangci-lint-,,$@)
