@@ -8,8 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/insight/digest"
 	"onceover/hooks/operate/manifest"
-	"onceover/hooks/store"
+	"onceover/hooks/operate/settings"
 	"onceover/hooks/store/storetest"
 )
 
@@ -17,13 +18,17 @@ import (
 type configured struct{ manifest.Inbox }
 
 func newConfigured(t testing.TB) configured {
-	in := inbox{app: storetest.New(t).App}
+	db := storetest.New(t)
+	saved, err := settings.Load(db.Store, map[string]string{})
+	db.Must(err)
+	saved.Apply = func(settings.Values) error { return nil }
+	in := inbox{app: db.App, store: db.Store, settings: saved, digests: &digest.Service{Store: db.Store, Wake: func() {}}}
 	in.addRecordRules()
-	return configured{manifest.Inbox{App: in.app, Scope: store.AllSources()}}
+	return configured{in.configuration()}
 }
 
 func (c configured) apply(t *testing.T, text string, dryRun bool) gjson.Result {
-	outcome, err := c.Apply(manifest.Request{Document: manifest.Document{YAML: text}, DryRun: dryRun, Variables: map[string]string{
+	outcome, err := c.Apply(t.Context(), manifest.Request{Document: manifest.Document{YAML: text}, DryRun: dryRun, Variables: map[string]string{
 		"SOURCE_STRIPE_SECRET": "whsec_5ecret", "DESTINATION_APP_SECRET": "app-5ecret", "APP_HOST": "app.example.com"}})
 	if err != nil {
 		t.Fatalf("an error that names no line: %v", err)
@@ -33,7 +38,7 @@ func (c configured) apply(t *testing.T, text string, dryRun bool) gjson.Result {
 }
 
 func (c configured) export(t *testing.T) string {
-	document, err := c.Export()
+	document, err := c.Export(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,6 +58,8 @@ func FuzzApply(f *testing.F) {
 	f.Add("sources: [{slug: a, preset: custom, name: A, options: {id_paths: [id], dedupe: 10m, secret_keys: pin}, problem_types: a.*, archived: no}]")
 	f.Add("destinations: [{slug: a, url: 'https://a.example.com/x?y', headers: {X-Key: k}, when: .test, body: '{a: 1}', in_order: yes, start_at: 2026-01-01}]")
 	f.Add("wordings: [{source: default, type: A.*, template: '{a} b', new_only: 1}]\nexpectations: [{slug: e, types: a, then_types: b, within_minutes: 5}]")
+	f.Add("settings: {model: {name: a, key: '', timeout: 2m}, retention: {days: 07}, alerts: {url: 'mailto:a@example.com'}, digest: {addresses: a@example.com b@example.com, at: '7:05'}}")
+	f.Add("settings: {backups: {schedule: '@Daily', keep: 9}, mail: {host: localhost, password: p, auth_method: login, tls: on}, trusted_proxy: {headers: [A, 'B,C']}}")
 	untouched := newConfigured(f)
 
 	f.Fuzz(func(t *testing.T, text string) {

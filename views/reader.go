@@ -23,6 +23,9 @@ type Reader struct {
 	// Reloadable is false for the answer to a form, which a reload would send again.
 	Reloadable bool
 	Flash      Flash
+	// ConfigFile is the file that the server applies at its start. ListedInFile says that it has the page's record.
+	ConfigFile   string
+	ListedInFile bool
 }
 
 // Flash is the result of the last action, shown once.

@@ -31,13 +31,14 @@ const (
 	ViaToken     = "token"
 	ViaCommand   = "command"
 	ViaServer    = "server"
+	ViaFile      = "file" // the one that the server applies at its start
 )
 
 // AuditEntry is one thing that someone did. It never holds a secret or an event's content.
 type AuditEntry struct {
 	ID string
 	At time.Time
-	// Who is an account's address or a token's name. A command and the server have none.
+	// Who is an account's address, a token's name or a file's path. A command and the server have none.
 	Who, Via, Address string
 	Kind              AuditKind
 	// Action and Subject read as one line: "Erased the event" "a1b2 from Shop".

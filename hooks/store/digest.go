@@ -2,7 +2,10 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"time"
+
+	"github.com/pocketbase/pocketbase/core"
 )
 
 // Digest is where and when the daily digest goes, and how the last one fared.
@@ -30,7 +33,14 @@ func (s *Store) Digest(ctx context.Context) (Digest, error) {
 
 // SetDigest saves its settings. A digest that has failed stays due, so that putting the settings right sends it.
 func (s *Store) SetDigest(d Digest) error {
-	_, err := s.exec(`UPDATE digest SET destination = ?1, mailto = ?2, minute = ?3, zone = ?4,
+	return s.write(func(tx *sql.Tx) error { return s.setDigest(tx, d) })
+}
+
+// SetDigestIn is [Store.SetDigest] within a transaction of PocketBase's.
+func (s *Store) SetDigestIn(txApp core.App, d Digest) error { return s.setDigest(executorOf(txApp), d) }
+
+func (s *Store) setDigest(tx execer, d Digest) error {
+	_, err := tx.Exec(`UPDATE digest SET destination = ?1, mailto = ?2, minute = ?3, zone = ?4,
 		set_at = iif(failure = '', ?5, set_at), failure = iif(?6, failure, '')`,
 		d.DestinationID, d.Mailto, d.Minute, d.Zone, millis(s.Clock.Now()), d.On())
 	return err

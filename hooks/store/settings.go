@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/pocketbase/pocketbase/core"
+
 	"onceover/hooks/platform/sqlite"
 )
 
@@ -36,15 +38,22 @@ func settings(ctx context.Context, db querier) ([]Setting, error) {
 
 // SaveSettings saves them together. An empty value is removed.
 func (s *Store) SaveSettings(list []Setting) error {
-	return s.write(func(tx *sql.Tx) error {
-		for _, v := range list {
-			_, err := tx.Exec(`
-				REPLACE INTO settings VALUES (?1, ?2);
-				DELETE FROM settings WHERE name = ?1 AND value = ''`, v.Name, v.Value)
-			if err != nil {
-				return err
-			}
+	return s.write(func(tx *sql.Tx) error { return saveSettings(tx, list) })
+}
+
+// SaveSettingsIn is [Store.SaveSettings] within a transaction of PocketBase's.
+func SaveSettingsIn(txApp core.App, list []Setting) error {
+	return saveSettings(executorOf(txApp), list)
+}
+
+func saveSettings(tx execer, list []Setting) error {
+	for _, v := range list {
+		_, err := tx.Exec(`
+			REPLACE INTO settings VALUES (?1, ?2);
+			DELETE FROM settings WHERE name = ?1 AND value = ''`, v.Name, v.Value)
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
 }

@@ -51,12 +51,22 @@ func (s *Site) Render(e *core.RequestEvent, status int, page templ.Component) er
 		reader.Email = e.Auth.Email()
 		reader.Reloadable = e.Request.Method == http.MethodGet
 	}
+	if role == Admin {
+		reader.ConfigFile = s.Owned.File
+		reader.ListedInFile = s.isAboutListedRecord(e)
+	}
 	var html bytes.Buffer
 	if err := page.Render(views.WithReader(e.Request.Context(), reader), &html); err != nil {
 		return err
 	}
 	memory.Release(e.Request.Context()) // the reader may be slow
 	return e.Blob(status, "text/html; charset=utf-8", underPrefix(s.Address(e).Path, html.Bytes()))
+}
+
+// isAboutListedRecord reports whether a page is about a record in the server's file, and not about its traffic.
+func (s *Site) isAboutListedRecord(e *core.RequestEvent) bool {
+	traffic := strings.Contains(e.Request.Pattern, "/held") || strings.Contains(e.Request.Pattern, "/forwards")
+	return !traffic && s.Owned.Record(e.Request.PathValue("id"))
 }
 
 // Download answers with bytes that a browser saves, and never runs as a page.

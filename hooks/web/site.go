@@ -14,6 +14,7 @@ import (
 	"onceover/hooks/access/account"
 	"onceover/hooks/access/limits"
 	"onceover/hooks/insight/story"
+	"onceover/hooks/operate/manifest"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
 	"onceover/static"
@@ -25,6 +26,8 @@ type Site struct {
 	Sources   *source.Set
 	Stories   story.Finder
 	PublicURL *url.URL
+	// Owned is what the server's file decides.
+	Owned manifest.Owned
 	// Problem says why nothing can be saved just now, or returns "".
 	Problem func() string
 	// Misdirected answers a webhook that was sent to a page's URL.

@@ -36,6 +36,8 @@ type Gate struct {
 	Store *store.Store
 	// Used is called when the job has a use to record.
 	Used func()
+	// Variable is nil unless ONCEOVER_ADMIN_TOKEN is set.
+	Variable *FromVariable
 
 	used sync.Map // the ids of the tokens whose use the job has yet to record
 }
@@ -56,7 +58,7 @@ func (g *Gate) Middleware() *hook.Handler[*core.RequestEvent] {
 }
 
 func (g *Gate) admit(e *core.RequestEvent) error {
-	if textOf(e) == "" {
+	if text := textOf(e); !strings.HasPrefix(text, store.TokenPrefix) && !g.Variable.matches(text) {
 		return e.Next()
 	}
 	t, err := g.check(e)
@@ -100,13 +102,17 @@ func textOf(e *core.RequestEvent) string {
 	if len(words) == 2 && strings.EqualFold(words[0], "Bearer") {
 		words = words[1:]
 	}
-	if len(words) != 1 || !strings.HasPrefix(words[0], store.TokenPrefix) {
+	if len(words) != 1 {
 		return ""
 	}
 	return words[0]
 }
 
 func (g *Gate) check(e *core.RequestEvent) (store.Token, error) {
+	if g.Variable.matches(textOf(e)) {
+		g.Variable.usedAt.Store(new(g.Store.Clock.Now()))
+		return g.Variable.Token(), nil
+	}
 	// A query that is interrupted costs its connection, and this one is short.
 	t, err := g.Store.Token(context.WithoutCancel(e.Request.Context()), textOf(e))
 	now := g.Store.Clock.Now()

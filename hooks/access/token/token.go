@@ -93,6 +93,9 @@ func (spec Spec) token(sources []store.Source, now time.Time) (t store.Token, er
 	if length := len([]rune(t.Name)); length == 0 || length > maxName {
 		return t, FieldError{"name", fmt.Sprintf("give the token a name of at most %d characters that says who uses it", maxName)}
 	}
+	if strings.EqualFold(t.Name, AdminVariable) {
+		return t, FieldError{"name", "that name is kept for the token that the variable sets; choose another"}
+	}
 	if permission != Admin && permission != Read {
 		return t, FieldError{"scope", "the scope must be read or admin"}
 	}

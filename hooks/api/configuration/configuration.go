@@ -15,9 +15,8 @@ import (
 
 // Routes answers the commands.
 type Routes struct {
-	Store *store.Store
-	// FixedToken says that a variable of the server sets the default source's secret.
-	FixedToken bool
+	// Inbox is given each request's own app and scope.
+	Inbox manifest.Inbox
 }
 
 func (r Routes) open(e *core.RequestEvent) (manifest.Inbox, error) {
@@ -25,7 +24,10 @@ func (r Routes) open(e *core.RequestEvent) (manifest.Inbox, error) {
 		return manifest.Inbox{}, e.ForbiddenError("The configuration needs a token made with --scope admin.", nil)
 	}
 	e.Response.Header().Set("Cache-Control", "no-store")
-	return manifest.Inbox{App: e.App, Scope: store.ScopeOf(e.Request.Context()), FixedToken: r.FixedToken}, nil
+	inbox := r.Inbox
+	inbox.App = e.App
+	inbox.Scope = store.ScopeOf(e.Request.Context())
+	return inbox, nil
 }
 
 // Export answers a GET.
@@ -34,12 +36,12 @@ func (r Routes) Export(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	document, err := inbox.Export()
+	document, err := inbox.Export(e.Request.Context())
 	if err != nil {
 		return err
 	}
 	entry := store.AuditEntry{Kind: store.AuditExport, Action: "Exported the configuration"}
-	audit.Record(e.Request.Context(), r.Store, entry)
+	audit.Record(e.Request.Context(), inbox.Store, entry)
 	return e.JSON(http.StatusOK, document)
 }
 
@@ -55,7 +57,7 @@ func (r Routes) Apply(e *core.RequestEvent) error {
 	if err := decoder.Decode(&request); err != nil {
 		return e.BadRequestError("The body must be JSON with yaml, and any of variables, dry_run and prune: "+err.Error(), nil)
 	}
-	result, err := inbox.Apply(request)
+	result, err := inbox.Apply(e.Request.Context(), request)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package configuration
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -21,7 +22,7 @@ func ExportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export URL",
 		Short: "Prints an inbox's configuration as YAML",
-		Long: `Prints an inbox's sources, destinations, wordings and expectations as YAML, for onceover apply.
+		Long: `Prints an inbox's sources, destinations, wordings, expectations and settings as YAML, for onceover apply.
 Each secret is written as ${NAME}, so the file can go into git. It needs an admin token.`,
 		Example: "  onceover export https://inbox.example.com > onceover.yaml",
 		Args:    cobra.ExactArgs(1),
@@ -47,14 +48,15 @@ Each secret is written as ${NAME}, so the file can go into git. It needs an admi
 
 // ApplyCommand is `onceover apply URL FILE`.
 func ApplyCommand() *cobra.Command {
-	var dryRun, prune bool
+	var dryRun, prune, exitCode bool
 	command := &cobra.Command{
 		Use:   "apply URL FILE",
 		Short: "Makes an inbox's configuration match a YAML file",
 		Long: `Makes an inbox's configuration match a file such as onceover export writes; - is standard input.
 All of the file is applied or none of it, and applying it again changes nothing. It needs an admin token.
 
-Each ${NAME} comes from this command's environment. A saved secret stays as it is while its variable is unset.
+Each ${NAME} comes from this command's environment, or from the file that NAME_FILE names.
+A saved secret stays as it is while its variable is unset.
 What the file does not list stays too, unless --prune is given.`,
 		Example: `  onceover apply https://inbox.example.com onceover.yaml --dry-run
   SOURCE_STRIPE_SECRET=whsec_example onceover apply https://inbox.example.com onceover.yaml`,
@@ -63,7 +65,11 @@ What the file does not list stays too, unless --prune is given.`,
 	token := remote.TokenFlag(command)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "check the file and show the difference, and change nothing")
 	command.Flags().BoolVar(&prune, "prune", false, "delete what the file's sections do not list; a source with events is archived")
+	command.Flags().BoolVar(&exitCode, "exit-code", false, "with --dry-run, exit with 1 if there is a difference")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if exitCode && !dryRun {
+			return errors.New("--exit-code needs --dry-run")
+		}
 		inbox, err := remote.New(args[0], *token)
 		if err != nil {
 			return err
@@ -82,6 +88,9 @@ What the file does not list stays too, unless --prune is given.`,
 			return err
 		}
 		printOutcome(command.OutOrStdout(), result, name, dryRun)
+		if exitCode && len(result.Changes) > 0 {
+			return fmt.Errorf("the inbox differs from %s", name)
+		}
 		return nil
 	}
 	return command
@@ -99,7 +108,7 @@ func read(path string, input io.Reader) (name string, request manifest.Request, 
 		name = path
 		input = opened
 	}
-	request, err = manifest.Read(name, input, os.LookupEnv)
+	request, err = manifest.Read(name, input)
 	return name, request, err
 }
 

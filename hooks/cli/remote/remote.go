@@ -11,7 +11,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 	"unicode"
@@ -20,6 +19,7 @@ import (
 
 	"onceover/hooks/event/payload"
 	"onceover/hooks/platform/httpclient"
+	"onceover/hooks/platform/variable"
 )
 
 // answerTime is longer than the wait of any long poll that a command makes.
@@ -61,8 +61,12 @@ func New(address, token string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	token = strings.TrimSpace(cmp.Or(token, os.Getenv("ONCEOVER_TOKEN")))
-	token = strings.TrimPrefix(token, "Bearer ")
+	if token == "" {
+		if token, _, err = variable.Lookup("ONCEOVER_TOKEN"); err != nil {
+			return nil, err
+		}
+	}
+	token = strings.TrimPrefix(strings.TrimSpace(token), "Bearer ")
 	switch {
 	case token == "":
 		return nil, errors.New("give a token with --token or ONCEOVER_TOKEN; an admin makes one at /tokens, or with onceover token create")

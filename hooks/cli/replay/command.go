@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/httpclient"
+	"onceover/hooks/platform/variable"
 	"onceover/hooks/receive/replay"
 )
 
@@ -36,10 +36,15 @@ func Command() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if token == "" {
+				if token, _, err = variable.Lookup("ONCEOVER_WEBHOOK_TOKEN"); err != nil {
+					return err
+				}
+			}
 			sender := sender{
 				url:   target,
 				body:  cmp.Or(body, replay.Example()),
-				token: cmp.Or(token, os.Getenv("ONCEOVER_WEBHOOK_TOKEN")),
+				token: token,
 			}
 			return sender.prove(command.Context(), command.OutOrStdout(), gap)
 		},

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/pocketbase/pocketbase/core"
+
 	"onceover/hooks/access/audit"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/store"
@@ -33,13 +35,41 @@ func (s *Service) Save(ctx context.Context, settings Settings) (store.Digest, er
 	if err := s.Store.SetDigest(d); err != nil {
 		return d, err
 	}
-	s.changed.Store(true)
-	s.Wake()
-	audit.Record(ctx, s.Store, store.AuditEntry{Kind: store.AuditChange, Action: "Changed the daily digest"})
+	s.afterSave(ctx)
 	return d, nil
 }
 
-func (s *Service) check(ctx context.Context, settings Settings) (d store.Digest, err error) {
+// SaveIn stores checked settings as part of a transaction. They are in force once that is committed.
+func (s *Service) SaveIn(ctx context.Context, txApp core.App, d store.Digest) error {
+	txApp.TxInfo().OnComplete(func(failure error) error {
+		if failure == nil {
+			s.afterSave(ctx)
+		}
+		return nil
+	})
+	return s.Store.SetDigestIn(txApp, d)
+}
+
+func (s *Service) afterSave(ctx context.Context) {
+	s.changed.Store(true)
+	s.Wake()
+	audit.Record(ctx, s.Store, store.AuditEntry{Kind: store.AuditChange, Action: "Changed the daily digest"})
+}
+
+func (s *Service) check(ctx context.Context, settings Settings) (store.Digest, error) {
+	d, err := settings.Parse()
+	if err != nil || d.DestinationID == "" {
+		return d, err
+	}
+	takes, err := s.Channel.TakesMessages(ctx, d.DestinationID)
+	if err == nil && !takes {
+		return d, record.Invalid("to", "That destination is gone, or takes no chat messages. Choose another.")
+	}
+	return d, err
+}
+
+// Parse checks all but the destination. Its errors are those of [Service.Save].
+func (settings Settings) Parse() (d store.Digest, err error) {
 	at, err := time.Parse("15:04", settings.At)
 	if err != nil {
 		return d, record.Invalid("at", "Write the time as hours and minutes, such as 08:00.")
@@ -52,15 +82,8 @@ func (s *Service) check(ctx context.Context, settings Settings) (d store.Digest,
 		d.Mailto, err = mailtoOf(settings.Addresses)
 		return d, err
 	}
-	if settings.DestinationID == "" {
-		return d, nil
-	}
 	d.DestinationID = settings.DestinationID
-	takes, err := s.Channel.TakesMessages(ctx, d.DestinationID)
-	if err == nil && !takes {
-		return d, record.Invalid("to", "That destination is gone, or takes no chat messages. Choose another.")
-	}
-	return d, err
+	return d, nil
 }
 
 func mailtoOf(list string) (string, error) {

@@ -18,13 +18,21 @@ var (
 // Schedule makes backups by a cron expression in UTC, and keeps the latest so many. Give it the app of the
 // request, which records the change in the audit trail.
 func (s *Service) Schedule(app core.App, expression string, keep int) error {
+	if err := CheckSchedule(expression, keep); err != nil {
+		return err
+	}
+	return s.saveSchedule(app, expression, keep)
+}
+
+// CheckSchedule returns ErrSchedule, ErrKeep or nil.
+func CheckSchedule(expression string, keep int) error {
 	if _, err := cron.NewSchedule(expression); err != nil {
 		return ErrSchedule
 	}
 	if keep < 1 || keep > mostKept {
 		return ErrKeep
 	}
-	return s.saveSchedule(app, expression, keep)
+	return nil
 }
 
 // Unschedule turns the schedule off.

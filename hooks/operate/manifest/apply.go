@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,25 +40,30 @@ var errRollBack = errors.New("roll the transaction back")
 //
 // It first saves everything and rolls that back, since only a record's own rules know what a value is normalised
 // to. It then saves only what differs, so that the rest keeps its times and is in no audit entry.
-func (in Inbox) Apply(r Request) (Outcome, error) {
+func (in Inbox) Apply(ctx context.Context, r Request) (Outcome, error) {
 	f, problem := parse([]byte(r.YAML))
 	if problem != nil {
 		return Outcome{Problems: []Problem{*problem}}, nil
 	}
+	release := in.Settings.Hold()
+	defer release()
 	same := map[string]bool{}
-	result, err := in.pass(f, r, same, false)
+	result, err := in.pass(ctx, f, r, same, false)
 	if err != nil || r.DryRun || len(result.Changes) == 0 {
 		return result, err
 	}
-	return in.pass(f, r, same, true)
+	return in.pass(ctx, f, r, same, true)
 }
 
-func (in Inbox) pass(f file, r Request, same map[string]bool, commit bool) (Outcome, error) {
+func (in Inbox) pass(ctx context.Context, f file, r Request, same map[string]bool, commit bool) (Outcome, error) {
 	this := run{vars: r.Variables, prune: r.Prune, same: same, named: map[string]bool{}}
 	err := in.App.RunInTransaction(func(tx core.App) error {
 		in.App = tx
 		this.inventory = newInventory(in)
 		if err := this.all(f); err != nil {
+			return err
+		}
+		if err := this.applySettings(ctx, f[settingsSection]); err != nil {
 			return err
 		}
 		if !commit || len(this.Problems) > 0 {
@@ -95,9 +101,11 @@ func (r *run) all(f file) error {
 				continue
 			}
 			lines[id] = entry.line
-			if err := r.save(k, title, cmp.Or(saved[id], core.NewRecord(collection)), entry); err != nil {
+			row := cmp.Or(saved[id], core.NewRecord(collection))
+			if err := r.save(k, title, row, entry); err != nil {
 				return fmt.Errorf("save %s: %w", title, err)
 			}
+			r.Owned.records = append(r.Owned.records, row.Id)
 			delete(saved, id)
 		}
 		if k.section == "sources" && len(r.Problems) > 0 {

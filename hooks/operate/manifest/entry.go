@@ -63,9 +63,9 @@ func (f filler) set(field core.Field, v value) *Problem {
 	word := strings.ToLower(strings.TrimSpace(text))
 	switch field.Type() {
 	case core.FieldTypeBool:
-		yes := slices.Contains([]string{"true", "yes", "on", "1"}, word)
-		if !yes && !slices.Contains([]string{"false", "no", "off", "0", ""}, word) {
-			return problemAt(v.line, "%s must be true or false, and not %s", v.name, quoted(v.text))
+		yes, failure := trueOrFalse(v, word)
+		if failure != nil {
+			return failure
 		}
 		text = strconv.FormatBool(yes)
 	case core.FieldTypeNumber:
@@ -90,6 +90,15 @@ func (f filler) set(field core.Field, v value) *Problem {
 	return nil
 }
 
+func trueOrFalse(v value, text string) (bool, *Problem) {
+	word := strings.ToLower(text)
+	yes := slices.Contains([]string{"true", "yes", "on", "1"}, word)
+	if !yes && !slices.Contains([]string{"false", "no", "off", "0", ""}, word) {
+		return false, problemAt(v.line, "%s must be true or false, and not %s", v.name, quoted(v.text))
+	}
+	return yes, nil
+}
+
 func wholeNumber(v value, text string) (string, *Problem) {
 	n, err := strconv.Atoi(cmp.Or(strings.TrimSpace(text), "0"))
 	if err != nil {
@@ -109,27 +118,37 @@ func (f filler) someSlugs() []string {
 // text returns a scalar with its variables filled in. key is its name within the field, if that is an object.
 func (f filler) text(field core.Field, key string, v value) (string, *Problem) {
 	name := setting{field: field.GetName(), key: key}.name()
-	secret := isSecret(field, key)
 	saved := find(f.saved, name)
-	unset := f.vars.unset(v)
+	if saved.secret && f.keepsSaved(v) {
+		return saved.value.Str, nil
+	}
+	return f.scalar(name, isSecret(field, key), v)
+}
+
+// keepsSaved reports whether a saved secret stays because the variable in its place is unset, and notes that.
+func (r *run) keepsSaved(v value) bool {
+	unset := r.vars.unset(v)
+	if unset != "" && !slices.Contains(r.Unset, unset) {
+		r.Unset = append(r.Unset, unset)
+	}
+	return unset != ""
+}
+
+// scalar checks that a piece is one value, and fills its variables in.
+func (r *run) scalar(name string, secret bool, v value) (string, *Problem) {
 	switch {
 	case v.shape == list || v.shape == object:
 		return "", problemAt(v.line, "%s takes one value; put quotes around a text that begins with { or [", name)
 	case name == literalField:
 		return v.text, nil
-	case unset != "" && saved.secret:
-		if !slices.Contains(f.Unset, unset) {
-			f.Unset = append(f.Unset, unset)
-		}
-		return saved.value.Str, nil
 	case secret && v.shape == nothing:
 		return "", problemAt(v.line, `%s has no value; write ${NAME}, or "" for none`, name)
 	case secret && shellStyle.MatchString(v.text):
 		return "", problemAt(v.line, "write the variable with braces, as ${NAME}")
 	case secret && v.text != "" && !reference.MatchString(v.text):
-		f.note(v.line, name+" is in clear; before the file is shared, write ${NAME} and set that variable")
+		r.note(v.line, name+" is in clear; before the file is shared, write ${NAME} and set that variable")
 	}
-	return f.vars.expand(v)
+	return r.vars.expand(v)
 }
 
 // setJSON sets a list of texts, or an object of texts and such lists. The record's own rules check the rest.

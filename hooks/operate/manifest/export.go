@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -14,12 +15,12 @@ const heading = `# Onceover's configuration, for: onceover apply URL FILE --dry-
 
 // Export writes the file, with a variable for each secret. Its order is fixed, so that two exports differ only
 // where the configuration does.
-func (in Inbox) Export() (Document, error) {
-	text, err := newInventory(in).export()
+func (in Inbox) Export(ctx context.Context) (Document, error) {
+	text, err := newInventory(in).export(ctx)
 	return Document{string(text)}, err
 }
 
-func (in *inventory) export() ([]byte, error) {
+func (in *inventory) export(ctx context.Context) ([]byte, error) {
 	text := []byte(heading)
 	names := namer{}
 	for _, k := range kinds {
@@ -41,13 +42,17 @@ func (in *inventory) export() ([]byte, error) {
 		}
 		text = append(append(text, '\n'), written...)
 	}
-	return text, nil
+	written, err := in.exportSettings(ctx, names)
+	return append(text, written...), err
 }
 
 func section(name string, entries []*yaml.Node) ([]byte, error) {
 	list := &yaml.Node{Kind: yaml.SequenceNode, Content: entries}
-	return yaml.Dump(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{textNode(name), list}},
-		yaml.WithV4Defaults(), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	return dump(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{textNode(name), list}})
+}
+
+func dump(root *yaml.Node) ([]byte, error) {
+	return yaml.Dump(root, yaml.WithV4Defaults(), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 }
 
 func entryNode(settings []setting, variable func(setting) string) *yaml.Node {

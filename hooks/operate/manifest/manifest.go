@@ -3,6 +3,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"onceover/hooks/insight/digest"
+	"onceover/hooks/operate/settings"
+	"onceover/hooks/platform/variable"
 	"onceover/hooks/store"
 )
 
@@ -29,6 +33,10 @@ type Inbox struct {
 	Scope store.Scope
 	// FixedToken says that a variable of the server sets the default source's secret.
 	FixedToken bool
+
+	Store    *store.Store
+	Settings *settings.Service
+	Digests  *digest.Service
 }
 
 // Document is a file's text.
@@ -46,22 +54,27 @@ type Request struct {
 	Prune bool `json:"prune"`
 }
 
-// Read reads a file and looks up the variables that it names. name is for the error, which gives the line.
-func Read(name string, file io.Reader, lookup func(string) (string, bool)) (Request, error) {
+// Read reads a file and looks up the variables that it names in the environment. name is for errors.
+func Read(name string, file io.Reader) (Request, error) {
 	// A byte order mark is followed, since PowerShell's > writes UTF-16.
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if err != nil {
-		return Request{}, err
+		return Request{}, fmt.Errorf("read %s: %w", name, err)
 	}
 	sections, problem := parse(text)
 	if problem != nil {
 		return Request{}, Outcome{Problems: []Problem{*problem}}.Err(name)
 	}
+	lookup := func(name string) (string, bool) {
+		text, set, failure := variable.Lookup(name)
+		err = cmp.Or(err, failure)
+		return text, set
+	}
 	vars := variables{}
 	for _, entries := range sections {
 		vars.find(value{parts: entries}, lookup)
 	}
-	return Request{Document: Document{string(text)}, Variables: vars}, nil
+	return Request{Document: Document{string(text)}, Variables: vars}, err
 }
 
 // What is done to a record: the values of [Change.Action].
@@ -81,6 +94,8 @@ type Outcome struct {
 	Unset []string `json:"unset,omitempty"`
 	// Unlisted are the records that the file does not have, and that stay.
 	Unlisted []string `json:"unlisted,omitempty"`
+	// Owned is what the file decides.
+	Owned Owned `json:"-"`
 }
 
 // Err gives the problems as an error with a line for each, or nil if there are none. name is the file's.

@@ -67,7 +67,7 @@ func (v value) get(name string) (value, bool) {
 	return value{line: v.line, name: name}, false
 }
 
-// file holds the entries of each section that is there.
+// file holds the entries of each section that is there. Those of settings are its groups.
 type file map[string][]value
 
 // parse reads a file as far as that is possible without an inbox.
@@ -126,6 +126,11 @@ func sections(text []byte) (file, *Problem) {
 		switch {
 		case strings.HasPrefix(section.name, "x_"): // a place for anchors
 			continue
+		case section.name == settingsSection:
+			if f[section.name], failure = settingGroups(section); failure != nil {
+				return nil, failure
+			}
+			continue
 		case !slices.ContainsFunc(kinds, func(k kind) bool { return k.section == section.name }):
 			return nil, problemAt(section.line, "%s is not a section; there are %s",
 				quoted(section.name), sectionNames())
@@ -154,7 +159,7 @@ func sectionNames() string {
 	for _, k := range kinds {
 		names = append(names, k.section)
 	}
-	return strings.Join(names, ", ")
+	return strings.Join(append(names, settingsSection), ", ")
 }
 
 // normaliseNames lets Max-Per-Minute stand for max_per_minute.

@@ -27,7 +27,10 @@ func (vars variables) find(v value, lookup func(string) (string, bool)) {
 		return
 	}
 	for _, match := range reference.FindAllStringSubmatch(v.text, -1) {
-		if text, set := lookup(match[1]); set && match[1] != "" {
+		if match[1] == "" {
+			continue
+		}
+		if text, set := lookup(match[1]); set {
 			vars[match[1]] = text
 		}
 	}

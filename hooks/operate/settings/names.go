@@ -59,8 +59,13 @@ const (
 	AlertsSection    Section = "alerts"
 )
 
-var auditActions = map[Section]string{
-	ModelSection:     "Changed the model’s settings",
-	RetentionSection: "Changed retention",
-	AlertsSection:    "Changed the alert channel",
+// sections says how the audit trail words a change to each.
+var sections = []struct {
+	action string
+	names  []string
+}{
+	{"Changed the model’s settings", []string{Model, Endpoint, Key, keyEndpoint,
+		CallsPerMinute, CallsPerDay, CallsAtOnce, CallTimeout, ReasoningEffort, Language, Business}},
+	{"Changed retention", []string{Retention}},
+	{"Changed the alert channel", []string{AlertURL, AlertFormat}},
 }

@@ -1,5 +1,5 @@
-// Package settings joins the variables with what the settings page saved. A
-// setting goes by its variable's name, and the variable wins.
+// Package settings joins the variables with what the settings page or a file saved. A setting goes by its
+// variable's name. The variable wins over the server's file, and that over the page.
 package settings
 
 import (
@@ -74,6 +74,9 @@ type Service struct {
 
 	store     *store.Store
 	variables map[string]string
+	byFile    []string
+
+	saving sync.Mutex // held for a whole save, and taken before mu
 
 	mu      sync.Mutex
 	saved   map[string]string
@@ -127,7 +130,10 @@ func (s *Service) Problem() string {
 	return s.problem
 }
 
-// Fixed reports whether a variable decides a setting. The variable's key counts only while its own endpoint is in use.
-func (s *Service) Fixed(name string) bool {
+// Fixed reports whether the page cannot change a setting.
+func (s *Service) Fixed(name string) bool { return s.ByVariable(name) || s.ByFile(name) }
+
+// ByVariable reports whether a variable decides a setting. Its key counts only while its own endpoint is in use.
+func (s *Service) ByVariable(name string) bool {
 	return s.variables[name] != "" && (name != Key || s.Values().Model.Endpoint() == ownEndpoint(s.variables))
 }

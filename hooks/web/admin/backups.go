@@ -19,7 +19,7 @@ import (
 )
 
 func (p *Pages) backups(e *core.RequestEvent) error {
-	return p.Show(e, view.Backups(p.Backups.Status(e.Request.Context())))
+	return p.Show(e, view.Backups(p.Backups.Status(e.Request.Context()), p.Owned.Backups()))
 }
 
 // backToBackups ends every form on the page, so that a reload repeats none. Work
@@ -41,6 +41,9 @@ func (p *Pages) makeBackup(e *core.RequestEvent) error {
 }
 
 func (p *Pages) scheduleBackups(e *core.RequestEvent) error {
+	if p.Owned.Backups() {
+		return p.refuseOwned(e, "/backups")
+	}
 	form, err := web.Fields[struct {
 		Cron string     `form:"cron"`
 		Keep web.Number `form:"keep"`

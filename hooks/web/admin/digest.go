@@ -48,6 +48,7 @@ func (p *Pages) showDigest(e *core.RequestEvent, refused *views.Form) error {
 		return err
 	}
 	page := view.DigestPage{Digest: d, Preview: message.Text, Today: e.Request.URL.Query().Get("day") == "today"}
+	page.ByFile = p.Owned.Digest()
 	if page.Destinations, err = p.chatDestinations(e); err != nil {
 		return err
 	}
@@ -89,6 +90,9 @@ type digestForm struct {
 }
 
 func (p *Pages) saveDigest(e *core.RequestEvent) error {
+	if p.Owned.Digest() {
+		return p.refuseOwned(e, "/digest")
+	}
 	form, err := web.Fields[digestForm](e)
 	if err != nil {
 		return err

@@ -38,7 +38,8 @@ func (p *Pages) settingsPage() view.SettingsPage {
 		values.Set(settings.Retention, strconv.Itoa(v.RetentionDays))
 	}
 	page := view.SettingsPage{Form: views.Form{Values: values},
-		Fixed: p.Settings.Fixed, Problem: p.Settings.Problem(), HasKey: m.APIKey != ""}
+		ByVariable: p.Settings.ByVariable, ByFile: p.Settings.ByFile,
+		Problem: p.Settings.Problem(), HasKey: m.APIKey != ""}
 	if to := v.Alerts.AlertURL; to != nil {
 		page.AlertsGoTo = to.Host + to.Opaque
 	}
@@ -159,8 +160,13 @@ func (p *Pages) answerSettings(e *core.RequestEvent, sent sentSettings, result v
 }
 
 func (p *Pages) saveSettings(e *core.RequestEvent, sent sentSettings, message string) error {
-	if err := p.Settings.Save(e.Request.Context(), sent.section, sent.changes(sent.section)); err != nil {
+	if err := p.Settings.Save(e.Request.Context(), sent.changes(sent.section)); err != nil {
 		return err
 	}
 	return p.Done(e, "/settings", views.Good, message)
+}
+
+// refuseOwned answers a form whose values the server's file owns.
+func (p *Pages) refuseOwned(e *core.RequestEvent, page string) error {
+	return p.Done(e, page, views.Bad, "Nothing was changed, because the file "+p.Owned.File+" sets this.")
 }

@@ -4,13 +4,16 @@ package people
 import (
 	"net/http"
 
+	"onceover/hooks/access/token"
 	"onceover/hooks/web"
 )
 
 // Pages is the handlers, and what they read and act on.
 type Pages struct {
 	*web.Site
-	API http.Handler // PocketBase's own routes, through which the login page signs people in
+	// AdminToken is nil unless ONCEOVER_ADMIN_TOKEN is set.
+	AdminToken *token.FromVariable
+	API        http.Handler // PocketBase's own routes, through which the login page signs people in
 }
 
 // Routes lists the pages, each with the least role that may use it.

@@ -25,6 +25,9 @@ func (p *Pages) tokensPage(e *core.RequestEvent) (page view.TokensPage, err erro
 	if page.Sources, err = p.Store.Sources(e.Request.Context()); err != nil {
 		return page, err
 	}
+	if p.AdminToken != nil {
+		page.Active = []view.Token{{Token: p.AdminToken.Token(), FromVariable: true}}
+	}
 	tokens, err := p.Store.Tokens(e.Request.Context())
 	for _, t := range tokens {
 		row := view.Token{Token: t, Slugs: token.Slugs(t, page.Sources)}
