@@ -93,9 +93,9 @@ func helpCommand(root *cobra.Command) *cobra.Command {
 	}
 }
 
-// plainAddress returns where serve will listen, before PocketBase has read its flags. With TLS it returns "", since
-// only PocketBase has the certificates.
-func plainAddress(serve *cobra.Command, config Config) string {
+// readServeFlags reads what is needed before PocketBase has read the flags. It puts --config into config, and returns
+// where serve will listen. With TLS that is "", since only PocketBase has the certificates.
+func readServeFlags(serve *cobra.Command, config *Config) string {
 	address, withTLS := "127.0.0.1:8090", false
 	if config.Port != 0 {
 		address = fmt.Sprintf("0.0.0.0:%d", config.Port)
@@ -106,6 +106,9 @@ func plainAddress(serve *cobra.Command, config Config) string {
 	_ = flags.ParseAll(os.Args[1:], func(flag *pflag.Flag, value string) error { // checkLine has passed them
 		if flag.Name == "http" && value != "" {
 			address = value
+		}
+		if flag.Name == configFlag && value != "" {
+			config.File = value
 		}
 		withTLS = withTLS || flag.Name == "https" && value != ""
 		return nil

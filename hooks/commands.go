@@ -41,6 +41,7 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 		return nil
 	}
 	serve := cmd.NewServeCommand(app, false)
+	addConfigFlag(serve)
 	superuser := adminCommand(app)
 	root.AddCommand(serve, superuser)
 	migratecmd.MustRegister(app, root, migratecmd.Config{Dir: "pb_migrations"})

@@ -3,12 +3,10 @@ package hooks
 import (
 	"errors"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
-	"github.com/caarlos0/env/v11"
 	"github.com/pocketbase/dbx"
 
 	"onceover/hooks/deliver/forward"
@@ -24,6 +22,8 @@ import (
 type Config struct {
 	AdminEmail    string            `env:"ONCEOVER_ADMIN_EMAIL"`
 	AdminPassword string            `env:"ONCEOVER_ADMIN_PASSWORD"`
+	AdminToken    string            `env:"ONCEOVER_ADMIN_TOKEN"`
+	File          string            `env:"ONCEOVER_CONFIG"`
 	WebhookToken  string            `env:"ONCEOVER_WEBHOOK_TOKEN"`
 	PublicURL     *url.URL          `env:"ONCEOVER_PUBLIC_URL"`
 	Port          uint16            `env:"PORT"`
@@ -42,7 +42,10 @@ type Config struct {
 
 // LoadConfig reads the environment. An error names the variable at fault.
 func LoadConfig() (Config, error) {
-	environment := env.ToMap(environ())
+	environment, err := readEnvironment()
+	if err != nil {
+		return Config{}, err
+	}
 	config, err := settings.Parse[Config](environment)
 	config.environment = environment
 	if err != nil {
@@ -68,7 +71,7 @@ func (c *Config) check() error {
 	if c.MaxBody < 1000 || c.MaxBody > intake.MaxBody {
 		return errors.New("ONCEOVER_MAX_BODY must be a size from 1kB to 25MiB, such as 2MiB")
 	}
-	return errors.Join(c.Settings.Check(), c.Forward.Check(), c.Relay.Check(), c.Replica.Check())
+	return errors.Join(c.checkAdminToken(), c.Settings.Check(), c.Forward.Check(), c.Relay.Check(), c.Replica.Check())
 }
 
 // Connect opens one of PocketBase's two databases.
@@ -80,16 +83,3 @@ func (c Config) Connect(path string) (*dbx.DB, error) {
 }
 
 func isWebURL(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }
-
-// environ is the environment without the spaces and line ends that pasting adds
-// to values. A password keeps its own.
-func environ() []string {
-	list := os.Environ()
-	for i, entry := range list {
-		name, value, _ := strings.Cut(entry, "=")
-		if name != "ONCEOVER_ADMIN_PASSWORD" {
-			list[i] = name + "=" + strings.TrimSpace(value)
-		}
-	}
-	return list
-}

@@ -31,7 +31,7 @@ func Register(app *pocketbase.PocketBase, config Config) {
 		if command.Name() != "serve" {
 			return e.Next()
 		}
-		err := h.prepare(plainAddress(command, config))
+		err := h.prepare(readServeFlags(command, &h.config))
 		if err == nil {
 			err = e.Next()
 		}

@@ -14,6 +14,7 @@ import (
 
 	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/datafolder"
+	"onceover/hooks/operate/manifest"
 	"onceover/hooks/operate/replica"
 	"onceover/hooks/platform/bucket"
 	"onceover/hooks/platform/clock"
@@ -32,6 +33,7 @@ var errStopped = errors.New("stopped before the inbox was open")
 // host is what `serve` holds from before the database is opened until after it is closed.
 type host struct {
 	config Config
+	file   manifest.Request // what config.File holds
 	dir    string
 	lock   datafolder.Lock
 	socket *socket.Socket
@@ -51,6 +53,9 @@ type host struct {
 // prepare locks the data folder and, with a replica, waits for the lease and the data. Meanwhile a standby answers on
 // address, unless that is empty.
 func (h *host) prepare(address string) error {
+	if err := h.readFile(); err != nil {
+		return err
+	}
 	if err := h.lock.Take(); err != nil {
 		return err
 	}

@@ -12,12 +12,14 @@ import (
 	"github.com/pocketbase/pocketbase/tools/hook"
 	"github.com/spf13/cobra"
 
+	"onceover/hooks/access/token"
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/insight/digest"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/backup"
 	"onceover/hooks/operate/jobs"
+	"onceover/hooks/operate/manifest"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/operate/settings"
@@ -56,6 +58,9 @@ type inbox struct {
 	digests   *digest.Service
 	routes    http.Handler // PocketBase's router, once every route is added
 
+	owned      manifest.Owned      // by the server's file
+	adminToken *token.FromVariable // nil without ONCEOVER_ADMIN_TOKEN
+
 	jobs      *jobs.Service
 	onStored  []*worker.Loop // woken when an event or its summary changes
 	pruner    *worker.Loop   // woken when retention changes
@@ -85,6 +90,9 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) error {
 		if err := add(); err != nil {
 			return err
 		}
+	}
+	if err := in.addConfig(); err != nil {
+		return err
 	}
 	if err := in.addRoutes(e); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,6 +60,20 @@ func addConfigFlag(serve *cobra.Command) {
 	serve.Flags().String(configFlag, "", "a YAML file to apply before the first request (default: $ONCEOVER_CONFIG)")
 }
 
+// readFile comes first of all, so that an instance with an unreadable file never stands by to take over from a good one.
+func (h *host) readFile() error {
+	if h.config.File == "" {
+		return nil
+	}
+	file, err := os.Open(h.config.File)
+	if err != nil {
+		return fmt.Errorf("read the file that --config or ONCEOVER_CONFIG names: %w", err)
+	}
+	defer file.Close()
+	h.file, err = manifest.Read(h.config.File, file)
+	return err
+}
+
 // configuration is what a file is applied to, and an export is made of.
 func (in *inbox) configuration() manifest.Inbox {
 	return manifest.Inbox{App: in.app, Scope: store.AllSources(), FixedToken: in.config.WebhookToken != "",
@@ -69,20 +82,11 @@ func (in *inbox) configuration() manifest.Inbox {
 
 // addConfig applies the server's own file, and sets up its admin token. Call it once every part is built, so that
 // the file has the same effects as with `onceover apply`, and before the routes are added.
-func (in *inbox) addConfig(serve *cobra.Command) error {
+func (in *inbox) addConfig() error {
 	in.adminToken = token.NewFromVariable(in.config.AdminToken)
-	path := cmp.Or(serve.Flag(configFlag).Value.String(), in.config.File)
+	path, request := in.config.File, in.file
 	if path == "" {
 		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("read the file that --config or ONCEOVER_CONFIG names: %w", err)
-	}
-	defer file.Close()
-	request, err := manifest.Read(path, file)
-	if err != nil {
-		return err
 	}
 	ctx := audit.WithActor(context.Background(), audit.Actor{Who: path, Via: store.ViaFile})
 	target := in.configuration()

@@ -16,7 +16,7 @@ import (
 
 // addPrograms adds access tokens, and the routes that programs use: the stream, MCP, the configuration and OpenAPI.
 func (in *inbox) addPrograms(e *core.ServeEvent) error {
-	gate := &token.Gate{Store: in.store}
+	gate := &token.Gate{Store: in.store, Variable: in.adminToken}
 	gate.Used = in.loop(gate.Job()).Wake
 	e.Router.Bind(gate.Middleware()).BindFunc(token.LimitRecords)
 	in.app.OnRecordViewRequest().BindFunc(token.KeepWithin)
@@ -45,7 +45,7 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 		mcp.GET(path, assistant.OnlyPost)
 	}
 
-	files := configuration.Routes{Store: in.store, FixedToken: in.config.WebhookToken != ""}
+	files := configuration.Routes{Inbox: in.configuration()}
 	e.Router.GET(manifest.Path, files.Export).BindFunc(token.Require)
 	e.Router.POST(manifest.Path, files.Apply).BindFunc(token.Require)
 

@@ -55,14 +55,14 @@ func (in *inbox) addAccess(e *core.ServeEvent) {
 
 func (in *inbox) addPages(e *core.ServeEvent) error {
 	site := &web.Site{Store: in.store, Sources: &in.sources, Stories: in.stories, PublicURL: in.config.PublicURL,
-		Problem: in.monitor.Problem, Misdirected: in.intake.Misdirected}
+		Problem: in.monitor.Problem, Misdirected: in.intake.Misdirected, Owned: in.owned}
 	api := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.routes.ServeHTTP(w, r) })
 	return site.Mount(e.Router,
 		in.eventPages(site),
 		in.sourcePages(site),
 		in.destinationPages(site),
 		in.summaryPages(site),
-		&people.Pages{Site: site, API: api},
+		&people.Pages{Site: site, API: api, AdminToken: in.adminToken},
 		in.adminPages(site),
 	)
 }
