@@ -193,6 +193,7 @@ func faultDiskUse(t *testing.T, in *harness.Inbox) (bytes int64) {
 }
 
 func faultExpectMemory(t *testing.T, in *harness.Inbox, megabytes int64) {
+	harness.SkipWithRaceDetector(t)
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		return

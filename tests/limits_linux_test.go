@@ -16,6 +16,7 @@ import (
 )
 
 func TestALargeEventFitsASmallHostWhateverHangs(t *testing.T) {
+	harness.SkipWithRaceDetector(t)
 	t.Parallel()
 	const hanging = 25
 	model := summarytest.New()

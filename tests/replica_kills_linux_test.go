@@ -1,9 +1,7 @@
 package tests
 
 import (
-	"fmt"
 	"math/rand/v2"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -122,13 +120,6 @@ func startSeaweed(t *testing.T, weed string) (env []string) {
 	})
 	return []string{"ONCEOVER_REPLICA_URL=s3://inbox/test?endpoint=http://127.0.0.1:" + ports["s3"],
 		"AWS_ACCESS_KEY_ID=test-key", "AWS_SECRET_ACCESS_KEY=test-secret"}
-}
-
-func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	noError(t, err)
-	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func TestRestartsBehindAnActivatedSocketRefuseNobody(t *testing.T) {

@@ -87,3 +87,11 @@ func Eventually(t testing.TB, what string, done func() bool) {
 		time.Sleep(pause)
 	}
 }
+
+// SkipWithRaceDetector is for a test of memory, which the detector multiplies.
+func SkipWithRaceDetector(t testing.TB) {
+	t.Helper()
+	if os.Getenv("ONCEOVER_TEST_RACE") != "" {
+		t.Skip("it measures or limits memory")
+	}
+}

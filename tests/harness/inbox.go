@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -66,6 +67,9 @@ func Start(t testing.TB, env ...string) *Inbox {
 // StartIn starts an inbox on the given data folder.
 func StartIn(t testing.TB, dir string, env ...string) *Inbox {
 	t.Helper()
+	if slices.Contains(env, SmallHost) {
+		SkipWithRaceDetector(t)
+	}
 	in := &Inbox{t: t, Dir: dir, Env: append([]string{"ONCEOVER_ADMIN_EMAIL=" + AdminEmail, "ONCEOVER_ADMIN_PASSWORD=" + AdminPassword}, env...)}
 	in.Resume()
 	return in
