@@ -20,7 +20,7 @@ const moreOfRelease1 = `
 	INSERT INTO hourly_totals (hour, source, events) SELECT 472222, id, ?1 FROM sources WHERE slug = 'default';
 	UPDATE source_totals SET events = events + ?1, skipped = skipped + ?1 WHERE source = (SELECT id FROM sources WHERE slug = 'default')`
 
-func TestRelease1sEventsAreFoundThroughoutAConversionThatIsKilled(t *testing.T) {
+func TestRelease1sEventsStayWholeThroughAConversionThatIsKilled(t *testing.T) {
 	t.Parallel()
 	const old = 12_000
 	// A trigger holds the conversion half-way, so that the test can look at it there.

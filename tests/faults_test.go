@@ -193,9 +193,8 @@ func faultDiskUse(t *testing.T, in *harness.Inbox) (bytes int64) {
 }
 
 func faultExpectMemory(t *testing.T, in *harness.Inbox, megabytes int64) {
-	harness.SkipWithRaceDetector(t)
 	t.Helper()
-	if runtime.GOOS != "linux" {
+	if runtime.GOOS != "linux" || harness.WithRaceDetector() {
 		return
 	}
 	peak, err := harness.PeakMemory(in.PID())

@@ -21,6 +21,7 @@ func startCappedForwarder(t *testing.T) *harness.Inbox {
 	in.Stop()
 	// A build with cgo, unlike a release, would count 8 MB of stack for each thread.
 	command := harness.Command(in.Env, "serve", "--http", in.Addr, "--dir", in.Dir)
+	harness.SkipWithRaceDetector(t)
 	capped := exec.Command("sh", append([]string{"-c", `ulimit -s 256 && ulimit -d 250000 && exec "$@"`, "sh"}, command.Args...)...)
 	capped.Env = command.Env
 	in.Process = harness.Launch(t, capped)

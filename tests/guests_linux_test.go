@@ -50,6 +50,7 @@ func TestASenderGetsInWhateverGuestsHoldOpen(t *testing.T) {
 }
 
 func TestGuestsWhoNeverFinishFitASmallHost(t *testing.T) {
+	harness.SkipWithRaceDetector(t)
 	if harness.Soak(0, 1) == 0 {
 		t.Skip("it opens thousands of connections")
 	}

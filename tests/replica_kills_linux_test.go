@@ -50,9 +50,9 @@ func disposeOf(t *testing.T, env []string, times int, ways ...string) {
 			awaitOpen(old)
 			noError(t, syscall.Kill(old.PID(), syscall.SIGSTOP))
 			awaitOpen(start())
-			senders.awaitMore(5)
 			noError(t, syscall.Kill(old.PID(), syscall.SIGCONT)) // it still has senders' requests in hand
-			old.Await("standing by")
+			old.Await("has taken over the lease")
+			senders.awaitMore(5)
 			old.Kill()
 		}
 		noError(t, os.RemoveAll(old.Dir))

@@ -135,7 +135,7 @@ func TestAnOverlappingDeployRefusesNothing(t *testing.T) {
 func TestBackupsRestoresAndErasingWorkWithAReplica(t *testing.T) {
 	t.Parallel()
 	bucket := newBucket(t)
-	in := harness.Start(t, append(bucket.Env("inbox"), shortLease)...)
+	in := harness.Start(t, append(bucket.Env("inbox"), shortLease, "ONCEOVER_METRICS_TOKEN=m")...)
 	in.Post(`{"event_id":"kept","text":"a walrus"}`)
 	in.Post(`{"event_id":"erased","text":"a narwhal"}`)
 	in.API(http.MethodPost, "/backups", `{"name":"before.zip"}`).Expect(http.StatusNoContent)
@@ -154,7 +154,9 @@ func TestBackupsRestoresAndErasingWorkWithAReplica(t *testing.T) {
 	if got := awaitOpen(in).Text(`SELECT group_concat(event_id || removed, ' ') FROM (SELECT * FROM events ORDER BY seq)`); got != "kept erasederased after" {
 		t.Errorf("the events are %q", got)
 	}
-	harness.Eventually(t, "a restore has been checked", func() bool { return !in.Admin().Page("/status").Has("None yet") })
+	harness.Eventually(t, "a restore has been checked", func() bool {
+		return !metricsGet(t, in, "/metrics", "Authorization", "Bearer m").Has("onceover_replica_checked_timestamp_seconds 0")
+	})
 
 	dir := filepath.Join(t.TempDir(), "new")
 	out, err := harness.Command(in.Env, "restore", "--dir", dir, "--at", time.Now().Add(time.Minute).Format(time.RFC3339)).CombinedOutput()

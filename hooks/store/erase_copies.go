@@ -31,8 +31,8 @@ type erased struct {
 	fingerprint    int64
 }
 
-// eraseHeld removes the copies of an event that never became deliveries of it: held requests and dead letters.
-func (s *Store) eraseHeld(seq int64) error {
+// eraseCopies removes the copies of an event that never became deliveries of it: held requests and dead letters.
+func (s *Store) eraseCopies(seq int64) error {
 	ctx := context.Background()
 	event, err := s.erasedAt(ctx, seq)
 	if err != nil {

@@ -240,7 +240,7 @@ func prune(tx execer, seqs seqList, now time.Time) error {
 // no search finds them, until [Store.PurgeStep] is through. It returns
 // ErrNotFound for an unknown seq; erasing twice does no harm.
 func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
-	if err := s.eraseHeld(seq); err != nil {
+	if err := s.eraseCopies(seq); err != nil {
 		return err
 	}
 	return s.write(func(tx *sql.Tx) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,6 +128,19 @@ func (s *Site) Resolve(e *core.RequestEvent, query views.Query, filter store.Fil
 		found = found.Others()
 	}
 	return found, err
+}
+
+// ResolveAll is for an export or a resend, which cannot say that it is incomplete, and so is refused if it would be.
+func (s *Site) ResolveAll(e *core.RequestEvent, query views.Query, filter store.Filter) (search.Search, error) {
+	conversion, err := s.Store.Conversion(e.Request.Context())
+	if err != nil {
+		return search.Search{}, err
+	}
+	if conversion.Running && query.Text != "" {
+		return search.Search{}, e.Error(http.StatusConflict, "Events from before the upgrade are still being added to the search index, "+
+			"so this would miss some. Try again later, or go by the filters alone.", nil)
+	}
+	return s.Resolve(e, query, filter)
 }
 
 // attentionOf reads the value of ?attention=.

@@ -1,6 +1,6 @@
 // Bench measures the binary named by ONCEOVER_TEST_BINARY, on loopback:
 //
-//	go run ./tests/bench [flags] [compare] [stalled] [scale] [large] [storage] [forwards] [stream] [stories] [attention] [small] [upgrade]
+//	go run ./tests/bench [flags] [compare] [stalled] [scale] [large] [storage] [forwards] [stream] [stories] [attention] [small] [upgrade] [replica]
 //
 // With no section named, it runs them all. Tables go to standard output, as
 // Markdown, and single runs to standard error.
@@ -39,7 +39,7 @@ type section struct {
 var sections = []section{
 	{"compare", (*bench).compare}, {"stalled", (*bench).stalled}, {"scale", (*bench).scale}, {"large", (*bench).large},
 	{"storage", (*bench).storage}, {"forwards", (*bench).forwards}, {"stream", (*bench).stream}, {"stories", (*bench).stories},
-	{"attention", (*bench).attention}, {"small", (*bench).smallHost}, {"upgrade", (*bench).upgrade},
+	{"attention", (*bench).attention}, {"small", (*bench).smallHost}, {"upgrade", (*bench).upgrade}, {"replica", (*bench).replica},
 }
 
 func main() {
@@ -55,7 +55,7 @@ func run() error {
 	flag.IntVar(&b.seconds, "seconds", 4, "the length of one run of wrk")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many runs each median is taken from")
 	flag.StringVar(&b.only, "load", "", "compare under one load only: new, single, duplicates or signed")
-	flag.Func("sizes", "the numbers of stored events for scale and stories (default 100000,1000000)", b.parseSizes)
+	flag.Func("sizes", "the numbers of stored events for scale and stories; replica takes the largest (default 100000,1000000)", b.parseSizes)
 	flag.IntVar(&b.uploads, "uploads", 40, "how many bodies large sends at once")
 	flag.StringVar(&b.release1.path, "release1", "", "release 1's binary, which upgrade needs; without it, storage measures only the current one")
 	flag.Func("rows", "the rows of storage, separated by commas: orders (with disk), prune, prune-busy, batch, intake (default all)", b.parseRows)
@@ -110,7 +110,7 @@ func (b *bench) parseRows(list string) error {
 func (b *bench) check(names []string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
-			return fmt.Errorf("%q is no section; give flags first, then any of compare, stalled, scale, large, storage, forwards, stream, stories, attention, small and upgrade", name)
+			return fmt.Errorf("%q is no section; give flags first, then any of compare, stalled, scale, large, storage, forwards, stream, stories, attention, small, upgrade and replica", name)
 		}
 	}
 	if b.only != "" && !slices.ContainsFunc(loads, func(l load) bool { return l.name == b.only }) {

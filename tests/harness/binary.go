@@ -88,10 +88,13 @@ func Eventually(t testing.TB, what string, done func() bool) {
 	}
 }
 
+// WithRaceDetector reports whether the binary has it.
+func WithRaceDetector() bool { return os.Getenv("ONCEOVER_TEST_RACE") != "" }
+
 // SkipWithRaceDetector is for a test of memory, which the detector multiplies.
 func SkipWithRaceDetector(t testing.TB) {
 	t.Helper()
-	if os.Getenv("ONCEOVER_TEST_RACE") != "" {
+	if WithRaceDetector() {
 		t.Skip("it measures or limits memory")
 	}
 }

@@ -34,7 +34,7 @@ func (p *Pages) confirmBackfill(e *core.RequestEvent) error {
 	for i, row := range page.Destinations {
 		destinations[i] = row.Destination.Destination
 	}
-	found, err := p.Resolve(e, query, filter)
+	found, err := p.ResolveAll(e, query, filter)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (p *Pages) startBackfill(e *core.RequestEvent) error {
 	if err != nil {
 		return e.BadRequestError("The form is incomplete. Go back, reload it and send it again.", nil)
 	}
-	found, err := p.Resolve(e, query, filter)
+	found, err := p.ResolveAll(e, query, filter)
 	if err != nil {
 		return err
 	}

@@ -24,15 +24,7 @@ func (p *Pages) export(e *core.RequestEvent) error {
 	ctx := e.Request.Context()
 	zone := web.ZoneOf(e)
 	address := p.Address(e).String()
-	conversion, err := p.Store.Conversion(ctx)
-	if err != nil {
-		return err
-	}
-	if conversion.Running && query.Text != "" { // a file cannot say that it is incomplete
-		return e.Error(http.StatusConflict, "Events from before the upgrade are still being added to the search index, "+
-			"so this export would miss some. Try again later, or export by the filters alone.", nil)
-	}
-	found, err := p.Resolve(e, query, filter)
+	found, err := p.ResolveAll(e, query, filter)
 	if err != nil {
 		return err
 	}
