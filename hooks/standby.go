@@ -22,7 +22,7 @@ import (
 // startPatience is how long a request that only the inbox can answer waits for one that is starting.
 const startPatience = 8 * time.Second
 
-// standby answers until the inbox is open. It verifies senders' requests and queues them in the bucket, as an edge does.
+// standby answers until the inbox is open. Like an edge, it verifies senders' requests and queues them.
 type standby struct {
 	host       *host
 	sources    source.Set

@@ -34,7 +34,7 @@ func TestAStoppedInboxAndListenerLeaveNoGoroutine(t *testing.T) {
 	must(err)
 	app := core.NewBaseApp(core.BaseAppConfig{DataDir: t.TempDir(), DBConnect: sqlite.Connect})
 	must(app.Bootstrap())
-	in, serving, stopped := &inbox{app: app, config: config}, make(chan error, 1), make(chan error)
+	in, serving, stopped := &inbox{app: app, host: &host{config: config}}, make(chan error, 1), make(chan error)
 	app.OnServe().BindFunc(func(e *core.ServeEvent) error {
 		err := in.serve(e, &cobra.Command{})
 		serving <- err

@@ -60,7 +60,7 @@ func addConfigFlag(serve *cobra.Command) {
 	serve.Flags().String(configFlag, "", "a YAML file to apply before the first request (default: $ONCEOVER_CONFIG)")
 }
 
-// readFile comes first of all, so that an instance with an unreadable file never stands by to take over from a good one.
+// readFile comes first, so that an instance with an unreadable file never stands by to take over from a good one.
 func (h *host) readFile() error {
 	if h.config.File == "" {
 		return nil

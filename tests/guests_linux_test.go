@@ -76,7 +76,7 @@ func TestGuestsWhoNeverFinishFitASmallHost(t *testing.T) {
 				conn, err := slowLink.Dial("tcp", process.Addr)
 				noError(t, err)
 				defer conn.Close()
-				go fmt.Fprint(conn, c.opening) //nolint:errcheck // most are cut off
+				go fmt.Fprint(conn, c.opening) // most are cut off
 			}
 			harness.Eventually(t, "a guest gets a page", func() bool {
 				return harness.Do(nil, http.MethodGet, "http://"+process.Addr+"/login", "").Status == http.StatusOK

@@ -78,7 +78,7 @@ type realtime struct {
 
 func openRealtime(t *testing.T, in *harness.Inbox) realtime {
 	t.Helper()
-	reply, err := http.Get(in.URL() + "/api/realtime") //nolint:bodyclose // in the clean-up
+	reply, err := http.Get(in.URL() + "/api/realtime")
 	noError(t, err)
 	t.Cleanup(func() { reply.Body.Close() })
 	r := realtime{lines: bufio.NewScanner(reply.Body)}

@@ -47,7 +47,7 @@ func Main(m *testing.M) int {
 	return m.Run()
 }
 
-// SmallHost, as an entry of a command's environment, gives it the 256 MB of the manual's small host. It works on Linux only.
+// SmallHost is an entry for a command's environment, which gives it the 256 MB of the manual's small host. It works on Linux only.
 const SmallHost = "ONCEOVER_TEST_SMALL_HOST=1"
 
 // Command returns the binary with these arguments. Of Onceover's variables it

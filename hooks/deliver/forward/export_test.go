@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"onceover/hooks/platform/worker"
 )
 
 const (
@@ -29,7 +31,7 @@ func (f *Forwarder) Settle(ctx context.Context) error {
 			return err
 		}
 		var sent sync.WaitGroup
-		var tasks []func(context.Context)
+		var tasks []worker.Task
 		for task, _, _ := f.claim(ctx); task != nil; task, _, _ = f.claim(ctx) {
 			tasks = append(tasks, task)
 		}

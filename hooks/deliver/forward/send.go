@@ -83,7 +83,7 @@ type try struct {
 func (f *Forwarder) send(ctx context.Context, t *try) error {
 	if f.store.AwaitReplica(ctx, max(t.due.Seq, t.due.Batch.Last)) != nil {
 		worker.Sleep(ctx, readPause, nil)
-		return nil //nolint:nilerr // it is still due, and the replica reports its own failure
+		return nil // it is still due, and the replica reports its own failure
 	}
 	r, err := f.prepare(ctx, t)
 	if cause, ok := errors.AsType[kind.Unsendable](err); ok {

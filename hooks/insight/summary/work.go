@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"onceover/hooks/insight/model"
 	"onceover/hooks/platform/memory"
@@ -154,11 +153,4 @@ func (c *caller) judge(lease store.SummaryLease, r model.Reply, paid int, confir
 	requeued.Charged = paid
 	requeued.Due = c.store.Clock.Now().Add(max(r.Hint, c.retries.After(attempts)))
 	return requeued
-}
-
-// logFailure logs a failed write that the worker can do without.
-func logFailure(err error) {
-	if err != nil {
-		slog.Error("could not record the summary worker's state", "error", err)
-	}
 }

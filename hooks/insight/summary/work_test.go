@@ -224,7 +224,7 @@ func TestARestartFreesLeasesAndKeepsBackoff(t *testing.T) {
 	f.model.Next(summarytest.Text("From the new process"), summarytest.Text("From the old lease"))
 	f.drain()
 	equal(t, "order", f.order(), "backing-off leased")
-	lost(t.Context())
+	_ = lost(t.Context())
 	equal(t, "line", f.event(leased).Summary, "From the new process")
 }
 
@@ -235,9 +235,9 @@ func TestAnExpiredLeaseIsDueAgainAndTheOldOneVoid(t *testing.T) {
 	equal(t, "a task during the lease", f.step(), false)
 	f.sql(`UPDATE summary_queue SET due = 1`)
 	second, _ := f.claim()
-	first(t.Context())
+	_ = first(t.Context())
 	equal(t, "after the old lease", f.event(event).SummaryState, store.SummaryPending)
-	second(t.Context())
+	_ = second(t.Context())
 	equal(t, "after the new lease", f.event(event).SummaryState, store.SummaryDone)
 }
 

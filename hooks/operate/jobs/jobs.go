@@ -29,7 +29,8 @@ type Service struct {
 // New returns a service with no jobs. busy reports whether intake is busy.
 func New(s *store.Store, busy func() bool) *Service {
 	dead := loadDeadLetters(s)
-	return &Service{store: s, busy: busy, dead: dead, strikes: worker.OpenStrikes(filepath.Join(s.Dir(), StrikesFile), dead)}
+	strikes := worker.OpenStrikes(filepath.Join(s.Dir(), StrikesFile), dead)
+	return &Service{store: s, busy: busy, dead: dead, strikes: strikes}
 }
 
 // Add returns the loop that will run a job.

@@ -37,7 +37,7 @@ var badFiles = []struct {
 	{"sources:\n  stripe:\n    preset: stripe\n", 1, "must be a list"},
 	{"settings:\n  - model: a\n", 1, "no dashes"},
 	{"settings:\n  model: small\n", 2, "must have fields"},
-	{"settings:\n  mail:\n  modle:\n", 3, "not part of settings"},
+	{"settings:\n  mail:\n  modell:\n", 3, "not part of settings"},
 	{"sources:\n  - stripe\n", 2, "must have fields"},
 	{"sources:\n  - slug: a\n    preset: b\n    slug: c\n", 4, "needs a dash"},
 	{"sources:\n  - slug: a\n    Slug: c\n", 3, "twice"},

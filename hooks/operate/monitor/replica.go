@@ -48,5 +48,6 @@ func (c *replicaCheck) check(status replica.Status, now time.Duration) []finding
 func (s samples) replica(status replica.Status) {
 	s.gauge("replica_failing", "1 while the replica cannot be written.", oneIf(status.Failure != nil))
 	s.gauge("replica_lag_seconds", "How long a change has waited for the bucket.", status.Lag.Seconds())
-	s.gauge("replica_checked_timestamp_seconds", "When a trial restore last worked; 0 for never.", timestamp(status.Checked))
+	s.gauge("replica_checked_timestamp_seconds", "When a trial restore last worked; 0 for never.",
+		timestamp(status.Checked))
 }

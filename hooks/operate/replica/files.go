@@ -118,7 +118,9 @@ func (f *files) LTXFiles(_ context.Context, level int, from ltx.TXID, _ bool) (l
 	return ltx.NewFileInfoSliceIterator(list), nil
 }
 
-func (f *files) OpenLTXFile(ctx context.Context, level int, first, last ltx.TXID, at, size int64) (io.ReadCloser, error) {
+func (f *files) OpenLTXFile(
+	ctx context.Context, level int, first, last ltx.TXID, at, size int64,
+) (io.ReadCloser, error) {
 	span := ""
 	if size > 0 {
 		span = fmt.Sprintf("bytes=%d-%d", at, at+size-1)

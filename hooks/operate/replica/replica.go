@@ -1,4 +1,4 @@
-// Package replica keeps a copy of the database in a bucket, by Litestream, and the lease that lets one instance write it.
+// Package replica keeps a copy of the database in a bucket, by Litestream, and the lease to write it.
 //
 // take.go is the start: it waits for the lease, and restores an empty folder. upload.go then makes each commit durable
 // in the bucket. upkeep.go merges the files there, removes old ones and tries a restore every day.
@@ -58,7 +58,8 @@ type Replica struct {
 // New makes no call. The config must be checked.
 func New(config Config, in *bucket.Bucket, deps Deps) *Replica {
 	return &Replica{config: config, deps: deps, holder: rand.Text(), place: place{Bucket: in}, phase: Starting,
-		wake: worker.NewSignal(), deposed: make(chan struct{}), uploads: uploads{next: newRound(), firstRound: make(chan struct{})}}
+		wake: worker.NewSignal(), deposed: make(chan struct{}),
+		uploads: uploads{next: newRound(), firstRound: make(chan struct{})}}
 }
 
 func (r *Replica) enter(phase Phase, failure error) {

@@ -239,7 +239,8 @@ func (r *Replica) restoreChecked(ctx context.Context, replica *files, plan []*lt
 
 func (r *Replica) takeLease(ctx context.Context, seen seenLease, as lineage) error {
 	r.dropLease()
-	l := &lease{place: r.place, length: r.config.Lease, clock: r.deps.Clock, object: seen.leaseObject, version: seen.version}
+	l := &lease{place: r.place, length: r.config.Lease, clock: r.deps.Clock}
+	l.object, l.version = seen.leaseObject, seen.version
 	l.object.lineage, l.object.Holder = as, r.holder
 	l.object.Seconds = int((r.config.Lease + time.Second - 1) / time.Second)
 	if err := l.write(ctx, func(*leaseObject) {}); err != nil {

@@ -34,7 +34,7 @@ type Bucket struct {
 	config    Config
 	transport *http.Transport
 	client    *s3.Client
-	uploader  *manager.Uploader //nolint:staticcheck // its successor has no stable release
+	uploader  *manager.Uploader
 }
 
 // New makes no call. The client has only the keys given, so it never asks a metadata address for others.
@@ -57,7 +57,7 @@ func New(config Config) *Bucket {
 		options.BaseEndpoint = &config.Endpoint
 	}
 	client := s3.New(options)
-	uploader := manager.NewUploader(client, func(u *manager.Uploader) { //nolint:staticcheck // as above
+	uploader := manager.NewUploader(client, func(u *manager.Uploader) {
 		u.Concurrency, u.RequestChecksumCalculation = 2, aws.RequestChecksumCalculationWhenRequired
 	})
 	return &Bucket{config: config, transport: transport, client: client, uploader: uploader}
@@ -98,7 +98,7 @@ func (b *Bucket) Put(ctx context.Context, key string, content io.Reader, only If
 	if only.Version != "" {
 		input.IfMatch = &only.Version
 	}
-	output, err := b.uploader.Upload(ctx, input) //nolint:staticcheck // as above
+	output, err := b.uploader.Upload(ctx, input)
 	if err != nil {
 		return "", explain(err)
 	}
@@ -188,7 +188,7 @@ func (b *Bucket) List(ctx context.Context, prefix string, enough int) (objects [
 	return objects, nil
 }
 
-// Delete removes one object. Deleting many in one call is avoided, since some servers then report success and keep them.
+// Delete removes one object. Asked to delete many in one call, some servers report success and keep them.
 func (b *Bucket) Delete(ctx context.Context, key string) error {
 	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.config.Name, Key: b.path(key)})
 	return explain(err)

@@ -44,7 +44,7 @@ func Listen(address string) (*Socket, error) {
 // Addr is where it listens.
 func (s *Socket) Addr() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
 
-// Close refuses further connections, which a proxy then tries again. On systemd's socket they wait for the next process.
+// Close refuses further connections, which a proxy then tries again. On systemd's socket they wait.
 func (s *Socket) Close() {
 	_ = s.listener.Close() // it may be closed already
 }

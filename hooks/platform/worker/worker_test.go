@@ -124,7 +124,7 @@ func TestAYieldingLoopGoesOnOnceIntakeIsCalm(t *testing.T) {
 func TestTasksRunUpToTheConcurrencyAndAStopWaitsForThem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var started, ended atomic.Int64
-		task := func(context.Context) error {
+		var task worker.Task = func(context.Context) error {
 			started.Add(1)
 			time.Sleep(time.Second)
 			ended.Add(1)

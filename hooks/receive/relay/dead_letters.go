@@ -34,7 +34,9 @@ func (s *Storer) RetryDeadLetters(ctx context.Context) (retried Retried, err err
 }
 
 // retrySome retries as many dead letters as fit one batch, and returns the id of the last.
-func (s *Storer) retrySome(ctx context.Context, list []store.RelayDeadLetter, retried *Retried) (last int64, err error) {
+func (s *Storer) retrySome(
+	ctx context.Context, list []store.RelayDeadLetter, retried *Retried,
+) (last int64, err error) {
 	ctx, release := memory.Scope(ctx)
 	defer release()
 	var pending batch

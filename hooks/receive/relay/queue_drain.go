@@ -35,7 +35,8 @@ type Drain struct {
 	}
 }
 
-// Job stores the queued messages. One is deleted only when the replica has its events, and storing it twice changes nothing.
+// Job stores the queued messages. One is deleted only when the replica has its events.
+// Storing it twice changes nothing.
 func (d Drain) Job() worker.Job {
 	clock := &d.store.Clock
 	found := clock.Monotonic()

@@ -38,7 +38,9 @@ func (p *Pages) dismissDeadLetters(e *core.RequestEvent) error {
 	return p.closeDeadLetters(e, p.Jobs.Dismiss, "Dismissed. The event stays stored, and those jobs go on passing over it.")
 }
 
-func (p *Pages) closeDeadLetters(e *core.RequestEvent, act func(context.Context, int64) (int64, error), done string) error {
+func (p *Pages) closeDeadLetters(
+	e *core.RequestEvent, act func(context.Context, int64) (int64, error), done string,
+) error {
 	form, err := web.Fields[deadLetterForm](e)
 	if err != nil {
 		return err
