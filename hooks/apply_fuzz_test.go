@@ -22,13 +22,13 @@ func newConfigured(t testing.TB) configured {
 	saved, err := settings.Load(db.Store, map[string]string{})
 	db.Must(err)
 	saved.Apply = func(settings.Values) error { return nil }
-	in := inbox{app: db.App, store: db.Store, settings: saved, digests: &digest.Service{Store: db.Store, Wake: func() {}}}
+	in := inbox{host: &host{}, app: db.App, store: db.Store, settings: saved, digests: &digest.Service{Store: db.Store, Wake: func() {}}}
 	in.addRecordRules()
 	return configured{in.configuration()}
 }
 
 func (c configured) apply(t *testing.T, text string, dryRun bool) gjson.Result {
-	outcome, err := c.Apply(t.Context(), manifest.Request{Document: manifest.Document{YAML: text}, DryRun: dryRun, Variables: map[string]string{
+	outcome, err := c.Apply(t.Context(), manifest.Request{YAML: text, DryRun: dryRun, Variables: map[string]string{
 		"SOURCE_STRIPE_SECRET": "whsec_5ecret", "DESTINATION_APP_SECRET": "app-5ecret", "APP_HOST": "app.example.com"}})
 	if err != nil {
 		t.Fatalf("an error that names no line: %v", err)

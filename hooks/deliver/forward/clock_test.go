@@ -25,7 +25,7 @@ func TestAWaitThatWasSetWhileTheClockWasAheadIsOver(t *testing.T) {
 				f.after(-ahead)
 				f.restart()
 				f.after(0)
-				equal(t, "its tries: one more, and then it waits again", 2, int(f.only(tried).Tries))
+				equal(t, "its tries: one more, and then it waits again", 2, f.only(tried).Tries)
 				receiver.Answer(accept)
 				f.after(10 * time.Second)
 				equal(t, "the retry", store.ForwardDelivered, f.only(tried).State)

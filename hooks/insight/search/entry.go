@@ -56,7 +56,7 @@ func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
 	}
 	var facts wording.StoryFacts
 	if doc, readable := e.addBody(event.Body); readable && from != nil {
-		facts = from.Preset.Wording.StoryFacts(event.Type, doc, from.ReferenceKeys)
+		facts = from.Preset.StoryFacts(event.Type, doc, from.ReferenceKeys)
 	}
 	for _, other := range event.Others {
 		e.addBody(other)

@@ -59,7 +59,7 @@ type Replica struct {
 func New(config Config, in *bucket.Bucket, deps Deps) *Replica {
 	return &Replica{config: config, deps: deps, holder: rand.Text(), place: place{Bucket: in}, phase: Starting,
 		wake: worker.NewSignal(), deposed: make(chan struct{}),
-		uploads: uploads{next: newRound(), firstRound: make(chan struct{})}}
+		next: newRound(), firstRound: make(chan struct{})}
 }
 
 func (r *Replica) enter(phase Phase, failure error) {

@@ -156,7 +156,7 @@ func (r *Replica) begin(ctx context.Context, local folder, seen seenLease, repli
 	if err := os.RemoveAll(filepath.Join(local.dir, StateDir)); err != nil {
 		return err
 	}
-	local.folderFile = folderFile{lineage: lineage{Inbox: cmp.Or(local.Inbox, seen.Inbox, rand.Text()), Term: rand.Text()}}
+	local.folderFile = folderFile{Inbox: cmp.Or(local.Inbox, seen.Inbox, rand.Text()), Term: rand.Text()}
 	if err := local.save(); err != nil {
 		return err
 	}
@@ -173,7 +173,7 @@ func (r *Replica) goOn(ctx context.Context, local folder, seen seenLease, replic
 
 // restoreInto takes the lease, fences the last holder out, and fills the folder from the replica.
 func (r *Replica) restoreInto(ctx context.Context, local folder, seen seenLease, waiting func()) error {
-	local.folderFile = folderFile{lineage: lineage{Inbox: cmp.Or(seen.Inbox, rand.Text()), Term: rand.Text()}}
+	local.folderFile = folderFile{Inbox: cmp.Or(seen.Inbox, rand.Text()), Term: rand.Text()}
 	if err := r.takeLease(ctx, seen, local.lineage); err != nil {
 		return err
 	}

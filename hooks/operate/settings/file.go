@@ -43,7 +43,7 @@ func (s *Service) SaveIn(ctx context.Context, txApp core.App, changes Changes) (
 	}
 	txApp.TxInfo().OnComplete(func(failure error) error {
 		if failure != nil {
-			return nil
+			return nil //nolint:nilerr // the transaction reports its own failure
 		}
 		return s.putInForce(ctx, v, saved)
 	})

@@ -47,8 +47,8 @@ func (h *Holder) SampleOf(ctx context.Context, source *source.Source, eventID st
 	if err != nil {
 		return store.HeldRequest{}, err
 	}
-	sample := store.HeldRequest{Head: request.Head, Body: body.Bytes}
-	sample.At = event.CreatedAt
+	sample := store.HeldRequest{Head: request.Head, Body: body.Bytes,
+		At: event.CreatedAt}
 	sample.Head.Method = cmp.Or(sample.Head.Method, http.MethodPost) // release 1 did not keep it
 	if request.Envelope != nil {
 		sample.Body, err = h.refill(ctx, request)
