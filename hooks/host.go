@@ -59,6 +59,11 @@ func (h *host) prepare(address string) error {
 	if err := h.lock.Take(); err != nil {
 		return err
 	}
+	if backup.RestoreIsNoted(h.dir) {
+		if err := replica.AllowOlder(h.dir); err != nil {
+			return err
+		}
+	}
 	if err := backup.FinishRestore(h.dir); err != nil {
 		return err
 	}
@@ -123,7 +128,7 @@ func (h *host) leave(restart bool) {
 	defer h.stopSignals()
 	ending := replica.Stop
 	if restart {
-		ending = replica.Swap
+		ending = replica.Restart
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), flushTime)
 	defer cancel()

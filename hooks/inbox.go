@@ -148,6 +148,9 @@ func (in *inbox) start() {
 				in.turn.End()
 				in.socket.Close()
 				in.turn.Drain(ctx)
+				if in.standby != nil { // its open connections lead here too
+					in.standby.turn.Drain(ctx)
+				}
 				in.committer.Stopping()
 				return e.Next()
 			}})

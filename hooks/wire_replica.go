@@ -42,6 +42,9 @@ func (in *inbox) startReplica() {
 	in.replica.Start(in.store.LogEnd)
 	go func() {
 		<-in.replica.Deposed()
+		if in.signalled.Err() != nil {
+			return // it is stopping anyway
+		}
 		slog.Error("could not start over as a standby", "error", in.app.Restart())
 		os.Exit(1)
 	}()

@@ -28,6 +28,11 @@ type swap struct {
 	Keep string `json:"keep"` // takes the one that it replaces
 }
 
+// RestoreIsNoted reports whether [FinishRestore] has a swap to make.
+func RestoreIsNoted(dir string) bool {
+	return readStateFile[LastRestore](filepath.Join(dir, lastRestoreFile)).Swap != nil
+}
+
 // FinishRestore makes the swap that a restore has noted, if any. Call it with the
 // folder locked and no database open. If it is cut short, the next call goes on from there.
 func FinishRestore(dir string) error {

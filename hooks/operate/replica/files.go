@@ -80,31 +80,33 @@ func (f *files) plan(ctx context.Context, at time.Time) ([]*ltx.FileInfo, error)
 // add writes a file of level 0, unless its number is taken. That is how the bucket refuses a holder who was paused.
 // It is [bucket.ErrConflict] unless what is there is this very file, whose answer was lost.
 func (p place) add(ctx context.Context, number ltx.TXID, content *io.SectionReader) error {
-	key := keyOf(0, number, number)
-	_, err := p.Put(ctx, key, content, p.only(bucket.If{Absent: true}))
+	_, err := p.Put(ctx, keyOf(0, number, number), content, p.only(bucket.If{Absent: true}))
 	if !errors.Is(err, bucket.ErrConflict) {
 		return err
 	}
-	theirs, object, err := p.Open(ctx, key, fmt.Sprintf("bytes=-%d", ltx.TrailerSize))
-	if errors.Is(err, bucket.ErrNotFound) { // two writes collided, and neither took effect
-		return bucket.ErrUnavailable
-	}
-	if err != nil {
-		return err
-	}
-	defer theirs.Close()
-	// The trailer holds the checksum of the whole file.
-	their, our := make([]byte, object.Size), make([]byte, ltx.TrailerSize)
-	if _, err := io.ReadFull(theirs, their); err != nil {
-		return err
-	}
-	if _, err := content.ReadAt(our, content.Size()-ltx.TrailerSize); err != nil {
-		return err
-	}
-	if !bytes.Equal(their, our) {
+	same, err := p.holds(ctx, number, content)
+	if err == nil && !same {
 		return bucket.ErrConflict
 	}
-	return nil
+	return err
+}
+
+// holds reports whether the file of level 0 with this number is content. It compares their trailers' checksums.
+func (p place) holds(ctx context.Context, number ltx.TXID, content *io.SectionReader) (bool, error) {
+	theirs, object, err := p.Open(ctx, keyOf(0, number, number), fmt.Sprintf("bytes=-%d", ltx.TrailerSize))
+	if errors.Is(err, bucket.ErrNotFound) { // two writes collided, and neither took effect
+		return false, bucket.ErrUnavailable
+	}
+	if err != nil {
+		return false, err
+	}
+	defer theirs.Close()
+	their, our := make([]byte, object.Size), make([]byte, ltx.TrailerSize)
+	if _, err := io.ReadFull(theirs, their); err != nil {
+		return false, err
+	}
+	_, err = content.ReadAt(our, content.Size()-ltx.TrailerSize)
+	return bytes.Equal(their, our), err
 }
 
 func (f *files) Type() string               { return "s3" }

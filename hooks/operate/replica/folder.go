@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/benbjohnson/litestream"
 	"github.com/superfly/ltx"
@@ -33,8 +36,8 @@ type folder struct {
 
 type folderFile struct {
 	lineage
-	// Deposed says that another instance took over from this folder.
-	Deposed bool `json:"deposed,omitempty"`
+	// Stale says that the next start must restore: another instance took over, or a restore was cut short.
+	Stale bool `json:"stale,omitempty"`
 }
 
 func (f folder) path() string { return filepath.Join(f.dir, StateDir, "lineage.json") }
@@ -90,10 +93,55 @@ func (f folder) behind(ctx context.Context, lease leaseObject, replica *files) (
 	if err != nil {
 		return false, err
 	}
-	// The database may have been swapped for an older one, with the folder left as it was.
+	// The database may have lost its write-ahead log or been swapped for an older one, with the rest left as it was.
 	end, err := store.LogEndOfFile(ctx, store.FileIn(f.dir))
-	return last < replica.last() || end < lease.LogEnd, err
+	return last < replica.last() || end < f.uploadedLogEnd(), err
 }
+
+// forked reports whether the replica's last file is not the folder's file of that number, so another instance wrote it.
+func (f folder) forked(ctx context.Context, replica *files) (bool, error) {
+	list := replica.at(0)
+	if len(list) == 0 {
+		return false, nil
+	}
+	theirs := list[len(list)-1]
+	file, err := os.Open(f.litestream(replica).LTXPath(0, theirs.MinTXID, theirs.MaxTXID))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || isFence(theirs) && info.Size() <= fenceSize { // the copies of a fence differ in their salts
+		return false, err
+	}
+	same, err := replica.holds(ctx, theirs.MaxTXID, io.NewSectionReader(file, 0, info.Size()))
+	return !same, err
+}
+
+func logEndPath(dir string) string { return filepath.Join(dir, StateDir, "log-end") }
+
+// noteUploaded keeps the seq up to which the bucket has the events. It writes in place, so a kill cannot empty the file.
+func (f folder) noteUploaded(logEnd int64) error {
+	file, err := os.OpenFile(logEndPath(f.dir), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(file, "%020d", logEnd)
+	return errors.Join(err, file.Close())
+}
+
+// uploadedLogEnd is 0 if nothing is noted.
+func (f folder) uploadedLogEnd() int64 {
+	text, _ := os.ReadFile(logEndPath(f.dir))
+	end, _ := strconv.ParseInt(string(text), 10, 64)
+	return end
+}
+
+// AllowOlder lets the folder's next database go on with the replica even if it has fewer events, as a backup has.
+func AllowOlder(dir string) error { return os.RemoveAll(logEndPath(dir)) }
 
 // removeBefore deletes Litestream's local files that are in the bucket. It needs the last one to find its place.
 func removeBefore(db *litestream.DB, number ltx.TXID) error {

@@ -34,8 +34,7 @@ type leaseObject struct {
 
 // progress is as of the last renewal, so the replica holds at least this much.
 type progress struct {
-	File   ltx.TXID `json:"file"`
-	LogEnd int64    `json:"log_end"`
+	File ltx.TXID `json:"file"`
 	// Checked is when a trial restore last worked.
 	Checked time.Time `json:"checked,omitzero"`
 }

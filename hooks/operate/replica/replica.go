@@ -113,7 +113,7 @@ func (r *Replica) noteDeposed() {
 		return
 	}
 	r.depose.Do(func() {
-		local.Deposed = true
+		local.Stale = true
 		slog.Error("another instance has taken over the lease; this one stops writing", "error", local.save())
 		close(r.deposed)
 	})
@@ -128,8 +128,8 @@ type Ending int
 const (
 	// Stop releases the lease, so that a standby takes over at once.
 	Stop Ending = iota
-	// Swap keeps the lease for this folder's next start, whose database a restored backup may have replaced.
-	Swap
+	// Restart keeps the lease for this folder's next start.
+	Restart
 )
 
 // Flush ends the uploads with a last one, and the lease's renewals. Call it once nothing else writes.
@@ -147,9 +147,7 @@ func (r *Replica) Flush(ctx context.Context, ending Ending) error {
 		err = r.upload(ctx)
 	}
 	return errors.Join(err, r.writeLease(ctx, func(object *leaseObject) {
-		if ending == Swap {
-			object.LogEnd = 0
-		} else {
+		if ending == Stop {
 			object.Holder = ""
 		}
 	}))

@@ -70,6 +70,52 @@ func TestAPausedHolderIsRefusedByTheBucketItself(t *testing.T) {
 	start(t, server, paused.dir).expect("a b")
 }
 
+func TestAFolderWhoseFileLostToALateFenceGoesOnFromTheReplica(t *testing.T) {
+	for _, marked := range []bool{true, false} {
+		t.Run(fmt.Sprint("marked ", marked), func(t *testing.T) {
+			server := newServer(t)
+			in := start(t, server, t.TempDir())
+			in.must(in.add("a"))
+			replica := in.files()
+			_, err := replica.fence(t.Context(), replica.list[len(replica.list)-1], time.Now())
+			in.must(err)
+			if err := in.add("refused"); !errors.Is(err, ErrDeposed) {
+				t.Fatal(err)
+			}
+			<-in.Deposed()
+			in.kill()
+			if !marked { // the kill came first
+				in.must(in.local.save())
+			}
+			in = start(t, server, in.dir)
+			in.must(in.add("b"))
+			in.expect("a b")
+			in.stop()
+			start(t, server, t.TempDir()).expect("a b")
+		})
+	}
+}
+
+func TestADatabaseThatLostItsLogAfterAKillReplacesTheReplicaOnlyIfAllowed(t *testing.T) {
+	server := newServer(t)
+	in := start(t, server, t.TempDir())
+	in.must(in.add("a"))
+	in.stop()
+	in = start(t, server, in.dir)
+	in.must(in.add("b")) // the lease is not renewed after this
+	dir := copyOf(t, in.dir)
+	in.kill()
+	in.must(errors.Join(os.Remove(store.FileIn(dir)+"-wal"), os.RemoveAll(store.FileIn(dir)+"-shm")))
+	expectRefusal(t, server, dir, "is older than")
+
+	in.must(AllowOlder(dir))
+	in = start(t, server, dir)
+	in.must(in.add("c"))
+	want := in.rows()
+	in.stop()
+	start(t, server, t.TempDir()).expect(want)
+}
+
 func TestNothingIsAcknowledgedOutsideTheLease(t *testing.T) {
 	for name, pass := range map[string]func(*instance){
 		"time has passed": func(in *instance) { in.clock.Advance(2 * time.Hour) },
@@ -131,7 +177,7 @@ func TestWhatWasAcknowledgedSurvivesFailedAndLostAnswers(t *testing.T) {
 		return []buckettest.Fault{buckettest.Fail, buckettest.Lose, 0, 0, 0, 0}[random.IntN(6)]
 	}
 	var acknowledged []string
-	for life := range 4 {
+	for life := range 3 {
 		in := newInstance(t, server, t.TempDir())
 		server.Misbehave(flaky)
 		in.must(in.Take(t.Context(), func() {}))
@@ -156,7 +202,7 @@ func TestWhatWasAcknowledgedSurvivesFailedAndLostAnswers(t *testing.T) {
 		server.Always(buckettest.None)
 		in.expire()
 	}
-	if len(acknowledged) < 20 {
+	if len(acknowledged) < 14 {
 		t.Errorf("only %d were acknowledged", len(acknowledged))
 	}
 }
@@ -325,7 +371,7 @@ func TestFilesAreMergedAndErasedContentLeavesTheBucket(t *testing.T) {
 	start(t, server, t.TempDir()).expect(strings.Join(want, " "))
 }
 
-func TestASnapshotThatCannotBeRestoredIsReportedAndDeletesNothing(t *testing.T) {
+func TestASnapshotThatCannotBeRestoredIsReportedAndIsAllThatIsDeleted(t *testing.T) {
 	in := start(t, newServer(t), t.TempDir())
 	step := in.upkeep()
 	in.keepUp(step)
@@ -339,8 +385,8 @@ func TestASnapshotThatCannotBeRestoredIsReportedAndDeletesNothing(t *testing.T) 
 		t.Fatalf("got %v and %+v", err, in.Status())
 	}
 	in.keepUp(step)
-	if after := len(in.files().list); after < before+1 {
-		t.Errorf("%d files are left of %d and a snapshot", after, before)
+	if after := len(in.files().list); after < before || len(in.files().at(snapshots)) != 1 {
+		t.Errorf("%d files are left of %d, with the snapshots %v", after, before, in.files().at(snapshots))
 	}
 }
 

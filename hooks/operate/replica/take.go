@@ -48,7 +48,7 @@ func (r *Replica) Take(ctx context.Context, waiting func()) error {
 			return ctx.Err()
 		case errors.Is(err, errHeld):
 			r.enter(StandingBy, nil)
-		case errors.Is(err, ErrDeposed), errors.Is(err, bucket.ErrConflict): // another was quicker; look again
+		case errors.Is(err, ErrDeposed), errors.Is(err, errLapsed), errors.Is(err, bucket.ErrConflict): // look again
 			r.dropLease()
 			continue
 		case errors.Is(err, bucket.ErrUnavailable):
@@ -103,15 +103,23 @@ func (r *Replica) tryToTake(ctx context.Context, waiting func()) error {
 	if local.Inbox == "" || local.Inbox != seen.Inbox {
 		return r.notItsFolder(local)
 	}
-	switch behind, err := local.behind(ctx, seen.leaseObject, replica); {
+	behind, err := local.behind(ctx, seen.leaseObject, replica)
+	if err == nil && !behind && !local.Stale {
+		local.Stale, err = local.forked(ctx, replica)
+	}
+	switch {
 	case err != nil:
 		return fmt.Errorf("compare the data folder with the replica: %w", err)
-	case !behind:
-		return r.goOn(ctx, local, seen, replica)
-	case r.stoodBy || local.Deposed: // it has seen the other instance at work, so being behind is no mistake
+	case local.Stale, behind && r.stoodBy: // it has seen the other instance at work, so being behind is no mistake
+		local.Stale = true
+		if err := local.save(); err != nil {
+			return err
+		}
 		return r.restoreInto(ctx, local, seen, waiting)
+	case behind:
+		return mismatch(local.dir, r.place.Bucket, "is older than")
 	}
-	return mismatch(local.dir, r.place.Bucket, "is older than")
+	return r.goOn(ctx, local, seen, replica)
 }
 
 func (r *Replica) notItsFolder(local folder) error {
@@ -187,6 +195,9 @@ func (r *Replica) restoreInto(ctx context.Context, local folder, seen seenLease,
 	if err != nil {
 		return err
 	}
+	if err := r.checkLease(ctx); err != nil {
+		return err
+	}
 	fence, err := replica.fence(ctx, plan[len(plan)-1], r.deps.Clock.Now())
 	if err != nil {
 		return err
@@ -199,7 +210,7 @@ func (r *Replica) restoreInto(ctx context.Context, local folder, seen seenLease,
 		return fmt.Errorf("ready the restored database: %w", err)
 	}
 	slog.Info("restored the data folder from the replica", "replica", r.place.String())
-	return errors.Join(r.open(ctx, local, replica), release())
+	return errors.Join(local.save(), r.open(ctx, local, replica), release())
 }
 
 // fill puts the replica's database in the folder. It comes last, so a folder that has one has all of it.
@@ -213,7 +224,8 @@ func (r *Replica) fill(ctx context.Context, local folder, replica *files, plan [
 		return fmt.Errorf("move the older database aside: %w", err)
 	}
 	db := local.litestream(replica)
-	if err := errors.Join(db.ResetLocalState(ctx), local.save()); err != nil {
+	local.Stale = true // until Litestream can find its place in it
+	if err := errors.Join(db.ResetLocalState(ctx), AllowOlder(local.dir), local.save()); err != nil {
 		return err
 	}
 	return os.Rename(store.FileIn(scratch), store.FileIn(local.dir))

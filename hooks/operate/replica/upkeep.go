@@ -51,7 +51,7 @@ func (r *Replica) Upkeep(sound func() bool) worker.Job {
 			return clock.Now(), err
 		}
 		if sound() && clock.Monotonic() >= checkDue && r.snapshotIsDue(replica) {
-			err := r.snapshot(ctx)
+			err := r.snapshot(ctx, replica)
 			checkDue = clock.Monotonic() + retryGap
 			if errors.Is(err, bucket.ErrUnavailable) {
 				checkDue = clock.Monotonic() + time.Minute
@@ -73,14 +73,18 @@ func (r *Replica) snapshotIsDue(replica *files) bool {
 	return len(replica.at(snapshots)) == 0 || r.deps.Clock.Now().Sub(r.progress.Checked).Abs() >= snapshotGap
 }
 
-// snapshot uploads the whole database, and then restores the replica as an empty host would.
-func (r *Replica) snapshot(ctx context.Context) error {
-	err := r.uploadSnapshot(ctx)
+// snapshot uploads the whole database, and then restores the replica as an empty host would. A snapshot that
+// fails this trial is deleted, since a restore would begin from it and not from the good one before.
+func (r *Replica) snapshot(ctx context.Context, replica *files) error {
+	added, err := r.uploadSnapshot(ctx, replica)
 	if err == nil {
 		err = r.tryRestore(ctx)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if err != nil && added != nil && !errors.Is(err, bucket.ErrUnavailable) {
+		err = errors.Join(err, replica.DeleteLTXFiles(ctx, []*ltx.FileInfo{added}))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -91,18 +95,21 @@ func (r *Replica) snapshot(ctx context.Context) error {
 	return err
 }
 
-func (r *Replica) uploadSnapshot(ctx context.Context) error {
+// uploadSnapshot returns nil if nothing has changed since the last one.
+func (r *Replica) uploadSnapshot(ctx context.Context, replica *files) (*ltx.FileInfo, error) {
 	position, content, err := r.db.SnapshotReader(ctx)
 	if err != nil {
-		return fmt.Errorf("read a snapshot: %w", err)
+		return nil, fmt.Errorf("read a snapshot: %w", err)
 	}
 	defer content.Close()
+	if slices.ContainsFunc(replica.at(snapshots), func(file *ltx.FileInfo) bool { return file.MaxTXID == position.TXID }) {
+		return nil, nil
+	}
 	// A snapshot is written with no condition, so it must hold nothing that the bucket has not taken file by file.
 	if err := r.Wait(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	_, err = (&files{place: r.place}).WriteLTXFile(ctx, snapshots, 1, position.TXID, content)
-	return err
+	return replica.WriteLTXFile(ctx, snapshots, 1, position.TXID, content)
 }
 
 func (r *Replica) tryRestore(ctx context.Context) error {

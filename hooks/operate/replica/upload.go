@@ -41,6 +41,7 @@ func newRound() *round { return &round{done: make(chan struct{})} }
 // uploads is guarded by the replica's mutex.
 type uploads struct {
 	logEnd  func(context.Context) (int64, error)
+	through int64 // the seq up to which the bucket has the events
 	next    *round
 	failure error
 	// large is set while a large file is on its way, and firstRound is closed when the first round has ended.
@@ -55,7 +56,6 @@ type uploads struct {
 func (r *Replica) Start(logEnd func(context.Context) (int64, error)) {
 	r.mu.Lock()
 	r.logEnd, r.current = logEnd, r.deps.Clock.Monotonic()
-	r.progress.LogEnd = 0 // the first round says how far this database goes
 	r.mu.Unlock()
 	r.uploading.Go(r.run)
 }
@@ -93,7 +93,7 @@ func (r *Replica) Through() int64 {
 	if r.lease.check() != nil {
 		return 0
 	}
-	return r.progress.LogEnd
+	return r.through
 }
 
 // Occupied reports whether a wait would now be long, because a large file is on its way or this instance is deposed.
@@ -158,6 +158,9 @@ func (r *Replica) upload(ctx context.Context) (err error) {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if err == nil && end != r.through {
+		err = r.local.noteUploaded(end)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return err
@@ -168,7 +171,7 @@ func (r *Replica) upload(ctx context.Context) (err error) {
 	}
 	r.failure, r.behind, r.large = err, err != nil, false
 	if err == nil {
-		r.progress.LogEnd, r.current = end, began
+		r.through, r.current = end, began
 	}
 	return err
 }
