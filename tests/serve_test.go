@@ -104,7 +104,7 @@ func TestPocketBasesFailuresReachTheTerminal(t *testing.T) {
 	in.API(http.MethodDelete, "/backups/hush.zip?token=hush", "").Expect(http.StatusInternalServerError)
 	in.API(http.MethodPost, "/crons/__pbAutoBackup__", "").Expect(http.StatusNoContent)
 
-	for _, line := range []string{`level=ERROR msg="[Backup cron] Failed to create backup"`, `route="DELETE /api/backups/{key}" status=500`} {
+	for _, line := range []string{`level=ERROR msg="[Backup cron] Failed to initialize the backup filesystem"`, `route="DELETE /api/backups/{key}" status=500`} {
 		harness.Eventually(t, "the terminal shows "+line, func() bool { return strings.Contains(in.Output(), line) })
 	}
 	if strings.Contains(in.Output(), "hush") {

@@ -51,6 +51,7 @@ func (w Watcher) Step(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, fmt.Errorf("examine new events: %w", err)
 	}
+	worker.Release(ctx)
 	moreDue, err := w.checkDue(ctx)
 	if err != nil {
 		return false, fmt.Errorf("read the stories of entries: %w", err)
@@ -58,6 +59,7 @@ func (w Watcher) Step(ctx context.Context) (more bool, err error) {
 	if moreNew || moreDue {
 		return true, nil
 	}
+	worker.Release(ctx)
 	if more, err = w.examinePast(ctx); err != nil {
 		return false, fmt.Errorf("examine earlier events: %w", err)
 	}

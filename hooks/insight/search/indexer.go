@@ -36,6 +36,7 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		if err != nil {
 			return time.Time{}, fmt.Errorf("index new events: %w", err)
 		}
+		worker.Release(ctx)
 		moreChanged, err := x.indexChanged(ctx, staleSource)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("index changed events: %w", err)

@@ -45,14 +45,23 @@ func (l *Loop) Health(ctx context.Context) (Health, error) {
 	return h, err
 }
 
+// part is where a job succeeds or fails. A claim that works says nothing about its tasks.
+type part int
+
+const (
+	inClaim part = iota
+	inTask
+)
+
 // record keeps its moments as monotonic time, so that a step of the clock changes no duration.
 type record struct {
 	clock *clock.Clock
 
 	mu     sync.Mutex
 	health Health
-	// stepping is set during a step, and unrecovered from an error until a success.
-	stepping, unrecovered bool
+	// stepping is set during a step, and unrecovered from a part's error until its success.
+	stepping    bool
+	unrecovered [inTask + 1]bool
 
 	began, caughtUp, firstFailed, lastFailed, complained time.Duration
 }
@@ -73,15 +82,15 @@ func (r *record) end(caughtUp bool) {
 	}
 }
 
-func (r *record) succeed() {
+func (r *record) succeed(in part) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.unrecovered = false
+	r.unrecovered[in] = false
 	r.health.LastSuccess = r.clock.Now()
 }
 
 // fail reports whether the error is worth a line in the log.
-func (r *record) fail(err error) (news bool) {
+func (r *record) fail(in part, err error) (news bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	now := r.clock.Monotonic()
@@ -92,7 +101,7 @@ func (r *record) fail(err error) (news bool) {
 	if news {
 		r.complained = now
 	}
-	r.unrecovered = true
+	r.unrecovered[in] = true
 	r.lastFailed = now
 	r.health.Errors++
 	r.health.LastError, r.health.Error = r.clock.Now(), err.Error()
@@ -100,7 +109,7 @@ func (r *record) fail(err error) (news bool) {
 }
 
 func (r *record) failing(now time.Duration) bool {
-	return r.unrecovered || r.health.Errors > 0 && now-r.lastFailed < calm
+	return r.unrecovered[inClaim] || r.unrecovered[inTask] || r.health.Errors > 0 && now-r.lastFailed < calm
 }
 
 // read also returns how long ago the job last had nothing left to do.

@@ -78,7 +78,7 @@ func (l *Loop) Run(ctx context.Context) {
 		running.Go(func() {
 			defer l.Wake() // a finished task may have made another due
 			defer func() { <-slots }()
-			l.attempt(ctx, task)
+			l.attempt(ctx, inTask, task)
 		})
 	}
 }
@@ -102,7 +102,7 @@ func (l *Loop) sleep(ctx context.Context, until time.Time) {
 
 func (l *Loop) claim(ctx context.Context) (task Task, next time.Time) {
 	l.record.begin()
-	finished := l.attempt(ctx, func(ctx context.Context) (err error) {
+	finished := l.attempt(ctx, inClaim, func(ctx context.Context) (err error) {
 		if item, found := l.retrying(); found {
 			next = l.clock.Now()
 			return l.retry(ctx, item)
@@ -122,7 +122,7 @@ func (l *Loop) claim(ctx context.Context) (task Task, next time.Time) {
 }
 
 // attempt runs a claim or a task, and reports whether it worked and was kept from no item.
-func (l *Loop) attempt(ctx context.Context, work Task) (finished bool) {
+func (l *Loop) attempt(ctx context.Context, in part, work Task) (finished bool) {
 	scoped, release := memory.Scope(ctx)
 	scoped, hand := l.newHand(scoped)
 	err := l.contain(scoped, work)
@@ -136,13 +136,16 @@ func (l *Loop) attempt(ctx context.Context, work Task) (finished bool) {
 	}
 	hand.close(err)
 	if err == nil {
-		l.record.succeed()
+		l.record.succeed(in)
 		return !hand.deferred
 	}
-	if l.record.fail(err) {
+	if l.record.fail(in, err) {
 		slog.Error("background work failed", "job", l.Job.Name, "error", err)
 	}
-	Sleep(ctx, errorPause, nil)
+	// The try without the item follows at once, so that an outage which ends in a pause is not put down to the item.
+	if !hand.struck {
+		Sleep(ctx, errorPause, nil)
+	}
 	return false
 }
 

@@ -40,8 +40,8 @@ func TakeFor(ctx context.Context, whom string, item int64) (Verdict, error) {
 	return h.take(ctx, itemKey{Job: h.job.Name, For: whom, Item: item})
 }
 
-// Release says that the work on the items went well. Call it before waiting for a peer, whose delay or whose
-// coinciding with a kill is no item's fault.
+// Release says that the work on the items went well. Call it once that work is committed and the step goes on to
+// other work, and before waiting for a peer, whose delay or whose coinciding with a kill is no item's fault.
 func Release(ctx context.Context) {
 	if h, guarded := ctx.Value(handKey{}).(*hand); guarded {
 		h.settle(nil)
@@ -79,7 +79,9 @@ type hand struct {
 	alone    bool   // the first item is to be the only one
 	hasTurn  bool
 	timer    *time.Timer
+	took     bool // any item, released or not
 	deferred bool // an item was told Later
+	struck   bool // the first item got its last strike
 }
 
 func (l *Loop) newHand(ctx context.Context) (context.Context, *hand) {
@@ -125,9 +127,10 @@ func (h *hand) takeFirst(ctx context.Context, before strike, careful bool) (Verd
 	switch {
 	case before.Count >= maxStrikes && h.job.Retry != nil:
 		if err := s.dead.Add(before.Job, before.Item, before.Cause); err != nil {
+			h.note(strike{itemKey: before.itemKey}, h.stillAlone()) // nothing can be written, so the item was not the cause
 			return Skip, fmt.Errorf("add a dead letter: %w", err)
 		}
-	case before.Count == 1:
+	case before.Count == 1, careful && before.Count == 0: // if this ends the process, no other suspect is at work
 		select {
 		case s.turn <- struct{}{}:
 			h.hasTurn = true
@@ -135,7 +138,7 @@ func (h *hand) takeFirst(ctx context.Context, before strike, careful bool) (Verd
 			return Skip, ctx.Err()
 		}
 	}
-	h.items, h.first = []itemKey{before.itemKey}, before
+	h.items, h.first, h.took = []itemKey{before.itemKey}, before, true
 	h.alone = careful || before.Count > 0
 	if h.skipsFirst() {
 		return Skip, nil
@@ -165,7 +168,7 @@ func (h *hand) close(err error) {
 	}
 	defer h.cancel(nil)
 	// With nothing left to take, no item of a failed step is left either.
-	if h.first.Job == "" && err == nil && h.stillAlone() > 0 {
+	if !h.took && err == nil && h.stillAlone() > 0 {
 		h.note(strike{}, 0)
 	}
 	h.settle(err)
@@ -193,6 +196,7 @@ func (h *hand) settle(err error) {
 	case err == nil:
 		h.note(cleared, h.stillAlone()-1)
 	default:
+		h.struck = h.first.Count+1 == maxStrikes
 		h.note(strike{h.first.itemKey, h.first.Count + 1, causeOf(err)}, h.stillAlone())
 	}
 	if h.timer != nil {
@@ -201,7 +205,7 @@ func (h *hand) settle(err error) {
 	if h.hasTurn {
 		<-h.strikes.turn
 	}
-	h.items, h.hasTurn = nil, false
+	h.items, h.first, h.alone, h.hasTurn = nil, strike{}, false, false
 }
 
 // settleSkip takes a dead letter back if the job fails without it too, since then the item was not the cause.

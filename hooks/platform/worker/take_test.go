@@ -23,6 +23,8 @@ type reader struct {
 	path string
 	work func(ctx context.Context, item int64) error
 	save func() error
+	// readOnly keeps dead letters from being added.
+	readOnly bool
 
 	mu          sync.Mutex
 	cursor, end int64
@@ -58,6 +60,9 @@ func (r *reader) Retrying(string) (int64, bool) {
 }
 
 func (r *reader) Add(_ string, item int64, cause worker.Cause) error {
+	if r.readOnly {
+		return errors.New("the disk is full")
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.dead[item] = cause
@@ -251,6 +256,47 @@ func TestLagIsTheOldestItemsWaitAndAHangingStepShows(t *testing.T) {
 		oldest = oldest.AddDate(-1, 0, 0)
 		if h, _ := loop.Health(t.Context()); h.Lag != 10*time.Minute {
 			t.Errorf("with an item dated a year back, got %+v", h)
+		}
+	})
+}
+
+func TestAnOutageOfAnyLengthCostsNoItem(t *testing.T) {
+	for seconds := 1; seconds <= 20; seconds++ {
+		for _, ofAllWrites := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				r := newReader(t, 30)
+				over := time.Now().Add(time.Duration(seconds)*time.Second + time.Millisecond)
+				r.save = func() error {
+					if time.Now().After(over) {
+						return nil
+					}
+					return errors.New("the disk is full")
+				}
+				r.readOnly = ofAllWrites
+				r.run(time.Minute)
+				if len(r.dead) > 0 || len(r.done) != 30 {
+					t.Errorf("after %d s: dead %v, done %v", seconds, r.dead, r.done)
+				}
+			})
+		}
+	}
+}
+
+func TestTasksThatFailFarApartCountAsFailingThoughTheirClaimsWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var due time.Time
+		loop := worker.New(worker.Job{Name: "test", Claim: func(context.Context) (worker.Task, time.Time, error) {
+			if time.Now().Before(due) {
+				return nil, due, nil
+			}
+			due = time.Now().Add(time.Minute)
+			return func(context.Context) error { return errors.New("no table") }, time.Time{}, nil
+		}}, &clock.Clock{}, nil)
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute+30*time.Second)
+		defer cancel()
+		loop.Run(ctx)
+		if h, _ := loop.Health(t.Context()); h.Failing != 10*time.Minute {
+			t.Errorf("health %+v", h)
 		}
 	})
 }

@@ -1,0 +1,9 @@
+package guard_test
+
+import (
+	"testing"
+
+	"onceover/tests/suite"
+)
+
+func TestMain(m *testing.M) { suite.Main(m) }
