@@ -85,7 +85,7 @@ func TestNothingIsLostOrDoubledWhenHostsAreDisposedOf(t *testing.T) {
 	bucket.Misbehave(func(*http.Request) buckettest.Fault {
 		return map[int64]buckettest.Fault{7: buckettest.Fail, 23: buckettest.Lose}[calls.Add(1)%41]
 	})
-	disposeOf(t, bucket.Env("inbox"), harness.Soak(3, 60), "wipe", "deploy", "freeze")
+	disposeOf(t, bucket.Env("inbox"), harness.Soak(3, 200), "wipe", "deploy", "freeze")
 }
 
 func TestNothingIsLostOrDoubledOnSeaweedFS(t *testing.T) {

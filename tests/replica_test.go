@@ -50,10 +50,12 @@ func TestAWipedDiskLosesNothingAndRepeatsNothing(t *testing.T) {
 	model, app, bucket := summarytest.New(), forwardtest.New(t), newBucket(t)
 	t.Cleanup(model.Close)
 	model.Always(summarytest.Text("A user added an item to the cart"))
-	in := harness.Start(t, append(model.Env(forwardtest.Allow, shortLease), bucket.Env("inbox")...)...)
-	forwardDefault(in, app.URL)
-	in.Create("sources", `{"slug":"marks","preset":"generic","skip_model":true}`)
-	in.Post(readmeEvent).Exactly(`{"ok":true}`)
+	file := fileWith(t, "onceover.yaml", `
+sources: [{slug: marks, preset: generic, skip_model: true}]
+destinations: [{slug: app, source: default, url: "${APP_URL}", secret: "${APP_SECRET}"}]`)
+	in := harness.StartIn(t, t.TempDir(), append(bucket.Env("inbox"), model.Env(forwardtest.Allow, shortLease,
+		"ONCEOVER_CONFIG="+file, "APP_URL="+app.URL, "APP_SECRET="+forwardtest.Secret)...)...)
+	awaitOpen(in).Post(readmeEvent).Exactly(`{"ok":true}`)
 	in.AwaitInt(1, `SELECT count(*) FROM events WHERE summary_state = 'done'`)
 	in.AwaitInt(1, forwardsDelivered)
 	awaitReplica(in)
