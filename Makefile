@@ -22,12 +22,16 @@ test:
 # SQLite is translated C with its own locks, and would run ten times slower with the detector.
 RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0'
 
+# The tests in tests/ that reach every route or run much at once. The rest would take long, and those that change
+# PocketBase's settings meet a race of its own, between its logger and the reload.
+RACED ?= WhoMayUse|OnEveryRoute|WaitingPollEnds|CopiesThatLand|ChecksAtOnce|StopUnderLoad|KillsWithEverything|ReadersMiss|OverlappingDeploy|WipedDisk|AJobFailsOn
+
 # A race in the binary is written to a file, since no test need notice it.
 race:
 	rm -rf bin/race
 	go build $(RACE) -o bin/race/onceover .
 	go test $(RACE) -timeout 30m ./hooks/... ./views/...
-	GORACE=log_path=$(CURDIR)/bin/race/report ONCEOVER_TEST_RACE=1 ONCEOVER_TEST_BINARY=$(CURDIR)/bin/race/onceover go test -timeout 40m ./tests; \
+	GORACE=log_path=$(CURDIR)/bin/race/report ONCEOVER_TEST_RACE=1 ONCEOVER_TEST_BINARY=$(CURDIR)/bin/race/onceover go test -timeout 40m -run '$(RACED)' ./tests; \
 	status=$$?; ! cat bin/race/report.* 2>/dev/null && exit $$status
 
 # The binary in tests/ runs without the race detector, which would break the limits on its memory.

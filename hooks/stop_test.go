@@ -30,6 +30,9 @@ func TestAStoppedInboxAndListenerLeaveNoGoroutine(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	// With no admin, PocketBase makes the set-up link in a goroutine that a stop does not wait for.
+	t.Setenv("ONCEOVER_ADMIN_EMAIL", harness.AdminEmail)
+	t.Setenv("ONCEOVER_ADMIN_PASSWORD", harness.AdminPassword)
 	config, err := LoadConfig()
 	must(err)
 	app := core.NewBaseApp(core.BaseAppConfig{DataDir: t.TempDir(), DBConnect: sqlite.Connect})
