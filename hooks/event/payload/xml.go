@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -30,7 +31,8 @@ func readXML(text []byte, decoded bool) (Doc, error) {
 	decoders <- struct{}{}
 	defer func() { <-decoders }()
 	var charsetErr error
-	decoder := xml.NewDecoder(bytes.NewReader(text))
+	source := &xmlSource{xml: text}
+	decoder := xml.NewDecoder(source)
 	decoder.CharsetReader = func(name string, rest io.Reader) (io.Reader, error) {
 		// A declaration that could be read byte by byte is not in UTF-16, though .NET writes so.
 		if decoded || strings.EqualFold(name, "utf-16") {
@@ -42,10 +44,11 @@ func readXML(text []byte, decoded bool) (Doc, error) {
 			return nil, err
 		}
 		var plain []byte
-		plain, charsetErr = toUTF8(text[decoder.InputOffset():], charset)
-		return bytes.NewReader(plain), charsetErr
+		plain, charsetErr = toUTF8(text[source.at:], charset)
+		*source = xmlSource{xml: plain}
+		return source, charsetErr
 	}
-	document, err := parseXML(decoder)
+	document, err := parseXML(decoder, source)
 	switch line, column := decoder.InputPos(); {
 	case charsetErr != nil:
 		return Doc{}, charsetErr
@@ -77,9 +80,10 @@ func xmlAdvice(err error) string {
 }
 
 // parseXML returns an element with no name, whose one child is the root.
-func parseXML(decoder *xml.Decoder) (*element, error) {
+func parseXML(decoder *xml.Decoder, source *xmlSource) (*element, error) {
 	open := []*element{{}}
 	for {
+		source.beginToken()
 		token, err := decoder.Token()
 		parent := open[len(open)-1]
 		outside := len(open) == 1
@@ -108,7 +112,7 @@ func parseXML(decoder *xml.Decoder) (*element, error) {
 			if outside && len(bytes.Trim(token, whitespace)) > 0 {
 				return nil, errOneRoot
 			}
-			parent.text = append(parent.text, token...)
+			parent.text = append(slices.Grow(parent.text, len(token)+source.textLeft()), token...)
 		}
 	}
 }
