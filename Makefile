@@ -22,6 +22,9 @@ test:
 # SQLite is translated C with its own locks, and would run ten times slower with the detector.
 RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0'
 
+# The packages' tests that limit memory, which the detector multiplies.
+OF_MEMORY := TestAnExpressionFailsAtEachLimit
+
 # The tests in tests/ that reach every route or run much at once. The rest would take long, and those that change
 # PocketBase's settings meet a race of its own, between its logger and the reload.
 RACED ?= WhoMayUse|OnEveryRoute|WaitingPollEnds|CopiesThatLand|ChecksAtOnce|StopUnderLoad|KillsWithEverything|ReadersMiss|OverlappingDeploy|WipedDisk|AJobFailsOn
@@ -30,7 +33,7 @@ RACED ?= WhoMayUse|OnEveryRoute|WaitingPollEnds|CopiesThatLand|ChecksAtOnce|Stop
 race:
 	rm -rf bin/race
 	go build $(RACE) -o bin/race/onceover .
-	go test $(RACE) -timeout 30m ./hooks/... ./views/...
+	go test $(RACE) -skip '$(OF_MEMORY)' -timeout 30m ./hooks/... ./views/...
 	GORACE=log_path=$(CURDIR)/bin/race/report ONCEOVER_TEST_RACE=1 ONCEOVER_TEST_BINARY=$(CURDIR)/bin/race/onceover go test -timeout 40m -run '$(RACED)' ./tests; \
 	status=$$?; ! cat bin/race/report.* 2>/dev/null && exit $$status
 
@@ -38,7 +41,7 @@ race:
 soak: SEED ?= $(shell date +%s)
 soak:
 	export ONCEOVER_TEST_SOAK=1 ONCEOVER_TEST_SEED=$(SEED); echo "To repeat this run: make soak SEED=$$ONCEOVER_TEST_SEED"; \
-	go test $(RACE) -timeout 30m ./hooks/... && go test -timeout 90m ./tests/...
+	go test $(RACE) -skip '$(OF_MEMORY)' -timeout 30m ./hooks/... && go test -timeout 90m ./tests/...
 
 demo: build
 	ONCEOVER_TEST_BINARY=$(CURDIR)/bin/onceover go run ./tests/demo

@@ -111,7 +111,7 @@ func TestAnOverlappingDeployRefusesNothing(t *testing.T) {
 		return next.Send("/webhook/shop", `{"event_id":"forged"}`).Status == http.StatusUnauthorized
 	})
 	next.Guest().Get("/healthz").Exactly(`{"ok":true}`)
-	next.Guest().Get("/", "Accept", "text/html").Expect(http.StatusServiceUnavailable, "This instance is standing by")
+	next.Guest().Get("/", "Accept", "text/html").Expect(http.StatusServiceUnavailable, "This is a standby")
 	next.Send("/webhook/shop?token=a+shop's+own+token", `{"event_id":"second"}`).Exactly(relayQueued)
 	old.AwaitInt(2, `SELECT count(*) FROM events`)
 

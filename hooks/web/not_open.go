@@ -49,7 +49,7 @@ func NotOpen(public *url.URL, state func() Waiting) http.Handler {
 func (w Waiting) words() (title, text string) {
 	title, text = "Onceover is starting", "Events are being accepted, and will show as soon as it is ready."
 	if w.StandingBy {
-		title = "This instance is standing by"
+		title = "This is a standby"
 		text = "Another one has the inbox. This one accepts events for it, and takes over when it stops."
 	}
 	if w.Problem != "" {
