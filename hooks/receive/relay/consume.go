@@ -68,6 +68,8 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 	if err != nil {
 		return err
 	}
+	ctx, release := memory.Scope(ctx)
+	defer release()
 	refused := make(chan error, 1)
 	options = append(options, jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) {
 		if !transient(err) {
@@ -92,8 +94,6 @@ func (s *Service) consume(ctx context.Context, consumer jetstream.Consumer) erro
 	closed := pulling.Closed()
 	silence := time.NewTimer(linger)
 	defer silence.Stop()
-	ctx, release := memory.Scope(ctx)
-	defer release()
 	var pending batch
 	for ctx.Err() == nil {
 		select {
