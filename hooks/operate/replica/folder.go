@@ -123,7 +123,7 @@ func (f folder) forked(ctx context.Context, replica *files) (bool, error) {
 
 func logEndPath(dir string) string { return filepath.Join(dir, StateDir, "log-end") }
 
-// noteUploaded keeps the seq up to which the bucket has the events. It writes in place, so a kill cannot empty the file.
+// noteUploaded keeps the seq up to which the bucket has the events. It writes in place, so a kill cannot empty it.
 func (f folder) noteUploaded(logEnd int64) error {
 	file, err := os.OpenFile(logEndPath(f.dir), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
