@@ -17,6 +17,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"onceover/hooks/event/filter"
+	"onceover/hooks/platform/worker"
 )
 
 const (
@@ -92,6 +93,7 @@ func (r *Runner) run(ctx context.Context, head requestHead, text string, message
 	}
 	job := request{requestHead: head, text: text, expression: expression.Expression, message: message}
 	job.Memory = r.memory
+	defer worker.Pause(ctx)()
 	for _, limit := range []chan struct{}{expression.turn, r.slots} {
 		select {
 		case limit <- struct{}{}:

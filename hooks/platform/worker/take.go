@@ -48,6 +48,17 @@ func Release(ctx context.Context) {
 	}
 }
 
+// Pause is for a wait in the middle of the work on an item, such as for a child process. Until resume is called, the
+// end of this process is not put down to the item.
+func Pause(ctx context.Context) (resume func()) {
+	h, guarded := ctx.Value(handKey{}).(*hand)
+	if !guarded || len(h.items) != 1 || h.skipsFirst() {
+		return func() {}
+	}
+	h.note(h.first, h.stillAlone())
+	return func() { h.note(strike{h.first.itemKey, h.first.Count + 1, Died}, h.stillAlone()) }
+}
+
 func (l *Loop) retrying() (item int64, found bool) {
 	if l.Strikes == nil || l.Job.Retry == nil {
 		return 0, false

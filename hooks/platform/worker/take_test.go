@@ -300,3 +300,20 @@ func TestTasksThatFailFarApartCountAsFailingThoughTheirClaimsWork(t *testing.T) 
 		}
 	})
 }
+
+func TestOnlyADeathOutsideAPauseIsAStrike(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newReader(t, 1)
+		r.work = func(ctx context.Context, _ int64) error {
+			resume := worker.Pause(ctx)
+			if r.deaths >= 5 {
+				resume()
+			}
+			return r.die(ctx)
+		}
+		r.run(time.Minute)
+		if r.deaths != 7 || r.dead[1] != worker.Died {
+			t.Errorf("%d deaths, dead %v", r.deaths, r.dead)
+		}
+	})
+}
