@@ -59,6 +59,9 @@ func disposeOf(t *testing.T, env []string, times int, ways ...string) {
 	}
 	in := awaitOpen(current.Load())
 	acknowledged, _ := senders.stop()
+	defer func() {
+		t.Logf("%d events were acknowledged through %d ends, and %d are stored", len(acknowledged), times, in.Int(`SELECT count(*) FROM events`))
+	}()
 	in.AwaitInt(len(acknowledged), `SELECT count(*) FROM events`)
 	in.AwaitInt(len(acknowledged), forwardsDelivered)
 	ids := map[string]string{}
@@ -75,7 +78,6 @@ func disposeOf(t *testing.T, env []string, times int, ways ...string) {
 		}
 	}
 	in.ExpectConsistent()
-	t.Logf("%d events were acknowledged through %d ends", len(acknowledged), times)
 }
 
 func TestNothingIsLostOrDoubledWhenHostsAreDisposedOf(t *testing.T) {
