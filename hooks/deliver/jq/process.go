@@ -98,6 +98,9 @@ func start(ctx context.Context) (*process, error) {
 	})
 	if err != nil {
 		p.stop()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		return nil, fmt.Errorf("it ended before it was ready (%s): %s", command.ProcessState, err.Error())
 	}
 	return p, nil
