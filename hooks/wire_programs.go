@@ -10,11 +10,13 @@ import (
 	"onceover/hooks/api/assistant"
 	"onceover/hooks/api/configuration"
 	"onceover/hooks/api/openapi"
+	v1 "onceover/hooks/api/v1"
 	"onceover/hooks/deliver/stream"
 	"onceover/hooks/operate/manifest"
 )
 
-// addPrograms adds access tokens, and the routes that programs use: the stream, MCP, the configuration and OpenAPI.
+// addPrograms adds access tokens, and the routes that programs use: the stream, MCP, /api/v1, the
+// configuration and OpenAPI.
 func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	gate := &token.Gate{Store: in.store, Variable: in.adminToken}
 	gate.Used = in.loop(gate.Job()).Wake
@@ -44,6 +46,9 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 		mcp.POST(path, tools.Serve).BindFunc(token.Require)
 		mcp.GET(path, assistant.OnlyPost)
 	}
+
+	api := &v1.API{Store: in.store, Sources: &in.sources, Stories: in.stories}
+	api.Mount(programs())
 
 	files := configuration.Routes{Inbox: in.configuration()}
 	e.Router.GET(manifest.Path, files.Export).BindFunc(token.Require)

@@ -27,6 +27,8 @@ type Filter struct {
 	WithForwards bool
 	// After and Before are places in the log, both excluded.
 	After, Before int64
+	// HappenedFrom and HappenedTo go by the sender's time, or else by receipt. No index serves them.
+	HappenedFrom, HappenedTo time.Time
 
 	onlySeq     bool // no other field of the events is read
 	selectivity selectivity
@@ -165,6 +167,8 @@ func (q feedQuery) newest(ctx context.Context, list eventList, match string) ([]
 	return all(ctx, q.store.reader, columns, `SELECT `+names+` FROM `+list.from+` WHERE `+where, args...)
 }
 
+const happenedSQL = `iif(e.happened_at = '', e.created_at, e.happened_at)`
+
 func (f Filter) conditions(seq string) (where string, args []any) {
 	where, args = seq+` > ? AND `+seq+` < ?`, []any{f.After, f.Before}
 	and := func(condition string, arg any) { where, args = where+` AND `+condition, append(args, arg) }
@@ -173,6 +177,12 @@ func (f Filter) conditions(seq string) (where string, args []any) {
 	}
 	if !f.To.IsZero() {
 		and(`e.created_at < ?`, date(f.To))
+	}
+	if !f.HappenedFrom.IsZero() {
+		and(happenedSQL+` >= ?`, date(f.HappenedFrom))
+	}
+	if !f.HappenedTo.IsZero() {
+		and(happenedSQL+` < ?`, date(f.HappenedTo))
 	}
 	if f.SourceID != "" {
 		and(`e.source = ?`, f.SourceID)

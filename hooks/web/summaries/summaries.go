@@ -6,6 +6,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/insight/search"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
 	"onceover/views"
@@ -70,7 +71,7 @@ func (p *Pages) askWording(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if form.Type == "" || len(form.Type) > web.MaxType {
+	if form.Type == "" || len(form.Type) > search.MaxType {
 		return e.BadRequestError("The form names no type. Go back to Summaries and choose one.", nil)
 	}
 	if err := p.Summaries.AskWording(e.Request.Context(), form.Source, form.Type); err != nil {

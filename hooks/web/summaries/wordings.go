@@ -10,6 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"onceover/hooks/event/payload"
+	"onceover/hooks/insight/search"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/store"
 	"onceover/hooks/store/record"
@@ -28,7 +29,7 @@ type wordingForm struct {
 }
 
 func (f wordingForm) wording() store.Wording {
-	return store.Wording{SourceID: f.Source, Type: payload.Line(f.Type, web.MaxType), Template: f.Template,
+	return store.Wording{SourceID: f.Source, Type: payload.Line(f.Type, search.MaxType), Template: f.Template,
 		NewOnly: !f.Stored}
 }
 
@@ -62,7 +63,7 @@ func (p *Pages) showWording(e *core.RequestEvent, saved, draft store.Wording, fo
 func (p *Pages) newWording(e *core.RequestEvent) error {
 	query := e.Request.URL.Query()
 	draft := store.Wording{SourceID: cmp.Or(query.Get("source"), p.Sources.All()[0].ID),
-		Type: payload.Line(query.Get("type"), web.MaxType)}
+		Type: payload.Line(query.Get("type"), search.MaxType)}
 	if source := p.Sources.BySlug(query.Get("source")); source != nil { // as the feed's links name it
 		draft.SourceID = source.ID
 	}
