@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/benbjohnson/litestream"
@@ -36,8 +37,8 @@ type folder struct {
 
 type folderFile struct {
 	lineage
-	// Stale says that the next start must restore: another instance took over, or a restore was cut short.
-	Stale bool `json:"stale,omitempty"`
+	// MustRestore is set from the moment that the folder is known to be superseded until a restore has finished.
+	MustRestore bool `json:"must_restore,omitempty"`
 }
 
 func (f folder) path() string { return filepath.Join(f.dir, StateDir, "lineage.json") }
@@ -84,18 +85,40 @@ func (f folder) litestream(to *files) *litestream.DB {
 	return db
 }
 
-// behind reports whether the replica holds something that the folder lacks.
-func (f folder) behind(ctx context.Context, lease leaseObject, replica *files) (bool, error) {
-	if f.Term != lease.Term {
-		return true, nil
+// standing is how a folder compares with the replica of its inbox.
+type standing int
+
+const (
+	// current has all that the replica has, so the replica can go on from it.
+	current standing = iota
+	// superseded cannot be gone on from, through no mistake of the operator's. The replica is restored over it.
+	superseded
+	// older lacks data that the replica has, as a copy from before does.
+	older
+)
+
+func (f folder) compare(ctx context.Context, lease leaseObject, replica *files) (standing, error) {
+	if f.MustRestore {
+		return superseded, nil
 	}
 	_, last, err := f.litestream(replica).MaxLTX()
 	if err != nil {
-		return false, err
+		return 0, err
+	}
+	if slices.ContainsFunc(replica.list, func(file *ltx.FileInfo) bool { return file.MaxTXID > last && !isFence(file) }) {
+		return older, nil
+	}
+	if f.Term != lease.Term || last < replica.last() { // another instance began to take over, and added nothing
+		return superseded, nil
 	}
 	// The database may have lost its write-ahead log or been swapped for an older one, with the rest left as it was.
-	end, err := store.LogEndOfFile(ctx, store.FileIn(f.dir))
-	return last < replica.last() || end < f.uploadedLogEnd(), err
+	if end, err := store.LogEndOfFile(ctx, store.FileIn(f.dir)); err != nil || end < f.uploadedLogEnd() {
+		return older, err
+	}
+	if forked, err := f.forked(ctx, replica); err != nil || forked {
+		return superseded, err
+	}
+	return current, nil
 }
 
 // forked reports whether the replica's last file is not the folder's file of that number, so another instance wrote it.

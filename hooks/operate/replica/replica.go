@@ -113,7 +113,7 @@ func (r *Replica) noteDeposed() {
 		return
 	}
 	r.depose.Do(func() {
-		local.Stale = true
+		local.MustRestore = true
 		slog.Error("another instance has taken over the lease; this one stops writing", "error", local.save())
 		close(r.deposed)
 	})

@@ -103,23 +103,19 @@ func (r *Replica) tryToTake(ctx context.Context, waiting func()) error {
 	if local.Inbox == "" || local.Inbox != seen.Inbox {
 		return r.notItsFolder(local)
 	}
-	behind, err := local.behind(ctx, seen.leaseObject, replica)
-	if err == nil && !behind && !local.Stale {
-		local.Stale, err = local.forked(ctx, replica)
-	}
-	switch {
+	switch is, err := local.compare(ctx, seen.leaseObject, replica); {
 	case err != nil:
 		return fmt.Errorf("compare the data folder with the replica: %w", err)
-	case local.Stale, behind && r.stoodBy: // it has seen the other instance at work, so being behind is no mistake
-		local.Stale = true
-		if err := local.save(); err != nil {
-			return err
-		}
-		return r.restoreInto(ctx, local, seen, waiting)
-	case behind:
+	case is == current:
+		return r.goOn(ctx, local, seen, replica)
+	case is == older && !r.stoodBy: // after seeing another instance at work, being older is no mistake
 		return mismatch(local.dir, r.place.Bucket, "is older than")
 	}
-	return r.goOn(ctx, local, seen, replica)
+	local.MustRestore = true
+	if err := local.save(); err != nil {
+		return err
+	}
+	return r.restoreInto(ctx, local, seen, waiting)
 }
 
 func (r *Replica) notItsFolder(local folder) error {
@@ -224,7 +220,7 @@ func (r *Replica) fill(ctx context.Context, local folder, replica *files, plan [
 		return fmt.Errorf("move the older database aside: %w", err)
 	}
 	db := local.litestream(replica)
-	local.Stale = true // until Litestream can find its place in it
+	local.MustRestore = true // until Litestream can find its place in it
 	if err := errors.Join(db.ResetLocalState(ctx), AllowOlder(local.dir), local.save()); err != nil {
 		return err
 	}

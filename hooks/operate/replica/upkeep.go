@@ -157,5 +157,12 @@ func (r *Replica) removeOld(ctx context.Context, replica *files) error {
 			}
 		}
 	}
-	return replica.DeleteLTXFiles(ctx, old)
+	if err := replica.DeleteLTXFiles(ctx, old); err != nil {
+		return err
+	}
+	// Some servers have no list of uploads, and some keys may not read it. The replica is sound without.
+	if err := replica.AbortUploads(ctx, now.Add(-snapshotGap)); errors.Is(err, bucket.ErrUnavailable) {
+		return err
+	}
+	return nil
 }

@@ -194,6 +194,24 @@ func (b *Bucket) Delete(ctx context.Context, key string) error {
 	return explain(err)
 }
 
+// AbortUploads deletes the parts of the uploads that began before a time and never ended, as a kill leaves them.
+func (b *Bucket) AbortUploads(ctx context.Context, before time.Time) error {
+	under := &s3.ListMultipartUploadsInput{Bucket: &b.config.Name, Prefix: b.path("")}
+	list, err := b.client.ListMultipartUploads(ctx, under)
+	if err != nil {
+		return explain(err)
+	}
+	for _, upload := range list.Uploads {
+		if aws.ToTime(upload.Initiated).Before(before) {
+			input := &s3.AbortMultipartUploadInput{Bucket: &b.config.Name, Key: upload.Key, UploadId: upload.UploadId}
+			if _, err := b.client.AbortMultipartUpload(ctx, input); err != nil {
+				return explain(err)
+			}
+		}
+	}
+	return nil
+}
+
 func dial(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := (&net.Dialer{Timeout: answerTime}).DialContext(ctx, network, address)
 	if err != nil {
