@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,7 +22,7 @@ const (
 	busyLook, idleLook = 500 * time.Millisecond, 15 * time.Second
 	busyFor            = 30 * time.Second
 	// atOnce is how many objects are read or deleted side by side.
-	atOnce = 32
+	atOnce = 64
 )
 
 // Drain is the lease holder's end of a [Queue].
@@ -40,7 +41,9 @@ type Drain struct {
 func (d Drain) Job() worker.Job {
 	clock := &d.store.Clock
 	found := clock.Monotonic()
-	return worker.Step("queued requests", worker.Prompt, func(ctx context.Context) (time.Time, error) {
+	var oldest atomic.Pointer[time.Time] // as of the last look
+	oldest.Store(&time.Time{})
+	job := worker.Step("queued requests", worker.Prompt, func(ctx context.Context) (time.Time, error) {
 		if d.Replica.Occupied(ctx) {
 			return clock.Now().Add(busyLook), nil
 		}
@@ -50,12 +53,17 @@ func (d Drain) Job() worker.Job {
 			return time.Time{}, fmt.Errorf("list the queue: %w", err)
 		case len(objects) > 0:
 			found = clock.Monotonic()
+			oldest.Store(new(objects[0].Modified))
 			return clock.Now(), d.storeSome(ctx, objects)
-		case clock.Monotonic()-found < busyFor:
+		}
+		oldest.Store(&time.Time{})
+		if clock.Monotonic()-found < busyFor {
 			return clock.Now().Add(busyLook), nil
 		}
 		return clock.Now().Add(idleLook), nil
 	})
+	job.Oldest = func(context.Context) (time.Time, error) { return *oldest.Load(), nil }
+	return job
 }
 
 func (d Drain) storeSome(ctx context.Context, objects []bucket.Object) error {
