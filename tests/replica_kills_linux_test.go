@@ -21,7 +21,7 @@ import (
 
 // disposeOf ends the holder so many times, each time in one of the ways of a host, while senders retry until they
 // get a 2xx. Every event that got one must then be stored, and the app must know each under one id.
-func disposeOf(t *testing.T, env []string, times int, ways ...string) {
+func disposeOf(t *testing.T, env []string, times int) {
 	app := forwardtest.New(t)
 	env = append(env, forwardtest.Allow, shortLease)
 	var current atomic.Pointer[harness.Inbox]
@@ -36,7 +36,7 @@ func disposeOf(t *testing.T, env []string, times int, ways ...string) {
 			current.Store(harness.StartIn(t, t.TempDir(), env...))
 			return current.Load()
 		}
-		switch ways[i%len(ways)] {
+		switch []string{"wipe", "deploy", "freeze"}[i%3] {
 		case "wipe":
 			old.Kill()
 			if next := start(); random.IntN(5) > 0 { // else it is killed while it stands by or restores
@@ -56,13 +56,19 @@ func disposeOf(t *testing.T, env []string, times int, ways ...string) {
 			old.Kill()
 		}
 		noError(t, os.RemoveAll(old.Dir))
+		// Standbys queue for longer than holders live here, so without a rest the bucket's queue would only grow.
+		if i%10 == 9 {
+			in, acknowledged := awaitOpen(current.Load()), senders.count()
+			t.Logf("after %d ends, %d of %d are stored", i+1, in.Int(eventsStored), acknowledged)
+			harness.Eventually(t, "the holder has caught up", func() bool { return in.Int(eventsStored) >= acknowledged })
+		}
 	}
 	in := awaitOpen(current.Load())
 	acknowledged, _ := senders.stop()
 	defer func() {
-		t.Logf("%d events were acknowledged through %d ends, and %d are stored", len(acknowledged), times, in.Int(`SELECT count(*) FROM events`))
+		t.Logf("%d events were acknowledged through %d ends, and %d are stored", len(acknowledged), times, in.Int(eventsStored))
 	}()
-	in.AwaitInt(len(acknowledged), `SELECT count(*) FROM events`)
+	in.AwaitInt(len(acknowledged), eventsStored)
 	in.AwaitInt(len(acknowledged), forwardsDelivered)
 	ids := map[string]string{}
 	for _, request := range app.Requests() {
@@ -87,7 +93,7 @@ func TestNothingIsLostOrDoubledWhenHostsAreDisposedOf(t *testing.T) {
 	bucket.Misbehave(func(*http.Request) buckettest.Fault {
 		return map[int64]buckettest.Fault{7: buckettest.Fail, 23: buckettest.Lose}[calls.Add(1)%41]
 	})
-	disposeOf(t, bucket.Env("inbox"), harness.Soak(3, 200), "wipe", "deploy", "freeze")
+	disposeOf(t, bucket.Env("inbox"), harness.Soak(3, 200))
 }
 
 func TestNothingIsLostOrDoubledOnSeaweedFS(t *testing.T) {
@@ -95,7 +101,7 @@ func TestNothingIsLostOrDoubledOnSeaweedFS(t *testing.T) {
 	if harness.Soak(0, 1) == 0 || err != nil {
 		t.Skip("it runs in a soak, with SeaweedFS's weed on the PATH")
 	}
-	disposeOf(t, startSeaweed(t, weed), 30, "wipe", "deploy", "freeze")
+	disposeOf(t, startSeaweed(t, weed), 30)
 }
 
 func startSeaweed(t *testing.T, weed string) (env []string) {
@@ -146,5 +152,5 @@ func TestRestartsBehindAnActivatedSocketRefuseNobody(t *testing.T) {
 	if refused > 0 {
 		t.Errorf("%d of %d requests failed", refused, len(acknowledged))
 	}
-	in.ExpectInt(len(acknowledged), `SELECT count(*) FROM events`)
+	in.ExpectInt(len(acknowledged), eventsStored)
 }

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	readmeEvent = `{"event_id":"evt_replay_001","text":"user added item to cart"}`
-	shortLease  = "ONCEOVER_REPLICA_LEASE=1s"
+	readmeEvent  = `{"event_id":"evt_replay_001","text":"user added item to cart"}`
+	shortLease   = "ONCEOVER_REPLICA_LEASE=1s"
+	eventsStored = `SELECT count(*) FROM events`
 )
 
 func newBucket(t *testing.T) *buckettest.Server {
@@ -113,7 +114,7 @@ func TestAnOverlappingDeployRefusesNothing(t *testing.T) {
 	next.Guest().Get("/healthz").Exactly(`{"ok":true}`)
 	next.Guest().Get("/", "Accept", "text/html").Expect(http.StatusServiceUnavailable, "This is a standby")
 	next.Send("/webhook/shop?token=a+shop's+own+token", `{"event_id":"second"}`).Exactly(relayQueued)
-	old.AwaitInt(2, `SELECT count(*) FROM events`)
+	old.AwaitInt(2, eventsStored)
 
 	senders := keepSending(t, func() string { return next.URL() })
 	old.Stop()
@@ -123,7 +124,7 @@ func TestAnOverlappingDeployRefusesNothing(t *testing.T) {
 	if refused > 0 {
 		t.Errorf("%d requests were refused", refused)
 	}
-	next.AwaitInt(2+len(acknowledged), `SELECT count(*) FROM events`)
+	next.AwaitInt(2+len(acknowledged), eventsStored)
 	next.ExpectInt(0, `SELECT sum(duplicate_count) FROM events`)
 
 	// The old folder is now behind, and must not take the replica back in time.

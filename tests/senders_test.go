@@ -31,7 +31,7 @@ func keepSending(t *testing.T, url func() string) *retrying {
 				for !s.send(url(), id) && t.Context().Err() == nil {
 					time.Sleep(20 * time.Millisecond) // a sender's back-off
 				}
-				time.Sleep(5 * time.Millisecond) // and its pace
+				time.Sleep(20 * time.Millisecond) // and its pace
 			}
 		})
 	}
