@@ -5,9 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
-	"onceover/views"
 )
 
 func TestTheChartAgreesWithTheFilterInEveryZone(t *testing.T) {
@@ -44,9 +42,7 @@ func TestTheChartAgreesWithTheFilterInEveryZone(t *testing.T) {
 					want++
 				}
 			}
-			filter := views.Query{Period: "dates", From: day, To: day}
-			var period store.Filter
-			period.From, period.To, _ = periodOf(filter, now.In(zone))
+			period, _ := filterOfDay(day, now.In(zone))
 			found, err := db.Events(t.Context(), period, 1000)
 			if err != nil || bar.Lower != want || bar.Upper != want || int64(len(found)) != want {
 				t.Errorf("%s, %s: %d events and %d duplicates in the chart, %d by the filter, want %d (%v)", name, day, bar.Lower, bar.Upper, len(found), want, err)

@@ -1,9 +1,12 @@
 package web
 
 import (
+	"net/url"
 	"testing"
 	"time"
 
+	"onceover/hooks/insight/search"
+	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 	"onceover/views"
 )
@@ -24,13 +27,19 @@ func TestCellsThatASpreadsheetWouldChangeAreMarkedAsText(t *testing.T) {
 	}
 }
 
+func filterOfDay(day string, now time.Time) (store.Filter, error) {
+	_, filter, err := search.Reader{Now: now}.ReadQuery(url.Values{"from": {day}, "to": {day}})
+	return filter, err
+}
+
 func TestDaysAreTheReaders(t *testing.T) {
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	if err != nil {
 		t.Fatal(err)
 	}
 	now := time.Date(2026, 3, 30, 12, 0, 0, 0, berlin)
-	from, to, err := periodOf(views.Query{Period: "dates", From: "2026-03-29", To: "2026-03-29"}, now)
+	day, err := filterOfDay("2026-03-29", now)
+	from, to := day.From, day.To
 	if err != nil || to.Sub(from) != 23*time.Hour { // the clocks went forward
 		t.Errorf("got %s to %s, %v", from, to, err)
 	}
