@@ -84,6 +84,7 @@ func TestNoChainOfRestoresLetsAnyoneBackIn(t *testing.T) {
 		newcomer.Page("/", "Sign out")
 		in.Stream(token, "").Expect(http.StatusUnauthorized)
 		in.ExpectInt(1, `SELECT count(*) FROM ended_sessions`)
+		in.ExpectInt(3, `SELECT count(*) FROM barred_addresses`)
 		in.ExpectInt(1, `SELECT domains = '[]' FROM provider_rules`)
 	}
 	restoreFacts(admin, "/backups/second.zip/restore").Expect(http.StatusOK, "Stays removed 2 accounts")

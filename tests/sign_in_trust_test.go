@@ -71,7 +71,31 @@ func TestAnExpiredInvitationDoesNotGiveTheDomainsWiderAccess(t *testing.T) {
 	if got := in.Text(`SELECT group_concat(email || ' ' || role) FROM users`); got != "more@example.com viewer" {
 		t.Errorf("the accounts are %s", got)
 	}
-	admin.Submit("/viewers/withdraw", "email", "less@example.com").Expect(http.StatusOK, "a provider can still sign them in")
+}
+
+func TestAnAllowedDomainAdmitsNobodyWhomAnAdminHasShutOut(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	admin, acme := in.Admin(), startProvider(t, in)
+	admin.Submit("/security/providers", "domains", "example.com")
+	as := func(email string) harness.Reply {
+		acme.vouchFor(email, true)
+		return in.Guest().Get("/login/with/oidc")
+	}
+	admin.Submit("/viewers", "email", "Withdrawn@example.com")
+	admin.Submit("/viewers/withdraw", "email", "withdrawn@example.com").Expect(http.StatusOK, "is withdrawn")
+	removedID, _ := restorePerson(in, "users", "Removed", "")
+	admin.Submit("/viewers/" + removedID + "/remove")
+	bossID, boss := restorePerson(in, "_superusers", "boss", "")
+	boss.Submit("/viewers", "email", "friend@example.com")
+	in.API(http.MethodDelete, "/collections/_superusers/records/"+bossID, "").Expect(http.StatusNoContent)
+
+	for _, name := range []string{"withdrawn", "removed", "boss", "friend"} {
+		as(name+"@example.com").Expect(http.StatusForbidden, "Ask an admin for an invitation")
+	}
+	as("colleague@example.com").Expect(http.StatusOK, "Signed in as")
+	admin.Submit("/viewers", "email", "removed@example.com")
+	as("removed@example.com").Expect(http.StatusOK, "Signed in as")
 }
 
 func TestAMailServerThatRefusesIsNamedBeforeAndAfterCodesAreTurnedOn(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/pocketbase/dbx"
@@ -63,29 +64,42 @@ func (s *Store) UseInvitation(token string) error {
 	return s.execFound(`DELETE FROM invitations WHERE token_hash = ?`, tokenHash(token))
 }
 
-// WithdrawInvitation ends a person's invitation, and is ErrNotFound if they have none.
+// WithdrawInvitation ends a person's link and bars their address. It is ErrNotFound if they have none.
 func (s *Store) WithdrawInvitation(email string) error {
-	return s.execFound(`DELETE FROM invitations WHERE email = ?`, email)
+	return s.execFound(`INSERT OR IGNORE INTO barred_addresses SELECT email FROM invitations WHERE email = ?1;
+		DELETE FROM invitations WHERE email = ?1`, email)
+}
+
+// IsBarred reports whether an address in lower case has had an account removed or an invitation withdrawn. From then
+// on only an invitation gives it an account, whatever its domain.
+func (s *Store) IsBarred(ctx context.Context, email string) (bool, error) {
+	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM barred_addresses WHERE email = ?)`, email)
 }
 
 // These run in the transaction that saves or deletes an account.
 
-// WithdrawLinkFor ends the invitation or the password link for an address, if there is one.
-func WithdrawLinkFor(tx dbx.Builder, email string) error {
-	return withdrawLinks(tx, `email = lower({:email})`, email)
+// Bar bars an address, and ends its invitation or password link, if it has one.
+func Bar(tx dbx.Builder, email string) error {
+	return execFor(tx, strings.ToLower(email), `INSERT OR IGNORE INTO barred_addresses VALUES ({:email})`,
+		`DELETE FROM invitations WHERE email = {:email}`)
 }
 
-// WithdrawLinksBy ends the invitations and the password links that an admin made.
+// WithdrawLinksBy ends the invitations and the password links that an admin made, and bars their addresses.
 func WithdrawLinksBy(tx dbx.Builder, email string) error {
-	return withdrawLinks(tx, `invited_by = {:email}`, email)
+	const theirs = ` FROM invitations WHERE invited_by = {:email}`
+	return execFor(tx, email, `INSERT OR IGNORE INTO barred_addresses SELECT email`+theirs, `DELETE`+theirs)
 }
 
 // WithdrawPasswordLink ends the password link for an address, and leaves an invitation.
 func WithdrawPasswordLink(tx dbx.Builder, email string) error {
-	return withdrawLinks(tx, `email = lower({:email}) AND role = ''`, email)
+	return execFor(tx, email, `DELETE FROM invitations WHERE email = lower({:email}) AND role = ''`)
 }
 
-func withdrawLinks(tx dbx.Builder, where, email string) error {
-	_, err := tx.Delete("invitations", dbx.NewExp(where, dbx.Params{"email": email})).Execute()
-	return err
+func execFor(tx dbx.Builder, email string, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := tx.NewQuery(statement).Bind(dbx.Params{"email": email}).Execute(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

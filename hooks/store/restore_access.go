@@ -39,6 +39,7 @@ var mergedTables = []mergedTable{
 	{name: "invitations", key: "token_hash", born: `expires_at - 7 * 86400000`},
 	{name: "tokens", key: "id", backupWins: `backup.id = present.id AND backup.revoked_at > 0`},
 	{name: "ended_sessions", key: "token_hash"},
+	{name: "barred_addresses", key: "email"},
 	{name: "audit", key: "id"},
 }
 

@@ -78,11 +78,9 @@ type Withdrawal struct {
 	Withdrawn bool
 	// Account is the one that the address has all the same, or nil.
 	Account *core.Record
-	// ByDomain says that a provider may still make an account for the address.
-	ByDomain bool
 }
 
-// Withdraw ends the invitation or the password link for an address.
+// Withdraw ends the invitation or the password link for an address, which its domain then no longer admits.
 func (d Directory) Withdraw(ctx context.Context, email string) (w Withdrawal, err error) {
 	email = strings.ToLower(email)
 	err = d.Store.WithdrawInvitation(email)
@@ -93,11 +91,6 @@ func (d Directory) Withdraw(ctx context.Context, email string) (w Withdrawal, er
 	if w.Withdrawn {
 		d.record(ctx, "Withdrew the link for", email, "")
 	}
-	rules, err := d.Store.ProviderRules(ctx)
-	if err != nil {
-		return w, err
-	}
-	w.ByDomain = InDomains(email, rules.Domains)
 	w.Account, err = d.existing(email)
 	return w, err
 }
@@ -190,10 +183,10 @@ func BindLinkRules(app core.App) {
 			return store.WithdrawPasswordLink(tx.DB(), e.Record.Email())
 		})
 	})
-	// Someone who is removed cannot come back by a link, whether it was made for them or by them.
+	// Someone who is removed cannot come back by their domain, nor by a link that was made for them or by them.
 	app.OnRecordDelete(Admins, Viewers).BindFunc(func(e *core.RecordEvent) error {
 		return record.InOneTransaction(e, func(tx core.App) error {
-			if err := store.WithdrawLinkFor(tx.DB(), e.Record.Email()); err != nil || !e.Record.IsSuperuser() {
+			if err := store.Bar(tx.DB(), e.Record.Email()); err != nil || !e.Record.IsSuperuser() {
 				return err
 			}
 			return store.WithdrawLinksBy(tx.DB(), e.Record.Email())

@@ -53,8 +53,8 @@ func normaliseDomains(typed []string) (domains []string, _ error) {
 	return domains, nil
 }
 
-// InDomains reports whether an address is in one of the domains, and not merely under one.
-func InDomains(email string, domains []string) bool {
+// inDomains reports whether an address is in one of the domains, and not merely under one.
+func inDomains(email string, domains []string) bool {
 	return slices.Contains(domains, strings.ToLower(email[strings.LastIndexByte(email, '@')+1:]))
 }
 
@@ -133,10 +133,14 @@ func (d Directory) newcomer(ctx context.Context, email string, rules store.Provi
 		return nil, err
 	}
 	invited := err == nil && !invitation.IsPasswordLink()
+	barred, err := d.Store.IsBarred(ctx, email)
+	if err != nil {
+		return nil, err
+	}
 	switch {
 	case invited && d.Store.Clock.Now().Before(invitation.ExpiresAt):
 		return d.invited(invitation)
-	case !InDomains(email, rules.Domains):
+	case barred, !inDomains(email, rules.Domains):
 		return nil, store.ErrNotFound
 	case invited && exceeds(rules.Access, invitation.Access): // an admin chose less for this person
 		return nil, notAdmitted("The invitation for " + email + " has expired. Ask an admin for a new one.")

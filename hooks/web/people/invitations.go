@@ -70,9 +70,6 @@ func (p *Pages) withdrawInvitation(e *core.RequestEvent) error {
 	switch {
 	case err != nil:
 		return err
-	case result.Withdrawn && user == nil && result.ByDomain:
-		return p.Done(e, "/viewers", views.Warn,
-			"The invitation is withdrawn. Their domain is allowed under Security, so a provider can still sign them in, with the access chosen there.")
 	case result.Withdrawn && user == nil:
 		return p.Done(e, "/viewers", views.Good, "The invitation is withdrawn. Its link no longer works.")
 	case result.Withdrawn:

@@ -140,16 +140,9 @@ func (p *Pages) confirmRemovePerson(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	rules, err := p.Store.ProviderRules(e.Request.Context())
-	if err != nil {
-		return err
-	}
-	explanation := "Their access ends at once. A new invitation gives it back."
+	explanation := "Their access ends at once. Only a new invitation gives it back."
 	if user.IsSuperuser() {
 		explanation += " Invitations that they made are withdrawn. Tokens that they made keep working until you revoke them."
-	}
-	if account.InDomains(user.Email(), rules.Domains) {
-		explanation += " Their domain is allowed to sign in through a provider, so remove them there too, or they can come back."
 	}
 	return p.Show(e, views.Confirm(views.Confirmation{Question: "Remove " + user.Email() + "?", Explanation: explanation,
 		Button: "Remove", Danger: true, Action: e.Request.URL.Path, Back: "/viewers"}))
