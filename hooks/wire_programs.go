@@ -27,10 +27,8 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 	in.app.OnRecordDeleteRequest().BindFunc(token.KeepWithin)
 
 	events := stream.New(stream.Deps{Store: in.store, Sources: &in.sources, Forwarder: in.forwarder, Gate: gate,
-		PublicURL: in.config.PublicURL, Busy: in.committer.Busy, MostReaders: connectionLimit() / 4})
-	waker := in.loop(events.Job())
-	events.Wake = waker.Wake
-	in.onStored = append(in.onStored, waker)
+		PublicURL: in.config.PublicURL, Busy: in.committer.Busy, MostReaders: connectionLimit() / 4}, in.loop)
+	in.onStored = append(in.onStored, events.Loop)
 
 	// Programs poll these, and a row in the activity log for each request would cost senders.
 	programs := func() *router.RouterGroup[*core.RequestEvent] {

@@ -49,6 +49,46 @@ func TestAJobThatKeepsFailingSaysSoEverywhereAndPassesOverNothing(t *testing.T) 
 	in.ExpectInt(0, `SELECT count(*) FROM dead_letters`)
 }
 
+func TestATableThatOnlySomeEventsNeedIsNotBlamedOnThem(t *testing.T) {
+	t.Parallel()
+	in := harness.Start(t)
+	runSQL(t, in, `CREATE TRIGGER broken BEFORE INSERT ON attention BEGIN SELECT RAISE(ABORT, 'no more entries'); END`)
+	in.Post(`{"event_id":"a","type":"payment.failed","order":"1001"}`)
+	in.Admin().Await("/status", "it fails on any event").Expect(http.StatusOK, "no more entries").Without("Dead letters")
+
+	runSQL(t, in, `DROP TRIGGER broken`)
+	in.AwaitInt(1, `SELECT count(*) FROM attention`)
+	in.ExpectInt(0, `SELECT count(*) FROM dead_letters`)
+}
+
+func TestABodyThatCannotBeReadHoldsUpNoReaderOfTheLog(t *testing.T) {
+	t.Parallel()
+	app := forwardtest.New(t)
+	in := harness.Start(t, forwardtest.Allow)
+	forwardDefault(in, app.URL)
+	runSQL(t, in, `CREATE TRIGGER spoil AFTER INSERT ON bodies WHEN new.seq = 2 BEGIN
+		UPDATE bodies SET size = size + 1000 WHERE seq = 2; END`)
+	postThreeFailures(in)
+	in.AwaitInt(2, forwardsDelivered)
+	in.ExpectInt(3, `SELECT count(*) FROM forwards`) // the router reads no body
+
+	token := in.NewToken("reader", "read")
+	next := func(reply harness.Reply) string { return "after=" + found(t, reply, `"next":"([^"]+)"`) }
+	for range 2 {
+		in.Stream(token, "").Without(`"events"`)
+	}
+	before := next(in.Stream(token, "").Expect(http.StatusOK, `"event_id":"a"`).Without(`"event_id":"c"`))
+	after := next(in.Stream(token, before).Expect(http.StatusGone, `"reason":"unreadable"`))
+	in.Stream(token, after).Expect(http.StatusOK, `"event_id":"c"`)
+	admin := in.Admin()
+	admin.Page("/status", "/events/"+in.RecordID("b"), "The job “stream” failed twice")
+
+	runSQL(t, in, `UPDATE bodies SET size = size - 1000 WHERE seq = 2`)
+	admin.Submit("/status/dead-letters/retry", "seq", "2")
+	in.AwaitInt(0, `SELECT count(*) FROM dead_letters`)
+	in.Stream(token, before).Expect(http.StatusOK, `"event_id":"b"`, `"event_id":"c"`)
+}
+
 func TestAnEventThatAJobFailsOnIsPassedOverUntilItIsRetried(t *testing.T) {
 	t.Parallel()
 	alerts := alertListen(t)

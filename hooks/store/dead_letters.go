@@ -85,6 +85,12 @@ func (s *Store) OldestUnrouted(ctx context.Context) (time.Time, error) {
 	return s.firstAfter(ctx, `SELECT min(routed) FROM outboxes WHERE destination IN (SELECT id FROM destinations)`)
 }
 
+// OldestUntriaged is the same for the job that ranks pending summaries, which reads no other events.
+func (s *Store) OldestUntriaged(ctx context.Context) (time.Time, error) {
+	return s.firstAfter(ctx, `SELECT min(seq) - 1 FROM events INDEXED BY events_summary_state
+		WHERE summary_state = 'pending' AND seq > `+triagedSQL)
+}
+
 // firstAfter returns when the event after a cursor arrived, or the zero time with none.
 func (s *Store) firstAfter(ctx context.Context, cursor string, args ...any) (time.Time, error) {
 	at, err := one(ctx, s.reader, func(t *time.Time) []any { return []any{when{t}} },

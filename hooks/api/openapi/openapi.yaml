@@ -90,7 +90,7 @@ paths:
         - $ref: "#/components/parameters/limit"
       responses:
         "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/StreamPage"}}}}
-        "410": {description: The cursor is from before a restore or behind retention., content: {application/json: {schema: {$ref: "#/components/schemas/Gap"}}}}
+        "410": {description: "The cursor is from before a restore, behind retention, or before an event that cannot be read.", content: {application/json: {schema: {$ref: "#/components/schemas/Gap"}}}}
         default: {$ref: "#/components/responses/Error"}
   /stream/original:
     get:
@@ -106,7 +106,7 @@ paths:
         - $ref: "#/components/parameters/limit"
       responses:
         "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/OriginalsPage"}}}}
-        "410": {description: The cursor is from before a restore or behind retention., content: {application/json: {schema: {$ref: "#/components/schemas/Gap"}}}}
+        "410": {description: "The cursor is from before a restore, behind retention, or before an event that cannot be read.", content: {application/json: {schema: {$ref: "#/components/schemas/Gap"}}}}
         default: {$ref: "#/components/responses/Error"}
 
   /api/collections/events/records:
@@ -489,8 +489,8 @@ components:
       properties:
         status: {type: integer}
         message: {type: string}
-        reason: {type: string, enum: [restored, pruned]}
-        next: {type: string, description: Where to go on without missing any event that is still kept.}
+        reason: {type: string, enum: [restored, pruned, unreadable]}
+        next: {type: string, description: Where to go on without missing any event that can still be read.}
     OriginalsPage:
       type: object
       required: [source, after, requests, next]

@@ -36,7 +36,7 @@ func (f *Forwarder) Settle(ctx context.Context) error {
 			tasks = append(tasks, task)
 		}
 		for _, task := range tasks {
-			sent.Go(func() { _ = task(ctx) })
+			sent.Go(func() { _ = f.sending.Do(ctx, task) })
 		}
 		sent.Wait()
 		if len(tasks) == 0 && bulk.IsZero() {
@@ -53,3 +53,6 @@ func (f *Forwarder) Route(ctx context.Context) error {
 		}
 	}
 }
+
+// Sending returns the loop that counts each try's error.
+func (f *Forwarder) Sending() *worker.Loop { return f.sending }

@@ -3,13 +3,13 @@ package forward
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"time"
 
 	"onceover/hooks/deliver/jq"
 	"onceover/hooks/deliver/kind"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -53,10 +53,10 @@ func (f *Forwarder) claim(context.Context) (_ worker.Task, next time.Time, _ err
 				t.fault = nil // our own stop, or the worker's limit
 				return ctx.Err()
 			}
-			if t.fault != nil { // it is retried on the destination's schedule, and shows there
-				slog.Error("could not prepare an event to forward", "error", t.fault)
+			if !errors.Is(t.fault, sqlite.ErrDamaged) {
+				worker.Release(ctx) // any other fault is the host's, and must not cost the forward its retries
 			}
-			return nil
+			return t.fault
 		}, time.Time{}, nil
 	}
 	return nil, next, nil

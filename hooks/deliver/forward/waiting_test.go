@@ -65,3 +65,29 @@ func TestAnEventThatCannotBeReadShowsAndHoldsUpNoOther(t *testing.T) {
 	equal(t, "state", store.ForwardPending, f.only(damaged).State)
 	contains(t, f.only(damaged).Answer.Text, "could not read the event")
 }
+
+func TestAForwardThatCannotBePreparedIsTheJobsErrorAndOnlyDamageGivesItUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault string
+		state store.ForwardState
+	}{
+		"the event's": {`UPDATE bodies SET body = x'0102', size = 100`, store.ForwardFailed},
+		"the host's":  {`ALTER TABLE bodies RENAME COLUMN line TO gone`, store.ForwardPending},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.add(fields{})
+			event := f.event("a")
+			f.exec(c.fault)
+			sending := f.Sending()
+			sending.Strikes = f.db.Strikes("")
+			for range 3 {
+				f.after(time.Hour)
+			}
+			equal(t, "state", c.state, f.only(event).State)
+			health, err := sending.Health(t.Context())
+			f.must(err)
+			equal(t, "the job has erred", true, health.Errors >= 2)
+		})
+	}
+}

@@ -19,8 +19,9 @@ const (
 
 // Why a cursor cannot be followed: the values of [Gap.Reason].
 const (
-	Restored = "restored"
-	Pruned   = "pruned"
+	Restored   = "restored"
+	Pruned     = "pruned"
+	Unreadable = "unreadable"
 )
 
 // Gap is the answer to a cursor that cannot be followed without silently missing or repeating events.
@@ -28,7 +29,7 @@ type Gap struct {
 	Status  int    `json:"status"`
 	Message string `json:"message"`
 	Reason  string `json:"reason"`
-	// Next is where to go on, without missing any event that is still kept.
+	// Next is where to go on, without missing any event that can still be read.
 	Next string `json:"next"`
 }
 

@@ -1,12 +1,14 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
 
@@ -36,8 +38,6 @@ func (s *Service) page(ctx context.Context, q query) (p page, err error) {
 		return p, err
 	}
 	defer done()
-	ctx, release := memory.Scope(ctx)
-	defer release()
 
 	// The end is read first: every event up to it is committed, so none can turn up behind the cursor.
 	end, err := s.store.LogEnd(ctx)
@@ -50,6 +50,22 @@ func (s *Service) page(ctx context.Context, q query) (p page, err error) {
 	if p.reached, err = s.startOf(ctx, q, end); err != nil {
 		return p, err
 	}
+	var gap *Gap
+	err = s.Loop.Do(ctx, func(ctx context.Context) (err error) {
+		if p, err = s.write(ctx, q, p.reached, end); errors.As(err, &gap) {
+			return nil // an answer, and no failure
+		}
+		return err
+	})
+	if gap != nil {
+		return p, gap
+	}
+	return p, err
+}
+
+// write makes the page that follows a place in the log.
+func (s *Service) write(ctx context.Context, q query, after, end int64) (p page, err error) {
+	p.reached = after
 	var w writer = &messages{reader: q.reader}
 	if q.original != nil {
 		if w, err = s.newOriginals(ctx, q, p.reached); err != nil {
@@ -92,7 +108,7 @@ func (s *Service) startOf(ctx context.Context, q query, end int64) (after int64,
 }
 
 // fill writes the events after p.reached, and moves that past each. A page ends
-// before a pruned event, so that the next request is told about it.
+// before a pruned event or a dead letter, so that the next request is told about it.
 func (s *Service) fill(ctx context.Context, q query, end int64, p *page, w writer) error {
 	listed, complete, err := s.list(ctx, q, p.reached, end)
 	if err != nil {
@@ -113,10 +129,15 @@ func (s *Service) fill(ctx context.Context, q query, end int64, p *page, w write
 		if err == nil {
 			err = w.add(ctx, events)
 		}
-		if errors.Is(err, store.ErrNotFound) {
+		switch {
+		case errors.Is(err, store.ErrNotFound):
 			return nil // it has just been pruned, erased or deleted; the next page tells which
-		}
-		if err != nil {
+		case errors.Is(err, errDeadLetter) && p.events > 0:
+			return nil
+		case errors.Is(err, errDeadLetter):
+			return s.gap(ctx, Unreadable, listed[n-1].Seq,
+				"The next event is stored, but reading it has failed twice. The status page lists it under dead letters.")
+		case err != nil:
 			return err
 		}
 		p.events += n
@@ -156,6 +177,8 @@ func (s *Service) list(ctx context.Context, q query, after, end int64) ([]store.
 	return append(listed, rest...), false, err
 }
 
+var errDeadLetter = errors.New("the stream passes over this event")
+
 func (s *Service) read(ctx context.Context, listed []store.Listed) (events []store.Outgoing, err error) {
 	var size int64
 	for _, l := range listed {
@@ -167,6 +190,10 @@ func (s *Service) read(ctx context.Context, listed []store.Listed) (events []sto
 		}
 	}
 	for _, l := range listed {
+		worker.Release(ctx) // so that a failure is put down to one event at once
+		if verdict, err := worker.Take(ctx, l.Seq); verdict != worker.Work {
+			return nil, cmp.Or(err, errDeadLetter)
+		}
 		event, err := s.store.Outgoing(ctx, l.Seq, true)
 		if err != nil {
 			return nil, err
@@ -174,6 +201,14 @@ func (s *Service) read(ctx context.Context, listed []store.Listed) (events []sto
 		events = append(events, event)
 	}
 	return events, nil
+}
+
+// readAgain retries a dead letter. Once it can be read, it is there for any cursor before it.
+func (s *Service) readAgain(ctx context.Context, seq int64) error {
+	if _, err := s.store.Outgoing(ctx, seq, true); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return nil
 }
 
 func (s *Service) prunedGap(ctx context.Context, seq, end int64) error {

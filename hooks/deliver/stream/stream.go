@@ -18,6 +18,7 @@ import (
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
@@ -40,8 +41,8 @@ type Deps struct {
 
 // Service answers the stream's routes.
 type Service struct {
-	// Wake wakes the loop of [Service.Job]. Set it before serving.
-	Wake func()
+	// Loop wakes the readers for whom there is news, and guards the making of pages. Wake it after each commit.
+	Loop *worker.Loop
 
 	inbox   Deps
 	store   *store.Store
@@ -50,10 +51,14 @@ type Service struct {
 	waiters waiters
 }
 
-// New returns the stream of an inbox.
-func New(in Deps) *Service {
-	return &Service{inbox: in, store: in.Store,
+// New returns the stream of an inbox. Its loop is made by loop, and run by the caller.
+func New(in Deps, loop func(worker.Job) *worker.Loop) *Service {
+	s := &Service{inbox: in, store: in.Store,
 		readers: make(chan struct{}, in.MostReaders), turns: make(chan struct{}, 2)}
+	job := worker.Step("stream", worker.Yielding, s.wakeWaiters)
+	job.Retry = s.readAgain
+	s.Loop = loop(job)
+	return s
 }
 
 // Events answers GET /stream.

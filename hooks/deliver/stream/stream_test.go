@@ -12,13 +12,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 	"onceover/hooks/store/storetest"
 )
 
 func newStream(t *testing.T) (*Service, *storetest.DB) {
 	db := storetest.New(t)
-	return New(Deps{Store: db.Store, Busy: func() bool { return false }}), db
+	return New(Deps{Store: db.Store, Busy: func() bool { return false }},
+		func(job worker.Job) *worker.Loop { return worker.New(job, &db.Clock, nil) }), db
 }
 
 // readAll follows a query's cursor to the log's end, and returns the events' ids.
@@ -98,7 +100,9 @@ func TestAWaiterIsWokenOnlyByItsOwnSources(t *testing.T) {
 	s, db := newStream(t)
 	shop := db.NewSource("shop")
 	db.Add(db.Arrival("a"))
-	s.Wake = func() { db.Finish(s.Job()) }
+	var running worker.Group
+	running.Go(s.Loop.Run)
+	defer running.Stop()
 	over, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	woken := func(ctx context.Context, scope store.Scope, after int64) bool {

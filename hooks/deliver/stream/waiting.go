@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"onceover/hooks/platform/clock"
-	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
 
@@ -35,16 +34,13 @@ type waiters struct {
 	list []*waiter
 }
 
-// Job wakes the readers for whom there is news. Wake it after each commit.
-func (s *Service) Job() worker.Job {
-	return worker.Step("stream", worker.Yielding, func(ctx context.Context) (time.Time, error) {
-		if s.waiters.count() == 0 {
-			return time.Time{}, nil
-		}
-		ends, err := s.store.SourceEnds(ctx)
-		s.waiters.wake(ends)
-		return time.Time{}, err
-	})
+func (s *Service) wakeWaiters(ctx context.Context) (time.Time, error) {
+	if s.waiters.count() == 0 {
+		return time.Time{}, nil
+	}
+	ends, err := s.store.SourceEnds(ctx)
+	s.waiters.wake(ends)
+	return time.Time{}, err
 }
 
 func (ws *waiters) add(w *waiter) {
@@ -87,7 +83,7 @@ func (s *Service) await(ctx context.Context, scope store.Scope, after int64, che
 	w := &waiter{scope, after, make(chan struct{})}
 	s.waiters.add(w)
 	defer s.waiters.remove(w)
-	s.Wake() // one may have come since the page was read
+	s.Loop.Wake() // one may have come since the page was read
 	ticks := time.Tick(checkGap)
 	for {
 		select {

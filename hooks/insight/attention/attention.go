@@ -42,6 +42,7 @@ func (w Watcher) Job() worker.Job {
 	})
 	job.Oldest = w.Store.OldestUnread(store.AttentionReader)
 	job.Retry = w.examineAgain
+	job.Rehearse = w.Store.RehearseExamination
 	return job
 }
 

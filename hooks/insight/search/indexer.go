@@ -3,10 +3,6 @@ package search
 import (
 	"context"
 	"fmt"
-	"runtime"
-	"runtime/debug"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"onceover/hooks/platform/worker"
@@ -49,6 +45,7 @@ func Indexer(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 	job.Gather = gather
 	job.Oldest = s.OldestUnread(store.SearchReader)
 	job.Retry = s.Reindex
+	job.Rehearse = s.RehearseIndex
 	return job
 }
 
@@ -73,7 +70,15 @@ func (x indexer) indexNew(ctx context.Context) (more bool, err error) {
 	}
 	through := events[len(events)-1].Seq
 	defer x.changed()
-	return through < end, x.store.Index(Entries(events, x.sources), through)
+	return through < end, x.index(ctx, events, through)
+}
+
+func (x indexer) index(ctx context.Context, events []store.EventWithBody, through int64) error {
+	entries, err := Entries(ctx, events, x.sources)
+	if err != nil {
+		return err
+	}
+	return x.store.Index(entries, through)
 }
 
 // indexChanged puts the next of a stale source's events into the queue once that is empty.
@@ -89,7 +94,7 @@ func (x indexer) indexChanged(ctx context.Context, staleSource string) (more boo
 	if events, err = x.store.WithDifferingBodies(ctx, events); err != nil {
 		return false, err
 	}
-	return true, x.store.Index(Entries(events, x.sources), 0)
+	return true, x.index(ctx, events, 0)
 }
 
 // followRules looks for sources whose rules for indexing, such as their secret keys, have changed. It
@@ -118,27 +123,10 @@ func followRules(ctx context.Context, s *store.Store, sources source.Lookup) (st
 }
 
 // Entries makes the events' entries, on every processor: that is most of what indexing costs.
-func Entries(events []store.EventWithBody, sources source.Lookup) []store.SearchEntry {
-	entries := make([]store.SearchEntry, len(events))
-	var working sync.WaitGroup
-	var panicked atomic.Value // passed on to the loop, which keeps it from ending the process
-	for first, step := 0, min(runtime.GOMAXPROCS(0), len(events)); first < step; first++ {
-		working.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					panicked.Store(fmt.Sprint(cause, "\n", string(debug.Stack())))
-				}
-			}()
-			for i := first; i < len(events); i += step {
-				entries[i] = entryOf(events[i], sources(events[i].SourceID))
-			}
-		})
-	}
-	working.Wait()
-	if panicked.Load() != nil {
-		panic(panicked.Load())
-	}
-	return entries
+func Entries(ctx context.Context, events []store.EventWithBody, sources source.Lookup) ([]store.SearchEntry, error) {
+	return worker.Map(ctx, events, func(event store.EventWithBody) store.SearchEntry {
+		return entryOf(event, sources(event.SourceID))
+	})
 }
 
 // Merger merges the index, and purges it of the words of erased and deleted events. Wake it after any change to the

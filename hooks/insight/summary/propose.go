@@ -50,8 +50,16 @@ func (c *caller) samples(
 	if from == nil {
 		return nil, nil, nil
 	}
-	events, err := c.store.OfType(ctx, r.SourceID, r.Type, 0, sampleEvents, sampleBytes)
-	for _, event := range events {
+	// They are read singly, since a job that has failed is given only one event at a time.
+	var before int64
+	for read, bytes := 0, 0; read < sampleEvents && bytes < sampleBytes; read++ {
+		worker.Release(ctx)
+		events, err := c.store.OfType(ctx, r.SourceID, r.Type, before, 1, sampleBytes)
+		if err != nil || len(events) == 0 {
+			return samples, from, err
+		}
+		event := events[0]
+		before, bytes = event.Seq, bytes+event.Body.Unpacked()
 		// They are kept while the model answers, outside the memory budget.
 		if event.Body.Unpacked() > memory.Large || PatternOf(event.Type) != r.Type && !wording.Covers(event.Type, r.Type) ||
 			!from.GoesToModel(event.Type) {
@@ -62,7 +70,7 @@ func (c *caller) samples(
 			samples = append(samples, stored)
 		}
 	}
-	return samples, from, err
+	return samples, from, nil
 }
 
 var errBarred = errors.New("the source keeps these events from the model now")

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"onceover/hooks/insight/summary/summarytest"
+	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
 
@@ -73,4 +74,21 @@ func TestAProposalMustFitMostStoredEvents(t *testing.T) {
 	f.step()
 	contains(t, f.model.Requests()[0].Event(), "sometimes")
 	equal(t, "proposed", f.proposals()[0].Template, "Booking {code}[ with {coupon}]")
+}
+
+func TestAWordingIsProposedAlsoWhileTheJobTakesOneEventAtATime(t *testing.T) {
+	f := setUp(t)
+	f.model.Next(summarytest.Text("Booking {booking.code} is confirmed"))
+	f.typed("booking.confirmed", booking, 5)
+	f.typed("booking.confirmed", "not JSON", 1)
+	_, _, err := f.jobs[queueJob].Claim(t.Context())
+	f.db.Must(err)
+	loop := worker.New(f.jobs[callJob], &f.db.Clock, nil)
+	loop.Strikes = f.db.Strikes(`{"alone":{"summary":256}}`)
+	var running worker.Group
+	running.Go(loop.Run)
+	defer running.Stop()
+	f.await("the model is called", func() bool { return len(f.model.Requests()) > 0 })
+	contains(t, f.model.Requests()[0].Body, "booking.code")
+	f.await("a wording is proposed", func() bool { return len(f.proposals()) == 1 })
 }

@@ -36,6 +36,14 @@ func (s *Service) queueJob() worker.Job {
 	})
 }
 
+// oldestUnranked is the queue job's lag. With no model, pending events wait for one and not for the job.
+func (s *Service) oldestUnranked(ctx context.Context) (time.Time, error) {
+	if !s.HasModel() {
+		return time.Time{}, nil
+	}
+	return s.store.OldestUntriaged(ctx)
+}
+
 // queueKeeper is what [Service.queueJob] remembers between its steps.
 type queueKeeper struct {
 	*Service

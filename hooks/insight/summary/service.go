@@ -90,7 +90,7 @@ func (s *Service) HasModel() bool { return s.Config().Name != "" }
 func (s *Service) Jobs() []worker.Job {
 	reword, queue := s.rewordJob(), s.queueJob()
 	reword.Retry = s.rewordAgain
-	queue.Retry = s.queueAgain
+	queue.Retry, queue.Rehearse, queue.Oldest = s.queueAgain, s.store.RehearseTriage, s.oldestUnranked
 	calls := worker.Job{Name: "summary", Concurrency: model.MostAtOnce, Claim: s.claim, Pace: worker.Yielding}
 	calls.Retry = s.queueAgain
 	return []worker.Job{reword, queue, calls}

@@ -363,3 +363,18 @@ func TestAWordingThatWasPutOffWhileTheClockWasAheadIsDue(t *testing.T) {
 		equal(t, c.until.String(), err, c.want)
 	}
 }
+
+func TestTheQueueLagsByItsOldestUnrankedEvent(t *testing.T) {
+	f := setUp(t)
+	oldest := func() time.Time { return must(f.jobs[queueJob].Oldest(t.Context())) }
+	f.add("ranked")
+	f.claim()
+	equal(t, "with all ranked", oldest().IsZero(), true)
+	f.db.Clock.Advance(time.Hour)
+	first := f.add("first")
+	f.db.Clock.Advance(time.Hour)
+	f.add("second")
+	equal(t, "the oldest", oldest().UnixMilli(), first.CreatedAt.UnixMilli())
+	f.db.Must(f.Configure(configOf()))
+	equal(t, "with no model", oldest().IsZero(), true)
+}

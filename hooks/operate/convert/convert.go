@@ -37,6 +37,7 @@ func Job(s *store.Store, sources source.Lookup, changed func()) worker.Job {
 		}
 		return s.Clock.Now(), nil
 	})
+	job.Rehearse = s.RehearseIndex
 	job.Retry = func(ctx context.Context, seq int64) error {
 		events, err := s.EventWithBodyAt(ctx, seq)
 		if err != nil || len(events) == 0 {
@@ -58,8 +59,12 @@ func convert(ctx context.Context, s *store.Store, sources source.Lookup, events 
 		hidden[i].Summary = hide(e.Summary, e.Body)
 		hidden[i].Body.Line = hide(e.Body.Line, e.Body)
 	}
+	entries, err := search.Entries(ctx, hidden, sources)
+	if err != nil {
+		return err
+	}
 	list := make([]store.Converted, len(events))
-	for i, entry := range search.Entries(hidden, sources) {
+	for i, entry := range entries {
 		list[i] = store.Converted{Before: events[i], After: hidden[i], Entry: entry}
 	}
 	if err := s.Convert(list); err != nil {

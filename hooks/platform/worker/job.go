@@ -39,6 +39,9 @@ type Job struct {
 	// Retry does or queues the job's work on one item that it has passed over. A job without it has no dead letters:
 	// it skips an item once, and records that in its own way.
 	Retry func(ctx context.Context, item int64) error
+	// Rehearse, if set, makes the writes that only some items cause, for a made-up one, and undoes them. While it
+	// fails, no item becomes a dead letter.
+	Rehearse func() error
 }
 
 // Step returns a job whose work is done inside the loop, one step at a time.

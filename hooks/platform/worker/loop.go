@@ -121,15 +121,31 @@ func (l *Loop) claim(ctx context.Context) (task Task, next time.Time) {
 	return task, next
 }
 
+// Do runs work in the caller's goroutine as if it were a step of the job, so that [Take] guards it too.
+func (l *Loop) Do(ctx context.Context, work Task) error {
+	_, err := l.guard(ctx, inClaim, work)
+	return err
+}
+
 // attempt runs a claim or a task, and reports whether it worked and was kept from no item.
 func (l *Loop) attempt(ctx context.Context, in part, work Task) (finished bool) {
+	hand, err := l.guard(ctx, in, work)
+	// The try without the item follows at once, so that an outage which ends in a pause is not put down to the item.
+	if err != nil && !hand.struck {
+		Sleep(ctx, errorPause, nil)
+	}
+	return err == nil && !hand.deferred
+}
+
+// guard runs work, settles the strikes of its items, and records how it went.
+func (l *Loop) guard(ctx context.Context, in part, work Task) (*hand, error) {
 	scoped, release := memory.Scope(ctx)
 	scoped, hand := l.newHand(scoped)
 	err := l.contain(scoped, work)
 	release()
 	if ctx.Err() != nil {
 		hand.close(nil) // our own stop is nobody's failure
-		return err == nil
+		return hand, err
 	}
 	if err != nil && errors.Is(context.Cause(scoped), errTooSlow) {
 		err = errTooSlow
@@ -137,16 +153,10 @@ func (l *Loop) attempt(ctx context.Context, in part, work Task) (finished bool) 
 	hand.close(err)
 	if err == nil {
 		l.record.succeed(in)
-		return !hand.deferred
-	}
-	if l.record.fail(in, err) {
+	} else if l.record.fail(in, err) {
 		slog.Error("background work failed", "job", l.Job.Name, "error", err)
 	}
-	// The try without the item follows at once, so that an outage which ends in a pause is not put down to the item.
-	if !hand.struck {
-		Sleep(ctx, errorPause, nil)
-	}
-	return false
+	return hand, err
 }
 
 // contain keeps a panic in background work from taking intake down with it.

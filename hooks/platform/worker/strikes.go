@@ -74,6 +74,13 @@ type strike struct {
 	itemKey
 	Count int   `json:"count"`
 	Cause Cause `json:"cause"`
+	// inHand is set while the item is worked on, when the last strike is only in case the process dies.
+	inHand bool
+}
+
+// oneMore returns the item's strikes after a further failure.
+func (s strike) oneMore(cause Cause) strike {
+	return strike{itemKey: s.itemKey, Count: s.Count + 1, Cause: cause}
 }
 
 // OpenStrikes reads what the last process left. Without a file, as on a read-only disk, it counts in memory alone.

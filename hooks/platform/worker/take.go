@@ -56,7 +56,7 @@ func Pause(ctx context.Context) (resume func()) {
 		return func() {}
 	}
 	h.note(h.first, h.stillAlone())
-	return func() { h.note(strike{h.first.itemKey, h.first.Count + 1, Died}, h.stillAlone()) }
+	return h.presumeDeath
 }
 
 func (l *Loop) retrying() (item int64, found bool) {
@@ -116,7 +116,7 @@ func (h *hand) take(ctx context.Context, key itemKey) (Verdict, error) {
 	switch {
 	case h.skipsFirst() && key == h.first.itemKey:
 		return Skip, nil
-	case slices.Contains(h.items, key):
+	case slices.Contains(h.items, key), before.inHand: // another attempt's strike stands for this one too
 		return Work, nil
 	case before.Count < maxStrikes && s.dead.Has(key.Job, key.Item):
 		return Skip, nil
@@ -137,9 +137,9 @@ func (h *hand) takeFirst(ctx context.Context, before strike, careful bool) (Verd
 	s := h.strikes
 	switch {
 	case before.Count >= maxStrikes && h.job.Retry != nil:
-		if err := s.dead.Add(before.Job, before.Item, before.Cause); err != nil {
-			h.note(strike{itemKey: before.itemKey}, h.stillAlone()) // nothing can be written, so the item was not the cause
-			return Skip, fmt.Errorf("add a dead letter: %w", err)
+		if err := h.addDeadLetter(before); err != nil {
+			h.note(strike{itemKey: before.itemKey}, h.stillAlone()) // other writes fail too, so the item was not the cause
+			return Skip, err
 		}
 	case before.Count == 1, careful && before.Count == 0: // if this ends the process, no other suspect is at work
 		select {
@@ -155,11 +155,27 @@ func (h *hand) takeFirst(ctx context.Context, before strike, careful bool) (Verd
 		return Skip, nil
 	}
 	h.timer = time.AfterFunc(itemTime, func() { h.cancel(errTooSlow) })
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.set(strike{before.itemKey, before.Count + 1, Died})
-	s.save()
+	h.presumeDeath()
 	return Work, nil
+}
+
+func (h *hand) addDeadLetter(of strike) error {
+	if h.job.Rehearse != nil {
+		if err := h.job.Rehearse(); err != nil {
+			return fmt.Errorf("it fails on any event: %w", err)
+		}
+	}
+	if err := h.strikes.dead.Add(of.Job, of.Item, of.Cause); err != nil {
+		return fmt.Errorf("add a dead letter: %w", err)
+	}
+	return nil
+}
+
+// presumeDeath gives the first item the strike that stands if the process ends now.
+func (h *hand) presumeDeath() {
+	presumed := h.first.oneMore(Died)
+	presumed.inHand = true
+	h.note(presumed, h.stillAlone())
 }
 
 // note stores an item's strikes, and how many items the job is to take one at a time.
@@ -208,7 +224,7 @@ func (h *hand) settle(err error) {
 		h.note(cleared, h.stillAlone()-1)
 	default:
 		h.struck = h.first.Count+1 == maxStrikes
-		h.note(strike{h.first.itemKey, h.first.Count + 1, causeOf(err)}, h.stillAlone())
+		h.note(h.first.oneMore(causeOf(err)), h.stillAlone())
 	}
 	if h.timer != nil {
 		h.timer.Stop()

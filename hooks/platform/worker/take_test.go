@@ -317,3 +317,26 @@ func TestOnlyADeathOutsideAPauseIsAStrike(t *testing.T) {
 		}
 	})
 }
+
+func TestAnItemThatSeveralWorkOnAtOnceGetsNoStrikeForThat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newReader(t, 0)
+		loop := worker.New(worker.Job{Name: "test", Retry: r.work}, &clock.Clock{}, nil)
+		loop.Strikes = worker.OpenStrikes(r.path, r)
+		defer loop.Strikes.Close()
+		var working sync.WaitGroup
+		defer working.Wait()
+		for range 5 {
+			working.Go(func() {
+				_ = loop.Do(t.Context(), func(ctx context.Context) error {
+					if verdict, err := worker.Take(ctx, 1); verdict != worker.Work {
+						t.Errorf("verdict %v, %v", verdict, err)
+					}
+					time.Sleep(time.Second)
+					return nil
+				})
+			})
+			synctest.Wait()
+		}
+	})
+}
