@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"mime"
-	"runtime"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -32,12 +30,6 @@ const (
 	byteOrderMark = "\xef\xbb\xbf"
 )
 
-// A conversion takes several times its body's size, and a host that caps address space never gets that back. So large
-// ones go one at a time, each after the last one's garbage is collected.
-const largeConversion = 4 << 20
-
-var converting sync.Mutex
-
 var errEmpty = errors.New("the body is empty; send a JSON object")
 
 // Read is [Sent.Read] for bytes that came with only a content type.
@@ -58,11 +50,6 @@ func (b *Body) read(contentType string) (err error) {
 	if valid && (!mayNameOtherCharset(contentType) || utf8.Valid(text)) {
 		b.Doc, err = checkDepth(text)
 		return err
-	}
-	if len(text) > largeConversion {
-		converting.Lock()
-		defer converting.Unlock()
-		runtime.GC()
 	}
 
 	mediaType, params, _ := mime.ParseMediaType(contentType) // A malformed type declares nothing.

@@ -7,28 +7,33 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
-
-	"onceover/hooks/platform/clock"
 )
 
 const (
 	// Large is the size above which stored bodies are read one at a time, and arriving ones cannot use the spare room.
 	Large = 1 << 20
+	// Huge is the size above which an arriving body takes turns with those readers.
+	Huge = 4 * Large
 	// spare is the part of the budget that large bodies cannot take.
 	spare = 8 * Large
+	// patience is how long a sender waits for the turn.
+	patience = 3 * time.Second
 )
 
-// Budget has room for two bodies of the largest size. Arriving requests may use all of it. Readers of
-// large stored bodies go one at a time, and use at most half. A body takes about three times its size on
-// its way through the database.
+// Budget has room for two bodies of the largest size. Arriving requests may use all of it, and a reader of a
+// stored body at most half. Working on a body takes about three times its size, so that is done in turns.
 type Budget struct {
 	maxBody int64
 	held    atomic.Int64
 	turn    chan struct{}
+	// reader lets only one reader ask for the turn, so that a sender never queues behind several.
+	reader chan struct{}
 }
 
 // New returns the budget of a process that accepts bodies of up to maxBody bytes.
-func New(maxBody int64) *Budget { return &Budget{maxBody: maxBody, turn: make(chan struct{}, 1)} }
+func New(maxBody int64) *Budget {
+	return &Budget{maxBody: maxBody, turn: make(chan struct{}, 1), reader: make(chan struct{}, 1)}
+}
 
 // MaxBody is the largest body that is accepted.
 func (b *Budget) MaxBody() int64 { return b.maxBody }
@@ -39,11 +44,16 @@ func (b *Budget) Grow(held, size int64) bool {
 	if size <= Large {
 		limit += spare
 	}
-	if b.held.Add(size-held) > limit {
-		b.held.Add(held - size)
-		return false
+	// The count never passes the limit, even for a moment, or a refused body could get one that fits refused too.
+	for {
+		before := b.held.Load()
+		if before+size-held > limit {
+			return false
+		}
+		if b.held.CompareAndSwap(before, before+size-held) {
+			return true
+		}
 	}
-	return true
 }
 
 // Release gives back what Grow took.
@@ -51,6 +61,29 @@ func (b *Budget) Release(held int64) {
 	if held > 0 {
 		b.held.Add(-held)
 	}
+}
+
+// SendersTurn waits until a [Huge] arriving body may be worked on. A sender is neither refused nor kept for long:
+// when its patience ends, it goes on without the turn.
+func (b *Budget) SendersTurn() (end func()) {
+	waiting, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if b.takeTurn(waiting) != nil {
+		return func() {}
+	}
+	return func() { <-b.turn }
+}
+
+func (b *Budget) takeTurn(ctx context.Context) error {
+	select {
+	case b.turn <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// The last turn's copies are garbage by now. Left to its own pace, the collector would let the heap grow
+	// around them, and a host that caps address space never gets that back.
+	runtime.GC()
+	return nil
 }
 
 // scope is one piece of work on stored bodies, in one goroutine.
@@ -72,6 +105,7 @@ func Release(ctx context.Context) {
 	if s, scoped := ctx.Value(scopeKey{}).(*scope); scoped && s.budget != nil {
 		s.budget.Release(s.held)
 		<-s.budget.turn
+		<-s.budget.reader
 		*s = scope{}
 	}
 }
@@ -85,28 +119,19 @@ func (b *Budget) Hold(ctx context.Context, size int64) error {
 	}
 	if s.budget == nil {
 		select {
-		case b.turn <- struct{}{}:
-			s.budget = b
-			b.giveWay(ctx)
-			// The last reader's copies are garbage by now. Left to its own pace, the collector would let the heap grow
-			// around them, and a host that caps address space never gets that back.
-			runtime.GC()
+		case b.reader <- struct{}{}:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+		if err := b.takeTurn(ctx); err != nil {
+			<-b.reader
+			return err
+		}
+		s.budget = b
 	}
 	// The body may have been stored under a higher limit. Count at most maxBody, so that half is left for senders.
 	more := min(size, b.maxBody-s.held)
 	s.held += more
 	b.held.Add(more)
 	return nil
-}
-
-// giveWay lets large arriving bodies be stored first, so that their copies and a reader's seldom exist at once.
-// It waits a second at most, since senders may never pause.
-func (b *Budget) giveWay(ctx context.Context) {
-	waited := clock.Start()
-	for b.held.Load() > spare && ctx.Err() == nil && waited.Elapsed() < time.Second {
-		time.Sleep(10 * time.Millisecond)
-	}
 }

@@ -1,6 +1,9 @@
 package memory_test
 
 import (
+	"context"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -8,28 +11,74 @@ import (
 	"onceover/hooks/platform/memory"
 )
 
-func TestAReaderGivesWayToALargeArrivalForASecondAtMost(t *testing.T) {
-	const large = 20 << 20
-	for _, c := range []struct {
-		arriving          int64
-		storedAfter, want time.Duration
-	}{
-		{memory.Large, time.Hour, 0},
-		{large, 295 * time.Millisecond, 300 * time.Millisecond},
-		{large, time.Hour, time.Second},
-	} {
+const large = 20 << 20
+
+// read holds a stored body for so long, once it may.
+func read(t *testing.T, budget *memory.Budget, d time.Duration) {
+	ctx, end := memory.Scope(context.Background())
+	defer end()
+	if err := budget.Hold(ctx, large); err != nil {
+		t.Error(err)
+	}
+	time.Sleep(d)
+}
+
+func TestASenderWaitsForOneReaderAndForThreeSecondsAtMost(t *testing.T) {
+	for reading, want := range map[time.Duration]time.Duration{time.Second: time.Second, time.Hour: 3 * time.Second} {
 		// The time in here is scripted.
 		synctest.Test(t, func(t *testing.T) {
 			budget, started := memory.New(25<<20), time.Now()
-			if !budget.Grow(0, c.arriving) {
-				t.Fatal("an empty budget has no room")
+			var readers sync.WaitGroup
+			for range 5 {
+				readers.Go(func() { read(t, budget, reading) })
 			}
-			defer time.AfterFunc(c.storedAfter, func() { budget.Release(c.arriving) }).Stop()
-			ctx, end := memory.Scope(t.Context())
-			defer end()
-			if err := budget.Hold(ctx, large); err != nil || time.Since(started) != c.want {
-				t.Errorf("%+v: waited %v: %v", c, time.Since(started), err)
+			synctest.Wait()
+			budget.SendersTurn()()
+			if waited := time.Since(started); waited != want {
+				t.Errorf("behind readers of %v each, it waited %v", reading, waited)
+			}
+			readers.Wait()
+			if took := time.Since(started); took != 5*reading {
+				t.Errorf("five readers of %v each took %v", reading, took)
 			}
 		})
+	}
+}
+
+func TestAReaderWaitsForASenderAndMayGiveUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		budget, started := memory.New(25<<20), time.Now()
+		time.AfterFunc(time.Minute, budget.SendersTurn())
+		brief, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		brief, end := memory.Scope(brief)
+		if budget.Hold(brief, large) == nil {
+			t.Error("a reader got the turn that a sender had")
+		}
+		end()
+		read(t, budget, 0)
+		if waited := time.Since(started); waited != time.Minute {
+			t.Errorf("the next reader waited %v", waited)
+		}
+	})
+}
+
+func TestBodiesThatAreRefusedGetNoneRefusedThatFits(t *testing.T) {
+	budget := memory.New(25 << 20)
+	budget.Grow(0, 2*large)
+	var done atomic.Bool
+	var refused sync.WaitGroup
+	defer refused.Wait()
+	defer done.Store(true)
+	refused.Go(func() {
+		for !done.Load() {
+			budget.Grow(0, large)
+		}
+	})
+	for i := range 1_000_000 {
+		if !budget.Grow(0, memory.Large) {
+			t.Fatalf("body %d was refused", i)
+		}
+		budget.Release(memory.Large)
 	}
 }

@@ -15,8 +15,6 @@ const (
 	tinyBody = 4 << 10
 	// ordinaryBody is more than nearly every event takes.
 	ordinaryBody = 64 << 10
-	// hugeBody is so large that a few copies of it fill a small host.
-	hugeBody = 8 << 20
 )
 
 // parsers bounds how many bodies are parsed at once. The memory budget counts only their bytes, and parsing
@@ -44,41 +42,51 @@ func (p *parsers) enter(size int64, packed bool) (leave func()) {
 		queue = p.medium
 	}
 	queue <- struct{}{}
-	if size > hugeBody {
-		runtime.GC() // or the last one's copies would still be there while this one's are made
-	}
 	return func() { <-queue }
 }
 
-// parse checks a request and finds its events. reserved is what its unpacked body takes of the memory budget,
-// which the caller releases.
-func (h *Handler) parse(
-	s *source.Source, request preset.Request, settings preset.Settings,
-) (result preset.Result, reserved int64, refusal *preset.Refusal) {
-	if len(request.Body) <= tinyBody && !isPacked(request) {
-		result, refusal = s.Preset.Receive(request, settings)
-		return result, 0, refusal
-	}
-	return h.parseInTurn(s, request, settings)
+// share is what a request holds of the memory budget, beyond the bytes that it came as, until it is answered.
+type share struct {
+	budget   *memory.Budget
+	unpacked int64
+	endTurn  func() // nil unless its body is huge
 }
 
-func (h *Handler) parseInTurn(
-	s *source.Source, request preset.Request, settings preset.Settings,
-) (result preset.Result, reserved int64, refusal *preset.Refusal) {
+func (s *share) awaitTurn(size int64) {
+	if size > memory.Huge && s.endTurn == nil {
+		s.endTurn = s.budget.SendersTurn()
+	}
+}
+
+func (s *share) release() {
+	s.budget.Release(s.unpacked)
+	if s.endTurn != nil {
+		s.endTurn()
+	}
+}
+
+// parse checks a request and finds its events. The caller releases what it adds to held.
+func (h *Handler) parse(
+	s *source.Source, request preset.Request, settings preset.Settings, held *share,
+) (preset.Result, *preset.Refusal) {
+	if len(request.Body) <= tinyBody && !isPacked(request) {
+		return s.Preset.Receive(request, settings)
+	}
+	held.awaitTurn(int64(len(request.Body)))
 	leave := h.parsers.enter(int64(len(request.Body)), isPacked(request))
 	defer func() { leave() }()
 	request.Room = payload.Room{Limit: h.Memory.MaxBody(), Take: func(size int64) bool {
+		// Only now is it known which queue a compressed body belongs in.
+		leave()
+		held.awaitTurn(size)
+		leave = h.parsers.enter(size, false)
 		if !h.Memory.Grow(0, size) {
 			return false
 		}
-		reserved += size
-		// Only now is it known which queue a compressed body belongs in.
-		leave()
-		leave = h.parsers.enter(size, false)
+		held.unpacked += size
 		return true
 	}}
-	result, refusal = s.Preset.Receive(request, settings)
-	return result, reserved, refusal
+	return s.Preset.Receive(request, settings)
 }
 
 func isPacked(request preset.Request) bool { return request.Header["Content-Encoding"] != nil }

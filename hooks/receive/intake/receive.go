@@ -24,8 +24,9 @@ func (h *Handler) receive(
 	// An edge does not know when a source was saved. It lets the offer of a key through, and saveKey refuses
 	// it with advice.
 	settings.SettingUp = h.SaveKey == nil || source.SettingUp(request.Now)
-	result, reserved, refusal := h.parse(source, request, settings)
-	defer h.Memory.Release(reserved)
+	held := &share{budget: h.Memory}
+	defer held.release()
+	result, refusal := h.parse(source, request, settings, held)
 	if refusal == nil && result.Key != "" {
 		refusal = h.saveKey(source, result.Key)
 	}
