@@ -8,7 +8,7 @@ import (
 func (in *inbox) addAttention() error {
 	in.loop(attention.Watcher{Store: in.store, Stories: in.stories}.Job())
 	in.digests = &digest.Service{
-		Store: in.store, Sources: &in.sources, Stories: in.stories,
+		Store: in.store, Sources: &in.sources,
 		Channel: in.forwarder, Alerts: in.monitor.OpenAlerts, Address: in.address,
 	}
 	in.digests.Wake = in.loop(in.digests.Job()).Wake

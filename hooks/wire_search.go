@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"onceover/hooks/insight/attention"
+	"onceover/hooks/insight/ledger"
 	"onceover/hooks/insight/search"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
@@ -10,17 +11,22 @@ import (
 	"onceover/hooks/web/events"
 )
 
-// addSearch adds the jobs that read the log into the indexes behind search, stories and the feed.
+// addSearch adds the jobs that read the log into the indexes behind search, stories, totals and the feed.
 func (in *inbox) addSearch() error {
 	in.stories = story.Finder{Store: in.store, Source: in.sources.ByID}
 	in.merger = in.loop(search.Merger(in.store))
-	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store, in.sources.ByID, in.merger.Wake)))
+	money := in.loop(ledger.Job(in.store))
+	indexed := func() {
+		in.merger.Wake()
+		money.Wake()
+	}
+	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store, in.sources.ByID, indexed)))
 	in.loop(search.TypeIndexer(in.store))
-	in.loop(convert.Job(in.store, in.sources.ByID, in.merger.Wake))
+	in.loop(convert.Job(in.store, in.sources.ByID, indexed))
 
 	// An admin's edit of an event changes its search entry, and may ask for its summary again.
 	in.app.OnRecordUpdateExecute("events").BindFunc(summary.FollowEdit(in.store))
-	in.afterChange("events", func() error { in.merger.Wake(); return nil })
+	in.afterChange("events", func() error { indexed(); return nil })
 
 	in.app.OnRecordUpdateExecute("expectations").BindFunc(attention.FollowExpectation(in.store))
 	return nil

@@ -236,7 +236,7 @@ func prune(tx execer, seqs seqList, now time.Time) error {
 
 // Erase removes an event's content for good: its request, summary, notes, references and search
 // entry, and what its sender said about each delivery. Its id, type, times and
-// counts stay, so a retry is still a duplicate. The index holds its words, where
+// counts stay, so a retry is still a duplicate, and its amounts stay in totals. The index holds its words, where
 // no search finds them, until [Store.PurgeStep] is through. It returns
 // ErrNotFound for an unknown seq; erasing twice does no harm.
 func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
@@ -261,6 +261,7 @@ func (s *Store) Erase(seq int64, filter EnvelopeFilter) error {
 		_, err = tx.Exec(`
 			DELETE FROM summary_corrections WHERE seq = ?1;
 			UPDATE deliveries SET retry = '' WHERE seq = ?1;
+			UPDATE money_reports SET object = '', order_name = '' WHERE seq = ?1;
 			DELETE FROM notes WHERE seq = ?1;
 			DELETE FROM attention WHERE seq = ?1;
 			DELETE FROM forward_tries WHERE (seq, outbox, again) IN (

@@ -74,7 +74,7 @@ func planOf(t *testing.T, db *sql.DB, query string) (steps []string) {
 
 // The scans that cost the same at any size: of a table with a few rows per source
 // or destination; of a queue, a partial index or a count up to a LIMIT; of full-text matches or one entry.
-var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refusals|sources|d|few|kept|conversion|log_end|outboxes|backfills|search_queue|search_rules|json_each .*|` +
+var planBoundedScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|source_totals|refusals|sources|d|few|kept|conversion|log_end|outboxes|backfills|search_queue|search_rules|money_queue|json_each .*|` +
 	`e USING INDEX events_most_repeated|search(_v1)? VIRTUAL TABLE INDEX \d+:(=|\S*M\S*))$`)
 
 // Words that seldom meet take a walk through the whole index each time that it is asked.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"math"
-	"strings"
 
 	"onceover/hooks/event/wording"
 )
@@ -41,19 +40,6 @@ func (s *Store) Referring(ctx context.Context, word string, prefix bool, before 
 		CROSS JOIN event_references r ON r.seq = e.seq
 		WHERE search MATCH ? AND search.rowid < ? AND `+visible(ctx, "e.source")+` ORDER BY search.rowid DESC LIMIT ?`,
 		word, cmp.Or(before, math.MaxInt64), limit)
-}
-
-// ReferringToAny returns a source's events before a place in the log that have any of the references' words, newest
-// first.
-func (s *Store) ReferringToAny(
-	ctx context.Context, sourceID string, words []string, before int64, limit int,
-) ([]Referring, error) {
-	return all(ctx, s.reader, (*Referring).columns, `
-		SELECT `+referringColumns+` FROM search CROSS JOIN events e INDEXED BY events_seq ON e.seq = search.rowid
-		CROSS JOIN event_references r ON r.seq = e.seq
-		WHERE search MATCH ? AND search.rowid < ? AND +e.source = ? AND `+visible(ctx, "e.source")+`
-		ORDER BY search.rowid DESC LIMIT ?`,
-		`"`+strings.Join(words, `" OR "`)+`"`, before, sourceID, limit)
 }
 
 // SeqsInAnyScope returns the latest events that have a reference's word, also those that the reader may not see.

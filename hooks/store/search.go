@@ -16,6 +16,9 @@ type SearchEntry struct {
 	Others int   // how many differing bodies it had then
 	Words  string
 	Facts  wording.StoryFacts
+	// Read is false for a body that could not be, whose stored reports then stay as they are.
+	Read    bool
+	Reports []MoneyReport
 }
 
 const searchCursorSQL = `(SELECT seq FROM cursors WHERE name = 'search')`
@@ -67,7 +70,7 @@ func (s *Store) WithDifferingBodies(ctx context.Context, events []EventWithBody)
 	return events, nil
 }
 
-// Index stores search entries and references, and moves the indexer's cursor up to through.
+// Index stores search entries, references and money reports, and moves the indexer's cursor up to through.
 func (s *Store) Index(entries []SearchEntry, through int64) error {
 	return s.writeUnsynced(func(tx *sql.Tx) error {
 		if _, err := tx.Exec(`UPDATE cursors SET seq = ?1 WHERE name = 'search' AND seq < ?1`, through); err != nil {
@@ -103,6 +106,9 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 	if err := storeReferences(tx, seqs, present); err != nil {
 		return err
 	}
+	if err := storeReports(tx, present); err != nil {
+		return err
+	}
 	if _, err := tx.Exec(`DELETE FROM search_queue WHERE seq IN `+listed, seqs); err != nil {
 		return err
 	}
@@ -123,12 +129,13 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 	return nil
 }
 
-// IndexBehind reports whether any event is waiting for the search index. Those of release 1 wait for
-// their conversion.
+// IndexBehind reports whether any event is waiting for the search index, or its money for the ledger. Those of
+// release 1 wait for their conversion.
 func (s *Store) IndexBehind(ctx context.Context) (bool, error) {
 	return one(ctx, s.reader, value[bool], `SELECT
 		EXISTS (SELECT 1 FROM events WHERE seq > `+searchCursorSQL+`) OR EXISTS (SELECT 1 FROM search_queue)
-		OR EXISTS (SELECT 1 FROM search_rules WHERE below > 0) OR EXISTS (SELECT 1 FROM conversion WHERE below > 0)`)
+		OR EXISTS (SELECT 1 FROM search_rules WHERE below > 0) OR EXISTS (SELECT 1 FROM conversion WHERE below > 0)
+		OR `+unweighedSQL)
 }
 
 // Matching returns those of the events whose search entries match an FTS5 expression.

@@ -95,7 +95,7 @@ func adyenWording() wording.Wording {
 	return wording.New(wording.Table{
 		Subjects: adyenItem + "|data",
 		LineKey:  adyenOutcome,
-		Money:    adyenMoney,
+		Money:    adyenUnit,
 		Lines: map[string]string{
 			"failed.AUTHORISATION": "Payment" + amount + " refused" + why,
 			"failed.*":             "{@type}" + amount + " failed" + why,
@@ -118,6 +118,10 @@ func adyenWording() wording.Wording {
 			"done.CHARGEBACK":                 "Chargeback" + amount + why,
 			"done.SECOND_CHARGEBACK":          "Second chargeback" + amount + why,
 			"done.CHARGEBACK_REVERSED":        "Chargeback" + amount + " reversed" + order,
+			"done.PREARBITRATION_WON":         "Dispute" + amount + " won" + order,
+			"done.PREARBITRATION_LOST":        "Dispute" + amount + " lost" + order,
+			"done.SCHEME_ARBITRATION_WON":     "Dispute" + amount + " won in arbitration" + order,
+			"done.SCHEME_ARBITRATION_LOST":    "Dispute" + amount + " lost in arbitration" + order,
 			"done.REPORT_AVAILABLE":           "Report {pspReference} is ready",
 			"done.*":                          "{@type}" + order,
 
@@ -138,11 +142,32 @@ func adyenWording() wording.Wording {
 		Steps: [][3]string{
 			{"done.AUTHORISATION", wording.Authorised, "amount.value"}, {"done.CAPTURE", wording.Paid, "amount.value"},
 			{"failed.AUTHORISATION|failed.CAPTURE|done.CAPTURE_FAILED", wording.PaymentFailed, "amount.value"},
-			{"done.REFUND", wording.Refunded, "amount.value"},
-			{"failed.REFUND|done.REFUND_FAILED|done.REFUNDED_REVERSED", wording.RefundFailed, "amount.value"},
-			{"done.NOTIFICATION_OF_CHARGEBACK|done.CHARGEBACK", wording.Disputed, "amount.value"},
-			{"done.CHARGEBACK_REVERSED", wording.DisputeWon, ""}, {"done.SECOND_CHARGEBACK", wording.DisputeLost, ""},
+			{"done.REFUND|done.REFUND_WITH_DATA", wording.Refunded, "amount.value"},
+			{`done.CANCEL_OR_REFUND if additionalData.modification\.action=refund`, wording.Refunded, "amount.value"},
+			{"failed.REFUND|failed.REFUND_WITH_DATA", wording.RefundFailed, "amount.value"},
+			{"done.REFUND_FAILED|done.REFUNDED_REVERSED", wording.RefundFailed, "amount.value"},
+			// CHARGEBACK_REVERSED alone is no verdict: the issuer may still answer it.
+			{"done.* if additionalData.disputeStatus=Won", wording.DisputeWon, "amount.value"},
+			{"done.*_WON|done.ISSUER_RESPONSE_TIMEFRAME_EXPIRED", wording.DisputeWon, "amount.value"},
+			{"done.* if additionalData.disputeStatus=Lost|Accepted", wording.DisputeLost, "amount.value"},
+			{"done.*_LOST|done.SECOND_CHARGEBACK|done.DISPUTE_DEFENSE_PERIOD_ENDED", wording.DisputeLost, "amount.value"},
+			{"done.*CHARGEBACK|done.PREARBITRATION_OPEN|done.SCHEME_ARBITRATION", wording.Disputed, "amount.value"},
 		},
+		// Every event of one capture, refund or dispute has its pspReference, and the payment's as originalReference.
+		Objects: []wording.Object{
+			{Kind: wording.Paid, When: "*.CAPTURE|done.CAPTURE_FAILED", CanFail: true,
+				IDs: "pspReference", Of: "originalReference"},
+			// A capture that Adyen makes by itself sends no webhook, unless the account asks for one.
+			{Kind: wording.Paid, When: "done.AUTHORISATION", State: wording.Authorised, Amount: "amount.value",
+				Form: wording.Fallback, IDs: "pspReference"},
+			{Kind: wording.Refunded, IDs: "pspReference", Of: "originalReference"},
+			{Kind: wording.Paid, When: "done.CANCELLATION|done.TECHNICAL_CANCEL|done.CANCEL_OR_REFUND|done.EXPIRE",
+				State: wording.Cancelled, Form: wording.Fallback, IDs: "originalReference|pspReference"},
+			{Kind: wording.Disputed, When: "* if originalReference", IDs: "pspReference", Of: "originalReference"},
+			// Unless the account asks for both, a dispute's later events have only the payment's reference.
+			{Kind: wording.Disputed, Of: "pspReference"},
+		},
+		Processor: true,
 		Problems: []string{
 			"failed.*", "*_FAILED", "REFUNDED_REVERSED", "CHARGEBACK",
 			"SECOND_CHARGEBACK", "NOTIFICATION_OF_*", "REQUEST_FOR_INFORMATION",
@@ -162,13 +187,13 @@ func adyenOutcome(eventType string, subject payload.Object) string {
 	return "failed." + eventType
 }
 
-// adyenMoney reads minor units. Adyen departs from ISO 4217 for four currencies.
-func adyenMoney(amount, code string) string {
-	switch strings.ToUpper(code) {
+// adyenUnit departs from ISO 4217 for four currencies.
+func adyenUnit(code string) int {
+	switch code {
 	case "CLP", "ISK":
-		return wording.MinorMoney(amount, code, 2)
+		return 2
 	case "CVE", "IDR":
-		return wording.MinorMoney(amount, code, 0)
+		return 0
 	}
-	return wording.ISOMinorMoney(amount, code)
+	return wording.ISOMinor(code)
 }

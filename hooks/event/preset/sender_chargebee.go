@@ -18,7 +18,9 @@ func init() {
 		},
 		Redelivery: "Chargebee retries 7 times over 2 to 3 days. After that, open each event under Logs and resend its webhook.",
 
-		unconfirmed: []string{"Amounts have as many decimals as ISO 4217 gives their currency."},
+		unconfirmed: []string{
+			"The unit of a currency with no decimals, other than JPY, KRW, XAF and XOF. Such amounts are left out of totals.",
+		},
 		check:       token{basic: true},
 		id:          []field{inBody("id")},
 		eventType:   []field{inBody("event_type")},
@@ -29,7 +31,7 @@ func init() {
 		Wording: wording.New(wording.Table{
 			Subjects: "content",
 			LineKey:  familyBeforeUnderscore,
-			Money:    wording.ISOMinorMoney,
+			Money:    chargebeeUnit,
 			Lines: map[string]string{
 				"payment.succeeded":    "Payment" + amount + " received" + who + invoice,
 				"payment.failed":       "Payment" + amount + " failed" + who + "[: {transaction.error_text}]",
@@ -61,9 +63,27 @@ func init() {
 				{"payment.succeeded", wording.Paid, "transaction.amount"},
 				{"payment.failed", wording.PaymentFailed, "transaction.amount"},
 				{"payment.refunded", wording.Refunded, "transaction.amount"},
+				{"refund.initiated", wording.RefundPending, "transaction.amount"},
+				{"transaction.updated if transaction.type=refund if transaction.status=failure|voided",
+					wording.RefundFailed, "transaction.amount"},
+			},
+			Objects: []wording.Object{
+				{Kind: wording.Paid, CanFail: true, IDs: "transaction.id"}, // a direct debit can fail afterwards
+				{Kind: wording.Refunded, IDs: "transaction.id", Date: "transaction.date"},
 			},
 			IsNoise:  func(key string) bool { return key == "object" || key == "resource_version" || key == "webhooks" },
 			Problems: []string{"*_failed", "card_expired", "payment_source_expired"},
 		}),
 	})
+}
+
+// chargebeeUnit has hundredths also where ISO 4217 has thousandths.
+func chargebeeUnit(code string) int {
+	switch {
+	case code == "JPY", code == "KRW", code == "XAF", code == "XOF":
+		return 0
+	case wording.ISOMinor(code) == 0:
+		return wording.UnknownUnit
+	}
+	return 2
 }

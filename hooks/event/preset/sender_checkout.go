@@ -32,7 +32,7 @@ func init() {
 		Wording: wording.New(wording.Table{
 			Subjects: "data",
 			LineKey:  familyBeforeUnderscore,
-			Money:    checkoutMoney,
+			Money:    checkoutUnit,
 			Lines: map[string]string{
 				"payment.approved":         "Payment" + amount + " authorised" + order,
 				"payment.declined":         "Payment" + amount + " declined" + why,
@@ -63,9 +63,18 @@ func init() {
 				{"payment.declined|payment.capture_declined", wording.PaymentFailed, "amount"},
 				{"payment.refunded", wording.Refunded, "amount"}, {"payment.refund_declined", wording.RefundFailed, "amount"},
 				{"dispute.received|dispute.evidence_required", wording.Disputed, "amount"},
-				{"dispute.*won", wording.DisputeWon, ""}, {"dispute.*lost", wording.DisputeLost, ""},
+				{"payment.refund_pending", wording.RefundPending, "amount"},
+				{"dispute.*won", wording.DisputeWon, "amount"},
+				{"dispute.*lost|dispute.accepted|dispute.expired", wording.DisputeLost, "amount"},
+				{"dispute.canceled|dispute.resolved", wording.DisputeClosed, "amount"},
 			},
-			IsNoise: func(key string) bool { return key == "_links" || key == "event_links" || key == "action_invocations" },
+			// Each capture and refund is an action on its payment.
+			Objects: []wording.Object{
+				{Kind: wording.Paid, IDs: "action_id", Of: "id"}, {Kind: wording.Refunded, IDs: "action_id", Of: "id"},
+				{Kind: wording.Disputed, When: "dispute.*", State: wording.Disputed, Amount: "amount", IDs: "id", Of: "payment_id"},
+			},
+			Processor: true,
+			IsNoise:   func(key string) bool { return key == "_links" || key == "event_links" || key == "action_invocations" },
 			Problems: []string{
 				"*_declined", "*_failed", "payment_returned", "dispute_received",
 				"dispute_evidence_required", "dispute_*lost", "fraud_reported",
@@ -79,13 +88,13 @@ func familyBeforeUnderscore(eventType string, _ payload.Object) string {
 	return strings.Replace(eventType, "_", ".", 1)
 }
 
-// checkoutMoney follows Checkout.com's own lists, by which CLP has two decimals.
-func checkoutMoney(amount, code string) string {
-	switch strings.ToUpper(code) {
+// checkoutUnit follows Checkout.com's own lists, by which CLP has two decimals.
+func checkoutUnit(code string) int {
+	switch code {
 	case "BIF", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG", "RWF", "UGX", "VND", "VUV", "XAF", "XOF", "XPF":
-		return wording.MinorMoney(amount, code, 0)
+		return 0
 	case "BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND":
-		return wording.MinorMoney(amount, code, 3)
+		return 3
 	}
-	return wording.MinorMoney(amount, code, 2)
+	return 2
 }

@@ -54,8 +54,14 @@ func init() {
 			Steps: [][3]string{
 				{"payments.confirmed", wording.Paid, ""}, {"payments.failed", wording.PaymentFailed, ""},
 				{"payments.charged_back", wording.Disputed, ""},
-				{"refunds.paid", wording.Refunded, ""}, {"refunds.failed", wording.RefundFailed, ""},
+				{"refunds.paid", wording.Refunded, ""}, {"refunds.failed|refunds.funds_returned", wording.RefundFailed, ""},
+				{"payments.chargeback_cancelled", wording.DisputeWon, ""}, {"payments.chargeback_settled", wording.DisputeLost, ""},
 			},
+			Objects: []wording.Object{
+				{Kind: wording.Paid, CanFail: true, IDs: "links.payment"}, // one that was confirmed can still fail
+				{Kind: wording.Refunded, IDs: "links.refund"}, {Kind: wording.Disputed, IDs: "links.payment"},
+			},
+			Processor: true,
 			Problems: []string{
 				"*.failed", "*.errored", "*.customer_approval_denied",
 				"payments.charged_back", "mandates.blocked", "refunds.funds_returned",

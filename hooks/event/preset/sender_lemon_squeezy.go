@@ -8,6 +8,7 @@ func init() {
 		total   = "[ of {attributes.total_formatted}]"
 		who     = "[ for {attributes.user_email}]"
 		product = "[ to {attributes.product_name}]"
+		payer   = "attributes.customer_id"
 	)
 	register(Preset{
 		Name: "lemon-squeezy", Title: "Lemon Squeezy", SecretLabel: "Signing secret",
@@ -19,8 +20,11 @@ func init() {
 		},
 		Redelivery: "Lemon Squeezy retries 3 times within about 3 minutes. After that, resend each one from the list on its Webhooks page.",
 
-		unconfirmed: []string{"A retry has the same body. If it has not, it is kept as a second event."},
-		check:       signature{in: inHeader("X-Signature")},
+		unconfirmed: []string{
+			"A retry has the same body. If it has not, it is kept as a second event.",
+			"The unit of a currency that does not have two decimals. Such amounts are left out of totals.",
+		},
+		check: signature{in: inHeader("X-Signature")},
 		// The id is a hash: data.id names the order or subscription, not the event.
 		eventType: []field{inBody("meta.event_name").or(inHeader("X-Event-Name"))},
 		time:      inBody("data.attributes.updated_at"),
@@ -32,7 +36,7 @@ func init() {
 		Wording: wording.New(wording.Table{
 			Subjects: "data",
 			LineKey:  familyBeforeUnderscore,
-			Money:    func(amount, code string) string { return wording.MinorMoney(amount, code, 2) },
+			Money:    lemonSqueezyUnit,
 			Lines: map[string]string{
 				"order.created":  "Order {attributes.order_number|id}" + total + " created[, {attributes.status:words}][: {attributes.first_order_item.product_name}]",
 				"order.refunded": "Refund[ of {attributes.refunded_amount_formatted}] for order {attributes.order_number|id}",
@@ -62,8 +66,28 @@ func init() {
 				{"subscription.payment_failed", wording.PaymentFailed, "attributes.total"},
 				{"order.refunded|subscription.payment_refunded", wording.Refunded, "attributes.refunded_amount"},
 			},
-			IsNoise:  func(key string) bool { return key == "relationships" || key == "links" },
-			Problems: []string{"*_failed"},
+			// A subscription's first invoice is the same money as its order, which it does not name.
+			Objects: []wording.Object{
+				{Kind: wording.Paid, When: "order.*", IDs: "order=id", Payer: payer},
+				{Kind: wording.Paid, When: "subscription.payment_success if attributes.billing_reason=initial",
+					IDs: "invoice=id", Payer: payer, MayRepeat: true},
+				{Kind: wording.Paid, IDs: "invoice=id"},
+				{Kind: wording.Refunded, When: "order.*", Form: wording.Running, IDs: "order=id", Payer: payer},
+				{Kind: wording.Refunded, When: "* if attributes.billing_reason=initial", Form: wording.Running,
+					IDs: "invoice=id", Payer: payer, MayRepeat: true},
+				{Kind: wording.Refunded, Form: wording.Running, IDs: "invoice=id"},
+			},
+			Processor: true,
+			IsNoise:   func(key string) bool { return key == "relationships" || key == "links" },
+			Problems:  []string{"*_failed"},
 		}),
 	})
+}
+
+// lemonSqueezyUnit is "cents", which its documents do not explain for a currency that has none.
+func lemonSqueezyUnit(code string) int {
+	if wording.ISOMinor(code) != 2 {
+		return wording.UnknownUnit
+	}
+	return 2
 }

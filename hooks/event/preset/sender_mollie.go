@@ -39,7 +39,7 @@ func init() {
 
 		Wording: wording.New(wording.Table{
 			Subjects: "_embedded.entity|_embedded.payment-link",
-			Money:    wording.MajorMoney,
+			Money:    wording.Major,
 			Lines: map[string]string{
 				"payment.changed":      "Payment {id} changed its status",
 				"order.changed":        "Order {id} changed its status",
@@ -64,11 +64,20 @@ func init() {
 				{"payment.paid|payment-link.paid", wording.Paid, "amount.value"},
 				{"payment.authorized", wording.Authorised, "amount.value"},
 				{"payment.failed", wording.PaymentFailed, "amount.value"},
-				{"refund.refunded", wording.Refunded, "amount.value"}, {"refund.failed", wording.RefundFailed, "amount.value"},
-				{"chargeback.received", wording.Disputed, "amount.value"},
+				{"refund.refunded", wording.Refunded, "amount.value"},
+				{"refund.queued|refund.pending|refund.processing", wording.RefundPending, "amount.value"},
+				{"refund.failed|refund.canceled", wording.RefundFailed, "amount.value"},
+				{"chargeback.received", wording.Disputed, "amount.value"}, {"chargeback.reversed", wording.DisputeWon, "amount.value"},
 			},
-			IsNoise:  func(key string) bool { return key == "_links" },
-			Problems: []string{"*.failed", "chargeback.received", "dispute.created"},
+			// A link does not name the payment that was made through it.
+			Objects: []wording.Object{
+				{Kind: wording.Paid, When: "payment-link.paid", IDs: "entityId|id", Payer: "description", MayRepeat: true},
+				{Kind: wording.Paid, IDs: "entityId|id", Payer: "description"},
+				{Kind: wording.Refunded, IDs: "entityId|id"}, {Kind: wording.Disputed, IDs: "entityId|id"},
+			},
+			Processor: true,
+			IsNoise:   func(key string) bool { return key == "_links" },
+			Problems:  []string{"*.failed", "chargeback.received", "dispute.created"},
 		}),
 	})
 }

@@ -100,7 +100,7 @@ func paypalWording() wording.Wording {
 	)
 	return wording.New(wording.Table{
 		Subjects: "resource",
-		Money:    wording.MajorMoney,
+		Money:    wording.Major,
 		Lines: map[string]string{
 			"PAYMENT.CAPTURE.REFUNDED": "Refund" + amount + " made" + invoice + "[, {status:words}]",
 			"PAYMENT.SALE.REFUNDED":    "Refund" + amount + " made" + invoice + "[, {state:words}]",
@@ -136,12 +136,21 @@ func paypalWording() wording.Wording {
 			{"PAYMENT.CAPTURE.COMPLETED|PAYMENT.SALE.COMPLETED", wording.Paid, "amount.value|amount.total"},
 			{"PAYMENT.AUTHORIZATION.CREATED", wording.Authorised, "amount.value|amount.total"},
 			{"PAYMENT.CAPTURE.DENIED|PAYMENT.CAPTURE.DECLINED|PAYMENT.SALE.DENIED", wording.PaymentFailed, "amount.value|amount.total"},
+			{"PAYMENT.*.REFUNDED|PAYMENT.REFUND.* if status|state=PENDING|pending", wording.RefundPending, "amount.value|amount.total"},
+			{"PAYMENT.*.REFUNDED|PAYMENT.REFUND.* if status|state=FAILED|CANCELLED|failed|cancelled", wording.RefundFailed, "amount.value|amount.total"},
 			{"PAYMENT.CAPTURE.REFUNDED|PAYMENT.SALE.REFUNDED", wording.Refunded, "amount.value|amount.total"},
 			{"CUSTOMER.DISPUTE.CREATED", wording.Disputed, "dispute_amount.value"},
-			{"CUSTOMER.DISPUTE.RESOLVED if dispute_outcome.outcome_code=RESOLVED_SELLER_FAVOUR", wording.DisputeWon, ""},
-			{"CUSTOMER.DISPUTE.RESOLVED if dispute_outcome.outcome_code=RESOLVED_BUYER_FAVOUR", wording.DisputeLost, ""},
+			{"CUSTOMER.DISPUTE.* if dispute_outcome.outcome_code=RESOLVED_SELLER_FAVOUR|DENIED", wording.DisputeWon, "dispute_amount.value"},
+			{"CUSTOMER.DISPUTE.* if dispute_outcome.outcome_code=RESOLVED_BUYER_FAVOUR|ACCEPTED", wording.DisputeLost, "dispute_amount.value"},
+			{"CUSTOMER.DISPUTE.RESOLVED", wording.DisputeClosed, "dispute_amount.value"},
 		},
-		IsNoise:  func(key string) bool { return key == "links" },
-		Problems: []string{"*.DENIED", "*.DECLINED", "*.FAILED", "*.REVERSED", "*.SUSPENDED", "CUSTOMER.DISPUTE.CREATED"},
+		Objects: []wording.Object{
+			{Kind: wording.Paid, CanFail: true, IDs: "id"},
+			{Kind: wording.Refunded, IDs: "id", Date: "create_time"},
+			{Kind: wording.Disputed, IDs: "dispute_id", Date: "create_time"},
+		},
+		Processor: true,
+		IsNoise:   func(key string) bool { return key == "links" },
+		Problems:  []string{"*.DENIED", "*.DECLINED", "*.FAILED", "*.REVERSED", "*.SUSPENDED", "CUSTOMER.DISPUTE.CREATED"},
 	})
 }

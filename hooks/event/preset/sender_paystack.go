@@ -25,7 +25,6 @@ func init() {
 
 		unconfirmed: []string{
 			"A retry has the same body, and comes within 72 hours.",
-			"Every amount is in hundredths, also in XOF, which has no smaller unit.",
 		},
 		check:       signature{in: inHeader("X-Paystack-Signature"), algorithm: hmacSHA512},
 		checkSecret: checkPaystackSecret,
@@ -39,7 +38,7 @@ func init() {
 
 		Wording: wording.New(wording.Table{
 			Subjects: "data",
-			Money:    func(amount, code string) string { return wording.MinorMoney(amount, code, 2) },
+			Money:    wording.Hundredths,
 			Lines: map[string]string{
 				"charge.success":         "Payment" + amount + " received[ from {customer.email}][, reference {reference}]",
 				"charge.dispute.create":  "Payment[ of {transaction.amount:money}] disputed[: {category:words}]",
@@ -73,9 +72,17 @@ func init() {
 				{"charge.success", wording.Paid, "amount"}, {"invoice.payment_failed", wording.PaymentFailed, "amount"},
 				{"refund.processed", wording.Refunded, "amount"},
 				{"refund.failed", wording.RefundFailed, "amount"},
-				{"charge.dispute.create", wording.Disputed, "transaction.amount"},
+				{"charge.dispute.create", wording.Disputed, "refund_amount|transaction.amount"},
+				{"charge.dispute.resolve if resolution=merchant-accepted|auto-accepted", wording.DisputeLost, "refund_amount|transaction.amount"},
+				{"charge.dispute.resolve", wording.DisputeClosed, "refund_amount|transaction.amount"},
 			},
-			Problems: []string{"*failed", "transfer.reversed", "charge.dispute.create", "charge.dispute.remind"},
+			Objects: []wording.Object{
+				{Kind: wording.Paid, IDs: "reference", Date: "paid_at"},
+				{Kind: wording.Refunded, IDs: "id refund_reference", Of: "transaction_reference"},
+				{Kind: wording.Disputed, IDs: "id", Of: "transaction.reference", Date: "created_at|createdAt"},
+			},
+			Processor: true,
+			Problems:  []string{"*failed", "transfer.reversed", "charge.dispute.create", "charge.dispute.remind"},
 		}),
 	})
 }

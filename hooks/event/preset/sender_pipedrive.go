@@ -40,7 +40,7 @@ func init() {
 		},
 
 		Wording: wording.New(wording.Table{
-			Money:   wording.MajorMoney,
+			Money:   wording.Major,
 			LineKey: pipedriveLineKey,
 			Lines: map[string]string{
 				"deal.lost":      deal + " lost[ ({data.lost_reason|current.lost_reason})]" + title,

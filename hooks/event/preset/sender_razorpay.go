@@ -28,7 +28,7 @@ func init() {
 		// An event holds several entities, such as a refund and its payment, so each path names one.
 		Wording: wording.New(wording.Table{
 			Subjects: "payload",
-			Money:    wording.ISOMinorMoney,
+			Money:    wording.ISOMinor,
 			Lines: map[string]string{
 				"payment.failed":          "Payment" + paid + who + " failed[: {payment.entity.error_description}]",
 				"payment.*":               "Payment" + paid + who + " {@verb}",
@@ -62,11 +62,22 @@ func init() {
 			Steps: [][3]string{
 				{"payment.captured|order.paid|invoice.paid|subscription.charged", wording.Paid, "payment.entity.amount"}, {"payment.authorized", wording.Authorised, "payment.entity.amount"},
 				{"payment.failed", wording.PaymentFailed, "payment.entity.amount"},
+				{"refund.created if refund.entity.status=pending", wording.RefundPending, "refund.entity.amount"},
 				{"refund.created|refund.processed", wording.Refunded, "refund.entity.amount"},
 				{"refund.failed", wording.RefundFailed, "refund.entity.amount"},
 				{"payment.dispute.created", wording.Disputed, "dispute.entity.amount"},
-				{"payment.dispute.won", wording.DisputeWon, ""}, {"payment.dispute.lost", wording.DisputeLost, ""},
+				{"payment.dispute.won", wording.DisputeWon, "dispute.entity.amount"},
+				{"payment.dispute.lost", wording.DisputeLost, "dispute.entity.amount"},
+				{"payment.dispute.closed", wording.DisputeClosed, "dispute.entity.amount"},
 			},
+			Objects: []wording.Object{
+				{Kind: wording.Paid, IDs: "payment.entity.id"},
+				// Razorpay "refunds" a payment that was never captured.
+				{Kind: wording.Refunded, When: "refund.* if payment.entity.captured=false", Never: true},
+				{Kind: wording.Refunded, IDs: "refund.entity.id", Date: "refund.entity.created_at"},
+				{Kind: wording.Disputed, IDs: "dispute.entity.id", Date: "dispute.entity.created_at"},
+			},
+			Processor: true,
 			Problems: []string{
 				"*.failed", "payment.dispute.created", "payment.dispute.lost", "payment.dispute.action_required",
 				"subscription.pending", "subscription.halted", "payout.rejected", "payout.reversed",

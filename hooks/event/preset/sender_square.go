@@ -41,7 +41,7 @@ func init() {
 				"data.object.customer|data.object.payout|data.object.booking|data.object.order_created|data.object.order_updated|" +
 				"data.object.order_fulfillment_updated|data.object|data",
 			LineKey: squareOutcome,
-			Money:   wording.ISOMinorMoney,
+			Money:   wording.ISOMinor,
 			Lines: map[string]string{
 				"payment.approved": payment + " approved, not yet captured" + order,
 				"payment.failed":   payment + " failed" + order + "[: {card_details.errors.0.code:words}]",
@@ -80,10 +80,21 @@ func init() {
 				{"payment.failed", wording.PaymentFailed, "total_money.amount|amount_money.amount"},
 				{"refund.completed", wording.Refunded, "amount_money.amount"},
 				{"refund.failed|refund.rejected", wording.RefundFailed, "amount_money.amount"},
+				{"refund.pending", wording.RefundPending, "amount_money.amount"},
+				{"dispute.* if state=WON", wording.DisputeWon, "amount_money.amount"},
+				{"dispute.* if state=LOST|ACCEPTED", wording.DisputeLost, "amount_money.amount"},
+				{"dispute.* if state=INQUIRY_CLOSED", wording.DisputeClosed, "amount_money.amount"},
 				{"dispute.created", wording.Disputed, "amount_money.amount"},
-				{"dispute.* if state=WON", wording.DisputeWon, ""}, {"dispute.* if state=LOST", wording.DisputeLost, ""},
 			},
-			Problems: []string{"*failed", "refund.rejected", "dispute.created", "oauth.authorization.revoked"},
+			Objects: []wording.Object{
+				// A payment is updated, and so reported again, at each of its refunds.
+				{Kind: wording.Paid, IDs: "id", Date: "card_details.card_payment_timeline.captured_at|created_at"},
+				{Kind: wording.Refunded, IDs: "id", Date: "created_at"},
+				{Kind: wording.Disputed, When: "dispute.* if state", State: wording.Disputed, Amount: "amount_money.amount",
+					IDs: "id dispute_id", Date: "reported_at|created_at"},
+			},
+			Processor: true,
+			Problems:  []string{"*failed", "refund.rejected", "dispute.created", "oauth.authorization.revoked"},
 		}),
 	})
 }

@@ -27,7 +27,7 @@ func init() {
 		Redelivery: "Stripe retries for 3 days, or for a few hours in a sandbox. After that, resend each event from the Dashboard within 15 days, or with the Stripe CLI within 30.",
 
 		unconfirmed: []string{
-			"That UGX is sent with two decimals, as ISK is. Two are read.",
+			"That UGX is sent with two decimals. Stripe's page lists it with none, and then says two, which are read.",
 		},
 		oracle: "Stripe's Go library",
 		// The key is the whole whsec_ text, not decoded as in Standard Webhooks.

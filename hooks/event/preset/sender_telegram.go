@@ -44,7 +44,7 @@ func init() {
 		Wording: wording.New(wording.Table{
 			Subjects: "message|edited_message|channel_post|edited_channel_post|business_message|callback_query|inline_query|pre_checkout_query|" +
 				"my_chat_member|chat_member|chat_join_request|message_reaction|poll|poll_answer",
-			Money:   telegramMoney,
+			Money:   wording.ISOMinor,
 			LineKey: telegramLineKey,
 			Lines: map[string]string{
 				"message":                    "Message" + from + in + text,
@@ -108,17 +108,4 @@ func telegramLineKey(eventType string, message payload.Object) string {
 		}
 	}
 	return eventType
-}
-
-// telegramMoney reads minor units, and Telegram Stars, which have none.
-func telegramMoney(amount, code string) string {
-	switch {
-	case code != "XTR":
-		return wording.ISOMinorMoney(amount, code)
-	case amount == "1":
-		return "1 Star"
-	case payload.IsDigits(amount):
-		return amount + " Stars"
-	}
-	return ""
 }

@@ -119,7 +119,7 @@ func (c candidate) judge() rank {
 		return rankOutcome
 	case c.text == "true", c.text == "false":
 		return unfit
-	case number && (isAmountKey(c.key) || last == "value" || last == "gross"):
+	case (isAmountKey(c.key) || last == "value" || last == "gross") && plainNumber(c.text) != "":
 		return rankAmount
 	case isOneOf(last, "id", "ids", "uuid", "guid", "sid", "arn", "etag", "sha"), looksLikeID(c.text):
 		return rankID

@@ -16,6 +16,8 @@ const (
 	invoicePaths  = "invoice_number|invoiceNumber|invoice_id|invoiceId|invoice.number|invoice.id"
 	titlePaths    = "title|subject|name|message|msg|summary|description|product.name|items.0.product.name|details.line_items.0.product.name"
 	amountPaths   = "total|total_price|amount_total|totalAmount|amount|price|total.amount|amount.value|amount.total|order.total"
+	totalPaths    = "total|total_price|amount_total|totalAmount|total.amount|order.total"
+	refundPaths   = "refund_amount|amount_refunded|refundAmount|refund.amount|amount"
 	statusPaths   = "status|state"
 	emailPaths    = "email|customer_email|customerEmail|customer.email|user.email"
 	customerPaths = "customer_id|customerId|customer.id|customer"

@@ -1,7 +1,5 @@
 package wording
 
-import "strings"
-
 // Paddle words that sender's events.
 func Paddle() Wording {
 	const (
@@ -10,7 +8,7 @@ func Paddle() Wording {
 	)
 	return Wording{
 		subjects: "data",
-		money:    paddleMoney,
+		unit:     paddleUnit,
 		lines: map[string]string{
 			"transaction.completed":      "Payment[ of " + total + "] completed" + product + "[, invoice {invoice_number}]",
 			"transaction.paid":           "Payment[ of " + total + "] received" + product,
@@ -49,16 +47,27 @@ func Paddle() Wording {
 			{"transaction.paid|transaction.completed", Paid, "details.totals.grand_total|details.totals.total"},
 			{"transaction.payment_failed", PaymentFailed, "details.totals.grand_total|details.totals.total"},
 			{"adjustment.* if action=refund if status=approved", Refunded, "totals.total"},
-			{"adjustment.created if action=chargeback", Disputed, "totals.total"},
+			{"adjustment.* if action=refund if status=pending_approval", RefundPending, "totals.total"},
+			{"adjustment.* if action=refund if status=rejected", RefundFailed, "totals.total"},
+			// Paddle takes the money back at a warning too.
+			{"adjustment.created if action=chargeback|chargeback_warning", Disputed, "totals.total"},
+			{"adjustment.created if action=chargeback_reverse", DisputeWon, "totals.total"},
+			{"adjustment.created if action=chargeback_warning_reverse", DisputeClosed, "totals.total"},
 		},
+		objects: []Object{
+			{Kind: Paid, IDs: "id", Date: "payments.0.captured_at"},
+			{Kind: Refunded, IDs: "id", Of: "transaction_id", Date: "created_at"},
+			// A reversal is an adjustment of its own, which names only the transaction.
+			{Kind: Disputed, IDs: "transaction_id|id"},
+		},
+		processor: true,
 	}
 }
 
-// paddleMoney reads Paddle's strings of minor units.
-func paddleMoney(amount, code string) string {
-	switch strings.ToUpper(code) {
+func paddleUnit(code string) int {
+	switch code {
 	case "CLP", "JPY", "KRW", "VND":
-		return MinorMoney(amount, code, 0)
+		return 0
 	}
-	return MinorMoney(amount, code, 2)
+	return 2
 }

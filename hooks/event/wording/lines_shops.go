@@ -16,7 +16,7 @@ func Shopify() Wording {
 		tracking = "[: {tracking_company} {tracking_number}]"
 	)
 	return Wording{
-		money: MajorMoney,
+		unit: Major,
 		// A checkout's amounts are in the buyer's currency, and an order's in the shop's.
 		currency: func(body payload.Object) string {
 			if body.Get("token").Exists() && !body.Get("order_number").Exists() && !body.Get("total_price_set").Exists() {
@@ -24,17 +24,7 @@ func Shopify() Wording {
 			}
 			return ""
 		},
-		lineKey: func(eventType string, body payload.Object) string {
-			// The first of several transactions is not the amount refunded.
-			if eventType == "refunds/create" && body.Get("transactions.1").Exists() {
-				return "refunds/split"
-			}
-			status := body.Text("transactions.0.status")
-			if eventType == "refunds/create" && (status == "failure" || status == "error") {
-				return "refunds/failed"
-			}
-			return eventType
-		},
+		lineKey: shopifyLineKey,
 		lines: map[string]string{
 			"orders/create":    order + " placed" + total + customer,
 			"orders/cancelled": order + " cancelled" + total + customer + "[, reason: {cancel_reason:words}]",
@@ -45,6 +35,7 @@ func Shopify() Wording {
 			"refunds/create":            "Refund[ of {transactions.0.amount:money}][ for {refund_line_items.#:n item}] on order {order_id}[: {note}]",
 			"refunds/failed":            "Refund[ of {transactions.0.amount:money}] on order {order_id} failed[: {transactions.0.message}]",
 			"refunds/split":             "Refund in {transactions.#:n payment}[ for {refund_line_items.#:n item}] on order {order_id}[: {note}]",
+			"refunds/mixed":             "Refund[ for {refund_line_items.#:n item}] on order {order_id}, in which a payment failed[: {note}]",
 			"order_transactions/create": "{kind:words}[ of {amount:money}] on order {order_id}[ {status:verb}]",
 			"fulfillments/*":            "Shipment {name|id} {@verb}" + tracking + "[, {shipment_status|status:words}]",
 			"fulfillment_events/create": "Shipment of order {order_id}: {status:words}",
@@ -86,25 +77,54 @@ func Shopify() Wording {
 			{"orders/cancelled", Cancelled, ""}, {"orders/fulfilled|fulfillments/create", Shipped, ""},
 			{"fulfillment_events/create if status=delivered", Delivered, ""},
 			{"fulfillments/update if shipment_status=delivered", Delivered, ""},
-			{"orders/paid", Paid, "total_price"}, {"orders/* if financial_status=paid", Paid, "total_price"},
-			{"orders/* if financial_status=refunded", Refunded, "total_price"}, {"orders/create", Placed, "total_price"},
+			{"orders/paid", Paid, buyersTotal}, {"orders/* if financial_status=paid|partially_refunded", Paid, buyersTotal},
+			{"orders/* if financial_status=partially_paid", PartlyPaid, buyersTotal},
+			{"orders/* if financial_status=refunded", Refunded, buyersTotal},
+			{"orders/* if financial_status=authorized", Authorised, buyersTotal}, {"orders/create", Placed, buyersTotal},
 			{"order_transactions/create if status=success if kind=sale|capture", Paid, "amount"},
 			{"order_transactions/create if status=failure|error if kind=sale|capture|authorization", PaymentFailed, "amount"},
+			{"refunds/create if transactions.0.status=pending", RefundPending, "transactions.0.amount"},
 			// A refund with no transaction only puts items back in stock.
-			{"refunds/create|refunds/split if transactions.0.amount", Refunded, "transactions.#.amount"},
-			{"refunds/failed", RefundFailed, "transactions.0.amount"},
-			{"disputes/* if status=won", DisputeWon, ""}, {"disputes/* if status=lost", DisputeLost, ""},
+			{"refunds/create if transactions.0.amount", Refunded, "transactions.0.amount"},
+			{"refunds/split|refunds/mixed", Refunded, ""}, {"refunds/failed", RefundFailed, "transactions.0.amount"},
+			{"disputes/* if status=won", DisputeWon, "amount"}, {"disputes/* if status=lost|accepted", DisputeLost, "amount"},
+			{"disputes/* if status=charge_refunded|prevented", DisputeClosed, "amount"},
 			{"disputes/create", Disputed, "amount"},
 		},
+		objects: []Object{
+			{Kind: Paid, When: "order_transactions/create if status=success",
+				IDs: "id", Of: "order=order_id", Date: "processed_at|created_at"},
+			{Kind: Disputed, When: "disputes/*", State: Disputed, Amount: "amount",
+				IDs: "id", Of: "order=order_id", Date: "initiated_at"},
+		},
+		moreReports: shopifyReports,
 		// Each _set repeats the amount beside it.
 		isNoise: func(key string) bool { return strings.HasSuffix(key, "_set") || key == "admin_graphql_api_id" },
 	}
 }
 
+// shopifyLineKey tells the refunds whose first transaction is not the amount refunded.
+func shopifyLineKey(eventType string, body payload.Object) string {
+	if eventType != "refunds/create" {
+		return eventType
+	}
+	all := body.Get("transactions.#").Int()
+	failed := body.Get(`transactions.#(status=="failure")#|#`).Int() + body.Get(`transactions.#(status=="error")#|#`).Int()
+	switch {
+	case failed > 0 && failed == all:
+		return "refunds/failed"
+	case failed > 0:
+		return "refunds/mixed"
+	case all > 1:
+		return "refunds/split"
+	}
+	return eventType
+}
+
 // WooCommerce words that sender's events.
 func WooCommerce() Wording {
 	return Wording{
-		money: MajorMoney,
+		unit: Major,
 		lineKey: func(eventType string, body payload.Object) string {
 			if strings.HasPrefix(eventType, "order.") && body.Text("status") == "failed" {
 				return "order.unpaid." + strings.TrimPrefix(eventType, "order.")
@@ -134,8 +154,9 @@ func WooCommerce() Wording {
 			{"order.unpaid.*", PaymentFailed, "total"}, {"order.* if status=refunded", Refunded, "total"},
 			{"order.* if status=cancelled", Cancelled, ""},
 			// Cash on delivery is "processing" before it is paid.
-			{"order.* if date_paid", Paid, "total"}, {"order.created", Placed, "total"},
+			{"order.* if date_paid|date_paid_gmt", Paid, "total"}, {"order.created", Placed, "total"},
 		},
-		isNoise: func(key string) bool { return key == "_links" || key == "price_html" },
+		moreReports: wooReports,
+		isNoise:     func(key string) bool { return key == "_links" || key == "price_html" },
 	}
 }

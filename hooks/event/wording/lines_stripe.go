@@ -17,7 +17,7 @@ func Stripe() Wording {
 	)
 	return Wording{
 		subjects: "data.object|related_object",
-		money:    stripeMoney,
+		unit:     stripeUnit,
 		lineKey:  stripeLineKey,
 		lines: map[string]string{
 			"invoice.paid":              "Invoice {number|id} paid[: {amount_paid:money}]" + order + customer,
@@ -109,11 +109,16 @@ func Stripe() Wording {
 			{"charge.refunded|charge.partial.refunded", Refunded, "amount_refunded"},
 			{"refund.*|charge.refund.* if status=failed|canceled", RefundFailed, "amount"},
 			{"refund.failed", RefundFailed, "amount"},
+			{"refund.*|charge.refund.* if status=pending|requires_action", RefundPending, "amount"},
 			{"refund.created", Refunded, "amount"},
 			{"refund.updated|charge.refund.updated if status=succeeded", Refunded, "amount"},
-			{"charge.dispute.* if status=won", DisputeWon, ""}, {"charge.dispute.* if status=lost", DisputeLost, ""},
+			{"charge.dispute.* if status=won", DisputeWon, "amount"}, {"charge.dispute.* if status=lost", DisputeLost, "amount"},
+			{"charge.dispute.* if status=warning_closed|prevented", DisputeClosed, "amount"},
 			{"charge.dispute.created", Disputed, "amount"},
 		},
+		objects:     stripeObjects(),
+		moreReports: stripeReports,
+		processor:   true,
 	}
 }
 
@@ -142,14 +147,14 @@ func stripeLineKey(eventType string, object payload.Object) string {
 	return eventType
 }
 
-// stripeMoney follows Stripe's list and not ISO 4217: ISK and UGX have no minor
+// stripeUnit follows Stripe's list and not ISO 4217: ISK and UGX have no minor
 // unit but are sent with two decimals, and MGA has one but is sent with none.
-func stripeMoney(amount, code string) string {
-	switch strings.ToUpper(code) {
+func stripeUnit(code string) int {
+	switch code {
 	case "BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA", "PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF":
-		return MinorMoney(amount, code, 0)
+		return 0
 	case "BHD", "JOD", "KWD", "OMR", "TND":
-		return MinorMoney(amount, code, 3)
+		return 3
 	}
-	return MinorMoney(amount, code, 2)
+	return 2
 }

@@ -5,26 +5,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bojanz/currency"
+	"github.com/tidwall/gjson"
 
 	"onceover/hooks/event/payload"
-	"onceover/hooks/event/redact"
 )
 
 // The steps of a purchase, as a story's state words them.
 const (
 	Placed        = "placed"
 	Authorised    = "authorised"
+	PartlyPaid    = "partly paid" // its money is the whole that is owed
 	Paid          = "paid"
 	PaymentFailed = "payment failed"
 	Shipped       = "shipped"
 	Delivered     = "delivered"
 	Cancelled     = "cancelled"
+	RefundPending = "refund pending"
 	Refunded      = "refunded"
 	RefundFailed  = "refund failed"
 	Disputed      = "disputed"
 	DisputeWon    = "dispute won"
 	DisputeLost   = "dispute lost"
+	DisputeClosed = "dispute closed" // with no verdict, as an inquiry is
 )
 
 // Step is what an event says has become of something. The zero Step says nothing.
@@ -35,54 +37,24 @@ type Step struct {
 	Money Money
 }
 
-// Money is an amount in major units. The zero Money is none.
-type Money struct {
-	Number, Currency string
-	// Unsure is true when the sender may have meant cents.
-	Unsure bool
-}
-
-// Amount returns the money for arithmetic, unless it is none or unsure.
-func (m Money) Amount() (currency.Amount, bool) {
-	amount, err := currency.NewAmount(m.Number, m.Currency)
-	return amount, err == nil && !m.Unsure
-}
-
-func (m Money) String() string {
-	if m.Unsure {
-		return statedMoney(m.Number, m.Currency)
-	}
-	return MajorMoney(m.Number, m.Currency)
-}
-
-// Money reads an amount by the sender's convention.
-func (w *Wording) Money(amount, code string) Money {
-	code = strings.ToUpper(strings.TrimSpace(code))
-	text := w.formatMoney(amount, code)
-	first := strings.IndexAny(text, "0123456789")
-	last := strings.LastIndexAny(text, "0123456789")
-	if first < 0 {
-		return Money{}
-	}
-	// A refund's sign is left out: its step says which way the money went.
-	return Money{Number: strings.ReplaceAll(text[first:last+1], ",", ""),
-		Currency: code, Unsure: strings.HasSuffix(text, ")")}
-}
-
 // Step says what an event means for the state of its story.
 func (w *Wording) Step(eventType string, body payload.Object) Step {
 	subject, _ := w.subject(body)
 	return w.step(eventType, subject)
 }
 
-func (w *Wording) step(eventType string, subject payload.Object) Step {
-	key := eventType
-	if w.lineKey != nil {
-		key = w.lineKey(eventType, subject)
+func (w *Wording) keyOf(eventType string, subject payload.Object) string {
+	if w.lineKey == nil {
+		return eventType
 	}
+	return w.lineKey(eventType, subject)
+}
+
+func (w *Wording) step(eventType string, subject payload.Object) Step {
+	key := w.keyOf(eventType, subject)
 	for _, rule := range w.steps {
 		if when, word, paths := rule[0], rule[1], rule[2]; holds(when, key, subject) {
-			return Step{Word: word, Of: KindOrder, Money: w.moneyAt(subject, paths)}
+			return Step{Word: word, Of: KindOrder, Money: w.moneyAt(subject, paths, word)}
 		}
 	}
 	kind, verb := nounAndVerb(key)
@@ -119,36 +91,26 @@ func holds(when, key string, subject payload.Object) bool {
 		var condition string
 		condition, conditions, _ = strings.Cut(conditions, " if ")
 		path, values, _ := strings.Cut(condition, "=")
-		text := subject.Text(path)
+		text := cmp.Or(subject.Text(path), boolText(subject.Get(path)))
 		found = text != "" && (values == "" || slices.Contains(strings.Split(values, "|"), text))
 	}
 	return found
 }
 
-// moneyAt adds up the amounts of a path with .#. in it.
-func (w *Wording) moneyAt(subject payload.Object, paths string) Money {
-	first := strings.Replace(paths, ".#.", ".0.", 1)
-	path, text := subject.Find(first)
-	if text == "" {
-		return Money{}
+func boolText(value gjson.Result) string {
+	if value.IsBool() {
+		return value.Raw
 	}
-	code := cmp.Or(w.ownCurrency(subject), currencyOf(subject, path))
-	money := w.Money(text, code)
-	sum, ok := money.Amount()
-	if !ok || first == paths {
-		return money
+	return ""
+}
+
+// moneyAt reads the amount of a step. A refund's or a dispute's sign is left out: the step says which way it went.
+func (w *Wording) moneyAt(subject payload.Object, paths, word string) Money {
+	path, text := subject.Find(paths)
+	if kind := MoneyKind(word); kind == Refunded || kind == Disputed {
+		text = strings.TrimPrefix(text, "-")
 	}
-	list, _, _ := strings.Cut(paths, ".#.")
-	if _, whole := redact.Count(subject.Get(list)); !whole {
-		return Money{} // a part of the sum would be a wrong amount
-	}
-	for i, part := range subject.Get(paths).Array() {
-		if amount, ok := w.Money(payload.Scalar(part), code).Amount(); ok && i > 0 {
-			sum, _ = sum.Add(amount) // they have one currency
-		}
-	}
-	money.Number = sum.Number()
-	return money
+	return w.Money(text, cmp.Or(w.ownCurrency(subject), currencyOf(subject, path)))
 }
 
 func isPurchase(kind string) bool {
@@ -156,11 +118,11 @@ func isPurchase(kind string) bool {
 		KindPayment, KindRefund, KindDispute, "shipment"}, kind)
 }
 
-// purchaseStep is for senders that we know nothing about. The status stands in for a verb that says little.
+// purchaseStep is for senders that we know nothing about.
 func (w *Wording) purchaseStep(kind, verb string, subject payload.Object) Step {
 	status := words(subject.Text(statusPaths))
-	if verb == "updated" || verb == "changed" || verb == "" ||
-		verb == "created" && kind != KindOrder && status == "failed" {
+	if saysLittle(verb) || kind == KindDispute && (status == "won" || status == "lost") ||
+		verb == "created" && kind != KindOrder && (status == "failed" || status == "pending") {
 		verb = pastTense(status)
 	}
 	word := cmp.Or(purchaseWords[kind+" "+verb], purchaseWords[verb])
@@ -168,17 +130,23 @@ func (w *Wording) purchaseStep(kind, verb string, subject payload.Object) Step {
 		return Step{}
 	}
 	paths := amountPaths
-	if word == Refunded && kind != KindRefund {
-		paths = "refund_amount|amount_refunded|refundAmount|refund.amount|amount" // an order's total is not what was refunded
+	switch {
+	case word == Refunded && kind != KindRefund:
+		paths = refundPaths // an order's total is not what was refunded
+	case word == PartlyPaid:
+		paths = totalPaths
 	}
-	return Step{Word: word, Of: KindOrder, Money: w.moneyAt(subject, paths)}
+	return Step{Word: word, Of: KindOrder, Money: w.moneyAt(subject, paths, word)}
 }
+
+// saysLittle reports a verb for which the status stands in.
+func saysLittle(verb string) bool { return verb == "updated" || verb == "changed" || verb == "" }
 
 // purchaseWords has a verb alone, or after its kind.
 var purchaseWords = map[string]string{
 	"order created": Placed, "order placed": Placed, "order received": Placed,
 	"paid": Paid, "payment succeeded": Paid, "payment completed": Paid, "payment captured": Paid,
-	"payment received": Paid, "payment confirmed": Paid,
+	"partially paid": PartlyPaid, "partly paid": PartlyPaid, "payment received": Paid, "payment confirmed": Paid,
 	"invoice payment succeeded": Paid, "order payment succeeded": Paid,
 	"payment authorized": Authorised, "payment authorised": Authorised,
 	"payment failed": PaymentFailed, "payment declined": PaymentFailed, "payment payment failed": PaymentFailed,
@@ -187,9 +155,10 @@ var purchaseWords = map[string]string{
 	"order cancelled": Cancelled, "order canceled": Cancelled,
 	"refunded": Refunded, "refund created": Refunded, "refund succeeded": Refunded,
 	"refund completed": Refunded, "refund issued": Refunded,
-	"refund processed": Refunded, "refund failed": RefundFailed,
+	"refund processed": Refunded, "refund failed": RefundFailed, "refund pending": RefundPending,
+	"refund cancelled": RefundFailed, "refund canceled": RefundFailed, "refund rejected": RefundFailed,
 	"disputed": Disputed, "dispute created": Disputed, "dispute opened": Disputed,
-	"dispute won": DisputeWon, "dispute lost": DisputeLost,
+	"dispute won": DisputeWon, "dispute lost": DisputeLost, "dispute closed": DisputeClosed,
 }
 
 // stateWords are the ends of types that change a thing's state, with the word for each.

@@ -16,13 +16,17 @@ type Table struct {
 	// LineKey picks the entry of Lines where the type alone does not say enough, as when the outcome is a field.
 	LineKey func(eventType string, subject payload.Object) string
 	// Money is nil for a sender that has no convention.
-	Money MoneyFormat
+	Money Unit
 	// KeyFacts and References are pairs of a label and paths, most telling first. See [declaration] for the labels of
 	// references.
 	KeyFacts, References [][2]string
 	// Steps has rows of line keys (see [holds]), a step of a purchase such as [Paid], and the paths of its amount. The
 	// first that fits counts.
 	Steps [][3]string
+	// Objects says which of the sender's objects are money. The first that fits counts.
+	Objects []Object
+	// Processor is true for a sender that moves the money itself, and false for one that is told of it, as a shop is.
+	Processor bool
 	// IsNoise names the keys that only repeat others or only serve programs.
 	IsNoise func(key string) bool
 	// Problems are the types or line keys that someone should look at. * stands for any text.
@@ -38,8 +42,8 @@ func New(t Table) Wording {
 		return all
 	}
 	return Wording{
-		subjects: t.Subjects, lines: t.Lines, lineKey: t.LineKey, money: t.Money,
+		subjects: t.Subjects, lines: t.Lines, lineKey: t.LineKey, unit: t.Money,
 		keyFacts: pairs(t.KeyFacts), references: declare(pairs(t.References)),
-		steps: t.Steps, isNoise: t.IsNoise, problems: t.Problems,
+		steps: t.Steps, objects: t.Objects, processor: t.Processor, isNoise: t.IsNoise, problems: t.Problems,
 	}
 }

@@ -26,8 +26,8 @@ type Wording struct {
 	lines map[string]string
 	// lineKey picks the entry of lines where the type alone does not say enough.
 	lineKey func(eventType string, subject payload.Object) string
-	// money is nil for senders that have no convention.
-	money MoneyFormat
+	// unit is nil for senders that have no convention.
+	unit Unit
 	// currency, when it gives one, replaces the currency that the subject states for its amounts.
 	currency   func(subject payload.Object) string
 	keyFacts   []labelled
@@ -35,6 +35,10 @@ type Wording struct {
 	// readsKeys finds references under keys such as order_id, at any depth.
 	readsKeys bool
 	steps     [][3]string
+	objects   []Object
+	// moreReports gives the reports that objects cannot declare.
+	moreReports func(w *Wording, key string, body payload.Object) []Report
+	processor   bool
 	// isNoise names the keys that only repeat others or only serve programs.
 	isNoise  func(key string) bool
 	problems []string

@@ -9,7 +9,6 @@ import (
 	"time"
 	_ "time/tzdata" // small hosts have no zone files
 
-	"onceover/hooks/insight/story"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/source"
@@ -39,7 +38,6 @@ type Channel interface {
 type Service struct {
 	Store   *store.Store
 	Sources *source.Set
-	Stories story.Finder
 	Channel Channel
 	// Alerts gives the titles of the open alerts.
 	Alerts  func() []string
@@ -104,7 +102,8 @@ func (s *Service) step(ctx context.Context) (time.Time, error) {
 	if wait := s.nextTry - clock.Monotonic(); wait > 0 {
 		return clock.Now().Add(wait), nil
 	}
-	if behind, err := s.Store.Examining(ctx); err != nil || behind && clock.Now().Sub(last) < backlogWait {
+	behind, err := s.isBehind(ctx, period{day, store.DayStart(day, 1)})
+	if err != nil || behind && clock.Now().Sub(last) < backlogWait {
 		return clock.Now().Add(backlogPoll), err
 	}
 

@@ -40,7 +40,7 @@ func start(t *testing.T) *fixture {
 }
 
 func (f *fixture) restart() {
-	f.service = &digest.Service{Store: f.Store, Sources: f.Sources, Stories: f.Finder, Address: "https://inbox.example.com",
+	f.service = &digest.Service{Store: f.Store, Sources: f.Sources, Address: "https://inbox.example.com",
 		Wake: func() {}, Alerts: func() []string { return f.alerts }, Channel: f}
 }
 

@@ -46,7 +46,7 @@ func (s *Service) Message(ctx context.Context, day time.Time) (chat.Message, err
 	if s.Store.Clock.Now().Before(p.to) {
 		title += ", so far"
 	}
-	behind, behindErr := s.Store.Examining(ctx)
+	behind, behindErr := s.isBehind(ctx, p)
 	days, err := s.traffic(ctx, p)
 	if err := errors.Join(behindErr, err); err != nil {
 		return chat.Message{}, err

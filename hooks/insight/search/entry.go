@@ -10,6 +10,7 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
 	"onceover/hooks/event/wording"
+	"onceover/hooks/insight/ledger"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -55,8 +56,12 @@ func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
 		e.add(text)
 	}
 	var facts wording.StoryFacts
-	if doc, readable := e.addBody(event.Body); readable && from != nil {
+	var reports []store.MoneyReport
+	doc, readable := e.addBody(event.Body)
+	readable = readable && from != nil
+	if readable {
 		facts = from.Preset.StoryFacts(event.Type, doc, from.ReferenceKeys)
+		reports = ledger.Reports(event.Event, facts, from.Preset.Reports(event.Type, doc, facts))
 	}
 	for _, other := range event.Others {
 		e.addBody(other)
@@ -70,7 +75,7 @@ func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
 		e.marked[anyCurrency] = true
 	}
 	slices.Sort(e.keys)
-	return store.SearchEntry{Of: event.Event, Others: len(event.Others), Facts: facts,
+	return store.SearchEntry{Of: event.Event, Others: len(event.Others), Facts: facts, Read: readable, Reports: reports,
 		Words: firstDistinct(e.words.String()) + asKeys(slices.Compact(e.keys), " ") + " " +
 			strings.Join(slices.Sorted(maps.Keys(e.marked)), " ") + story.Words(facts, event.SourceID)}
 }

@@ -145,5 +145,8 @@ func (f Finder) gather(ctx context.Context, first []*Entry) (*neighbours, error)
 	if scope := store.ScopeOf(ctx); err == nil && scope.Limited() {
 		err = n.hide(ctx, scope)
 	}
+	if err == nil {
+		err = f.addMoney(ctx, n.entries)
+	}
 	return n, err
 }

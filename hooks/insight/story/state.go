@@ -12,8 +12,9 @@ import (
 
 // purchase has the steps of a purchase in their usual order.
 var purchase = []string{wording.Placed, wording.PaymentFailed, wording.Authorised,
-	wording.Paid, wording.Shipped, wording.Delivered,
-	wording.Cancelled, wording.Refunded, wording.RefundFailed, wording.Disputed, wording.DisputeWon, wording.DisputeLost}
+	wording.PartlyPaid, wording.Paid, wording.Shipped, wording.Delivered,
+	wording.Cancelled, wording.RefundPending, wording.Refunded, wording.RefundFailed,
+	wording.Disputed, wording.DisputeClosed, wording.DisputeWon, wording.DisputeLost}
 
 // stepOrder puts an event that is no step of a purchase with its start.
 func stepOrder(word string) int { return max(0, slices.Index(purchase, word)) }
@@ -22,6 +23,7 @@ func stepOrder(word string) int { return max(0, slices.Index(purchase, word)) }
 type clause struct {
 	word, text string
 	at         time.Time
+	orEarlier  bool
 }
 
 // State says what has become of the story, from its events' steps and no model: "Paid $42.50
@@ -37,7 +39,11 @@ func (s Story) State(zone *time.Location, now time.Time) string {
 	var parts []string
 	clauses := s.clauses()
 	for _, c := range clauses {
-		parts = append(parts, c.text+" on "+day(c.at))
+		if c.orEarlier {
+			parts = append(parts, c.text+" by "+day(c.at))
+		} else {
+			parts = append(parts, c.text+" on "+day(c.at))
+		}
 	}
 	switch {
 	case len(clauses) == 0 && len(s.Entries) == 1:
@@ -76,7 +82,7 @@ func (s Story) clauses() []clause {
 	isReal := slices.ContainsFunc(s.Entries, func(e Entry) bool { return !e.Test })
 	// Neither a test's money nor that of several orders at once is this story's.
 	counted := slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool {
-		return e.Facts.Step.Word == "" || e.Test && isReal ||
+		return e.Test && isReal ||
 			slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool {
 				return r.Role == wording.Listed && r.Kind == s.Kind
 			})
@@ -84,7 +90,8 @@ func (s Story) clauses() []clause {
 	of := func(kind string) []Entry {
 		return slices.DeleteFunc(slices.Clone(counted), func(e Entry) bool { return e.Facts.Step.Of != kind })
 	}
-	clauses := purchaseClauses(of(wording.KindOrder))
+	clauses := purchaseClauses(counted)
+	counted = slices.DeleteFunc(counted, func(e Entry) bool { return e.Facts.Step.Word == "" })
 	if s.Kind != wording.KindOrder {
 		clauses = append(clauses, verbClauses(of(s.Kind), "")...)
 	}
@@ -106,74 +113,64 @@ func verbClauses(entries []Entry, prefix string) (clauses []clause) {
 		if len(clauses) > 1 {
 			clauses = append(clauses[:1], slices.DeleteFunc(clauses[1:], func(c clause) bool { return c.word == word })...)
 		}
-		clauses = append(clauses, clause{word, prefix + word, e.At})
+		clauses = append(clauses, clause{word: word, text: prefix + word, at: e.At})
 	}
 	return clauses
 }
 
-// purchaseClauses has each step once, without those that a later one has overtaken.
-func purchaseClauses(entries []Entry) (clauses []clause) {
+// purchaseClauses has each step once, without those that a later one has overtaken. Money is worded from its
+// movements. Only where the ledger has none does an event's own word stand in, and then with no amount.
+func purchaseClauses(entries []Entry) []clause {
+	clauses := moneyClauses(entries)
 	first, last := map[string]Entry{}, map[string]Entry{}
 	for _, e := range entries {
-		last[e.Facts.Step.Word] = e
-		if first[e.Facts.Step.Word].Seq == 0 {
-			first[e.Facts.Step.Word] = e
+		if step := e.Facts.Step; step.Of == wording.KindOrder {
+			last[step.Word] = e
+			if first[step.Word].Seq == 0 {
+				first[step.Word] = e
+			}
 		}
 	}
-	paid := totals(entries, wording.Paid)
-	taken := cmp.Or(first[wording.Paid].At, first[wording.Authorised].At)
+	paid := cmp.Or(first[wording.Paid].At, first[wording.PartlyPaid].At)
+	if len(clauses) > 0 && clauses[0].word == wording.Paid {
+		paid = clauses[0].at
+	}
+	taken := cmp.Or(paid, first[wording.Authorised].At)
 	for _, word := range purchase {
 		e, happened := first[word]
-		c, sums := clause{word, word, e.At}, totals(entries, word)
-		amount := stated(entries, word, sums)
-		if len(sums) > 0 {
-			c.at = sums[0].at
-		}
+		c, amount := clause{word: word, text: word, at: e.At}, last[word].Facts.Step.Money.String()
+		kind := wording.MoneyKind(word)
 		switch {
-		case !happened:
-			continue
-		case word == wording.Placed && !taken.IsZero(), word == wording.Authorised && first[wording.Paid].Seq != 0:
+		case !happened, word == wording.Placed && !taken.IsZero(), word == wording.Authorised && !paid.IsZero():
 			continue
 		case word == wording.PaymentFailed:
 			c.at = last[word].At
-			if !taken.IsZero() && !c.at.After(taken) {
+			undone := len(moneyOf(entries, wording.Paid).in(word)) > 0 && !isWorded(clauses, wording.Paid)
+			if !undone && !taken.IsZero() && !c.at.After(taken) {
 				continue
 			}
-			if money := last[word].Facts.Step.Money.String(); money != "" {
-				c.text = "payment of " + money + " failed"
+			if amount != "" {
+				c.text = "payment of " + amount + " failed"
 			}
-		case amount == "":
-		case word == wording.Placed:
+		case word == wording.Placed && amount != "":
 			c.text += " for " + amount
-		case word == wording.Paid || word == wording.Authorised:
+		case word == wording.Authorised && amount != "":
 			c.text += " " + amount
-			if len(sums) > 0 {
-				c.text += sums[0].inParts("payment")
+		case word == wording.Paid || word == wording.PartlyPaid:
+			if len(moneyOf(entries, wording.Paid)) > 0 {
+				continue
 			}
-		case word != wording.Refunded && word != wording.Disputed, len(sums) > 0 && isAllOf(sums[0], paid):
-		case len(sums) > 0 && sums[0].atLeast:
-			c.text = "at least " + amount + " " + word
-		default:
-			c.text = amount + " " + word
+		case kind == wording.Refunded || kind == wording.Disputed:
+			if len(e.accounts) > 0 || len(moneyOf(entries, kind)) > 0 {
+				continue
+			}
 		}
 		clauses = append(clauses, c)
 	}
+	slices.SortStableFunc(clauses, func(a, b clause) int { return stepOrder(a.word) - stepOrder(b.word) })
 	return clauses
 }
 
-// stated words a step's money. A second currency is taken for the same money as a shop books it, and is left out.
-func stated(entries []Entry, word string, sums []total) string {
-	if len(sums) > 0 {
-		return sums[0].String()
-	}
-	for _, e := range entries {
-		if e.Facts.Step.Word == word && e.Facts.Step.Money.Unsure {
-			return e.Facts.Step.Money.String()
-		}
-	}
-	return ""
-}
-
-func isAllOf(part total, paid []total) bool {
-	return slices.ContainsFunc(paid, func(t total) bool { return t.amount.Equal(part.amount) })
+func isWorded(clauses []clause, word string) bool {
+	return slices.ContainsFunc(clauses, func(c clause) bool { return c.word == word })
 }

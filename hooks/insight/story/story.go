@@ -25,8 +25,9 @@ type Entry struct {
 	Why    string    // why it belongs
 	Facts  wording.StoryFacts
 
-	shop  string
-	marks []mark
+	shop     string
+	marks    []mark
+	accounts []*account
 }
 
 // Heading is enough of a story to link to it.

@@ -44,6 +44,9 @@ type Overdue struct {
 // Service prunes the events that arrived more than so many days ago, and erases those that someone asks it to.
 // It is safe for concurrent use.
 type Service struct {
+	// Unread, if set, reports whether events from before a time have yet to be read for what outlives their bodies.
+	Unread func(ctx context.Context, before time.Time) (bool, error)
+
 	store  *store.Store
 	days   atomic.Int64 // 0 keeps everything
 	pruned func()
@@ -138,6 +141,11 @@ func (s *Service) step(ctx context.Context) (time.Time, error) {
 	cutoff, jump, err := cutoffOf(ctx, s.store, s.passDays)
 	if err != nil {
 		return now, err
+	}
+	if s.Unread != nil {
+		if unread, err := s.Unread(ctx, cutoff); unread || err != nil {
+			return now.Add(time.Second), err
+		}
 	}
 	old, err := s.store.RangeOf(ctx, time.Time{}, cutoff)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/event/payload"
+	"onceover/hooks/insight/ledger"
 	"onceover/hooks/insight/search"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/source"
@@ -86,5 +87,8 @@ func (in *Inbox) Put(events ...Event) (stored []store.Event) {
 	return stored
 }
 
-// CatchUp runs the indexer until it has nothing left to do.
-func (in *Inbox) CatchUp() { in.Finish(search.Indexer(in.Store, in.Sources.ByID, func() {})) }
+// CatchUp runs the indexer and the ledger until they have nothing left to do.
+func (in *Inbox) CatchUp() {
+	in.Finish(search.Indexer(in.Store, in.Sources.ByID, func() {}))
+	in.Finish(ledger.Job(in.Store))
+}
