@@ -49,8 +49,8 @@ func supportInbox(t *testing.T, happened time.Time) *harness.Inbox {
 	model.Always(summarytest.Text("The customer got their money back"))
 	in := harness.Start(t, model.Env()...)
 	admin := in.Admin()
-	addSource(in, admin, "stripe", senders.Secret, "name", "Stripe", "skip_model", "1")
-	addSource(in, admin, "shopify", senders.Secret, "name", "Shopify", "skip_model", "1")
+	addSource(in, admin, "stripe", senders.Secret, "name", "Stripe")
+	addSource(in, admin, "shopify", senders.Secret, "name", "Shopify")
 
 	order := senders.Order{Number: 1234, Item: "Wool socks", Amount: 1999, Currency: "USD"}
 	paid := senders.Stripe("charge.succeeded", order, happened)
@@ -105,7 +105,7 @@ func TestWalkthroughOfASupportColleague(t *testing.T) {
 	phone.Go(link).Sees("Received 3 times, recorded once.")
 
 	t.Log("tells the model's words from the facts, and a test event from a real one")
-	phone.Follow("money back").Sees("Model’s words", "Written by the model", "Facts from the sender =1+1")
+	phone.SeesNo("money back").Go(in.URL()+"/?q=1234").Follow("money back").Sees("Model’s words", "Written by the model", "Facts from the sender =1+1")
 	phone.Go(in.URL()+"/?q=91234").Follow("succeeded for order 91234").Sees("¥1,999", "Test event", "It did not happen for real")
 
 	t.Log("searches for an order that never came")

@@ -109,8 +109,8 @@ func TestACorrectionIsReplacedOnlyAfterAWarningAndCanBeUndone(t *testing.T) {
 
 	model.Always(summarytest.Text("Basket 77 was left"))
 	admin.Submit(page + "/summarise?replace=correction")
-	admin.Await(page, "gave no usable line").Expect(http.StatusOK, "Summary failed", "basket&lt;/b&gt; was left").Without("is asked again")
-	admin.Page("/", "Summary failed")
+	admin.Await(page, "gave no usable line").Expect(http.StatusOK, "basket&lt;/b&gt; was left").Without("is asked again")
+	admin.Page("/", "was left").Without("Summary failed", "Basket 77")
 	admin.Page("/summaries", "Basket 77 was left", "77 is not in the event")
 	admin.Submit(page+"/summary/undo").Expect(http.StatusOK, "Model: basket left", "Written by the model")
 	in.ExpectConsistent()

@@ -4,6 +4,7 @@ package source
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,6 +65,14 @@ func (s *Source) IndexRules() string {
 // GoesToModel reports whether events of a type may go to the model.
 func (s *Source) GoesToModel(eventType string) bool {
 	return !s.SkipModel && filter.OfType(s.ModelTypes, eventType) == filter.Forward
+}
+
+// KeepsPresetLines reports whether the model leaves alone the lines that the preset writes for a type. It does
+// unless the source lists the type, which merely leaving others out is not.
+func (s *Source) KeepsPresetLines(eventType string) bool {
+	return s.Preset.HasLines() && !slices.ContainsFunc(s.ModelTypes, func(pattern string) bool {
+		return !strings.HasPrefix(pattern, "!") && wording.Covers(pattern, eventType)
+	})
 }
 
 // Unchecked reports whether the source asks for no token or signature.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"onceover/hooks/event/wording"
 )
 
 // SummaryState says whether the model still owes an event its line.
@@ -47,6 +49,8 @@ type Event struct {
 	Test         bool
 	Flag         string
 	Removed      string
+
+	replaced string // the built-in line behind a model's, while the body is kept
 }
 
 // ByModel reports whether a model wrote the event's line.
@@ -54,12 +58,42 @@ func (e Event) ByModel() bool {
 	return e.SummaryBy != "" && e.SummaryBy != ByAdmin && e.SummaryBy != ByWording
 }
 
+// ModelLabel stands beside a model's words.
+const ModelLabel = "Model’s words"
+
+// Labelled returns the line for a place that has no room for a badge, so that a model's is not taken for fact.
+func (e Event) Labelled() string {
+	if e.ByModel() {
+		return ModelLabel + ": " + e.Summary
+	}
+	return e.Summary
+}
+
+// Model returns the name of the model that wrote the event's line, or "".
+func (e Event) Model() string {
+	if e.ByModel() {
+		return e.SummaryBy
+	}
+	return ""
+}
+
+// WithoutModel returns the event with its built-in line in place of a model's.
+func (e Event) WithoutModel() Event {
+	if e.ByModel() {
+		e.Summary, e.SummaryBy = cmp.Or(e.replaced, wording.BareLine(e.Type)), ""
+	}
+	return e
+}
+
 const eventColumns = `e.id, e.seq, e.event_id, e.source, e.type, e.summary, e.summary_state, e.summary_by,
-	e.duplicate_count, e.replay_count, e.differing_count, e.created_at, e.happened_at, e.test, e.flag, e.removed`
+	e.duplicate_count, e.replay_count, e.differing_count, e.created_at, e.happened_at, e.test, e.flag, e.removed,
+	CASE WHEN e.summary_by IN ('', 'admin', 'wording') THEN ''
+		ELSE coalesce((SELECT line FROM bodies WHERE seq = e.seq), '') END`
 
 func (e *Event) columns() []any {
 	return []any{&e.ID, &e.Seq, &e.EventID, &e.SourceID, &e.Type, &e.Summary, &e.SummaryState, &e.SummaryBy,
-		&e.Duplicates, &e.Replays, &e.Differing, when{&e.CreatedAt}, when{&e.HappenedAt}, &e.Test, &e.Flag, &e.Removed}
+		&e.Duplicates, &e.Replays, &e.Differing, when{&e.CreatedAt}, when{&e.HappenedAt}, &e.Test, &e.Flag, &e.Removed,
+		&e.replaced}
 }
 
 // Event returns the event with this record id.

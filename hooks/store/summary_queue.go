@@ -54,20 +54,27 @@ func (s *Store) DueSummaries(ctx context.Context, now time.Time) (DueSummaries, 
 	}, dueSummariesSQL, millis(now))
 }
 
-// RareProblem returns the newest due problem of a type that has had fewer than so many calls today, or 0.
-func (s *Store) RareProblem(ctx context.Context, now time.Time, calls int64) (int64, error) {
-	return one(ctx, s.reader, value[int64], `SELECT coalesce((
-		SELECT r.seq FROM summary_ranks r CROSS JOIN events e INDEXED BY events_seq ON e.seq = r.seq
-		WHERE r.rank = 1 AND `+notBackingOff+`
-		AND NOT EXISTS (SELECT 1 FROM model_calls
-		WHERE day = ?2 AND purpose = 'problem' AND source = e.source AND type = e.type AND calls >= ?3)
-		ORDER BY r.seq DESC LIMIT 1), 0)`, millis(now), usageDay(now), calls)
+// DueProblem is the problems of one source's type that wait for the model.
+type DueProblem struct {
+	Newest  int64 // a seq
+	Waiting int64
+	Calls   int64 // that the type's problems have had today
 }
 
-// AskSummary queues an event that an admin asked for. ErrNotFound means that it may not be shown to the model.
-func (s *Store) AskSummary(seq int64, now time.Time) error {
+// DueProblems returns the types that have due problems, those that have had the fewest calls first.
+func (s *Store) DueProblems(ctx context.Context, now time.Time) ([]DueProblem, error) {
+	return all(ctx, s.reader, func(p *DueProblem) []any { return []any{&p.Newest, &p.Waiting, &p.Calls} }, `
+		SELECT max(r.seq), count(*), coalesce((SELECT calls FROM model_calls
+			WHERE day = ?2 AND purpose = 'problem' AND source = e.source AND type = e.type), 0)
+		FROM summary_ranks r CROSS JOIN events e INDEXED BY events_seq ON e.seq = r.seq
+		WHERE r.rank = 1 AND `+notBackingOff+` GROUP BY e.source, e.type ORDER BY 3, 1 DESC`, millis(now), usageDay(now))
+}
+
+// AskSummary queues an event that an admin asked for at a time or, with the zero time, like any other. ErrNotFound
+// means that it may not be shown to the model.
+func (s *Store) AskSummary(seq int64, at time.Time) error {
 	return s.write(func(tx *sql.Tx) error {
-		started, err := startSummaries(tx, seqList{seq}, now, "")
+		started, err := startSummaries(tx, seqList{seq}, at, "")
 		if err == nil && started == 0 {
 			return ErrNotFound
 		}

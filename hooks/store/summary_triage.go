@@ -15,6 +15,7 @@ const (
 	SkippedSource            // its source skips the model
 	SkippedType              // its source lets only other types go
 	SkippedNoTurn            // the calls would never have reached it
+	SkippedPreset            // its source's preset has a line for it
 )
 
 // SkipReason returns why an event was skipped, if that is known.
@@ -45,6 +46,7 @@ type Triage struct {
 	UpTo              int64
 	Problems, General []int64
 	OfOtherTypes      []int64   // their sources keep them from the model
+	OfPreset          []int64   // they keep their preset's line, unless an admin has asked
 	Unreadable        []int64   // dead letters, whose summaries fail
 	Worded            []NewLine // by a wording that intake did not have yet
 	Unworded          []TypeVolume
@@ -65,6 +67,9 @@ func (s *Store) SaveTriage(t Triage) error {
 			}
 		}
 		if err := skipSummaries(tx, t.OfOtherTypes, SkippedType, s.Clock.Now()); err != nil {
+			return err
+		}
+		if err := skipUnasked(tx, t.OfPreset, SkippedPreset, s.Clock.Now()); err != nil {
 			return err
 		}
 		if err := reword(tx, t.Worded, s.Clock.Now()); err != nil {
@@ -102,7 +107,7 @@ func (s *Store) SkipBeyond(ctx context.Context, places int64) (bool, error) {
 		var seqs []int64
 		seqs, err = all(ctx, s.reader, value[int64], lastInLineSQL[i], excess)
 		if len(seqs) > 0 {
-			return true, s.skipUnasked(seqs)
+			return true, s.skipWithoutTurn(seqs)
 		}
 	}
 	return false, err
@@ -118,15 +123,18 @@ func (s *Store) SkipOlder(ctx context.Context, than time.Time) (bool, error) {
 	if err != nil || len(seqs) == 0 {
 		return false, err
 	}
-	return true, s.skipUnasked(seqs)
+	return true, s.skipWithoutTurn(seqs)
 }
 
-func (s *Store) skipUnasked(seqs seqList) error {
-	return s.writeUnsynced(func(tx *sql.Tx) error {
-		still, err := all(context.Background(), tx, value[int64], `SELECT seq FROM events e INDEXED BY events_seq WHERE seq IN `+listed+` AND `+unasked, seqs)
-		if err != nil {
-			return err
-		}
-		return skipSummaries(tx, still, SkippedNoTurn, s.Clock.Now())
-	})
+func (s *Store) skipWithoutTurn(seqs seqList) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error { return skipUnasked(tx, seqs, SkippedNoTurn, s.Clock.Now()) })
+}
+
+func skipUnasked(tx *sql.Tx, seqs seqList, reason SkipReason, now time.Time) error {
+	still, err := all(context.Background(), tx, value[int64],
+		`SELECT seq FROM events e INDEXED BY events_seq WHERE seq IN `+listed+` AND `+unasked, seqs)
+	if err != nil {
+		return err
+	}
+	return skipSummaries(tx, still, reason, now)
 }

@@ -56,16 +56,15 @@ func addTry(tx *sql.Tx, seq int64, t Try) error {
 // Tried is an event with its last call to the model.
 type Tried struct {
 	Event
-	BuiltIn string
-	Try     Try
+	Try Try
 }
 
-const triedFrom = `SELECT ` + eventColumns + `, coalesce((SELECT line FROM bodies WHERE seq = e.seq), ''), ` + tryColumns
+const triedFrom = `SELECT ` + eventColumns + `, ` + tryColumns
 
 const lastTry = ` t.number = (SELECT max(number) FROM summary_tries WHERE seq = t.seq) `
 
 func (t *Tried) columns() []any {
-	return slices.Concat(t.Event.columns(), []any{&t.BuiltIn}, t.Try.columns())
+	return slices.Concat(t.Event.columns(), t.Try.columns())
 }
 
 // triesLookedAt bounds the search for the lists below.

@@ -35,7 +35,7 @@ func summaryBadges(e store.Event) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if e.ByModel() {
-			templ_7745c5c3_Err = views.Badge(views.ByModel, "Model’s words").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Badge(views.ByModel, store.ModelLabel).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -46,14 +46,8 @@ func summaryBadges(e store.Event) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		switch e.SummaryState {
-		case store.SummaryPending:
+		if e.SummaryState == store.SummaryPending {
 			templ_7745c5c3_Err = views.Badge(views.Plain, "Summary waiting").Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		case store.SummaryFailed:
-			templ_7745c5c3_Err = views.Badge(views.Warn, "Summary failed").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -81,6 +75,7 @@ func (p EventPage) whatNext() string {
 		return cmp.Or(p.ModelNotice, "The model’s is on its way.")
 	case p.SummaryState == store.SummaryPending:
 		return "The model is asked again, and this line stays until it has written a new one. " + p.ModelNotice
+	case p.SummaryState == store.SummaryFailed && p.Admin == nil: // the line that stays needs no excuse
 	case p.SummaryState == store.SummaryFailed && first:
 		return "The model could not summarise this event."
 	case p.SummaryState == store.SummaryFailed:
@@ -90,6 +85,8 @@ func (p EventPage) whatNext() string {
 		return "The model was not asked: its calls go to more urgent and newer events first, and would never have reached this one."
 	case p.Skipped == store.SkippedType:
 		return "The model was not asked: this source lets only other types go to it."
+	case p.Skipped == store.SkippedPreset && p.Admin != nil:
+		return "The model was not asked: the preset has a line for this event."
 	case p.Skipped == store.SkippedSource:
 		return "The model was not asked: it is turned off for this source."
 	}

@@ -55,7 +55,7 @@ func (p ReplayPage) outcome() string {
 func (p ReplayPage) storedOptions() []views.Option {
 	list := []views.Option{{Value: "", Label: "A payload that I type"}}
 	for _, row := range p.Stored {
-		list = append(list, views.Option{Value: row.ID, Label: row.Source + ": " + payload.Line(row.Summary, 70)})
+		list = append(list, views.Option{Value: row.ID, Label: row.Source + ": " + payload.Line(row.Labelled(), 70)})
 	}
 	return list
 }
@@ -409,9 +409,9 @@ func replayResult(p ReplayPage) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var16 string
-					templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(p.First.Summary)
+					templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(p.First.Labelled())
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/events/replay.templ`, Line: 108, Col: 81}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/events/replay.templ`, Line: 108, Col: 84}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 					if templ_7745c5c3_Err != nil {
@@ -424,7 +424,7 @@ func replayResult(p ReplayPage) templ.Component {
 					var templ_7745c5c3_Var17 string
 					templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(views.Times(p.First.Duplicates + 1))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/events/replay.templ`, Line: 108, Col: 141}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/events/replay.templ`, Line: 108, Col: 144}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 					if templ_7745c5c3_Err != nil {

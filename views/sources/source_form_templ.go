@@ -284,7 +284,7 @@ func SourceForm(p SourceEditor) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					templ_7745c5c3_Err = form.Input(views.Field{Name: "model_types", Label: "Types that go to the model", Example: "charge.dispute.*, !product.updated",
-						Hint: "Optional. Empty lets all go. A * at the end stands for any ending, and a ! leaves a type out."}).Render(ctx, templ_7745c5c3_Buffer)
+						Hint: "Optional. Only these go, and the model then replaces the preset’s line too. Empty sends the events that the preset has no line for. A * at the end stands for any ending, and a ! leaves a type out."}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

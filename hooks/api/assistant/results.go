@@ -39,6 +39,7 @@ type event struct {
 	Duplicates int64     `json:"duplicates,omitempty" jsonschema:"deliveries after the first"`
 	Test       bool      `json:"test,omitempty"`
 	Removed    string    `json:"removed,omitempty" jsonschema:"pruned or erased, once its payload is gone"`
+	ByModel    bool      `json:"summary_by_model,omitempty" jsonschema:"a model wrote the summary, which can be wrong"`
 	Attention  []string  `json:"needs_attention,omitempty" jsonschema:"the reasons"`
 	Untrusted  eventText `json:"untrusted"`
 }
@@ -64,6 +65,7 @@ func (r reader) events(ctx context.Context, stored ...store.Event) ([]event, err
 			Duplicates: e.Duplicates,
 			Test:       e.Test,
 			Removed:    e.Removed,
+			ByModel:    e.ByModel(),
 			Untrusted:  eventText{line(e.EventID), line(e.Type), line(e.Summary)},
 		}
 		if source := r.Sources.ByID(e.SourceID); source != nil {

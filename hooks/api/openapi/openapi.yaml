@@ -476,6 +476,7 @@ components:
         source: {type: string, description: The source's slug.}
         type: {type: string}
         summary: {type: string, description: As it is now. A model may write another later.}
+        summary_by: {type: string, description: The model that wrote the summary. Absent if none did.}
         received_at: {type: string, format: date-time}
         test: {type: boolean}
         link: {type: string, description: The event's page.}
@@ -518,6 +519,7 @@ components:
               event_id: {type: string}
               type: {type: string}
               summary: {type: string}
+              summary_by: {type: string}
               received_at: {type: string, format: date-time}
         original:
           type: object

@@ -11,6 +11,7 @@ import (
 	"onceover/hooks/deliver/stream"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/store"
 )
 
 var appWaits = worker.Schedule{100 * time.Millisecond, 250 * time.Millisecond, 500 * time.Millisecond, time.Second}
@@ -94,8 +95,8 @@ func (l *listener) print(r stream.Pulled, outcome string) {
 		if at.Format(time.DateOnly) != l.clock.Now().Format(time.DateOnly) {
 			layout = "2 Jan " + layout
 		}
-		fmt.Fprintf(l.out, "%s  %-12s  %s  %s\n",
-			at.Format(layout), outcome, describe(event), payload.Line(event.Summary, 300))
+		line := store.Event{Summary: payload.Line(event.Summary, 300), SummaryBy: event.SummaryBy}.Labelled()
+		fmt.Fprintf(l.out, "%s  %-12s  %s  %s\n", at.Format(layout), outcome, describe(event), line)
 	}
 }
 

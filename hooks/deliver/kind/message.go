@@ -18,6 +18,7 @@ type messageHead struct {
 	Source     string `json:"source"`
 	Type       string `json:"type"`
 	Summary    string `json:"summary"`
+	SummaryBy  string `json:"summary_by,omitempty"` // only a model
 	ReceivedAt string `json:"received_at"`
 	Test       bool   `json:"test"`
 	Link       string `json:"link"`
@@ -39,6 +40,7 @@ type Message struct {
 func NewMessage(address string, event store.Outgoing, wholeBody bool) (m Message) {
 	head := messageHead{
 		EventID: event.EventID, Source: event.SourceSlug, Type: event.Type, Summary: event.Summary,
+		SummaryBy:  event.Model(),
 		ReceivedAt: event.CreatedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Test: event.Test, Link: link(address, event),
 	}
 	read := event.Body.Read()

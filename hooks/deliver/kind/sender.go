@@ -70,6 +70,9 @@ func (s *Sender) summaryOf(event store.Outgoing) chat.Message {
 	if event.Type != "" {
 		title += " · " + event.Type
 	}
+	if event.ByModel() {
+		title = store.ModelLabel + " · " + title
+	}
 	return chat.Message{Title: title, Text: event.Summary, Link: link(s.Address, event), Test: event.Test}
 }
 

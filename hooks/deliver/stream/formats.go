@@ -59,6 +59,7 @@ type PulledEvent struct {
 	EventID    string    `json:"event_id"`
 	Type       string    `json:"type"`
 	Summary    string    `json:"summary"`
+	SummaryBy  string    `json:"summary_by,omitempty"` // only a model
 	ReceivedAt time.Time `json:"received_at"`
 }
 
@@ -80,7 +81,7 @@ func (s *Service) newOriginals(ctx context.Context, q query, start int64) (*orig
 func (o *originals) add(ctx context.Context, events []store.Outgoing) (err error) {
 	var r Pulled
 	for _, event := range events {
-		r.Events = append(r.Events, PulledEvent{event.EventID, event.Type, event.Summary, event.CreatedAt})
+		r.Events = append(r.Events, PulledEvent{event.EventID, event.Type, event.Summary, event.Model(), event.CreatedAt})
 		o.bytes += len(event.Body.Bytes)
 	}
 	if r.Original, err = o.service.inbox.Forwarder.Original(ctx, o.reader, events); err != nil {

@@ -1,7 +1,6 @@
 package wording
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func Usual() Wording {
 // generalLine gives the type in words and the most telling values:
 // "Order paid: order 1234, $19.99, buyer@example.com".
 func (w *Wording) generalLine(eventType string, body, subject payload.Object) string {
-	head := cmp.Or(headline(eventType), "Event received")
+	head := BareLine(eventType)
 	if inside := payload.Unwrapped(body.Opened()); inside.Raw != body.Raw {
 		if text := redact.SafeLine(inside.Text("text|Text|TEXT"), maxLineRunes); w.ownText && text != "" {
 			return text

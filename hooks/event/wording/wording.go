@@ -98,6 +98,9 @@ func (w *Wording) Describe(eventType string, body payload.Object) (string, Origi
 	return payload.Line(w.generalLine(eventType, body, subject), maxLineRunes), General
 }
 
+// HasLines reports whether the preset has templates. Without any, a [Declared] line is the sender's own text.
+func (w *Wording) HasLines() bool { return w.lines != nil }
+
 // declaredLine gives the sender's text or the template's line, and "" with neither.
 func (w *Wording) declaredLine(eventType string, body payload.Object) string {
 	if w.ownText {
@@ -146,9 +149,12 @@ func headline(eventType string) string {
 	return Capitalise(strings.TrimSpace(words(family) + " " + pastTense(verb)))
 }
 
+// BareLine is the line of an event of which only the type is known.
+func BareLine(eventType string) string { return cmp.Or(headline(eventType), "Event received") }
+
 // UnreadableLine is the line of an event whose body of this size could not be read.
 func UnreadableLine(eventType string, size int) string {
-	name := cmp.Or(headline(eventType), "Event received")
+	name := BareLine(eventType)
 	if size == 0 {
 		return name + ", with an empty body"
 	}

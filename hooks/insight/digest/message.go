@@ -129,7 +129,7 @@ func (s *Service) attention(ctx context.Context) (string, error) {
 		if event.Test {
 			text += "[test] "
 		}
-		text += payload.Line(event.Summary, 90)
+		text += payload.Line(event.WithoutModel().Summary, 90)
 		hasReason := func(e store.AttentionEntry) bool { return e.Open() && e.Kind != store.EntryProblem }
 		if i := slices.IndexFunc(entries[event.Seq], hasReason); i >= 0 {
 			text += " — " + payload.Line(entries[event.Seq][i].Reason(), 60)

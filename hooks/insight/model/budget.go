@@ -82,6 +82,17 @@ func (b *Budget) leftAlone(share Share) int64 {
 	return 0
 }
 
+// AllowsProblem reports whether a type of problem, which has had so many calls today and has so many events waiting,
+// may have a reserved call. It leaves to other types as many as it has had, up to a fifth of the reserve, or half
+// in a burst that the calls could not finish.
+func (b *Budget) AllowsProblem(usage store.ModelUsage, had, waiting int64) bool {
+	left, toOthers := b.perDay-usage.Calls, b.Reserved()/5
+	if waiting > left {
+		toOthers = b.Reserved() / 2
+	}
+	return left > min(had, toOthers)
+}
+
 // Take runs count, which must add a call to the day's use, if one may go out
 // now. If not, it returns when to ask again.
 func (b *Budget) Take(ctx context.Context, now time.Time, count func() error) (later time.Time, err error) {

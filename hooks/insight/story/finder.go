@@ -112,7 +112,7 @@ func (f Finder) ByID(ctx context.Context, id string) ([]Story, error) {
 }
 
 func (f Finder) entry(event store.Referring) *Entry {
-	entry := &Entry{Event: event.Event, At: cmp.Or(event.HappenedAt, event.CreatedAt), Facts: event.Facts}
+	entry := &Entry{Event: event.WithoutModel(), At: cmp.Or(event.HappenedAt, event.CreatedAt), Facts: event.Facts}
 	entry.marks = marksOf(entry)
 	if from := f.Source(event.SourceID); from != nil {
 		entry.Source, entry.shop = from.Title(), from.Options.Shop

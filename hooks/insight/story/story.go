@@ -17,7 +17,7 @@ import (
 	"onceover/hooks/store"
 )
 
-// Entry is an event in a story.
+// Entry is an event in a story. Its line is never a model's.
 type Entry struct {
 	store.Event
 	At     time.Time // when it happened or, if its sender does not say, arrived

@@ -3,6 +3,7 @@ package summary
 import (
 	"context"
 	"errors"
+	"time"
 
 	"onceover/hooks/access/audit"
 	"onceover/hooks/store"
@@ -115,7 +116,7 @@ func (s *Service) queueAgain(ctx context.Context, seq int64) error {
 	event, err := s.store.EventAt(ctx, seq)
 	if err == nil && event.SummaryBy != store.ByAdmin && s.MayAsk(event.SourceID, event.Type) == nil {
 		defer s.deps.Changed()
-		err = s.store.AskSummary(seq, s.store.Clock.Now())
+		err = s.store.AskSummary(seq, time.Time{}) // nobody asked for a preset's line to be replaced
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return nil

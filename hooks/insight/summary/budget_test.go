@@ -58,9 +58,9 @@ func TestABurstLeavesTheKeptCallsUntilLateInTheDay(t *testing.T) {
 
 	f.typed("payment.failed", `{"payment":<n>}`, 60)
 	f.drain()
-	late := f.typed("dispute.created", dispute, 1)
+	late := f.typed("dispute.created", dispute, 7)
 	f.drain()
-	equal(t, "the dispute, after a burst of other problems", f.event(late).SummaryState, store.SummaryDone)
+	equal(t, "the oldest of seven disputes, after a burst of other problems", f.event(late).SummaryState, store.SummaryDone)
 	equal(t, "asking", f.SummariseAgain(t.Context(), oldest, true), nil)
 	f.drain()
 	equal(t, "what an admin asked for", f.event(oldest).SummaryState, store.SummaryDone)
@@ -160,4 +160,22 @@ func TestAnInventedLineIsAskedForOnceMore(t *testing.T) {
 	try := f.tries(refused)[1]
 	equal(t, "why", [2]string{try.Line, try.Detail}, [2]string{invented, "9876 is not in the event"})
 	equal(t, "calls", f.model.Calls(""), 4)
+}
+
+func TestADaysDisputesGetTheReservedCalls(t *testing.T) {
+	f := setUp(t, fifty)
+	f.typed("product.changed", product, 40)
+	f.drain()
+	for n := range 15 {
+		event := f.typed("dispute.created", dispute, 1)
+		f.drain()
+		equal(t, fmt.Sprint("dispute ", n+1), f.event(event).SummaryState, store.SummaryDone)
+	}
+	for range 20 {
+		f.typed("dispute.created", dispute, 1)
+		f.drain()
+	}
+	other := f.typed("payout.failed", `{"payout":<n>}`, 1)
+	f.drain()
+	equal(t, "another problem, late in the day", f.event(other).SummaryState, store.SummaryDone)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"onceover/hooks/event/wording"
 	"onceover/hooks/insight/model"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/worker"
@@ -43,9 +44,7 @@ func (c *caller) choose(ctx context.Context, now time.Time) (t turn, later time.
 	wordingsAt := c.budget.NextCall(model.WordingShare, usage, now)
 	ordinaryAt := c.budget.NextCall(model.OrdinaryShare, usage, now)
 	if !ordinaryAt.IsZero() && due.Problem != 0 {
-		// Only the reserved calls are left. One type of problem gets few of them, or failed payments could crowd out a
-		// dispute.
-		if due.Problem, err = c.store.RareProblem(ctx, now, max(1, int64(c.config.CallsPerDay)/15)); err != nil {
+		if due.Problem, err = c.problemForReserve(ctx, now, usage); err != nil {
 			return t, later, err
 		}
 	}
@@ -68,6 +67,18 @@ func (c *caller) choose(ctx context.Context, now time.Time) (t turn, later time.
 		}
 	}
 	return t, clock.Earliest(due.Later, requestDue, ordinaryAt), nil
+}
+
+// problemForReserve returns the problem that gets one of the reserved calls, or 0. The type that has had the fewest
+// goes first, so that failed payments cannot crowd out a dispute.
+func (c *caller) problemForReserve(ctx context.Context, now time.Time, usage store.ModelUsage) (int64, error) {
+	types, err := c.store.DueProblems(ctx, now)
+	for _, t := range types {
+		if c.budget.AllowsProblem(usage, t.Calls, t.Waiting) {
+			return t.Newest, nil
+		}
+	}
+	return 0, err
 }
 
 func (s *Service) claim(ctx context.Context) (worker.Task, time.Time, error) {
@@ -121,10 +132,11 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 	if err != nil {
 		return nil, time.Time{}, err
 	}
-	// The source's list may have changed since the event got its place.
-	if from := c.deps.Source(event.SourceID); from != nil && !from.SkipModel && !from.GoesToModel(event.Type) {
+	if reason, err := c.reasonToSkip(ctx, event, t.purpose); err != nil {
+		return nil, time.Time{}, err
+	} else if reason != store.NotSkipped {
 		defer c.deps.Changed()
-		return nil, now, c.store.SkipSummary(event.Seq, store.SkippedType)
+		return nil, now, c.store.SkipSummary(event.Seq, reason)
 	}
 	use := store.Use{Purpose: t.purpose, SourceID: event.SourceID, Type: event.Type}
 	var lease store.SummaryLease
@@ -147,6 +159,28 @@ func (c *caller) claimEvent(ctx context.Context, t turn, now time.Time) (worker.
 		}
 		return err
 	}, time.Time{}, nil
+}
+
+// reasonToSkip looks at an event once more before a call is spent on it. Its source's list may have changed since it
+// got its place, and a run takes events that never had one.
+func (c *caller) reasonToSkip(ctx context.Context, event store.Event, purpose store.Purpose) (store.SkipReason, error) {
+	from := c.deps.Source(event.SourceID)
+	switch {
+	case from == nil || from.SkipModel: // the lease is refused
+		return store.NotSkipped, nil
+	case !from.GoesToModel(event.Type):
+		return store.SkippedType, nil
+	case purpose == store.ForPerson || event.SummaryBy != "" || !from.KeepsPresetLines(event.Type):
+		return store.NotSkipped, nil
+	}
+	found, err := c.store.EventWithBodyAt(ctx, event.Seq)
+	if err != nil || len(found) == 0 || found[0].Skipped {
+		return store.NotSkipped, err
+	}
+	if _, origin := Read(found[0]).Line(&from.Preset.Wording); origin == wording.Declared {
+		return store.SkippedPreset, nil
+	}
+	return store.NotSkipped, nil
 }
 
 // claimProbe tries a model that was down or halted. The test prompt goes in

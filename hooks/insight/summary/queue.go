@@ -104,6 +104,8 @@ func (c *caller) triage(ctx context.Context) (bool, error) {
 		case !from.GoesToModel(event.Type):
 			t.OfOtherTypes = append(t.OfOtherTypes, event.Seq)
 			continue
+		case origin == wording.Declared && event.SummaryBy == "" && from.KeepsPresetLines(event.Type):
+			t.OfPreset = append(t.OfPreset, event.Seq)
 		case from.Preset.IsProblem(event.Type, r.Doc):
 			t.Problems = append(t.Problems, event.Seq)
 		case origin == wording.General:

@@ -54,7 +54,7 @@ func (d Deps) attentionMessage(ctx context.Context) (message chat.Message, entri
 		if err != nil {
 			return message, nil, err
 		}
-		line := payload.Line(event.Summary, 200)
+		line := payload.Line(event.WithoutModel().Summary, 200)
 		if event.Test {
 			line = "[test] " + line
 		}

@@ -71,7 +71,7 @@ func (p *Pages) markHandled(e *core.RequestEvent) error {
 		return p.Done(e, next, views.Warn,
 			"It still needs attention, for a reason that came up after you opened the page."+noteSaved(marked))
 	case marked.Changed:
-		return p.Done(e, next, views.Good, "Marked as handled: "+event.Summary)
+		return p.Done(e, next, views.Good, "Marked as handled: "+event.Labelled())
 	case marked.HandledBy != "":
 		return p.Done(e, next, views.Warn, marked.HandledBy+" had already marked it handled."+noteSaved(marked))
 	}
