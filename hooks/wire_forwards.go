@@ -15,7 +15,7 @@ func (in *inbox) addForwards() error {
 	}, in.loop)
 	in.onStored = append(in.onStored, in.forwarder.LogReaders()...)
 	in.retention = retention.New(in.store, in.settings.Values().RetentionDays, in.merger.Wake)
-	in.retention.Unread = in.store.MoneyBehind
+	in.retention.Unread, in.retention.Others = in.store.MoneyBehind, in.stories.Others
 	in.pruner = in.loop(in.retention.Job())
 	in.afterChange("destinations", in.forwarder.Reload)
 	return in.forwarder.Reload()

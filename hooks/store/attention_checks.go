@@ -135,6 +135,12 @@ func (s *Store) HasLiveEntries(ctx context.Context, kind EntryKind, about string
 	return one(ctx, s.reader, value[bool], `SELECT EXISTS (SELECT 1 FROM attention WHERE kind = ? AND about = ? AND state IN ('waiting', 'open'))`, string(kind), about)
 }
 
+// HasProblemEntry reports whether any of the events is listed as a problem, in whatever state.
+func (s *Store) HasProblemEntry(ctx context.Context, seqs []int64) (bool, error) {
+	return one(ctx, s.reader, value[bool],
+		`SELECT EXISTS (SELECT 1 FROM attention WHERE seq IN `+listed+` AND +kind = 'problem')`, seqList(seqs))
+}
+
 // longestCheckWait is how long an entry goes unread at most, so that no clock can put it off for longer.
 const longestCheckWait = 24 * time.Hour
 

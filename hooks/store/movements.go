@@ -169,6 +169,14 @@ type MoneyTotal struct {
 // Money is the sum.
 func (t MoneyTotal) Money() wording.Money { return wording.SumOf(t.Major, t.Minor, t.Currency) }
 
+// Plus returns t with the sum and the count of another added.
+func (t MoneyTotal) Plus(other MoneyTotal) MoneyTotal {
+	t.Major += other.Major
+	t.Minor += other.Minor
+	t.Count += other.Count
+	return t
+}
+
 // MoneyTotals adds up movements. It reads stored sums for the whole days and hours of the period, so its cost
 // does not grow with the number of movements.
 func (s *Store) MoneyTotals(ctx context.Context, f MoneyFilter) ([]MoneyTotal, error) {

@@ -13,9 +13,13 @@ import (
 type Referring struct {
 	Event
 	Facts wording.StoryFacts
+	// BesideErased is true if another event of its story was erased.
+	BesideErased bool
 }
 
-func (r *Referring) columns() []any { return append(r.Event.columns(), encodedFacts{&r.Facts}) }
+func (r *Referring) columns() []any {
+	return append(r.Event.columns(), encodedFacts{&r.Facts}, &r.BesideErased)
+}
 
 // encodedFacts scans what [wording.StoryFacts.Encode] wrote.
 type encodedFacts struct{ facts *wording.StoryFacts }
@@ -26,7 +30,7 @@ func (e encodedFacts) Scan(column any) error {
 	return nil
 }
 
-const referringColumns = eventColumns + `, r.about`
+const referringColumns = eventColumns + `, r.about, EXISTS (SELECT 1 FROM beside_erased b WHERE b.seq = e.seq)`
 
 // Referring returns the events that have a reference's word in their search entries or, with
 // prefix, any word that starts so. It goes back from a place in the log, or with 0 from its end.
@@ -97,4 +101,23 @@ func storeReferences(tx *sql.Tx, seqs seqList, entries []SearchEntry) error {
 // IndexedThrough returns the place in the log up to which new events have their references.
 func (s *Store) IndexedThrough(ctx context.Context) (int64, error) {
 	return one(ctx, s.reader, value[int64], `SELECT `+searchCursorSQL)
+}
+
+// NoteBesideErased records that an event was erased from the story of these, and nothing about that event.
+func (s *Store) NoteBesideErased(seqs []int64) error {
+	_, err := s.exec(`INSERT OR IGNORE INTO beside_erased SELECT seq FROM event_references WHERE seq IN `+listed, seqList(seqs))
+	return err
+}
+
+// OrderSource is a source, and whether it has sent a type such as order.created.
+type OrderSource struct {
+	ID        string
+	HasOrders bool
+}
+
+// OrderSources returns the sources in the scope that are not archived.
+func (s *Store) OrderSources(ctx context.Context) ([]OrderSource, error) {
+	return all(ctx, s.reader, func(o *OrderSource) []any { return []any{&o.ID, &o.HasOrders} }, `
+		SELECT id, id IN (SELECT source FROM types WHERE name >= 'order' AND name < 'ordes')
+		FROM sources WHERE NOT archived AND `+visible(ctx, "id"))
 }

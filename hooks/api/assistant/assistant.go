@@ -1,4 +1,4 @@
-// Package assistant is the MCP server at /mcp: five tools with which an AI assistant
+// Package assistant is the MCP server at /mcp: the tools with which an AI assistant
 // reads the inbox. Whatever the token, a payload is shown as a viewer sees it.
 package assistant
 
@@ -75,6 +75,9 @@ func New(in Deps) *Service {
 		"Tells what happened to one order, payment, ticket or pull request, from the events of every source. For a customer's address, it lists their stories.")
 	addTool(s, "list_attention", "List what needs attention", reader.attention,
 		"Lists the events that nobody has handled yet and that report a problem or were not followed by what was expected, newest first.")
+	addTool(s, "totals", "Add up money", reader.totals,
+		"Gives what was paid, refunded and disputed, by source and currency. Use it in place of adding up events. "+
+			"Never add two sources together: a shop and its payment provider report the same money.")
 	addTool(s, "get_status", "Read the inbox's status", reader.status,
 		"Says whether events are being stored and summarised, and lists the sources with their counts and last delivery.")
 	s.server.AddReceivingMiddleware(withoutNulls)

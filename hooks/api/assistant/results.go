@@ -45,17 +45,24 @@ type event struct {
 }
 
 type eventText struct {
-	EventID string `json:"event_id"`
-	Type    string `json:"type,omitempty"`
-	Summary string `json:"summary"`
+	EventID  string `json:"event_id"`
+	Type     string `json:"type,omitempty"`
+	Summary  string `json:"summary"`
+	Order    string `json:"order,omitempty"`
+	Customer string `json:"customer,omitempty"`
+	Matched  string `json:"matched,omitempty" jsonschema:"why it was found, where the summary does not show it"`
+}
+
+func seqsOf(events []store.Event) []int64 {
+	seqs := make([]int64, len(events))
+	for i, e := range events {
+		seqs[i] = e.Seq
+	}
+	return seqs
 }
 
 func (r reader) events(ctx context.Context, stored ...store.Event) ([]event, error) {
-	seqs := make([]int64, len(stored))
-	for i, e := range stored {
-		seqs[i] = e.Seq
-	}
-	entries, err := r.Store.Entries(ctx, seqs, r.admin)
+	entries, err := r.Store.Entries(ctx, seqsOf(stored), r.admin)
 	list := make([]event, len(stored))
 	for i, e := range stored {
 		list[i] = event{
@@ -66,7 +73,7 @@ func (r reader) events(ctx context.Context, stored ...store.Event) ([]event, err
 			Test:       e.Test,
 			Removed:    e.Removed,
 			ByModel:    e.ByModel(),
-			Untrusted:  eventText{line(e.EventID), line(e.Type), line(e.Summary)},
+			Untrusted:  eventText{EventID: line(e.EventID), Type: line(e.Type), Summary: line(e.Summary)},
 		}
 		if source := r.Sources.ByID(e.SourceID); source != nil {
 			list[i].Source = source.Slug

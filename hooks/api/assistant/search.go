@@ -95,13 +95,36 @@ func (r reader) list(ctx context.Context, in searching, attention store.Attentio
 	if page.Total.More {
 		out.Caveats = append(out.Caveats, "More events match than were counted.")
 	}
-	if out.Total == 0 && attention == "" {
+	if found.Unknown != "" && out.Total > 0 {
+		out.Caveats = append(out.Caveats, "No order or other story has that number. These events only mention it.")
+	}
+	if (out.Total == 0 || found.Unknown != "") && attention == "" {
 		if err := r.addOutages(ctx, &out.preface, filter); err != nil {
 			return out, err
 		}
 	}
-	out.Events, err = r.events(ctx, page.Events...)
-	return out, err
+	if out.Events, err = r.events(ctx, page.Events...); err != nil {
+		return out, err
+	}
+	return out, r.explain(ctx, found, page.Events, out.Events)
+}
+
+// explain adds to each result its order and its customer, and why it was found.
+func (r reader) explain(ctx context.Context, found search.Search, stored []store.Event, list []event) error {
+	outlines, err := r.Stories.Purchases(ctx, seqsOf(stored))
+	if err != nil {
+		return err
+	}
+	for i, e := range stored {
+		why, err := found.Why(ctx, e)
+		if err != nil {
+			return err
+		}
+		text := &list[i].Untrusted
+		text.Order, text.Customer = line(outlines[e.Seq].Order), line(outlines[e.Seq].Customer.Name)
+		text.Matched = line(why.String())
+	}
+	return nil
 }
 
 func (r reader) filter(ctx context.Context, in listing) (f store.Filter, err error) {

@@ -45,6 +45,11 @@ func (r reader) story(ctx context.Context, in storyWanted) (out storyResult, err
 	if s.Cut || len(s.Entries) > shownEntries {
 		out.Caveats = append(out.Caveats, fmt.Sprintf("Only the latest %d events are listed. The story's page has more.", min(len(s.Entries), shownEntries)))
 	}
+	if len(s.Shops) > 0 {
+		if err := r.addOutages(ctx, &out.preface, store.Filter{From: s.Entries[0].At.AddDate(0, 0, -1)}); err != nil {
+			return out, err
+		}
+	}
 	if out.Events, err = r.latest(ctx, s.Entries, shownEntries); err != nil {
 		return out, err
 	}

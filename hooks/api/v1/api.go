@@ -34,7 +34,8 @@ type API struct {
 
 // Mount adds the routes. One that changes something also binds [RequireAdmin].
 func (a *API) Mount(parent *router.RouterGroup[*core.RequestEvent]) {
-	parent.Group(Prefix).BindFunc(token.Require, answerErrors)
+	routes := parent.Group(Prefix).BindFunc(token.Require, answerErrors)
+	routes.GET("/totals", a.totals)
 }
 
 // answerErrors gives a handler's error its status. The cause of an unexpected one goes to the log alone.

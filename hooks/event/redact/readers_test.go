@@ -35,7 +35,7 @@ func readers(text string) map[string]string {
 		"line": line, "page": page, "facts": fmt.Sprint(key, rest), "references": fmt.Sprint(usual.StoryFacts("order.paid", redact.Doc(b.Doc), nil)),
 		"search": fmt.Sprint(indexed),
 		"diff":   fmt.Sprint(usual.Changes(body(`{}`).Doc, b.Doc, nil, 99), usual.Changes(b.Doc, body(strings.ReplaceAll(text, "4Xq7", "5Yr8")).Doc, nil, 99)),
-		"prompt": summary.Preview(model.Config{}, store.Event{}, store.Body{Line: line, Bytes: b.Bytes})[1].Content,
+		"prompt": summary.Preview(model.Config{}, nil, store.Event{}, store.Body{Line: line, Bytes: b.Bytes})[1].Content,
 	}
 	if !redact.HasSecret(b) {
 		shown["download"] = text

@@ -163,6 +163,8 @@ func (at place) fact(key string, value gjson.Result) Fact {
 		fact.Value, fact.Time = t.Format("2 Jan 2006, 15:04:05 UTC"), t
 	case (isAmountKey(name) || name == "value" && isAmountKey(words(at.name))) && plainNumber(text) != "":
 		fact.Value = payload.Line(cmp.Or(at.wording.formatMoney(text, at.currency), text), maxFactRunes)
+	case (lastWord(name) == "cents" || lastWord(name) == "minor") && ISOMinorMoney(text, at.currency) != "":
+		fact.Value = ISOMinorMoney(text, at.currency)
 	case (name == "currency" || name == "currency code") && len(text) == 3:
 		fact.Value = payload.Line(strings.ToUpper(text), maxFactRunes)
 	default:

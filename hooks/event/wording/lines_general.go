@@ -12,14 +12,15 @@ import (
 const (
 	orderPaths = "order_number|orderNumber|order_id|orderId|order.number|order.id|order|" +
 		"metadata.order_number|metadata.order_id|metadata.orderId|metadata.order|custom_data.order_id|custom_data.orderId"
-	invoicePaths  = "invoice_number|invoiceNumber|invoice_id|invoiceId|invoice.number|invoice.id"
-	titlePaths    = "title|subject|name|message|msg|summary|description|product.name|items.0.product.name|details.line_items.0.product.name"
-	amountPaths   = "total|total_price|amount_total|totalAmount|amount|price|total.amount|amount.value|amount.total|order.total"
-	totalPaths    = "total|total_price|amount_total|totalAmount|total.amount|order.total"
-	refundPaths   = "refund_amount|amount_refunded|refundAmount|refund.amount|amount"
-	statusPaths   = "status|state"
-	emailPaths    = "email|customer_email|customerEmail|customer.email|user.email"
-	customerPaths = "customer_id|customerId|customer.id|customer"
+	invoicePaths       = "invoice_number|invoiceNumber|invoice_id|invoiceId|invoice.number|invoice.id"
+	titlePaths         = "title|subject|name|message|msg|summary|description|product.name|items.0.product.name|details.line_items.0.product.name"
+	amountPaths        = "total|total_price|amount_total|totalAmount|amount|price|total.amount|amount.value|amount.total|order.total"
+	totalPaths         = "total|total_price|amount_total|totalAmount|total.amount|order.total"
+	refundPaths        = "refund_amount|amount_refunded|refundAmount|refund.amount|amount"
+	statusPaths        = "status|state"
+	paymentStatusPaths = "payment_status|paymentStatus|financial_status|" + statusPaths
+	emailPaths         = "email|customer_email|customerEmail|customer.email|user.email"
+	customerPaths      = "customer_id|customerId|customer.id|customer"
 )
 
 // Usual is for senders that we know nothing about.

@@ -98,6 +98,7 @@ func Shopify() Wording {
 				IDs: "id", Of: "order=order_id", Date: "initiated_at"},
 		},
 		moreReports: shopifyReports,
+		shop:        true,
 		// Each _set repeats the amount beside it.
 		isNoise: func(key string) bool { return strings.HasSuffix(key, "_set") || key == "admin_graphql_api_id" },
 	}
@@ -157,6 +158,7 @@ func WooCommerce() Wording {
 			{"order.* if date_paid|date_paid_gmt", Paid, "total"}, {"order.created", Placed, "total"},
 		},
 		moreReports: wooReports,
+		shop:        true,
 		isNoise:     func(key string) bool { return key == "_links" || key == "price_html" },
 	}
 }

@@ -41,6 +41,9 @@ func ISOMinor(code string) int {
 	return int(digits)
 }
 
+// OrCents follows an amount whose unit is not known.
+const OrCents = " (or cents)"
+
 // Money is an amount in major units. The zero Money is none.
 type Money struct {
 	Number, Currency string
@@ -62,7 +65,7 @@ func (m Money) String() string {
 	case m.Number == "":
 		return ""
 	case len(m.Number) > 2 && payload.IsDigits(strings.TrimPrefix(m.Number, "-")):
-		return m.Number + " " + m.Currency + " (or cents)"
+		return m.Number + " " + m.Currency + OrCents
 	}
 	return m.Number + " " + m.Currency
 }

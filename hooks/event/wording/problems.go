@@ -59,3 +59,13 @@ func soundsWrong(eventType string) bool {
 	}
 	return false
 }
+
+// SoundsLikePayment reports whether a type, or a pattern of types, names a payment that went through.
+func SoundsLikePayment(eventType string) bool {
+	typeWords := strings.Fields(words(eventType))
+	has := func(list ...string) bool {
+		return slices.ContainsFunc(typeWords, func(word string) bool { return slices.Contains(list, singular(word)) })
+	}
+	return has("paid", "payment", "charge", "capture", "transaction", "authorisation", "session") &&
+		!has("refund", "refunded", "payout") && !soundsWrong(eventType)
+}

@@ -80,6 +80,9 @@ const maxReports = 100
 // IsProcessor reports whether the sender moves the money itself, so that no other processor reports the same.
 func (w *Wording) IsProcessor() bool { return w.processor }
 
+// IsShop reports whether the sender keeps orders that others take the payments for.
+func (w *Wording) IsShop() bool { return w.shop }
+
 // Reports returns what an event says about money. facts are its [Wording.StoryFacts].
 func (w *Wording) Reports(eventType string, doc payload.Doc, facts StoryFacts) (reports []Report) {
 	if len(w.objects) == 0 && w.moreReports == nil && (!w.readsKeys || facts.Step.Of != KindOrder) {

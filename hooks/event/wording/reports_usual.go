@@ -18,9 +18,7 @@ func usualReports(eventType string, subject payload.Object, facts StoryFacts) []
 		return list
 	}
 	r := Report{State: facts.Step.Word, Money: facts.Step.Money, Payer: subject.Text("customer_id|customerId|customer.id")}
-	switch isPaid := words(subject.Text("payment_status|paymentStatus|financial_status|"+statusPaths)) == Paid; {
-	case r.State == Placed && isPaid:
-		r.State = Paid
+	switch {
 	case r.State == Placed && len(ids(KindOrder)) > 0: // nothing is paid yet, which dates what is paid later
 		r.State, r.Money = Paid, Money{Number: "0", Currency: r.Money.Currency}
 	case r.State == PartlyPaid:

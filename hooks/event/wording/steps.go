@@ -64,7 +64,7 @@ func (w *Wording) step(eventType string, subject payload.Object) Step {
 			return step
 		}
 	}
-	if isPurchase(kind) {
+	if IsPurchase(kind) {
 		return Step{}
 	}
 	if kind == "pull request" && verb == "fulfilled" {
@@ -113,7 +113,8 @@ func (w *Wording) moneyAt(subject payload.Object, paths, word string) Money {
 	return w.Money(text, cmp.Or(w.ownCurrency(subject), currencyOf(subject, path)))
 }
 
-func isPurchase(kind string) bool {
+// IsPurchase reports whether a kind of reference is an order, or a part of one.
+func IsPurchase(kind string) bool {
 	return slices.Contains([]string{KindOrder, "invoice", "checkout",
 		KindPayment, KindRefund, KindDispute, "shipment"}, kind)
 }
@@ -126,7 +127,7 @@ func (w *Wording) purchaseStep(kind, verb string, subject payload.Object) Step {
 		verb = pastTense(status)
 	}
 	word := cmp.Or(purchaseWords[kind+" "+verb], purchaseWords[verb])
-	if word == "" || kind != "" && !isPurchase(kind) || kind == "" && verb == Delivered {
+	if word == "" || kind != "" && !IsPurchase(kind) || kind == "" && verb == Delivered {
 		return Step{}
 	}
 	paths := amountPaths

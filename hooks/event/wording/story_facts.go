@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"slices"
 	"strings"
 
 	"onceover/hooks/event/payload"
@@ -10,6 +11,11 @@ import (
 type StoryFacts struct {
 	References []Reference // those that name its story come first
 	Step       Step
+}
+
+// OwnsOrder reports whether the event's sender gave out the number or id of an order that it names.
+func (a StoryFacts) OwnsOrder() bool {
+	return slices.ContainsFunc(a.References, func(r Reference) bool { return r.Own && r.Kind == KindOrder })
 }
 
 // StoryFacts reads an event. The document must have passed [redact.Doc].
@@ -23,6 +29,9 @@ func (w *Wording) StoryFacts(eventType string, doc payload.Doc, named []NamedKey
 		c.addSightings(undeclared(eventType, doc, body, subject, named), step.Word == Placed)
 	} else if len(named) > 0 {
 		c.addSightings(sightings(doc, named, false), false)
+	}
+	if w.readsKeys && step.Word == Placed && words(subject.Text(paymentStatusPaths)) == Paid {
+		step.Word = Paid
 	}
 	facts := StoryFacts{References: c.finish(), Step: step}
 	// A bare "delivered" is said of the message, and not of the order that the message names.

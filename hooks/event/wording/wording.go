@@ -37,8 +37,8 @@ type Wording struct {
 	steps     [][3]string
 	objects   []Object
 	// moreReports gives the reports that objects cannot declare.
-	moreReports func(w *Wording, key string, body payload.Object) []Report
-	processor   bool
+	moreReports     func(w *Wording, key string, body payload.Object) []Report
+	processor, shop bool
 	// isNoise names the keys that only repeat others or only serve programs.
 	isNoise  func(key string) bool
 	problems []string

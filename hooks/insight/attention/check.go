@@ -65,7 +65,11 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 			return false, err
 		}
 		if entry.Kind == store.EntryProblem {
-			checks = append(checks, checkProblem(entry, e))
+			check, err := w.checkProblem(ctx, entry, e)
+			if err != nil {
+				return false, err
+			}
+			checks = append(checks, check)
 			continue
 		}
 		isCause := func(x store.Expectation) bool { return x.ID == entry.CauseID }
@@ -76,15 +80,21 @@ func (w Watcher) checkDue(ctx context.Context) (more bool, err error) {
 	return len(entries) >= stepChecks, w.Store.SaveChecks(checks)
 }
 
-func checkProblem(entry store.AttentionEntry, e evidence) store.Check {
+// checkProblem removes the entry of a failure that has one already, since senders report one under several types.
+func (w Watcher) checkProblem(ctx context.Context, entry store.AttentionEntry, e evidence) (store.Check, error) {
+	if seqs := earlierReports(entry.Seq, e.story); len(seqs) > 0 {
+		if listed, err := w.Store.HasProblemEntry(ctx, seqs); listed || err != nil {
+			return store.Check{Entry: entry}, err
+		}
+	}
 	if by, ok := remedyOf(entry.Seq, e.story); ok {
-		return store.Check{Entry: entry, State: store.EntrySettled, SettledBy: by.Seq}
+		return store.Check{Entry: entry, State: store.EntrySettled, SettledBy: by.Seq}, nil
 	}
 	check := store.Check{Entry: entry, State: store.EntryOpen}
 	if len(e.story) > 0 {
 		check.Next = nextCheck(e.event.CreatedAt, e.examined)
 	}
-	return check
+	return check, nil
 }
 
 func checkExpectation(entry store.AttentionEntry, x store.Expectation, e evidence) store.Check {

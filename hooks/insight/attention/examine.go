@@ -121,7 +121,7 @@ func isProblem(rule store.ProblemRule, from *source.Source, event store.EventWit
 		return false
 	case verdict == filter.Forward && slices.ContainsFunc(rule.Types, isInclusion):
 		return true
-	case remedies[step.Word] != "": // a failed payment, whatever its sender calls it
+	case remedies[step.Word] != nil: // a failed payment, whatever its sender calls it
 		return true
 	case from == nil:
 		return false

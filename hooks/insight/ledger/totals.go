@@ -43,6 +43,16 @@ func sorted(totals []store.MoneyTotal) (sums Sums) {
 	return sums
 }
 
+// tally adds totals up, each under itself with no sum and no count.
+type tally map[store.MoneyTotal]store.MoneyTotal
+
+func (t tally) add(more store.MoneyTotal) {
+	key := store.MoneyTotal{SourceID: more.SourceID, Kind: more.Kind, Currency: more.Currency, Doubt: more.Doubt}
+	t[key] = more.Plus(t[key])
+}
+
+func (t tally) sums() Sums { return sorted(slices.Collect(maps.Values(t))) }
+
 // eventsAtOnce keeps each read short.
 const eventsAtOnce = 2000
 
@@ -55,11 +65,11 @@ func SumFiltered(ctx context.Context, s *store.Store, f store.Filter) (Sums, err
 		return Sum(ctx, s, period)
 	}
 	f.HappenedFrom, f.HappenedTo = time.Time{}, time.Time{}
-	seen, sums := map[int64]bool{}, map[store.MoneyTotal]store.MoneyTotal{}
+	seen, sums := map[int64]bool{}, tally{}
 	for {
 		seqs, err := s.Seqs(ctx, f, eventsAtOnce)
 		if err != nil || len(seqs) == 0 {
-			return sorted(slices.Collect(maps.Values(sums))), err
+			return sums.sums(), err
 		}
 		f.Before = seqs[len(seqs)-1]
 		movements, err := unseenMovements(ctx, s, seqs, seen)
@@ -70,12 +80,8 @@ func SumFiltered(ctx context.Context, s *store.Store, f store.Filter) (Sums, err
 			if m.Test || !m.Stands() || m.At.Before(period.From) || !period.To.IsZero() && !m.At.Before(period.To) {
 				continue
 			}
-			key := store.MoneyTotal{SourceID: m.SourceID, Kind: m.Kind, Currency: m.Currency, Doubt: m.Doubt}
-			sum := cmp.Or(sums[key], key)
-			sum.Major += m.Units / wording.UnitsPerMajor
-			sum.Minor += m.Units % wording.UnitsPerMajor
-			sum.Count++
-			sums[key] = sum
+			sums.add(store.MoneyTotal{SourceID: m.SourceID, Kind: m.Kind, Currency: m.Currency, Doubt: m.Doubt,
+				Major: m.Units / wording.UnitsPerMajor, Minor: m.Units % wording.UnitsPerMajor, Count: 1})
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (s Search) Page(ctx context.Context, from Place, limit int) (Page, error) {
 			return nil, nil
 		} else if at.Similar {
 			f.Match = group("NOT", s.Filter.Match, s.exact)
-			f.ExactID = ""
+			f.ExactID, f.Also, f.Except = "", nil, f.Also
 		}
 		if at.Before > 0 {
 			f.Before = min(at.Before, cmp.Or(f.Before, math.MaxInt64))

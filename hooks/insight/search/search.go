@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,18 +25,22 @@ type Search struct {
 	Customer story.Customer // zero unless the text is one's id, or has their address
 	// Value is the number or id in text that names a story, which may not exist. Otherwise it is empty.
 	Value string
+	// Unknown is the number that the text is or names, if no story has it.
+	Unknown string
 
 	store *store.Store
 	exact string // the part of Filter.Match that comes first
-	// sought is the value that [Search.Matched] looks for, where a result may not show why it is one.
-	sought string
+	// sought is what [Search.Why] looks for, and ties says, by seq, how an event that need not have it belongs.
+	sought   []term
+	ties     map[int64]string
+	isOthers bool
 	// others chooses the events that hold Value and are no results.
 	others store.Filter
 }
 
 // Resolve works out what typed text means. Empty text leaves the filter as it is.
 func Resolve(ctx context.Context, finder story.Finder, typed string, filter store.Filter) (Search, error) {
-	s := Search{Filter: filter, store: finder.Store}
+	s := Search{Filter: filter, store: finder.Store, ties: map[int64]string{}}
 	terms := split(payload.Line(typed, MaxTyped))
 	s.Filter.ExactID = strings.TrimSpace(typed)
 	if payload.Line(typed, 1) == "" {
@@ -50,7 +53,8 @@ func Resolve(ctx context.Context, finder story.Finder, typed string, filter stor
 			return s, err
 		}
 		if n.sure || len(found.Seqs) > 0 {
-			return s, s.name(ctx, n, found)
+			err := s.name(ctx, n, found)
+			return s, err
 		}
 	}
 	if isQuestion(terms) {
@@ -63,10 +67,14 @@ func Resolve(ctx context.Context, finder story.Finder, typed string, filter stor
 		}
 	}
 	if len(terms) == 1 && terms[0].isPlain() && isWhole(terms[0].trimmed()) {
-		s.sought = terms[0].trimmed()
+		s.Unknown = terms[0].trimmed()
 	}
 	e, err := s.allOf(ctx, terms)
-	s.Filter.Match, s.exact = e.loose, e.exact
+	if err != nil {
+		return s, err
+	}
+	s.Filter.Match, s.exact, s.sought = e.loose, e.exact, soughtOf(terms)
+	err = s.addRelated(ctx, finder, terms)
 	return s, err
 }
 
@@ -99,6 +107,15 @@ func (s *Search) allOf(ctx context.Context, terms []term) (expression, error) {
 // same noun and value, as in "order 1234".
 func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
 	s.Stories, s.Value, s.Filter.Also = found.Stories, n.value, found.Seqs
+	s.sought = soughtOf(append([]term{{text: n.value}}, n.rest...))
+	if len(found.Stories) == 0 {
+		s.Unknown = n.value
+	}
+	for _, named := range found.Stories {
+		for _, e := range named.Entries {
+			s.ties[e.Seq] = "In the story of " + named.Title + ". " + e.Why
+		}
+	}
 	value, _ := translate([]term{{text: n.value}})
 	phrases := n.phrases(found.Stories)
 	if n.noun == "" && !n.sure && !isWhole(n.value) {
@@ -111,20 +128,13 @@ func (s *Search) name(ctx context.Context, n naming, found story.Found) error {
 	if wanted, unwanted := translate(n.rest); wanted != unwanted {
 		phrases = combine("AND", phrases, wanted).except(unwanted)
 		value = combine("AND", value, wanted).except(unwanted)
-		rest, err := s.allOf(ctx, n.rest)
-		if err == nil {
-			s.Filter.Also, err = s.store.Matching(ctx, found.Seqs, rest.loose)
-		}
-		if err != nil {
-			return fmt.Errorf("search within a story: %w", err)
-		}
 	}
 	s.Filter.Match, s.exact = phrases.loose, phrases.loose
 	s.others = s.Filter
 	s.others.Match = value.except(phrases).loose
 	s.others.ExactID = ""
 	s.others.Also, s.others.Except = nil, found.Seqs
-	return nil
+	return s.narrowAlso(ctx, n.rest)
 }
 
 // phrases returns the expression that finds the ways of writing "order 1234" in a text.
@@ -151,7 +161,8 @@ func (n naming) phrases(stories []story.Story) expression {
 		ways = append(ways, way)
 	}
 	e := combine("OR", ways...)
-	if n.noun == "" && len(value) == 1 {
+	// Beside a story with the number, a bare #1234 is as likely somebody's flat.
+	if n.noun == "" && len(value) == 1 && len(stories) == 0 {
 		e.loose = group("OR", e.loose, quote(hashWord(value[0])))
 	}
 	return e
@@ -162,5 +173,6 @@ func (s Search) Others() Search {
 	if s.Value == "" {
 		s.others = store.Filter{Match: nothing.exact}
 	}
-	return Search{Filter: s.others, Value: s.Value, sought: s.Value, store: s.store, exact: s.others.Match}
+	return Search{Filter: s.others, Value: s.Value, store: s.store, exact: s.others.Match,
+		sought: soughtOf([]term{{text: s.Value}}), isOthers: true}
 }

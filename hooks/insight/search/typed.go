@@ -20,6 +20,7 @@ const maxTokens = 32
 type term struct {
 	text        string
 	quoted, not bool
+	spellings   []string // once it is [term.spelled]
 }
 
 var (
@@ -38,16 +39,16 @@ func split(text string) (terms []term) {
 		not, phrase, number, word := m[1] != "", m[2], m[3], m[4]
 		switch digits := len(payload.OnlyDigits(number)); {
 		case phrase != "":
-			terms = append(terms, term{phrase, true, not})
+			terms = append(terms, term{text: phrase, quoted: true, not: not})
 		case digits > 8 && digits <= maxPhoneDigits || digits >= minPhoneDigits && strings.ContainsAny(number[:1], "+(0"):
-			terms = append(terms, term{number, false, not})
+			terms = append(terms, term{text: number, not: not})
 		case !not && glued.MatchString(word):
 			parts := glued.FindStringSubmatch(word)
 			terms = append(terms, term{text: parts[1]}, term{text: parts[2]})
 		default:
 			for word := range strings.FieldsSeq(number + word) {
 				// Two dashes begin a command's option.
-				terms = append(terms, term{word, false, not && word[0] != '-'})
+				terms = append(terms, term{text: word, not: not && word[0] != '-'})
 				not = false
 			}
 		}

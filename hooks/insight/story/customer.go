@@ -42,10 +42,7 @@ func customerOf(entries []Entry) (best Customer) {
 	most := 0
 	for _, e := range entries {
 		c := CustomerIn(e.Facts, e.SourceID)
-		ownsOrder := slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool {
-			return r.Own && r.Kind == wording.KindOrder
-		})
-		if n := score(strings.Contains(c.Name, "@"), ownsOrder, true); c.ID != "" && n > most {
+		if n := score(strings.Contains(c.Name, "@"), e.Facts.OwnsOrder(), true); c.ID != "" && n > most {
 			best, most = c, n
 		}
 	}

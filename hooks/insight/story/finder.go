@@ -37,7 +37,9 @@ func (f Finder) around(ctx context.Context, e *Entry) (Story, error) {
 		return Story{}, err
 	}
 	if g := n.groupsBySeq()[e.Seq]; g != nil {
-		return n.story(g), nil
+		stories := []Story{n.story(g)}
+		err := f.noteMissingShops(ctx, stories)
+		return stories[0], err
 	}
 	return Story{}, store.ErrNotFound
 }
@@ -86,7 +88,7 @@ func (f Finder) Named(ctx context.Context, kind, value string) (found Found, err
 		}
 	}
 	found.Stories = n.stories(groups)
-	return found, nil
+	return found, f.noteMissingShops(ctx, found.Stories)
 }
 
 // ByID returns the story behind a link. Later events can show that its reference stands for several.
@@ -108,12 +110,13 @@ func (f Finder) ByID(ctx context.Context, id string) ([]Story, error) {
 	if at >= 0 && source != "" {
 		groups = groups[at : at+1] // the id of one order, and not the same number of another
 	}
-	return n.stories(groups), nil
+	stories := n.stories(groups)
+	return stories, f.noteMissingShops(ctx, stories)
 }
 
 func (f Finder) entry(event store.Referring) *Entry {
 	entry := &Entry{Event: event.WithoutModel(), At: cmp.Or(event.HappenedAt, event.CreatedAt), Facts: event.Facts}
-	entry.marks = marksOf(entry)
+	entry.marks, entry.besideErased = marksOf(entry), event.BesideErased
 	if from := f.Source(event.SourceID); from != nil {
 		entry.Source, entry.shop = from.Title(), from.Options.Shop
 	}

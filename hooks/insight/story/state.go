@@ -50,18 +50,26 @@ func (s Story) State(zone *time.Location, now time.Time) string {
 		parts = []string{"one event, on " + day(s.Latest())}
 	case len(clauses) == 0:
 		parts = []string{fmt.Sprintf("%d events, the last on %s", len(s.Entries), day(s.Latest()))}
-	case onlyPlaced(clauses) && !s.Cut:
+	case onlyPlaced(clauses) && !s.Partial():
 		parts = append(parts, "no payment seen")
 	}
 	state := wording.Capitalise(strings.Join(parts, ", "))
 	if !slices.ContainsFunc(s.Entries, func(e Entry) bool { return !e.Test }) {
 		state += ", as a test"
 	}
+	switch {
+	case s.Hidden:
+		state += "; part of this story is in sources that you cannot see"
+	case s.Erased:
+		state += "; part of this story was erased"
+	case len(s.Shops) > 0:
+		state += "; the shop’s side is missing"
+	}
 	return state
 }
 
 // Unpaid reports whether the story is of an order of which nothing is known but that it was placed.
-func (s Story) Unpaid() bool { return onlyPlaced(s.clauses()) && !s.Cut }
+func (s Story) Unpaid() bool { return onlyPlaced(s.clauses()) && !s.Partial() }
 
 func onlyPlaced(clauses []clause) bool { return len(clauses) == 1 && clauses[0].word == wording.Placed }
 

@@ -25,9 +25,10 @@ type Entry struct {
 	Why    string    // why it belongs
 	Facts  wording.StoryFacts
 
-	shop     string
-	marks    []mark
-	accounts []*account
+	shop         string
+	marks        []mark
+	accounts     []*account
+	besideErased bool
 }
 
 // Heading is enough of a story to link to it.
@@ -54,7 +55,14 @@ type Story struct {
 	Customer   Customer // zero if no event names one
 	// Cut is true when it has more events than were read.
 	Cut bool
+	// Hidden is true when some of its events are outside the reader's scope, and Erased when some were erased.
+	Hidden, Erased bool
+	// Shops are the sources from which its order should have come, if there is only the payment.
+	Shops []string
 }
+
+// Partial reports whether the story has, or had, events that it does not show.
+func (s Story) Partial() bool { return s.Cut || s.Hidden || s.Erased }
 
 // Latest is when its last event happened.
 func (s Story) Latest() time.Time { return s.Entries[len(s.Entries)-1].At }
@@ -105,16 +113,23 @@ func (g *group) describe() Story {
 		return cmp.Compare(wording.Rank(a.Kind), wording.Rank(b.Kind))
 	})
 	s.Customer = customerOf(s.Entries)
+	s.Hidden = len(g.whole.entries) > len(g.entries)
+	s.Erased = slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.besideErased })
 	return s
 }
 
 const maxShownReferences = 20
 
-func (g *group) heading() Heading {
-	// The sender's own number is what people quote, and an id that no other sender uses makes the best link.
-	name := g.best(func(m mark) int {
+// name prefers the sender's own number, which is what people quote.
+func (g *group) name() mark {
+	return g.best(func(m mark) int {
 		return score(m.Kind == g.lead, m.Own && m.Form == wording.Number, !isUnique(m.Value), m.Own)
 	})
+}
+
+func (g *group) heading() Heading {
+	name := g.name()
+	// An id that no other sender uses makes the best link.
 	link := g.best(func(m mark) int {
 		return score(m.Role == wording.Joins, m.Kind == g.lead && (m.Own || m.isUnique()),
 			m.isUnique(), m.Kind == g.lead, m.Form == wording.ID)

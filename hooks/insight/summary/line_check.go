@@ -5,25 +5,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bojanz/currency"
+
 	"onceover/hooks/event/payload"
 	"onceover/hooks/insight/model"
 )
 
-// read returns the line in a model's text, and whether to believe it: every link,
-// address, id, number and amount in it must be the event's.
+// read returns the line in a model's text, and whether to believe it. Every link, address, date, id, number, amount
+// and name in it must be the event's, and its outcome must not contradict the event's.
 func (e *evidence) read(text string) model.Reading {
 	reading := readLine(text)
 	line := asciiDigits(reading.Text)
-	for _, check := range []struct {
-		pattern *regexp.Regexp
+	for _, amount := range e.unsure {
+		line = strings.ReplaceAll(line, amount, " ; ")
+	}
+	// What a check verifies it takes out, so that the next does not read its digits as numbers.
+	for _, c := range []struct {
 		problem model.Problem
-		judge   func(found string) verdict
-	}{{mailAddress, model.Unfounded, e.judgeAddress}, {link, model.ForeignLink, e.judgeAddress},
-		{word, model.Unfounded, e.judgeID}} {
+		check   func(line string) (rest, foreign string)
+	}{
+		{model.Unfounded, each(mailAddress, e.judgeAddress)},
+		{model.ForeignLink, each(link, e.judgeAddress)},
+		{model.Unfounded, whole(e.foreignReference)},
+		{model.Unfounded, e.checkMoments},
+		{model.Unfounded, each(word, e.judgeID)},
+		{model.Unfounded, whole(e.foreignNumbers)},
+		{model.Unfounded, whole(e.contradiction)},
+		{model.Unfounded, whole(e.foreignName)},
+	} {
 		var foreign string
-		// What is verified is taken out, so that its digits are not read as numbers.
-		line = check.pattern.ReplaceAllStringFunc(line, func(found string) string {
-			switch check.judge(found) {
+		if line, foreign = c.check(line); foreign != "" {
+			reading.Problem, reading.Objection = c.problem, payload.Line(foreign, 100)+" is not in the event"
+			break
+		}
+	}
+	return reading
+}
+
+// each makes the check that judges every match of a pattern.
+func each(pattern *regexp.Regexp, judge func(found string) verdict) func(string) (string, string) {
+	return func(line string) (rest, foreign string) {
+		rest = pattern.ReplaceAllStringFunc(line, func(found string) string {
+			switch judge(found) {
 			case verified:
 				return " ; "
 			case absent:
@@ -31,22 +54,13 @@ func (e *evidence) read(text string) model.Reading {
 			}
 			return found
 		})
-		if foreign != "" {
-			return objection(reading, check.problem, foreign)
-		}
+		return rest, foreign
 	}
-	for _, at := range number.FindAllStringIndex(line, -1) {
-		if foreign := e.foreignNumber(line, at[0], at[1]); foreign != "" {
-			return objection(reading, model.Unfounded, foreign)
-		}
-	}
-	return reading
 }
 
-func objection(r model.Reading, problem model.Problem, foreign string) model.Reading {
-	r.Problem = problem
-	r.Objection = payload.Line(foreign, 100) + " is not in the event"
-	return r
+// whole makes a check that takes nothing out.
+func whole(find func(line string) (foreign string)) func(string) (string, string) {
+	return func(line string) (string, string) { return line, find(line) }
 }
 
 // verdict is what one check makes of a part of a line.
@@ -114,17 +128,36 @@ func (e *evidence) holds(part string, whole bool) bool {
 	}
 }
 
+// foreignNumbers returns a line's first number that is not the event's. A line that has amounts must also have the
+// one that the event is about, or the tax could pass for what was paid.
+func (e *evidence) foreignNumbers(line string) string {
+	var sideAmount string
+	hasMain := e.main == ""
+	for _, at := range number.FindAllStringIndex(line, -1) {
+		if foreign := e.foreignNumber(line, at[0], at[1]); foreign != "" {
+			return foreign
+		}
+		found := line[at[0]:at[1]]
+		if marksMoney(line, at[0], at[1]) != "" {
+			sideAmount = found
+		}
+		for _, part := range append(strings.FieldsFunc(found, isGroupSpace), found) {
+			hasMain = hasMain || slices.Contains(readings(part), e.main)
+		}
+	}
+	if hasMain || sideAmount == "" {
+		return ""
+	}
+	return sideAmount + " as the amount"
+}
+
 // foreignNumber returns the part of a line, from start to end, that is no number of the event, or "".
 func (e *evidence) foreignNumber(line string, start, end int) string {
 	found, mark := line[start:end], marksMoney(line, start, end)
-	if e.knows(found, mark, line) {
+	if e.knows(found, mark) {
 		return ""
 	}
-	// "Order 1234 3 items" holds two numbers, and a date with dots three.
-	separator := strings.IndexFunc(found, isGroupSpace)
-	if separator < 0 && len(readings(found)) == 0 {
-		separator = strings.IndexAny(found, ".,'’")
-	}
+	separator := strings.IndexFunc(found, isGroupSpace) // "Order 1234 3 items" holds two numbers
 	if separator < 0 {
 		return strings.TrimSpace(found + " " + mark)
 	}
@@ -134,24 +167,27 @@ func (e *evidence) foreignNumber(line string, start, end int) string {
 	return e.foreignNumber(line, start+separator+strings.IndexAny(found[separator:], "0123456789"), end)
 }
 
-func (e *evidence) knows(found, mark, line string) bool {
+func (e *evidence) knows(found, mark string) bool {
 	if mark != "" {
-		inCurrency := len(e.currencies) == 0 || e.holds(mark, false) && len(mark) == 3 && mark[0] < 0x80 ||
-			slices.ContainsFunc(e.currencies, func(code string) bool { return signFits(mark, code) })
-		return inCurrency && slices.ContainsFunc(readings(found), func(n string) bool { return e.amounts[n] })
+		return slices.ContainsFunc(readings(found), func(n string) bool {
+			return slices.ContainsFunc(e.amounts[n], func(stated string) bool { return e.isSameCurrency(mark, stated) })
+		})
 	}
 	digits := payload.OnlyDigits(found)
 	isPhone := len(digits) >= 7 && e.numbers[canonical(digits, "")] && !strings.ContainsAny(found, ".,")
 	if isPhone || len(readings(found)) == 0 && e.holds(found, false) {
 		return true // a phone number, an IP address or a version
 	}
-	line = strings.ToLower(line)
-	return slices.ContainsFunc(readings(found), func(n string) bool {
-		return e.numbers[n] || e.amounts[n] && strings.ContainsAny(found, ".,") ||
-			slices.ContainsFunc(e.dates, func(d date) bool {
-				return slices.Contains(d.parts, n) && slices.ContainsFunc(d.signs, func(sign string) bool {
-					return strings.Contains(line, sign)
-				})
-			})
-	})
+	return slices.ContainsFunc(readings(found), func(n string) bool { return e.numbers[n] })
+}
+
+// isSameCurrency compares a line's sign or code with the event's.
+func (e *evidence) isSameCurrency(said, stated string) bool {
+	switch {
+	case said == stated:
+		return true
+	case currency.IsValid(stated):
+		return signFits(said, stated)
+	}
+	return currency.IsValid(said) && signFits(stated, said) && (len(e.currencies) == 0 || slices.Contains(e.currencies, said))
 }

@@ -36,7 +36,7 @@ func TestALineIsBelievedOnlyIfItsEventSaysSo(t *testing.T) {
 		{"Backup of 12 tables done", "Text received", "12 tables were backed up", ""},
 		{"Backup of 12 tables done", "Text received", "13 tables were backed up", "13"},
 	} {
-		got := linePrompt(model.Config{}, store.Event{Type: "order.paid"}, store.Body{Line: c.builtIn, Bytes: []byte(c.body)}).Read(c.line)
+		got := linePrompt(model.Config{}, nil, store.Event{Type: "order.paid"}, store.Body{Line: c.builtIn, Bytes: []byte(c.body)}).Read(c.line)
 		if believed := got.Problem == model.NoProblem; believed != (c.objection == "") || !strings.HasPrefix(got.Objection, c.objection) {
 			t.Errorf("%s: the objection is %q, want %q", c.line, got.Objection, c.objection)
 		}
@@ -46,7 +46,7 @@ func TestALineIsBelievedOnlyIfItsEventSaysSo(t *testing.T) {
 func FuzzAnyAnswerIsJudged(f *testing.F) {
 	f.Add(`{"order":1234,"total":"1042.50","currency":"EUR","at":"2026-03-14"}`, "Order 1234 3 items, €1.042,50, on 14.03.2026")
 	f.Fuzz(func(t *testing.T, body, line string) {
-		got := linePrompt(model.Config{}, store.Event{}, store.Body{Bytes: []byte(body)}).Read(line)
+		got := linePrompt(model.Config{}, nil, store.Event{}, store.Body{Bytes: []byte(body)}).Read(line)
 		if got.Problem == model.NoProblem && (got.Text == "" || got.Objection != "") {
 			t.Errorf("believed: %+v", got)
 		}

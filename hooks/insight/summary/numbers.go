@@ -29,12 +29,6 @@ func canonical(whole, fraction string) string {
 	return whole + "." + fraction
 }
 
-// shifted reads digits as minor units with so many decimals.
-func shifted(digits string, decimals int) string {
-	digits = strings.Repeat("0", decimals) + digits
-	return canonical(digits[:len(digits)-decimals], digits[len(digits)-decimals:])
-}
-
 // readings returns what a match of number can mean: "1,999" is 1999 or 1.999, and "1.999,50" only 1999.5.
 func readings(text string) (list []string) {
 	if digits, ok := ungrouped(text); ok {
@@ -78,20 +72,25 @@ func isLetterAt(text string, i int) bool {
 
 var (
 	markBefore = regexp.MustCompile(`(\p{Sc}|\b[A-Z]{3})[ \x{a0}\x{202f}]?-?$`)
-	markAfter  = regexp.MustCompile(`^[ \x{a0}\x{202f}]?(\p{Sc}(?:\D|$)|[A-Z]{3}\b)`)
+	markAfter  = regexp.MustCompile(`^[ \x{a0}\x{202f}]?(?:US[ -]?)?(\p{Sc}(?:\D|$)|[A-Z]{3}\b|(?i:dollar|dólar|euro|yen|rupee))`)
+	// signOfWord has the currencies that lines spell out.
+	signOfWord = map[string]string{"dollar": "$", "dólar": "$", "euro": "€", "yen": "¥", "rupee": "₹"}
 )
 
 // marksMoney returns the currency's sign or code beside the number from start to end, or "".
 func marksMoney(text string, start, end int) string {
 	for _, match := range [...][]string{markBefore.FindStringSubmatch(text[max(0, start-8):start]),
-		markAfter.FindStringSubmatch(text[end:min(len(text), end+8)])} {
+		markAfter.FindStringSubmatch(text[end:min(len(text), end+14)])} {
 		if match == nil {
 			continue
 		}
-		if sign := []rune(match[1])[0]; unicode.Is(unicode.Sc, sign) {
+		switch sign := []rune(match[1])[0]; {
+		case unicode.Is(unicode.Sc, sign):
 			return string(sign)
-		} else if currency.IsValid(match[1]) {
+		case currency.IsValid(match[1]):
 			return match[1]
+		case signOfWord[strings.ToLower(match[1])] != "":
+			return signOfWord[strings.ToLower(match[1])]
 		}
 	}
 	return ""

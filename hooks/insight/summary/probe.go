@@ -56,7 +56,7 @@ func (c *caller) test(ctx context.Context) (TestResult, model.Reply) {
 // probe sends the test prompt, which asks for the summary of a made-up event that no provider objects to.
 // Any line shows that the model works.
 func (c *caller) probe(ctx context.Context, admit func(context.Context) error) model.Reply {
-	prompt := linePrompt(c.config, store.Event{Type: "order.paid"}, store.Body{
+	prompt := linePrompt(c.config, nil, store.Event{Type: "order.paid"}, store.Body{
 		Line:  "Order 1001 paid",
 		Bytes: []byte(`{"test_prompt":true,"order":1001,"status":"paid","total":"19.99","currency":"USD"}`),
 	})

@@ -16,7 +16,7 @@ import (
 )
 
 func promptOf(line, body string) string {
-	return Preview(model.Config{}, store.Event{}, store.Body{Line: line, Bytes: []byte(body), ContentType: "application/x-www-form-urlencoded"})[1].Content
+	return Preview(model.Config{}, nil, store.Event{}, store.Body{Line: line, Bytes: []byte(body), ContentType: "application/x-www-form-urlencoded"})[1].Content
 }
 
 func TestFieldsAreMaskedByKey(t *testing.T) {
@@ -121,7 +121,7 @@ func TestAnyEventGivesOneBoundedJSONObject(t *testing.T) {
 		if seed%5 == 0 {
 			body = []byte(text.Example(seed))
 		}
-		m, _ := readMaterial(store.Event{Type: text.Example(seed + 1)}, store.Body{Line: text.Example(seed + 2), Bytes: body})
+		m, _ := readMaterial(nil, store.Event{Type: text.Example(seed + 1)}, store.Body{Line: text.Example(seed + 2), Bytes: body})
 		for _, size := range []int{promptBytes, promptBytes / 9} {
 			data := m.data(size)
 			if len(data) > size || !json.Valid([]byte(data)) || !utf8.ValidString(data) || len(gjson.Parse(data).Map()) != 4 {
@@ -165,7 +165,7 @@ func TestAnAnswerBecomesOneCleanLine(t *testing.T) {
 
 func TestALineMayHoldOnlyItsEventsLinks(t *testing.T) {
 	t.Parallel()
-	prompt := linePrompt(model.Config{}, store.Event{}, store.Body{Bytes: []byte(`{"url":"https:\/\/shop.example.com\/orders\/12","site":"example.org.uk"}`)})
+	prompt := linePrompt(model.Config{}, nil, store.Event{}, store.Body{Bytes: []byte(`{"url":"https:\/\/shop.example.com\/orders\/12","site":"example.org.uk"}`)})
 	for line, want := range map[string]bool{
 		"See https://shop.example.com/orders/12.":  true,
 		"An order at Shop.Example.com (paid)":      true,

@@ -63,7 +63,7 @@ func Trial(ctx context.Context, config model.Config, lines, wordings int, out io
 	var goodLines, goodWordings int
 	for i := range lines {
 		event := madeUpEvent(&usual, i%TrialTypes, i)
-		passed, err := ask("line for "+event.Type, linePrompt(config, event.Event, event.Body))
+		passed, err := ask("line for "+event.Type, linePrompt(config, nil, event.Event, event.Body))
 		goodLines += passed
 		if err != nil {
 			return err

@@ -84,7 +84,7 @@ func (c *caller) summarise(
 	renew := func() error {
 		return c.store.RenewSummary(lease, c.store.Clock.Now().Add(c.config.LongestWait()+c.config.CallTimeout+leaseMargin))
 	}
-	prompt := linePrompt(c.config, event, body)
+	prompt := linePrompt(c.config, c.deps.Source(event.SourceID), event, body)
 	memory.Release(ctx) // the prompt keeps only a bounded part of a large body
 	worker.Release(ctx)
 	r, tries := c.client.Ask(ctx, prompt, c.admitFurtherCalls(use, lease.Attempts, renew))

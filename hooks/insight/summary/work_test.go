@@ -38,7 +38,7 @@ func TestTheModelGetsThePreviewAndItsTryIsKept(t *testing.T) {
 		sent = append(sent, model.Message{Role: message.Get("role").Str, Content: message.Get("content").Str})
 	}
 	// After the summary too: the hint is the built-in line, not the current one.
-	if preview := summary.Preview(f.Config(), f.event(event), must(f.db.Body(t.Context(), event.Seq))); !slices.Equal(sent, preview) {
+	if preview := summary.Preview(f.Config(), nil, f.event(event), must(f.db.Body(t.Context(), event.Seq))); !slices.Equal(sent, preview) {
 		t.Errorf("sent %v, previewed %v", sent, preview)
 	}
 	equal(t, "key", request.Authorization, "Bearer "+summarytest.Key)

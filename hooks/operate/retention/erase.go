@@ -26,7 +26,17 @@ type Erasure struct {
 
 // Erase removes an event's content for good. Its id stays, so a repeat is still a duplicate.
 func (s *Service) Erase(ctx context.Context, event store.Event) (Erasure, error) {
+	var others []int64
+	if s.Others != nil {
+		var err error
+		if others, err = s.Others(ctx, event.Seq); err != nil {
+			return Erasure{}, err
+		}
+	}
 	if err := s.store.Erase(event.Seq, redact.WithoutItem); err != nil {
+		return Erasure{}, err
+	}
+	if err := s.store.NoteBesideErased(others); err != nil {
 		return Erasure{}, err
 	}
 	audit.Record(ctx, s.store, s.store.EventAudit(ctx, event, store.AuditErase, "Erased the event"))

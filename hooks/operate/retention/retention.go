@@ -46,6 +46,8 @@ type Overdue struct {
 type Service struct {
 	// Unread, if set, reports whether events from before a time have yet to be read for what outlives their bodies.
 	Unread func(ctx context.Context, before time.Time) (bool, error)
+	// Others, if set, returns the rest of an event's story.
+	Others func(ctx context.Context, seq int64) ([]int64, error)
 
 	store  *store.Store
 	days   atomic.Int64 // 0 keeps everything

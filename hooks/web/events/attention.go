@@ -3,6 +3,7 @@ package events
 import (
 	"errors"
 	"net/url"
+	"slices"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -25,8 +26,15 @@ func (p *Pages) attentionBySeq(e *core.RequestEvent, seqs []int64) (map[int64]vi
 
 func (p *Pages) addAttention(e *core.RequestEvent, rows []view.Row) error {
 	bySeq, err := p.attentionBySeq(e, seqsOf(rows))
+	if err != nil {
+		return err
+	}
+	withEntries := slices.DeleteFunc(seqsOf(rows), func(seq int64) bool {
+		return !slices.ContainsFunc(bySeq[seq].Entries, func(e store.AttentionEntry) bool { return e.State != store.EntryWaiting })
+	})
+	outlines, err := p.Stories.Purchases(e.Request.Context(), withEntries)
 	for i, row := range rows {
-		rows[i].Attention = bySeq[row.Seq]
+		rows[i].Attention, rows[i].About = bySeq[row.Seq], outlines[row.Seq]
 	}
 	return err
 }

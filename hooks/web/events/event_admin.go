@@ -12,7 +12,7 @@ import (
 func (p *Pages) eventAdmin(ctx context.Context, event store.Event, body store.Body) (a *view.EventAdmin, err error) {
 	a = &view.EventAdmin{UsesModel: p.Summaries.MayAsk(event.SourceID, event.Type) == nil}
 	if event.Removed == "" {
-		a.Prompt = summary.Preview(p.Summaries.Config(), event, body)
+		a.Prompt = summary.Preview(p.Summaries.Config(), p.Sources.ByID(event.SourceID), event, body)
 	}
 	if a.Tries, err = p.Store.Tries(ctx, event.Seq); err != nil {
 		return nil, err

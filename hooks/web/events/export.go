@@ -1,6 +1,7 @@
 package events
 
 import (
+	"errors"
 	"net/http"
 	"strconv"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"onceover/hooks/access/audit"
+	"onceover/hooks/insight/ledger"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
@@ -35,16 +37,24 @@ func (p *Pages) export(e *core.RequestEvent) error {
 	audit.Record(ctx, p.Store,
 		store.AuditEntry{Kind: store.AuditExport, Action: "Exported events", Detail: p.Selection(e)})
 	out := web.BeginCSV(e, "events.csv", "event_id", "source", "type", "summary", "summary_by", "summary_state",
-		"duplicate_count", "created_at", "happened_at", "test", "link")
+		"duplicate_count", "created_at", "happened_at", "test", "link", "money", "amount", "currency", "order", "customer")
 	for {
 		// If the deadline cannot be moved, the server's own holds.
 		_ = http.NewResponseController(e.Response).SetWriteDeadline(clock.Deadline(time.Minute))
-		for _, r := range p.titled(page.Events...) {
+		rows := p.titled(page.Events...)
+		added, moneyErr := ledger.OfEvents(ctx, p.Store, seqsOf(rows))
+		outlines, storiesErr := p.Stories.Purchases(ctx, seqsOf(rows))
+		if err := errors.Join(moneyErr, storiesErr); err != nil {
+			web.AbortExport(err)
+		}
+		for _, r := range rows {
+			money, about := added[r.Seq], outlines[r.Seq]
 			_ = out.Write([]string{
 				web.AsText(r.EventID), web.AsText(r.Source), web.AsText(r.Type),
 				web.AsText(r.Summary), web.AsText(summaryBy(r.Event)), string(r.SummaryState),
 				strconv.FormatInt(r.Duplicates, 10), web.TimeCell(r.CreatedAt, zone), web.TimeCell(r.HappenedAt, zone),
 				strconv.FormatBool(r.Test), address + "/events/" + r.ID,
+				money.Kind, money.Money.Number, money.Money.Currency, web.AsText(about.Order), web.AsText(about.Customer.Name),
 			})
 		}
 		out.Flush()

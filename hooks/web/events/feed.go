@@ -27,10 +27,7 @@ const (
 func (p *Pages) feed(e *core.RequestEvent) error {
 	query, filter, badFilter := p.ReadQuery(e)
 	ctx := e.Request.Context()
-	page := view.FeedPage{Query: query, Problem: p.Monitor.Problem()}
-	for _, source := range p.SourcesFor(e) {
-		page.Sources = append(page.Sources, view.SourceName{Slug: source.Slug, Title: source.Title()})
-	}
+	page := view.FeedPage{Query: query, Sources: p.sourceNames(e), Problem: p.Monitor.Problem()}
 	if badFilter != nil {
 		return p.Refuse(e, view.BadFilter(page, badFilter.Error()))
 	}
@@ -83,8 +80,8 @@ func (p *Pages) feed(e *core.RequestEvent) error {
 	switch {
 	case !query.Searching():
 		err = p.addOverview(e, &page)
-	case len(page.Rows) == 0 && query.Attention == "":
-		page.Nothing, err = p.coverage(ctx, filter)
+	case query.Attention == "" && (len(page.Rows) == 0 || found.Unknown != ""):
+		page.Nothing, err = p.coverage(ctx, filter, filter.SourceID)
 	}
 	if err != nil {
 		return err
@@ -104,6 +101,13 @@ func (p *Pages) titled(events ...store.Event) []view.Row {
 		rows[i] = view.Row{Event: event, Source: p.sourceTitle(event.SourceID)}
 	}
 	return rows
+}
+
+func (p *Pages) sourceNames(e *core.RequestEvent) (names view.SourceNames) {
+	for _, source := range p.SourcesFor(e) {
+		names = append(names, view.SourceName{Slug: source.Slug, Title: source.Title()})
+	}
+	return names
 }
 
 // sourceTitle is empty for an id that no source has.
@@ -155,8 +159,8 @@ func modelNotice(status summary.Status, zone *time.Location) string {
 	return status.Sentence(zone)
 }
 
-// coverage says what a search that found nothing could not have seen.
-func (p *Pages) coverage(ctx context.Context, filter store.Filter) (c view.Coverage, err error) {
+// coverage says what the inbox may have missed in a filter's period, of some sources or with "" of all.
+func (p *Pages) coverage(ctx context.Context, filter store.Filter, sourceIDs ...string) (c view.Coverage, err error) {
 	if c.From, err = p.Store.FirstStart(ctx); err != nil {
 		return c, err
 	}
@@ -175,9 +179,14 @@ func (p *Pages) coverage(ctx context.Context, filter store.Filter) (c view.Cover
 	}
 	c.Outages = outages[:min(len(outages), shownOutages)]
 	c.MoreOutages = len(outages) > shownOutages
-	hours, err := p.Store.Hours(ctx, filter.SourceID, c.From, c.To.Add(-time.Millisecond))
-	for _, hour := range hours {
-		c.Refusals += hour.Refusals
+	for _, id := range sourceIDs {
+		hours, err := p.Store.Hours(ctx, id, c.From, c.To.Add(-time.Millisecond))
+		if err != nil {
+			return c, err
+		}
+		for _, hour := range hours {
+			c.Refusals += hour.Refusals
+		}
 	}
-	return c, err
+	return c, nil
 }

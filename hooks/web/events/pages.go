@@ -1,4 +1,4 @@
-// Package events serves the feed, each event and story, and what needs attention.
+// Package events serves the feed, each event and story, money, and what needs attention.
 package events
 
 import (
@@ -36,6 +36,8 @@ func (p *Pages) Routes() []web.Route {
 		web.Get("/replay", web.Admin, p.replayPage),
 		web.Post("/replay", web.Admin, p.replay),
 		web.Post("/checklist/hide", web.Admin, p.hideChecklist),
+		web.Get("/money", web.Viewer, p.money),
+		web.Get("/money.csv", web.Viewer, p.exportMoney),
 		web.Get("/stories/{id}", web.Viewer, p.story),
 		web.Get("/customers/{id}", web.Viewer, p.customer),
 		web.Post("/searches", web.Viewer, p.saveSearch),

@@ -17,10 +17,6 @@ import (
 
 const maxSearchName = 60
 
-// maxExplained is how many results may each have their body read, to show where a number alone matched.
-// A long list is not taken for one order, and would be slow.
-const maxExplained = 5
-
 // addResults adds a page of rows and, for a search, what stands around them.
 func (p *Pages) addResults(ctx context.Context, page *view.FeedPage, found search.Search) error {
 	query := page.Query
@@ -41,22 +37,18 @@ func (p *Pages) addResults(ctx context.Context, page *view.FeedPage, found searc
 		return nil
 	}
 	if query.Before == 0 {
-		r.Stories, r.Customer = found.Stories, found.Customer
+		r.Stories, r.Customer, r.Unknown = found.Stories, found.Customer, found.Unknown
 	}
-	if !query.Others && found.Value != "" {
-		r.Others, err = found.Others().Count(ctx)
-		return err
-	}
-	if !query.Others && (r.Count.N > maxExplained || r.Count.More) {
-		return nil
-	}
-	r.Fields = map[int64][]search.Field{}
+	r.Reasons = map[int64]search.Reason{}
 	for _, event := range rows.Events {
-		if r.Fields[event.Seq], err = found.Matched(ctx, event); err != nil {
+		if r.Reasons[event.Seq], err = found.Why(ctx, event); err != nil {
 			return err
 		}
 	}
-	return nil
+	if !query.Others && found.Value != "" {
+		r.Others, err = found.Others().Count(ctx)
+	}
+	return err
 }
 
 // list leaves out the count for the whole feed, which shows the totals instead.

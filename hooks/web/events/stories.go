@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -13,7 +14,11 @@ import (
 	view "onceover/views/events"
 )
 
-const shownShared = 4
+const (
+	shownShared = 4
+	// orderLead is how long before its payment a shop may have sent an order.
+	orderLead = 24 * time.Hour
+)
 
 func (p *Pages) story(e *core.RequestEvent) error {
 	ctx := e.Request.Context()
@@ -36,6 +41,12 @@ func (p *Pages) story(e *core.RequestEvent) error {
 	}
 	if notes.Attention, err = p.attentionBySeq(e, seqs); err != nil {
 		return err
+	}
+	if shops := stories[0].Shops; len(shops) > 0 {
+		since := store.Filter{From: stories[0].Entries[0].At.Add(-orderLead)}
+		if notes.Shops, err = p.coverage(ctx, since, shops...); err != nil {
+			return err
+		}
 	}
 	return p.Show(e, view.Story(stories[0], notes))
 }
