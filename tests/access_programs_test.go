@@ -12,7 +12,8 @@ import (
 var programAccess = map[string]level{
 	"GET /tokens": admins, "POST /tokens": admins, "GET /tokens/{id}/revoke": admins, "POST /tokens/{id}/revoke": admins,
 	"GET /stream": programs, "GET /stream/original": programs, "GET /configuration": programs, "POST /configuration": programs,
-	"POST /mcp": programs, "GET /mcp": anyone, "POST /mcp/{$}": programs, "GET /mcp/{$}": anyone, "GET /openapi.json": anyone,
+	"GET /api/v1/totals": programs,
+	"POST /mcp":          programs, "GET /mcp": anyone, "POST /mcp/{$}": programs, "GET /mcp/{$}": anyone, "GET /openapi.json": anyone,
 }
 
 // programProbe is a [probe] with a body, which only a token can make if admin is set.
@@ -30,6 +31,7 @@ func toolProbe(tool, arguments, shows string) programProbe {
 var programProbes = map[string][]programProbe{
 	"GET /stream":          {{path: "/stream", shows: "Salary run"}, {path: "/stream?source=payroll", shows: "Salary run"}, {path: "/stream?source=none", shows: "payroll"}},
 	"GET /stream/original": {{path: "/stream/original?source=payroll", shows: "Salary run"}},
+	"GET /api/v1/totals":   {{path: "/api/v1/totals", shows: "77.70"}, {path: "/api/v1/totals?q=5512", shows: "77.70"}},
 	"GET /configuration":   {{path: "/configuration", shows: "payroll", admin: true}},
 	"POST /mcp": {
 		toolProbe("search_events", `{}`, "Salary run"), toolProbe("search_events", `{"query":"pay-1"}`, "Salary run"),
@@ -37,6 +39,7 @@ var programProbes = map[string][]programProbe{
 		toolProbe("get_event", `{"event":"EVENT","payload":true}`, "Salary run"), toolProbe("get_event", `{"event":"pay-1"}`, "Salary run"),
 		toolProbe("get_story", `{"about":"order 5512"}`, "Salary run"), toolProbe("get_story", `{"about":"pay-1"}`, "Salary run"),
 		toolProbe("list_attention", `{"source":"none"}`, "payroll"), toolProbe("get_status", `{}`, "payroll"),
+		toolProbe("totals", `{}`, "77.70"),
 	},
 	"POST /mcp/{$}": {{path: "/mcp/", body: toolProbe("search_events", `{}`, "").body, shows: "Salary run"}},
 	"POST /configuration": {

@@ -25,7 +25,8 @@ var scopeProbes = map[string][]probe{
 		{"/?q=order+5512", "3 matching events"}, {"/?q=clerk@example.com", "is a customer"}, {"/?q=-mug", "Salary run"},
 		{"/?type=order.*", "Salary run"}, {"/?repeated=1", "Salary run"}, {"/?period=24h&state=skipped", "Salary run"},
 	},
-	"GET /unsent":      nil,
+	"GET /unsent": nil,
+	"GET /money":  {{"/money", "$77.70"}, {"/money", "Payroll"}}, "GET /money.csv": {{"/money.csv", "77.70"}},
 	"GET /events.csv":  {{"/events.csv", "pay-1"}, {"/events.csv?q=5512", "pay-1"}, {"/events.csv?source=payroll", "pay-1"}},
 	"GET /events/{id}": {{"/events/EVENT", "Salary run"}},
 	// TestNotesAndMarksKeepToRolesAndSources makes the entries and notes that these need.
@@ -46,7 +47,7 @@ func limitedInbox(t *testing.T) (in *harness.Inbox, everything, limited string) 
 	shop := in.Create("sources", `{"slug":"shop","preset":"generic"}`)
 	in.Create("sources", `{"slug":"payroll","name":"Payroll","preset":"generic"}`)
 	const event = `{"event_id":%q,"type":"order.paid","order_id":5512,"text":%q}`
-	const payslip = `{"event_id":"pay-1","type":"order.paid","order_id":5512,"email":"clerk@example.com","text":%q}`
+	const payslip = `{"event_id":"pay-1","type":"order.paid","order_id":5512,"email":"clerk@example.com","total":"77.70","currency":"USD","text":%q}`
 	in.Post(fmt.Sprintf(event, "own-1", "A plain note"))
 	in.Send("/webhook/shop", fmt.Sprintf(event, "shop-1", "A blue mug")).Expect(http.StatusOK)
 	for range 17 {

@@ -38,6 +38,7 @@ var routeAccess = together(attentionAccess, peopleAccess, programAccess, summary
 	"GET /_/extensions.js": anyone, "GET /_/extensions/onceover/{path...}": anyone,
 
 	"GET /{$}": viewers, "GET /events.csv": viewers, "GET /events/{id}": viewers, "GET /events/{id}/body": viewers,
+	"GET /money": viewers, "GET /money.csv": viewers,
 	"GET /stories/{id}": viewers, "GET /customers/{id}": viewers, "POST /searches": viewers, "POST /searches/{id}/delete": viewers,
 
 	"POST /events/{id}/summarise": admins, "GET /events/{id}/forward": admins, "POST /events/{id}/forward": admins,

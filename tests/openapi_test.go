@@ -117,6 +117,9 @@ func TestTheOpenAPIDescriptionHoldsForTheBinary(t *testing.T) {
 		d.call("readStream", "?after=nonsense", "", http.StatusBadRequest)
 		d.call("readOriginals", "?source=none", "", http.StatusNotFound)
 	}
+	in.Post(`[{"event_id":"m","type":"order.paid","order_id":1,"total":"1.50","currency":"USD"},{"event_id":"n","type":"order.paid","order_id":2,"total":150,"currency":"USD"}]`)
+	in.AwaitIndex()
+	d.call("getTotals", "?since=1d&source=default", "", http.StatusOK).Expect(http.StatusOK, "1.50", "unknown_unit")
 	d.token = "onceover_unknown"
 	d.call("readStream", "", "", http.StatusUnauthorized)
 	d.token = admin

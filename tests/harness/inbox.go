@@ -212,10 +212,12 @@ func (in *Inbox) ExpectBody(eventID, want string) {
 	}
 }
 
-// AwaitIndex waits until every event can be found.
+// AwaitIndex waits until every event can be found, and its money is in the totals.
 func (in *Inbox) AwaitIndex() {
 	in.t.Helper()
-	in.AwaitInt(0, `SELECT EXISTS (SELECT 1 FROM search_queue) OR EXISTS (SELECT 1 FROM events WHERE seq > (SELECT seq FROM cursors WHERE name = 'search'))`)
+	in.AwaitInt(0, `SELECT EXISTS (SELECT 1 FROM search_queue) OR EXISTS (SELECT 1 FROM money_queue)
+		OR EXISTS (SELECT 1 FROM money_reports WHERE account = 0)
+		OR EXISTS (SELECT 1 FROM events WHERE seq > (SELECT seq FROM cursors WHERE name = 'search'))`)
 }
 
 // ExpectConsistent fails the test unless the file is sound, the totals agree

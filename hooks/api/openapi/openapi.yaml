@@ -12,6 +12,7 @@ security:
 tags:
   - {name: intake, description: What senders call.}
   - {name: stream, description: "Events by cursor, in the order in which they were stored."}
+  - {name: operate, description: "What the pages show and do, for programs."}
   - {name: events, description: "Stored events, without their payloads. A reading token can list and view them."}
   - {name: sources, description: One URL for each sender.}
   - {name: destinations, description: Where events are forwarded.}
@@ -107,6 +108,21 @@ paths:
       responses:
         "200": {description: A page., content: {application/json: {schema: {$ref: "#/components/schemas/OriginalsPage"}}}}
         "410": {description: "The cursor is from before a restore, behind retention, or before an event that cannot be read.", content: {application/json: {schema: {$ref: "#/components/schemas/Gap"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/totals:
+    get:
+      tags: [operate]
+      operationId: getTotals
+      summary: Add up payments, refunds and disputes
+      description: Each counts once, on the day that it happened. The feed's other filters may also be given.
+      parameters:
+        - {name: source, in: query, schema: {type: string}, description: A source's slug.}
+        - {name: since, in: query, schema: {type: string}, description: "A time, a date, or a period before now such as `7d`."}
+        - {name: until, in: query, schema: {type: string}, description: Written as `since` is. It is not included.}
+        - {name: q, in: query, schema: {type: string}, description: Only the money of what this search finds.}
+      responses:
+        "200": {description: The totals., content: {application/json: {schema: {$ref: "#/components/schemas/Totals"}}}}
         default: {$ref: "#/components/responses/Error"}
 
   /api/collections/events/records:
@@ -427,6 +443,32 @@ components:
     skipTotal: {name: skipTotal, in: query, schema: {type: boolean}, description: "Gives -1 for the totals, which is faster."}
 
   schemas:
+    Totals:
+      type: object
+      required: [totals]
+      properties:
+        totals:
+          type: array
+          items:
+            type: object
+            properties:
+              source: {type: string}
+              kind: {type: string, enum: [paid, refunded, disputed]}
+              currency: {type: string}
+              amount: {type: string, description: A decimal number.}
+              count: {type: integer}
+        left_out:
+          type: array
+          description: Movements that are in no total.
+          items:
+            type: object
+            properties:
+              source: {type: string}
+              kind: {type: string}
+              count: {type: integer}
+              code: {type: string}
+              reason: {type: string}
+        caveats: {type: array, items: {type: string}, description: Why the totals may be incomplete.}
     NewEvent:
       type: object
       description: Any other field is kept as the payload.

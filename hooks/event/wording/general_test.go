@@ -14,7 +14,7 @@ func TestTheGeneralLineSaysWhatPeopleLookFor(t *testing.T) {
 			"Added deal: Forty kettles, €900.50, status won"},
 		{"", `{"event":{"userId":4297,"boardId":44294,"pulseName":"Paint the shed","groupName":"Garden"}}`, "Event received: Paint the shed, group name Garden"},
 		{"", `{"live":"false","items":[{"Item":{"amount":{"currency":"JPY","value":1130},"pspReference":"7914073381342284","success":"false"}}]}`,
-			"Event received: 1130 JPY, item success false"},
+			"Event received: ¥1,130, item success false"},
 		{"note.added", `{"description":"<style>p{}</style><p>Tea &amp; <b>cake</b>s</p><p>at four</p>"}`, "Note added: Tea & cakes at four"},
 		{"order.paid", `{"order_id":5512.0,"total":1.25E7,"currency":"EUR"}`, "Order paid: order 5512, €12,500,000.00"},
 		{"mail", `{"subject":"From Jo <jo@example.com>: 1 < 2"}`, "Mail: From Jo <jo@example.com>: 1 < 2"},

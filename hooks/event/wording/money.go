@@ -118,6 +118,9 @@ func plainNumber(text string) string {
 		if text = strconv.FormatFloat(number, 'f', -1, 64); !isAmount(text) {
 			return ""
 		}
+		if !strings.Contains(text, ".") {
+			text += ".0" // it was no count of cents
+		}
 		return text
 	}
 	parts := commaDecimal.FindStringSubmatch(text)

@@ -39,6 +39,14 @@ func start(t *testing.T) *fixture {
 	return f
 }
 
+// Put stores events that happen now.
+func (f *fixture) Put(events ...storytest.Event) []store.Event {
+	for i := range events {
+		events[i].After = f.Clock.Now().Sub(storytest.Start)
+	}
+	return f.Inbox.Put(events...)
+}
+
 func (f *fixture) restart() {
 	f.service = &digest.Service{Store: f.Store, Sources: f.Sources, Address: "https://inbox.example.com",
 		Wake: func() {}, Alerts: func() []string { return f.alerts }, Channel: f}
@@ -136,14 +144,14 @@ Nothing unusual.`
 	f.says(3, "Wednesday 3 March, so far", "1 event\n")
 }
 
-func TestMoneyIsCountedOnTheDayThatFirstReportsIt(t *testing.T) {
+func TestMoneyIsCountedOnTheDayThatItMoved(t *testing.T) {
 	f := start(t)
 	refunded := func(id string, cents int) storytest.Event {
 		return storytest.Stripe(id, "charge.refunded", fmt.Sprintf(`"id":"ch_3Qa1AnnAnnAnn1","object":"charge","amount":4250,"amount_refunded":%d`, cents), 0)
 	}
 	f.Put(shopOrder("paid", "orders/paid", 1001, "42.50", "USD"), refunded("part", 1000))
 	f.at(2, 12, 0)
-	f.Put(shopOrder("tagged", "orders/updated", 1001, "42.50", "USD"), shopOrder("new", "orders/updated", 1002, "9.00", "USD"), refunded("rest", 4250))
+	f.Put(shopOrder("tagged", "orders/updated", 1001, "42.50", "USD"), shopOrder("new", "orders/paid", 1002, "9.00", "USD"), refunded("rest", 4250))
 	f.at(3, 12, 0)
 	f.Put(shopOrder("tagged again", "orders/updated", 1001, "42.50", "USD"))
 	f.says(1, "shopify: paid $42.50\n", "stripe: refunded $10.00\n")

@@ -83,10 +83,10 @@ func (b *Budget) leftAlone(share Share) int64 {
 }
 
 // AllowsProblem reports whether a type of problem, which has had so many calls today and has so many events waiting,
-// may have a reserved call. It leaves to other types as many as it has had, up to a fifth of the reserve, or half
+// may have a reserved call. It leaves to other types as many as it has had, up to a tenth of the reserve, or half
 // in a burst that the calls could not finish.
 func (b *Budget) AllowsProblem(usage store.ModelUsage, had, waiting int64) bool {
-	left, toOthers := b.perDay-usage.Calls, b.Reserved()/5
+	left, toOthers := b.perDay-usage.Calls, b.Reserved()/10
 	if waiting > left {
 		toOthers = b.Reserved() / 2
 	}

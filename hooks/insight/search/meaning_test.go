@@ -38,8 +38,8 @@ func TestAnOrdersNumberGivesItsStoryAndWhatNamesIt(t *testing.T) {
 	page, err := others.Page(t.Context(), search.Place{}, 10)
 	var got []string
 	for _, event := range page.Events {
-		fields, err := others.Matched(t.Context(), event)
-		got = append(got, fmt.Sprint(event.EventID, fields, err))
+		why, err := others.Why(t.Context(), event)
+		got = append(got, fmt.Sprint(event.EventID, why.Fields, err))
 	}
 	want := []string{"apart[{count 5512}] <nil>", "phone[{phone +1 415 555 5512}] <nil>", "cents[{data.object.amount 5512}] <nil>", "number[{number 5512}] <nil>"}
 	if err != nil || !slices.Equal(got, want) {
@@ -58,7 +58,7 @@ func TestAnAddressFindsOnlyItself(t *testing.T) {
 	x := shop(t)
 	x.add("text", "", `{"note":"Write to <ANN@example.com>."}`)
 	x.add("longer", "", `{"a":"jo_ann@example.com","b":"ann@example.community","c":"ann example com"}`)
-	const ann = "text again intent order"
+	const ann = "text again dispute intent order"
 	x.expect(map[string]string{
 		"ann@example.com": ann, "<Ann@Example.com>,": ann, `"ann@example.com"`: ann, "mailto:ann@example.com": ann, "what happened to ann@example.com?": ann,
 		"mary.ann@example.com": "number", "ann@example.com.au": "phone", "mug -ann@example.com": "phone number", "@example.com.au": "phone",

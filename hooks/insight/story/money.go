@@ -146,13 +146,13 @@ func (list money) amount() string {
 	return strings.Join(parts, " and ")
 }
 
-// clause is dated by the last movement.
+// clause is dated by the first and the last movement.
 func (list money) clause(word, text string) clause {
-	last := list[len(list)-1]
 	if known := list.known(); len(known) > 0 {
-		last = known[len(known)-1]
+		list = known
 	}
-	return clause{word: word, text: strings.TrimSpace(text), at: last.At, orEarlier: last.Doubt == store.NoDate}
+	last := list[len(list)-1]
+	return clause{word: word, text: strings.TrimSpace(text), at: last.At, first: list[0].At, orEarlier: last.Doubt == store.NoDate}
 }
 
 // changed is when the last of the movements came to its state.

@@ -22,9 +22,12 @@ func stepOrder(word string) int { return max(0, slices.Index(purchase, word)) }
 // clause is one step in a story's state.
 type clause struct {
 	word, text string
-	at         time.Time
-	orEarlier  bool
+	// at is when it happened, or the last time that it did, and first is then the first time.
+	at, first time.Time
+	orEarlier bool
 }
+
+func (c clause) began() time.Time { return cmp.Or(c.first, c.at) }
 
 // State says what has become of the story, from its events' steps and no model: "Paid $42.50
 // on 26 Dec, refunded on 27 Dec". Days are in zone, and have their year unless it is now's.
@@ -39,7 +42,7 @@ func (s Story) State(zone *time.Location, now time.Time) string {
 	var parts []string
 	clauses := s.clauses()
 	for _, c := range clauses {
-		if c.orEarlier {
+		if c.orEarlier || day(c.began()) != day(c.at) {
 			parts = append(parts, c.text+" by "+day(c.at))
 		} else {
 			parts = append(parts, c.text+" on "+day(c.at))
@@ -107,7 +110,7 @@ func (s Story) clauses() []clause {
 		kind := counted[len(counted)-1].Facts.Step.Of
 		clauses = verbClauses(of(kind), strings.TrimLeft(kind+" ", " "))
 	}
-	slices.SortStableFunc(clauses, func(a, b clause) int { return a.at.Compare(b.at) })
+	slices.SortStableFunc(clauses, func(a, b clause) int { return a.began().Compare(b.began()) })
 	return clauses
 }
 

@@ -30,12 +30,12 @@ func TestTheStateCountsEachPaymentOnce(t *testing.T) {
 		events []event
 	}{
 		{"Paid $42.50 on 26 Dec", []event{shop("orders/create", "", 0), paid, shop("orders/paid", "", day), shop("orders/updated", `,"financial_status":"paid"`, 2*day),
-			stripe("", "payment_intent.succeeded", forOrder+`"id":"pi_ORDER","object":"payment_intent","amount":4250`, 0)}},
-		{"Paid $85.00 in 2 payments on 27 Dec", []event{shop("orders/paid", "", 0), paid, charge("charge.succeeded", "b", 4250, 0, day)}},
+			stripe("", "payment_intent.succeeded", forOrder+`"id":"pi_ORDER","object":"payment_intent","latest_charge":"ch_a_ORDER","amount":4250`, 0)}},
+		{"Paid $85.00 in 2 payments by 27 Dec", []event{shop("orders/paid", "", 0), paid, charge("charge.succeeded", "b", 4250, 0, day)}},
 		{"Paid $42.50 on 26 Dec, $10.00 refunded on 27 Dec", []event{paid, refund("refund.created", "a", 1000, day), charge("charge.refunded", "a", 4250, 1000, day)}},
-		{"Paid $42.50 on 26 Dec, refunded on 28 Dec", []event{paid, refund("refund.created", "a", 1000, day), charge("charge.refunded", "a", 4250, 1000, day),
+		{"Paid $42.50 on 26 Dec, refunded by 28 Dec", []event{paid, refund("refund.created", "a", 1000, day), charge("charge.refunded", "a", 4250, 1000, day),
 			refund("refund.created", "b", 3250, 2*day), charge("charge.refunded", "a", 4250, 4250, 2*day)}},
-		{"Paid $42.50 on 26 Dec, refunded on 27 Dec, refund failed on 28 Dec", []event{paid, refund("refund.created", "a", 4250, day), refund("refund.failed", "a", 4250, 2*day)}},
+		{"Paid $42.50 on 26 Dec, refund failed on 28 Dec", []event{paid, refund("refund.created", "a", 4250, day), refund("refund.failed", "a", 4250, 2*day)}},
 		{"Placed for $42.50 on 26 Dec, payment of $42.50 failed on 27 Dec", []event{shop("orders/create", "", 0), charge("charge.failed", "a", 4250, 0, day)}},
 		{"Paid $42.50 on 26 Dec", []event{charge("charge.failed", "b", 4250, 0, 0), paid}},
 		{"Authorised $42.50 on 26 Dec", []event{stripe("", "charge.succeeded", forOrder+`"amount":4250,"captured":false`, 0)}},
@@ -59,6 +59,7 @@ func TestTheStateCountsEachPaymentOnce(t *testing.T) {
 		if stories := in.named("order", number); len(stories) != 1 || len(stories[0].Entries) != len(c.events) {
 			t.Errorf("%s: the events are not one story: %v", c.want, stories)
 		} else {
+			stories[0].Shops = nil // many of these have no shop's event
 			equal(t, state(stories[0]), c.want)
 		}
 	}

@@ -58,9 +58,9 @@ func TestABurstLeavesTheKeptCallsUntilLateInTheDay(t *testing.T) {
 
 	f.typed("payment.failed", `{"payment":<n>}`, 60)
 	f.drain()
-	late := f.typed("dispute.created", dispute, 7)
+	late := f.typed("dispute.created", dispute, 5)
 	f.drain()
-	equal(t, "the oldest of seven disputes, after a burst of other problems", f.event(late).SummaryState, store.SummaryDone)
+	equal(t, "the oldest of five disputes, after a burst of other problems", f.event(late).SummaryState, store.SummaryDone)
 	equal(t, "asking", f.SummariseAgain(t.Context(), oldest, true), nil)
 	f.drain()
 	equal(t, "what an admin asked for", f.event(oldest).SummaryState, store.SummaryDone)
@@ -151,14 +151,14 @@ func TestAnInventedLineIsAskedForOnceMore(t *testing.T) {
 	mended := f.typed("order.paid", order, 1)
 	f.drain()
 	equal(t, "line", f.event(mended).Summary, "Order 1234 was paid: $19.99")
-	contains(t, f.model.Requests()[1].Body, "9876 is not in the event")
+	contains(t, f.model.Requests()[1].Body, "Order 9876 is not in the event")
 
 	f.model.Always(summarytest.Text(invented))
 	refused := f.typed("order.paid", order, 1)
 	f.drain()
 	equal(t, "event", [2]string{f.event(refused).Summary, string(f.event(refused).SummaryState)}, [2]string{refused.Summary, "failed"})
 	try := f.tries(refused)[1]
-	equal(t, "why", [2]string{try.Line, try.Detail}, [2]string{invented, "9876 is not in the event"})
+	equal(t, "why", [2]string{try.Line, try.Detail}, [2]string{invented, "Order 9876 is not in the event"})
 	equal(t, "calls", f.model.Calls(""), 4)
 }
 

@@ -45,7 +45,7 @@ func (e *evidence) foreignReference(line string) string {
 }
 
 var (
-	nameWord = regexp.MustCompile(`\p{Lu}[\pL\pM]*|[\pL\pM\d]+|[^\s\pL\pM\d]`)
+	nameWord = regexp.MustCompile(`[\pL\pM\d]+(?:\.\p{Ll}+)?|[^\s\pL\pM\d]`)
 	// German gives every noun a capital, so there it takes two in a row to make a name.
 	germanWord = regexp.MustCompile(`(?i)(?:^|\PL)(?:der|die|das|den|dem|und|für|von|ist|hat|mit|über|eine?|neue[rs]?|wurden?|nicht|` +
 		`\pL{3,}ung|ge\pL+(?:t|en)|bezahlt|erstattet|storniert|versandt)(?:\PL|$)`)
@@ -69,6 +69,7 @@ func (e *evidence) foreignName(line string) string {
 		}
 		letters, lower := []rune(words[i]), strings.ToLower(words[i])
 		return len(letters) > 1 && unicode.IsUpper(letters[0]) && unicode.IsLower(letters[1]) && monthOf(lower) == 0 &&
+			!strings.Contains(lower, ".") &&
 			!slices.Contains(plainWords, lower) && len(outcomesIn(lower)) == 0 && !(isGerman && germanNoun.MatchString(lower))
 	}
 	isForeign := func(i int) bool {
