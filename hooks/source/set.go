@@ -83,10 +83,10 @@ func (s *Set) LeftOut(slug string) bool {
 // ByID returns the source with this record id, or nil.
 func (s *Set) ByID(id string) *Source { return s.index().byID[id] }
 
-// SecretKeys returns the further keys that a source treats as secrets.
-func (s *Set) SecretKeys(id string) []string {
+// SecretKeys returns the further keys that a source treats as secrets in events of a type.
+func (s *Set) SecretKeys(id, eventType string) []string {
 	if source := s.ByID(id); source != nil {
-		return source.Preset.SecretKeys(source.Options)
+		return source.Preset.SecretKeysOf(eventType, source.Options)
 	}
 	return nil
 }

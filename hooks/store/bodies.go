@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/platform/sqlite"
 	"onceover/hooks/platform/worker"
@@ -23,11 +25,11 @@ type Body struct {
 	Bytes       []byte   // exactly as they were sent
 	SecretKeys  []string // from [Store.SecretKeys]
 
-	head     inbound.Head // of a request that was not split
-	sourceID string
-	envelope int64
-	stored   packed
-	plain    *payload.Unpacked // set where the request had a Content-Encoding or no body
+	head                inbound.Head // of a request that was not split
+	sourceID, eventType string
+	envelope            int64
+	stored              packed
+	plain               *payload.Unpacked // set where the request had a Content-Encoding or no body
 }
 
 // Read gives the body as its preset read it. Every reader of a stored body goes through it.
@@ -38,6 +40,9 @@ func (b Body) Read() (read payload.Body) {
 		read = payload.ReadBody(b.Bytes, b.ContentType)
 	}
 	read.SecretKeys = b.SecretKeys
+	if read.Format == payload.Query {
+		read.SecretKeys = append(slices.Clip(b.SecretKeys), redact.QueryKey)
+	}
 	return read
 }
 
@@ -74,18 +79,20 @@ const checkedSQL = `coalesce(b.checked, (SELECT secret != '' FROM sources WHERE 
 // bodyColumns are those of bodies b, joined to events e. They are empty where an
 // outer join finds no body. A large body is left for load.
 const bodyColumns = `coalesce(b.fingerprint, 0), coalesce(b.line, ''), coalesce(b.content_type, ''), ` + checkedSQL + `,
-	coalesce(b.headers, ''), coalesce(b.envelope, 0), e.source, ` + packedColumns
+	coalesce(b.headers, ''), coalesce(b.envelope, 0), e.source, e.type, ` + packedColumns
 
 // columns gives the targets for bodyColumns. After the scan, call [Store.load] to unpack the bytes.
 func (b *Body) columns() []any {
-	own := []any{&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope, &b.sourceID}
+	own := []any{
+		&b.Fingerprint, &b.Line, &b.ContentType, &b.Checked, &b.head.Headers, &b.envelope, &b.sourceID, &b.eventType,
+	}
 	return append(own, b.stored.columns()...)
 }
 
 // load completes a body whose columns have been read.
 func (s *Store) load(ctx context.Context, q querier, seq int64, b *Body) error {
 	if s.SecretKeys != nil {
-		b.SecretKeys = s.SecretKeys(b.sourceID)
+		b.SecretKeys = s.SecretKeys(b.sourceID, b.eventType)
 	}
 	head, bytes, err := s.unpack(ctx, q, b.stored, `bodies WHERE seq = ?`, seq)
 	if b.stored.compressed {

@@ -98,7 +98,9 @@ func (e erased) isIn(held HeldRequest) bool {
 	header := held.Head.Header()
 	if e.preset != nil {
 		address := &url.URL{RawQuery: held.Head.Query}
-		request := preset.Request{Method: held.Head.Method, URL: address, Header: header, Body: held.Body}
+		request := preset.Request{
+			Method: held.Head.Method, URL: address, SubPath: held.Head.Path, Header: header, Body: held.Body,
+		}
 		if found, _ := e.preset.Preview(request, e.options); slices.ContainsFunc(found.Events, e.hasID) {
 			return true
 		}

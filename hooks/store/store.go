@@ -37,7 +37,7 @@ type Store struct {
 	// Memory is what the reading of a large body waits for. Replace it only before the store is used.
 	Memory *memory.Budget
 	// SecretKeys, when set, gives a source's further secret keys, which its bodies then carry to their readers.
-	SecretKeys func(sourceID string) []string
+	SecretKeys func(sourceID, eventType string) []string
 	// Replica is nil without one.
 	Replica Replica
 

@@ -391,6 +391,17 @@ func repeatsAndSecrets(p SourceEditor) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			if p.Kind.Timed() {
+				templ_7745c5c3_Err = form.Input(views.Field{Name: "tolerance", Label: "How old a signature may be", Example: "10m, 48h or off",
+					Hint: "Leave it empty for what is usual for this sender. Raise it if late retries are refused for their timestamp."}).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, " ")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = form.Input(views.Field{Name: "secret_keys", Label: "Further keys that hold secrets", Example: "voucher, door_code",
 				Hint: "Their values are hidden as passwords are. Separate several with commas."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
@@ -404,7 +415,7 @@ func repeatsAndSecrets(p SourceEditor) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = views.Fold("Repeats and further secrets", p.ShowRepeats || form.Uses("dedupe", "secret_keys")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Fold("Repeats and further secrets", p.ShowRepeats || form.Uses("dedupe", "secret_keys") || p.Kind.Timed() && form.Uses("tolerance")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -569,6 +569,7 @@ components:
           description: Null if it holds a secret and the token may not have whole bodies.
           properties:
             method: {type: string}
+            path: {type: string, description: "What followed the source's own URL, escaped, as it came. Mostly empty."}
             query: {type: string}
             headers: {type: object, additionalProperties: {type: array, items: {type: string}}}
             body_base64: {type: string, format: byte}

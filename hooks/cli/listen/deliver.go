@@ -10,6 +10,7 @@ import (
 	"onceover/hooks/cli/remote"
 	"onceover/hooks/deliver/stream"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/event/preset"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
 )
@@ -38,6 +39,7 @@ func (l *listener) deliver(ctx context.Context, r stream.Pulled) error {
 			l.explain("It could not be signed: " + err.Error())
 			return nil //nolint:nilerr // one event that cannot be signed must not hold up the rest
 		}
+		request.Header = preset.Spelled(request.Header, l.source.Options)
 		answer, err := l.app.Post(ctx, request)
 		switch {
 		case err == nil && !down(answer):

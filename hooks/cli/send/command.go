@@ -140,6 +140,7 @@ func (f *flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, ev
 				return fmt.Errorf("sign the request: %w", err)
 			}
 		}
+		r.Header = preset.Spelled(r.Header, options)
 		answer, err := app.Post(ctx, r)
 		if err != nil {
 			return fmt.Errorf("no answer from %s: %w", example.URL.Host, err)

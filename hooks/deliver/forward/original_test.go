@@ -199,7 +199,7 @@ func TestOnlyDroppedCredentialsLeaveTheQuery(t *testing.T) {
 	sent.URL.RawQuery = "status=call(dropped)&api_key=abc&line=2"
 	f.receive(sent)
 	f.after(0)
-	equal(t, "URL", "/hooks?tenant=7&status=call(dropped)&line=2", to.requests[0].RequestURI)
+	equal(t, "URL", "/hooks?tenant=7&status=call(dropped)&api_key=abc&line=2", to.requests[0].RequestURI)
 }
 
 func TestOnlyACheckedRequestIsSigned(t *testing.T) {

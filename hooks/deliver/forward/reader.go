@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,7 @@ func (r Reader) Message(event store.Outgoing) []byte {
 // Original is a request as its sender made it, for a reader to sign with a secret of its own.
 type Original struct {
 	Method string      `json:"method"`
+	Path   string      `json:"path"`
 	Query  string      `json:"query"`
 	Header http.Header `json:"headers"`
 	Body   []byte      `json:"body_base64"`
@@ -59,17 +61,22 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 		// With the sender's signature, a viewer could send the request again as its sender.
 		head := redact.ShowHead(stored.Head)
 		stored.Headers = strings.ReplaceAll(head.Headers, ": "+redact.Hidden+"\n", ": "+inbound.Dropped+"\n")
-		stored.Query = strings.ReplaceAll(head.Query, "="+redact.Hidden, "="+inbound.Dropped)
+		stored.Path, stored.Query = head.Path, strings.ReplaceAll(head.Query, redact.Hidden, inbound.Dropped)
 	}
 	r := kind.AsSent(stored, events)
 	r.Header.Set(filter.IDHeader, webhookID(first.Event, streamDestination, store.Resend{}))
-	o := &Original{Method: r.Method, Query: stored.Query, Header: r.Header, Body: r.Body, Checked: first.Body.Checked}
+	o := &Original{
+		Method: r.Method, Path: stored.Path, Query: stored.Query, Header: r.Header, Body: r.Body, Checked: first.Body.Checked,
+	}
 
 	if !reader.WholeBodies {
 		body := first.Body.Read()
 		if stored.Envelope != nil {
 			body = payload.ReadBody(o.Body, o.Header.Get("Content-Type"))
-			body.SecretKeys = first.Body.SecretKeys
+			for _, item := range events {
+				body.SecretKeys = append(body.SecretKeys, item.Body.SecretKeys...)
+			}
+			body.SecretKeys = slices.Compact(slices.Sorted(slices.Values(body.SecretKeys)))
 		}
 		if redact.HasSecret(body) {
 			return nil, nil
@@ -91,7 +98,7 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 func (o *Original) Signed(
 	to *url.URL, from *source.Source, secret string, now time.Time,
 ) (_ preset.Request, signed bool, _ error) {
-	r := kind.At(to, o.Query, preset.Request{Method: o.Method, Header: o.Header.Clone(), Body: o.Body, Now: now})
+	r := kind.At(to, o.Path, o.Query, preset.Request{Method: o.Method, Header: o.Header.Clone(), Body: o.Body, Now: now})
 	if o.Checked && secret != "" {
 		ready, err := from.Preset.Sign(r, from.Options, secret)
 		if !errors.Is(err, preset.ErrCannotSign) {

@@ -83,7 +83,7 @@ func composeOriginal(ctx context.Context, s *Sender, r *Request, events []store.
 	if err != nil {
 		return err
 	}
-	r.Request = At(r.URL, stored.Query, AsSent(stored, events))
+	r.Request = At(r.URL, stored.Path, stored.Query, AsSent(stored, events))
 	r.Header.Set(filter.IDHeader, r.id)
 	r.addHeaders()
 	unsigned := r.Header.Clone()
@@ -103,8 +103,11 @@ func composeOriginal(ctx context.Context, s *Sender, r *Request, events []store.
 			hidden = append(hidden, name)
 		}
 	}
-	query := redact.ShowHead(inbound.Head{Query: strings.ReplaceAll(stored.Query, inbound.Dropped, redact.Hidden)}).Query
-	head := r.shownLine(strings.TrimSuffix("?"+query, "?")) + r.shownHeaders(hidden...)
+	r.Header = preset.Spelled(r.Header, from.Options)
+	shown := redact.ShowHead(inbound.Head{
+		Path: stored.Path, Query: strings.ReplaceAll(stored.Query, inbound.Dropped, redact.Hidden),
+	})
+	head := r.shownLine(strings.TrimSuffix(shown.Path+"?"+shown.Query, "?")) + r.shownHeaders(hidden...)
 	r.Sent = store.Sent{Head: head, Rest: store.RestOriginal}
 	return nil
 }
@@ -149,9 +152,10 @@ func AsSent(stored store.StoredRequest, events []store.Outgoing) preset.Request 
 	return r
 }
 
-// At returns a sender's request for a new URL, whose own query comes before the sender's.
-func At(to *url.URL, query string, r preset.Request) preset.Request {
+// At returns a sender's request for a new URL, whose own path and query come before the sender's.
+func At(to *url.URL, subPath, query string, r preset.Request) preset.Request {
 	r.URL = new(*to)
+	inbound.AppendPath(r.URL, subPath)
 	r.URL.RawQuery = strings.Trim(to.RawQuery+"&"+query, "&")
 	return r
 }

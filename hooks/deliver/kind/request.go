@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"io"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,9 +89,10 @@ func (r *Request) shownLine(query string) string {
 func (r *Request) shownHeaders(secret ...string) string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
-		_, hidden := r.to.Headers[name]
+		key := http.CanonicalHeaderKey(name)
+		_, hidden := r.to.Headers[key]
 		for _, value := range r.Header[name] {
-			if hidden || name == "Webhook-Signature" || slices.Contains(secret, name) {
+			if hidden || key == "Webhook-Signature" || slices.Contains(secret, key) {
 				value = redact.Hidden
 			}
 			text.WriteString(name + ": " + value + "\n")

@@ -14,7 +14,9 @@ const Dropped = "(dropped)"
 // a few headers, so its requests have no Method.
 type Head struct {
 	Method string
-	Query  string // as it was written, without the ?
+	// Path is the sub-path: what followed the source's own URL, escaped, with its first slash. Mostly there is none.
+	Path  string
+	Query string // as it was written, without the ?
 	// Headers has a line "Name: value\n" for each value.
 	Headers string
 }
@@ -34,9 +36,10 @@ func (h Head) HasDropped() bool {
 	return strings.Contains(h.Query, Dropped) || strings.Contains(h.Headers, Dropped)
 }
 
-// Append adds the head as text: the method and query on a line, then the headers.
+// Append adds the head as text: the method, path and query on a line, then the headers.
 func (h Head) Append(text []byte) []byte {
-	text = append(append(append(text, h.Method...), ' '), h.Query...)
+	text = append(append(text, h.Method...), h.Path...) // no method has a slash, and no escaped path a space
+	text = append(append(text, ' '), h.Query...)
 	return append(append(text, '\n'), h.Headers...)
 }
 
@@ -44,6 +47,9 @@ func (h Head) Append(text []byte) []byte {
 func ParseHead(text []byte) (h Head) {
 	first, headers, _ := strings.Cut(string(text), "\n")
 	h.Method, h.Query, _ = strings.Cut(first, " ")
+	if slash := strings.IndexByte(h.Method, '/'); slash >= 0 {
+		h.Method, h.Path = h.Method[:slash], h.Method[slash:]
+	}
 	h.Headers = headers
 	return h
 }

@@ -32,9 +32,12 @@ const NoDuplicates time.Duration = -1
 type Event struct {
 	// ID is at most 512 bytes of valid UTF-8 without NUL, to be compared exactly.
 	ID string `json:"event_id"`
-	// FormerID is the id that release 1 would have given this event, where that differs from ID. If an event
-	// is stored under it, this one is its duplicate.
+	// FormerID is the id that an earlier release would have given this event, where that differs from ID. If an
+	// event is stored under it, this one is its duplicate.
 	FormerID string `json:"former_id,omitempty"`
+	// SharedID is an id that release 2 gave to this event and to others too. What it stored under that id is this
+	// event only if the content is the same.
+	SharedID string `json:"shared_id,omitempty"`
 	// Type is one short line, and may be empty.
 	Type string `json:"type,omitempty"`
 	// Summary is the built-in line, of 1 to 300 characters.

@@ -152,7 +152,7 @@ func TestAMultipartBodyIsItsFieldsAndFiles(t *testing.T) {
 
 func TestARequestWithNoBodyIsItsQueryOrHeaders(t *testing.T) {
 	read := func(query string, header http.Header) payload.Body {
-		head := redact.Head("POST", query, header, redact.Credentials{Secrets: []string{"hush"}})
+		head := redact.Head("POST", "", query, header, redact.Credentials{Secrets: []string{"hush"}})
 		return payload.Sent{Query: head.Query, Header: head.Header()}.Read(payload.Room{})
 	}
 	plain := read("button=1&at=50%&on", nil)

@@ -18,6 +18,7 @@ const (
 	maxBatch     = 10_000
 	maxIDBytes   = 512
 	maxTypeRunes = 120
+	hashPrefix   = "sha256:"
 )
 
 // The flags of an [Event] that was kept although something is wrong with it.
@@ -32,8 +33,8 @@ const (
 func (p *Preset) describe(e *inbound.Event, doc payload.Doc, body payload.Object) {
 	e.Type = redact.SafeLine(e.Type, maxTypeRunes)
 	e.Fingerprint = fingerprint(doc, p.retryFields)
-	if len(p.secretKeys) > 0 {
-		body = payload.Index(redact.Keys(redact.Shorten(doc, p.secretKeys), p.secretKeys).Get(""))
+	if keys := p.SecretKeysOf(e.Type, Options{}); len(keys) > 0 {
+		body = payload.Index(redact.Keys(redact.Shorten(doc, keys), keys).Get(""))
 	}
 	line, origin := p.Describe(e.Type, body)
 	e.Summary = line
@@ -51,7 +52,7 @@ func hashID(eventType string, body []byte) string {
 	hash := sha256.New()
 	hash.Write([]byte(eventType + "\x00"))
 	hash.Write(body)
-	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
+	return hashPrefix + hex.EncodeToString(hash.Sum(nil))
 }
 
 // storableID hashes an id that is too long or not text, so that its retries still match.

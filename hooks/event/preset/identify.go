@@ -76,7 +76,7 @@ func (it item) hash(eventType string, leaveOut []string) string {
 	if len(leaveOut) == 0 || len(it.body.Members) == 0 {
 		return hashID(eventType, it.content())
 	}
-	return "sha256:" + hex.EncodeToString(digestWithout(eventType, it.doc, leaveOut))
+	return hashPrefix + hex.EncodeToString(digestWithout(eventType, it.doc, leaveOut))
 }
 
 // digestWithout covers every value and its path, in any order of keys. Ids are

@@ -26,6 +26,8 @@ type Options struct {
 	// Username is the name that Basic authentication must give with the secret as
 	// its password. Empty allows any. With one, a token is also sent on that way.
 	Username string `json:"username,omitempty"`
+	// Tolerance is how far a signed time may be from our clock: a duration, "off", or "" for the preset's own.
+	Tolerance string `json:"tolerance,omitempty"`
 
 	// For the presets that ask for them: see [Preset.Asks].
 
@@ -80,8 +82,6 @@ type Options struct {
 	TimePrefix string `json:"time_prefix,omitempty"`
 	// TimeFormat is "seconds" (the default), "milliseconds" or "rfc3339".
 	TimeFormat string `json:"time_format,omitempty"`
-	// Tolerance is how far that time may be from our clock: a duration, "5m" by default, or "off".
-	Tolerance string `json:"tolerance,omitempty"`
 
 	// ChallengeQuery and ChallengePath name the query parameter or the body's
 	// field that a sender wants back before it delivers. It needs no secret.

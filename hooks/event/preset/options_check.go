@@ -35,10 +35,13 @@ func (p *Preset) CheckOptions(o Options) error {
 	if len(o.Username) > 200 || strings.Contains(o.Username, ":") || checkOneLine(o.Username) != nil {
 		return badOption("username", "the user name must be one short line with no colon; the password is the source's secret")
 	}
-	if !p.HasRules() {
-		return nil
+	if p.HasRules() {
+		return cmp.Or(checkNames(o), checkIdentity(o), checkProof(o), checkAnswers(o))
 	}
-	return cmp.Or(checkNames(o), checkIdentity(o), checkProof(o), checkAnswers(o))
+	if o.Tolerance != "" && !p.Timed() {
+		return badOption("tolerance", "this sender signs no time, so a tolerance would do nothing; remove it")
+	}
+	return nil
 }
 
 func checkChoice(option, value string, allowed ...string) error {

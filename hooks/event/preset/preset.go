@@ -110,9 +110,13 @@ type Preset struct {
 	// answer replaces the usual JSON. With answerWhen, it is only for the requests where that holds.
 	answer     *Reply
 	answerWhen condition
+	// bareRefusal means that a request which fails its check gets an answer with no body.
+	bareRefusal bool
 
 	// secretKeys are keys whose values are secrets although their names do not say so.
 	secretKeys []string
+	// secretKeysOf holds further ones, for events of one type.
+	secretKeysOf map[string][]string
 
 	// fromRules builds the declaration of a preset whose sources state their own rules.
 	fromRules func(Preset, Options) *Preset
@@ -231,4 +235,9 @@ func (p *Preset) RetryFields() []string {
 // SecretKeys returns the keys whose values are secrets in this source's events, beyond those that [redact] knows.
 func (p *Preset) SecretKeys(o Options) []string {
 	return slices.Concat(p.secretKeys, o.SecretKeys)
+}
+
+// SecretKeysOf is [Preset.SecretKeys] with those that hold a secret only in events of this type.
+func (p *Preset) SecretKeysOf(eventType string, o Options) []string {
+	return slices.Concat(p.secretKeys, o.SecretKeys, p.secretKeysOf[eventType])
 }

@@ -18,9 +18,10 @@ const wholeBody = "."
 
 // item is one event of a verified request, before it is identified.
 type item struct {
-	header http.Header
-	url    *url.URL
-	bytes  []byte
+	header  http.Header
+	url     *url.URL
+	subPath string
+	bytes   []byte
 	// doc and body are empty when the bytes are unreadable.
 	doc  payload.Doc
 	body payload.Object
@@ -42,7 +43,7 @@ func (it item) content() []byte {
 }
 
 func (r Request) itemOf(bytes []byte, doc payload.Doc) item {
-	return item{header: r.Header, url: r.URL, bytes: bytes, doc: doc, body: payload.Index(doc.Get(""))}
+	return item{header: r.Header, url: r.URL, subPath: r.SubPath, bytes: bytes, doc: doc, body: payload.Index(doc.Get(""))}
 }
 
 // item is the whole request, for looking up its fields.
@@ -85,7 +86,7 @@ func (p *Preset) single(r Request, body payload.Body, identify identifier) Resul
 	// Release 1 hashed such a body with no type from inside it, and a retry must still match.
 	it.typeless = body.Readable && (body.Opaque() && body.Encoding == "" || body.Doc.JSON()[0] == '"')
 	event := p.event(it, identify)
-	if id := p.formerID(it, body, identify); id != event.ID {
+	if id := p.formerID(it, body, identify); id != "" && id != event.ID && r.SubPath == "" {
 		event.FormerID = id
 	}
 	if !body.Readable {
@@ -152,6 +153,7 @@ func cutOut(body payload.Body, text []byte, events []inbound.Event) inbound.Enve
 func (p *Preset) event(it item, identify identifier) inbound.Event {
 	event := identify(it)
 	event.Body = it.bytes
+	stated := event.ID
 	if event.ID == "" {
 		event.ID = hashID(event.Type, it.content())
 		event.Flag = FlagNoID
@@ -160,6 +162,12 @@ func (p *Preset) event(it item, identify identifier) inbound.Event {
 	}
 	if it.typeless && event.Type != "" && event.ID == hashID(event.Type, it.content()) {
 		event.ID = hashID(identify(item{header: it.header, url: it.url}).Type, it.content())
+	}
+	if it.subPath != "" {
+		event.FormerID, event.SharedID = "", "" // earlier releases took no sub-path
+		if stated == "" || strings.HasPrefix(stated, hashPrefix) && stated != p.declaredID(it) {
+			event.ID = hashID(it.subPath, []byte(event.ID))
+		}
 	}
 	// The id is settled by now, so nothing that is guessed can change it.
 	if event.Type == "" && p.takesUsualType() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
 )
@@ -13,6 +14,10 @@ var unbudgeted = payload.Room{Limit: 1 << 20}
 
 func (r Request) sent() payload.Sent {
 	return payload.Sent{Bytes: r.Body, ContentType: r.Header.Get("Content-Type"), Encoding: payload.Encoding(r.Header)}
+}
+
+func (r Request) head() inbound.Head {
+	return redact.Head(r.Method, r.SubPath, r.URL.RawQuery, r.Header, r.credentials)
 }
 
 // unpack reads a compressed body once, and refuses one that is past the limit or finds no room just now.
@@ -52,7 +57,7 @@ func (r Request) body() payload.Body {
 	}
 	sent := r.sent()
 	if len(r.Body) == 0 {
-		head := redact.Head(r.Method, r.URL.RawQuery, r.Header, r.credentials)
+		head := r.head()
 		sent.Query = head.Query
 		sent.Header = head.Header()
 	}

@@ -16,10 +16,12 @@ import (
 type Request struct {
 	Method string
 	// URL is the public URL as the sender used it, with its query. It must not be nil.
-	URL    *url.URL
-	Header http.Header
-	Body   []byte
-	Now    time.Time
+	URL *url.URL
+	// SubPath is the end of URL's path, as [inbound.Head] has it.
+	SubPath string
+	Header  http.Header
+	Body    []byte
+	Now     time.Time
 	// Room bounds what Body may unpack to once it has passed its check. Without one, that is 1 MiB.
 	Room payload.Room
 
@@ -96,6 +98,7 @@ func (p *Preset) verifyAndRead(r Request, s Settings) (Result, *Refusal) {
 		var refusal *Refusal
 		matched, refusal = p.matchSecret(r, s)
 		if refusal != nil {
+			refusal.Bare = p.bareRefusal
 			return Result{}, refusal
 		}
 		proven.Secrets = s.Secrets[matched:][:1]
@@ -107,6 +110,9 @@ func (p *Preset) verifyAndRead(r Request, s Settings) (Result, *Refusal) {
 		return Result{}, wrongMethod(r)
 	}
 	r.credentials = p.Credentials(s)
+	if r.SubPath != "" {
+		r.SubPath = r.head().Path // so that no id is made of a secret
+	}
 	if refusal := r.unpack(); refusal != nil {
 		return Result{}, refusal
 	}
@@ -115,7 +121,7 @@ func (p *Preset) verifyAndRead(r Request, s Settings) (Result, *Refusal) {
 		return Result{}, refusal
 	}
 	result.Secret, result.Checked = matched, !open
-	result.Head = redact.Head(r.Method, r.URL.RawQuery, r.Header, r.credentials)
+	result.Head = r.head()
 	if retry := retryFromHeaders(r.Header); retry != "" {
 		for i := range result.Events {
 			result.Events[i].Retry = retry
@@ -136,20 +142,31 @@ func (p *Preset) Credentials(s Settings) redact.Credentials {
 	return redact.Credentials{Header: cmp.Or(p.proofHeader, s.Options.Header), Secrets: s.Secrets}
 }
 
+// TokenParameter returns the query's parameter that the source takes its token from, or "".
+func (p *Preset) TokenParameter(o Options) string {
+	for _, at := range p.With(o).check.carriers() {
+		if at.in == queryPart {
+			return at.name
+		}
+	}
+	return ""
+}
+
 // events reads a request that has passed its check.
 func (p *Preset) events(r Request, o Options) (result Result, refusal *Refusal) {
-	if len(o.SecretKeys) > 0 {
+	if len(o.SecretKeys) > 0 || len(r.Body) == 0 {
 		hiding := *p
 		hiding.secretKeys = p.SecretKeys(o)
+		if len(r.Body) == 0 {
+			hiding.secretKeys = append(hiding.secretKeys, redact.QueryKey)
+		}
 		p = &hiding
 	}
-	if p.read != nil {
-		result, refusal = p.read(p, r, o)
-	} else {
-		result, refusal = p.readEvents(r)
-	}
-	if refusal != nil {
+	if result, refusal = p.find(r, o); refusal != nil {
 		return Result{}, refusal
+	}
+	if len(r.Body) == 0 && r.SubPath == "" && len(result.Events) == 1 {
+		result.Events[0].SharedID = p.idOfRelease2(r, o, result.Events[0].ID)
 	}
 	it := r.fields(p.answerWhen.field, p.dedupeWhen.field)
 	if result.Reply == nil && p.answerWhen.holds(it) {
@@ -166,6 +183,28 @@ func (p *Preset) events(r Request, o Options) (result Result, refusal *Refusal) 
 		result.Events[0].Flag = FlagNoBatch
 	}
 	return result, nil
+}
+
+func (p *Preset) find(r Request, o Options) (Result, *Refusal) {
+	if p.read != nil {
+		return p.read(p, r, o)
+	}
+	return p.readEvents(r)
+}
+
+// idOfRelease2 returns the id that a request with no body had when parameters such as key were left out of its
+// payload, or "" if that is the same.
+func (p *Preset) idOfRelease2(r Request, o Options, id string) string {
+	former := *r.URL
+	former.RawQuery = redact.QueryOfRelease2(former.RawQuery)
+	if former.RawQuery == r.URL.RawQuery {
+		return ""
+	}
+	r.URL = &former
+	if then, _ := p.find(r, o); len(then.Events) == 1 && then.Events[0].ID != id {
+		return then.Events[0].ID
+	}
+	return ""
 }
 
 func wrongMethod(r Request) *Refusal {

@@ -28,6 +28,8 @@ type Refusal struct {
 	Message string
 	// RetryAfter is in seconds, with the status 429.
 	RetryAfter int
+	// Bare means that the sender wants no body, so only the admin is told Message.
+	Bare bool
 }
 
 func refuse(status int, kind, format string, args ...any) *Refusal {

@@ -11,6 +11,8 @@ import (
 const (
 	adyenItems = "notificationItems"
 	adyenItem  = "NotificationRequestItem"
+	// In an event of this code, pspReference is the token of a stored payment method.
+	adyenContract = "RECURRING_CONTRACT"
 )
 
 func init() {
@@ -40,22 +42,32 @@ func init() {
 		id: []field{
 			inItem("eventCode"), inItem("pspReference"), inItem("success"), inItem("amount.value").or(fixed("-")),
 		},
-		idNote:      "`eventCode`, `pspReference`, `success` and the amount; else a hash",
+		idNote:      "`eventCode`, `pspReference`, `success` and the amount, with a report's account; a hash where those hold a token",
 		eventType:   []field{inItem("eventCode").or(inBody("type"))},
 		time:        inItem("eventDate").or(inBody("timestamp|createdAt")),
 		test:        []condition{inEnvelope("live").is("false"), inBody("environment").is("test")},
 		retryFields: []string{adyenItem + ".eventDate"},
-		refine: func(it item, event *inbound.Event) {
-			if !it.body.Get(adyenItem).Exists() {
-				event.ID = it.hash(event.Type, nil)
-			}
-		},
+		refine:      refineAdyen,
 		// Older accounts take no other answer.
-		answer:     textReply("[accepted]"),
-		secretKeys: []string{"recurring.recurringDetailReference", "recurringDetailReference", "storedPaymentMethodId"},
+		answer:       textReply("[accepted]"),
+		secretKeys:   []string{"recurring.recurringDetailReference", "recurringDetailReference", "storedPaymentMethodId"},
+		secretKeysOf: map[string][]string{adyenContract: {"pspReference"}},
 
 		Wording: adyenWording(),
 	})
+}
+
+func refineAdyen(it item, event *inbound.Event) {
+	account := idText(it.body.Get(adyenItem + ".merchantAccountCode"))
+	switch {
+	case !it.body.Get(adyenItem).Exists():
+		event.ID = it.hash(event.Type, nil)
+	case event.ID == "":
+	case event.Type == adyenContract:
+		event.ID, event.FormerID = hashID(event.Type, []byte(event.ID)), event.ID
+	case event.Type == "REPORT_AVAILABLE" && account != "": // pspReference is a file's name, which accounts share
+		event.ID, event.SharedID = event.ID+"|"+joinID(account), event.ID
+	}
 }
 
 // adyenSignature signs each item of a standard webhook, and the whole body of any other.

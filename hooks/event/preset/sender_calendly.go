@@ -1,6 +1,8 @@
 package preset
 
 import (
+	"time"
+
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -23,10 +25,11 @@ func init() {
 
 		unconfirmed: []string{
 			"That `created_at` is the same on a retry. If it is not, the retry is kept as another event.",
-			"That a retry is signed afresh. A signature that is over 5 minutes old is refused.",
+			"Whether a retry is signed afresh. So a signature is accepted for 25 hours, which covers the retries.",
 		},
 		check: signature{
 			in: inHeader("Calendly-Webhook-Signature"), separator: ",", timePrefix: "t=", prefix: "v1=", text: "{time}.{body}",
+			tolerance: 25 * time.Hour,
 		},
 		id:        []field{inBody("event"), inBody("payload.uri"), inBody("created_at")},
 		eventType: []field{inBody("event")},

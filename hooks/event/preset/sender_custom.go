@@ -3,7 +3,6 @@ package preset
 import (
 	"cmp"
 	"net/http"
-	"time"
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
@@ -87,15 +86,9 @@ func customSignature(o Options) signature {
 	if o.Check == ed25519Key {
 		o.Algorithm = ed25519Key
 	}
-	s := signature{
+	return signature{
 		in: customProof(o), prefix: o.Prefix, separator: o.Separator,
 		text: signedText(o.SignedText), algorithm: o.Algorithm, encoding: o.Encoding, key: o.KeyEncoding,
 		time: inHeader(o.TimeHeader).or(inRule(o.TimePath)), timePrefix: o.TimePrefix, timeFormat: o.TimeFormat,
 	}
-	if o.Tolerance == off {
-		s.tolerance = anyAge
-	} else if o.Tolerance != "" {
-		s.tolerance, _ = time.ParseDuration(o.Tolerance) // CheckOptions refuses what does not parse.
-	}
-	return s
 }

@@ -61,12 +61,12 @@ func (hubspotSignature) String() string {
 	return "HMAC-SHA256 in `" + hubspotHeader + "`, or version 1 or 2"
 }
 
-func (hubspotSignature) verify(r Request, _ Options, secret string) *Refusal {
+func (hubspotSignature) verify(r Request, o Options, secret string) *Refusal {
 	if signature := r.Header.Get(hubspotHeader); signature != "" {
 		if !matches(signature, asBase64, hubspotMAC(r, secret)) {
 			return wrongURLSignature(hubspotHeader, r)
 		}
-		return checkAge(r.Header.Get(hubspotTimeHeader), inMilliseconds, usualTolerance, r.Now)
+		return checkAge(r.Header.Get(hubspotTimeHeader), inMilliseconds, o.tolerance(usualTolerance), r.Now)
 	}
 	signature := r.Header.Get(hubspotOldHeader)
 	if signature == "" {

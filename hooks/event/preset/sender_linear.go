@@ -1,6 +1,8 @@
 package preset
 
 import (
+	"time"
+
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/wording"
 )
@@ -23,10 +25,11 @@ func init() {
 		oracle: "a signature that Linear's TypeScript SDK accepted",
 		unconfirmed: []string{
 			"That a retry keeps its `Linear-Delivery`. If it does not, the retry is kept as another event.",
-			"That a retry gets a new `webhookTimestamp`, as Linear's SDK assumes. One that is over 5 minutes old is refused.",
+			"Whether a retry gets a new `webhookTimestamp`. A user reports that it does not, so one is accepted for 8 hours.",
 		},
 		check: signature{
 			in: inHeader("Linear-Signature"), time: inBody("webhookTimestamp"), timeFormat: inMilliseconds,
+			tolerance: 8 * time.Hour,
 		},
 		id:          []field{inHeader("Linear-Delivery")},
 		eventType:   []field{inBody("type").or(inHeader("Linear-Event")), inBody("action")},

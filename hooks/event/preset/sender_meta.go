@@ -26,13 +26,14 @@ func init() {
 
 		unconfirmed: []string{
 			"That a deleted message is sent with its `mid` and `is_deleted`, and the shape of `standby` entries. Each is stored as its own event.",
+			"That a WhatsApp message can follow its `unsupported` placeholder under the same id. Both are kept.",
 			"Whether retries last 36 hours or 7 days. The advice gives the shorter.",
 		},
 		handshakes: []handshake{{method: http.MethodGet, unsigned: true, answer: answerMetaChallenge}},
 		check:      signature{in: inHeader("X-Hub-Signature-256"), prefix: "sha256="},
 		copies:     []scheme{signature{in: inHeader("X-Hub-Signature"), prefix: "sha1=", algorithm: hmacSHA1}},
 		read:       readMeta,
-		idNote:     "The message's id, and for a status also that status and the group's member; else a hash",
+		idNote:     "The message's id, with a status and the group's member, or a placeholder's type; else a hash",
 
 		Wording: wording.Meta(),
 	})
@@ -131,6 +132,10 @@ func (u metaUpdate) identify(it item) inbound.Event {
 	switch u.list {
 	case "messages":
 		event.ID = idText(it.body.Get("id"))
+		// A message that is not available yet comes as a placeholder, and may follow under the same id.
+		if kind := it.body.Text("type"); kind == "unsupported" || kind == "unknown" {
+			event.ID, event.SharedID = joinID(event.ID, kind), event.ID
+		}
 	case "statuses":
 		// Sent, delivered and read all carry the message's id.
 		status := it.body.Text("status")

@@ -1,6 +1,10 @@
 package preset
 
-import "onceover/hooks/event/wording"
+import (
+	"time"
+
+	"onceover/hooks/event/wording"
+)
 
 func init() {
 	const (
@@ -23,7 +27,7 @@ func init() {
 		},
 		handshakes: []handshake{
 			{unsigned: true, when: inBody("challenge").exists(), echo: inBody("challenge"), key: "challenge"}},
-		check:       anyOf{webToken{in: inHeader("Authorization")}, token{}},
+		check:       anyOf{webToken{in: inHeader("Authorization"), tolerance: 35 * time.Minute}, token{}},
 		id:          []field{inBody("event.triggerUuid")},
 		eventType:   []field{inBody("event.type")},
 		time:        inBody("event.triggerTime"),

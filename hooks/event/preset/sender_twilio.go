@@ -10,6 +10,7 @@ import (
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
 	"onceover/hooks/event/wording"
 )
 
@@ -37,6 +38,8 @@ func init() {
 		eventType: []field{inBody("EventType|StatusCallbackEvent")},
 		time:      inBody("Timestamp|time"),
 		refine:    refineTwilio,
+		// The body of a GET is its query.
+		secretKeys: []string{redact.QueryKey},
 		// Any answer but TwiML is logged by Twilio as an error.
 		answer: newReply(http.StatusOK, "text/xml", `<?xml version="1.0" encoding="UTF-8"?><Response/>`),
 

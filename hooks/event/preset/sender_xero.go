@@ -21,7 +21,7 @@ func init() {
 
 		unconfirmed: []string{
 			"Events have no id. The tenant, resource, type and time together name one.",
-			"\"Intent to receive\" accepts a 401 that has a body.",
+			"Whether \"Intent to receive\" accepts a 401 that has a body. It gets none.",
 		},
 		check: signature{in: inHeader("X-Xero-Signature"), encoding: asBase64},
 		// "Intent to receive" is an empty batch. Entropy and the sequence numbers belong to a batch, not to its events.
@@ -34,7 +34,7 @@ func init() {
 			event.HappenedAt = payload.ParseTime(strings.TrimSuffix(it.body.Text("eventDateUtc"), "Z") + "Z")
 		},
 		// Xero takes an answer with a body as a failure.
-		answer: textReply(""),
+		answer: textReply(""), bareRefusal: true,
 
 		Wording: wording.New(wording.Table{
 			Lines: map[string]string{

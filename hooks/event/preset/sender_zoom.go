@@ -3,9 +3,13 @@ package preset
 import (
 	"net/http"
 	"strings"
+	"time"
 
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
+
+const zoomToken = "download_token"
 
 func init() {
 	const meeting = " “{topic|id}”"
@@ -19,15 +23,22 @@ func init() {
 		},
 		Redelivery: "Zoom retries after 5, 20 and 60 minutes, and checks the URL every 72 hours. Later events cannot be sent again; see that the subscription is still on.",
 
-		unconfirmed: []string{"That the URL check is signed, as receivers built on Zoom's sample expect. An unsigned one is refused.", "That a retry is signed afresh and has the same body."},
-		handshakes:  []handshake{{when: inBody("event").is("endpoint.url_validation"), answer: answerZoomCheck}},
+		unconfirmed: []string{
+			"That the URL check is signed, as receivers built on Zoom's sample expect. An unsigned one is refused.",
+			"Whether a retry is signed afresh. So a signature is accepted for 2 hours, which covers the retries.",
+			"That a retry has the same body, but for a recording's token and links.",
+		},
+		handshakes: []handshake{{when: inBody("event").is("endpoint.url_validation"), answer: answerZoomCheck}},
 		check: signature{
 			in: inHeader("X-Zm-Signature"), prefix: "v0=", text: "v0:{time}:{body}", time: inHeader("X-Zm-Request-Timestamp"),
+			tolerance: 2 * time.Hour,
 		},
+		idNote:    "A hash; for a recording, of the meeting, the time and the files' ids",
+		refine:    refineZoom,
 		eventType: []field{inBody("event")},
 		time:      inBody("event_ts"),
 		// The token for a recording's files may be made anew.
-		retryFields: []string{"download_token"},
+		retryFields: []string{zoomToken},
 		// Whoever opens it is the meeting's host.
 		secretKeys: []string{"start_url"},
 
@@ -56,6 +67,16 @@ func init() {
 			Problems: []string{"*.alert"},
 		}),
 	})
+}
+
+// refineZoom leaves a recording's links out of its id, since a repeat may bring new ones.
+func refineZoom(it item, event *inbound.Event) {
+	files := it.body.Get("payload.object.recording_files.#.id")
+	id := joinID(it.body.Text("payload.object.uuid"), it.body.Text("event_ts"), files.Raw)
+	if id != "" && len(files.Array()) > 0 {
+		event.ID = hashID(event.Type, []byte(id))
+		event.FormerID = it.hash(event.Type, []string{zoomToken})
+	}
 }
 
 // answerZoomCheck signs a text with the key that also signs events. So it runs only

@@ -40,6 +40,9 @@ func (p *Preset) Sign(r Request, o Options, secret string) (Request, error) {
 	if r.Header == nil {
 		r.Header = http.Header{}
 	}
+	if path := address.EscapedPath(); strings.Contains(address.Path, inbound.Dropped) {
+		inbound.SetPath(r.URL, strings.ReplaceAll(path, inbound.Dropped, url.PathEscape(secret)))
+	}
 	if err := p.check.sign(&r, o, secret); err != nil {
 		return Request{}, err
 	}
@@ -73,7 +76,10 @@ func (r *Request) removeDroppedParameters() {
 func (r *Request) setParameter(name, value string) {
 	pair := url.QueryEscape(name) + "=" + url.QueryEscape(value)
 	pairs := strings.FieldsFunc(r.URL.RawQuery, func(c rune) bool { return c == '&' })
-	at := slices.IndexFunc(pairs, func(old string) bool { return strings.HasPrefix(old, url.QueryEscape(name)+"=") })
+	at := slices.Index(pairs, url.QueryEscape(name)+"="+inbound.Dropped)
+	if at < 0 {
+		at = slices.IndexFunc(pairs, func(old string) bool { return strings.HasPrefix(old, url.QueryEscape(name)+"=") })
+	}
 	if at >= 0 {
 		pairs[at] = pair
 	} else {

@@ -38,7 +38,7 @@ type signature struct {
 	time       field
 	timePrefix string
 	timeFormat string
-	// tolerance is [usualTolerance] unless set.
+	// tolerance is [usualTolerance] unless set. It must cover the last retry, unless the sender signs each afresh.
 	tolerance time.Duration
 }
 
@@ -83,7 +83,7 @@ func (s signature) verify(r Request, o Options, secret string) *Refusal {
 		if timestamp == "" {
 			timestamp = s.time.text(r.fields(s.time))
 		}
-		return checkAge(timestamp, s.timeFormat, cmp.Or(s.tolerance, usualTolerance), r.Now)
+		return checkAge(timestamp, s.timeFormat, o.tolerance(s.tolerance), r.Now)
 	}
 	if s.text.has("{url}") {
 		return wrongURLSignature(s.in[0].name, r)
@@ -148,7 +148,7 @@ func (s signature) sign(r *Request, o Options, secret string) error {
 	}
 	id := s.id.text(r.fields(s.id))
 	if id == "" || id == inbound.Dropped {
-		id = cmp.Or(r.Header.Get(stableIDHeader), hashID("", r.Body)[len("sha256:"):])
+		id = cmp.Or(r.Header.Get(stableIDHeader), hashID("", r.Body)[len(hashPrefix):])
 	}
 	timestamp := formatTime(s.timeFormat, r.Now)
 	if err := cmp.Or(r.set(s.id, id), r.set(s.time, timestamp)); err != nil {

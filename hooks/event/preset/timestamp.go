@@ -1,8 +1,10 @@
 package preset
 
 import (
+	"cmp"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -22,6 +24,34 @@ const (
 	// anyAge is the tolerance for a sender that may not sign its retries afresh.
 	anyAge = Forever
 )
+
+// tolerance returns the source's own, or else the preset's.
+func (o Options) tolerance(ofPreset time.Duration) time.Duration {
+	if o.Tolerance == off {
+		return anyAge
+	}
+	own, _ := time.ParseDuration(o.Tolerance) // CheckOptions refuses what does not parse
+	return cmp.Or(own, ofPreset, usualTolerance)
+}
+
+// Timed reports whether the sender signs a time, so that [Options.Tolerance] applies.
+func (p *Preset) Timed() bool { return isTimed(p.check) }
+
+func isTimed(s scheme) bool {
+	switch s := s.(type) {
+	case signature:
+		return len(s.time) > 0 || s.timePrefix != ""
+	case webToken:
+		return s.tolerance > 0
+	case standard, hubspotSignature:
+		return true
+	case either:
+		return isTimed(s.then) || isTimed(s.otherwise)
+	case anyOf:
+		return slices.ContainsFunc(s, isTimed)
+	}
+	return false
+}
 
 func formatTime(format string, t time.Time) string {
 	switch format {

@@ -6,7 +6,10 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"net/http"
+	"slices"
 	"strings"
+
+	"onceover/hooks/event/inbound"
 )
 
 // token is the scheme of a sender that presents the secret itself. The zero
@@ -90,7 +93,9 @@ func (t token) sign(r *Request, o Options, secret string) error {
 	if len(t.in) > 0 && (!authorized || carries(*r, t)) {
 		return r.set(t.in, t.prefix+secret)
 	}
-	if parameter := cmp.Or(t.parameter, "token"); r.URL.Query().Has(parameter) {
+	// Beside an Authorization header, a parameter that was not dropped is the app's own.
+	parameter := cmp.Or(t.parameter, "token")
+	if given := r.URL.Query()[parameter]; len(given) > 0 && (!authorized || slices.Contains(given, inbound.Dropped)) {
 		r.setParameter(parameter, secret)
 		if !authorized {
 			return nil

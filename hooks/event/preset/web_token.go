@@ -17,6 +17,8 @@ type webToken struct {
 	issuer string
 	// digestClaim, when set, holds the body's SHA-256 in hex. Without it the token does not cover the body.
 	digestClaim string
+	// tolerance is set for a token that expires, and is how long afterwards it still passes.
+	tolerance time.Duration
 }
 
 func (t webToken) carriers() field { return t.in }
@@ -27,7 +29,7 @@ func (t webToken) text(r Request) string {
 	return strings.TrimPrefix(t.in.text(r.fields(t.in)), "Bearer ")
 }
 
-func (t webToken) verify(r Request, _ Options, secret string) *Refusal {
+func (t webToken) verify(r Request, o Options, secret string) *Refusal {
 	text := t.text(r)
 	claims := jwt.MapClaims{}
 	if text == "" {
@@ -35,7 +37,7 @@ func (t webToken) verify(r Request, _ Options, secret string) *Refusal {
 	}
 	_, err := jwt.ParseWithClaims(text, claims, func(*jwt.Token) (any, error) { return []byte(secret), nil },
 		jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(t.issuer),
-		jwt.WithLeeway(usualTolerance), jwt.WithTimeFunc(func() time.Time { return r.Now }))
+		jwt.WithLeeway(o.tolerance(t.tolerance)), jwt.WithTimeFunc(func() time.Time { return r.Now }))
 	if errors.Is(err, jwt.ErrTokenExpired) || errors.Is(err, jwt.ErrTokenNotValidYet) {
 		return refuse(http.StatusUnauthorized, KindTimestamp, "the signature is right but the token is not valid at this time; check this server's clock")
 	}

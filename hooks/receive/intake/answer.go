@@ -51,6 +51,9 @@ func accepted(result preset.Result, receipt store.Receipt) Answer {
 func refused(refusal *preset.Refusal) Answer {
 	message, _ := json.Marshal(refusal.Message) // a string always encodes
 	reply := preset.Reply{Status: refusal.Status, Body: fmt.Appendf(nil, `{"ok":false,"error":%s}`, message)}
+	if refusal.Bare {
+		reply.Body = nil
+	}
 	switch refusal.Status {
 	case http.StatusServiceUnavailable:
 		reply.Header = http.Header{"Retry-After": {"5"}}

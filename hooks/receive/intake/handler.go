@@ -55,14 +55,14 @@ type Handler struct {
 // copy of every body.
 func (h *Handler) Before(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		slug, ok := slugOf(r.URL.Path)
+		slug, subPath, ok := splitPath(r.URL.EscapedPath())
 		if !ok {
 			next.ServeHTTP(w, r)
 			return
 		}
 		stopwatch := clock.Start()
 		allowRead(w, stallTimeout)
-		answer, read := h.serve(w, r, slug)
+		answer, read := h.serve(w, r, slug, subPath)
 		// net/http itself discards a small body, and keeps the connection.
 		if !read && (r.ContentLength < 0 || r.ContentLength > freeBytes) {
 			w.Header().Set("Connection", "close")
@@ -77,7 +77,7 @@ func (h *Handler) Before(next http.Handler) http.Handler {
 
 // serve takes one request from its slug to its answer: it finds the source, reads the body and calls
 // receive. read is false if the request was refused before its whole body was read.
-func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (answer Answer, read bool) {
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug, subPath string) (answer Answer, read bool) {
 	source := h.Sources.BySlug(slug)
 	switch {
 	case source == nil && !h.Sources.Loaded():
@@ -96,7 +96,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, slug string) (an
 	if refusal != nil {
 		return h.refuse(source.ID, refusal), false
 	}
-	request := preset.Request{Method: r.Method, URL: h.senderURL(r), Header: r.Header, Body: body, Now: h.Clock.Now()}
+	request := preset.Request{
+		Method: r.Method, URL: h.senderURL(r), SubPath: subPath, Header: r.Header, Body: body, Now: h.Clock.Now(),
+	}
 	// HEAD carries no event, and is how a monitor sees that the URL exists.
 	if source.Closed() && r.Method != http.MethodHead {
 		if why := h.whyNotLocal(r); why != "" {

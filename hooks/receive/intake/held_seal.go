@@ -64,7 +64,8 @@ func (r refusedRequest) sealed() store.HeldRequest {
 	settings := r.source.Settings(r.request.Now)
 	credentials := r.source.Credentials()
 	credentials.Header = settings.Options.Header // a preset's own is a signature, which a later check needs
-	head := redact.Head(request.Method, request.URL.RawQuery, request.Header, credentials)
+	credentials.Parameter = r.source.Preset.TokenParameter(settings.Options)
+	head := redact.Head(request.Method, request.SubPath, request.URL.RawQuery, request.Header, credentials)
 	s := seals{Salt: []byte(rand.Text())}
 	kept := head.Header()
 
@@ -91,9 +92,8 @@ func (r refusedRequest) sealed() store.HeldRequest {
 		request.Body = s.sealBody(request, o.SignaturePath)
 	}
 
-	address := url.URL{
-		Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path, RawPath: request.URL.RawPath,
-	}
+	address := url.URL{Scheme: request.URL.Scheme, Host: request.URL.Host}
+	inbound.SetPath(&address, strings.TrimSuffix(request.URL.EscapedPath(), request.SubPath)+head.Path)
 	encoded, _ := json.Marshal(s) // bytes and numbers always encode
 	return store.HeldRequest{SourceID: r.source.ID, Refusal: r.refusal, NeedsCheck: !r.source.Unchecked(), Local: r.local,
 		URL: address.String(), Head: head, Seals: encoded, Body: request.Body, Share: r.share, Weight: r.weight}
@@ -187,7 +187,9 @@ func reopen(held store.HeldRequest, settings preset.Settings) preset.Request {
 		}
 	}
 	address.RawQuery = strings.Join(query, "&")
-	return preset.Request{Method: held.Head.Method, URL: address, Header: header, Body: held.Body, Now: held.At}
+	return preset.Request{
+		Method: held.Head.Method, URL: address, SubPath: held.Head.Path, Header: header, Body: held.Body, Now: held.At,
+	}
 }
 
 func (s *seals) match(seal seal, settings preset.Settings) (string, bool) {

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -9,19 +10,23 @@ import (
 	"onceover/hooks/store"
 )
 
-// slugOf returns the source's slug in a path under /webhook, and false for any other path.
-func slugOf(path string) (string, bool) {
+// splitPath returns the source's slug and the sub-path in an escaped path under /webhook, and false for any other.
+func splitPath(path string) (slug, subPath string, ok bool) {
 	if len(path) < len(route) || !strings.EqualFold(path[:len(route)], route) {
-		return "", false
+		return "", "", false
 	}
 	rest := path[len(route):]
 	if rest != "" && rest[0] != '/' {
-		return "", false
+		return "", "", false
 	}
-	if slug := strings.Trim(rest, "/"); slug != "" {
-		return slug, true
+	slug, rest, _ = strings.Cut(strings.TrimLeft(rest, "/"), "/")
+	if strings.Trim(rest, "/") != "" {
+		subPath = "/" + rest
 	}
-	return store.DefaultSlug, true
+	if plain, err := url.PathUnescape(slug); err == nil {
+		slug = plain
+	}
+	return cmp.Or(slug, store.DefaultSlug), subPath, true
 }
 
 // senderURL is the URL as the sender wrote it, which some senders sign.
@@ -38,6 +43,6 @@ func (h *Handler) senderURL(r *http.Request) *url.URL {
 
 // Knows reports whether a path is that of a source which is loaded.
 func (h *Handler) Knows(path string) bool {
-	slug, ok := slugOf(path)
+	slug, _, ok := splitPath(path)
 	return ok && h.Sources.BySlug(slug) != nil
 }

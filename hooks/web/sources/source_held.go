@@ -92,7 +92,7 @@ func (p *Pages) heldRequest(e *core.RequestEvent) error {
 // shownRequest hides secrets from admins too: a refused request may carry the
 // right token, and no saved secret is ever shown again.
 func shownRequest(source *source.Source, head inbound.Head, body []byte) (shown view.ShownRequest) {
-	shown.Head = redact.ShowHead(redact.Head(head.Method, head.Query, head.Header(), source.Credentials()))
+	shown.Head = redact.ShowHead(redact.Head(head.Method, head.Path, head.Query, head.Header(), source.Credentials()))
 	shown.Body, shown.Cut = redact.Show(readKept(source, shown.Head, body), web.ShownBytes)
 	shown.Body = source.HideSecrets(shown.Body)
 	return shown

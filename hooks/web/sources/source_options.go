@@ -32,6 +32,9 @@ func ruleLists(o *preset.Options) map[string]*[]string {
 // generalTexts are the options that are not a custom source's rules.
 func generalTexts(kind *preset.Preset, o *preset.Options) map[string]*string {
 	texts := map[string]*string{"dedupe": &o.Dedupe, "username": &o.Username}
+	if kind.Timed() {
+		texts["tolerance"] = &o.Tolerance
+	}
 	for _, ask := range kind.Asks {
 		if !ask.MadeUp {
 			texts[ask.Option] = ask.In(o)
