@@ -54,7 +54,7 @@ func serveEdge(ctx context.Context, address string, config Config) error {
 	}
 	edge := relay.NewEdge(config.Relay)
 	metrics := monitor.NewMetrics()
-	edge.Sources.Fetcher = fetch.New(fetch.Guarded(config.Forward.Allow), &edge.Clock)
+	edge.Sources.Fetcher = fetch.New(fetch.Guarded(config.Forward.Allow, config.Forward.Proxy), &edge.Clock)
 	var background worker.Group
 	background.Go(edge.Run)
 	defer background.Stop()

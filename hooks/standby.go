@@ -37,7 +37,7 @@ type standby struct {
 func startStandby(h *host) *standby {
 	s := &standby{host: h, turn: h.socket.Turn(), open: make(chan struct{})}
 	now := &clock.Clock{}
-	s.sources.Fetcher = fetch.New(fetch.Guarded(h.config.Forward.Allow), now)
+	s.sources.Fetcher = fetch.New(fetch.Guarded(h.config.Forward.Allow, h.config.Forward.Proxy), now)
 	queue := relay.NewQueue(h.bucket, &s.sources)
 	s.background.Go(queue.FollowSources(h.signalled))
 

@@ -23,6 +23,7 @@ var secretVariables = []string{
 	"ONCEOVER_ADMIN_EMAIL", "ONCEOVER_ADMIN_PASSWORD", token.AdminVariable, "ONCEOVER_WEBHOOK_TOKEN",
 	"ONCEOVER_METRICS_TOKEN", "ONCEOVER_ALERT_URL", "ONCEOVER_NATS_URL", "ONCEOVER_REPLICA_URL",
 	"OPENAI_API_KEY", "OPENAI_BASE_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
+	"ONCEOVER_FORWARD_PROXY",
 }
 
 // readEnvironment returns the variables with the secrets from their files, and without the spaces and line ends

@@ -39,7 +39,7 @@ func (in *inbox) addIntake() error {
 	in.jobs = jobs.New(in.store, in.committer.Busy)
 	in.intake = &intake.Handler{Sources: &in.sources, Sink: in.committer, Clock: &in.store.Clock, Memory: in.store.Memory,
 		Refusals: &in.refusals, PublicURL: in.config.PublicURL, SaveKey: source.SaveOfferedKey(in.app)}
-	in.sources.Fetcher = fetch.New(fetch.Guarded(in.config.Forward.Allow), &in.store.Clock)
+	in.sources.Fetcher = fetch.New(fetch.Guarded(in.config.Forward.Allow, in.config.Forward.Proxy), &in.store.Clock)
 	in.storer = relay.NewStorer(in.store, in.committer, &in.sources)
 	if in.config.Relay.BrokerURL != "" {
 		in.relay = relay.NewService(in.config.Relay, in.store, in.committer, &in.sources, &in.refusals)

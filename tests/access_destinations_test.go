@@ -7,5 +7,6 @@ var destinationAccess = map[string]level{
 	"POST /destinations/{id}/retry": admins, "POST /destinations/{id}/pause": admins, "POST /destinations/{id}/resume": admins,
 	"GET /destinations/{id}/delete": admins, "POST /destinations/{id}/delete": admins, "POST /destinations/preview": admins,
 	"GET /destinations/{id}/forwards": admins, "GET /destinations/{id}/forwards/{key}": admins, "POST /destinations/{id}/forwards/{key}/skip": admins,
+	"POST /destinations/{id}/accept-redirect": admins,
 	"GET /backfill": admins, "POST /backfill": admins, "POST /destinations/{id}/backfills/{again}/cancel": admins,
 }

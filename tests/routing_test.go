@@ -57,7 +57,7 @@ func TestRoutingRecordRules(t *testing.T) {
 		`"body":"{a: nothing}"`:               "line 1, column 5",
 		`"body":".","format":"slack"`:         "Only the standard format",
 		`"headers":["a"]`:                     "an object of texts",
-		`"headers":{"host":"x"}`:              "sets Host itself",
+		`"headers":{"upgrade":"x"}`:           "sets Upgrade itself",
 		`"headers":{"X-A":"a\r\nB: c"}`:       "line break",
 		`"format":"email"`:                    "mailto:",
 		`"start_at":"last week"`:              "date and time",

@@ -28,6 +28,10 @@ type Destination struct {
 	Concurrency  int // 0 for the format's own
 	InOrder      bool
 
+	Timeout        time.Duration // for one try; 0 for the server's own
+	AcceptStatuses []int         // count as delivered, beside 2xx
+	CA             string        // PEM certificates to trust
+
 	Outbox             int64 // its row in outboxes, which keys its forwards and outlives it until they are cleared away
 	Routed             int64 // the router's cursor for it
 	Pending, Failed    int64 // forwards that are stored
@@ -49,6 +53,7 @@ type BreakerState struct {
 	TriedAt      time.Time
 	DeliveredAt  time.Time
 	LastAnswer   string // a sentence of ours, with nothing of the reply's body
+	Redirect     int    // the last answer's status, if that was a redirect which may have followed the work
 }
 
 // Title is what people call the destination.
@@ -72,6 +77,7 @@ func (d Destination) ShortURL() string {
 const destinationsSQL = `
 	SELECT d.id, d.name, d.url, d.secret, d.source, d.types, d.format, d.wait_seconds * 1000, d.paused, d.created_at,
 		d.slug, d."when", d.body, d.headers, d.max_per_minute, d.concurrency, d.in_order,
+		d.timeout_seconds * 1000, d.accept_statuses, d.ca,
 		o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
 		(SELECT coalesce(sum(max(total - seen, 0)), 0) FROM backfills WHERE outbox = o.id AND cursor < up_to),
 		(SELECT created_at FROM events WHERE seq = (
@@ -79,7 +85,7 @@ const destinationsSQL = `
 		(SELECT coalesce(max(failures), 0) FROM (
 			SELECT failures FROM forwards INDEXED BY forwards_failing
 			WHERE outbox = o.id AND failures > 0 ORDER BY tried_at LIMIT 16)),
-		o.streak, o.failing_since, o.resume_at, o.gone, o.tried_at, o.delivered_at, o.answer
+		o.streak, o.failing_since, o.resume_at, o.gone, o.tried_at, o.delivered_at, o.answer, o.redirect
 	FROM outboxes o JOIN destinations d ON d.id = o.destination ORDER BY o.id`
 
 // Destinations returns every destination, oldest first.
@@ -89,10 +95,11 @@ func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 			&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, decoded[[]string]{&d.Types},
 			&d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
 			&d.Slug, &d.When, &d.Body, decoded[map[string]string]{&d.Headers}, &d.MaxPerMinute, &d.Concurrency, &d.InOrder,
+			span{&d.Timeout}, decoded[[]int]{&d.AcceptStatuses}, &d.CA,
 			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, &d.BackfillsLeft,
 			when{&d.OldestPending}, &d.MostFailures,
 			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone,
-			when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer,
+			when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer, &d.Redirect,
 		}
 	}, destinationsSQL)
 }

@@ -115,6 +115,17 @@ func (s *Store) Forward(ctx context.Context, k ForwardKey) (Forward, error) {
 		WHERE f.seq = ? AND f.outbox = ? AND f.again = ?`, k.Seq, k.Outbox, k.Resend)
 }
 
+// AcceptForwards counts as delivered the failing forwards whose last try got this answer, and returns how many.
+func (s *Store) AcceptForwards(outbox int64, answer string) (accepted int, err error) {
+	err = s.write(func(tx *sql.Tx) error {
+		accepted, err = changeForwards(tx, outbox, `UPDATE forwards INDEXED BY forwards_failing
+			SET state = 'delivered', failures = 0, answer = 'Answered ' || status || ', which an admin counted as delivered.'
+			WHERE outbox = ? AND failures > 0 AND answer = ?`, outbox, answer)
+		return err
+	})
+	return accepted, err
+}
+
 const skipForwardSQL = `UPDATE forwards SET state = 'skipped', failures = 0
 	WHERE ` + sameRequestSQL + ` AND +state IN ('pending', 'failed')`
 

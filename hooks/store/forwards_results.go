@@ -156,9 +156,9 @@ func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult, now time.
 func saveBreaker(tx *sql.Tx, c BreakerChange) error {
 	_, err := tx.Exec(`
 		UPDATE outboxes SET streak = ?, failing_since = ?, resume_at = ?, gone = ?,
-			tried_at = ?, delivered_at = ?, answer = ? WHERE id = ?`,
+			tried_at = ?, delivered_at = ?, answer = ?, redirect = ? WHERE id = ?`,
 		c.Streak, millis(c.FailingSince), millis(c.ResumeAt), c.Gone,
-		millis(c.TriedAt), millis(c.DeliveredAt), c.LastAnswer, c.Outbox)
+		millis(c.TriedAt), millis(c.DeliveredAt), c.LastAnswer, c.Redirect, c.Outbox)
 	if err == nil && c.Pause {
 		_, err = tx.Exec(`UPDATE destinations SET paused = TRUE WHERE id = (SELECT destination FROM outboxes WHERE id = ?)`, c.Outbox)
 	}

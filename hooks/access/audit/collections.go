@@ -23,7 +23,7 @@ type collection struct {
 var collections = map[string]collection{
 	"events":       {"event", store.AuditChange, "/events/ID", []string{"event_id", "type", "summary", "happened_at"}},
 	"sources":      {"source", store.AuditChange, "/sources/ID", []string{"options"}},
-	"destinations": {"destination", store.AuditChange, "/destinations/ID", []string{"url", "when", "body"}},
+	"destinations": {"destination", store.AuditChange, "/destinations/ID", []string{"url", "when", "body", "ca"}},
 	"wordings":     {"wording", store.AuditChange, "/wordings/ID", []string{"template"}},
 	"expectations": {"expectation", store.AuditChange, "/expectations/ID/edit", nil},
 	"users":        {"account", store.AuditAccess, "/viewers/ID", nil},

@@ -684,6 +684,9 @@ components:
         max_per_minute: {type: integer}
         concurrency: {type: integer}
         in_order: {type: boolean}
+        timeout_seconds: {type: integer, description: For one try. 0 means the server's own limit.}
+        accept_statuses: {type: array, nullable: true, items: {type: integer}, description: Further statuses that count as delivered.}
+        ca: {type: string, description: PEM certificates to trust.}
         wait_seconds: {type: integer, description: How long a forward may wait for the model's summary.}
         start_at: {type: string, description: "When creating, also forward the stored events that arrived since this time."}
         paused: {type: boolean}

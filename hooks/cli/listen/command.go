@@ -20,8 +20,7 @@ import (
 // Command is `onceover listen URL`.
 func Command() *cobra.Command {
 	var l listener
-	var to, statePath string
-	var timeout time.Duration
+	var statePath string
 	command := &cobra.Command{
 		Use:   "listen URL --source SLUG --to URL",
 		Short: "Posts a source's events to an app on this machine",
@@ -35,18 +34,17 @@ Press Enter to send the last event again. Type s and Enter to skip one that the 
 	}
 	token, flags := remote.TokenFlag(command), command.Flags()
 	flags.StringVar(&l.slug, "source", "", "the `slug` of the source; a token that is limited to one needs none")
-	flags.StringVar(&to, "to", "", "the `URL` at which the app takes webhooks")
+	app := remote.AddAppFlags(command, 5*time.Minute) // long enough for a breakpoint
 	flags.StringVar(&l.secret, "secret", "", "sign with this (default: a made-up secret, the same on every run)")
 	flags.StringVar(&l.since, "since", "", "begin with the stored events of this `period`, such as 30m or 1d (default: new events only)")
 	flags.StringVar(&statePath, "state", "", "the `file` that keeps the cursor (default: one in your configuration folder)")
-	flags.DurationVar(&timeout, "timeout", 5*time.Minute, "how long the app has to answer; long enough for a breakpoint")
 	_ = command.MarkFlagRequired("to") // fails only for an unknown flag
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if l.inbox, err = remote.New(args[0], *token); err != nil {
 			return err
 		}
-		if l.to, err = remote.ParseURL("--to", to, "http://localhost:3000/webhook"); err != nil {
+		if l.app, err = app.App(); err != nil {
 			return err
 		}
 		l.slug = strings.ToLower(strings.TrimSpace(l.slug))
@@ -55,12 +53,11 @@ Press Enter to send the last event again. Type s and Enter to skip one that the 
 		if _, err := stream.ParseSince(l.since, l.clock.Now()); err != nil && l.since != "" {
 			return fmt.Errorf("--%w", err)
 		}
-		if l.state, err = loadState(statePath, l.inbox.URL.String(), l.slug, l.to.String()); err != nil {
+		if l.state, err = loadState(statePath, l.inbox.URL.String(), l.slug, l.app.To.String()); err != nil {
 			return err
 		}
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		l.app = remote.NewApp(timeout)
 		l.out = command.OutOrStdout()
 		l.keys = readKeys(command.InOrStdin())
 		err = l.run(ctx)

@@ -33,7 +33,7 @@ func (l *listener) deliver(ctx context.Context, r stream.Pulled) error {
 	}
 	l.last = &r
 	for failures := 1; ; failures++ {
-		request, signed, err := r.Original.Signed(l.to, l.source, l.signing, l.clock.Now())
+		request, signed, err := r.Original.Signed(l.app.URL, l.source, l.signing, l.clock.Now())
 		if err != nil {
 			l.print(r, "not sent")
 			l.explain("It could not be signed: " + err.Error())
@@ -42,7 +42,7 @@ func (l *listener) deliver(ctx context.Context, r stream.Pulled) error {
 		request.Header = preset.Spelled(request.Header, l.source.Options)
 		answer, err := l.app.Post(ctx, request)
 		switch {
-		case err == nil && !down(answer):
+		case err == nil && (answer.OK || !down(answer)):
 			l.report(r, answer, signed)
 			return nil
 		case ctx.Err() != nil:
@@ -78,7 +78,7 @@ func (l *listener) press(ctx context.Context, k key) {
 
 func (l *listener) report(r stream.Pulled, answer remote.Answer, signed bool) {
 	l.print(r, answer.String())
-	if !answer.OK() && answer.Text != "" {
+	if !answer.OK && answer.Text != "" {
 		fmt.Fprintf(l.out, "%10s%s\n", "", answer.Text)
 	}
 	switch {

@@ -32,7 +32,6 @@ var inboxWaits = worker.Schedule{
 type listener struct {
 	inbox               *remote.Client
 	app                 remote.App
-	to                  *url.URL
 	slug, secret, since string
 	state               state
 	out                 io.Writer
@@ -167,7 +166,7 @@ func (l *listener) begin(page stream.Originals) error {
 	}
 	fmt.Fprintf(l.out, "Listening to %s (%s) at %s\n\n  Posting to:  %s\n  Secret:      %s\n  Beginning:   %s\n  Cursor:      %s\n\n"+
 		"Press Enter to send the last event again, and Ctrl+C to stop.\n\n",
-		from.Slug, kind.Title, l.inbox.URL, l.to.Redacted(), secret, start, s.path)
+		from.Slug, kind.Title, l.inbox.URL, l.app.To.Redacted(), secret, start, s.path)
 	return nil
 }
 

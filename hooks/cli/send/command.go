@@ -21,10 +21,11 @@ import (
 )
 
 type flags struct {
-	to, secret, options, body string
-	number, times             int
-	list                      bool
-	clock                     clock.Clock
+	app                   *remote.AppFlags
+	secret, options, body string
+	number, times         int
+	list                  bool
+	clock                 clock.Clock
 }
 
 // Command is `onceover send PRESET [TYPE]`.
@@ -34,10 +35,12 @@ func Command() *cobra.Command {
 		Use:   "send PRESET [TYPE] --to URL",
 		Short: "Posts a made-up event, signed as its sender would sign it",
 		Long: `Posts a made-up event to any URL, signed as its sender would sign it, so that an app can be tried with no
-account at the sender. It needs no inbox, and fails unless the answer is 2xx.`,
+account at the sender. It needs no inbox, and fails unless the answer is 2xx
+or among --accept-statuses.`,
 		Example: `  onceover send --list
   onceover send stripe --list
   onceover send stripe invoice.paid --to http://localhost:3000/webhook --secret whsec_example
+  onceover send shopify onceover.test --to http://localhost:3000/shopify --secret s3cret
   onceover send github push --to http://localhost:3000/github --secret s3cret --body push.json --times 2`,
 		Args: cobra.MaximumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -59,7 +62,7 @@ account at the sender. It needs no inbox, and fails unless the answer is 2xx.`,
 		},
 	}
 	set := command.Flags()
-	set.StringVar(&f.to, "to", "", "the `URL` to post to")
+	f.app = remote.AddAppFlags(command, time.Minute)
 	set.StringVar(&f.secret, "secret", "", "sign with this (default: a made-up secret, which is printed)")
 	set.StringVar(&f.body, "body", "", "a `file` to send in place of the example's body")
 	set.StringVar(&f.options, "options", "", "a source's options as `JSON`, such as the rules of a custom one")
@@ -83,7 +86,7 @@ func list(out io.Writer, kinds []*preset.Preset) error {
 
 // exampleOf finds a type in any letter case. An example's name may add a remark in brackets to its type.
 func exampleOf(kind *preset.Preset, wanted string) (string, error) {
-	names := kind.ExampleTypes()
+	names := append(kind.ExampleTypes(), preset.TestType)
 	for _, withoutRemark := range []bool{false, true} {
 		for _, name := range names {
 			eventType := name
@@ -106,9 +109,11 @@ func (f *flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, ev
 	if example.Type, err = exampleOf(kind, strings.TrimSpace(eventType)); err != nil {
 		return err
 	}
-	if example.URL, err = remote.ParseURL("--to", f.to, "http://localhost:3000/webhook"); err != nil {
+	app, err := f.app.App()
+	if err != nil {
 		return err
 	}
+	example.URL = app.URL
 	if f.times < 1 || f.number < 0 {
 		return errors.New("--times and --number must be at least 1")
 	}
@@ -127,7 +132,6 @@ func (f *flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, ev
 		return err
 	}
 
-	app := remote.NewApp(time.Minute)
 	for example.Attempt = 1; example.Attempt <= f.times; example.Attempt++ {
 		r, _ := kind.Example(example)
 		r.Now = f.clock.Now()
@@ -143,14 +147,14 @@ func (f *flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, ev
 		r.Header = preset.Spelled(r.Header, options)
 		answer, err := app.Post(ctx, r)
 		if err != nil {
-			return fmt.Errorf("no answer from %s: %w", example.URL.Host, err)
+			return fmt.Errorf("no answer from %s: %w", app.To.Host, err)
 		}
 		fmt.Fprintf(out, "%s  %s\n", answer, what)
 		if answer.Text != "" {
 			fmt.Fprintf(out, "     %s\n", answer.Text)
 		}
-		if !answer.OK() {
-			return fmt.Errorf("%s answered %d", example.URL.Host, answer.Status)
+		if !answer.OK {
+			return fmt.Errorf("%s answered %d", app.To.Host, answer.Status)
 		}
 	}
 	return nil

@@ -69,6 +69,7 @@ func Draft(destination *core.Record) (store.Destination, error) {
 	destination.Set("name", payload.Line(destination.GetString("name"), 80))
 	for _, normalise := range []func(*core.Record) error{
 		normaliseForKind, normaliseSecret, normaliseTypes, normaliseExpressions, normaliseHeaders,
+		normaliseStatuses, normaliseCA,
 	} {
 		if err := normalise(destination); err != nil {
 			return store.Destination{}, err

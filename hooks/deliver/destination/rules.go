@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"onceover/hooks/event/filter"
+	"onceover/hooks/platform/httpclient"
 	"onceover/hooks/store/record"
 )
 
@@ -58,6 +59,8 @@ func normaliseHeaders(destination *core.Record) error {
 			return record.Invalid("headers", "The value of "+name+" has a line break or another control character inside. Copy it again.")
 		case filter.Reserved(name):
 			return record.Invalid("headers", "Onceover sets "+name+" itself.")
+		case name == "Host" && value != record.Hidden && !httpclient.IsHost(value):
+			return record.Invalid("headers", "Host takes a name and at most a port, such as shop.test.")
 		case twice:
 			return record.Invalid("headers", name+" is there twice.")
 		case value == record.Hidden && !kept:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"onceover/hooks/access/audit"
+	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/wording"
 	"onceover/hooks/store"
 )
@@ -59,6 +60,34 @@ func (f *Forwarder) Skip(ctx context.Context, d Destination, forward Forward) er
 		f.audit(ctx, "Skipped a forward to", d, "")
 	}
 	return err
+}
+
+// AcceptRedirect is an admin's word that the destination does its work before the redirect that it last answered
+// with. The forwards that got that answer count as delivered, so that the work is not done again, and it returns
+// their number. save must add the status to the destination's own.
+func (f *Forwarder) AcceptRedirect(ctx context.Context, d Destination, save func() error) (accepted int, err error) {
+	if err := f.save(); err != nil {
+		return 0, err
+	}
+	// This comes first, since saving has every failing forward tried at once.
+	err = f.withdraw(d.Outbox, func() (err error) {
+		accepted, err = f.store.AcceptForwards(d.Outbox, d.LastAnswer)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	if accepted > 0 {
+		f.audit(ctx, "Counted redirected forwards as delivered to", d, wording.Count(int64(accepted), "forward"))
+	}
+	if err := save(); err != nil {
+		return accepted, err
+	}
+	f.change(d.Outbox, func(l *lane) {
+		l.noteTest(kind.Result{Outcome: kind.Delivered, Text: fmt.Sprintf("Answered %d.", d.Redirect)}, f.now())
+	})
+	f.bulk.Wake()
+	return accepted, nil
 }
 
 // Resend forwards an event to any destination under a new id, so that the receiver acts on it once more.

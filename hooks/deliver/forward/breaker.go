@@ -112,6 +112,7 @@ func (b *breaker) note(t *try, now time.Time) {
 func (b *breaker) noteAnswer(got kind.Result, now time.Time) {
 	b.state.TriedAt = now
 	b.state.LastAnswer = got.Text
+	b.state.Redirect = got.Redirect
 	b.changed = true
 }
 

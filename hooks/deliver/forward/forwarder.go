@@ -33,6 +33,7 @@ const jqChildren = 3
 // Config is what the operator chooses for all destinations.
 type Config struct {
 	Allow guard.Allowed `env:"ONCEOVER_FORWARD_ALLOW"`
+	Proxy httpclient.Proxy
 	// Timeout bounds one try, which also gets a second for each MiB that it sends.
 	Timeout time.Duration `env:"ONCEOVER_FORWARD_TIMEOUT" envDefault:"15s"`
 	// JQMemory is how many MB one filter or reshaping may use on one event.
@@ -47,7 +48,7 @@ func (c Config) Check() error {
 	if c.JQMemory < 32 || c.JQMemory > 1<<20 {
 		return errors.New("ONCEOVER_JQ_MEMORY_MB must be a number of megabytes from 32 up, such as 128")
 	}
-	return nil
+	return c.Proxy.Check()
 }
 
 // Deps is what a forwarder needs of the rest of the program.
@@ -90,9 +91,10 @@ func New(s *store.Store, config Config, deps Deps, loop func(worker.Job) *worker
 	f.sender = &kind.Sender{
 		Store: s, Source: deps.Source, Address: deps.Address, JQ: jq.NewRunner(jqChildren, jqMemory),
 		Mailer: deps.Mailer, Timeout: config.Timeout,
-		HTTP: httpclient.Guarded(config.Allow, httpclient.Options{
+		HTTP: httpclient.NewApps(httpclient.Guarded(config.Allow, httpclient.Options{
 			ConnectTimeout: config.Timeout, IdleTimeout: 30 * time.Second, IdlePerHost: MaxConcurrency, NoCompression: true,
-		}),
+			Proxy: config.Proxy,
+		})),
 	}
 	router := f.job("router", f.route)
 	router.Oldest = s.OldestUnrouted

@@ -3,6 +3,7 @@ package forward
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"onceover/hooks/deliver/kind"
@@ -68,6 +69,9 @@ func (l *lane) update(to store.Destination, now time.Time) {
 		l.pausing = false
 		l.reset(now)
 	}
+	if !sameTarget(l.to, to) {
+		l.state.Redirect = 0
+	}
 	if to.InOrder != l.to.InOrder {
 		l.dropReady()
 	}
@@ -79,7 +83,8 @@ func (l *lane) update(to store.Destination, now time.Time) {
 
 func sameTarget(a, b store.Destination) bool {
 	return a.URL == b.URL && a.Secret == b.Secret && a.Format == b.Format &&
-		a.Body == b.Body && maps.Equal(a.Headers, b.Headers)
+		a.Body == b.Body && maps.Equal(a.Headers, b.Headers) &&
+		a.CA == b.CA && a.Timeout == b.Timeout && slices.Equal(a.AcceptStatuses, b.AcceptStatuses)
 }
 
 func (l *lane) stopped() bool { return l.to.Paused || l.state.Gone }

@@ -47,7 +47,7 @@ func previewMail(m chat.Message) Post {
 }
 
 func sendMail(ctx context.Context, s *Sender, r *Request) Result {
-	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, s.timeoutFor(r.to))
 	defer cancel()
 	if err := s.Mailer.Send(ctx, r.to.URL, r.id, r.message); err != nil {
 		return Result{Unavailable: true, Text: "Not sent: " + payload.Line(err.Error(), keptReply) + ".", Err: err}

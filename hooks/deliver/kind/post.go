@@ -65,7 +65,7 @@ func checkURL(d *store.Destination) error {
 
 func sendHTTP(ctx context.Context, s *Sender, r *Request) Result {
 	size := r.spooled.Size()
-	timeout := s.Timeout + time.Duration(size>>20)*time.Second
+	timeout := s.timeoutFor(r.to) + time.Duration(size>>20)*time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request := (&http.Request{Method: r.Method, URL: r.URL, Header: r.Header, ContentLength: size}).WithContext(ctx)
@@ -73,55 +73,41 @@ func sendHTTP(ctx context.Context, s *Sender, r *Request) Result {
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(r.spooled, 0, size)), nil }
 		request.Body, _ = request.GetBody()
 	}
-	response, err := s.HTTP.Do(request)
+	response, err := s.HTTP.Do(request, r.dialled, r.to.CA)
 	if err != nil {
-		return unanswered(r.to, httpclient.Cause(err), timeout)
+		return unanswered(r.to, err, ctx.Err() != nil, timeout)
 	}
 	defer response.Body.Close()
 
 	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // the status alone decides
 	wait, _ := worker.RetryAfter(response.Header.Get("Retry-After"), s.Store.Clock.Now())
-	result := answered(response.StatusCode)
+	result := answered(response, r.to.AcceptStatuses)
 	result.Reply = payload.Line(withoutSecrets(r.to, string(reply), r.secrets...), keptReply)
 	result.RetryAfter = min(wait, maxRetryAfter)
 	return result
 }
 
-func answered(status int) Result {
-	name := strings.TrimSpace(fmt.Sprintf("%d %s", status, http.StatusText(status)))
-	result := Result{Status: status, Text: "Answered " + name + "."}
-	if status/100 == 2 {
-		result.Outcome = Delivered
-		return result
-	}
-	result.Err = errors.New("it answered " + name)
-	if status/100 == 3 {
-		result.Text += " Redirects are not followed: give the final URL."
-	}
-	switch status {
-	case http.StatusUnauthorized, http.StatusForbidden:
-		result.Text += " Check that both sides have the same secret."
-	case http.StatusGone:
-		result.Outcome = Gone
-	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		result.Unavailable = true
-	}
-	return result
-}
-
-func unanswered(to store.Destination, err error, timeout time.Duration) Result {
+func unanswered(to store.Destination, err error, timeIsUp bool, timeout time.Duration) Result {
 	cause := payload.Line(withoutSecrets(to, err.Error()), keptReply)
 	result := Result{Unavailable: true, Err: errors.New(cause)}
 	blocked, isBlocked := errors.AsType[guard.BlockedError](err)
 	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	network, isNetwork := errors.AsType[net.Error](err)
+	proxy, isProxy := errors.AsType[httpclient.ProxyError](err)
+	untrusted := httpclient.Untrusted(err, "paste its PEM into the destination’s “Certificate to trust” (ca)")
 	switch {
+	case isProxy:
+		result.Text = "Not sent: " + proxy.Error() + "."
+	case untrusted != "":
+		result.Text = "Not sent: " + untrusted + "."
 	case isBlocked:
 		result.Text = "Not sent: " + blocked.Error() + "."
 	case isLookup:
 		result.Text = "Not sent: the name " + lookup.Name + " could not be resolved."
-	case isNetwork && network.Timeout():
+	case isNetwork && network.Timeout() && timeIsUp:
 		result.Text = fmt.Sprintf("No answer within %s.", timeout)
+	case isNetwork && network.Timeout():
+		result.Text = "Not sent: the connection could not be made in time."
 	case errors.Is(err, syscall.ECONNREFUSED):
 		result.Text = "The connection was refused."
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,7 @@ type Request struct {
 
 	id      string
 	to      store.Destination
+	dialled *url.URL // the destination's own, since URL has the name in a Host header
 	kind    *Kind
 	message chat.Message // what a chat kind's body was written from
 	// writeBody takes the place of a Body that is too large to copy.

@@ -37,6 +37,8 @@ type Result struct {
 	// Unavailable marks a failure that any other event would have met too.
 	Unavailable bool
 	Took        time.Duration
+	// Redirect is the status of a failure that may have come after the app did its work, or 0.
+	Redirect int
 
 	Status int    // 0 when no HTTP answer came
 	Text   string // a sentence of ours

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"onceover/hooks/deliver/jq"
 	"onceover/hooks/platform/chat"
 	"onceover/hooks/platform/clock"
+	"onceover/hooks/platform/httpclient"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -18,9 +20,9 @@ import (
 // Sender composes and sends requests of every kind. It is safe for concurrent use.
 type Sender struct {
 	Store  *store.Store
-	HTTP   *http.Client
+	HTTP   *httpclient.Apps
 	Mailer *chat.Mailer
-	// Timeout bounds one try. One over HTTP also gets a second for each MiB that it sends.
+	// Timeout bounds one try, unless its destination has its own. One over HTTP also gets a second for each MiB.
 	Timeout time.Duration
 
 	// The rest is needed only for events.
@@ -81,8 +83,11 @@ func newRequest(to store.Destination, id string) (*Request, error) {
 	if err != nil {
 		return nil, Unsendable{notMade, errors.New("the URL is not valid")}
 	}
-	return &Request{Method: http.MethodPost, URL: address, id: id, to: to, kind: Of(to.Format)}, nil
+	seen := httpclient.WithHost(address, to.Headers["Host"])
+	return &Request{Method: http.MethodPost, URL: seen, dialled: address, id: id, to: to, kind: Of(to.Format)}, nil
 }
+
+func (s *Sender) timeoutFor(to store.Destination) time.Duration { return cmp.Or(to.Timeout, s.Timeout) }
 
 // Send makes one try. It first moves a large body to a file and gives back ctx's share of the memory budget, so
 // that a destination which hangs holds up no other. An error means that nothing was tried.

@@ -12,5 +12,5 @@ const IDHeader = "Onceover-Id"
 // Reserved reports whether a header, in canonical form, is one that a destination cannot set.
 func Reserved(name string) bool {
 	ours := []string{IDHeader, "Idempotency-Key", "Webhook-Id", "Webhook-Signature", "Webhook-Timestamp"}
-	return inbound.IsOfTheConnection(name) || slices.Contains(ours, name)
+	return inbound.IsOfTheConnection(name) && name != "Host" || slices.Contains(ours, name)
 }

@@ -26,7 +26,7 @@ var retries = worker.Schedule{
 
 // newSender has no guard, since the operator chose the URL.
 func newSender(s *store.Store, mailer *chat.Mailer) *kind.Sender {
-	client := httpclient.New(httpclient.Options{NoKeepAlive: true})
+	client := httpclient.NewApps(httpclient.New(httpclient.Options{NoKeepAlive: true}))
 	return &kind.Sender{Store: s, HTTP: client, Mailer: mailer, Timeout: sendTimeout}
 }
 

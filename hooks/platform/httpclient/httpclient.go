@@ -3,6 +3,7 @@ package httpclient
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net"
 	"net/http"
@@ -22,29 +23,33 @@ type Options struct {
 	IdleTimeout    time.Duration // 90 s when 0
 	IdlePerHost    int           // 2 when 0
 
+	Proxy         Proxy
 	NoKeepAlive   bool
 	NoCompression bool
 	// FollowRedirects is off by default: a redirect turns a POST into a GET, or takes its body elsewhere.
 	FollowRedirects bool
 }
 
-// New returns a client for an address that the operator chose. It reaches any, through the environment's proxy.
+// New returns a client for an address that the operator chose. It reaches any. With no proxy among the options,
+// it takes the environment's.
 func New(options Options) *http.Client {
-	transport := options.transport(&net.Dialer{})
-	transport.Proxy = http.ProxyFromEnvironment
+	transport := options.transport(net.Dialer{}, unguarded)
+	if transport.Proxy == nil {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
 	transport.ForceAttemptHTTP2 = true
 	return options.client(transport)
 }
 
-// Guarded returns a client that connects only to public addresses and to those allowed. It uses no proxy, since
-// the guard would then see the proxy's address.
+// Guarded returns a client that connects only to public addresses and to those allowed. It ignores the
+// environment's proxy.
 func Guarded(allow guard.Allowed, options Options) *http.Client {
-	return options.client(options.transport(&net.Dialer{Control: guard.Control(allow)}))
+	return options.client(options.transport(net.Dialer{Control: guard.Control(allow)}, guardedBy(allow)))
 }
 
-func (o Options) transport(dialer *net.Dialer) *http.Transport {
+func (o Options) transport(dialer net.Dialer, check func(ctx context.Context, host string) error) *http.Transport {
 	dialer.Timeout = cmp.Or(o.ConnectTimeout, 30*time.Second)
-	return &http.Transport{
+	transport := &http.Transport{
 		DialContext:            dialer.DialContext,
 		TLSHandshakeTimeout:    cmp.Or(o.ConnectTimeout, 10*time.Second),
 		ResponseHeaderTimeout:  o.HeaderTimeout,
@@ -54,6 +59,8 @@ func (o Options) transport(dialer *net.Dialer) *http.Transport {
 		DisableKeepAlives:      o.NoKeepAlive,
 		DisableCompression:     o.NoCompression,
 	}
+	o.Proxy.apply(transport, dialer, check)
+	return transport
 }
 
 func (o Options) client(transport *http.Transport) *http.Client {

@@ -47,8 +47,8 @@ type cached struct {
 }
 
 // Guarded returns the HTTP client for [New]. It connects only to public addresses and to those allowed.
-func Guarded(allow guard.Allowed) *http.Client {
-	return httpclient.Guarded(allow, httpclient.Options{Timeout: timeout, NoKeepAlive: true})
+func Guarded(allow guard.Allowed, proxy httpclient.Proxy) *http.Client {
+	return httpclient.Guarded(allow, httpclient.Options{Timeout: timeout, NoKeepAlive: true, Proxy: proxy})
 }
 
 // New returns a client with an empty cache.

@@ -15,6 +15,7 @@ import (
 
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/guard"
+	"onceover/hooks/platform/httpclient"
 )
 
 // host serves its own certificate on loopback, and counts requests.
@@ -44,7 +45,7 @@ func newHost(t *testing.T) *host {
 }
 
 func (h *host) client(allow ...netip.Prefix) *Client {
-	client := Guarded(allow)
+	client := Guarded(allow, httpclient.Proxy{})
 	client.Transport.(*http.Transport).TLSClientConfig = h.Client().Transport.(*http.Transport).TLSClientConfig
 	return New(client, &clock.Clock{})
 }

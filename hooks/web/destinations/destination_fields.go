@@ -16,6 +16,7 @@ import (
 	"onceover/hooks/event/filter"
 	"onceover/hooks/web"
 	"onceover/views"
+	view "onceover/views/destinations"
 )
 
 // destinationFields is the form as it is posted.
@@ -40,6 +41,10 @@ type destinationFields struct {
 	Concurrency  web.Number `form:"concurrency"`
 	InOrder      bool       `form:"in_order"`
 
+	TimeoutSeconds web.Number `form:"timeout_seconds"`
+	AcceptStatuses string     `form:"accept_statuses"`
+	CA             string     `form:"ca"`
+
 	StartAt string `form:"start_at"`
 	Counted string `form:"counted"` // the start whose count of events the page has shown
 }
@@ -55,6 +60,7 @@ func (f destinationFields) numbers() []numberField {
 		{"wait_seconds", "The wait", f.WaitSeconds, 86400},
 		{"max_per_minute", "The requests a minute", f.MaxPerMinute, 1_000_000},
 		{"concurrency", "The requests at once", f.Concurrency, forward.MaxConcurrency},
+		{"timeout_seconds", "The seconds to answer", f.TimeoutSeconds, 600},
 	}
 }
 
@@ -78,6 +84,8 @@ func (f destinationFields) fill(e *core.RequestEvent, row *core.Record) (refused
 	row.Set("types", f.Types.Items)
 	row.Set("body", f.Body)
 	row.Set("in_order", f.InOrder)
+	row.Set("accept_statuses", []string{f.AcceptStatuses})
+	row.Set("ca", f.CA)
 
 	// Checked alone first, so that a position is one in what the admin wrote.
 	if _, err := filter.Compile(f.When); err != nil {
@@ -140,10 +148,11 @@ func conditionsOf(form url.Values) (conditions []filter.Condition) {
 func savedDestination(row *core.Record, problem string) views.Form {
 	form := url.Values{
 		"types":            {strings.Join(row.GetStringSlice("types"), ", ")},
+		"accept_statuses":  {view.Statuses(destination.StatusesOf(row))},
 		"in_order":         web.Checked(row.GetBool("in_order")),
 		views.VersionField: {row.GetString("updated_at")},
 	}
-	for _, field := range []string{"name", "slug", "source", "format", "body"} {
+	for _, field := range []string{"name", "slug", "source", "format", "body", "ca"} {
 		form.Set(field, row.GetString(field))
 	}
 	for _, number := range (destinationFields{}).numbers() {

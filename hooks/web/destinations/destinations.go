@@ -115,6 +115,28 @@ func (p *Pages) retryDestination(e *core.RequestEvent) error {
 	return p.Done(e, "/destinations/"+d.ID, views.Good, text)
 }
 
+func (p *Pages) acceptRedirect(e *core.RequestEvent) error {
+	d, err := p.destinationOf(e)
+	if err != nil {
+		return err
+	}
+	ctx, back := e.Request.Context(), "/destinations/"+d.ID
+	if d.Redirect == 0 {
+		return p.Done(e, back, views.Warn, "Nothing was changed: its last answer is no longer that redirect.")
+	}
+	accepted, err := p.Forwarder.AcceptRedirect(ctx, d, func() error {
+		return destination.AcceptStatus(ctx, e.App, d.ID, d.Redirect)
+	})
+	if err != nil {
+		return err
+	}
+	text := fmt.Sprintf("%d now counts as delivered.", d.Redirect)
+	if accepted > 0 {
+		text += " So it does for " + views.Count(int64(accepted), "forward") + " that had already got it."
+	}
+	return p.Done(e, back, views.Good, text)
+}
+
 func (p *Pages) pauseDestination(e *core.RequestEvent) error {
 	return p.setPaused(e, true, "The destination is paused. New events wait for it, and none is lost.")
 }

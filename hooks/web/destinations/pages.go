@@ -24,6 +24,7 @@ func (p *Pages) Routes() []web.Route {
 		web.Post("/destinations/{id}", web.Admin, p.updateDestination),
 		web.Post("/destinations/{id}/test", web.Admin, p.testDestination),
 		web.Post("/destinations/{id}/retry", web.Admin, p.retryDestination),
+		web.Post("/destinations/{id}/accept-redirect", web.Admin, p.acceptRedirect),
 		web.Post("/destinations/{id}/pause", web.Admin, p.pauseDestination),
 		web.Post("/destinations/{id}/resume", web.Admin, p.resumeDestination),
 		web.Get("/destinations/{id}/delete", web.Admin, p.confirmDeleteDestination),
