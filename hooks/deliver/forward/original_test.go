@@ -163,11 +163,9 @@ func TestTheSendersOwnLibraryAcceptsATryAnHourLate(t *testing.T) {
 				equal(t, "URL", "/hooks?tenant=7&shop=a%2Bb", got.RequestURI)
 				equal(t, "id", forward.WebhookID, got.Header.Get("Onceover-Id"))
 				equal(t, "headers", "t1  ", got.Header.Get("X-Trace")+" "+got.Header.Get("X-Forwarded-Proto")+" "+got.Header.Get("Cookie"))
-				if kind != "twilio" { // which would find no event of its own in it
-					answer, err := f.Test(t.Context(), id)
-					f.must(err)
-					equal(t, "a test: "+answer.Reply, http.StatusOK, answer.Status)
-				}
+				answer, err := f.Test(t.Context(), id)
+				f.must(err)
+				equal(t, "a test: "+answer.Reply, http.StatusOK, answer.Status)
 			})
 		}
 	}
@@ -369,6 +367,9 @@ func TestEveryPresetsExampleReachesAnAppAsItWasSent(t *testing.T) {
 		if d := f.destination(id); d.Delivered == 0 || d.Pending+d.Failed > 0 {
 			waiting, _ := f.List(t.Context(), d, store.ForwardKey{}, 1, store.ForwardPending, store.ForwardFailed)
 			t.Errorf("%s: %+v", kind.Name, waiting)
+		}
+		if answer, err := f.Test(t.Context(), id); err != nil || !answer.Delivered {
+			t.Errorf("the test for %s: %+v, %v", kind.Name, answer, err)
 		}
 		f.must(f.db.App.Delete(f.record(id)))
 	}

@@ -50,19 +50,19 @@ func (f *Forwarder) sendTest(ctx context.Context, to store.Destination) (store.A
 	return result.Answer(), err
 }
 
-// testRequest is of the type onceover.test, which no app acts on.
+// testRequest is one that no app acts on. In the sender's name, it is the preset's test.
 func (f *Forwarder) testRequest(ctx context.Context, to store.Destination) (*kind.Request, error) {
 	event := store.Outgoing{
 		SourceSlug: "onceover", Body: store.Body{Bytes: []byte("{}")}, CreatedAt: f.now(), Test: true,
-		EventID: "test_" + rand.Text(), Type: "onceover.test", Summary: "A test from Onceover.",
+		EventID: "test_" + rand.Text(), Type: preset.TestType, Summary: "A test from Onceover.",
 	}
 	if kind.Of(to.Format).AsSender {
-		probe, err := f.probe(ctx, to.SourceID, event.Event)
+		probe, err := f.probe(ctx, to.SourceID)
 		if err != nil {
 			return nil, err
 		}
 		event.SourceID = to.SourceID
-		event.Body = store.Body{ContentType: "application/json", Checked: true, Bytes: probe.Body}
+		event.Body = store.Body{ContentType: probe.Header.Get("Content-Type"), Checked: true, Bytes: probe.Body}
 		headers := map[string]string{}
 		for name := range probe.Header {
 			headers[name] = probe.Header.Get(name)
@@ -80,7 +80,7 @@ func (f *Forwarder) testRequest(ctx context.Context, to store.Destination) (*kin
 }
 
 // probe is a test in the form that the source's sender would give it.
-func (f *Forwarder) probe(ctx context.Context, sourceID string, test store.Event) (preset.Request, error) {
+func (f *Forwarder) probe(ctx context.Context, sourceID string) (preset.Request, error) {
 	source := f.deps.Source(sourceID)
 	if source == nil {
 		return preset.Request{}, kind.ErrNoSource
@@ -89,7 +89,7 @@ func (f *Forwarder) probe(ctx context.Context, sourceID string, test store.Event
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return preset.Request{}, fmt.Errorf("read the source's latest event: %w", err)
 	}
-	return source.Preset.Probe(test.EventID, test.Type, latest), nil
+	return source.Preset.Probe(preset.Example{Now: f.now()}, latest), nil
 }
 
 func (f *Forwarder) latestBody(ctx context.Context, sourceID string) ([]byte, error) {

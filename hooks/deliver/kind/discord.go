@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"time"
@@ -14,8 +15,16 @@ var Discord = register(Kind{
 	Name: "discord", order: 40,
 	Label: "The summary, for Discord", Service: "Discord", Icon: IconChat,
 	Gap:   2 * time.Second, // 30 a minute to a channel
-	check: checkURL, write: writeDiscord, send: sendHTTP,
+	check: checkURL, write: writeDiscord, send: sendToDiscord,
 })
+
+// sendToDiscord has Discord wait until it has saved the message. Otherwise it answers 204 even for one that it drops.
+func sendToDiscord(ctx context.Context, s *Sender, r *Request) Result {
+	query := r.URL.Query()
+	query.Set("wait", "true")
+	r.URL.RawQuery = query.Encode()
+	return sendHTTP(ctx, s, r)
+}
 
 const (
 	maxDiscordContent = 2000 // characters

@@ -31,7 +31,7 @@ var examples embed.FS
 
 // Example chooses a made-up request. Every field but Now has a default.
 type Example struct {
-	// Type is one of [Preset.ExampleTypes], and the first of them when empty.
+	// Type is one of [Preset.ExampleTypes] or [TestType], and the first of them when empty.
 	Type string
 	// Number tells events apart, and is random when 0.
 	Number int
@@ -45,6 +45,9 @@ type Example struct {
 // Example returns a made-up request with no signature or token, which
 // [Preset.Sign] can add. It is false for a type that has no example.
 func (p *Preset) Example(e Example) (Request, bool) {
+	if e.Type == TestType {
+		return p.testExample(e), true
+	}
 	for _, text := range p.exampleTexts() {
 		if eventType, rest, _ := strings.Cut(text, "\n"); e.Type == "" || e.Type == eventType {
 			return p.fillExample(rest, e), true

@@ -98,7 +98,7 @@ type Preset struct {
 	// refine, when set, corrects what the fields above found. If it leaves the id empty, the event gets a
 	// hash, as described for id.
 	refine func(item, *inbound.Event)
-	// fitProbe adds what the sender's own library demands of every event.
+	// fitProbe makes the test fit what the source's latest body says about its app.
 	fitProbe func(r *Request, latest []byte)
 
 	// dedupe is the default of [Options.Dedupe]. With dedupeWhen, it is only for the requests where that holds.

@@ -25,11 +25,6 @@ func init() {
 			"discussion.updated_at|workflow_run.updated_at|deployment_status.created_at|starred_at"),
 		test:   []condition{inHeader("X-GitHub-Event").is("ping")},
 		refine: refineGitHub,
-		// A library reads the type from this header, and refuses one that GitHub does not have.
-		fitProbe: func(r *Request, _ []byte) {
-			r.Header.Set("X-GitHub-Event", "ping")
-			r.Body = []byte(`{"zen":"A test from Onceover."}`)
-		},
 
 		Wording: wording.GitHub(),
 	})

@@ -1,10 +1,7 @@
 package preset
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -57,9 +54,9 @@ func refineStripe(it item, event *inbound.Event) {
 // Stripe's Go library refuses an event of another API version than its own. The
 // endpoint's version is known from its first event on; until then it is the examples'.
 func fitStripeProbe(r *Request, latest []byte) {
-	version := cmp.Or(gjson.GetBytes(latest, "api_version").Str, "2026-03-25.dahlia")
-	r.Body = fmt.Appendf(bytes.TrimSuffix(r.Body, []byte("}")),
-		`,"api_version":%q,"livemode":false,"data":{"object":{}}}`, version)
+	if version := gjson.GetBytes(latest, "api_version").Str; version != "" {
+		r.Body, _ = withField(r.Body, "api_version", version) // the example has that field
+	}
 }
 
 func checkStripeSecret(secret string) error {
