@@ -17,7 +17,9 @@ func (in *inbox) addForwards() error {
 	in.retention = retention.New(in.store, in.settings.Values().RetentionDays, in.merger.Wake)
 	in.retention.Unread, in.retention.Others = in.store.MoneyBehind, in.stories.Others
 	in.pruner = in.loop(in.retention.Job())
+	in.intake.App = in.forwarder
 	in.afterChange("destinations", in.forwarder.Reload)
+	in.afterChange("destinations", in.reloadSources) // a source knows whether a destination answers for it
 	return in.forwarder.Reload()
 }
 

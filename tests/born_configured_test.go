@@ -42,6 +42,7 @@ const bornConfigured = `sources:
   - slug: github
     preset: github
     secret: ${GITHUB_SECRET}
+    model_types: [issues.*]
 destinations:
   - slug: app
     source: github

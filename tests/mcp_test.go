@@ -88,7 +88,7 @@ func TestAnAssistantReadsTheInboxThroughMCP(t *testing.T) {
 	c := connectMCP(t, in, in.NewToken("assistant", "read"))
 	listed, err := c.ListTools(t.Context(), nil)
 	noError(t, err)
-	if len(listed.Tools) != 5 || slices.ContainsFunc(listed.Tools, func(tool *mcp.Tool) bool { return !tool.Annotations.ReadOnlyHint || tool.OutputSchema == nil }) {
+	if len(listed.Tools) != 6 || slices.ContainsFunc(listed.Tools, func(tool *mcp.Tool) bool { return !tool.Annotations.ReadOnlyHint || tool.OutputSchema == nil }) {
 		t.Errorf("got the tools %v", listed.Tools)
 	}
 

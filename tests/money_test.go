@@ -65,7 +65,7 @@ func TestEveryDoorGivesTheSameMoneyAlsoAfterPruning(t *testing.T) {
 
 	const totals = `{"totals":[{"source":"stripe","kind":"paid","currency":"USD","amount":"125.50","count":2},` +
 		`{"source":"stripe","kind":"refunded","currency":"USD","amount":"30.00","count":1}],` +
-		`"left_out":[{"source":"stripe","kind":"refunded","count":1,"code":"pending","reason":"still pending"}]}` + "\n"
+		`"left_out":[{"source":"stripe","kind":"refunded","count":1,"code":"pending","reason":"still pending"}]}`
 	get := func(query string) harness.Reply { return in.With(token, http.MethodGet, "/api/v1/totals"+query, "") }
 	expectSums := func() {
 		t.Helper()
@@ -81,7 +81,7 @@ func TestEveryDoorGivesTheSameMoneyAlsoAfterPruning(t *testing.T) {
 	expectSums()
 	admin.Page("/money.csv", "'=88,bea@example.com,re_second")
 	admin.Page("/events.csv", "refunded,30.00,USD,'=88,bea@example.com")
-	get("?since=1h").Exactly(`{"totals":[]}` + "\n")
+	get("?since=1h").Exactly(`{"totals":[]}`)
 	get("?q=bea@example.com").Expect(http.StatusOK, `"120.00"`).Without("125.50")
 	get("?sorce=stripe").Expect(http.StatusBadRequest, "sorce")
 	connectMCP(t, in, token).call("totals", `{"since":"7d"}`, `"amount":"125.50"`, `"amount":"30.00"`)

@@ -106,7 +106,7 @@ func (w *onCall) retriesFailedSummaries() {
 	w.admin.Submit("/status/summarise/failed").Expect(http.StatusOK, fmt.Sprintf("0 of %d", failed))
 	close(release)
 	w.admin.Await("/status", fmt.Sprintf("%d of %[1]d", failed))
-	w.ExpectInt(0, `SELECT count(*) FROM events WHERE summary_state != 'done'`)
+	w.ExpectInt(0, `SELECT count(*) FROM events WHERE summary_state IN ('pending', 'failed')`)
 
 	w.model.Always(summarytest.Text("A second opinion"))
 	w.admin.Submit("/events/" + w.RecordID("n0") + "/summarise").Expect(http.StatusOK)

@@ -167,6 +167,9 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 			t.addEvent(a.logEnd, arrival.Events[i].Worded)
 			deliveries[i] = DeliveryKey{Seq: a.logEnd, Number: 1}
 			err = a.insertBody(arrival, i, first)
+			if q := arrival.Events[i].Question; q != nil && err == nil {
+				err = a.insertQuestion(arrival.Arrival, q)
+			}
 		default:
 			deliveries[i], err = a.duplicate(arrival, i, id, t)
 		}

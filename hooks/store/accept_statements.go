@@ -14,7 +14,7 @@ type acceptStatements struct {
 	insertEvent, insertBody, insertEnvelope                *sql.Stmt
 	findEvent, countDuplicate, keepDiffering, keepDelivery *sql.Stmt
 	roomForDiffering, addSourceTotals, addHourlyTotals     *sql.Stmt
-	releaseHeld, sameAsShared                              *sql.Stmt
+	releaseHeld, sameAsShared, insertQuestion              *sql.Stmt
 
 	relayed relayedStatements
 	window  windowStatements
@@ -80,8 +80,9 @@ func prepareAccept(db *sql.DB) (*acceptStatements, error) {
 				duplicates_15 = duplicates_15 + excluded.duplicates_15, duplicates_30 = duplicates_30 + excluded.duplicates_30,
 				duplicates_45 = duplicates_45 + excluded.duplicates_45,
 				first_seq = coalesce(first_seq, excluded.first_seq), last_seq = coalesce(excluded.last_seq, last_seq)`),
-		releaseHeld:  prepare(`DELETE FROM held_requests WHERE id = ? AND NOT pasted`),
-		sameAsShared: prepare(sameAsSharedSQL),
+		releaseHeld:    prepare(`DELETE FROM held_requests WHERE id = ? AND NOT pasted`),
+		sameAsShared:   prepare(sameAsSharedSQL),
+		insertQuestion: prepare(`INSERT INTO questions (seq, source, name, live, asked_at, stale_at) VALUES (?, ?, ?, ?, ?, ?)`),
 
 		relayed: prepareRelayed(prepare),
 		window:  prepareWindow(prepare),

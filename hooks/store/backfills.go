@@ -123,7 +123,8 @@ func (s *Store) AdvanceBackfill(read, next Backfill, add NewForwards) error {
 		if err != nil || moved == 0 {
 			return err
 		}
-		added, err := addForwards(tx, ForwardKey{Outbox: read.Outbox, Resend: read.Resend}, add, s.Clock.Now(), 0)
+		added, err := addForwards(tx, ForwardKey{Outbox: read.Outbox, Resend: read.Resend},
+			Routing{NewForwards: add}, s.Clock.Now())
 		if err == nil && added > 0 {
 			_, err = tx.Exec(`UPDATE backfills SET pending = pending + ?3`+row, read.Outbox, read.Resend, added)
 		}

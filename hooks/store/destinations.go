@@ -27,12 +27,16 @@ type Destination struct {
 	MaxPerMinute int // 0 for no limit
 	Concurrency  int // 0 for the format's own
 	InOrder      bool
+	Key          string        // jq, over the standard message
+	Debounce     time.Duration // how long a key must be quiet
+	Answers      bool          // the sender waits, and gets its answer
 
 	Timeout        time.Duration // for one try; 0 for the server's own
 	AcceptStatuses []int         // count as delivered, beside 2xx
 	CA             string        // PEM certificates to trust
 
 	Outbox             int64 // its row in outboxes, which keys its forwards and outlives it until they are cleared away
+	Backfilling        bool  // a backfill has forwards left to add
 	Routed             int64 // the router's cursor for it
 	Pending, Failed    int64 // forwards that are stored
 	Delivered, Expired int64 // since it was made; an expired one had failed, and then its event was pruned
@@ -56,6 +60,12 @@ type BreakerState struct {
 	Redirect     int    // the last answer's status, if that was a redirect which may have followed the work
 }
 
+// ByKey reports whether each key's forwards go in order, and different keys side by side.
+func (d Destination) ByKey() bool { return d.Key != "" && (d.InOrder || d.Debounce > 0) }
+
+// OneByOne reports whether all of its forwards go in order.
+func (d Destination) OneByOne() bool { return d.InOrder && d.Key == "" }
+
 // Title is what people call the destination.
 func (d Destination) Title() string { return cmp.Or(d.Name, d.ShortURL()) }
 
@@ -77,6 +87,8 @@ func (d Destination) ShortURL() string {
 const destinationsSQL = `
 	SELECT d.id, d.name, d.url, d.secret, d.source, d.types, d.format, d.wait_seconds * 1000, d.paused, d.created_at,
 		d.slug, d."when", d.body, d.headers, d.max_per_minute, d.concurrency, d.in_order,
+		d.key, d.debounce_seconds * 1000, d.answers,
+		EXISTS (SELECT 1 FROM backfills WHERE outbox = o.id AND cursor < up_to),
 		d.timeout_seconds * 1000, d.accept_statuses, d.ca,
 		o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
 		(SELECT coalesce(sum(max(total - seen, 0)), 0) FROM backfills WHERE outbox = o.id AND cursor < up_to),
@@ -95,6 +107,7 @@ func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 			&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, decoded[[]string]{&d.Types},
 			&d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
 			&d.Slug, &d.When, &d.Body, decoded[map[string]string]{&d.Headers}, &d.MaxPerMinute, &d.Concurrency, &d.InOrder,
+			&d.Key, span{&d.Debounce}, &d.Answers, &d.Backfilling,
 			span{&d.Timeout}, decoded[[]int]{&d.AcceptStatuses}, &d.CA,
 			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, &d.BackfillsLeft,
 			when{&d.OldestPending}, &d.MostFailures,

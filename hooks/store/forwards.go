@@ -20,6 +20,10 @@ const (
 	ForwardCancelled ForwardState = "cancelled" // its event's body is gone
 	ForwardSkipped   ForwardState = "skipped"   // by an admin
 	ForwardFiltered  ForwardState = "filtered"  // by a filter that was run when it was to be sent
+	// ForwardSuperseded is debounced: an event of its key that happened later goes in its place.
+	ForwardSuperseded ForwardState = "superseded"
+	// ForwardStale is a request that the app did not answer while that was of use to its sender.
+	ForwardStale ForwardState = "stale"
 )
 
 // ForwardKey names one forward.
@@ -47,6 +51,12 @@ type Forward struct {
 	TriedAt time.Time
 	Answer  Answer // of the last try
 	Batch   Range
+	// Behind says that it waits for an earlier forward of its key. NotBefore ends a wait for its key to go quiet,
+	// or for its sender's call.
+	Behind    bool
+	NotBefore time.Time
+	// LatestID is the record id of its key's latest event, if it is superseded and that is kept.
+	LatestID string
 }
 
 // Lead returns the key of the first forward in a batch, or k itself outside one. All forwards in one
@@ -68,13 +78,15 @@ func sameRequest(k ForwardKey, batch Range, more ...any) []any {
 	return append(args, more...)
 }
 
-const forwardColumns = `f.seq, f.outbox, f.again, f.state, f.due, f.tries, f.tried_at,
-	f.state = 'delivered', f.status, f.answer, f.reply, f.batch_first, f.batch_last, ` + eventColumns
+const forwardColumns = `f.seq, f.outbox, f.again, f.state, max(f.due, 0), f.tries, f.tried_at,
+	f.state = 'delivered', f.status, f.answer, f.reply, f.batch_first, f.batch_last, f.due < 0, f.not_before,
+	iif(f.state = 'superseded', coalesce((SELECT id FROM events WHERE seq = (
+		SELECT seq FROM forward_latest WHERE outbox = f.outbox AND key = f.key)), ''), ''), ` + eventColumns
 
 func (f *Forward) columns() []any {
 	return append([]any{&f.Seq, &f.Outbox, &f.Resend, &f.State, when{&f.Due}, &f.Tries, when{&f.TriedAt},
 		&f.Answer.Delivered, &f.Answer.Status, &f.Answer.Text, &f.Answer.Reply,
-		&f.Batch.First, &f.Batch.Last}, f.Event.columns()...)
+		&f.Batch.First, &f.Batch.Last, &f.Behind, when{&f.NotBefore}, &f.LatestID}, f.Event.columns()...)
 }
 
 const forwardsOfSQL = `SELECT ` + forwardColumns + ` FROM forwards f CROSS JOIN events e ON e.seq = f.seq

@@ -15,6 +15,8 @@ type DueForward struct {
 	Size     int64 // of the event's body
 	// Undecided says that the destination's filter has yet to be run on it.
 	Undecided bool
+	StaleAt   time.Time // zero for never
+	Keyed     bool
 
 	waitBegan time.Time
 }
@@ -25,18 +27,20 @@ func (f DueForward) DueAfter(now time.Time) bool {
 }
 
 // forwardWaitBegan is a forward's last try, and no retry waits more than a day. A forward that has not failed waits
-// only for its summary.
+// only for its summary, for its key to go quiet, or for [AnswerHold].
 const forwardWaitBegan = `iif(failures > 0, max(tried_at, due - 25 * 3600000), due - 1000 * coalesce((
-	SELECT wait_seconds FROM destinations WHERE id = (SELECT destination FROM outboxes WHERE id = outbox)), 0))`
+	SELECT max(wait_seconds, debounce_seconds, 20 * answers) FROM destinations
+	WHERE id = (SELECT destination FROM outboxes WHERE id = outbox)), 0))`
 
 var forwardWait = wait{due: `due`, began: forwardWaitBegan}
 
 const dueForwardColumns = `f.seq, f.outbox, f.again, f.batch_first, f.batch_last, f.failures, f.due, f.undecided,
+	f.stale_at, f.key != 0,
 	coalesce((SELECT coalesce(size, length(body)) FROM bodies WHERE seq = f.seq), 0), ` + forwardWaitBegan
 
 func (f *DueForward) columns() []any {
 	return []any{&f.Seq, &f.Outbox, &f.Resend, &f.Batch.First, &f.Batch.Last,
-		&f.Failures, when{&f.Due}, &f.Undecided, &f.Size, when{&f.waitBegan}}
+		&f.Failures, when{&f.Due}, &f.Undecided, when{&f.StaleAt}, &f.Keyed, &f.Size, when{&f.waitBegan}}
 }
 
 // InSameRequest returns the forwards that go in one request with a due one, which is among them.
@@ -49,7 +53,7 @@ func (s *Store) InSameRequest(ctx context.Context, f DueForward) ([]DueForward, 
 }
 
 const dueForwardsSQL = `SELECT ` + dueForwardColumns + ` FROM forwards f INDEXED BY forwards_due
-	WHERE f.outbox = ? AND f.state = 'pending' AND f.due <= ? ORDER BY f.due LIMIT ?`
+	WHERE f.outbox = ? AND f.state = 'pending' AND f.due BETWEEN 0 AND ? ORDER BY f.due LIMIT ?`
 
 var forwardsBegunAheadSQL = `SELECT ` + dueForwardColumns + ` FROM ` +
 	forwardWait.begunAhead(`forwards INDEXED BY forwards_due WHERE outbox = ?1 AND state = 'pending'`, `?2`) + ` f LIMIT ?3`
@@ -69,7 +73,7 @@ func dueAtEndSQL(order string) string {
 	return `SELECT ` + dueForwardColumns + ` FROM (
 			SELECT * FROM forwards INDEXED BY forwards_state
 			WHERE outbox = ?1 AND state = 'pending' ORDER BY seq ` + order + ` LIMIT 32
-		) f WHERE ` + forwardWait.isOver(`?2`) + ` ORDER BY f.seq ` + order + ` LIMIT 1`
+		) f WHERE due >= 0 AND ` + forwardWait.isOver(`?2`) + ` ORDER BY f.seq ` + order + ` LIMIT 1`
 }
 
 // DueAtEnd returns a due forward from among the backlog's oldest or newest few, if there is one.
@@ -82,7 +86,8 @@ func (s *Store) DueAtEnd(ctx context.Context, outbox int64, now time.Time, newes
 }
 
 const leastRecentlyTriedSQL = `SELECT ` + dueForwardColumns + ` FROM (
-		SELECT * FROM forwards INDEXED BY forwards_due WHERE outbox = ? AND state = 'pending' ORDER BY due LIMIT 32
+		SELECT * FROM forwards INDEXED BY forwards_due WHERE outbox = ? AND state = 'pending' AND due >= 0
+		ORDER BY due LIMIT 32
 	) f WHERE f.failures > 0 ORDER BY f.tried_at LIMIT 1`
 
 // LeastRecentlyTried returns, of the forwards that are next to be retried, the one whose last try is oldest.
@@ -115,7 +120,7 @@ func (s *Store) Head(ctx context.Context, outbox int64) (Head, error) {
 }
 
 const awaitingSummarySQL = `SELECT seq FROM forwards f INDEXED BY forwards_due
-	WHERE outbox = ? AND state = 'pending' AND due > ? AND due <= ? AND tries = 0
+	WHERE outbox = ? AND state = 'pending' AND due > ? AND due <= ? AND tries = 0 AND due > not_before
 		AND NOT EXISTS (SELECT 1 FROM summary_queue WHERE seq = f.seq AND lease != '') LIMIT 1000`
 
 // StopAwaitingSummaries makes due some forwards whose wait would end before the
@@ -126,8 +131,8 @@ func (s *Store) StopAwaitingSummaries(ctx context.Context, outbox int64, now, mo
 		return false, err
 	}
 	return true, s.writeUnsynced(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`UPDATE forwards SET due = ?3 WHERE seq IN `+listed+`
-			AND +outbox = ?2 AND +state = 'pending' AND tries = 0`, seqList(seqs), outbox, millis(now))
+		_, err := tx.Exec(`UPDATE forwards SET due = max(?3, not_before) WHERE seq IN `+listed+`
+			AND +outbox = ?2 AND +state = 'pending' AND tries = 0 AND due >= 0`, seqList(seqs), outbox, millis(now))
 		return err
 	})
 }

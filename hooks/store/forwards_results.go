@@ -44,6 +44,8 @@ type ForwardResult struct {
 	Failures int
 	Filtered []int64     // the events that the filter left out of the request
 	Try      *ForwardTry // nil when nothing was tried
+	// Live is set for a try that the sender waited for. It has no status unless a retry is to get it too.
+	Live *AppAnswer
 }
 
 // BreakerChange is a new state of a destination's circuit breaker, with what follows from it.
@@ -122,6 +124,11 @@ func saveResults(tx *sql.Tx, results []ForwardResult, now time.Time) error {
 }
 
 func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult, now time.Time) error {
+	if r.Live != nil {
+		if err := beginLiveResult(tx, r); err != nil {
+			return err
+		}
+	}
 	if len(r.Filtered) > 0 {
 		_, err := changeForwards(tx, r.Outbox, `UPDATE forwards SET state = 'filtered', failures = 0, answer = '', reply = ''
 			WHERE seq IN `+listed+` AND +outbox = ?2 AND +again = ?3 AND `+owedSQL, seqList(r.Filtered), r.Outbox, r.Resend)

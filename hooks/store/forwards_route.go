@@ -45,6 +45,8 @@ type NewForwards struct {
 	Batches [][]int64
 	// Undecided are those among them that the filter must still be run on.
 	Undecided []int64
+	// Keyed are those that go alone and have a key.
+	Keyed []Keyed
 }
 
 // Routing moves one destination's cursor.
@@ -53,7 +55,9 @@ type Routing struct {
 	From, To int64 // its cursor before and after
 	NewForwards
 	// Wait is how long a forward may wait for its event's summary. It becomes due as soon as the summary ends.
-	Wait time.Duration
+	Wait     time.Duration
+	Debounce Debounce
+	Answers  bool // the destination does
 }
 
 // Route adds forwards and moves the cursors past their events, all or nothing.
@@ -75,12 +79,15 @@ func route(tx *sql.Tx, r Routing, now time.Time) error {
 	if err != nil || moved == 0 {
 		return err
 	}
-	_, err = addForwards(tx, ForwardKey{Outbox: r.Outbox}, r.NewForwards, now, r.Wait)
+	_, err = addForwards(tx, ForwardKey{Outbox: r.Outbox}, r, now)
+	if err == nil && r.Answers {
+		_, err = tx.Exec(holdQuestionsSQL, seqList(r.Alone), r.Outbox, AnswerHold.Milliseconds())
+	}
 	return err
 }
 
 // addForwards adds forwards with the outbox and resend of a key, and returns how many.
-func addForwards(tx *sql.Tx, k ForwardKey, n NewForwards, now time.Time, wait time.Duration) (added int64, err error) {
+func addForwards(tx *sql.Tx, k ForwardKey, n Routing, now time.Time) (added int64, err error) {
 	for i, seqs := range append([][]int64{n.Alone}, n.Batches...) {
 		if len(seqs) == 0 {
 			continue
@@ -93,7 +100,7 @@ func addForwards(tx *sql.Tx, k ForwardKey, n NewForwards, now time.Time, wait ti
 			INSERT OR IGNORE INTO forwards (seq, outbox, again, due, batch_first, batch_last)
 			SELECT seq, ?2, ?3, ?4 + iif(summary_state = 'pending', ?5, 0), ?6, ?7
 			FROM events WHERE seq IN `+listed+` AND removed = ''`,
-			seqList(seqs), k.Outbox, k.Resend, millis(now), wait.Milliseconds(), batch.First, batch.Last))
+			seqList(seqs), k.Outbox, k.Resend, millis(now), n.Wait.Milliseconds(), batch.First, batch.Last))
 		if err != nil {
 			return 0, err
 		}
@@ -106,10 +113,13 @@ func addForwards(tx *sql.Tx, k ForwardKey, n NewForwards, now time.Time, wait ti
 			return 0, err
 		}
 	}
-	if added > 0 {
-		_, err = tx.Exec(countForwardsSQL, added, k.Outbox)
+	if added == 0 {
+		return 0, nil
 	}
-	return added, err
+	if _, err := tx.Exec(countForwardsSQL, added, k.Outbox); err != nil {
+		return 0, err
+	}
+	return added, lineUp(tx, k, n.Keyed, n.Debounce, now)
 }
 
 // Whoever inserts forwards counts them; a trigger for each would double the cost.

@@ -27,6 +27,7 @@ type Source struct {
 	QuietMinutes          int       // alert after this long with no delivery; 0 never
 	MaxPerMinute          int       // requests; 0 for no limit
 	Archived              bool
+	Answered              bool // a destination answers its requests
 	LocalOnly             bool // the field open is false: with no secret, it takes requests only from the same machine
 	CreatedAt, UpdatedAt  time.Time
 	// SettingsAt is the last change to how requests are checked or read, which a new name is not.
@@ -58,11 +59,12 @@ func (s *Store) Sources(ctx context.Context) ([]Source, error) {
 		return []any{&r.ID, &r.Slug, &r.Name, &r.PresetName, &r.Secret, &r.PreviousSecret, when{&r.PreviousSecretExpires},
 			&r.Options, &r.SkipModel, decoded[[]string]{&r.ModelTypes}, &r.QuietMinutes,
 			&r.MaxPerMinute, &r.Archived, &r.LocalOnly, when{&r.CreatedAt}, when{&r.UpdatedAt},
-			when{&r.SettingsAt}, when{&r.MovedAt}, &r.FormerSlug}
+			when{&r.SettingsAt}, when{&r.MovedAt}, &r.FormerSlug, &r.Answered}
 	}, `SELECT id, slug, name, preset, secret, previous_secret, previous_secret_expires_at,
 			coalesce(options, 'null'), skip_model, CAST(model_types AS TEXT), quiet_minutes, max_per_minute,
 			archived, NOT open, created_at, updated_at,
-			coalesce(nullif(settings_at, ''), created_at), moved_at, coalesce(former_slug, '')
+			coalesce(nullif(settings_at, ''), created_at), moved_at, coalesce(former_slug, ''),
+			EXISTS (SELECT 1 FROM destinations d WHERE d.source = sources.id AND d.answers)
 		FROM sources LEFT JOIN source_changes ON source = id ORDER BY created_at, slug`)
 	for i := 0; i < len(sources) && err == nil; i++ {
 		sources[i].Wordings, err = s.ActiveWordings(ctx, sources[i].ID)

@@ -1,6 +1,6 @@
 // Bench measures the binary named by ONCEOVER_TEST_BINARY, on loopback:
 //
-//	go run ./tests/bench [flags] [compare] [stalled] [scale] [large] [storage] [forwards] [stream] [stories] [attention] [money] [small] [upgrade] [replica]
+//	go run ./tests/bench [flags] [compare] [stalled] [scale] [large] [storage] [forwards] [apps] [stream] [stories] [attention] [money] [small] [upgrade] [replica]
 //
 // With no section named, it runs them all. Tables go to standard output, as
 // Markdown, and single runs to standard error.
@@ -38,7 +38,7 @@ type section struct {
 
 var sections = []section{
 	{"compare", (*bench).compare}, {"stalled", (*bench).stalled}, {"scale", (*bench).scale}, {"large", (*bench).large},
-	{"storage", (*bench).storage}, {"forwards", (*bench).forwards}, {"stream", (*bench).stream}, {"stories", (*bench).stories},
+	{"storage", (*bench).storage}, {"forwards", (*bench).forwards}, {"apps", (*bench).apps}, {"stream", (*bench).stream}, {"stories", (*bench).stories},
 	{"attention", (*bench).attention}, {"money", (*bench).money}, {"small", (*bench).smallHost}, {"upgrade", (*bench).upgrade}, {"replica", (*bench).replica},
 }
 
@@ -110,7 +110,7 @@ func (b *bench) parseRows(list string) error {
 func (b *bench) check(names []string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
-			return fmt.Errorf("%q is no section; give flags first, then any of compare, stalled, scale, large, storage, forwards, stream, stories, attention, money, small, upgrade and replica", name)
+			return fmt.Errorf("%q is no section; give flags first, then any of compare, stalled, scale, large, storage, forwards, apps, stream, stories, attention, money, small, upgrade and replica", name)
 		}
 	}
 	if b.only != "" && !slices.ContainsFunc(loads, func(l load) bool { return l.name == b.only }) {

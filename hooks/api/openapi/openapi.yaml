@@ -684,6 +684,9 @@ components:
         max_per_minute: {type: integer}
         concurrency: {type: integer}
         in_order: {type: boolean}
+        key: {type: string, description: "A jq expression. With it, `in_order` holds for each key."}
+        debounce_seconds: {type: integer, description: "Only a key's latest event is forwarded, once the key has been quiet so long."}
+        answers: {type: boolean, description: "With the format `original`, the sender waits and gets this destination's answer."}
         timeout_seconds: {type: integer, description: For one try. 0 means the server's own limit.}
         accept_statuses: {type: array, nullable: true, items: {type: integer}, description: Further statuses that count as delivered.}
         ca: {type: string, description: PEM certificates to trust.}

@@ -69,7 +69,7 @@ func Draft(destination *core.Record) (store.Destination, error) {
 	destination.Set("name", payload.Line(destination.GetString("name"), 80))
 	for _, normalise := range []func(*core.Record) error{
 		normaliseForKind, normaliseSecret, normaliseTypes, normaliseExpressions, normaliseHeaders,
-		normaliseStatuses, normaliseCA,
+		normaliseStatuses, normaliseCA, checkOrderAndAnswers,
 	} {
 		if err := normalise(destination); err != nil {
 			return store.Destination{}, err
@@ -83,6 +83,7 @@ func settingsOf(destination *core.Record) store.Destination {
 	return store.Destination{
 		ID: destination.Id, Format: text("format"), URL: text("url"), Secret: text("secret"), Headers: headersOf(destination),
 		SourceID: text("source"), Types: destination.GetStringSlice("types"), When: text("when"), Body: text("body"),
+		Key: text("key"),
 	}
 }
 

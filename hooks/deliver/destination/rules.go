@@ -25,12 +25,26 @@ func normaliseTypes(destination *core.Record) error {
 }
 
 func normaliseExpressions(destination *core.Record) error {
-	for field, name := range map[string]string{"when": "filter", "body": "reshaping"} {
+	for field, name := range map[string]string{"when": "filter", "body": "reshaping", "key": "key"} {
 		text := strings.TrimSpace(strings.ReplaceAll(destination.GetString(field), "\r\n", "\n"))
 		if _, err := filter.Compile(text); err != nil {
 			return record.Invalid(field, fmt.Sprintf("The %s is not valid jq: %s.", name, err))
 		}
 		destination.Set(field, text)
+	}
+	return nil
+}
+
+// checkOrderAndAnswers refuses settings that would do nothing, or that work against each other.
+func checkOrderAndAnswers(destination *core.Record) error {
+	debounces, answers := destination.GetInt("debounce_seconds") > 0, destination.GetBool("answers")
+	switch {
+	case debounces && destination.GetString("key") == "":
+		return record.Invalid("key", "Debouncing needs a key, which says what events are about the same thing.")
+	case answers && !KindOf(destination).AsSender:
+		return record.Invalid("answers", "Only a destination that gets the sender's original request can answer it.")
+	case answers && (debounces || destination.GetBool("in_order")):
+		return record.Invalid("answers", "A destination that answers is called at once, so it cannot also go in order or be debounced.")
 	}
 	return nil
 }

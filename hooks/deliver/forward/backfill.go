@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/store"
 )
@@ -109,7 +108,7 @@ func (f *Forwarder) advance(ctx context.Context, d store.Destination, b store.Ba
 	if next.Cursor, err = f.store.LogAhead(ctx, b.Cursor, b.UpTo, backfillWindow); err != nil {
 		return err
 	}
-	if kind.Of(d.Format).AsSender {
+	if f.keepsBatches(d) {
 		if next.Cursor, err = f.store.BatchEnd(ctx, next.Cursor); err != nil {
 			return err
 		}
@@ -122,7 +121,7 @@ func (f *Forwarder) advance(ctx context.Context, d store.Destination, b store.Ba
 		return err
 	}
 	events = takenBy(d, events)
-	next.Seen += int64(len(events))
+	seen := slices.Clone(events)
 	if b.Resend.KeepsIDs {
 		waiting, err := f.store.PendingUnderSameID(ctx, d.Outbox, store.Range{First: b.Cursor + 1, Last: next.Cursor})
 		if err != nil {
@@ -137,5 +136,11 @@ func (f *Forwarder) advance(ctx context.Context, d store.Destination, b store.Ba
 	if err != nil {
 		return err
 	}
+	if cutAt, err := f.addKeys(ctx, d, &add); err != nil {
+		return err
+	} else if cutAt != 0 {
+		next.Cursor = cutAt - 1
+	}
+	next.Seen += int64(len(slices.DeleteFunc(seen, func(event store.Unrouted) bool { return event.Seq > next.Cursor })))
 	return f.store.AdvanceBackfill(b, next, add)
 }

@@ -59,7 +59,7 @@ func (f *Forwarder) Destinations(ctx context.Context) ([]Destination, error) {
 		}
 		f.mu.Unlock()
 		list[i].Destination = row
-		if row.InOrder && row.MostFailures > 0 {
+		if row.OneByOne() && row.MostFailures > 0 {
 			head, err := f.store.Head(ctx, row.Outbox)
 			if err != nil && !errors.Is(err, store.ErrNotFound) {
 				return nil, fmt.Errorf("read the destinations: %w", err)
@@ -112,6 +112,8 @@ func healthOf(d Destination, stall error, now time.Time) (Health, string) {
 		return Failing, "It asked for a break, so events wait until then. " + d.LastAnswer
 	case !d.FailingSince.IsZero():
 		return Failing, "The last try failed. " + d.LastAnswer
+	case d.ByKey() && d.MostFailures > 0:
+		return Refusing, "Some events have failed, and later ones with the same key wait for them. Other keys go on."
 	case d.Failed > 0:
 		return Refusing, fmt.Sprintf("Some events were given up: %d. Each says why; retry them once that is fixed.", d.Failed)
 	case d.MostFailures > 0 && d.TriedAt.IsZero():

@@ -80,13 +80,20 @@ type Forwarder struct {
 	turn    int                   // the lane that was served last
 	results []store.ForwardResult // not on disk yet
 	stalls  map[string]error      // the result of each job's latest step
+	calls   map[int64]*call       // by seq
+
+	// open ends, and with it every call, when the forwarder is closed.
+	open    context.Context
+	close   context.CancelFunc
+	calling sync.WaitGroup
 }
 
 // New returns a forwarder whose loops are made by loop. The caller calls Reload,
 // runs the loops, and calls Close once they have stopped.
 func New(s *store.Store, config Config, deps Deps, loop func(worker.Job) *worker.Loop) *Forwarder {
 	jqMemory := int64(config.JQMemory) * 1e6
-	f := &Forwarder{store: s, deps: deps, now: s.Clock.Now, stalls: map[string]error{}}
+	f := &Forwarder{store: s, deps: deps, now: s.Clock.Now, stalls: map[string]error{}, calls: map[int64]*call{}}
+	f.open, f.close = context.WithCancel(context.Background())
 	f.routerJQ = jq.NewRunner(1, jqMemory)
 	f.sender = &kind.Sender{
 		Store: s, Source: deps.Source, Address: deps.Address, JQ: jq.NewRunner(jqChildren, jqMemory),
@@ -162,6 +169,10 @@ func (f *Forwarder) Reload() error {
 
 // Close stores the last results, so that a clean stop sends nothing twice.
 func (f *Forwarder) Close() {
+	f.mu.Lock()
+	f.close()
+	f.mu.Unlock()
+	f.calling.Wait()
 	if err := f.save(); err != nil {
 		slog.Warn("some forwards will be sent again", "error", err)
 	}
@@ -183,11 +194,15 @@ func (f *Forwarder) lane(outbox int64) *lane {
 func (f *Forwarder) bulkStep(ctx context.Context) (time.Time, error) {
 	worked, err := f.store.CleanUpForwards(ctx)
 	if err == nil && !worked {
+		worked, err = f.store.DissolveLines(ctx)
+	}
+	if err == nil && !worked {
 		worked, err = f.backfill(ctx)
 	}
 	if err != nil || !worked {
 		return time.Time{}, err
 	}
 	f.queue.Wake()
+	f.router.Wake() // it may be waiting for a backfill
 	return f.now(), nil
 }

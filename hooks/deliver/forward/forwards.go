@@ -124,10 +124,22 @@ func noteOn(row store.Forward, d Destination, now time.Time) string {
 		return "Skipped by an admin."
 	case row.State == store.ForwardFiltered:
 		return "Left out: the filter was not true for it."
+	case row.State == store.ForwardSuperseded:
+		return "Superseded: an event with the same key that happened later goes in its place."
+	case row.State == store.ForwardStale && row.Tries == 0:
+		return "The app’s answer did not reach the sender in time, and the request is too stale to send now."
+	case row.State == store.ForwardStale:
+		return "It is not sent again, since its sender no longer waits."
 	case d.Paused:
 		return "Waiting until the destination is resumed."
 	case d.Holding != nil && d.Holding.Lead(d.Holding.Batch) != row.Lead(row.Batch):
 		return "Waiting for an earlier event, which is failing."
+	case row.Behind:
+		return "Waiting for an earlier event with the same key."
+	case row.Tries == 0 && row.NotBefore.After(now) && d.Answers:
+		return "Its sender may still be waiting for the answer."
+	case row.Tries == 0 && row.NotBefore.After(now):
+		return "Waiting for its key to go quiet."
 	case row.Tries == 0 && row.Due.After(now):
 		return "Waiting for the model's summary."
 	case d.Streak >= breakerThreshold || d.ResumeAt.After(now):

@@ -30,6 +30,7 @@ type lane struct {
 	// disk yet. Its keys are those of [store.ForwardKey.Lead].
 	held    map[store.ForwardKey]bool
 	sending int
+	calls   int       // that senders wait for, or did
 	large   bool      // one of those being sent has a large body
 	nextAt  time.Time // the pace lets nothing leave before this
 
@@ -53,7 +54,7 @@ func Gap(to store.Destination) time.Duration {
 // Concurrency is how many requests a destination gets at once while it works.
 func Concurrency(to store.Destination) int {
 	switch {
-	case to.InOrder:
+	case to.OneByOne():
 		return 1
 	case kind.Of(to.Format).IsChat():
 		return cmp.Or(to.Concurrency, 1)
@@ -72,7 +73,7 @@ func (l *lane) update(to store.Destination, now time.Time) {
 	if !sameTarget(l.to, to) {
 		l.state.Redirect = 0
 	}
-	if to.InOrder != l.to.InOrder {
+	if to.OneByOne() != l.to.OneByOne() {
 		l.dropReady()
 	}
 	if to.When != l.to.When || to.Body != l.to.Body {

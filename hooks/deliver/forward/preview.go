@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"onceover/hooks/deliver/jq"
 	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
@@ -33,6 +34,8 @@ type Preview struct {
 	Event   store.Event
 	// Fields are paths in the newest payloads, for a condition.
 	Fields []string
+	// Keys counts the matches by their keys, with "" for those that have none.
+	Keys map[string]int64
 }
 
 // Preview sends nothing. It looks at fewer events if the expressions are slow.
@@ -42,6 +45,7 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 		return p, err
 	}
 	watch := clock.Start()
+	p.Keys = map[string]int64{}
 	for _, logged := range slices.Backward(events) {
 		if watch.Elapsed() > previewTime {
 			break
@@ -78,6 +82,13 @@ func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, eve
 		if passes, err := f.sender.Passes(ctx, draft, event); err != nil || !passes {
 			return err
 		}
+	}
+	if draft.Key != "" {
+		key, err := f.keyOf(ctx, f.sender.JQ, draft, event)
+		if err != nil && !errors.As(err, new(jq.Failure)) {
+			return err
+		}
+		p.Keys[key]++
 	}
 	if p.Matches == 0 || draft.Body != "" {
 		r, err := f.sender.Compose(ctx, draft, webhookID(event.Event, draft.ID, store.Resend{}), []store.Outgoing{event})

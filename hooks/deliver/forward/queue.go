@@ -66,6 +66,9 @@ func (f *Forwarder) save() error {
 		if l := f.lane(result.Outbox); l != nil {
 			delete(l.held, result.Lead(result.Batch))
 		}
+		if result.Live != nil {
+			delete(f.calls, result.Seq)
+		}
 		if !result.Resend.IsZero() {
 			f.bulk.Wake() // a backfill may be running short
 		}
@@ -102,7 +105,7 @@ func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 		return time.Time{}, nil
 	case resting:
 		return circuit.state.ResumeAt, nil
-	case held > readAhead/2, held > 0 && (circuit.probing() || to.InOrder):
+	case held > readAhead/2, held > 0 && (circuit.probing() || to.OneByOne()):
 		// For an ordered destination, the next forward is read only once the last result is on disk, so a kill can
 		// repeat only one.
 		return time.Time{}, nil
@@ -118,7 +121,7 @@ func (f *Forwarder) fill(ctx context.Context, l *lane) (time.Time, error) {
 		return time.Time{}, err
 	}
 	f.mu.Lock()
-	l.hold(due)
+	l.hold(slices.DeleteFunc(due, func(d store.DueForward) bool { return to.Answers && f.calls[d.Seq] != nil }))
 	f.mu.Unlock()
 	next, err := f.store.NextForward(ctx, to.Outbox, now)
 	if early.After(now) {
@@ -133,10 +136,14 @@ func (f *Forwarder) due(
 ) (due []store.DueForward, err error) {
 	if to.InOrder {
 		head, err := f.store.Head(ctx, to.Outbox)
-		if errors.Is(err, store.ErrNotFound) || head.Failed || head.DueAfter(now) && (!mayBeEarly || head.Failures == 0) {
+		none := errors.Is(err, store.ErrNotFound)
+		switch {
+		case to.ByKey() && (none || head.Keyed || !head.Resend.IsZero()): // those from before it had a key go one by one
+		case none || head.Failed || head.DueAfter(now) && (!mayBeEarly || head.Failures == 0):
 			return nil, nil
+		default:
+			return []store.DueForward{head.DueForward}, err
 		}
-		return []store.DueForward{head.DueForward}, err
 	}
 	limit := readAhead
 	if circuit.probing() {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"time"
 
-	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/store"
 )
@@ -43,7 +42,7 @@ func (f *Forwarder) route(ctx context.Context) (time.Time, error) {
 	behind := false
 	windows := map[int64][]store.Unrouted{} // destinations that keep up share one reading
 	for _, d := range destinations {
-		if d.Routed >= end {
+		if d.Routed >= end || d.ByKey() && d.Backfilling { // a key's line is in the order of adding
 			continue
 		}
 		size := max(leastWindow, routedPerStep/len(destinations))
@@ -54,10 +53,11 @@ func (f *Forwarder) route(ctx context.Context) (time.Time, error) {
 			}
 			windows[d.Routed] = events
 		}
-		if d.When != "" {
+		if d.When != "" || d.ByKey() {
 			size = min(size, filteredPerStep)
 		}
-		routing := store.Routing{Outbox: d.Outbox, From: d.Routed, To: end, Wait: d.Wait}
+		routing := store.Routing{Outbox: d.Outbox, From: d.Routed, To: end, Wait: d.Wait,
+			Debounce: store.Debounce{Quiet: d.Debounce}, Answers: d.Answers}
 		if len(events) >= size {
 			if events, err = f.wholeBatches(ctx, d, events[:size:size]); err != nil {
 				return time.Time{}, fmt.Errorf("read the log: %w", err)
@@ -68,12 +68,17 @@ func (f *Forwarder) route(ctx context.Context) (time.Time, error) {
 		if routing.NewForwards, err = f.choose(ctx, d, events); err != nil {
 			return time.Time{}, err
 		}
+		if cutAt, err := f.addKeys(ctx, d, &routing.NewForwards); err != nil {
+			return time.Time{}, fmt.Errorf("work out the keys for %s: %w", d.Title(), err)
+		} else if cutAt != 0 {
+			routing.To, behind = cutAt-1, true
+		}
 		routings = append(routings, routing)
 	}
 	if len(routings) == 0 {
 		return time.Time{}, nil
 	}
-	if err := f.store.Route(routings); err != nil {
+	if err := f.saveRoutings(routings); err != nil {
 		return time.Time{}, fmt.Errorf("add forwards: %w", err)
 	}
 	f.queue.Wake()
@@ -88,7 +93,7 @@ func (f *Forwarder) wholeBatches(
 	ctx context.Context, d store.Destination, events []store.Unrouted,
 ) ([]store.Unrouted, error) {
 	last := events[len(events)-1]
-	if !kind.Of(d.Format).AsSender || last.Envelope == 0 {
+	if !f.keepsBatches(d) || last.Envelope == 0 {
 		return events, nil
 	}
 	end, err := f.store.BatchEnd(ctx, last.Seq)
@@ -107,7 +112,7 @@ func (f *Forwarder) choose(
 	if d.When != "" {
 		events, chosen.Undecided = f.filter(ctx, d, events)
 	}
-	keepsBatches := kind.Of(d.Format).AsSender
+	keepsBatches := f.keepsBatches(d)
 	var envelope int64
 	for _, event := range events {
 		switch {

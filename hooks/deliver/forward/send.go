@@ -74,13 +74,18 @@ type try struct {
 	// At most one of these is set. With none, the try says nothing about the forward.
 	got    *kind.Result
 	failed *kind.Unsendable
-	empty  bool  // no event was left to send
+	empty  bool // no event was left to send
+	stale  bool
 	fault  error // ours or the host's, which may pass
 
 	sent store.Sent
 }
 
 func (f *Forwarder) send(ctx context.Context, t *try) error {
+	t.stale = !t.due.StaleAt.IsZero() && !t.started.Before(t.due.StaleAt)
+	if t.stale {
+		return nil
+	}
 	if f.store.AwaitReplica(ctx, max(t.due.Seq, t.due.Batch.Last)) != nil {
 		worker.Sleep(ctx, readPause, nil)
 		return nil // it is still due, and the replica reports its own failure
@@ -192,6 +197,8 @@ func (f *Forwarder) finish(t *try) {
 		result = afterFailure(result, t.due.Failures, now)
 		result.Try = &store.ForwardTry{StartedAt: t.started, Answer: kind.NotTried(t.to, t.fault)}
 		l.waitUntil(now.Add(readPause))
+	case t.stale:
+		result.State = store.ForwardStale
 	case t.empty:
 		result.State = store.ForwardCancelled
 	default: // the process is stopping or the replica lacks the event, and it is still due

@@ -72,7 +72,7 @@ func TestAForwardThatCannotBePreparedIsTheJobsErrorAndOnlyDamageGivesItUp(t *tes
 		state store.ForwardState
 	}{
 		"the event's": {`UPDATE bodies SET body = x'0102', size = 100`, store.ForwardFailed},
-		"the host's":  {`ALTER TABLE bodies RENAME COLUMN line TO gone`, store.ForwardPending},
+		"the host's":  {`ALTER TABLE bodies RENAME COLUMN content_type TO gone`, store.ForwardPending},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)

@@ -5,10 +5,13 @@ import (
 	"bytes"
 	"encoding/base64"
 	"io"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"onceover/hooks/event/filter"
 	"onceover/hooks/event/redact"
+	"onceover/hooks/event/wording"
 	"onceover/hooks/store"
 )
 
@@ -55,6 +58,25 @@ func NewMessage(address string, event store.Outgoing, wholeBody bool) (m Message
 	m.head = bytes.TrimSuffix(jsonPost(head).Body, []byte("}"))
 	m.payload = read.Doc.JSON()
 	return m
+}
+
+// WithReferences returns the message with the member references, as a key's expression gets it. That has one value
+// of each kind: an id before a number, since some events of an order have only its id.
+func (m Message) WithReferences(facts wording.StoryFacts) Message {
+	m.head = slices.Concat(m.head, []byte(`,"references":`), jsonPost(ReferencesOf(facts)).Body)
+	return m
+}
+
+// ReferencesOf returns an event's references by their kinds, such as pull_request.
+func ReferencesOf(facts wording.StoryFacts) map[string]string {
+	values, isID := map[string]string{}, map[string]bool{}
+	for _, r := range facts.References {
+		name := strings.ReplaceAll(r.Kind, " ", "_")
+		if r.Role != wording.Listed && r.Role != wording.Hints && (values[name] == "" || r.Form == wording.ID && !isID[name]) {
+			values[name], isID[name] = r.Value, r.Form == wording.ID
+		}
+	}
+	return values
 }
 
 // link leads to an event's page. A test's event has none.

@@ -30,6 +30,8 @@ import (
 const (
 	// maxReply is how much of a reply's body is read.
 	maxReply = 16 << 10
+	// maxAnswer is the largest body that is passed on to a sender.
+	maxAnswer = 1 << 20
 	// maxRetryAfter bounds the wait that a destination can ask for.
 	maxRetryAfter = 24 * time.Hour
 
@@ -79,10 +81,21 @@ func sendHTTP(ctx context.Context, s *Sender, r *Request) Result {
 	}
 	defer response.Body.Close()
 
-	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // the status alone decides
+	limit := int64(maxReply)
+	if r.Live {
+		limit = maxAnswer + 1
+	}
+	reply, err := io.ReadAll(io.LimitReader(response.Body, limit)) // unless it is live, the status alone decides
 	wait, _ := worker.RetryAfter(response.Header.Get("Retry-After"), s.Store.Clock.Now())
 	result := answered(response, r.to.AcceptStatuses)
-	result.Reply = payload.Line(withoutSecrets(r.to, string(reply), r.secrets...), keptReply)
+	result.Reply = payload.Line(withoutSecrets(r.to, string(reply[:min(len(reply), maxReply)]), r.secrets...), keptReply)
+	switch {
+	case !r.Live:
+	case err != nil || len(reply) > maxAnswer:
+		result.Text += " Its body was cut short or over 1 MiB, so the sender got the fallback."
+	default:
+		result.Whole = store.AppAnswer{Status: response.StatusCode, Header: response.Header, Body: reply}
+	}
 	result.RetryAfter = min(wait, maxRetryAfter)
 	return result
 }

@@ -28,6 +28,8 @@ const keptBody = 8 << 10
 type Request struct {
 	preset.Request
 	Sent store.Sent // what is kept of it
+	// Live asks for the whole answer, since a sender is waiting for it.
+	Live bool
 
 	id      string
 	to      store.Destination

@@ -44,6 +44,9 @@ type Result struct {
 	Text   string // a sentence of ours
 	Reply  string // the start of the destination's body, on one line
 	Err    error  // nil if it was delivered; otherwise the cause, as a part of a sentence
+
+	// Whole is the answer to a live request. It alone may hold secrets.
+	Whole store.AppAnswer
 }
 
 // Answer returns the result as it is stored.

@@ -56,4 +56,16 @@ type Event struct {
 	// Retry is what the sender says about this delivery, such as
 	// "retry 2 (http_timeout)", and is "" for a first one.
 	Retry string `json:"retry,omitempty"`
+	// Question is set if the sender waits for an app's own answer.
+	Question *Question `json:"question,omitempty"`
+}
+
+// Question is what is stored of a request that an app is to answer.
+type Question struct {
+	Name string `json:"name"`
+	// Live says that its source had a destination that answers.
+	Live bool `json:"live,omitempty"`
+	// Fresh is for how long that destination may still be sent it, unless it is NeverStale.
+	Fresh      time.Duration `json:"fresh,omitempty"`
+	NeverStale bool          `json:"never_stale,omitempty"`
 }

@@ -79,7 +79,7 @@ func TestAHashIsStillTheOneThatRelease1Made(t *testing.T) {
 	}
 	id := func(s sentAs) string { return s.to(t, "custom", preset.Options{}).Events[0].ID }
 	equal(t, "compressed", id(sentAs{body: gzipped(`{"type":"a"}`), encoding: "gzip"}), id(sentAs{body: `{"type":"a"}`}))
-	equal(t, "only a token", id(sentAs{query: "token=a"}), id(sentAs{}))
+	equal(t, "only a token", sentAs{query: "token=a"}.to(t, "custom", preset.Options{}).Events[0].SharedID, id(sentAs{}))
 }
 
 func TestAnEnvelopeSaysWhatItIsFilledWith(t *testing.T) {

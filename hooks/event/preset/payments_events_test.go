@@ -91,7 +91,7 @@ func TestPaymentAndMailProblemsAndReferences(t *testing.T) {
 		problems  []string
 	}{
 		"square":        {"order 1001", []string{"payment.created", "dispute.created"}},
-		"adyen":         {"order 1001", []string{"AUTHORISATION (refused)", "REFUND (failed)", "CHARGEBACK"}},
+		"adyen":         {"order 1001", []string{"AUTHORISATION (refused)", "AUTHORISATION (a test)", "REFUND (failed)", "CHARGEBACK"}},
 		"mollie":        {"payment link pl_1", nil},
 		"razorpay":      {"checkout order_1001", []string{"payment.failed", "subscription.halted"}},
 		"checkout":      {"order 1001", []string{"payment_declined", "dispute_evidence_required"}},

@@ -110,6 +110,8 @@ type Preset struct {
 	// answer replaces the usual JSON. With answerWhen, it is only for the requests where that holds.
 	answer     *Reply
 	answerWhen condition
+	// questions are the requests whose sender uses what the app answers.
+	questions []*Question
 	// bareRefusal means that a request which fails its check gets an answer with no body.
 	bareRefusal bool
 

@@ -39,6 +39,8 @@ type Result struct {
 	Batch  bool
 	// Reply, when not nil, is sent instead of the usual JSON once Events are stored.
 	Reply *Reply
+	// Question says how an app would answer the request. It is nil for a batch, and for a request with no event.
+	Question *Question
 	// Window is how long a repeat of these events counts as a duplicate: see [Preset.Window].
 	Window time.Duration
 	// Key, when not empty, is the secret that the sender chose. Save it as the source's before answering.
@@ -177,6 +179,12 @@ func (p *Preset) events(r Request, o Options) (result Result, refusal *Refusal) 
 	}
 	if o.Dedupe == "" && p.alwaysNew != nil && p.alwaysNew(result.Events) {
 		o.Dedupe = off
+	}
+	if len(result.Events) == 1 && !result.Batch {
+		result.Question = p.questionOf(r, result.Events[0].Type)
+		if o.Dedupe == "" && result.Question.neverRepeated {
+			o.Dedupe = off
+		}
 	}
 	result.Window = windowOf(o.Dedupe)
 	if p.HasRules() && p.batch != "" && !result.Batch && result.Events[0].Flag != FlagUnreadable {

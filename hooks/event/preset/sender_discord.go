@@ -34,7 +34,7 @@ func init() {
 		Setup: []string{
 			"In the Developer Portal, open your app's General Information, copy the public key and save it here first.",
 			"Open Webhooks, enter this URL as the endpoint, turn Events on and choose those that you want. Discord checks the URL when you save, and sends wrong signatures on purpose.",
-			"As the Interactions Endpoint URL, this defers every reply: use it there only if a destination of yours sends the follow-up.",
+			"As the Interactions Endpoint URL, this needs a destination that answers. Without one it defers every reply, and your app must send the follow-up.",
 		},
 		Redelivery: "Discord retries for 10 minutes, and stops sending to a URL that fails often. Save the URL again, and list entitlements through Discord's API.",
 
@@ -59,6 +59,12 @@ func init() {
 			}
 		},
 		answer: discordReceived,
+		questions: []*Question{
+			{Name: "interactions", types: []string{"interaction.command", "interaction.component", "interaction.modal"},
+				Wait: 2500 * time.Millisecond, Fallback: jsonFallback(
+					`{"type":4,"data":{"content":"The app did not answer in time. Please try again.","flags":64}}`)},
+			{Name: "requests to autocomplete", types: []string{"interaction.autocomplete"}, Wait: 2500 * time.Millisecond},
+		},
 
 		Wording: wording.New(wording.Table{
 			Subjects: "event.data",

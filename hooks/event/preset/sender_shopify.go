@@ -1,9 +1,15 @@
 package preset
 
 import (
+	"cmp"
+	"time"
+
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
+
+// shopifyRates is our type for a carrier service's request, which has none.
+const shopifyRates = "shipping_rates/request"
 
 func init() {
 	register(Preset{
@@ -31,7 +37,14 @@ func init() {
 			if action := it.header.Get("Shopify-Action"); action != "" {
 				event.Type += "/" + action
 			}
+			if event.Type == "" && it.body.Get("rate").IsObject() {
+				event.Type = shopifyRates
+				event.ID = cmp.Or(event.ID, it.hash(event.Type, nil))
+			}
 		},
+		// An error brings Shopify's backup rates. An empty list would mean that the order cannot be shipped.
+		questions: []*Question{{Name: "requests for shipping rates", types: []string{shopifyRates},
+			Wait: 9 * time.Second, Fallback: notNow, neverRepeated: true}},
 
 		Wording: wording.Shopify(),
 	})

@@ -2,10 +2,13 @@ package preset
 
 import (
 	"net/url"
+	"time"
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/wording"
 )
+
+const slackWait = 2500 * time.Millisecond
 
 func init() {
 	register(Preset{
@@ -34,9 +37,23 @@ func init() {
 			if event.Type == "" && it.body.Text("command") != "" {
 				event.Type = "slash_command"
 			}
+			if event.ID == "" && event.Type == "block_suggestion" {
+				event.ID = it.hash(event.Type, nil)
+			}
 		},
 		// Slack would show our usual JSON to whoever typed the command or pressed the button.
 		answer: textReply(""), answerWhen: inBody("trigger_id").exists(),
+		questions: []*Question{
+			{Name: "slash commands", types: []string{"slash_command"}, Wait: slackWait, Fallback: jsonFallback(
+				`{"response_type":"ephemeral","text":"The app did not answer in time. Please try again."}`)},
+			// The app can still reply through response_url.
+			{Name: "clicks", types: []string{"block_actions"}, Wait: slackWait, Fresh: 30 * time.Minute, Optional: true},
+			// An empty 200 would close the form as if it had been taken.
+			{Name: "forms and shortcuts", types: []string{"view_submission", "shortcut", "message_action"},
+				Wait: slackWait, Fallback: notNow},
+			{Name: "requests for options", types: []string{"block_suggestion"}, Wait: slackWait,
+				Fallback: jsonFallback(`{"options":[]}`), neverRepeated: true},
+		},
 
 		Wording: wording.Slack(),
 	})

@@ -1,6 +1,24 @@
 package preset
 
-import "onceover/hooks/event/wording"
+import (
+	"slices"
+	"time"
+
+	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/wording"
+)
+
+var supabaseHooks = []string{"before-user-created", "after-user-created", "customize-access-token",
+	"mfa-verification", "password-verification", "send-email", "send-sms"}
+
+// refineStandard knows Supabase's auth hooks, which get a new webhook-id at each try.
+func refineStandard(it item, event *inbound.Event) {
+	markUsualTest(it, event)
+	name, id := it.body.Text("metadata.name"), idText(it.body.Get("metadata.uuid"))
+	if event.Type == "" && id != "" && slices.Contains(supabaseHooks, name) {
+		event.Type, event.ID, event.FormerID = name, id, event.ID
+	}
+}
 
 func init() {
 	register(Preset{
@@ -19,7 +37,11 @@ func init() {
 		id:        []field{standardID},
 		eventType: []field{usualType},
 		time:      usualTime,
-		refine:    markUsualTest,
+		refine:    refineStandard,
+		idNote:    "`webhook-id`; for a Supabase auth hook, `metadata.uuid`",
+		// An empty success could skip the app's check, as of a second factor.
+		questions: []*Question{{Name: "Supabase auth hooks", types: supabaseHooks, Wait: 4500 * time.Millisecond,
+			Fallback: notNow}},
 
 		Wording: wording.Usual(),
 	})

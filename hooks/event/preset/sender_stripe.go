@@ -39,6 +39,8 @@ func init() {
 		retryFields: []string{"pending_webhooks"},
 		refine:      refineStripe,
 		fitProbe:    fitStripeProbe,
+		questions: []*Question{{Name: "card authorisations", types: []string{"issuing_authorization.request"},
+			Wait: 1800 * time.Millisecond, Fallback: notNow}},
 
 		Wording: wording.Stripe(),
 	})

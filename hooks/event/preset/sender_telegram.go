@@ -3,6 +3,7 @@ package preset
 import (
 	"errors"
 	"regexp"
+	"time"
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
@@ -40,6 +41,8 @@ func init() {
 		refine: refineTelegram,
 		// Telegram would run a JSON answer that names a method as a call by the bot.
 		answer: textReply(""),
+		questions: []*Question{{Name: "messages and clicks", types: []string{"message", "callback_query", "inline_query"},
+			Wait: 13 * time.Second, Fresh: Forever, Optional: true}},
 
 		Wording: wording.New(wording.Table{
 			Subjects: "message|edited_message|channel_post|edited_channel_post|business_message|callback_query|inline_query|pre_checkout_query|" +

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -27,13 +28,13 @@ func init() {
 		Redelivery: "Twilio retries once, straight away, and cannot send a webhook again. Look up the missed messages and calls in the Console's logs.",
 
 		unconfirmed: []string{
-			"That `I-Twilio-Idempotency-Token` is the same on a retry. It is not used, so two identical posts during one call merge.",
+			"That `I-Twilio-Idempotency-Token` is the same on a retry. It is relied on. Without it, two identical posts during one call merge.",
 		},
 		oracle:    "the tests of Twilio's libraries",
 		methods:   []string{http.MethodGet},
 		check:     twilioSignature{},
 		read:      readTwilio,
-		idNote:    "A message's sid and status; in Event Streams each item's `id`; else a hash",
+		idNote:    "A message's sid and status; in Event Streams each item's `id`; else a hash, which covers `I-Twilio-Idempotency-Token` and the query",
 		batch:     wholeBody,
 		eventType: []field{inBody("EventType|StatusCallbackEvent")},
 		time:      inBody("Timestamp|time"),
@@ -42,12 +43,23 @@ func init() {
 		secretKeys: []string{redact.QueryKey},
 		// Any answer but TwiML is logged by Twilio as an error.
 		answer: newReply(http.StatusOK, "text/xml", `<?xml version="1.0" encoding="UTF-8"?><Response/>`),
+		questions: []*Question{
+			// After an error Twilio turns to the number's fallback URL, or apologises to the caller by itself.
+			{Name: "calls", types: []string{"call.queued", "call.ringing", "call.in-progress"},
+				when: inBody("CallbackSource|SequenceNumber").missing(), // which a status callback has
+				Wait: twilioWait, Fallback: notNow, Cookies: true},
+			{Name: "messages", types: []string{"message.received"},
+				Wait: twilioWait, Fresh: Forever, Optional: true, Cookies: true},
+		},
 
 		Wording: wording.Twilio(),
 	})
 }
 
-const twilioHeader = "X-Twilio-Signature"
+const (
+	twilioHeader = "X-Twilio-Signature"
+	twilioWait   = 13 * time.Second
+)
 
 // twilioSignature covers the URL and a form's fields. For any other body the URL holds its digest.
 type twilioSignature struct{}
@@ -153,5 +165,14 @@ func refineTwilio(it item, event *inbound.Event) {
 	} else if event.Type == "" && it.body.Text("MessageSid") != "" {
 		event.ID = joinID(it.body.Text("MessageSid"), "received")
 		event.Type = "message.received"
+	}
+	// Two steps of a call can have the same fields, as when a caller presses 1 twice.
+	step := it.header.Get("I-Twilio-Idempotency-Token")
+	if it.url != nil && it.url.RawQuery != "" && it.header.Get("Content-Type") != "" {
+		step += "?" + it.url.RawQuery
+	}
+	if event.ID == "" && step != "" {
+		event.SharedID = it.hash(event.Type, nil)
+		event.ID = hashID(step, []byte(event.SharedID))
 	}
 }

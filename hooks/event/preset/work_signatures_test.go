@@ -81,13 +81,13 @@ func TestWorkSendersSignAsTheyDescribe(t *testing.T) {
 		{"gitea", []string{"X-Gitea-Signature: " + workHex(body)}, true, 0},
 		{"gitea", []string{"X-Forgejo-Signature: " + workHex(body)}, true, 0},
 		{"typeform", []string{"Typeform-Signature: sha256=" + b64(workMAC(sha256.New, body))}, true, 0},
-		{"calendly", []string{"Calendly-Webhook-Signature: t=" + seconds + ",v1=" + workHex(seconds+"."+body)}, true, 5 * time.Minute},
+		{"calendly", []string{"Calendly-Webhook-Signature: t=" + seconds + ",v1=" + workHex(seconds+"."+body)}, true, 25 * time.Hour},
 		{"docusign", []string{"X-DocuSign-Signature-1: b3RoZXI=", "X-DocuSign-Signature-2: " + b64(workMAC(sha256.New, body))}, true, 0},
 		{"intercom", []string{"X-Hub-Signature: sha1=" + hex.EncodeToString(workMAC(sha1.New, body))}, true, 0},
 		{"zendesk", []string{"X-Zendesk-Webhook-Signature: " + b64(workMAC(sha256.New, date+body)), "X-Zendesk-Webhook-Signature-Timestamp: " + date}, true, time.Hour},
 		{"trello", []string{"X-Trello-Webhook: " + b64(workMAC(sha1.New, body+publicURL))}, true, 0},
 		{"pipedrive", []string{"Authorization: Basic " + b64([]byte("crm:"+workSecret))}, false, 0},
-		{"monday", []string{"Authorization: " + jwt(`{"accountId":1,"exp":`+seconds+`}`)}, false, 5 * time.Minute},
+		{"monday", []string{"Authorization: " + jwt(`{"accountId":1,"exp":`+seconds+`}`)}, false, 35 * time.Minute},
 		{"telegram", []string{"X-Telegram-Bot-Api-Secret-Token: " + workSecret}, false, 0},
 		{"twitch", []string{
 			"Twitch-Eventsub-Message-Id: m1", "Twitch-Eventsub-Message-Timestamp: " + nanos, "Twitch-Eventsub-Message-Signature: sha256=" + workHex("m1"+nanos+body),
@@ -110,7 +110,7 @@ func TestWorkSendersSignAsTheyDescribe(t *testing.T) {
 }
 
 func TestLinearRefusesAnOldBody(t *testing.T) {
-	body := fmt.Sprintf(`{"webhookTimestamp":%d}`, now.Add(-time.Hour).UnixMilli())
+	body := fmt.Sprintf(`{"webhookTimestamp":%d}`, now.Add(-9*time.Hour).UnixMilli())
 	sourceWith(t, "linear", workSecret).refuse(t, request(body, "Linear-Signature: "+workHex(body)), http.StatusUnauthorized, preset.KindTimestamp, "old")
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"strconv"
+	"time"
 
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
@@ -17,6 +18,10 @@ type Answer struct {
 	preset.Reply
 	// Deliveries are those that the request made.
 	Deliveries []store.DeliveryKey
+
+	// question is set if an app's own answer is to take this one's place.
+	question   *preset.Question
+	receivedAt time.Time
 }
 
 func (a Answer) write(w http.ResponseWriter) {

@@ -32,6 +32,8 @@ type Handler struct {
 	Sources  *source.Set
 	Sink     Sink
 	Refusals *Refusals
+	// App is nil on an edge and on a standby, which give the fallback in place of an app's own answer.
+	App App
 	// Held is nil on an edge, which holds nothing.
 	Held   *Holder
 	Memory *memory.Budget
@@ -63,6 +65,9 @@ func (h *Handler) Before(next http.Handler) http.Handler {
 		stopwatch := clock.Start()
 		allowRead(w, stallTimeout)
 		answer, read := h.serve(w, r, slug, subPath)
+		if answer.question != nil { // by now the request holds no memory, so a hanging app keeps none from others
+			answer = h.askApp(answer, r)
+		}
 		// net/http itself discards a small body, and keeps the connection.
 		if !read && (r.ContentLength < 0 || r.ContentLength > freeBytes) {
 			w.Header().Set("Connection", "close")

@@ -64,11 +64,18 @@ func (h *Handler) storeAndAnswer(
 	case receipt.Err != nil:
 		return h.refuse(source.ID, unavailable("The event could not be stored just now."))
 	}
-	return accepted(result, receipt)
+	answer := accepted(result, receipt)
+	if source.Answered {
+		answer.question, answer.receivedAt = result.Question, arrival.ReceivedAt
+	}
+	return answer
 }
 
 // arrivalOf is what is stored of a request that the source has accepted.
 func arrivalOf(s *source.Source, request preset.Request, result preset.Result) *inbound.Arrival {
+	if result.Question != nil {
+		result.Events[0].Question = result.Question.Stored(s.Answered)
+	}
 	return &inbound.Arrival{
 		SourceID:       s.ID,
 		ReceivedAt:     request.Now,

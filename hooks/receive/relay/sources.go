@@ -39,6 +39,7 @@ type edgeSource struct {
 	Options               string    `json:"options"`
 	Archived              bool      `json:"archived,omitempty"`
 	LocalOnly             bool      `json:"local_only,omitempty"`
+	Answered              bool      `json:"answered,omitempty"`
 	MaxPerMinute          int       `json:"max_per_minute,omitempty"`
 	Wordings              []wording `json:"wordings,omitempty"`
 }
@@ -53,7 +54,7 @@ func edgeSourceOf(row store.Source) edgeSource {
 	s := edgeSource{
 		ID: row.ID, Slug: row.Slug, Preset: row.PresetName, Options: row.Options,
 		Secret: row.Secret, PreviousSecret: row.PreviousSecret, PreviousSecretExpires: row.PreviousSecretExpires,
-		Archived: row.Archived, LocalOnly: row.LocalOnly, MaxPerMinute: row.MaxPerMinute,
+		Archived: row.Archived, LocalOnly: row.LocalOnly, MaxPerMinute: row.MaxPerMinute, Answered: row.Answered,
 	}
 	for _, w := range row.Wordings {
 		s.Wordings = append(s.Wordings, wording{w.Type, w.Template})
@@ -65,7 +66,7 @@ func (s edgeSource) row() store.Source {
 	row := store.Source{
 		ID: s.ID, Slug: s.Slug, PresetName: s.Preset, Options: s.Options,
 		Secret: s.Secret, PreviousSecret: s.PreviousSecret, PreviousSecretExpires: s.PreviousSecretExpires,
-		Archived: s.Archived, LocalOnly: s.LocalOnly, MaxPerMinute: s.MaxPerMinute,
+		Archived: s.Archived, LocalOnly: s.LocalOnly, MaxPerMinute: s.MaxPerMinute, Answered: s.Answered,
 	}
 	for _, w := range s.Wordings {
 		row.Wordings = append(row.Wordings, store.Wording{Type: w.Type, Template: w.Template})

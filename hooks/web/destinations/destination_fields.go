@@ -40,6 +40,12 @@ type destinationFields struct {
 	MaxPerMinute web.Number `form:"max_per_minute"`
 	Concurrency  web.Number `form:"concurrency"`
 	InOrder      bool       `form:"in_order"`
+	Answers      bool       `form:"answers"`
+
+	// KeyKind is a kind of reference, in place of the jq in Key.
+	KeyKind         string     `form:"key_kind"`
+	Key             string     `form:"key"`
+	DebounceSeconds web.Number `form:"debounce_seconds"`
 
 	TimeoutSeconds web.Number `form:"timeout_seconds"`
 	AcceptStatuses string     `form:"accept_statuses"`
@@ -60,6 +66,7 @@ func (f destinationFields) numbers() []numberField {
 		{"wait_seconds", "The wait", f.WaitSeconds, 86400},
 		{"max_per_minute", "The requests a minute", f.MaxPerMinute, 1_000_000},
 		{"concurrency", "The requests at once", f.Concurrency, forward.MaxConcurrency},
+		{"debounce_seconds", "The seconds of quiet", f.DebounceSeconds, 3600},
 		{"timeout_seconds", "The seconds to answer", f.TimeoutSeconds, 600},
 	}
 }
@@ -84,6 +91,14 @@ func (f destinationFields) fill(e *core.RequestEvent, row *core.Record) (refused
 	row.Set("types", f.Types.Items)
 	row.Set("body", f.Body)
 	row.Set("in_order", f.InOrder)
+	row.Set("answers", f.Answers)
+	row.Set("key", f.Key)
+	if f.KeyKind != "" {
+		if strings.TrimSpace(f.Key) != "" {
+			return refuse("key", "Choose a key or write one in jq, but not both.")
+		}
+		row.Set("key", forward.KeyOfKind(f.KeyKind))
+	}
 	row.Set("accept_statuses", []string{f.AcceptStatuses})
 	row.Set("ca", f.CA)
 
@@ -150,10 +165,16 @@ func savedDestination(row *core.Record, problem string) views.Form {
 		"types":            {strings.Join(row.GetStringSlice("types"), ", ")},
 		"accept_statuses":  {view.Statuses(destination.StatusesOf(row))},
 		"in_order":         web.Checked(row.GetBool("in_order")),
+		"answers":          web.Checked(row.GetBool("answers")),
 		views.VersionField: {row.GetString("updated_at")},
 	}
 	for _, field := range []string{"name", "slug", "source", "format", "body", "ca"} {
 		form.Set(field, row.GetString(field))
+	}
+	if kind := forward.KindOfKey(row.GetString("key")); kind != "" {
+		form.Set("key_kind", kind)
+	} else {
+		form.Set("key", row.GetString("key"))
 	}
 	for _, number := range (destinationFields{}).numbers() {
 		if row.GetInt(number.name) > 0 {

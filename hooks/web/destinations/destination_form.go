@@ -18,11 +18,11 @@ import (
 
 func (p *Pages) newDestination(e *core.RequestEvent) error {
 	query := e.Request.URL.Query()
-	form := url.Values{"source": {query.Get("source")}, "format": {query.Get("format")}}
+	form := url.Values{"source": {query.Get("source")}, "format": {query.Get("format")}, "answers": {query.Get("answers")}}
 	if query.Get("for") == "digest" {
 		form = url.Values{"name": {"Daily digest"}, "format": {kind.Slack.Name}, "types": {"!*"}}
 	}
-	return p.Show(e, view.DestinationForm(p.destinationForm(nil, views.Form{Values: form})))
+	return p.Show(e, view.DestinationForm(p.destinationForm(e, nil, views.Form{Values: form})))
 }
 
 func (p *Pages) editDestination(e *core.RequestEvent) error {
@@ -30,12 +30,14 @@ func (p *Pages) editDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, view.DestinationForm(p.destinationForm(record, savedDestination(record, ""))))
+	return p.Show(e, view.DestinationForm(p.destinationForm(e, record, savedDestination(record, ""))))
 }
 
 // destinationForm is for a new destination when record is nil or not saved yet.
-func (p *Pages) destinationForm(record *core.Record, form views.Form) view.DestinationFormPage {
+func (p *Pages) destinationForm(e *core.RequestEvent, record *core.Record, form views.Form) view.DestinationFormPage {
 	page := view.DestinationFormPage{Sources: p.Sources.All(), Form: form, Conditions: conditionsOf(form.Values)}
+	// If they cannot be read, the usual ones are still offered.
+	page.KeyKinds, _ = p.Forwarder.ReferenceKinds(e.Request.Context(), form.Values.Get("source"))
 	if record != nil && !record.IsNew() {
 		saved := record.Original()
 		page.ID = record.Id
@@ -57,7 +59,7 @@ func (p *Pages) previewDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	page := p.destinationForm(record, web.RefusedForm(e, "", ""))
+	page := p.destinationForm(e, record, web.RefusedForm(e, "", ""))
 	if page.Preview, err = p.preview(e, fields, record); err != nil {
 		return err
 	}
@@ -101,7 +103,7 @@ func (p *Pages) createDestination(e *core.RequestEvent) error {
 		return p.saveDestination(e, fields, record)
 	}
 	// Stored events are never sent before their count has been shown.
-	page := p.destinationForm(record, web.RefusedForm(e, "start_at", "Nothing is saved yet. See in the preview how many stored events will be forwarded, then save again."))
+	page := p.destinationForm(e, record, web.RefusedForm(e, "start_at", "Nothing is saved yet. See in the preview how many stored events will be forwarded, then save again."))
 	if fields.Secret != "" {
 		page.Form.Problem += " Paste the secret again too."
 	}
@@ -122,7 +124,7 @@ func (p *Pages) updateDestination(e *core.RequestEvent) error {
 		return err
 	}
 	if web.Outdated(e, record) {
-		page := p.destinationForm(record, savedDestination(record, web.ChangedMeanwhile))
+		page := p.destinationForm(e, record, savedDestination(record, web.ChangedMeanwhile))
 		return p.Render(e, http.StatusConflict, view.DestinationForm(page))
 	}
 	return p.saveDestination(e, fields, record)
@@ -142,7 +144,7 @@ func (p *Pages) saveDestination(e *core.RequestEvent, fields destinationFields, 
 	}
 	switch {
 	case refused != nil:
-		return p.Refuse(e, view.DestinationForm(p.destinationForm(record, *refused)))
+		return p.Refuse(e, view.DestinationForm(p.destinationForm(e, record, *refused)))
 	case made == "":
 		return p.Done(e, "/destinations/"+record.Id, views.Good, "The destination is saved.")
 	}

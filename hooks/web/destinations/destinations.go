@@ -75,7 +75,11 @@ func (p *Pages) destinationPage(e *core.RequestEvent, id string) (page view.Dest
 		}
 		page.Head = &head
 	}
-	var errs [5]error
+	if from := p.Sources.ByID(d.SourceID); from != nil && d.Answers {
+		page.Questions = from.Preset.Questions()
+	}
+	var errs [6]error
+	page.Stale, errs[5] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardStale)
 	page.Waiting, errs[0] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardPending)
 	page.Failures, errs[1] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardFailed)
 	page.Latest, errs[2] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardDelivered)

@@ -103,6 +103,12 @@ func (p *Pages) showSource(e *core.RequestEvent, status int, form views.Form) er
 	if err != nil {
 		return err
 	}
+	if !source.Answered {
+		page.Unanswered, err = p.Store.LastUnanswered(e.Request.Context(), source.ID)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
 	// With a window, the admin or the preset has said that equal bodies can be separate events.
 	if source.Preset.Window(source.Options) == preset.Forever {
 		recent, err := p.Store.RecentEvents(e.Request.Context(), source.ID, diagnose.ComparedEvents)
