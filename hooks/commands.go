@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"onceover/hooks/cli/catchup"
 	"onceover/hooks/cli/configuration"
 	"onceover/hooks/cli/listen"
 	"onceover/hooks/cli/replay"
@@ -52,6 +53,7 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 	root.SetHelpCommand(help)
 	for _, command := range []*cobra.Command{
 		replay.Command(), listen.Command(), send.Command(), configuration.ExportCommand(), configuration.ApplyCommand(), help,
+		catchup.Command(),
 	} {
 		command.Annotations = map[string]string{noDatabase: "true", isClient: "true"}
 		root.AddCommand(command)

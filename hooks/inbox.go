@@ -26,6 +26,7 @@ import (
 	"onceover/hooks/operate/uptime"
 	"onceover/hooks/platform/socket"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/receive/catchup"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
 	"onceover/hooks/source"
@@ -45,6 +46,7 @@ type inbox struct {
 	stories   story.Finder
 	committer *intake.Committer
 	intake    *intake.Handler
+	catchUp   *catchup.Service
 	uptime    *uptime.Recorder
 	backups   *backup.Service
 	settings  *settings.Service
@@ -85,7 +87,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) error {
 	}
 	for _, add := range []func() error{
 		in.addStore, in.addIntake, in.addReplica, in.addSearch, in.addSummaries, in.addForwards,
-		in.addOperate, in.addAttention,
+		in.addCatchUp, in.addOperate, in.addAttention,
 	} {
 		if err := add(); err != nil {
 			return err

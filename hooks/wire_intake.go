@@ -93,6 +93,6 @@ func (in *inbox) reloadSources() error {
 func (in *inbox) sourcePages(site *web.Site) web.Area {
 	return &sources.Pages{
 		Site: site, Intake: in.intake, Monitor: in.monitor, Retention: in.retention,
-		Relay: in.relay, TokenFromEnvironment: in.config.WebhookToken != "",
+		Relay: in.relay, CatchUp: in.catchUp, TokenFromEnvironment: in.config.WebhookToken != "",
 	}
 }

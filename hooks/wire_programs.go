@@ -45,7 +45,7 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 		mcp.GET(path, assistant.OnlyPost)
 	}
 
-	api := &v1.API{Store: in.store, Sources: &in.sources, Stories: in.stories}
+	api := &v1.API{CatchUp: in.catchUp, Store: in.store, Sources: &in.sources, Stories: in.stories}
 	api.Mount(programs())
 
 	files := configuration.Routes{Inbox: in.configuration()}

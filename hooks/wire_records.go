@@ -5,6 +5,7 @@ import (
 	"onceover/hooks/deliver/destination"
 	"onceover/hooks/insight/attention"
 	"onceover/hooks/insight/summary"
+	"onceover/hooks/receive/catchup"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/source"
 	"onceover/hooks/store/record"
@@ -15,6 +16,7 @@ import (
 func (in *inbox) addRecordRules() {
 	record.BindSchemaRules(in.app)
 	source.BindRules(in.app)
+	catchup.BindRules(in.app)
 	account.BindRules(in.app)
 	intake.BindRules(in.app)
 	destination.BindRules(in.app)

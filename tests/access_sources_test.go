@@ -11,6 +11,10 @@ var sourceAccess = map[string]level{
 	"GET /sources/{id}/held/{held}": admins, "POST /sources/{id}/held/{held}/check": admins,
 	"GET /sources/{id}/held/{held}/delete": admins, "POST /sources/{id}/held/{held}/delete": admins,
 
+	"GET /sources/{id}/catch-up": admins, "POST /sources/{id}/catch-up": admins, "POST /sources/{id}/catch-up/count": admins,
+	"POST /sources/{id}/catch-up/dismiss": admins, "POST /sources/{id}/catch-up/key": admins,
+	"GET /sources/{id}/catch-up/off": admins, "POST /sources/{id}/catch-up/off": admins,
+
 	"GET /sources/{id}/setup": admins, "POST /sources/{id}/setup": admins,
 	"GET /sources/{id}/setup/paste": admins, "POST /sources/{id}/setup/paste": admins, "POST /sources/{id}/setup/forget": admins,
 }

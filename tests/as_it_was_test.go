@@ -155,7 +155,7 @@ func TestSubPathsAndParametersTellEventsApart(t *testing.T) {
 		t.Errorf("Xero's refusal has the body %q", refused.Body)
 	}
 	in.Create("sources", `{"slug":"pay","preset":"adyen","secret":"00112233445566778899aabbccddeeff"}`)
-	sendSigned(t, in, "pay", "adyen", "00112233445566778899aabbccddeeff", `{"notificationItems":[{"NotificationRequestItem":`+
+	sendAs(t, in, "pay", "adyen", "00112233445566778899aabbccddeeff", `{"notificationItems":[{"NotificationRequestItem":`+
 		`{"eventCode":"RECURRING_CONTRACT","pspReference":"STORED0000000077","success":"true"}}]}`).Exactly("[accepted]")
 
 	in.AwaitIndex()
@@ -171,8 +171,8 @@ func TestSubPathsAndParametersTellEventsApart(t *testing.T) {
 	in.ExpectInt(0, `SELECT count(*) FROM event_references WHERE about LIKE '%STORED%'`)
 }
 
-// sendSigned posts a body as a preset's sender would, with headers as name, value pairs.
-func sendSigned(t *testing.T, in *harness.Inbox, path, name, secret, body string, header ...string) harness.Reply {
+// sendAs posts a body as a preset's sender would, with headers as name, value pairs.
+func sendAs(t *testing.T, in *harness.Inbox, path, name, secret, body string, header ...string) harness.Reply {
 	t.Helper()
 	return harness.Must(t, postSigned(in.URL()+"/webhook/"+path, name, secret, body, header...))
 }

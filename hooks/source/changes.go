@@ -48,5 +48,6 @@ func changeBetween(before, after *core.Record) store.SourceChange {
 func readingOptions(source *core.Record) (options preset.Options) {
 	_ = source.UnmarshalJSONField("options", &options) // unreadable ones count as none
 	options.Dedupe, options.SecretKeys = "", nil
+	options.CatchUp = preset.CatchUp{}
 	return options
 }

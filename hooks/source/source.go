@@ -111,7 +111,7 @@ func (s *Source) Credentials() redact.Credentials {
 
 // HideSecrets hides the source's own secrets, which a sender may put under any key.
 func (s *Source) HideSecrets(text string) string {
-	for _, secret := range []string{s.Secret, s.PreviousSecret} {
+	for _, secret := range []string{s.Secret, s.PreviousSecret, s.APIKey} {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, redact.Hidden)
 		}

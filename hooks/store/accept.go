@@ -170,7 +170,7 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 			if q := arrival.Events[i].Question; q != nil && err == nil {
 				err = a.insertQuestion(arrival.Arrival, q)
 			}
-		default:
+		case arrival.Fetched == "":
 			deliveries[i], err = a.duplicate(arrival, i, id, t)
 		}
 		if err != nil {
@@ -207,6 +207,9 @@ func (a *acceptance) insertBody(arrival *Packed, i int, first int64) error {
 	envelope := sql.NullInt64{Int64: first, Valid: arrival.envelope != nil}
 	_, err := a.exec(a.statements.insertBody, a.logEnd, in.Fingerprint, in.Summary, arrival.ContentType,
 		arrival.bodies[i], int64(len(in.Body)), arrival.Checked, envelope)
+	if err == nil && arrival.Fetched != "" {
+		return a.keepFetched(arrival)
+	}
 	if err == nil && (in.Retry != "" || arrival.ReplayedBy != "" || arrival.HeldID != 0) {
 		err = a.keepDelivery(arrival, i, DeliveryKey{Seq: a.logEnd, Number: 1}, false)
 	}

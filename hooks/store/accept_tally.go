@@ -43,8 +43,8 @@ func hourOf(t time.Time) int64 { return t.Unix() / 3600 }
 // tally returns the tally that an arrival counts toward.
 func (a *acceptance) tally(arrival *inbound.Arrival) (*tally, error) {
 	t, err := a.findTally(arrival.SourceID, hourOf(arrival.ReceivedAt))
-	if err != nil {
-		return nil, err
+	if err != nil || arrival.Fetched != "" { // fetching shows nothing about the sender's deliveries, or its secret
+		return t, err
 	}
 	// An admin's replay does not count as a delivery from the sender.
 	if arrival.ReplayedBy == "" {

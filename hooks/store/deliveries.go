@@ -17,18 +17,20 @@ type Delivery struct {
 	AnswerTook time.Duration // zero when the answer went out at once
 	HungUp     bool          // the sender had gone before the answer
 	Held       bool          // it was refused, and passed when it was checked again
+	Fetched    string        // what catch-up says of an event that it got from the sender's API
 }
 
 func (d *Delivery) columns() []any {
 	return []any{
 		&d.Number, when{&d.ReceivedAt}, &d.Retry, &d.ReplayedBy, &d.Differs, span{&d.AnswerTook}, &d.HungUp, &d.Held,
+		&d.Fetched,
 	}
 }
 
 // Deliveries returns the first deliveries of an event and its latest, in order.
 func (s *Store) Deliveries(ctx context.Context, event Event) ([]Delivery, error) {
 	list, err := all(ctx, s.reader, (*Delivery).columns, `
-		SELECT number, received_at, retry, replayed_by, differs, answer_ms, hung_up, held
+		SELECT number, received_at, retry, replayed_by, differs, answer_ms, hung_up, held, fetched
 		FROM deliveries WHERE seq = ? ORDER BY slot`, event.Seq)
 	if len(list) == 0 || list[0].Number != 1 {
 		list = slices.Insert(list, 0, Delivery{Number: 1, ReceivedAt: event.CreatedAt})

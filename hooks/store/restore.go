@@ -40,7 +40,8 @@ func (s *Store) MergeInto(ctx context.Context, backup *Store, filter EnvelopeFil
 	steps := append([]func(context.Context) error{m.compareInboxes}, m.unrecordedRemovals()...)
 	steps = append(steps, m.joinTombstones) // only now, since those go by what each database knew alone
 	steps = append(steps, m.accessSteps()...)
-	steps = append(steps, m.dropHeld, func(ctx context.Context) error { return m.removeEvents(ctx, filter) })
+	steps = append(steps, m.dropHeld, m.keepPrunedIDs)
+	steps = append(steps, func(ctx context.Context) error { return m.removeEvents(ctx, filter) })
 
 	var err error
 	if m.BackupAdmins, err = backup.admins(ctx); err != nil {

@@ -20,6 +20,18 @@ func (m *merger) dropHeld(ctx context.Context) error {
 	return readErr
 }
 
+// keepPrunedIDs keeps catch-up from bringing back an event that came after the backup and has been pruned since.
+func (m *merger) keepPrunedIDs(ctx context.Context) error {
+	made, err := m.backup.LastSeen(ctx)
+	if err != nil {
+		return err
+	}
+	return m.pipe(ctx, `
+		SELECT id, source, event_id FROM events
+		WHERE source IN (SELECT source FROM catch_ups) AND removed = 'pruned' AND created_at >= '`+date(made)+`'`,
+		`REPLACE INTO removals (kind, key, source, event_id) VALUES ('event ids', ?, ?, ?)`)
+}
+
 // erasedSQL also finds an event by its sender's id: one that was sent again after a restore has another record.
 const erasedSQL = `
 	SELECT seq FROM removals r CROSS JOIN events e ON e.id = r.key WHERE r.kind = 'erased' AND e.removed != 'erased'

@@ -20,6 +20,7 @@ type Source struct {
 	Secret                string
 	PreviousSecret        string
 	PreviousSecretExpires time.Time // zero: until an admin retires it
+	APIKey                string    // the sender's, for catch-up
 	Options               string    // the preset's options as JSON, or "null"
 	SkipModel             bool
 	ModelTypes            []string  // patterns of the types that may go to the model; none for all
@@ -59,11 +60,11 @@ func (s *Store) Sources(ctx context.Context) ([]Source, error) {
 		return []any{&r.ID, &r.Slug, &r.Name, &r.PresetName, &r.Secret, &r.PreviousSecret, when{&r.PreviousSecretExpires},
 			&r.Options, &r.SkipModel, decoded[[]string]{&r.ModelTypes}, &r.QuietMinutes,
 			&r.MaxPerMinute, &r.Archived, &r.LocalOnly, when{&r.CreatedAt}, when{&r.UpdatedAt},
-			when{&r.SettingsAt}, when{&r.MovedAt}, &r.FormerSlug, &r.Answered}
+			when{&r.SettingsAt}, when{&r.MovedAt}, &r.FormerSlug, &r.APIKey, &r.Answered}
 	}, `SELECT id, slug, name, preset, secret, previous_secret, previous_secret_expires_at,
 			coalesce(options, 'null'), skip_model, CAST(model_types AS TEXT), quiet_minutes, max_per_minute,
 			archived, NOT open, created_at, updated_at,
-			coalesce(nullif(settings_at, ''), created_at), moved_at, coalesce(former_slug, ''),
+			coalesce(nullif(settings_at, ''), created_at), moved_at, coalesce(former_slug, ''), api_key,
 			EXISTS (SELECT 1 FROM destinations d WHERE d.source = sources.id AND d.answers)
 		FROM sources LEFT JOIN source_changes ON source = id ORDER BY created_at, slug`)
 	for i := 0; i < len(sources) && err == nil; i++ {

@@ -572,10 +572,10 @@ func alertNotice(alert store.Alert) templ.Component {
 // advice gives each kind of sender's redelivery advice once, for the sources that use it.
 func advice(sources []diagnose.SourceHealth) (list []views.Option) {
 	for _, s := range sources {
-		if i := slices.IndexFunc(list, func(o views.Option) bool { return o.Value == s.Preset.Redelivery }); i >= 0 {
+		if i := slices.IndexFunc(list, func(o views.Option) bool { return o.Value == views.AfterOutage(s.Source) }); i >= 0 {
 			list[i].Label += ", " + s.Title()
 		} else {
-			list = append(list, views.Option{Value: s.Preset.Redelivery, Label: s.Title()})
+			list = append(list, views.Option{Value: views.AfterOutage(s.Source), Label: s.Title()})
 		}
 	}
 	return list
@@ -904,7 +904,7 @@ func lostStatus(p StatusPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "<p class=\"small\">Senders were told that these events had arrived, so <strong>none will retry</strong>. Send them again from each sender’s dashboard or API. ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "<p class=\"small\">Senders were told that these events had arrived, so <strong>none will retry</strong>. A source with catch-up recovers them by itself; for the others, send them again from the sender’s dashboard or API. ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

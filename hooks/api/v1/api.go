@@ -16,6 +16,7 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/insight/story"
 	"onceover/hooks/platform/memory"
+	"onceover/hooks/receive/catchup"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
@@ -30,12 +31,15 @@ type API struct {
 	Store   *store.Store
 	Sources *source.Set
 	Stories story.Finder
+	CatchUp *catchup.Service
 }
 
 // Mount adds the routes. One that changes something also binds [RequireAdmin].
 func (a *API) Mount(parent *router.RouterGroup[*core.RequestEvent]) {
 	routes := parent.Group(Prefix).BindFunc(token.Require, answerErrors)
 	routes.GET("/totals", a.totals)
+	routes.GET("/sources/{slug}/catch-up", a.catchUpStatus)
+	routes.POST("/sources/{slug}/catch-up", a.startCatchUp).BindFunc(RequireAdmin)
 }
 
 // answerErrors gives a handler's error its status. The cause of an unexpected one goes to the log alone.

@@ -73,7 +73,7 @@ type originals struct {
 func (s *Service) newOriginals(ctx context.Context, q query, start int64) (*originals, error) {
 	after, err := s.cursorAt(ctx, start)
 	source := Signer{Slug: q.original.Slug, Preset: q.original.PresetName, Options: q.original.Options}
-	source.Options.VerifyToken = ""
+	source.Options.VerifyToken, source.Options.CatchUp = "", preset.CatchUp{}
 	answer := Originals{Source: source, After: after, Requests: []Pulled{}}
 	return &originals{service: s, reader: q.reader, answer: answer}, err
 }

@@ -20,6 +20,10 @@ type Arrival struct {
 	RequestID      string // set by an edge; an arrival that was stored before changes nothing
 	HeldID         int64  // set when a held request is checked again; storing deletes that, or does nothing if it is gone
 
+	// Fetched is set when catch-up got the event from its sender's API, and says so in a sentence. Such an arrival
+	// is never a duplicate: if its event is known, it changes nothing.
+	Fetched string
+
 	// Window is how long a repeat of an id counts as a duplicate: 0 for ever, or NoDuplicates.
 	Window time.Duration
 }

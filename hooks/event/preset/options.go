@@ -29,6 +29,9 @@ type Options struct {
 	// Tolerance is how far a signed time may be from our clock: a duration, "off", or "" for the preset's own.
 	Tolerance string `json:"tolerance,omitempty"`
 
+	// CatchUp is for the senders whose API lists their events.
+	CatchUp CatchUp `json:"catch_up,omitzero"`
+
 	// For the presets that ask for them: see [Preset.Asks].
 
 	// VerifyToken is what Meta presents in its handshake.

@@ -40,6 +40,9 @@ func (f filler) fill(k kind, entry value) bool {
 				quoted(part.name), strings.Join(names, ", ")))
 		}
 	}
+	if k.section == "sources" {
+		f.keepCatchUp(entry)
+	}
 	if _, given := entry.get("paused"); !given && f.record.GetBool("paused") {
 		f.note(entry.line, f.title+" is paused, and stays so; to resume it, write paused: false")
 	}

@@ -91,6 +91,12 @@ func valueNode(v gjson.Result) *yaml.Node {
 			node.Content = append(node.Content, valueNode(item))
 		}
 		return node
+	case v.IsObject():
+		node := &yaml.Node{Kind: yaml.MappingNode}
+		for key, part := range v.ForEach {
+			node.Content = append(node.Content, textNode(key.Str), valueNode(part))
+		}
+		return node
 	}
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: v.Raw}
 }

@@ -30,7 +30,7 @@ var transient = []string{"previous_secret", "previous_secret_expires_at", "start
 // sticky reports whether a field that a file leaves out stays as it is. Every other goes back to its
 // default, but that would open a source to anyone, or undo a pause that was made during an outage.
 func sticky(field string) bool {
-	return field == "secret" || field == "open" || field == "paused" || slices.Contains(transient, field)
+	return slices.Contains([]string{"secret", "api_key", "open", "paused"}, field) || slices.Contains(transient, field)
 }
 
 // fields returns those that a file can set, the key first. Fields that an admin has added are not Onceover's to manage.

@@ -19,6 +19,9 @@ func (f filler) option(field core.Field, v value) (json.RawMessage, *Problem) {
 		if name != v.name {
 			continue
 		}
+		if option.Type.Kind() == reflect.Struct {
+			return f.nested(field, option.Type, v)
+		}
 		if option.Type.Kind() == reflect.Slice {
 			return f.texts(field, name, asList(v))
 		}

@@ -226,6 +226,8 @@ func lostSubject(key string) string {
 		return "the destination was deleted"
 	case "quiet", "refusals":
 		return "the source was archived or deleted"
+	case "catch-up", "missing", "given up":
+		return "the source no longer catches up"
 	}
 	return "it is no longer checked"
 }
@@ -236,6 +238,8 @@ func PageOf(alert store.Alert) string {
 	switch check {
 	case "refusals", "quiet":
 		return path.Join("/sources", id)
+	case "catch-up", "missing", "given up":
+		return path.Join("/sources", id, "catch-up")
 	case "destination":
 		return "/destinations/" + id
 	case "backup", "disk":

@@ -96,7 +96,8 @@ func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
 		}
 		findings = append(findings, checkRefusals(source, latest, now), checkQuiet(source, totals, silence))
 	}
-	return findings, nil
+	catchUp, err := d.checkCatchUp(ctx, now)
+	return append(findings, catchUp...), err
 }
 
 // reading is the counters and states behind both the checks and the metrics.

@@ -26,7 +26,7 @@ func KeepNewerSecrets(e *core.RecordRequestEvent) error {
 	if sent.IsZero() || !sent.Before(stored.GetDateTime("updated_at")) {
 		return e.Next()
 	}
-	for _, field := range append(SecretFields(), "previous_secret_expires_at") {
+	for _, field := range append(SecretFields(), "previous_secret_expires_at", "api_key") {
 		if value := e.Record.GetString(field); value != Hidden && value != stored.GetString(field) {
 			return e.BadRequestError("This record was changed after you opened it, and saving would undo a change of its secret. Open it again.", nil)
 		}

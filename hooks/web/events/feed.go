@@ -9,6 +9,7 @@ import (
 
 	"onceover/hooks/insight/model"
 	"onceover/hooks/insight/summary"
+	"onceover/hooks/receive/catchup"
 	"onceover/hooks/receive/replay"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
@@ -187,6 +188,11 @@ func (p *Pages) coverage(ctx context.Context, filter store.Filter, sourceIDs ...
 		for _, hour := range hours {
 			c.Refusals += hour.Refusals
 		}
+		checked, err := catchup.Statuses(ctx, p.Store, p.Sources.All(), id)
+		if err != nil {
+			return c, err
+		}
+		c.CatchUp = append(c.CatchUp, checked...)
 	}
 	return c, nil
 }

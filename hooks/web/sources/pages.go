@@ -4,6 +4,7 @@ package sources
 import (
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/operate/retention"
+	"onceover/hooks/receive/catchup"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/receive/relay"
 	"onceover/hooks/web"
@@ -13,6 +14,7 @@ import (
 type Pages struct {
 	*web.Site
 	Intake               *intake.Handler
+	CatchUp              *catchup.Service
 	Monitor              *monitor.Service
 	Retention            *retention.Service
 	Relay                *relay.Service // nil without one
@@ -45,6 +47,13 @@ func (p *Pages) Routes() []web.Route {
 		web.Post("/sources/{id}/held/{held}/check", web.Admin, p.checkHeld),
 		web.Get("/sources/{id}/held/{held}/delete", web.Admin, p.confirmDeleteHeld),
 		web.Post("/sources/{id}/held/{held}/delete", web.Admin, p.deleteHeld),
+		web.Get("/sources/{id}/catch-up", web.Admin, p.catchUp),
+		web.Post("/sources/{id}/catch-up", web.Admin, p.startCatchUp),
+		web.Post("/sources/{id}/catch-up/count", web.Admin, p.countCatchUp),
+		web.Post("/sources/{id}/catch-up/dismiss", web.Admin, p.dismissMissing),
+		web.Post("/sources/{id}/catch-up/key", web.Admin, p.connectCatchUp),
+		web.Get("/sources/{id}/catch-up/off", web.Admin, p.confirmCatchUpOff),
+		web.Post("/sources/{id}/catch-up/off", web.Admin, p.turnCatchUpOff),
 		web.Get("/sources/{id}/setup", web.Admin, p.setup),
 		web.Post("/sources/{id}/setup", web.Admin, p.saveSetup),
 		web.Get("/sources/{id}/setup/paste", web.Admin, p.pastePage),

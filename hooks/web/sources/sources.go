@@ -12,6 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/router"
 
 	"onceover/hooks/event/preset"
+	"onceover/hooks/receive/catchup"
 	"onceover/hooks/receive/diagnose"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
@@ -108,6 +109,9 @@ func (p *Pages) showSource(e *core.RequestEvent, status int, form views.Form) er
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
+	}
+	if page.CatchUp, err = catchup.StatusOf(e.Request.Context(), p.Store, source); err != nil {
+		return err
 	}
 	// With a window, the admin or the preset has said that equal bodies can be separate events.
 	if source.Preset.Window(source.Options) == preset.Forever {
