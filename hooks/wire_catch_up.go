@@ -12,7 +12,7 @@ import (
 func (in *inbox) addCatchUp() error {
 	in.catchUp = &catchup.Service{
 		Store: in.store, Sources: &in.sources, Committer: in.committer, Queued: in.queued(),
-		HTTP:    httpclient.Guarded(in.config.Forward.Allow, httpclient.Options{}),
+		HTTP:    httpclient.Guarded(in.config.Forward.Allow, httpclient.Options{Proxy: in.config.Forward.Proxy}),
 		Address: in.address, PublicURL: in.config.PublicURL,
 	}
 	loop := in.loop(in.catchUp.Job())

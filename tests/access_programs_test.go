@@ -12,8 +12,8 @@ import (
 var programAccess = map[string]level{
 	"GET /tokens": admins, "POST /tokens": admins, "GET /tokens/{id}/revoke": admins, "POST /tokens/{id}/revoke": admins,
 	"GET /stream": programs, "GET /stream/original": programs, "GET /configuration": programs, "POST /configuration": programs,
-	"GET /api/v1/totals": programs,
-	"POST /mcp":          programs, "GET /mcp": anyone, "POST /mcp/{$}": programs, "GET /mcp/{$}": anyone, "GET /openapi.json": anyone,
+	"GET /api/v1/totals": programs, "GET /api/v1/sources/{slug}/catch-up": programs, "POST /api/v1/sources/{slug}/catch-up": programs,
+	"POST /mcp": programs, "GET /mcp": anyone, "POST /mcp/{$}": programs, "GET /mcp/{$}": anyone, "GET /openapi.json": anyone,
 }
 
 // programProbe is a [probe] with a body, which only a token can make if admin is set.
@@ -29,10 +29,12 @@ func toolProbe(tool, arguments, shows string) programProbe {
 
 // programProbes is scopeProbes for the routes that programs use.
 var programProbes = map[string][]programProbe{
-	"GET /stream":          {{path: "/stream", shows: "Salary run"}, {path: "/stream?source=payroll", shows: "Salary run"}, {path: "/stream?source=none", shows: "payroll"}},
-	"GET /stream/original": {{path: "/stream/original?source=payroll", shows: "Salary run"}},
-	"GET /api/v1/totals":   {{path: "/api/v1/totals", shows: "77.70"}, {path: "/api/v1/totals?q=5512", shows: "77.70"}},
-	"GET /configuration":   {{path: "/configuration", shows: "payroll", admin: true}},
+	"GET /stream":                          {{path: "/stream", shows: "Salary run"}, {path: "/stream?source=payroll", shows: "Salary run"}, {path: "/stream?source=none", shows: "payroll"}},
+	"GET /stream/original":                 {{path: "/stream/original?source=payroll", shows: "Salary run"}},
+	"GET /api/v1/totals":                   {{path: "/api/v1/totals", shows: "77.70"}, {path: "/api/v1/totals?q=5512", shows: "77.70"}},
+	"GET /api/v1/sources/{slug}/catch-up":  {{path: "/api/v1/sources/payroll/catch-up", shows: "recovered"}},
+	"POST /api/v1/sources/{slug}/catch-up": {{path: "/api/v1/sources/payroll/catch-up", shows: `"status":409`, admin: true}},
+	"GET /configuration":                   {{path: "/configuration", shows: "payroll", admin: true}},
 	"POST /mcp": {
 		toolProbe("search_events", `{}`, "Salary run"), toolProbe("search_events", `{"query":"pay-1"}`, "Salary run"),
 		toolProbe("search_events", `{"source":"none"}`, "payroll"), toolProbe("search_events", `{"query":"5512"}`, "Salary run"),

@@ -9,13 +9,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/tidwall/gjson"
 
+	"onceover/hooks/deliver/forward/forwardtest"
 	"onceover/hooks/event/preset"
+	"onceover/hooks/receive/catchup/catchuptest"
 	"onceover/tests/harness"
 )
 
@@ -68,8 +71,9 @@ func (d *described) call(operationID, rest, body string, status int) harness.Rep
 		}
 	}
 	d.used[operationID] = true
-	start, name, _ := strings.Cut(strings.TrimSuffix(route.Path, "}"), "{")
-	request, err := http.NewRequest(route.Method, d.doc.Servers[0].URL+start+rest, strings.NewReader(body))
+	start, name, _ := strings.Cut(route.Path, "{")
+	name, end, _ := strings.Cut(name, "}")
+	request, err := http.NewRequest(route.Method, d.doc.Servers[0].URL+start+rest+end, strings.NewReader(body))
 	noError(d.t, err)
 	request.Header.Set("Content-Type", "application/json")
 	reply := d.in.With(d.token, route.Method, request.URL.RequestURI(), body).Expect(status)
@@ -88,7 +92,7 @@ func (d *described) call(operationID, rest, body string, status int) harness.Rep
 
 func TestTheOpenAPIDescriptionHoldsForTheBinary(t *testing.T) {
 	t.Parallel()
-	in := harness.Start(t)
+	in := harness.Start(t, forwardtest.Allow)
 	d := newDescribed(t, in)
 	if got := d.doc.Servers[0].URL; got != in.URL() {
 		t.Errorf("the server is %s", got)
@@ -123,6 +127,9 @@ func TestTheOpenAPIDescriptionHoldsForTheBinary(t *testing.T) {
 	d.token = "onceover_unknown"
 	d.call("readStream", "", "", http.StatusUnauthorized)
 	d.token = admin
+	in.Create("sources", catchuptest.New(t, "stripe", in.URL()+"/webhook/stripe", time.Now).Source())
+	d.call("startCatchUp", "stripe", `{"since":"90d","dry_run":true}`, http.StatusOK).Expect(http.StatusOK, "not_checked")
+	d.call("getCatchUp", "stripe", "", http.StatusOK)
 
 	source, event := in.Text(`SELECT id FROM sources WHERE slug = 'default'`), in.RecordID("7")
 	for noun, bodies := range map[string][2]string{

@@ -124,6 +124,32 @@ paths:
       responses:
         "200": {description: The totals., content: {application/json: {schema: {$ref: "#/components/schemas/Totals"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/sources/{slug}/catch-up:
+    parameters:
+      - $ref: "#/components/parameters/slug"
+    get:
+      tags: [operate]
+      operationId: getCatchUp
+      summary: See what a source's sender has confirmed
+      responses:
+        "200": {description: What is known., content: {application/json: {schema: {$ref: "#/components/schemas/CatchUp"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      tags: [operate]
+      operationId: startCatchUp
+      summary: Count the events that never arrived, and recover them
+      description: It needs an admin token, and a source with an `api_key`.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                since: {type: string, description: "A time, a date or a period. Without it, from when the source was added."}
+                dry_run: {type: boolean, description: Only count.}
+      responses:
+        "200": {description: The count., content: {application/json: {schema: {$ref: "#/components/schemas/CatchUpCount"}}}}
+        default: {$ref: "#/components/responses/Error"}
 
   /api/collections/events/records:
     get:
@@ -435,6 +461,7 @@ components:
     source: {name: source, in: query, schema: {type: string}, description: "Slugs, with commas between. Without it, every source that the token may read. Originals need exactly one."}
     wait: {name: wait, in: query, schema: {type: number, minimum: 0, default: 0}, description: Seconds to wait if there is nothing yet. More than 120 counts as 120.}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, default: 100}, description: "Events in a page, up to 1,000. A page also ends at about 1 MiB."}
+    slug: {name: slug, in: path, required: true, schema: {type: string}}
     id: {name: id, in: path, required: true, schema: {type: string}, description: The record id.}
     page: {name: page, in: query, schema: {type: integer, default: 1}}
     perPage: {name: perPage, in: query, schema: {type: integer, default: 30}}
@@ -469,6 +496,31 @@ components:
               code: {type: string}
               reason: {type: string}
         caveats: {type: array, items: {type: string}, description: Why the totals may be incomplete.}
+    Period:
+      type: object
+      properties:
+        from: {type: string, format: date-time}
+        to: {type: string, format: date-time}
+    CatchUp:
+      type: object
+      properties:
+        "on": {type: boolean}
+        checking: {type: boolean}
+        from: {type: string, format: date-time, description: Nothing earlier was checked.}
+        complete_up_to: {type: string, format: date-time, description: Absent before the first check.}
+        not_checked: {type: array, items: {$ref: "#/components/schemas/Period"}}
+        recovered: {type: integer}
+        missing: {type: integer, description: Events that are being recovered.}
+        given_up: {type: integer}
+        trouble: {type: string, description: Why the sender cannot be asked.}
+    CatchUpCount:
+      type: object
+      properties:
+        count: {type: integer, description: The events that the sender lists and the inbox lacks.}
+        partial: {type: boolean, description: The count did not reach the end of the list. The check does.}
+        from: {type: string, format: date-time}
+        not_checked: {$ref: "#/components/schemas/Period"}
+        started: {type: boolean}
     NewEvent:
       type: object
       description: Any other field is kept as the payload.
@@ -611,6 +663,7 @@ components:
         name: {type: string}
         preset: {type: string, description: "Such as `stripe`, `generic` or `custom`. `onceover send --list` shows them all."}
         secret: {$ref: "#/components/schemas/Secret"}
+        api_key: {$ref: "#/components/schemas/Secret"}
         previous_secret: {$ref: "#/components/schemas/Secret"}
         previous_secret_expires_at: {$ref: "#/components/schemas/Time"}
         options: {$ref: "#/components/schemas/Options"}
@@ -629,7 +682,7 @@ components:
     Options:
       type: object
       nullable: true
-      description: The first five are for any preset, `verify_token` is for a handshake, and the rest are the rules of a `custom` source.
+      description: The first five are for any preset, `verify_token` is for a handshake, `catch_up` is for a source with an `api_key`, and the rest are the rules of a `custom` source.
       properties:
         dedupe: {type: string, description: "How long a repeat is a duplicate: empty for the preset's rule, `off`, or a duration such as `10m`."}
         secret_keys: {type: array, items: {type: string}}
@@ -637,6 +690,13 @@ components:
         shop: {type: string}
         username: {type: string}
         verify_token: {type: string}
+        catch_up:
+          type: object
+          properties:
+            repository: {type: string}
+            organization: {type: string}
+            endpoint: {type: string, description: "The sender's id of the webhook. Empty finds it by its URL."}
+            api_url: {type: string}
         id_headers: {type: array, items: {type: string}}
         id_paths: {type: array, items: {type: string}}
         hash_ignore: {type: array, items: {type: string}}
