@@ -29,6 +29,9 @@ func main() {
 
 func run() error {
 	config, configErr := hooks.LoadConfig()
+	if config.LogsJSON() {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	}
 	// With the default settings and so small a heap, a busy inbox would collect garbage dozens of times a
 	// second. So the heap may grow further between collections, up to a limit that holds while large bodies
 	// are in flight.

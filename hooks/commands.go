@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"onceover/hooks/cli/catchup"
 	"onceover/hooks/cli/configuration"
 	"onceover/hooks/cli/listen"
+	"onceover/hooks/cli/operate"
 	"onceover/hooks/cli/replay"
 	"onceover/hooks/cli/send"
 	"onceover/hooks/cli/tokens"
@@ -51,11 +51,12 @@ func addCommands(app *pocketbase.PocketBase, config Config) {
 
 	help := helpCommand(root)
 	root.SetHelpCommand(help)
-	for _, command := range []*cobra.Command{
+	for _, command := range append(operate.Commands(),
 		replay.Command(), listen.Command(), send.Command(), configuration.ExportCommand(), configuration.ApplyCommand(), help,
-		catchup.Command(),
-	} {
-		command.Annotations = map[string]string{noDatabase: "true", isClient: "true"}
+	) {
+		for _, c := range append(command.Commands(), command) {
+			c.Annotations = map[string]string{noDatabase: "true", isClient: "true"}
+		}
 		root.AddCommand(command)
 	}
 	for _, command := range []*cobra.Command{

@@ -30,6 +30,7 @@ type Config struct {
 	MaxBody       settings.ByteSize `env:"ONCEOVER_MAX_BODY" envDefault:"25MiB"`
 
 	MetricsToken string `env:"ONCEOVER_METRICS_TOKEN"`
+	LogFormat    string `env:"ONCEOVER_LOG_FORMAT" envDefault:"text"`
 
 	Forward forward.Config
 	Relay   relay.Config
@@ -68,11 +69,17 @@ func (c *Config) check() error {
 		}
 		c.PublicURL = &url.URL{Scheme: u.Scheme, Host: u.Host, Path: prefix}
 	}
+	if !c.LogsJSON() && !strings.EqualFold(c.LogFormat, "text") {
+		return errors.New("ONCEOVER_LOG_FORMAT must be text or json")
+	}
 	if c.MaxBody < 1000 || c.MaxBody > intake.MaxBody {
 		return errors.New("ONCEOVER_MAX_BODY must be a size from 1kB to 25MiB, such as 2MiB")
 	}
 	return errors.Join(c.checkAdminToken(), c.Settings.Check(), c.Forward.Check(), c.Relay.Check(), c.Replica.Check())
 }
+
+// LogsJSON reports whether every line that the server prints is to be JSON.
+func (c Config) LogsJSON() bool { return strings.EqualFold(c.LogFormat, "json") }
 
 // Connect opens one of PocketBase's two databases.
 func (c Config) Connect(path string) (*dbx.DB, error) {

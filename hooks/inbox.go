@@ -102,7 +102,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) error {
 
 	e.Listener = limitConnections(e.Server, e.Listener)
 	e.InstallerFunc = func(_ core.App, installer *core.Record, _ string) error {
-		return printSetUpLink(installer, in.address)
+		return printSetUpLink(installer, in.address, in.config)
 	}
 	if err := e.Next(); err != nil {
 		return err
@@ -118,7 +118,7 @@ func (in *inbox) serve(e *core.ServeEvent, command *cobra.Command) error {
 		in.standby.handOver(e.Server.Handler)
 	}
 	in.turn.Watch(e.Server)
-	printWelcome(e, in.address, in.sources.BySlug(store.DefaultSlug), in.config.PublicURL != nil)
+	printWelcome(e, in.address, in.sources.BySlug(store.DefaultSlug), in.config)
 	return nil
 }
 

@@ -2,8 +2,10 @@ package hooks
 
 import (
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
+	"os"
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -31,19 +33,24 @@ func ownAddress(e *core.ServeEvent, config Config, serve *cobra.Command) string 
 	return "http://" + address.String()
 }
 
-func printWelcome(e *core.ServeEvent, address string, first *source.Source, public bool) {
+// printWelcome leaves out its plain lines where a program reads the output.
+func printWelcome(e *core.ServeEvent, address string, first *source.Source, config Config) {
 	slog.Info("started", "listening", e.Listener.Addr().String(), "data", e.App.DataDir())
-	fmt.Printf("\nOnceover is ready.\n\n  Sign in:  %s/login\n", address)
+	var out io.Writer = os.Stdout
+	if config.LogsJSON() {
+		out = io.Discard
+	}
+	fmt.Fprintf(out, "\nOnceover is ready.\n\n  Sign in:  %s/login\n", address)
 	if first == nil || first.Archived {
 		return
 	}
 	advice := fmt.Sprintf("set ONCEOVER_WEBHOOK_TOKEN, or open it at %s/sources/%s/edit", address, first.ID)
-	if first.Closed() && public {
-		fmt.Println()
+	if first.Closed() && config.PublicURL != nil {
+		fmt.Fprintln(out)
 		slog.Warn("the URL /webhook has no secret, and with a public URL it refuses every request; " + advice)
 		return
 	}
-	fmt.Printf("  Try it:   %s\n\n", replay.CurlLine(address, !first.Unchecked()))
+	fmt.Fprintf(out, "  Try it:   %s\n\n", replay.CurlLine(address, !first.Unchecked()))
 	switch {
 	case first.Closed():
 		slog.Info("the URL /webhook takes requests only from this machine, or inside this container; for others, " + advice)
@@ -53,11 +60,16 @@ func printWelcome(e *core.ServeEvent, address string, first *source.Source, publ
 }
 
 // printSetUpLink stands in for PocketBase's installer, which would also open a browser.
-func printSetUpLink(installer *core.Record, address string) error {
+func printSetUpLink(installer *core.Record, address string, config Config) error {
 	token, err := installer.NewStaticAuthToken(30 * time.Minute)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\nThere is no admin yet. Open this link within 30 minutes to make one:\n\n  %s/_/#/pbinstall/%s\n\n", address, token)
+	const advice = "There is no admin yet. Open this link within 30 minutes to make one"
+	if link := address + "/_/#/pbinstall/" + token; config.LogsJSON() {
+		slog.Warn(advice, "link", link)
+	} else {
+		fmt.Printf("\n%s:\n\n  %s\n\n", advice, link)
+	}
 	return nil
 }

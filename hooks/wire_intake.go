@@ -87,6 +87,9 @@ func (in *inbox) reloadSources() error {
 	if in.relay != nil {
 		in.relay.SourcesChanged()
 	}
+	if in.sourcesForStandbys != nil {
+		in.sourcesForStandbys.Wake()
+	}
 	return nil
 }
 

@@ -45,7 +45,9 @@ func (in *inbox) addPrograms(e *core.ServeEvent) error {
 		mcp.GET(path, assistant.OnlyPost)
 	}
 
-	api := &v1.API{CatchUp: in.catchUp, Store: in.store, Sources: &in.sources, Stories: in.stories}
+	api := &v1.API{Store: in.store, Sources: &in.sources, Stories: in.stories, CatchUp: in.catchUp,
+		Holder: in.intake.Held, Forwarder: in.forwarder, Erasure: in.erasure(), Monitor: in.monitor,
+		PublicURL: in.config.PublicURL, Version: in.version}
 	api.Mount(programs())
 
 	files := configuration.Routes{Inbox: in.configuration()}

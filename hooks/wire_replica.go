@@ -27,9 +27,7 @@ func (in *inbox) addReplica() error {
 	}
 	drain := relay.Drain{Storer: in.storer, Bucket: in.bucket, Replica: r}
 	in.loop(drain.Job())
-	publisher := in.loop(drain.SourcesJob())
-	in.afterChange("sources", func() error { publisher.Wake(); return nil })
-	in.afterChange("wordings", func() error { publisher.Wake(); return nil })
+	in.sourcesForStandbys = in.loop(drain.SourcesJob())
 	in.loop(r.Upkeep(func() bool { return in.store.Damage() == nil }))
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"onceover/hooks/insight/story"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/convert"
+	"onceover/hooks/operate/erasure"
 	"onceover/hooks/web"
 	"onceover/hooks/web/events"
 )
@@ -34,5 +35,10 @@ func (in *inbox) addSearch() error {
 
 func (in *inbox) eventPages(site *web.Site) web.Area {
 	return &events.Pages{Site: site, Intake: in.intake, Summaries: in.summaries, Forwarder: in.forwarder,
-		Monitor: in.monitor, Backups: in.backups, Retention: in.retention}
+		Monitor: in.monitor, Backups: in.backups, Retention: in.retention, Erasure: in.erasure()}
+}
+
+func (in *inbox) erasure() *erasure.Service {
+	return &erasure.Service{Store: in.store, Stories: in.stories, Retention: in.retention,
+		Forwarder: in.forwarder, Address: in.address}
 }

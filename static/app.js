@@ -29,7 +29,7 @@ document.addEventListener("click", async (event) => {
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.method !== "post") return;
+  if (form.method !== "post" || event.submitter?.matches("[data-downloads]")) return;
   if (form.ariaBusy) event.preventDefault();
   form.ariaBusy = "true";
   // The dashboard's open tabs watch its copy of the session.

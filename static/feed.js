@@ -26,11 +26,12 @@
   });
 
   function apply(control) {
-    if (control.value === "dates") control.form.elements.from.focus();
+    const first = control.name === "period" && { dates: "from", times: "since" }[control.value];
+    if (first) control.form.elements[first].focus();
     else control.form.requestSubmit();
   }
 
-  // Export and Forward take what the form shows, also before it is sent.
+  // Export and Resend take what the form shows, also before it is sent.
   let edited = false;
   function followFilters() {
     if (!edited) return;

@@ -8,5 +8,5 @@ var destinationAccess = map[string]level{
 	"GET /destinations/{id}/delete": admins, "POST /destinations/{id}/delete": admins, "POST /destinations/preview": admins,
 	"GET /destinations/{id}/forwards": admins, "GET /destinations/{id}/forwards/{key}": admins, "POST /destinations/{id}/forwards/{key}/skip": admins,
 	"POST /destinations/{id}/accept-redirect": admins,
-	"GET /backfill": admins, "POST /backfill": admins, "POST /destinations/{id}/backfills/{again}/cancel": admins,
+	"GET /resend": admins, "POST /resend": admins, "POST /destinations/{id}/resends/{again}/cancel": admins,
 }

@@ -41,7 +41,7 @@ var routeAccess = together(attentionAccess, peopleAccess, programAccess, summary
 	"GET /money": viewers, "GET /money.csv": viewers,
 	"GET /stories/{id}": viewers, "GET /customers/{id}": viewers, "POST /searches": viewers, "POST /searches/{id}/delete": viewers,
 
-	"POST /events/{id}/summarise": admins, "GET /events/{id}/forward": admins, "POST /events/{id}/forward": admins,
+	"POST /events/{id}/summarise": admins, "GET /events/{id}/resend": admins, "POST /events/{id}/resend": admins,
 	"GET /events/{id}/erase": admins, "POST /events/{id}/erase": admins, "GET /replay": admins, "POST /replay": admins,
 
 	"GET /status/clock": admins, "POST /status/clock": admins, "GET /status": admins, "POST /status/test-model": admins, "GET /status/summarise/{state}": admins,

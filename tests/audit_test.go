@@ -99,7 +99,7 @@ func TestTheAuditTrailHasWhatWasDoneByEveryWayAndNoSecret(t *testing.T) {
 	in.API(http.MethodPost, "/backups", `{"name":"before.zip"}`).Expect(http.StatusNoContent)
 	in.API(http.MethodPatch, "/collections/events/records/"+id, `{"summary":"5ecret line"}`).Expect(http.StatusOK)
 	for range 2 { // a double click
-		admin.Submit("/events/"+id+"/forward", "once", "1", "destination", in.Text(`SELECT id FROM destinations`)).Expect(http.StatusOK)
+		admin.Submit("/events/"+id+"/resend", "once", "1", "destination", in.Text(`SELECT id FROM destinations`)).Expect(http.StatusOK)
 	}
 	admin.Submit("/events/" + id + "/erase")
 	audit.gained(api+"change|Made a backup", api+"change|Changed the event|"+event+"|summary", page+"forward|Forwarded the event|"+event+"|to App", page+"erase|Erased the event|"+event)

@@ -35,8 +35,8 @@ func TestADestinationIsRunFromItsPages(t *testing.T) {
 	admin.Submit(page + "/resume").Expect(http.StatusOK)
 	admin.Await(event, "Delivered").Expect(http.StatusOK, "Billing", receiver.Requests()[2].ID)
 
-	admin.Page(event+"/forward", "under a new id")
-	admin.Submit(event+"/forward", "destination", id).Expect(http.StatusOK)
+	admin.Page(event+"/resend", "under a new id")
+	admin.Submit(event+"/resend", "destination", id).Expect(http.StatusOK)
 	in.AwaitInt(2, `SELECT delivered FROM outboxes`)
 	if requests := receiver.Requests(); len(requests) != 4 || requests[3].ID == requests[2].ID {
 		t.Errorf("got %+v", requests)
@@ -44,8 +44,8 @@ func TestADestinationIsRunFromItsPages(t *testing.T) {
 
 	// Three days of tries are scripted as their outcome.
 	upkeepExec(t, in, `UPDATE forwards SET state = 'failed', failures = 20 WHERE again = 0`)
-	admin.Page(page, "Retry now")
-	admin.Submit(page+"/retry").Expect(http.StatusOK, "Retrying 1 forward")
+	admin.Page(page, "Resend now")
+	admin.Submit(page+"/retry").Expect(http.StatusOK, "Resending 1 forward")
 	in.AwaitInt(2, `SELECT delivered FROM outboxes`)
 	if requests := receiver.Requests(); len(requests) != 5 || requests[4].ID != requests[2].ID {
 		t.Errorf("got %+v", requests)

@@ -87,7 +87,7 @@ func TestKillsWithEverythingRunningLoseDoubleAndReorderNothing(t *testing.T) {
 	}
 	routed, backfilled, laptop := newOrderedApp(t), newOrderedApp(t), newOrderedApp(t)
 	destination(routed, `.event_id | endswith("7")`)
-	in.Admin().Submit("/backfill?to=2023-11-15", "destination", destination(backfilled, `.event_id | startswith("old")`),
+	in.Admin().Submit("/resend?to=2023-11-15", "destination", destination(backfilled, `.event_id | startswith("old")`),
 		"up_to", in.Text(`SELECT seq FROM log_end`), "ids", "same").Expect(http.StatusOK, "oldest first")
 	// A backfill first counts its events, which at this size takes longer than the time between kills.
 	harness.Eventually(t, "the backfill sends", func() bool { return backfilled.count() > 0 })

@@ -38,9 +38,9 @@ func TestAnAdminFiltersBackfillsAndSkipsInTheBrowser(t *testing.T) {
 	audit()
 	tab.Follow("Save the destination").Sees("One at a time, in order", "through a filter")
 
-	tab.Go(in.URL() + "/").Follow("Forward these 9 events").Sees("Takes those of 9 that pass its filter")
+	tab.Go(in.URL() + "/").Follow("Resend these 9 events").Sees("Takes those of 9 that pass its filter")
 	audit()
-	tab.Follow("Forward them").Await("The rest wait for this one").Sees("2 of 9 delivered", "Retry now")
+	tab.Follow("Resend them").Await("The rest wait for this one").Sees("2 of 9 delivered", "Resend now")
 	audit()
 	tab.Follow("Details").Sees("Try 1", "TypeError", "Webhook-Signature: (hidden)")
 	audit()

@@ -124,8 +124,8 @@ func TestABackfillOfASearchSurvivesAKillInOrder(t *testing.T) {
 	id := forwardDefault(in, receiver.URL)
 	in.API(http.MethodPatch, destinationsAPI+"/"+id, `{"in_order":true}`).Expect(http.StatusOK)
 	admin := in.Admin()
-	admin.Page("/?q=wanted", "/backfill?q=wanted")
-	admin.Page("/backfill?q=wanted", "Forward these 600 events?", "The old ids")
+	admin.Page("/?q=wanted", "/resend?q=wanted")
+	admin.Page("/resend?q=wanted", "Resend these 600 events?", "Keep the ids")
 	upTo := in.Text(`SELECT seq FROM log_end`)
 	reached := make(chan struct{})
 	receiver.Answer(func(w http.ResponseWriter, r *http.Request, got forwardtest.Request) {
@@ -134,7 +134,7 @@ func TestABackfillOfASearchSurvivesAKillInOrder(t *testing.T) {
 			forwardtest.Hang(w, r, got)
 		}
 	})
-	admin.Submit("/backfill?q=wanted", "destination", id, "up_to", upTo, "ids", "same").Expect(http.StatusOK, "oldest first")
+	admin.Submit("/resend?q=wanted", "destination", id, "up_to", upTo, "ids", "same").Expect(http.StatusOK, "oldest first")
 	<-reached
 	in.Kill()
 	in.Resume()
@@ -172,8 +172,8 @@ func TestRetrySaysHowManyAreWaiting(t *testing.T) {
 	}
 	in.AwaitInt(40, `SELECT pending FROM outboxes`)
 	admin := in.Admin()
-	admin.Await(path, "Retry now").Expect(http.StatusOK, "/forwards?state=waiting")
-	admin.Submit(path+"/retry").Expect(http.StatusOK, "Retrying 40 forwards")
+	admin.Await(path, "Resend now").Expect(http.StatusOK, "/forwards?state=waiting")
+	admin.Submit(path+"/retry").Expect(http.StatusOK, "Resending 40 forwards")
 	receiver.Answer(forwardtest.Status(http.StatusOK, ""))
 	admin.Submit(path+"/test").Expect(http.StatusOK, "got through")
 	in.AwaitInt(40, forwardsDelivered)

@@ -180,7 +180,7 @@ func TestEveryAdminPageIsAccessibleAndFits(t *testing.T) {
 	in.AwaitInt(1, `SELECT count(*) FROM refusals`)
 	summaryAwaitCalls(t, peers.model, 1)
 	event, source, destination := "/events/"+in.RecordID(long), "/sources/"+in.Text(`SELECT id FROM sources`), "/destinations/"+in.Text(`SELECT id FROM destinations`)
-	for i, path := range []string{event, "/replay", source, "/sources", "/status", "/sources/new", "/sources/new?preset=custom", event + "/forward",
+	for i, path := range []string{event, "/replay", source, "/sources", "/status", "/sources/new", "/sources/new?preset=custom", event + "/resend",
 		destination, "/destinations", "/viewers", "/destinations/new", event + "/erase", "/backups"} {
 		tab.Resize([]int64{browser.Phone, browser.Desktop}[i%2])
 		tab.Go(in.URL() + path).Audit()

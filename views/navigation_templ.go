@@ -29,7 +29,7 @@ var (
 	eventsPlace    = place{"Events", "/", "", []string{"/events", "/stories", "/customers", "/searches"}}
 	attentionPlace = place{"Attention", "/?attention=1", "", []string{"/attention"}}
 	moneyPlace     = place{"Money", "/money", "", nil}
-	adminPlaces    = []place{{"Sources", "/sources", "", nil}, {"Destinations", "/destinations", "", []string{"/backfill"}}, {"Status", "/status", "", nil}}
+	adminPlaces    = []place{{"Sources", "/sources", "", nil}, {"Destinations", "/destinations", "", []string{"/resend"}}, {"Status", "/status", "", nil}}
 
 	setUpGroups = []struct {
 		title  string

@@ -27,7 +27,9 @@ var ErrSourceGone = errors.New("the source no longer exists")
 // Receipt says what became of an arrival. With Err nil, it is on disk.
 type Receipt struct {
 	Deliveries []DeliveryKey // one for each of the arrival's events
-	Err        error
+	// Copies counts the new events whose id was known, and which the source's window did not merge.
+	Copies int64
+	Err    error
 }
 
 // DeliveryKey names one delivery. Number 1 stored the event.
@@ -86,6 +88,7 @@ type acceptance struct {
 	now        time.Time
 	logEnd     int64
 	tallies    []*tally
+	copies     int64 // of the arrival that is being written
 
 	culprit int // the arrival that broke the transaction, or -1
 	worked  time.Duration
@@ -113,12 +116,13 @@ func (s *Store) acceptOnce(a *acceptance, group []*Packed, receipts []Receipt) e
 			if receipts[i].Err != nil {
 				continue
 			}
+			a.copies = 0
 			deliveries, err := a.arrival(arrival)
 			if err != nil {
 				a.culprit = i
 				return err
 			}
-			receipts[i].Deliveries, stored = deliveries, true
+			receipts[i], stored = Receipt{Deliveries: deliveries, Copies: a.copies}, true
 		}
 		return a.saveTallies()
 	})
@@ -158,6 +162,9 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 			id, err = a.idOfRepeat(arrival.Arrival, id)
 			if err == nil {
 				isNew, err = a.insertEvent(arrival, i, id, t.state, receivedAt)
+			}
+			if isNew {
+				a.copies++
 			}
 		}
 		switch {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"crypto/sha256"
 	"database/sql"
 	"errors"
@@ -83,4 +84,16 @@ func (a *acceptance) idOfRepeat(arrival *inbound.Arrival, id string) (string, er
 func (a *acceptance) lastBetween(sourceID, low, high string) (id string, err error) {
 	err = allowNoRow(a.queryRow(a.statements.window.lastBetween, low, high, sourceID).Scan(&id))
 	return id, err
+}
+
+// ArrivalsAround returns when the stored events arrived that decide whether an event is a duplicate: the first with
+// its id, and the repeats next to it in time.
+func (s *Store) ArrivalsAround(ctx context.Context, arrival *inbound.Arrival, event inbound.Event) ([]time.Time, error) {
+	const repeats = `SELECT created_at FROM events INDEXED BY events_event_id WHERE +source = ?1 AND event_id`
+	return all(ctx, s.reader, func(at *time.Time) []any { return []any{when{at}} }, `
+		SELECT created_at FROM events WHERE source = ?1 AND event_id IN (?2, ?3)
+		UNION ALL SELECT * FROM (`+repeats+` BETWEEN ?4 AND ?5 ORDER BY event_id DESC LIMIT 1)
+		UNION ALL SELECT * FROM (`+repeats+` BETWEEN ?5 AND ?6 ORDER BY event_id LIMIT 1)`,
+		arrival.SourceID, event.ID, event.FormerID, repeatID(event.ID, time.Time{}),
+		repeatID(event.ID, arrival.ReceivedAt), repeatID(event.ID, arrival.ReceivedAt.AddDate(1000, 0, 0)))
 }

@@ -22,18 +22,26 @@ type Backfill struct {
 	Seen      int64 // those of them that are behind the cursor
 	Cancelled bool
 
-	Pending, Delivered, Failed int64 // its forwards
+	// Owed counts the events that it gave no forward, since they still had one to be sent.
+	Owed int64
+
+	Pending, Delivered, Failed, Skipped int64 // its forwards
+}
+
+// LeftOut counts the events that the destination's rules did not take after all.
+func (b Backfill) LeftOut() int64 {
+	return b.Seen - b.Owed - b.Pending - b.Delivered - b.Failed - b.Skipped
 }
 
 // Running reports whether it has events left to add or to send.
 func (b Backfill) Running() bool { return b.Cursor < b.UpTo || b.Pending > 0 }
 
 const backfillsFrom = `SELECT outbox, again, started_at, filter, cursor, up_to,
-	total >= 0, max(total, 0), seen, cancelled, pending, delivered, failed FROM backfills `
+	total >= 0, max(total, 0), seen, cancelled, owed, pending, delivered, failed, skipped FROM backfills `
 
 func (b *Backfill) columns() []any {
 	return []any{&b.Outbox, &b.Resend, when{&b.StartedAt}, decoded[Filter]{&b.Filter}, &b.Cursor, &b.UpTo,
-		&b.Counted, &b.Total, &b.Seen, &b.Cancelled, &b.Pending, &b.Delivered, &b.Failed}
+		&b.Counted, &b.Total, &b.Seen, &b.Cancelled, &b.Owed, &b.Pending, &b.Delivered, &b.Failed, &b.Skipped}
 }
 
 // Backfills returns an outbox's backfills that are running or began since a time, newest first.
@@ -41,6 +49,11 @@ func (s *Store) Backfills(ctx context.Context, outbox int64, since time.Time) ([
 	return all(ctx, s.reader, (*Backfill).columns,
 		backfillsFrom+`WHERE outbox = ? AND (cursor < up_to OR pending > 0 OR started_at >= ?) ORDER BY started_at DESC`,
 		outbox, millis(since))
+}
+
+// Backfill returns one, or ErrNotFound.
+func (s *Store) Backfill(ctx context.Context, outbox int64, resend Resend) (Backfill, error) {
+	return one(ctx, s.reader, (*Backfill).columns, backfillsFrom+`WHERE outbox = ? AND again = ?`, outbox, resend)
 }
 
 // BackfillsToAdvance returns the backfills that have events left to add, and at most so many forwards waiting.
@@ -106,21 +119,18 @@ func (s *Store) LogAhead(ctx context.Context, after, upTo int64, events int) (in
 		after, upTo, events-1)
 }
 
-// PendingUnderSameID returns the events in a range that already have a pending forward under the router's id.
-func (s *Store) PendingUnderSameID(ctx context.Context, outbox int64, within Range) ([]int64, error) {
-	return all(ctx, s.reader, value[int64], `SELECT seq FROM forwards INDEXED BY forwards_state
-		WHERE outbox = ? AND state = 'pending' AND seq BETWEEN ? AND ? AND again <= 0`, outbox, within.First, within.Last)
-}
-
-// AdvanceBackfill adds forwards and stores the Cursor, Total and Seen of next, all or
-// nothing. It does nothing to a backfill that is no longer where it was read.
-func (s *Store) AdvanceBackfill(read, next Backfill, add NewForwards) error {
+// AdvanceBackfill adds forwards, retries those of the events that are owed, and stores the Cursor, Total and Seen of
+// next, all or nothing. It does nothing to a backfill that is no longer where it was read.
+func (s *Store) AdvanceBackfill(read, next Backfill, add NewForwards, owed []int64) error {
 	return s.writeUnsynced(func(tx *sql.Tx) error {
 		const row = ` WHERE outbox = ?1 AND again = ?2`
-		moved, err := affected(tx.Exec(`UPDATE backfills SET cursor = ?4, total = ?5, seen = ?6,
+		moved, err := affected(tx.Exec(`UPDATE backfills SET cursor = ?4, total = ?5, seen = ?6, owed = owed + ?7,
 			filter = iif(?4 < up_to, filter, '{}')`+row+` AND cursor = ?3`,
-			read.Outbox, read.Resend, read.Cursor, next.Cursor, next.Total, next.Seen))
+			read.Outbox, read.Resend, read.Cursor, next.Cursor, next.Total, next.Seen, len(owed)))
 		if err != nil || moved == 0 {
+			return err
+		}
+		if err := retryOwed(tx, read.Outbox, owed, s.Clock.Now()); err != nil {
 			return err
 		}
 		added, err := addForwards(tx, ForwardKey{Outbox: read.Outbox, Resend: read.Resend},

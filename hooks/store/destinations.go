@@ -36,8 +36,10 @@ type Destination struct {
 	CA             string        // PEM certificates to trust
 
 	Outbox             int64 // its row in outboxes, which keys its forwards and outlives it until they are cleared away
-	Backfilling        bool  // a backfill has forwards left to add
+	BackfillsUpTo      int64 // the least UpTo of the backfills that have forwards left to add, or 0
 	Routed             int64 // the router's cursor for it
+	Ruled              int64 // events up to here may have been routed by other rules than today's
+	FirstPending       int64 // the seq of the backlog's first event, or 0
 	Pending, Failed    int64 // forwards that are stored
 	Delivered, Expired int64 // since it was made; an expired one had failed, and then its event was pruned
 	BackfillsLeft      int64 // events that its backfills have counted and not reached
@@ -67,7 +69,7 @@ func (d Destination) ByKey() bool { return d.Key != "" && (d.InOrder || d.Deboun
 func (d Destination) OneByOne() bool { return d.InOrder && d.Key == "" }
 
 // Title is what people call the destination.
-func (d Destination) Title() string { return cmp.Or(d.Name, d.ShortURL()) }
+func (d Destination) Title() string { return cmp.Or(d.Name, d.Slug) }
 
 // ShortURL is the URL without the parts that may be secret: all but its host.
 func (d Destination) ShortURL() string {
@@ -88,9 +90,10 @@ const destinationsSQL = `
 	SELECT d.id, d.name, d.url, d.secret, d.source, d.types, d.format, d.wait_seconds * 1000, d.paused, d.created_at,
 		d.slug, d."when", d.body, d.headers, d.max_per_minute, d.concurrency, d.in_order,
 		d.key, d.debounce_seconds * 1000, d.answers,
-		EXISTS (SELECT 1 FROM backfills WHERE outbox = o.id AND cursor < up_to),
+		(SELECT coalesce(min(up_to), 0) FROM backfills WHERE outbox = o.id AND cursor < up_to),
 		d.timeout_seconds * 1000, d.accept_statuses, d.ca,
-		o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
+		(SELECT coalesce(min(seq), 0) FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending'),
+		o.ruled, o.id, o.routed, o.pending, o.delivered, o.failed, o.expired,
 		(SELECT coalesce(sum(max(total - seen, 0)), 0) FROM backfills WHERE outbox = o.id AND cursor < up_to),
 		(SELECT created_at FROM events WHERE seq = (
 			SELECT min(seq) FROM forwards INDEXED BY forwards_state WHERE outbox = o.id AND state = 'pending')),
@@ -107,12 +110,19 @@ func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 			&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, decoded[[]string]{&d.Types},
 			&d.Format, span{&d.Wait}, &d.Paused, when{&d.CreatedAt},
 			&d.Slug, &d.When, &d.Body, decoded[map[string]string]{&d.Headers}, &d.MaxPerMinute, &d.Concurrency, &d.InOrder,
-			&d.Key, span{&d.Debounce}, &d.Answers, &d.Backfilling,
+			&d.Key, span{&d.Debounce}, &d.Answers, &d.BackfillsUpTo,
 			span{&d.Timeout}, decoded[[]int]{&d.AcceptStatuses}, &d.CA,
-			&d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, &d.BackfillsLeft,
+			&d.FirstPending, &d.Ruled, &d.Outbox, &d.Routed, &d.Pending, &d.Delivered, &d.Failed, &d.Expired, &d.BackfillsLeft,
 			when{&d.OldestPending}, &d.MostFailures,
 			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone,
 			when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer, &d.Redirect,
 		}
 	}, destinationsSQL)
+}
+
+// OutboxOf returns the outbox of the destination with this slug. One that takes any source outside the scope
+// is ErrNotFound.
+func (s *Store) OutboxOf(ctx context.Context, slug string) (int64, error) {
+	return one(ctx, s.reader, value[int64], `SELECT o.id FROM destinations d CROSS JOIN outboxes o ON o.destination = d.id
+		WHERE d.slug = ? AND `+visible(ctx, "d.source"), slug)
 }

@@ -105,11 +105,7 @@ func (e erased) isIn(held HeldRequest) bool {
 			return true
 		}
 	}
-	sent := payload.Sent{
-		Bytes: held.Body, ContentType: header.Get("Content-Type"), Encoding: payload.Encoding(header),
-		Query: held.Head.Query, Header: header,
-	}
-	body := sent.Read(payload.Room{Limit: memory.Large})
+	body := held.Read()
 	if errors.Is(body.Err, payload.ErrTooLarge) {
 		return true // release 2 held such a request, which cannot be searched and can never pass
 	}
@@ -186,9 +182,16 @@ func (e erased) without(message []byte) (rest []byte, found bool) {
 	if err != nil {
 		return nil, true
 	}
+	// At a source with a duplicate window, other content under the same id is another event.
+	return withoutEvents(arrival, slug, func(in inbound.Event) bool {
+		return e.hasID(in) && (arrival.Window == 0 || in.Fingerprint == e.fingerprint)
+	})
+}
+
+// withoutEvents returns the message of an arrival without some of its events, or nil if none is left.
+func withoutEvents(arrival *inbound.Arrival, slug string, goes func(inbound.Event) bool) (rest []byte, found bool) {
 	for i, in := range slices.Backward(arrival.Events) {
-		// At a source with a duplicate window, other content under the same id is another event.
-		if !e.hasID(in) || arrival.Window != 0 && in.Fingerprint != e.fingerprint {
+		if !goes(in) {
 			continue
 		}
 		found = true

@@ -20,9 +20,11 @@ type Filter struct {
 	State        SummaryState
 	Corrected    bool   // by an admin
 	Type         string // in any letter case; a final * stands for any ending
-	// ForwardFailed chooses events with a forward that was given up, or that waits after a failed try.
+	// ForwardFailed chooses events with a forward that was given up, or that a failure keeps waiting.
 	ForwardFailed bool
-	Attention     Attention
+	// Forward chooses events with such a forward. With ForwardFailed, one forward must meet both.
+	Forward   ForwardFilter
+	Attention Attention
 	// WithForwards lets a forward that was given up count for Attention. It is for admins.
 	WithForwards bool
 	// After and Before are places in the log, both excluded.
@@ -33,6 +35,8 @@ type Filter struct {
 	onlySeq     bool // no other field of the events is read
 	selectivity selectivity
 }
+
+func (f Filter) byForwards() bool { return f.ForwardFailed || f.Forward != ForwardFilter{} }
 
 // Events returns the events that pass the filter, from the end of the log. Pages
 // are found by keyset, so a deep one costs what the first does.
@@ -202,8 +206,9 @@ func (f Filter) conditions(seq string) (where string, args []any) {
 	if f.Type != "" {
 		and(`e.type GLOB ?`, typeGlob(f.Type))
 	}
-	if f.ForwardFailed {
-		where += ` AND EXISTS (SELECT 1 FROM ` + troubledForwards + ` AND f.seq = e.seq)`
+	if f.byForwards() {
+		forwards, more := f.Forward.conditions(f.ForwardFailed)
+		where, args = where+` AND EXISTS (SELECT 1 FROM `+forwards+` AND f.seq = e.seq)`, append(args, more...)
 	}
 	if f.Attention != "" {
 		where += ` AND ` + f.Attention.condition(f.WithForwards)

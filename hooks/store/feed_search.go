@@ -15,7 +15,8 @@ const (
 // beyondSearchIndex reports whether the filter asks for more than words and a source, which are all that the search
 // index knows.
 func (f Filter) beyondSearchIndex() bool {
-	return f.State != "" || f.Repeated || f.Type != "" || f.ForwardFailed || f.Corrected || f.Attention != ""
+	return f.State != "" || f.Repeated || f.Type != "" || f.byForwards() || f.Corrected || f.Attention != "" ||
+		!f.HappenedFrom.IsZero() || !f.HappenedTo.IsZero()
 }
 
 // selectivity is what is known of how many events a filter's Match finds.

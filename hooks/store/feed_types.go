@@ -72,17 +72,21 @@ func typeGlob(wanted string) string {
 	if wanted == "*" {
 		return "?*" // an event without a type is in no list
 	}
-	name, open := strings.CutSuffix(wanted, "*")
+	if name, open := strings.CutSuffix(wanted, "*"); open {
+		return anyCaseGlob(name) + "*"
+	}
+	return anyCaseGlob(wanted)
+}
+
+// anyCaseGlob returns the pattern that matches only this text, in any letter case.
+func anyCaseGlob(text string) string {
 	var glob strings.Builder
-	for _, r := range name {
+	for _, r := range text {
 		if lower, upper := unicode.ToLower(r), unicode.ToUpper(r); lower != upper || strings.ContainsRune("*?[", r) {
 			glob.WriteString("[" + string([]rune{r, lower, upper}) + "]")
 		} else {
 			glob.WriteRune(r)
 		}
-	}
-	if open {
-		glob.WriteByte('*')
 	}
 	return glob.String()
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -24,6 +27,8 @@ const (
 	ForwardSuperseded ForwardState = "superseded"
 	// ForwardStale is a request that the app did not answer while that was of use to its sender.
 	ForwardStale ForwardState = "stale"
+	// ForwardFailing is never stored. A list takes it for those pending ones that a failure keeps waiting.
+	ForwardFailing ForwardState = "failing"
 )
 
 // ForwardKey names one forward.
@@ -31,6 +36,20 @@ type ForwardKey struct {
 	Seq    int64
 	Outbox int64
 	Resend Resend
+}
+
+// Name tells a forward from the others of its destination, in a URL.
+func (k ForwardKey) Name() string { return fmt.Sprintf("%d_%s", k.Seq, k.Resend) }
+
+// ParseForwardKey reads a [ForwardKey.Name]. A damaged one names nothing.
+func ParseForwardKey(name string) ForwardKey {
+	before, after, _ := strings.Cut(name, "_")
+	seq, seqErr := strconv.ParseInt(before, 10, 64)
+	resend, err := ParseResend(after)
+	if seqErr != nil || err != nil {
+		return ForwardKey{}
+	}
+	return ForwardKey{Seq: seq, Resend: resend}
 }
 
 // Answer is what came of one try.
@@ -98,8 +117,10 @@ func (s *Store) ForwardsOf(ctx context.Context, seq int64) ([]Forward, error) {
 }
 
 const forwardsInSQL = `SELECT ` + forwardColumns + `
-	FROM forwards f INDEXED BY forwards_state CROSS JOIN events e ON e.seq = f.seq
-	WHERE f.outbox = ? AND f.state = ? AND (f.seq, f.again) < (?, ?) ORDER BY f.seq DESC, f.again DESC LIMIT ?`
+	FROM outboxes o CROSS JOIN forwards f INDEXED BY forwards_state ON f.outbox = o.id
+	CROSS JOIN events e ON e.seq = f.seq
+	WHERE o.id = ? AND f.state = ? AND (f.seq, f.again) < (?, ?) AND (NOT ? OR ` + failingSQL + `)
+	ORDER BY f.seq DESC, f.again DESC LIMIT ?`
 
 // ForwardsIn returns an outbox's forwards in these states, newest event first. Pages are
 // found by keyset: before is the last of the page above, or has no Seq for the first.
@@ -107,8 +128,12 @@ func (s *Store) ForwardsIn(
 	ctx context.Context, before ForwardKey, states []ForwardState, limit int,
 ) (list []Forward, err error) {
 	for _, state := range states {
+		failing := state == ForwardFailing
+		if failing {
+			state = ForwardPending
+		}
 		found, err := all(ctx, s.reader, (*Forward).columns, forwardsInSQL,
-			before.Outbox, string(state), cmp.Or(before.Seq, math.MaxInt64), before.Resend, limit)
+			before.Outbox, string(state), cmp.Or(before.Seq, math.MaxInt64), before.Resend, failing, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -151,4 +176,29 @@ func (s *Store) SkipForward(f Forward) error {
 		}
 		return err
 	})
+}
+
+// owedToSQL chooses some events' forwards to one outbox that are waiting or were given up.
+const owedToSQL = ` WHERE seq IN ` + listed + ` AND +outbox = ?2 AND +state IN ('pending', 'failed')`
+
+// Owed returns those of the events, in order, that have a forward to an outbox which is waiting or was given up.
+func (s *Store) Owed(ctx context.Context, outbox int64, seqs []int64) ([]int64, error) {
+	return all(ctx, s.reader, value[int64], `SELECT DISTINCT seq FROM forwards`+owedToSQL+` ORDER BY seq`,
+		seqList(seqs), outbox)
+}
+
+// SkipOwed gives up the forwards that [Store.Owed] finds. The other items of a batch still go.
+func (s *Store) SkipOwed(outbox int64, seqs []int64) error {
+	return s.write(func(tx *sql.Tx) error {
+		_, err := changeForwards(tx, outbox, `UPDATE forwards SET state = 'skipped', failures = 0`+owedToSQL,
+			seqList(seqs), outbox)
+		return err
+	})
+}
+
+// retryOwed gives a fresh schedule to those of the forwards that [Store.Owed] finds whose last try failed.
+func retryOwed(tx *sql.Tx, outbox int64, seqs seqList, now time.Time) error {
+	_, err := changeForwards(tx, outbox, `UPDATE forwards SET state = 'pending', failures = 0, hastened = 0, due = ?3`+
+		owedToSQL+` AND +failures > 0`, seqs, outbox, millis(now))
+	return err
 }

@@ -6,18 +6,14 @@ import (
 	"time"
 )
 
-// An event needs attention while a forward of it is given up, unless it was since delivered under a new id. Whatever
-// moves a forward into or out of the state failed keeps those entries right, in the same transaction.
+// An event needs attention while a forward of it is given up. Whatever moves a forward into or out of the state
+// failed keeps those entries right, in the same transaction.
 
 const openForwardEntriesSQL = `
 	INSERT INTO attention (seq, kind, about, source, state, opened_at)
 	SELECT seq, 'forward', ?3, source, 'open', ?6 FROM events INDEXED BY events_seq
 	WHERE seq IN (SELECT seq FROM forwards WHERE ` + sameRequestSQL + ` AND +state = 'failed')
 	ON CONFLICT DO UPDATE SET state = 'open', opened_at = excluded.opened_at`
-
-const closeResentEntriesSQL = `
-	DELETE FROM attention WHERE +kind = 'forward' AND +about = CAST(?3 AS TEXT)
-		AND seq IN (SELECT seq FROM forwards WHERE ` + sameRequestSQL + ` AND +state = 'delivered')`
 
 const closeForwardEntriesSQL = `
 	DELETE FROM attention WHERE seq IN ` + listed + ` AND +kind = 'forward' AND +about = CAST(?2 AS TEXT)
@@ -37,21 +33,9 @@ func changeForwards(tx *sql.Tx, outbox int64, statement string, args ...any) (in
 // updateForwardEntries follows a result that has just been stored. An ordinary delivery costs it nothing.
 func updateForwardEntries(tx *sql.Tx, r ForwardResult, now time.Time) error {
 	request := sameRequest(r.ForwardKey, r.Batch)
-	switch {
-	case r.State == ForwardFailed:
+	if r.State == ForwardFailed {
 		_, err := tx.Exec(openForwardEntriesSQL, append(request, millis(now))...)
 		return err
-	case r.State == ForwardDelivered && r.Resend.KeepsIDs:
-		// These events have now arrived under the router's ids, so their forwards that failed under those ids go.
-		_, err := changeForwards(tx, r.Outbox, `DELETE FROM forwards WHERE +outbox = ?3 AND +again <= 0 AND +state = 'failed'
-			AND seq IN (SELECT seq FROM forwards WHERE `+sameRequestSQL+` AND +state = 'delivered')`, request...)
-		if err != nil {
-			return err
-		}
-	case r.State == ForwardDelivered && !r.Resend.IsZero():
-		if _, err := tx.Exec(closeResentEntriesSQL, request...); err != nil {
-			return err
-		}
 	}
 	if r.Batch.First == 0 {
 		return nil

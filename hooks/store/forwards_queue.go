@@ -17,6 +17,7 @@ type DueForward struct {
 	Undecided bool
 	StaleAt   time.Time // zero for never
 	Keyed     bool
+	ByHand    bool // an admin chose this one event for this destination, whatever its rules
 
 	waitBegan time.Time
 }
@@ -36,11 +37,12 @@ var forwardWait = wait{due: `due`, began: forwardWaitBegan}
 
 const dueForwardColumns = `f.seq, f.outbox, f.again, f.batch_first, f.batch_last, f.failures, f.due, f.undecided,
 	f.stale_at, f.key != 0,
+	f.again > 0 AND NOT EXISTS (SELECT 1 FROM backfills b WHERE b.outbox = f.outbox AND b.again = f.again),
 	coalesce((SELECT coalesce(size, length(body)) FROM bodies WHERE seq = f.seq), 0), ` + forwardWaitBegan
 
 func (f *DueForward) columns() []any {
 	return []any{&f.Seq, &f.Outbox, &f.Resend, &f.Batch.First, &f.Batch.Last,
-		&f.Failures, when{&f.Due}, &f.Undecided, when{&f.StaleAt}, &f.Keyed, &f.Size, when{&f.waitBegan}}
+		&f.Failures, when{&f.Due}, &f.Undecided, when{&f.StaleAt}, &f.Keyed, &f.ByHand, &f.Size, when{&f.waitBegan}}
 }
 
 // InSameRequest returns the forwards that go in one request with a due one, which is among them.

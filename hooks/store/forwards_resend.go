@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
@@ -52,10 +53,18 @@ func (r *Resend) Scan(column any) error {
 	return nil
 }
 
-// ResendEvent adds a forward under a new id, due at once. It returns ErrNotFound when the event's body or the
-// destination is gone.
-func (s *Store) ResendEvent(seq, outbox int64, now time.Time) error {
-	return s.write(func(tx *sql.Tx) error {
+// ResendEvent adds a forward under a new id, due at once. If the event has one that is owed, it retries that
+// instead, and reports so. It returns ErrNotFound when the event's body or the destination is gone.
+func (s *Store) ResendEvent(seq, outbox int64, now time.Time) (wasOwed bool, err error) {
+	err = s.write(func(tx *sql.Tx) (err error) {
+		wasOwed, err = one(context.Background(), tx, value[bool], `SELECT EXISTS (SELECT 1 FROM forwards`+owedToSQL+`)`,
+			seqList{seq}, outbox)
+		if err != nil {
+			return err
+		}
+		if wasOwed {
+			return retryOwed(tx, outbox, seqList{seq}, now)
+		}
 		added, err := affected(tx.Exec(`
 			INSERT INTO forwards (seq, outbox, again, due)
 			SELECT b.seq, o.id, max(?3, (SELECT coalesce(max(again), 0) + 1 FROM forwards WHERE seq = ?1)), ?4
@@ -70,4 +79,5 @@ func (s *Store) ResendEvent(seq, outbox int64, now time.Time) error {
 		_, err = tx.Exec(countForwardsSQL, added, outbox)
 		return err
 	})
+	return wasOwed, err
 }

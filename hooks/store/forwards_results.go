@@ -43,6 +43,7 @@ type ForwardResult struct {
 	Due      time.Time
 	Failures int
 	Filtered []int64     // the events that the filter left out of the request
+	Sent     []int64     // the items of a batch that were in it
 	Try      *ForwardTry // nil when nothing was tried
 	// Live is set for a try that the sender waited for. It has no status unless a retry is to get it too.
 	Live *AppAnswer
@@ -64,12 +65,15 @@ type Recovery struct {
 	Asked bool
 }
 
-// A reply may quote any item of a batch, and so is kept only with the try, which an erase finds.
+// A reply may quote any item of a batch, and so is kept only with the try, which an erase finds. A forward that was
+// skipped while its request was under way keeps that try, and is delivered if the try was.
 const finishForwardSQL = `
-	UPDATE forwards SET state = ?6, due = ?7, failures = ?8, tries = tries + (?9 > 0),
+	UPDATE forwards SET state = iif(state = 'skipped' AND ?6 != 'delivered', state, ?6), due = ?7,
+		failures = iif(state = 'skipped', 0, ?8), tries = tries + (?9 > 0),
 		tried_at = iif(?9 > 0, ?9, tried_at),
 		status = ?10, answer = ?11, reply = iif(batch_first, '', ?12), undecided = undecided AND ?6 = 'failed'
-	WHERE ` + sameRequestSQL + ` AND ` + owedSQL
+	WHERE ` + sameRequestSQL + ` AND (` + owedSQL + `
+		OR +state = 'skipped' AND ?9 > 0 AND (batch_first = 0 OR seq IN (SELECT value FROM json_each(?13))))`
 
 // The try of an event that was erased meanwhile is not kept.
 const addTrySQL = `
@@ -141,7 +145,7 @@ func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult, now time.
 		try = *r.Try
 	}
 	changed, err := affected(finish.Exec(sameRequest(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures,
-		millis(try.StartedAt), try.Answer.Status, try.Answer.Text, try.Answer.Reply)...))
+		millis(try.StartedAt), try.Answer.Status, try.Answer.Text, try.Answer.Reply, seqList(r.Sent))...))
 	if err != nil || changed == 0 {
 		return err
 	}

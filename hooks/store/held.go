@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"onceover/hooks/event/inbound"
+	"onceover/hooks/event/payload"
+	"onceover/hooks/platform/memory"
 )
 
 // Held is a refused request that is kept to be checked again.
@@ -43,6 +45,16 @@ type HeldRequest struct {
 	// Share and Weight are only written.
 	Share  HeldShare
 	Weight int64
+}
+
+// Read gives the request's body as intake would read it.
+func (r HeldRequest) Read() payload.Body { return readSent(r.Head, r.Body) }
+
+func readSent(head inbound.Head, body []byte) payload.Body {
+	header := head.Header()
+	sent := payload.Sent{Bytes: body, ContentType: header.Get("Content-Type"), Encoding: payload.Encoding(header),
+		Query: head.Query, Header: header}
+	return sent.Read(payload.Room{Limit: memory.Large})
 }
 
 // HeldShare says whose allowance a held request counts against: its source, and hashes of its client's

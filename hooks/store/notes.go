@@ -36,12 +36,15 @@ type Note struct {
 	Text      string
 }
 
+const noteColumns = `n.id, n.seq, n.mark, n.account, n.author, n.written_at, n.text`
+
+func (n *Note) columns() []any {
+	return []any{&n.ID, &n.Seq, &n.Mark, &n.AccountID, &n.Author, when{&n.At}, &n.Text}
+}
+
 // Notes returns the notes of those of the events that are in the scope, oldest first, by seq.
 func (s *Store) Notes(ctx context.Context, seqs []int64) (map[int64][]Note, error) {
-	list, err := all(ctx, s.reader, func(n *Note) []any {
-		return []any{&n.ID, &n.Seq, &n.Mark, &n.AccountID, &n.Author, when{&n.At}, &n.Text}
-	}, `
-		SELECT n.id, n.seq, n.mark, n.account, n.author, n.written_at, n.text FROM notes n
+	list, err := all(ctx, s.reader, (*Note).columns, `SELECT `+noteColumns+` FROM notes n
 		CROSS JOIN events e ON e.seq = n.seq
 		WHERE n.seq IN `+listed+` AND `+visible(ctx, "e.source")+` ORDER BY n.seq, n.id`, seqList(seqs))
 	bySeq := map[int64][]Note{}

@@ -11,15 +11,16 @@ import (
 // Listed is an event as the stream first reads it: enough to plan a page.
 type Listed struct {
 	Seq      int64
+	Type     string
 	Pruned   bool
 	Size     int64 // of its body
 	Envelope int64 // the same for all items of one batch; 0 for an event that came alone
 }
 
-func (l *Listed) columns() []any { return []any{&l.Seq, &l.Pruned, &l.Size, &l.Envelope} }
+func (l *Listed) columns() []any { return []any{&l.Seq, &l.Type, &l.Pruned, &l.Size, &l.Envelope} }
 
 const (
-	listedSelect = `SELECT e.seq, e.removed = 'pruned', coalesce(b.size, length(b.body), 0), coalesce(b.envelope, 0) FROM events e `
+	listedSelect = `SELECT e.seq, e.type, e.removed = 'pruned', coalesce(b.size, length(b.body), 0), coalesce(b.envelope, 0) FROM events e `
 	listedWhere  = ` LEFT JOIN bodies b ON b.seq = e.seq WHERE e.seq > ?1 AND e.seq <= ?2 AND e.removed != 'erased' `
 
 	listLogSQL    = listedSelect + `INDEXED BY events_seq` + listedWhere + `ORDER BY e.seq LIMIT ?3`

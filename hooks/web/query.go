@@ -1,9 +1,8 @@
 package web
 
 import (
+	"errors"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -12,15 +11,17 @@ import (
 	"onceover/views"
 )
 
+func (s *Site) reader(e *core.RequestEvent) search.Reader {
+	return search.Reader{Store: s.Store, Sources: s.Sources, Admin: RoleOf(e) == Admin, Now: s.Now(e)}
+}
+
 // ReadQuery reads the search and filters in the URL of the feed or an export.
 // An error says what is wrong with them. The filter leaves the text to [Site.Resolve].
 func (s *Site) ReadQuery(e *core.RequestEvent) (views.Query, store.Filter, error) {
-	reader := search.Reader{Sources: s.Sources, Scope: store.ScopeOf(e.Request.Context()),
-		Admin: RoleOf(e) == Admin, Now: s.Store.Clock.Now().In(ZoneOf(e))}
-	return reader.ReadQuery(e.Request.URL.Query())
+	return s.reader(e).ReadQuery(e.Request.Context(), e.Request.URL.Query())
 }
 
-// Resolve works out what a query's text means, for the feed, the export and a backfill alike.
+// Resolve works out what a query's text means, for the feed, the export and a resend alike.
 func (s *Site) Resolve(e *core.RequestEvent, query views.Query, filter store.Filter) (search.Search, error) {
 	found, err := search.Resolve(e.Request.Context(), s.Stories, e.Request.URL.Query().Get("q"), filter)
 	if query.Others {
@@ -31,29 +32,17 @@ func (s *Site) Resolve(e *core.RequestEvent, query views.Query, filter store.Fil
 
 // ResolveAll is for an export or a resend, which cannot say that it is incomplete, and so is refused if it would be.
 func (s *Site) ResolveAll(e *core.RequestEvent, query views.Query, filter store.Filter) (search.Search, error) {
-	conversion, err := s.Store.Conversion(e.Request.Context())
-	if err != nil {
-		return search.Search{}, err
+	found, err := search.ResolveAll(e.Request.Context(), s.Stories, e.Request.URL.Query().Get("q"), filter)
+	if errors.Is(err, search.ErrConverting) {
+		return found, e.Error(http.StatusConflict, err.Error(), nil)
 	}
-	if conversion.Running && query.Text != "" {
-		return search.Search{}, e.Error(http.StatusConflict, "Events from before the upgrade are still being added to the search index, "+
-			"so this would miss some. Try again later, or go by the filters alone.", nil)
+	if query.Others {
+		found = found.Others()
 	}
-	return s.Resolve(e, query, filter)
+	return found, err
 }
 
-// Selection tells the audit trail which events a request chose. Typed text is left out, since it may name a customer.
+// Selection tells the audit trail which events a request chose.
 func (s *Site) Selection(e *core.RequestEvent) string {
-	var parts []string
-	if source := s.sourceBySlug(e, e.Request.FormValue("source")); source != nil {
-		parts = append(parts, "source: "+source.Title())
-	}
-	if strings.TrimSpace(e.Request.FormValue("q")) != "" {
-		parts = append(parts, "a search")
-	}
-	filters := []string{"type", "period", "from", "to", "state", "repeated", "forward", "attention"}
-	if slices.ContainsFunc(filters, func(name string) bool { return e.Request.FormValue(name) != "" }) {
-		parts = append(parts, "filters")
-	}
-	return strings.Join(parts, " · ")
+	return s.reader(e).Describe(e.Request.Context(), e.Request.URL.Query())
 }

@@ -91,6 +91,9 @@ func ZoneOf(e *core.RequestEvent) *time.Location {
 	return time.UTC
 }
 
+// Now returns the time in the reader's zone.
+func (s *Site) Now(e *core.RequestEvent) time.Time { return s.Store.Clock.Now().In(ZoneOf(e)) }
+
 // Done leads to a page that says once what an action did.
 func (s *Site) Done(e *core.RequestEvent, path string, tone views.Tone, text string) error {
 	// Escaped, this many characters of any script still fit in a cookie.

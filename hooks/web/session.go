@@ -89,14 +89,6 @@ func (s *Site) SourcesFor(e *core.RequestEvent) []*source.Source {
 	return slices.DeleteFunc(slices.Clone(s.Sources.All()), hidden)
 }
 
-// sourceBySlug returns nil also for a source that the reader may not see.
-func (s *Site) sourceBySlug(e *core.RequestEvent, slug string) *source.Source {
-	if source := s.Sources.BySlug(slug); source != nil && store.ScopeOf(e.Request.Context()).Allows(source.ID) {
-		return source
-	}
-	return nil
-}
-
 // IsRefresh tells a page's own request for news from a person's.
 func IsRefresh(e *core.RequestEvent) bool { return e.Request.Header.Get("HX-Request") != "" }
 

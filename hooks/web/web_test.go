@@ -28,7 +28,7 @@ func TestCellsThatASpreadsheetWouldChangeAreMarkedAsText(t *testing.T) {
 }
 
 func filterOfDay(day string, now time.Time) (store.Filter, error) {
-	_, filter, err := search.Reader{Now: now}.ReadQuery(url.Values{"from": {day}, "to": {day}})
+	_, filter, err := search.Reader{Now: now}.ReadQuery(t.Context(), url.Values{"from": {day}, "to": {day}})
 	return filter, err
 }
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-var listening = regexp.MustCompile(`listening=\S*:(\d+)`)
+var listening = regexp.MustCompile(`listening(?:=|":")[^\s"]*:(\d+)`)
 
 // Process is one run of the binary that listens on loopback.
 type Process struct {

@@ -226,7 +226,7 @@ func Destination(p DestinationPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if p.canRetry() {
-					templ_7745c5c3_Err = views.ActionButton(p.url()+"/retry", "Retry now", "primary compact").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = views.ActionButton(p.url()+"/retry", "Resend now", "primary compact").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -314,7 +314,7 @@ func Destination(p DestinationPage) templ.Component {
 					}
 				}
 				for _, b := range p.Backfills {
-					templ_7745c5c3_Err = backfillCard(p.DestinationRow, b).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = resendCard(p.DestinationRow, b).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

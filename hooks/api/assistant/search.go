@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"onceover/hooks/deliver/stream"
 	"onceover/hooks/insight/search"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
@@ -160,13 +160,9 @@ func (r reader) filter(ctx context.Context, in listing) (f store.Filter, err err
 }
 
 func (r reader) moment(name, text string) (time.Time, error) {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return time.Time{}, nil
-	}
-	at, err := stream.ParseSince(text, r.Store.Clock.Now())
+	at, err := clock.ParseMoment(name, text, r.Store.Clock.Now().UTC())
 	if err != nil {
-		return at, mistaken("%s must be a period such as 2h or 7d, a date such as 2026-03-31, or a time such as 2026-03-31T08:00:00Z", name)
+		return at, mistaken("%s", err)
 	}
 	return at, nil
 }

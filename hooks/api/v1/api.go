@@ -2,21 +2,27 @@
 package v1
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
+	"golang.org/x/sync/singleflight"
 
 	"onceover/hooks/access/token"
+	"onceover/hooks/deliver/forward"
+	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/insight/search"
 	"onceover/hooks/insight/story"
+	"onceover/hooks/operate/erasure"
+	"onceover/hooks/operate/monitor"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/receive/catchup"
+	"onceover/hooks/receive/intake"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
@@ -24,22 +30,52 @@ import (
 // Prefix begins every route's path.
 const Prefix = "/api/v1"
 
-const maxBody = 64 << 10
-
 // API is what the routes read and call.
 type API struct {
-	Store   *store.Store
-	Sources *source.Set
-	Stories story.Finder
-	CatchUp *catchup.Service
+	Store     *store.Store
+	Sources   *source.Set
+	Stories   story.Finder
+	CatchUp   *catchup.Service
+	Holder    *intake.Holder
+	Forwarder *forward.Forwarder
+	Erasure   *erasure.Service
+	Monitor   *monitor.Service
+	PublicURL *url.URL
+	Version   string
+
+	acting singleflight.Group // by Idempotency-Key
 }
 
-// Mount adds the routes. One that changes something also binds [RequireAdmin].
+// Mount adds the routes, each with the parameters that its URL may have.
 func (a *API) Mount(parent *router.RouterGroup[*core.RequestEvent]) {
-	routes := parent.Group(Prefix).BindFunc(token.Require, answerErrors)
-	routes.GET("/totals", a.totals)
-	routes.GET("/sources/{slug}/catch-up", a.catchUpStatus)
-	routes.POST("/sources/{slug}/catch-up", a.startCatchUp).BindFunc(RequireAdmin)
+	read := parent.Group(Prefix).BindFunc(token.Require, answerErrors)
+	read.GET("/events", a.events).BindFunc(takes(append(paging, search.FilterNames...)...))
+	read.GET("/events/{id}", a.event).BindFunc(takes("source"))
+	read.GET("/totals", a.totals).BindFunc(takes(search.FilterNames...))
+	read.GET("/outages", a.outages).BindFunc(takes("since", "until"))
+	read.GET("/status", a.status).BindFunc(takes())
+	read.GET("/sources/{slug}/catch-up", a.catchUpStatus).BindFunc(takes())
+
+	admin := read.Group("").BindFunc(requireAdmin)
+	admin.GET("/destinations/{slug}/forwards", a.forwards).BindFunc(takes(append(paging, "state")...))
+	admin.GET("/sources/{slug}/held", a.held).BindFunc(takes(paging...))
+
+	plain := admin.Group("").BindFunc(takes())
+	plain.POST("/resends", acts(a, a.resend))
+	plain.GET("/resends/{id}", a.resendProgress)
+	plain.DELETE("/resends/{id}", a.cancelResend)
+	plain.POST("/retries", acts(a, a.retry))
+	plain.POST("/skips", acts(a, a.skip))
+	plain.POST("/erasures", acts(a, a.erase))
+	plain.POST("/exports", a.export)
+	plain.POST("/sources/{slug}/catch-up", acts(a, a.startCatchUp))
+	plain.POST("/sources/{slug}/held/check", acts(a, a.checkHeld))
+	plain.POST("/sources/{slug}/held/delete", acts(a, a.deleteHeld))
+}
+
+func (a *API) address(e *core.RequestEvent) string {
+	address := inbound.BaseURL(a.PublicURL, e.Request)
+	return address.String()
 }
 
 // answerErrors gives a handler's error its status. The cause of an unexpected one goes to the log alone.
@@ -49,10 +85,17 @@ func answerErrors(e *core.RequestEvent) error {
 	defer release()
 	e.Request = e.Request.WithContext(ctx)
 	err := e.Next()
-	_, isAnswer := errors.AsType[*router.ApiError](err)
+	answer, isAnswer := errors.AsType[*router.ApiError](err)
+	refusal, isRefusal := errors.AsType[erasure.Refusal](err)
 	switch {
-	case err == nil, isAnswer, ctx.Err() != nil:
+	case isAnswer:
+		return answer
+	case err == nil, ctx.Err() != nil:
 		return err
+	case isRefusal:
+		return e.BadRequestError(refusal.Error(), nil)
+	case errors.Is(err, search.ErrConverting):
+		return e.Error(http.StatusConflict, err.Error(), nil)
 	case errors.Is(err, store.ErrNotFound):
 		return e.NotFoundError("Nothing that this token may see has this address.", nil)
 	}
@@ -60,31 +103,16 @@ func answerErrors(e *core.RequestEvent) error {
 	return e.InternalServerError("The inbox could not answer, and its log has the cause. Try again in a moment.", nil)
 }
 
-// RequireAdmin is the middleware that refuses a token which may only read.
-func RequireAdmin(e *core.RequestEvent) error {
+// requireAdmin is the middleware that refuses a token which may only read.
+func requireAdmin(e *core.RequestEvent) error {
 	if !token.Administers(e) {
 		return e.ForbiddenError("This needs a token made with --scope admin.", nil)
 	}
 	return e.Next()
 }
 
-// ReadJSON reads a request's body into a struct, whatever its content type, and leaves that as it is for an empty
-// one. An unknown field is refused by name, so that a mistyped dry_run does nothing.
-func ReadJSON[T any](e *core.RequestEvent, into *T) error {
-	decoder := json.NewDecoder(http.MaxBytesReader(e.Response, e.Request.Body, maxBody))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if err == nil && decoder.More() {
-		err = errors.New("there is more after its end")
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return e.BadRequestError("The body must be one JSON object: "+payload.Line(err.Error(), 200), nil)
-	}
-	return nil
-}
-
-// SourceInPath returns the source that the route's {slug} names. One outside the token's scope does not exist.
-func (a *API) SourceInPath(e *core.RequestEvent) (*source.Source, error) {
+// sourceInPath returns the source that the route's {slug} names. One outside the token's scope does not exist.
+func (a *API) sourceInPath(e *core.RequestEvent) (*source.Source, error) {
 	slug := e.Request.PathValue("slug")
 	named := a.Sources.BySlug(slug)
 	if named == nil || !store.ScopeOf(e.Request.Context()).Allows(named.ID) {

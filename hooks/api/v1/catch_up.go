@@ -6,12 +6,13 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/receive/catchup"
 )
 
 type catchUpRequest struct {
-	Since  string `json:"since"`
-	DryRun bool   `json:"dry_run"`
+	dry
+	Since string `json:"since"`
 }
 
 type catchUpCount struct {
@@ -40,18 +41,14 @@ type catchUpState struct {
 	Trouble      string       `json:"trouble,omitempty"`
 }
 
-func (a *API) startCatchUp(e *core.RequestEvent) error {
-	source, err := a.SourceInPath(e)
+func (a *API) startCatchUp(e *core.RequestEvent, request catchUpRequest) (answer catchUpCount, err error) {
+	source, err := a.sourceInPath(e)
 	if err != nil {
-		return err
+		return answer, err
 	}
-	var request catchUpRequest
-	if err := ReadJSON(e, &request); err != nil {
-		return err
-	}
-	since, err := ParseMoment("since", request.Since, a.Store.Clock.Now())
+	since, err := clock.ParseMoment("since", request.Since, a.Store.Clock.Now().UTC())
 	if err != nil {
-		return e.BadRequestError(err.Error(), nil)
+		return answer, e.BadRequestError(err.Error(), nil)
 	}
 	ctx := e.Request.Context()
 	count, err := a.CatchUp.Count(ctx, source, since)
@@ -59,28 +56,26 @@ func (a *API) startCatchUp(e *core.RequestEvent) error {
 	transient := catchup.Transient(catchup.TroubleOf(err))
 	switch {
 	case transient && request.DryRun:
-		return e.Error(http.StatusServiceUnavailable, err.Error(), nil)
+		return answer, e.Error(http.StatusServiceUnavailable, err.Error(), nil)
 	case transient:
 		count = catchup.Count{Partial: true}
 	case catchup.TroubleOf(err) != "":
-		return e.Error(http.StatusConflict, err.Error(), nil)
+		return answer, e.Error(http.StatusConflict, err.Error(), nil)
 	case err != nil:
-		return err
+		return answer, err
 	}
-	answer := catchUpCount{Count: count.Missing, Partial: count.Partial, From: count.From.UTC(), Started: !request.DryRun}
+	answer = catchUpCount{Count: count.Missing, Partial: count.Partial, From: count.From.UTC(), Started: !request.DryRun}
 	if count.Asked.Before(count.From) {
 		answer.NotChecked = &catchUpGap{count.Asked.UTC(), count.From.UTC()}
 	}
-	if !request.DryRun {
-		if err := a.CatchUp.Start(ctx, source, since); err != nil {
-			return err
-		}
+	if request.DryRun {
+		return answer, nil
 	}
-	return e.JSON(http.StatusOK, answer)
+	return answer, a.CatchUp.Start(ctx, source, since)
 }
 
 func (a *API) catchUpStatus(e *core.RequestEvent) error {
-	source, err := a.SourceInPath(e)
+	source, err := a.sourceInPath(e)
 	if err != nil {
 		return err
 	}
@@ -88,13 +83,17 @@ func (a *API) catchUpStatus(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	return e.JSON(http.StatusOK, catchUpStateOf(s))
+}
+
+func catchUpStateOf(s catchup.Status) catchUpState {
 	state := catchUpState{
-		On: catchup.On(source), Checking: s.Checking(), From: s.Progress.From.UTC(), CompleteUpTo: s.CompleteUpTo().UTC(),
+		On: catchup.On(s.Source), Checking: s.Checking(), From: s.Progress.From.UTC(), CompleteUpTo: s.CompleteUpTo().UTC(),
 		NotChecked: []catchUpGap{}, Recovered: s.Recovered, Missing: s.Missing.Wanted, GivenUp: s.Lost(),
 		Trouble: s.Progress.Trouble.Kind,
 	}
 	for _, gap := range s.Progress.Gaps {
 		state.NotChecked = append(state.NotChecked, catchUpGap{gap.From.UTC(), gap.To.UTC()})
 	}
-	return e.JSON(http.StatusOK, state)
+	return state
 }

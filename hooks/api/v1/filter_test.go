@@ -25,8 +25,10 @@ func parse(t *testing.T, query string) (store.Filter, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reader := search.Reader{Sources: &sources, Scope: store.Only("s1"), Now: now}
-	return parseFilter(reader, values, byReceived, []string{"limit"})
+	if err := checkNames(values, append(paging, search.FilterNames...)); err != nil {
+		return store.Filter{}, err
+	}
+	return parseFilter(store.WithScope(t.Context(), store.Only("s1")), search.Reader{Sources: &sources, Now: now}, values)
 }
 
 func TestAFilterTakesAPeriodByEitherClock(t *testing.T) {
@@ -47,8 +49,8 @@ func TestAFilterRefusesWhatItWouldIgnore(t *testing.T) {
 		"source=payroll":             `no source named "payroll"`,
 		"until=soon":                 "until must be",
 		"since=1h&until=2h":          "since must be before until",
-		"since=1h&period=7d":         "each end of the period once",
-		"period=7d&from=2026-01-01":  "either period, or from and to",
+		"since=1h&period=7d":         "in one way",
+		"period=7d&from=2026-01-01":  "in one way",
 		"by=sent":                    `not "sent"`,
 		"forward=failed":             "only an admin",
 		"attention=whenever&limit=1": `not "whenever"`,

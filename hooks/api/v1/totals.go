@@ -1,6 +1,7 @@
 package v1
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -9,7 +10,9 @@ import (
 )
 
 func (a *API) totals(e *core.RequestEvent) error {
-	filter, err := a.readFilter(e, byHappened)
+	values := e.Request.URL.Query()
+	values.Set("by", cmp.Or(values.Get("by"), "happened"))
+	filter, err := a.readFilter(e, values)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package listen
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -28,11 +27,12 @@ func down(a remote.Answer) bool {
 func (l *listener) deliver(ctx context.Context, r stream.Pulled) error {
 	if r.Original == nil {
 		l.print(r, "held back")
-		l.explain("This body has what looks like a secret, so it was not posted. A token made with --bodies gets it.")
+		l.explain("This body has what looks like a secret, which can be hidden only in JSON, so it was not posted. A token made with --bodies gets it.")
 		return nil
 	}
 	l.last = &r
 	for failures := 1; ; failures++ {
+		l.terminal.focusOn(l.keys)
 		request, signed, err := r.Original.Signed(l.app.URL, l.source, l.signing, l.clock.Now())
 		if err != nil {
 			l.print(r, "not sent")
@@ -78,8 +78,11 @@ func (l *listener) press(ctx context.Context, k key) {
 
 func (l *listener) report(r stream.Pulled, answer remote.Answer, signed bool) {
 	l.print(r, answer.String())
+	if r.Original.Withheld {
+		l.terminal.printf("%10s%s\n", "", "Posted with its secrets hidden. A token made with --bodies gets them.")
+	}
 	if !answer.OK && answer.Text != "" {
-		fmt.Fprintf(l.out, "%10s%s\n", "", answer.Text)
+		l.terminal.printf("%10s%s\n", "", answer.Text)
 	}
 	switch {
 	case !r.Original.Checked:
@@ -98,7 +101,7 @@ func (l *listener) print(r stream.Pulled, outcome string) {
 			layout = "2 Jan " + layout
 		}
 		line := store.Event{Summary: payload.Line(event.Summary, 300), SummaryBy: event.SummaryBy}.Labelled()
-		fmt.Fprintf(l.out, "%s  %-12s  %s  %s\n", at.Format(layout), outcome, describe(event), line)
+		l.terminal.printf("%s  %s%-12s  %s  %s\n", at.Format(layout), l.name(), outcome, describe(event), line)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -33,9 +32,11 @@ type listener struct {
 	inbox               *remote.Client
 	app                 remote.App
 	slug, secret, since string
+	types               []string
+	named               bool // its lines name the source, since there are several
 	state               state
-	out                 io.Writer
-	keys                <-chan key
+	terminal            *terminal
+	keys                chan key
 	clock               clock.Clock
 
 	source  *source.Source // nil until the inbox has answered
@@ -46,14 +47,21 @@ type listener struct {
 
 // say prints a line about the listener itself.
 func (l *listener) say(format string, args ...any) {
-	fmt.Fprintf(l.out, "%s  %s\n", l.clock.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
+	l.terminal.printf("%s  %s%s\n", l.clock.Now().Format(time.TimeOnly), l.name(), fmt.Sprintf(format, args...))
+}
+
+func (l *listener) name() string {
+	if l.named {
+		return l.slug + "  "
+	}
+	return ""
 }
 
 // explain prints a text only the first time.
 func (l *listener) explain(text string) {
 	if !l.told[text] {
 		l.told[text] = true
-		fmt.Fprintf(l.out, "%10s%s\n", "", text)
+		l.terminal.printf("%10s%s\n", "", text)
 	}
 }
 
@@ -164,7 +172,7 @@ func (l *listener) begin(page stream.Originals) error {
 	if err := s.save(); err != nil {
 		return err
 	}
-	fmt.Fprintf(l.out, "Listening to %s (%s) at %s\n\n  Posting to:  %s\n  Secret:      %s\n  Beginning:   %s\n  Cursor:      %s\n\n"+
+	l.terminal.printf("Listening to %s (%s) at %s\n\n  Posting to:  %s\n  Secret:      %s\n  Beginning:   %s\n  Cursor:      %s\n\n"+
 		"Press Enter to send the last event again, and Ctrl+C to stop.\n\n",
 		from.Slug, kind.Title, l.inbox.URL, l.app.To.Redacted(), secret, start, s.path)
 	return nil
@@ -177,6 +185,9 @@ func (l *listener) poll(ctx context.Context, wait bool) (page stream.Originals, 
 	query := url.Values{"source": {l.slug}, "after": {l.state.Cursor}, "since": {l.since}}
 	if l.state.Cursor == "" && l.since == "" {
 		query.Set("after", "end")
+	}
+	if len(l.types) > 0 {
+		query["type"] = l.types
 	}
 	if wait {
 		query.Set("wait", pollSeconds)

@@ -84,6 +84,16 @@ func (f *AppFlags) App() (app App, err error) {
 	return app, proxy.Check()
 }
 
+// At returns the app with another path and query, or as it is for "".
+func (a App) At(path string) (App, error) {
+	route, err := url.Parse(path)
+	if err != nil || route.Scheme != "" || route.Host != "" || path != "" && path[0] != '/' {
+		return a, errors.New("a route is a path that begins with /")
+	}
+	a.URL, a.To = a.URL.ResolveReference(route), a.To.ResolveReference(route)
+	return a, nil
+}
+
 func parseHeaders(lines []string) (http.Header, error) {
 	header := http.Header{}
 	for _, line := range lines {

@@ -80,6 +80,12 @@ func New(address, token string) (*Client, error) {
 	}, nil
 }
 
+// Patient returns the client with no limit on the time to an answer, for work that grows with the inbox.
+func (in Client) Patient() *Client {
+	in.http = httpclient.New(httpclient.Options{})
+	return &in
+}
+
 // Refusal is an error that the inbox itself answered with.
 type Refusal struct {
 	Status  int    `json:"status"`
@@ -109,6 +115,12 @@ func (in *Client) Post(ctx context.Context, path string, body, answer any) error
 	return in.call(ctx, http.MethodPost, in.URL.JoinPath(path), text, answer)
 }
 
+// Delete is [Client.Get] with the method DELETE.
+func (in *Client) Delete(ctx context.Context, path string, answer any) error {
+	return in.call(ctx, http.MethodDelete, in.URL.JoinPath(path), nil, answer)
+}
+
+// call copies a zip into an [io.Writer], and decodes JSON into anything else.
 func (in *Client) call(ctx context.Context, method string, u *url.URL, body []byte, answer any) error {
 	request, err := http.NewRequestWithContext(ctx, method, u.String(), bytes.NewReader(body))
 	if err != nil {
@@ -125,6 +137,10 @@ func (in *Client) call(ctx context.Context, method string, u *url.URL, body []by
 		return fmt.Errorf("no answer from %s: %w", in.URL, httpclient.Cause(err))
 	}
 	defer response.Body.Close()
+	if file, isFile := answer.(io.Writer); isFile && response.Header.Get("Content-Type") == "application/zip" {
+		_, err := io.Copy(file, response.Body)
+		return err
+	}
 	text, err := io.ReadAll(response.Body)
 	if err != nil {
 		return fmt.Errorf("the answer from %s broke off: %w", in.URL, err)

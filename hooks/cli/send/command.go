@@ -40,6 +40,7 @@ or among --accept-statuses.`,
 		Example: `  onceover send --list
   onceover send stripe --list
   onceover send stripe invoice.paid --to http://localhost:3000/webhook --secret whsec_example
+  onceover send shopify orders/paid --to http://localhost:3000/shopify --secret s3cret
   onceover send shopify onceover.test --to http://localhost:3000/shopify --secret s3cret
   onceover send github push --to http://localhost:3000/github --secret s3cret --body push.json --times 2`,
 		Args: cobra.MaximumNArgs(2),
@@ -64,7 +65,7 @@ or among --accept-statuses.`,
 	set := command.Flags()
 	f.app = remote.AddAppFlags(command, time.Minute)
 	set.StringVar(&f.secret, "secret", "", "sign with this (default: a made-up secret, which is printed)")
-	set.StringVar(&f.body, "body", "", "a `file` to send in place of the example's body")
+	set.StringVar(&f.body, "body", "", "a `file` to send in place of the example's body; TYPE can then be any")
 	set.StringVar(&f.options, "options", "", "a source's options as `JSON`, such as the rules of a custom one")
 	set.IntVar(&f.number, "number", 0, "goes into the event's id: the same number is the same event (default: random)")
 	set.IntVar(&f.times, "times", 1, "send the event so many times, as a sender that retries does")
@@ -106,9 +107,11 @@ func (f *flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, ev
 	if example.Number == 0 {
 		example.Number = 100_000 + rand.IntN(900_000)
 	}
-	if example.Type, err = exampleOf(kind, strings.TrimSpace(eventType)); err != nil {
+	eventType = strings.TrimSpace(eventType)
+	if example.Type, err = exampleOf(kind, eventType); err != nil && f.body == "" {
 		return err
 	}
+	ownType := err != nil
 	app, err := f.app.App()
 	if err != nil {
 		return err
@@ -137,6 +140,9 @@ func (f *flags) send(ctx context.Context, out io.Writer, kind *preset.Preset, ev
 		r.Now = f.clock.Now()
 		if body != nil {
 			r.Body = body
+		}
+		if ownType {
+			kind.SetType(r.Header, eventType)
 		}
 		what := describe(kind, r, options)
 		if secret != "" {

@@ -174,7 +174,7 @@ func normaliseForKind(destination *core.Record) error {
 func keepForwardedSource(e *core.RecordEvent) error {
 	taker, err := e.App.FindFirstRecordByData("destinations", "source", e.Record.Id)
 	if err == nil {
-		title := store.Destination{Name: taker.GetString("name"), URL: taker.GetString("url")}.Title()
+		title := cmp.Or(taker.GetString("name"), taker.GetString("slug"))
 		return record.SourceNeeded(fmt.Sprintf("The destination %s takes this source's events. Delete it or give it another source first.", title))
 	}
 	if err := record.IgnoreNoRows(err); err != nil {

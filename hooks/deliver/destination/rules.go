@@ -107,7 +107,7 @@ func checkStart(destination *core.Record) error {
 	start := destination.GetDateTime("start_at")
 	switch {
 	case !destination.IsNew() && !start.Equal(destination.Original().GetDateTime("start_at")):
-		return record.Invalid("start_at", "The start can be given only for a new destination. To forward stored events now, search for them in the feed.")
+		return record.Invalid("start_at", "The start can be given only for a new destination. To resend stored events, search for them in the feed.")
 	case destination.IsNew() && start.Time().After(types.NowDateTime().Time().Add(time.Minute)):
 		return record.Invalid("start_at", "The start is in the future. Leave it empty to begin with the next event.")
 	}

@@ -24,19 +24,15 @@ var (
 
 func (f *Forwarder) audit(ctx context.Context, action string, d Destination, detail string) {
 	audit.Record(ctx, f.store, store.AuditEntry{
-		Kind: store.AuditForward, Action: action, Subject: d.auditName(), Link: "/destinations/" + d.ID, Detail: detail,
+		Kind: store.AuditForward, Action: action, Subject: d.Title(), Link: "/destinations/" + d.ID, Detail: detail,
 	})
 }
 
-// auditName holds nothing of the URL.
-func (d Destination) auditName() string { return cmp.Or(d.Name, d.Slug) }
-
 // Retry gives a destination's failed forwards a fresh schedule, under the ids they had. Those that wait for a retry
-// or behind the circuit breaker go now too. It returns how many they are together. A long list is worked through in
+// or behind the circuit breaker go now too. [Destination.Retriable] is its dry run. A long list is worked through in
 // the background, across restarts.
 func (f *Forwarder) Retry(ctx context.Context, d Destination) (count int64, err error) {
-	count = d.Failed + d.Pending - d.Unrouted
-	if count == 0 {
+	if count = d.Retriable(); count == 0 {
 		return 0, nil
 	}
 	if err := f.store.RetryForwards(d.Outbox, f.now()); err != nil {
@@ -48,8 +44,31 @@ func (f *Forwarder) Retry(ctx context.Context, d Destination) (count int64, err 
 	return count, nil
 }
 
+// Retriable counts the forwards that are waiting or were given up.
+func (d Destination) Retriable() int64 { return d.Failed + d.Pending - d.Unrouted }
+
+// SkipAll gives up the selected events' forwards that are waiting or have failed, and returns the number of those
+// events. A dry run only counts.
+func (f *Forwarder) SkipAll(ctx context.Context, d Destination, events Selection, dryRun bool) (count int64, err error) {
+	err = f.eachCandidate(ctx, events.Filter, func(some []store.Unrouted) error {
+		owed, err := f.store.Owed(ctx, d.Outbox, seqsOf(some))
+		if err == nil && !dryRun && len(owed) > 0 {
+			err = f.withdraw(d.Outbox, func() error { return f.store.SkipOwed(d.Outbox, owed) })
+		}
+		if err == nil {
+			count += int64(len(owed))
+		}
+		return err
+	})
+	if count > 0 && !dryRun {
+		f.bulk.Wake()
+		f.audit(ctx, "Skipped forwards to", d, wording.Count(count, "event"))
+	}
+	return count, err
+}
+
 // Skip gives up a forward that is waiting or has failed, so that those behind it go. For any other it returns
-// ErrNotWaiting.
+// ErrNotWaiting. A request that has left is not called back, and its result is kept.
 func (f *Forwarder) Skip(ctx context.Context, d Destination, forward Forward) error {
 	defer f.bulk.Wake()
 	err := f.withdraw(d.Outbox, func() error { return f.store.SkipForward(forward.Forward) })
@@ -90,18 +109,18 @@ func (f *Forwarder) AcceptRedirect(ctx context.Context, d Destination, save func
 	return accepted, nil
 }
 
-// Resend forwards an event to any destination under a new id, so that the receiver acts on it once more.
-// It returns ErrNoBody or ErrOtherSender when it cannot.
-func (f *Forwarder) Resend(ctx context.Context, d Destination, event store.Event) error {
+// ResendOne is [Forwarder.Resend] for one event, whatever the destination's rules. It reports whether the event still
+// had a forward to be sent, and returns ErrNoBody or ErrOtherSender when it cannot go.
+func (f *Forwarder) ResendOne(ctx context.Context, d Destination, event store.Event) (wasOwed bool, err error) {
 	if d.Kind().AsSender && d.SourceID != event.SourceID {
-		return ErrOtherSender
+		return false, ErrOtherSender
 	}
-	err := f.store.ResendEvent(event.Seq, d.Outbox, f.now())
+	wasOwed, err = f.store.ResendEvent(event.Seq, d.Outbox, f.now())
 	if errors.Is(err, store.ErrNotFound) {
-		return ErrNoBody
+		return false, ErrNoBody
 	}
 	if err != nil {
-		return err
+		return false, err
 	}
 	f.queue.Wake()
 
@@ -110,13 +129,13 @@ func (f *Forwarder) Resend(ctx context.Context, d Destination, event store.Event
 		from = cmp.Or(source.Name, source.Slug)
 	}
 	audit.Record(ctx, f.store, store.AuditEntry{
-		Kind: store.AuditForward, Action: "Forwarded the event",
-		Subject: event.ID + " from " + from, Link: "/events/" + event.ID, Detail: "to " + d.auditName(),
+		Kind: store.AuditForward, Action: "Resent the event",
+		Subject: event.ID + " from " + from, Link: "/events/" + event.ID, Detail: "to " + d.Title(),
 	})
-	return nil
+	return wasOwed, nil
 }
 
-// Selection is the stored events that a backfill resends.
+// Selection is the stored events that an action is for.
 type Selection struct {
 	Filter store.Filter
 	// KeepIDs gives the receiver the ids that it may have seen before.
@@ -125,25 +144,26 @@ type Selection struct {
 	Description string
 }
 
-// Backfill resends the selected events that pass the destination's own rules, in the background.
+// Resend sends the selected events that pass the destination's own rules, by a backfill. Each goes under the id that
+// makes a receiver act once: a new one or, if its forward is still waiting or has failed, as that forward.
 // [Forwarder.Count] is its dry run.
-func (f *Forwarder) Backfill(ctx context.Context, d Destination, events Selection) (store.Resend, error) {
+func (f *Forwarder) Resend(ctx context.Context, d Destination, events Selection) (store.Resend, error) {
 	resend, err := f.store.StartBackfill(d.Outbox, events.Filter, events.KeepIDs)
 	if err != nil {
 		return resend, err
 	}
 	f.bulk.Wake()
 	audit.Record(ctx, f.store, store.AuditEntry{
-		Kind: store.AuditForward, Action: "Began a backfill to", Subject: d.auditName(), Detail: events.Description,
+		Kind: store.AuditForward, Action: "Began a resend to", Subject: d.Title(), Detail: events.Description,
 	})
 	return resend, nil
 }
 
-// CancelBackfill stops one, unless it has ended. A request that is under way still arrives.
-func (f *Forwarder) CancelBackfill(ctx context.Context, d Destination, backfill store.Resend) error {
+// CancelResend stops one, unless it has ended. A request that has left is not called back, and its result is kept.
+func (f *Forwarder) CancelResend(ctx context.Context, d Destination, backfill store.Resend) error {
 	err := f.withdraw(d.Outbox, func() error { return f.store.CancelBackfill(d.Outbox, backfill) })
 	if err == nil {
-		f.audit(ctx, "Cancelled a backfill to", d, "")
+		f.audit(ctx, "Cancelled a resend to", d, "")
 	}
 	return ignoreNotFound(err)
 }

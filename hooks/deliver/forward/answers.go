@@ -82,6 +82,7 @@ func (f *Forwarder) run(c *call) {
 	} else {
 		// The call is forgotten when its result is on disk, so that nothing sends the request again in between.
 		f.results = append(f.results, liveResult(t, c, f.now()))
+		t.lane.tries.note(t, f.now())
 		if sameTarget(t.to, t.lane.to) {
 			t.lane.note(t, f.now())
 		}
@@ -136,7 +137,7 @@ func (f *Forwarder) answerer(ctx context.Context, event store.Outgoing) (*try, e
 	for _, l := range f.lanes {
 		subject := store.Unrouted{SourceID: event.SourceID, Type: event.Type, Checked: event.Body.Checked}
 		if l.to.Answers && verdict(l.to, subject) == filter.Forward {
-			candidates = append(candidates, &try{lane: l, to: l.to, started: f.now(),
+			candidates = append(candidates, &try{lane: l, to: l.to, started: f.now(), first: event.Event,
 				due: store.DueForward{Seq: event.Seq, Outbox: l.to.Outbox}})
 		}
 	}

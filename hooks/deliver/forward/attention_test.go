@@ -17,7 +17,7 @@ func TestAGivenUpForwardNeedsAttentionUntilSomethingSettlesIt(t *testing.T) {
 			f.must(f.Skip(f.t.Context(), f.destination(id), f.only(event)))
 		},
 		"a resend": func(f *fixture, id string, event store.Event) {
-			f.must(f.Resend(f.t.Context(), f.destination(id), event))
+			f.resendOne(id, event)
 		},
 		"a backfill under the old ids": func(f *fixture, id string, _ store.Event) {
 			f.resend(id, forward.Selection{KeepIDs: true})
@@ -54,7 +54,7 @@ func TestAnEventNeedsAttentionWhileAnyOfItsForwardsIsGivenUp(t *testing.T) {
 	f := newFixture(t)
 	id, _ := f.add(fields{"body": `error("no")`})
 	event := f.event("e1")
-	f.must(f.Resend(t.Context(), f.destination(id), event))
+	f.resendOne(id, event)
 	f.after(0)
 	count := func(withForwards bool) int64 {
 		n, err := f.db.CountUnhandled(t.Context(), withForwards, 10)

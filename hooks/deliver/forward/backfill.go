@@ -1,7 +1,6 @@
 package forward
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -16,38 +15,9 @@ const (
 	// A backfill adds backfillWindow events at a time, and only while at most that many of its forwards are
 	// waiting. So new events never queue behind many, and a cancel has few to take back.
 	backfillWindow = 200
-	countedPerStep = 2000
 	// backfillShown is how long a finished backfill stays on its destination's page.
 	backfillShown = 24 * time.Hour
 )
-
-// Tally is what a filter of events finds for a destination.
-type Tally struct {
-	Stored int64 // events that pass it and still have their bodies
-	Taken  int64 // those of the destination's source and types; its own filter has yet to see them
-	oldest int64 // the seq of the first of them
-}
-
-// Count tells how many events a backfill would offer to each of the destinations.
-func (f *Forwarder) Count(
-	ctx context.Context, filter store.Filter, destinations ...store.Destination,
-) ([]Tally, error) {
-	tallies := make([]Tally, len(destinations))
-	for {
-		events, oldest, err := f.store.Candidates(ctx, filter, countedPerStep)
-		if err != nil || oldest == 0 {
-			return tallies, err
-		}
-		for i, d := range destinations {
-			tallies[i].Stored += int64(len(events))
-			if taken := takenBy(d, events); len(taken) > 0 {
-				tallies[i].Taken += int64(len(taken))
-				tallies[i].oldest = taken[0].Seq
-			}
-		}
-		filter.Before = oldest
-	}
-}
 
 func takenBy(d store.Destination, events []store.Unrouted) []store.Unrouted {
 	return slices.DeleteFunc(slices.Clone(events), func(event store.Unrouted) bool {
@@ -75,6 +45,9 @@ func (f *Forwarder) backfill(ctx context.Context) (worked bool, err error) {
 		if i < 0 {
 			continue // deleted, and about to be cleared away
 		}
+		if b.Counted && destinations[i].Routed < b.UpTo {
+			continue // the router has yet to add forwards that this one must not double
+		}
 		step := f.advance
 		if !b.Counted {
 			step = f.begin
@@ -91,15 +64,19 @@ func (f *Forwarder) backfill(ctx context.Context) (worked bool, err error) {
 func (f *Forwarder) begin(ctx context.Context, d store.Destination, b store.Backfill) error {
 	filter := b.Filter
 	filter.Before = b.UpTo + 1
-	tallies, err := f.Count(ctx, filter, d)
+	next := b
+	next.Counted, next.Total, next.Cursor = true, 0, b.UpTo
+	err := f.eachCandidate(ctx, filter, func(events []store.Unrouted) error {
+		if taken := takenBy(d, events); len(taken) > 0 {
+			next.Total += int64(len(taken))
+			next.Cursor = taken[0].Seq - 1
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	next := b
-	next.Counted = true
-	next.Total = tallies[0].Taken
-	next.Cursor = min(cmp.Or(tallies[0].oldest, math.MaxInt64)-1, b.UpTo)
-	return f.store.AdvanceBackfill(b, next, store.NewForwards{})
+	return f.store.AdvanceBackfill(b, next, store.NewForwards{}, nil)
 }
 
 // advance adds the forwards of a backfill's next events.
@@ -121,17 +98,13 @@ func (f *Forwarder) advance(ctx context.Context, d store.Destination, b store.Ba
 		return err
 	}
 	events = takenBy(d, events)
-	seen := slices.Clone(events)
-	if b.Resend.KeepsIDs {
-		waiting, err := f.store.PendingUnderSameID(ctx, d.Outbox, store.Range{First: b.Cursor + 1, Last: next.Cursor})
-		if err != nil {
-			return err
-		}
-		events = slices.DeleteFunc(events, func(event store.Unrouted) bool {
-			_, found := slices.BinarySearch(waiting, event.Seq)
-			return found
-		})
+	seen := seqsOf(events)
+	// A second forward beside one that is still to be sent would have the receiver act twice.
+	owed, err := f.store.Owed(ctx, d.Outbox, seen)
+	if err != nil {
+		return err
 	}
+	events = slices.DeleteFunc(events, func(event store.Unrouted) bool { return slices.Contains(owed, event.Seq) })
 	add, err := f.choose(ctx, d, events)
 	if err != nil {
 		return err
@@ -141,6 +114,15 @@ func (f *Forwarder) advance(ctx context.Context, d store.Destination, b store.Ba
 	} else if cutAt != 0 {
 		next.Cursor = cutAt - 1
 	}
-	next.Seen += int64(len(slices.DeleteFunc(seen, func(event store.Unrouted) bool { return event.Seq > next.Cursor })))
-	return f.store.AdvanceBackfill(b, next, add)
+	isAhead := func(seq int64) bool { return seq > next.Cursor }
+	next.Seen += int64(len(slices.DeleteFunc(seen, isAhead)))
+	return f.store.AdvanceBackfill(b, next, add, slices.DeleteFunc(owed, isAhead))
+}
+
+func seqsOf(events []store.Unrouted) []int64 {
+	seqs := make([]int64, len(events))
+	for i, event := range events {
+		seqs[i] = event.Seq
+	}
+	return seqs
 }

@@ -76,7 +76,7 @@ func TestABackfillSurvivesRestartsHoldsRetentionAndCanBeCancelled(t *testing.T) 
 
 	f.after(time.Second)
 	f.event("new")
-	f.must(f.CancelBackfill(t.Context(), f.destination(id), f.backfill(id).Resend))
+	f.must(f.CancelResend(t.Context(), f.destination(id), f.backfill(id).Resend))
 	f.elapse(5*time.Second, time.Second)
 	equal(t, "order", "e0 e1 e2 e3 e4 e5 new", order(receiver))
 	equal(t, "running", false, f.backfill(id).Running())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"onceover/hooks/deliver/kind"
@@ -34,6 +35,8 @@ type Destination struct {
 	// UpTo says that Pending is an upper bound, since some of the events may yet be left out.
 	UpTo bool
 
+	Tries TryCounts
+
 	Health Health
 	// Note explains Health in plain sentences.
 	Note string
@@ -44,18 +47,21 @@ type Destination struct {
 // Kind says what the destination gets, and how.
 func (d Destination) Kind() *kind.Kind { return kind.Of(d.Format) }
 
-// Destinations returns every destination, oldest first.
+// Destinations returns the destinations, oldest first, that take only sources in the context's scope.
 func (f *Forwarder) Destinations(ctx context.Context) ([]Destination, error) {
 	rows, err := f.store.Destinations(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the destinations: %w", err)
 	}
+	rows = slices.DeleteFunc(rows, func(d store.Destination) bool { return !store.ScopeOf(ctx).Allows(d.SourceID) })
+	ctx = store.WithScope(ctx, store.AllSources()) // their backlogs are counted in the whole log
 	list := make([]Destination, len(rows))
 	for i, row := range rows {
 		f.mu.Lock()
 		if l := f.lane(row.Outbox); l != nil {
 			row.BreakerState = l.state
 			row.Paused = l.stopped()
+			list[i].Tries = l.tries
 		}
 		f.mu.Unlock()
 		list[i].Destination = row
@@ -103,7 +109,7 @@ func healthOf(d Destination, stall error, now time.Time) (Health, string) {
 		cause := payload.Line(stall.Error(), 200)
 		return Stalled, "Onceover cannot forward just now, and keeps trying. No event is lost. The cause: " + cause + "."
 	case d.Holding != nil && d.Holding.Failed:
-		return Failing, "Events go in order, and one has failed. The rest wait until you retry or skip it."
+		return Failing, "Events go in order, and one has failed. The rest wait until you resend or skip it."
 	case d.Holding != nil:
 		return Failing, "Events go in order, so the rest wait while one is tried again. " + d.LastAnswer
 	case d.Streak >= breakerThreshold:
@@ -115,7 +121,7 @@ func healthOf(d Destination, stall error, now time.Time) (Health, string) {
 	case d.ByKey() && d.MostFailures > 0:
 		return Refusing, "Some events have failed, and later ones with the same key wait for them. Other keys go on."
 	case d.Failed > 0:
-		return Refusing, fmt.Sprintf("Some events were given up: %d. Each says why; retry them once that is fixed.", d.Failed)
+		return Refusing, fmt.Sprintf("Some events were given up: %d. Each says why; resend them once that is fixed.", d.Failed)
 	case d.MostFailures > 0 && d.TriedAt.IsZero():
 		return Refusing, "Some events could not be sent, and wait for another try. Each says why."
 	case d.MostFailures > 0:

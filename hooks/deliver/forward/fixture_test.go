@@ -172,7 +172,13 @@ func (f *fixture) retry(id string) {
 
 func (f *fixture) resend(id string, events forward.Selection) {
 	f.t.Helper()
-	_, err := f.Backfill(f.t.Context(), f.destination(id), events)
+	_, err := f.Resend(f.t.Context(), f.destination(id), events)
+	f.must(err)
+}
+
+func (f *fixture) resendOne(id string, event store.Event) {
+	f.t.Helper()
+	_, err := f.ResendOne(f.t.Context(), f.destination(id), event)
 	f.must(err)
 }
 

@@ -16,20 +16,27 @@ import (
 type Forward struct {
 	store.Forward
 	// WebhookID is the id header of every try.
-	WebhookID                       string
-	DestinationID, DestinationTitle string
+	WebhookID string
+	To
 	// NextTry is the earliest time of the next try. It is zero unless that is in
 	// the future and the destination is not paused.
 	NextTry time.Time
+	// UnderWay says that a request has left, whose result is not known yet.
+	UnderWay bool
 	// Note explains State in a plain sentence.
 	Note string
 }
 
 // Miss is a destination that did not get an event.
 type Miss struct {
-	DestinationID, DestinationTitle string
-	Why                             string // a plain sentence
+	To
+	Why string // a plain sentence
 }
+
+// To names a destination.
+type To struct{ DestinationID, DestinationSlug, DestinationTitle string }
+
+func (d Destination) to() To { return To{d.ID, d.Slug, d.Title()} }
 
 // Of returns an event's forwards, and why each other destination has none.
 func (f *Forwarder) Of(ctx context.Context, event store.Event) (forwards []Forward, misses []Miss, err error) {
@@ -54,9 +61,29 @@ func (f *Forwarder) Of(ctx context.Context, event store.Event) (forwards []Forwa
 		if err != nil {
 			return nil, nil, err
 		}
-		misses = append(misses, Miss{DestinationID: d.ID, DestinationTitle: d.Title(), Why: why})
+		misses = append(misses, Miss{d.to(), why})
 	}
 	return forwards, misses, nil
+}
+
+// StatesOf returns the states of a list of forwards by its name: waiting, failed, delivered, other, or none for all.
+// It is nil for an unknown name.
+func StatesOf(list string) []store.ForwardState {
+	other := []store.ForwardState{store.ForwardSkipped, store.ForwardFiltered, store.ForwardCancelled,
+		store.ForwardSuperseded, store.ForwardStale}
+	switch list {
+	case "":
+		return append(other, store.ForwardPending, store.ForwardFailed, store.ForwardDelivered)
+	case "waiting":
+		return []store.ForwardState{store.ForwardPending}
+	case "failed":
+		return []store.ForwardState{store.ForwardFailed, store.ForwardFailing}
+	case "delivered":
+		return []store.ForwardState{store.ForwardDelivered}
+	case "other":
+		return other
+	}
+	return nil
 }
 
 // List returns a page of a destination's forwards in these states, newest event first.
@@ -97,9 +124,17 @@ func (f *Forwarder) describe(
 			continue
 		}
 		d := destinations[i]
-		forward := Forward{Forward: row, DestinationID: d.ID, DestinationTitle: d.Title(), Note: noteOn(row, d, now)}
+		forward := Forward{Forward: row, To: d.to(), Note: noteOn(row, d, now)}
 		if forward.WebhookID, err = f.idOf(ctx, d.ID, row.Lead(row.Batch), row.Event); err != nil {
 			return nil, err
+		}
+		f.mu.Lock()
+		l := f.lane(d.Outbox)
+		forward.UnderWay = l != nil && l.hasLeft(row.Lead(row.Batch)) &&
+			(row.State == store.ForwardPending || row.State == store.ForwardSkipped)
+		f.mu.Unlock()
+		if forward.UnderWay {
+			forward.Note = "Its request has left, and the result is not known yet."
 		}
 		next := slices.MaxFunc([]time.Time{row.Due, d.ResumeAt}, time.Time.Compare)
 		if row.State == store.ForwardPending && !d.Paused && next.After(now) {
@@ -115,7 +150,7 @@ func noteOn(row store.Forward, d Destination, now time.Time) string {
 	case row.State == store.ForwardDelivered:
 		return "Delivered."
 	case row.State == store.ForwardFailed && row.Answer.Status == 0 && row.Answer.Reply != "":
-		return "Nothing was sent. Fix the destination, then retry."
+		return "Nothing was sent. Fix the destination, then resend it."
 	case row.State == store.ForwardFailed:
 		return fmt.Sprintf("Given up after %d tries.", row.Tries)
 	case row.State == store.ForwardCancelled:
@@ -123,7 +158,7 @@ func noteOn(row store.Forward, d Destination, now time.Time) string {
 	case row.State == store.ForwardSkipped:
 		return "Skipped by an admin."
 	case row.State == store.ForwardFiltered:
-		return "Left out: the filter was not true for it."
+		return "Left out: the destination’s filter, types or source did not take it when its turn came."
 	case row.State == store.ForwardSuperseded:
 		return "Superseded: an event with the same key that happened later goes in its place."
 	case row.State == store.ForwardStale && row.Tries == 0:
@@ -152,6 +187,8 @@ func noteOn(row store.Forward, d Destination, now time.Time) string {
 	return "About to be sent."
 }
 
+const aboutToBe = "About to be forwarded."
+
 // whyNot judges by today's settings. ctx bounds only the filter's time.
 func (f *Forwarder) whyNot(ctx context.Context, event store.Event, d store.Destination) (string, error) {
 	switch event.Removed {
@@ -179,7 +216,7 @@ func (f *Forwarder) whyNot(ctx context.Context, event store.Event, d store.Desti
 	}
 	switch {
 	case d.Routed < event.Seq:
-		return "About to be forwarded.", nil
+		return aboutToBe, nil
 	case !d.CreatedAt.Before(event.CreatedAt):
 		return "It was added after this event arrived.", nil
 	}

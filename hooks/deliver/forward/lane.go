@@ -24,6 +24,7 @@ const (
 type lane struct {
 	to store.Destination // for its settings only; breaker has the current state
 	breaker
+	tries TryCounts
 
 	ready []store.DueForward
 	// held keeps a forward from being read again while it is ready, being sent, or has a result that is not on
@@ -101,6 +102,11 @@ func (l *lane) hold(forwards []store.DueForward) {
 			l.ready = append(l.ready, forward)
 		}
 	}
+}
+
+// hasLeft reports whether a lead forward's request is under way, or its result is not on disk yet.
+func (l *lane) hasLeft(lead store.ForwardKey) bool {
+	return l.held[lead] && !slices.ContainsFunc(l.ready, func(f store.DueForward) bool { return f.Lead(f.Batch) == lead })
 }
 
 // dropReady forgets the forwards that have not left. Those still due are read again.

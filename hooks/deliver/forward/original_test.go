@@ -333,7 +333,7 @@ func TestAnEventOfReleaseOneGoesWithTheHeadersThatItHas(t *testing.T) {
 	equal(t, "delivered", 1, f.destination(id).Delivered)
 	equal(t, "method", http.MethodPost, to.requests[0].Method)
 
-	err := f.Resend(t.Context(), f.destination(id), f.event("of another source"))
+	_, err := f.ResendOne(t.Context(), f.destination(id), f.event("of another source"))
 	equal(t, "another source's event", forward.ErrOtherSender, err)
 }
 

@@ -139,8 +139,8 @@ func TestIDsDifferByEventDestinationAndAgain(t *testing.T) {
 	if first.Requests()[0].ID == second.Requests()[0].ID {
 		t.Fatal("two destinations got one id")
 	}
-	f.must(f.Resend(t.Context(), f.destination(id), event))
-	f.must(f.Resend(t.Context(), f.destination(id), event))
+	f.resendOne(id, event)
+	f.resendOne(id, event)
 	f.event("e2")
 	f.after(0)
 	equal(t, "ids", 4, first.IDs())
@@ -172,7 +172,8 @@ func TestErasingCancelsAndForgets(t *testing.T) {
 		equal(t, "reply", "", f.only(event).Answer.Reply)
 	}
 	equal(t, "requests", 2, len(receiver.Requests()))
-	equal(t, "no body", true, errors.Is(f.Resend(t.Context(), f.destination(id), before), forward.ErrNoBody))
+	_, err := f.ResendOne(t.Context(), f.destination(id), before)
+	equal(t, "no body", true, errors.Is(err, forward.ErrNoBody))
 }
 
 func TestAPrunedEventIsCancelled(t *testing.T) {

@@ -40,7 +40,17 @@ type Preview struct {
 
 // Preview sends nothing. It looks at fewer events if the expressions are slow.
 func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Preview, err error) {
-	events, _, err := f.store.Candidates(ctx, store.Filter{SourceID: draft.SourceID}, previewed)
+	sources, err := f.store.Sources(ctx)
+	if err != nil {
+		return p, err
+	}
+	var its []string
+	for _, s := range sources {
+		if s.ID == draft.SourceID || draft.SourceID == "" && !f.isUnchecked(s.ID) {
+			its = append(its, s.ID)
+		}
+	}
+	events, _, err := f.store.Candidates(store.WithScope(ctx, store.Only(its...)), store.Filter{}, previewed)
 	if err != nil {
 		return p, err
 	}
@@ -70,6 +80,11 @@ func (f *Forwarder) Preview(ctx context.Context, draft store.Destination) (p Pre
 		}
 	}
 	return p, nil
+}
+
+func (f *Forwarder) isUnchecked(sourceID string) bool {
+	from := f.deps.Source(sourceID)
+	return from == nil || from.Unchecked()
 }
 
 func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, event store.Outgoing, p *Preview) error {

@@ -43,10 +43,12 @@ type Original struct {
 	Body   []byte      `json:"body_base64"`
 	// Checked says that it passed its source's check. No other may be signed in the sender's name.
 	Checked bool `json:"checked"`
+	// Withheld says that secrets in the body are hidden, since the reader may not have them.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // Original returns the request that brought an event, or some items of one batch.
-// It is nil if the reader may not have it. The source's secret is never in it.
+// It is nil if it has a secret that the reader may not have, and is no JSON. The source's secret is never in it.
 func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.Outgoing) (*Original, error) {
 	first := events[0]
 	source := f.deps.Source(first.SourceID)
@@ -78,8 +80,12 @@ func (f *Forwarder) Original(ctx context.Context, reader Reader, events []store.
 			}
 			body.SecretKeys = slices.Compact(slices.Sorted(slices.Values(body.SecretKeys)))
 		}
-		if redact.HasSecret(body) {
-			return nil, nil
+		if o.Withheld = redact.HasSecret(body); o.Withheld {
+			if !body.Readable || body.Format != payload.JSON || body.Charset != "" {
+				return nil, nil
+			}
+			o.Body = redact.Doc(redact.Keys(body.Doc, body.SecretKeys)).JSON()
+			o.Header.Del("Content-Encoding")
 		}
 	}
 	// Some senders put the secret itself in the body. Signing with a made-up one replaces it.

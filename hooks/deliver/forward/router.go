@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"onceover/hooks/event/filter"
@@ -40,18 +41,23 @@ func (f *Forwarder) route(ctx context.Context) (time.Time, error) {
 	}
 	var routings []store.Routing
 	behind := false
-	windows := map[int64][]store.Unrouted{} // destinations that keep up share one reading
+	windows := map[store.Range][]store.Unrouted{} // destinations that keep up share one reading
 	for _, d := range destinations {
-		if d.Routed >= end || d.ByKey() && d.Backfilling { // a key's line is in the order of adding
+		end := end
+		if d.ByKey() && d.BackfillsUpTo > 0 { // a key's line is in the order of adding, so later events wait
+			end = d.BackfillsUpTo
+		}
+		if d.Routed >= end {
 			continue
 		}
 		size := max(leastWindow, routedPerStep/len(destinations))
-		events, read := windows[d.Routed]
+		unread := store.Range{First: d.Routed + 1, Last: end}
+		events, read := windows[unread]
 		if !read {
 			if events, err = f.store.Unrouted(ctx, d.Routed, end, size); err != nil {
 				return time.Time{}, fmt.Errorf("read the log: %w", err)
 			}
-			windows[d.Routed] = events
+			windows[unread] = events
 		}
 		if d.When != "" || d.ByKey() {
 			size = min(size, filteredPerStep)
@@ -82,6 +88,9 @@ func (f *Forwarder) route(ctx context.Context) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("add forwards: %w", err)
 	}
 	f.queue.Wake()
+	if slices.ContainsFunc(destinations, func(d store.Destination) bool { return d.BackfillsUpTo > 0 }) {
+		f.bulk.Wake()
+	}
 	if behind {
 		return f.store.Clock.Now(), nil
 	}

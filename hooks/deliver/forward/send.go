@@ -27,7 +27,16 @@ const (
 var errPanicked = errors.New("a fault in Onceover itself, which its log describes")
 
 func isLarge(to store.Destination, due store.DueForward) bool {
-	return due.Size > largeBody && (due.Undecided || !kind.Of(to.Format).IsChat())
+	return due.Size > largeBody && (mustFilter(to, due) || !kind.Of(to.Format).IsChat())
+}
+
+// predatesRules reports whether a forward may have been added under other rules than its destination has now.
+func predatesRules(to store.Destination, due store.DueForward) bool {
+	return due.Seq <= to.Ruled && !due.ByHand
+}
+
+func mustFilter(to store.Destination, due store.DueForward) bool {
+	return to.When != "" && (due.Undecided || predatesRules(to, due))
 }
 
 // claim returns the task of sending the next forward, taking the lanes in turn. The queue wakes its loop
@@ -70,7 +79,8 @@ type try struct {
 	probe   bool // it began while the circuit breaker was open
 	started time.Time
 
-	filtered []int64 // the events that the filter left out
+	filtered, included []int64     // the events that the destination's rules left out, and the others
+	first              store.Event // of those
 	// At most one of these is set. With none, the try says nothing about the forward.
 	got    *kind.Result
 	failed *kind.Unsendable
@@ -111,7 +121,7 @@ func (f *Forwarder) send(ctx context.Context, t *try) error {
 	return err
 }
 
-// prepare reads the try's events, runs the filter on those that it has not judged, and makes the request.
+// prepare reads the try's events, holds them to today's rules, and makes the request.
 func (f *Forwarder) prepare(ctx context.Context, t *try) (*kind.Request, error) {
 	items, err := f.store.InSameRequest(ctx, t.due)
 	if err != nil {
@@ -128,20 +138,20 @@ func (f *Forwarder) prepare(ctx context.Context, t *try) (*kind.Request, error) 
 	}
 	var events []store.Outgoing
 	for _, item := range items {
-		undecided := item.Undecided && t.to.When != ""
-		event, err := f.store.Outgoing(ctx, item.Seq, undecided || !kind.Of(t.to.Format).IsChat())
+		event, err := f.store.Outgoing(ctx, item.Seq, mustFilter(t.to, item) || !kind.Of(t.to.Format).IsChat())
 		if errors.Is(err, store.ErrNotFound) {
 			continue
 		}
 		passes := true
-		if err == nil && undecided {
-			passes, err = f.sender.Passes(ctx, t.to, event)
+		if err == nil {
+			passes, err = f.stillTakes(ctx, t.to, item, event)
 		}
 		switch {
 		case err != nil:
 			return nil, err
 		case passes:
 			events = append(events, event)
+			t.included = append(t.included, item.Seq)
 		default:
 			t.filtered = append(t.filtered, item.Seq)
 		}
@@ -150,11 +160,28 @@ func (f *Forwarder) prepare(ctx context.Context, t *try) (*kind.Request, error) 
 	if t.empty {
 		return nil, nil
 	}
+	t.first = events[0].Event
 	id, err := f.idOf(ctx, t.to.ID, t.due.Lead(t.due.Batch), events[0].Event)
 	if err != nil {
 		return nil, err
 	}
 	return f.sender.Compose(ctx, t.to, id, events)
+}
+
+// stillTakes asks only what the router did not, or may have been told otherwise.
+func (f *Forwarder) stillTakes(
+	ctx context.Context, to store.Destination, due store.DueForward, event store.Outgoing,
+) (bool, error) {
+	if predatesRules(to, due) {
+		logged, err := f.store.Unrouted(ctx, due.Seq-1, due.Seq, 1)
+		if err != nil || len(takenBy(to, logged)) == 0 {
+			return false, err
+		}
+	}
+	if mustFilter(to, due) {
+		return f.sender.Passes(ctx, to, event)
+	}
+	return true, nil
 }
 
 // holdBatch waits for room in memory for a batch whose items are each too small to ask for it.
@@ -181,6 +208,7 @@ func (f *Forwarder) finish(t *try) {
 	switch {
 	case t.got != nil:
 		result = resultOf(t, now)
+		l.tries.note(t, now)
 		if sameTarget(t.to, l.to) {
 			l.note(t, now)
 		}
@@ -205,6 +233,6 @@ func (f *Forwarder) finish(t *try) {
 		delete(l.held, t.due.Lead(t.due.Batch))
 		return
 	}
-	result.Filtered = t.filtered
+	result.Filtered, result.Sent = t.filtered, t.included
 	f.results = append(f.results, result)
 }

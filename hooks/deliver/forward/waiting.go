@@ -48,7 +48,7 @@ func (f *Forwarder) addUnrouted(ctx context.Context, list []Destination) error {
 		}
 		count, exact := f.countTaken(d.Destination, log)
 		d.Unrouted = count + d.BackfillsLeft
-		d.UpTo = !exact || d.BackfillsLeft > 0
+		d.UpTo = !exact || d.BackfillsLeft > 0 || d.Pending > 0 && d.FirstPending <= d.Ruled
 		if d.When != "" && d.Pending > 0 && !d.UpTo {
 			if d.UpTo, err = f.store.SeemsUndecided(ctx, d.Outbox); err != nil {
 				return err

@@ -15,8 +15,8 @@ import (
 	"onceover/hooks/store"
 )
 
-// messageHead is the standard message, but for its payload.
-type messageHead struct {
+// Head is what the standard message says of an event, whatever its body.
+type Head struct {
 	EventID    string `json:"event_id"`
 	Source     string `json:"source"`
 	Type       string `json:"type"`
@@ -25,6 +25,20 @@ type messageHead struct {
 	ReceivedAt string `json:"received_at"`
 	Test       bool   `json:"test"`
 	Link       string `json:"link"`
+}
+
+// HeadOf takes the address of the pages.
+func HeadOf(address string, event store.Outgoing) Head {
+	return Head{
+		EventID: event.EventID, Source: event.SourceSlug, Type: event.Type, Summary: event.Summary,
+		SummaryBy:  event.Model(),
+		ReceivedAt: event.CreatedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Test: event.Test, Link: link(address, event),
+	}
+}
+
+// messageHead is the standard message, but for its payload.
+type messageHead struct {
+	Head
 	// ContentType goes with body_base64, which stands in for a payload that is neither JSON nor a form.
 	ContentType string `json:"content_type,omitempty"`
 	// Withheld tells a reader of the stream that secrets are hidden or the bytes left out.
@@ -41,11 +55,7 @@ type Message struct {
 
 // NewMessage takes the address of the pages. Without wholeBody, the message holds only what a viewer may see.
 func NewMessage(address string, event store.Outgoing, wholeBody bool) (m Message) {
-	head := messageHead{
-		EventID: event.EventID, Source: event.SourceSlug, Type: event.Type, Summary: event.Summary,
-		SummaryBy:  event.Model(),
-		ReceivedAt: event.CreatedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Test: event.Test, Link: link(address, event),
-	}
+	head := messageHead{Head: HeadOf(address, event)}
 	read := event.Body.Read()
 	head.Withheld = !wholeBody && redact.HasSecret(read)
 	if head.Withheld {
@@ -64,6 +74,12 @@ func NewMessage(address string, event store.Outgoing, wholeBody bool) (m Message
 // of each kind: an id before a number, since some events of an order have only its id.
 func (m Message) WithReferences(facts wording.StoryFacts) Message {
 	m.head = slices.Concat(m.head, []byte(`,"references":`), jsonPost(ReferencesOf(facts)).Body)
+	return m
+}
+
+// With returns the message with the members of a JSON object too.
+func (m Message) With(object []byte) Message {
+	m.head = slices.Concat(m.head, []byte(","), object[1:len(object)-1])
 	return m
 }
 

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"onceover/hooks/event/filter"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/platform/worker"
 	"onceover/hooks/store"
@@ -114,6 +116,11 @@ func (s *Service) fill(ctx context.Context, q query, end int64, p *page, w write
 	if err != nil {
 		return err
 	}
+	through := end
+	if !complete {
+		through = listed[len(listed)-1].Seq
+	}
+	listed = slices.DeleteFunc(listed, func(l store.Listed) bool { return !filter.ChoosesType(q.types, l.Type) })
 	for len(listed) > 0 {
 		switch first := listed[0]; {
 		case w.size() >= pageBytes, first.Pruned && p.events > 0:
@@ -144,9 +151,7 @@ func (s *Service) fill(ctx context.Context, q query, end int64, p *page, w write
 		p.reached = listed[n-1].Seq
 		listed = listed[n:]
 	}
-	if complete {
-		p.reached = end
-	}
+	p.reached = through
 	return nil
 }
 

@@ -25,11 +25,14 @@ const (
 	maxWait      = 2 * time.Minute
 )
 
+var parameters = []string{"after", "since", "source", "type", "wait", "limit"}
+
 // query is what a reader asks for, and may have.
 type query struct {
 	after  string
 	since  time.Time   // where to begin when there is no cursor
 	scope  store.Scope // within the reader's own
+	types  []string    // as a destination's
 	limit  int
 	wait   time.Duration
 	reader forward.Reader
@@ -47,6 +50,12 @@ func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err e
 	if !values.Has("after") && (values.Has("cursor") || values.Has("next")) {
 		return q, e.BadRequestError("Give the cursor as after, as in /stream?after=CURSOR.", nil)
 	}
+	for name := range values {
+		if !slices.Contains(parameters, name) {
+			problem := fmt.Sprintf("There is no parameter %.40q. There are: %s.", name, strings.Join(parameters, ", "))
+			return q, e.BadRequestError(problem, nil)
+		}
+	}
 
 	limit, err := strconv.Atoi(cmp.Or(get("limit"), strconv.Itoa(defaultLimit)))
 	if err != nil || limit < 1 {
@@ -58,14 +67,15 @@ func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err e
 		return q, e.BadRequestError("The wait must be a number of seconds, such as 30.", nil)
 	}
 	q.wait = time.Duration(min(seconds, maxWait.Seconds()) * float64(time.Second))
-	if since := get("since"); since != "" {
-		if q.since, err = ParseSince(since, s.store.Clock.Now()); err != nil {
-			return q, e.BadRequestError(err.Error(), nil)
-		}
+	if q.since, err = clock.ParseMoment("since", get("since"), s.store.Clock.Now().UTC()); err != nil {
+		return q, e.BadRequestError(err.Error(), nil)
 	}
 
-	slugs := strings.FieldsFunc(strings.Join(values["source"], ","), func(r rune) bool { return r == ',' || r == ' ' })
-	q.scope, err = s.scopeOf(e, slugs)
+	list := func(name string) []string {
+		return strings.FieldsFunc(strings.Join(values[name], ","), func(r rune) bool { return r == ',' || r == ' ' })
+	}
+	q.types = list("type")
+	q.scope, err = s.scopeOf(e, list("source"))
 	if err != nil || !original {
 		return q, err
 	}
@@ -79,19 +89,6 @@ func (s *Service) readQuery(e *core.RequestEvent, original bool) (q query, err e
 		return q, e.NotFoundError("The source has just been deleted.", nil)
 	}
 	return q, nil
-}
-
-// ParseSince reads a period before now, a date or a time.
-func ParseSince(text string, now time.Time) (time.Time, error) {
-	if period, err := clock.ParsePeriod(text); err == nil {
-		return now.Add(-period), nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if at, err := time.Parse(layout, strings.ReplaceAll(text, " ", "+")); err == nil { // a + that was not escaped
-			return at, nil
-		}
-	}
-	return now, fmt.Errorf("since must be a period such as 30m or 1d, a date, or a time such as 2026-03-31T08:00:00Z, and not %q", payload.Line(text, 40))
 }
 
 // readable returns the sources that a reader may see.

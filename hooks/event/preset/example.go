@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -63,6 +64,15 @@ func (p *Preset) ExampleTypes() (types []string) {
 		types = append(types, eventType)
 	}
 	return types
+}
+
+// SetType names a type in a request's headers, if that is where the sender names it. What follows from the body, such
+// as the action in GitHub's issues.opened, is left to the body.
+func (p *Preset) SetType(header http.Header, eventType string) {
+	i := slices.IndexFunc(p.eventType, func(f field) bool { return len(f) > 0 && f[0].in == headerPart })
+	if parts := strings.SplitN(eventType, ".", len(p.eventType)); i >= 0 && i < len(parts) {
+		header.Set(p.eventType[i][0].name, parts[i])
+	}
 }
 
 // ExampleSecrets makes up what a sender signs with and what its source is given.

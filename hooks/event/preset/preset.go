@@ -195,6 +195,8 @@ type Settings struct {
 	Fetcher Fetcher
 	// SettingUp is true within [SetUpTime] of the source's last change, for a preset that [Preset.TakesKey].
 	SettingUp bool
+	// Verified is true for a held request that passed the check when it came, perhaps with a secret that is gone.
+	Verified bool
 }
 
 func (s Settings) hasSecret() bool {

@@ -96,7 +96,7 @@ func (p *Preset) verifyAndRead(r Request, s Settings) (Result, *Refusal) {
 	matched := 0
 	open := p.IsOpen(s)
 	proven := s
-	if !open {
+	if !open && !s.Verified {
 		var refusal *Refusal
 		matched, refusal = p.matchSecret(r, s)
 		if refusal != nil {

@@ -78,6 +78,21 @@ func Resolve(ctx context.Context, finder story.Finder, typed string, filter stor
 	return s, err
 }
 
+// ErrConverting refuses what cannot say that it is incomplete, such as an export.
+var ErrConverting = errors.New("events from before the upgrade are still being added to the search index, so this would miss some; try again later, or go by the filters alone")
+
+// ResolveAll is [Resolve] for an export, a resend or an erasure.
+func ResolveAll(ctx context.Context, finder story.Finder, typed string, filter store.Filter) (Search, error) {
+	conversion, err := finder.Store.Conversion(ctx)
+	if err != nil {
+		return Search{}, err
+	}
+	if conversion.Running && strings.TrimSpace(typed) != "" {
+		return Search{}, ErrConverting
+	}
+	return Resolve(ctx, finder, typed, filter)
+}
+
 // customerIn returns what may name a customer: the first address, or a word that stands alone.
 func customerIn(terms []term) string {
 	for _, t := range terms {

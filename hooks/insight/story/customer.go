@@ -25,6 +25,8 @@ type Customer struct{ ID, Name string }
 // Path is the customer's page.
 func (c Customer) Path() string { return "/customers/" + c.ID }
 
+func (c Customer) hasAddress() bool { return strings.Contains(c.Name, "@") }
+
 // CustomerIn returns the customer that an event names, or the zero Customer.
 func CustomerIn(facts wording.StoryFacts, sourceID string) Customer {
 	for _, kind := range []string{wording.KindEmail, wording.KindCustomer} {
@@ -42,7 +44,7 @@ func customerOf(entries []Entry) (best Customer) {
 	most := 0
 	for _, e := range entries {
 		c := CustomerIn(e.Facts, e.SourceID)
-		if n := score(strings.Contains(c.Name, "@"), e.Facts.OwnsOrder(), true); c.ID != "" && n > most {
+		if n := score(c.hasAddress(), e.Facts.OwnsOrder(), true); c.ID != "" && n > most {
 			best, most = c, n
 		}
 	}
@@ -85,7 +87,7 @@ func (f Finder) History(ctx context.Context, id string, before int64) (h History
 	}
 	isTheirs := func(e Entry) bool {
 		c := CustomerIn(e.Facts, e.SourceID)
-		return c.ID == id || slices.Contains(ids, c.ID) || c.ID != "" && !strings.Contains(h.Name, "@") && names(e, id)
+		return c.ID == id || slices.Contains(ids, c.ID) || c.ID != "" && !h.hasAddress() && names(e, id)
 	}
 	listed := map[int64]bool{}
 	for i, e := range entries {

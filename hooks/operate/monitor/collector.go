@@ -11,6 +11,7 @@ import (
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/insight/model"
 	"onceover/hooks/insight/summary"
+	"onceover/hooks/receive/catchup"
 	"onceover/hooks/store"
 )
 
@@ -57,7 +58,11 @@ func (c collector) Collect(to chan<- prometheus.Metric) {
 	}
 	out.summaries(r.model, r.totals.Sum().Failed)
 	for _, d := range r.destinations {
-		out.with(prometheus.Labels{"destination": d.ID, "name": d.Name}).destination(d)
+		out.with(prometheus.Labels{"destination": d.ID, "slug": d.Slug, "name": d.Name}).destination(d)
+	}
+	checked, _ := catchup.Statuses(ctx, c.deps.Store, c.deps.Sources.All(), "") // without them, the rest still holds
+	for _, status := range checked {
+		out.with(prometheus.Labels{"source": status.Source.Slug}).catchUp(status)
 	}
 	if c.deps.Relay != nil {
 		stream := c.deps.Relay.Status()
@@ -104,6 +109,13 @@ func (s samples) destination(d forward.Destination) {
 		s.age(d.OldestPending))
 	s.gauge("destination_failing", "1 when the last try failed.",
 		oneIf(d.Health == forward.Failing || d.Health == forward.Disabled))
+	s.counter("forward_tries_failed_total", "Requests that failed since the start.", d.Tries.Failed)
+	buckets := map[float64]uint64{}
+	for i, bound := range forward.DelayBounds {
+		buckets[bound] = d.Tries.Within[i]
+	}
+	delay := s.describe("forward_delay_seconds", "Time from an event's arrival to its delivery, resends left out.")
+	s.send(prometheus.NewConstHistogram(delay, d.Tries.Delivered, d.Tries.Seconds, buckets))
 }
 
 func (s samples) with(labels prometheus.Labels) samples { return samples{s.to, labels, s.now} }
@@ -117,8 +129,15 @@ func (s samples) counter(name, help string, value int64) {
 }
 
 func (s samples) add(kind prometheus.ValueType, name, help string, value float64) {
-	// It fails only on a name that is not UTF-8, which must not cost the other metrics.
-	metric, err := prometheus.NewConstMetric(prometheus.NewDesc("onceover_"+name, help, nil, s.labels), kind, value)
+	s.send(prometheus.NewConstMetric(s.describe(name, help), kind, value))
+}
+
+func (s samples) describe(name, help string) *prometheus.Desc {
+	return prometheus.NewDesc("onceover_"+name, help, nil, s.labels)
+}
+
+// send drops a metric whose label is not UTF-8, which must not cost the others.
+func (s samples) send(metric prometheus.Metric, err error) {
 	if err == nil {
 		s.to <- metric
 	}

@@ -38,7 +38,7 @@ func NewMetrics() *Metrics {
 	}
 	m.accepted = m.answers.WithLabelValues("200")
 	process := collectors.NewProcessCollector(collectors.ProcessCollectorOpts{Namespace: "onceover"})
-	m.Register(m.answers, m.latency, process)
+	m.Register(m.answers, m.latency, process, collectors.NewGoCollector())
 	return m
 }
 

@@ -26,24 +26,38 @@ type Erasure struct {
 
 // Erase removes an event's content for good. Its id stays, so a repeat is still a duplicate.
 func (s *Service) Erase(ctx context.Context, event store.Event) (Erasure, error) {
-	var others []int64
-	if s.Others != nil {
-		var err error
-		if others, err = s.Others(ctx, event.Seq); err != nil {
-			return Erasure{}, err
-		}
-	}
-	if err := s.store.Erase(event.Seq, redact.WithoutItem); err != nil {
-		return Erasure{}, err
-	}
-	if err := s.store.NoteBesideErased(others); err != nil {
+	if _, err := s.EraseEach(ctx, []int64{event.Seq}); err != nil {
 		return Erasure{}, err
 	}
 	audit.Record(ctx, s.store, s.store.EventAudit(ctx, event, store.AuditErase, "Erased the event"))
+	return s.Clear(ctx), nil
+}
 
+// EraseEach erases events, and returns how many it got through. The caller records that, and then calls Clear.
+func (s *Service) EraseEach(ctx context.Context, seqs []int64) (erased int64, err error) {
+	for _, seq := range seqs {
+		var others []int64
+		if s.Others != nil {
+			if others, err = s.Others(ctx, seq); err != nil {
+				return erased, err
+			}
+		}
+		if err := s.store.Erase(seq, redact.WithoutItem); err != nil {
+			return erased, err
+		}
+		erased++
+		if err := s.store.NoteBesideErased(others); err != nil {
+			return erased, err
+		}
+	}
+	return erased, nil
+}
+
+// Clear takes the last traces of what was erased out of the file, unless that takes long.
+func (s *Service) Clear(ctx context.Context) Erasure {
 	ctx, cancel := context.WithTimeout(ctx, clearWait)
 	defer cancel()
-	return Erasure{Cleared: s.clearFile(ctx) == nil}, nil
+	return Erasure{Cleared: s.clearFile(ctx) == nil}
 }
 
 // clearFile returns once no trace is left of what was erased before the call.

@@ -19,3 +19,17 @@ func TestAPeriodMayHaveDays(t *testing.T) {
 		}
 	}
 }
+
+func TestAMomentIsReadAsPeopleWriteIt(t *testing.T) {
+	now := time.Date(2026, 3, 31, 12, 0, 0, 0, time.FixedZone("", 2*60*60))
+	for text, want := range map[string]string{
+		"90m": "08:30:00", "2026-03-31": "22:00:00", " 2026-03-31 14:05 ": "12:05:00", "2026-03-31t14:05:07": "12:05:07",
+		"2026-03-31T14:05:07Z": "14:05:07", "2026-03-31 14:05:07.250Z": "14:05:07", "2026-03-31T14:05:07 01:00": "13:05:07",
+		"2026-03-31T14:05-05:00": "19:05:00", "14:05": "", "2026-02-30": "", "2026-03-31T25:00": "",
+	} {
+		at, err := clock.ParseMoment("since", text, now)
+		if (err != nil) != (want == "") || err == nil && at.UTC().Format(time.TimeOnly) != want {
+			t.Errorf("%q: got %v, %v; want %q", text, at.UTC(), err, want)
+		}
+	}
+}

@@ -21,6 +21,8 @@ const checkedTogether, eventsCheckedTogether = 16, 1000
 type Outcome struct {
 	Passed, Refused    int64 // requests
 	Events, Duplicates int64 // in those that passed
+	// Copies are those of the Events whose id was seen before, and which the source's rule for repeats takes as new.
+	Copies int64
 	// Reason is why the last of the refused ones stays held.
 	Reason string
 }
@@ -71,7 +73,7 @@ func (h *Holder) checkSome(ctx context.Context, source *source.Source, ids []int
 		case refusal != nil:
 			outcome.Refused++
 			outcome.Reason = refusal.Message
-			if refusal.Message != held.Message {
+			if refusal.Message != held.Message && !source.Archived && !wasVerified(held) {
 				held.Status, held.Kind, held.Message = refusal.Status, refusal.Kind, refusal.Message
 				changed = append(changed, held.Held)
 			}
@@ -94,6 +96,7 @@ func (h *Holder) checkSome(ctx context.Context, source *source.Source, ids []int
 			outcome.Passed++
 			outcome.Duplicates += int64(receipt.Duplicates())
 			outcome.Events += int64(len(receipt.Deliveries) - receipt.Duplicates())
+			outcome.Copies += receipt.Copies
 		}
 	}
 	deleted, err := h.store.DeleteHeld(source.ID, eventless)
@@ -102,6 +105,11 @@ func (h *Holder) checkSome(ctx context.Context, source *source.Source, ids []int
 		err = h.store.RefuseHeld(changed)
 	}
 	return ids, errors.Join(failed, err)
+}
+
+// wasVerified reports whether only the rate limit refused a request, which comes after the check.
+func wasVerified(held store.HeldRequest) bool {
+	return held.NeedsCheck && held.Status == http.StatusTooManyRequests
 }
 
 // Judge returns what checking a held request again would store, or why it would stay held.
@@ -117,6 +125,7 @@ func (h *Holder) Judge(source *source.Source, held store.HeldRequest) (*inbound.
 	if source.Closed() && !held.Local {
 		return nil, closedSource(source, "This one did not count as such when it came.")
 	}
+	settings.Verified = wasVerified(held)
 	request := reopen(held, settings)
 	result, refusal := source.Preset.Receive(request, settings)
 	if refusal != nil {
@@ -126,7 +135,7 @@ func (h *Holder) Judge(source *source.Source, held store.HeldRequest) (*inbound.
 		}
 		return nil, refusal
 	}
-	if lacksToken(held, request) {
+	if lacksToken(held, request) && !settings.Verified {
 		return nil, &preset.Refusal{Status: http.StatusUnauthorized, Kind: preset.KindToken,
 			Message: "The body carried a token that is not this source's secret. It was not kept, so the body cannot be stored as it came."}
 	}

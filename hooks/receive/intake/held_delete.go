@@ -19,12 +19,17 @@ func (h *Holder) Delete(ctx context.Context, source *source.Source, id int64) (d
 // DeleteThrough deletes a source's held requests up to an id, and returns how many there were. Those that
 // were held after an admin saw that one stay.
 func (h *Holder) DeleteThrough(ctx context.Context, source *source.Source, last int64) (deleted int64, err error) {
-	ids, err := h.store.HeldIDs(ctx, source.ID)
+	ids, err := h.Through(ctx, source, last)
 	if err != nil {
 		return 0, err
 	}
-	ids = slices.DeleteFunc(ids, func(id int64) bool { return id > last })
 	return h.delete(ctx, source, ids, "Deleted the held requests of")
+}
+
+// Through is the dry run of [Holder.DeleteThrough]. It returns the ids, oldest first.
+func (h *Holder) Through(ctx context.Context, source *source.Source, last int64) ([]int64, error) {
+	ids, err := h.store.HeldIDs(ctx, source.ID)
+	return slices.DeleteFunc(ids, func(id int64) bool { return id > last }), err
 }
 
 // delete frees the requests' room at once.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/admin"
 )
@@ -28,7 +27,7 @@ func (p *Pages) confirmClock(e *core.RequestEvent) error {
 		return e.Redirect(http.StatusSeeOther, "/status")
 	}
 	const layout = "2 January 2006"
-	now := p.Store.Clock.Now().In(web.ZoneOf(e))
+	now := p.Now(e)
 	cutoff := now.AddDate(0, 0, -p.Retention.Days())
 	return p.Show(e, views.Confirm(views.Confirmation{
 		Question: "Is today " + now.Format(layout) + "?", Button: "Yes, prune by this date", Danger: true,

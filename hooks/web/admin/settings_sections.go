@@ -9,7 +9,6 @@ import (
 
 	"onceover/hooks/operate/settings"
 	"onceover/hooks/platform/clock"
-	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/admin"
 )
@@ -65,7 +64,7 @@ func (p *Pages) saveRetention(e *core.RequestEvent, sent sentSettings) error {
 		return err
 	}
 	if prunes && int(sent.PruneDays) != days {
-		cutoff := p.Store.Clock.Now().In(web.ZoneOf(e)).AddDate(0, 0, -days)
+		cutoff := p.Now(e).AddDate(0, 0, -days)
 		text := fmt.Sprintf("Nothing is saved yet. There are events from before %s, and their bodies would be pruned at once. That cannot be undone.",
 			cutoff.Format("2 January 2006"))
 		return p.answerSettings(e, sent, view.SettingsResult{Tone: views.Warn, PruneDays: days, Text: text})

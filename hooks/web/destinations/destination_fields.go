@@ -14,6 +14,7 @@ import (
 	"onceover/hooks/deliver/destination"
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/event/filter"
+	"onceover/hooks/platform/clock"
 	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/destinations"
@@ -72,7 +73,7 @@ func (f destinationFields) numbers() []numberField {
 }
 
 // fill puts the form into a record, or returns the form with what cannot be read.
-func (f destinationFields) fill(e *core.RequestEvent, row *core.Record) (refused *views.Form) {
+func (f destinationFields) fill(e *core.RequestEvent, row *core.Record, now time.Time) (refused *views.Form) {
 	refuse := func(field, problem string) *views.Form { return new(web.RefusedForm(e, field, problem)) }
 	for _, number := range f.numbers() {
 		if !number.value.UpTo(number.most) {
@@ -119,7 +120,7 @@ func (f destinationFields) fill(e *core.RequestEvent, row *core.Record) (refused
 	row.Set("headers", headers)
 
 	if f.StartAt != "" && row.IsNew() {
-		start, err := time.ParseInLocation("2006-01-02T15:04", f.StartAt, web.ZoneOf(e))
+		start, err := clock.ParseMoment("the start", f.StartAt, now)
 		if err != nil {
 			return refuse("start_at", "Give the start a date and a time, such as 2026-03-31T08:00.")
 		}

@@ -69,7 +69,7 @@ func (p *Pages) previewDestination(e *core.RequestEvent) error {
 func (p *Pages) preview(
 	e *core.RequestEvent, fields destinationFields, row *core.Record,
 ) (preview *view.DestinationPreview, err error) {
-	if refused := fields.fill(e, row); refused != nil {
+	if refused := fields.fill(e, row, p.Now(e)); refused != nil {
 		return &view.DestinationPreview{Problem: refused.Problem}, nil
 	}
 	row.Set("url", cmp.Or(row.GetString("url"), destination.KindOf(row).ExampleURL, "https://app.example.com"))
@@ -84,7 +84,7 @@ func (p *Pages) preview(
 			return nil, err
 		}
 		preview.Start = fields.StartAt
-		preview.Stored = tallies[0].Taken
+		preview.Stored = tallies[0]
 	}
 	preview.Preview, err = p.Forwarder.Preview(e.Request.Context(), draft)
 	return preview, err
@@ -131,7 +131,7 @@ func (p *Pages) updateDestination(e *core.RequestEvent) error {
 }
 
 func (p *Pages) saveDestination(e *core.RequestEvent, fields destinationFields, record *core.Record) (err error) {
-	refused := fields.fill(e, record)
+	refused := fields.fill(e, record, p.Now(e))
 	var made string
 	if destination.KindOf(record).OwnMessage && record.GetString("secret") == "" {
 		made = destination.NewSecret()

@@ -11,7 +11,6 @@ import (
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/source"
 	"onceover/hooks/store"
-	"onceover/hooks/web"
 	"onceover/views"
 	view "onceover/views/destinations"
 )
@@ -84,7 +83,7 @@ func (p *Pages) destinationPage(e *core.RequestEvent, id string) (page view.Dest
 	page.Failures, errs[1] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardFailed)
 	page.Latest, errs[2] = p.Forwarder.List(ctx, d, store.ForwardKey{}, shownForwards, store.ForwardDelivered)
 	page.Backfills, errs[3] = p.Forwarder.Backfills(ctx, d)
-	page.Chart, errs[4] = p.destinationChart(ctx, d, p.Store.Clock.Now().In(web.ZoneOf(e)))
+	page.Chart, errs[4] = p.destinationChart(ctx, d, p.Now(e))
 	return page, errors.Join(errs[:]...)
 }
 
@@ -110,9 +109,9 @@ func (p *Pages) retryDestination(e *core.RequestEvent) error {
 		return err
 	}
 	if count == 0 {
-		return p.Done(e, "/destinations/"+d.ID, views.Plain, "Nothing is waiting or has failed, so there is nothing to retry.")
+		return p.Done(e, "/destinations/"+d.ID, views.Plain, "Nothing is waiting or has failed, so there is nothing to resend.")
 	}
-	text := "Retrying " + views.Count(count, "forward") + ", each under the id that it had."
+	text := "Resending " + views.Count(count, "forward") + ", each under the id that it had."
 	if d.Paused {
 		text += " They go once you resume the destination."
 	}
@@ -162,14 +161,10 @@ func (p *Pages) confirmDeleteDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	waiting := views.Count(d.Pending, "waiting forward")
-	if d.UpTo {
-		waiting = "up to " + waiting
-	}
 	return p.Show(e, views.Confirm(views.Confirmation{
 		Question: "Delete " + d.Title() + "?", Button: "Delete", Danger: true,
-		Explanation: fmt.Sprintf("It gets no more events, and its record of forwards goes with it, including %s. The events themselves are kept. "+
-			"To stop for a while, pause it instead.", waiting),
+		Explanation: fmt.Sprintf("It gets no more events, and its record of forwards goes with it, including %s waiting and %s that failed. "+
+			"The events themselves are kept. To stop for a while, pause it instead.", d.Waiting(), views.Comma(d.Failed)),
 		Action: e.Request.URL.Path, Back: "/destinations/" + d.ID,
 	}))
 }

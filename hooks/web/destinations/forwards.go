@@ -2,8 +2,6 @@ package destinations
 
 import (
 	"errors"
-	"strconv"
-	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -15,17 +13,6 @@ import (
 
 const forwardsPerPage = 50
 
-// forwardKey reads what view.ForwardKey wrote. A damaged one names nothing.
-func forwardKey(text string) store.ForwardKey {
-	before, after, _ := strings.Cut(text, "_")
-	seq, seqErr := strconv.ParseInt(before, 10, 64)
-	resend, err := store.ParseResend(after)
-	if seqErr != nil || err != nil {
-		return store.ForwardKey{}
-	}
-	return store.ForwardKey{Seq: seq, Resend: resend}
-}
-
 func (p *Pages) forwardList(e *core.RequestEvent) error {
 	d, err := p.destinationOf(e)
 	if err != nil {
@@ -33,11 +20,11 @@ func (p *Pages) forwardList(e *core.RequestEvent) error {
 	}
 	query := e.Request.URL.Query()
 	page := view.ForwardsPage{DestinationRow: rowOf(p.Sources, d), State: query.Get("state"), Paged: query.Has("before")}
-	states := view.ForwardStates(page.State)
+	states := forward.StatesOf(page.State)
 	if states == nil {
 		return e.BadRequestError("The state must be waiting, failed, delivered or other.", nil)
 	}
-	before := forwardKey(query.Get("before"))
+	before := store.ParseForwardKey(query.Get("before"))
 	page.Forwards, err = p.Forwarder.List(e.Request.Context(), d, before, forwardsPerPage+1, states...)
 	if err != nil {
 		return err
@@ -52,7 +39,7 @@ func (p *Pages) forwardList(e *core.RequestEvent) error {
 func (p *Pages) forwardOf(e *core.RequestEvent) (d forward.Destination, f forward.Forward, err error) {
 	d, err = p.destinationOf(e)
 	if err == nil {
-		f, err = p.Forwarder.Forward(e.Request.Context(), d, forwardKey(e.Request.PathValue("key")))
+		f, err = p.Forwarder.Forward(e.Request.Context(), d, store.ParseForwardKey(e.Request.PathValue("key")))
 	}
 	return d, f, err
 }
@@ -82,5 +69,11 @@ func (p *Pages) skipForward(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Done(e, back, views.Good, "That forward is skipped. The event is kept, and can be forwarded from its page.")
+	if f, err = p.Forwarder.Forward(e.Request.Context(), d, f.ForwardKey); err != nil {
+		return err
+	}
+	if f.UnderWay || f.State == store.ForwardDelivered {
+		return p.Done(e, back, views.Warn, "Its request had already left, and keeps its result. It will not be tried again.")
+	}
+	return p.Done(e, back, views.Good, "That forward is skipped. The event is kept, and can be resent from its page.")
 }

@@ -32,8 +32,8 @@ func (p *Pages) Routes() []web.Route {
 		web.Get("/destinations/{id}/forwards", web.Admin, p.forwardList),
 		web.Get("/destinations/{id}/forwards/{key}", web.Admin, p.forwardPage),
 		web.Post("/destinations/{id}/forwards/{key}/skip", web.Admin, p.skipForward),
-		web.Get("/backfill", web.Admin, p.confirmBackfill),
-		web.Post("/backfill", web.Admin, p.startBackfill),
-		web.Post("/destinations/{id}/backfills/{again}/cancel", web.Admin, p.cancelBackfill),
+		web.Get("/resend", web.Admin, p.confirmResend),
+		web.Post("/resend", web.Admin, p.startResend),
+		web.Post("/destinations/{id}/resends/{again}/cancel", web.Admin, p.cancelResend),
 	}
 }

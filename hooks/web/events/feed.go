@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"onceover/hooks/receive/replay"
 	"onceover/hooks/store"
 	"onceover/hooks/web"
+	"onceover/views"
 	view "onceover/views/events"
 	sourcesview "onceover/views/sources"
 )
@@ -74,6 +76,13 @@ func (p *Pages) feed(e *core.RequestEvent) error {
 		return err
 	}
 	if page.OfferForward {
+		destinations, err := p.Store.Destinations(ctx)
+		if err != nil {
+			return err
+		}
+		for _, d := range destinations {
+			page.Destinations = append(page.Destinations, views.Option{Value: d.Slug, Label: d.Title()})
+		}
 		if page.Troubles, err = p.Store.ForwardTroubles(ctx, seqsOf(page.Rows)); err != nil {
 			return err
 		}
@@ -148,7 +157,7 @@ func (p *Pages) addOverview(e *core.RequestEvent, page *view.FeedPage) error {
 			}
 		}
 	}
-	page.Chart, err = p.TrafficChart(ctx, nil, p.Store.Clock.Now().In(web.ZoneOf(e)))
+	page.Chart, err = p.TrafficChart(ctx, nil, p.Now(e))
 	return err
 }
 
@@ -165,6 +174,7 @@ func (p *Pages) coverage(ctx context.Context, filter store.Filter, sourceIDs ...
 	if c.From, err = p.Store.FirstStart(ctx); err != nil {
 		return c, err
 	}
+	filter.From = cmp.Or(filter.From, filter.HappenedFrom) // such an event can arrive at any later time
 	c.To = p.Store.Clock.Now()
 	c.RetentionDays = p.Retention.Days()
 	c.FromFirstStart = !filter.From.After(c.From)

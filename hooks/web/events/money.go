@@ -31,8 +31,11 @@ func (p *Pages) readMoneyQuery(e *core.RequestEvent) (views.Query, store.MoneyFi
 	if err != nil {
 		return query, store.MoneyFilter{}, err
 	}
+	if asked.Period == "times" || asked.ByHappened {
+		return query, store.MoneyFilter{}, errors.New("this page shows whole days; for other times, use /api/v1/totals")
+	}
 	f := store.MoneyFilter{SourceID: filter.SourceID}
-	f.To = cmp.Or(filter.To, store.DayStart(p.Store.Clock.Now().In(web.ZoneOf(e)), 1))
+	f.To = cmp.Or(filter.To, store.DayStart(p.Now(e), 1))
 	f.From = store.DayStart(cmp.Or(filter.From, store.DayStart(f.To, -usualMoneyDays)), 0)
 	query.From, query.To = f.From.Format(time.DateOnly), store.DayStart(f.To, -1).Format(time.DateOnly)
 	switch {

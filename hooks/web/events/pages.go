@@ -5,6 +5,7 @@ import (
 	"onceover/hooks/deliver/forward"
 	"onceover/hooks/insight/summary"
 	"onceover/hooks/operate/backup"
+	"onceover/hooks/operate/erasure"
 	"onceover/hooks/operate/monitor"
 	"onceover/hooks/operate/retention"
 	"onceover/hooks/receive/intake"
@@ -20,6 +21,7 @@ type Pages struct {
 	Monitor   *monitor.Service
 	Backups   *backup.Service
 	Retention *retention.Service
+	Erasure   *erasure.Service
 }
 
 // Routes lists the pages, each with the least role that may use it.
@@ -29,8 +31,8 @@ func (p *Pages) Routes() []web.Route {
 		web.Get("/events.csv", web.Viewer, p.export),
 		web.Get("/events/{id}", web.Viewer, p.event),
 		web.Get("/events/{id}/body", web.Viewer, p.eventBody),
-		web.Get("/events/{id}/forward", web.Admin, p.confirmForward),
-		web.Post("/events/{id}/forward", web.Admin, p.forwardAgain),
+		web.Get("/events/{id}/resend", web.Admin, p.confirmResend),
+		web.Post("/events/{id}/resend", web.Admin, p.resend),
 		web.Get("/events/{id}/erase", web.Admin, p.confirmErase),
 		web.Post("/events/{id}/erase", web.Admin, p.erase),
 		web.Get("/replay", web.Admin, p.replayPage),
@@ -40,6 +42,9 @@ func (p *Pages) Routes() []web.Route {
 		web.Get("/money.csv", web.Viewer, p.exportMoney),
 		web.Get("/stories/{id}", web.Viewer, p.story),
 		web.Get("/customers/{id}", web.Viewer, p.customer),
+		web.Get("/personal-data", web.Admin, p.personalData),
+		web.Post("/personal-data/export", web.Admin, p.exportPerson).Uncompressed(),
+		web.Post("/personal-data/erase", web.Admin, p.erasePerson),
 		web.Post("/searches", web.Viewer, p.saveSearch),
 		web.Post("/searches/{id}/delete", web.Viewer, p.deleteSearch),
 		web.Post("/events/{id}/notes", web.Support, p.addNote),

@@ -81,10 +81,8 @@ func (p *Pages) heldRequest(e *core.RequestEvent) error {
 	page := view.HeldPage{
 		Source: source, Held: held.Held, Days: p.heldDays(), Request: shownRequest(source, held.Head, held.Body),
 	}
-	if arrival, refusal := p.Intake.Held.Judge(source, held); refusal != nil {
-		page.StillRefused = refusal.Message
-	} else {
-		page.Events = arrival.Events
+	if page.Foreseen, err = p.Intake.Held.ForeseeSome(e.Request.Context(), source, held.ID); err != nil {
+		return err
 	}
 	return p.Show(e, view.HeldRequest(page))
 }
@@ -115,7 +113,12 @@ func (p *Pages) checkHeld(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	outcome, err := p.Intake.Held.CheckAgain(e.Request.Context(), source, idIn(e.Request.PathValue("held")))
+	id := idIn(e.Request.PathValue("held"))
+	foreseen, err := p.Intake.Held.ForeseeSome(e.Request.Context(), source, id)
+	if err == nil && mustAsk(e, foreseen) {
+		return p.confirmCopies(e, source, foreseen)
+	}
+	outcome, err := p.Intake.Held.CheckAgain(e.Request.Context(), source, id)
 	return p.checkedAgain(e, source, outcome, err)
 }
 
@@ -124,8 +127,27 @@ func (p *Pages) checkAllHeld(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	foreseen, err := p.Intake.Held.Foresee(e.Request.Context(), source)
+	if err == nil && mustAsk(e, foreseen) {
+		return p.confirmCopies(e, source, foreseen)
+	}
 	outcome, err := p.Intake.Held.CheckAllAgain(e.Request.Context(), source)
 	return p.checkedAgain(e, source, outcome, err)
+}
+
+// mustAsk reports whether a check would store more copies than the admin has agreed to.
+func mustAsk(e *core.RequestEvent, foreseen intake.Outcome) bool {
+	return foreseen.Copies > idIn(e.Request.URL.Query().Get("copies"))
+}
+
+func (p *Pages) confirmCopies(e *core.RequestEvent, source *source.Source, foreseen intake.Outcome) error {
+	return p.Show(e, views.Confirm(views.Confirmation{
+		Question: "Store " + views.Count(foreseen.Copies, "repeat") + " as new?",
+		Explanation: "Checking would store " + views.Count(foreseen.Events, "event") + ", " + strconv.FormatInt(foreseen.Copies, 10) +
+			" of them with an id that was seen before, since this source takes such repeats as new events. If they are the sender’s retries of a refused request, delete them first, or change when repeats count as duplicates.",
+		Button: "Store " + views.Count(foreseen.Events, "event"), Back: heldPath(source),
+		Action: e.Request.URL.Path + "?copies=" + strconv.FormatInt(foreseen.Copies, 10),
+	}))
 }
 
 // checkedAgain says what came of a check, also of one that failed on the way.

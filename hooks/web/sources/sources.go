@@ -96,7 +96,7 @@ func (p *Pages) showSource(e *core.RequestEvent, status int, form views.Form) er
 	if err != nil {
 		return err
 	}
-	page.Chart, err = p.TrafficChart(e.Request.Context(), source, p.Store.Clock.Now().In(web.ZoneOf(e)))
+	page.Chart, err = p.TrafficChart(e.Request.Context(), source, p.Now(e))
 	if err != nil {
 		return err
 	}

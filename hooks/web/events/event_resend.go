@@ -13,7 +13,7 @@ import (
 	view "onceover/views/events"
 )
 
-func (p *Pages) confirmForward(e *core.RequestEvent) error {
+func (p *Pages) confirmResend(e *core.RequestEvent) error {
 	event, err := p.EventOf(e)
 	if err != nil {
 		return err
@@ -23,7 +23,7 @@ func (p *Pages) confirmForward(e *core.RequestEvent) error {
 		return err
 	}
 	if len(destinations) == 0 {
-		return e.BadRequestError("There is no destination to forward to. Add one under Destinations.", nil)
+		return e.BadRequestError("There is no destination to send to. Add one under Destinations.", nil)
 	}
 	before, _, err := p.Forwarder.Of(e.Request.Context(), event)
 	if err != nil {
@@ -33,14 +33,14 @@ func (p *Pages) confirmForward(e *core.RequestEvent) error {
 	if len(before) > 0 {
 		form.Set("destination", before[0].DestinationID)
 	}
-	return p.Show(e, view.ForwardAgain(p.titled(event)[0], destinations, views.Form{Values: form}))
+	return p.Show(e, view.Resend(p.titled(event)[0], destinations, views.Form{Values: form}))
 }
 
 type resendForm struct {
 	Destination string `form:"destination"`
 }
 
-func (p *Pages) forwardAgain(e *core.RequestEvent) error {
+func (p *Pages) resend(e *core.RequestEvent) error {
 	event, err := p.EventOf(e)
 	if err != nil {
 		return err
@@ -50,8 +50,9 @@ func (p *Pages) forwardAgain(e *core.RequestEvent) error {
 		return err
 	}
 	d, err := p.Forwarder.Destination(e.Request.Context(), form.Destination)
+	wasOwed := false
 	if err == nil {
-		err = p.Forwarder.Resend(e.Request.Context(), d, event)
+		wasOwed, err = p.Forwarder.ResendOne(e.Request.Context(), d, event)
 	}
 	switch {
 	case errors.Is(err, forward.ErrNoBody), errors.Is(err, forward.ErrOtherSender):
@@ -60,6 +61,8 @@ func (p *Pages) forwardAgain(e *core.RequestEvent) error {
 		return e.BadRequestError("The form names no destination that exists. Go back and choose one.", nil)
 	case err != nil:
 		return err
+	case wasOwed:
+		return p.Done(e, "/events/"+event.ID, views.Good, "Its forward was waiting or had failed, so that one is sent.")
 	}
-	return p.Done(e, "/events/"+event.ID, views.Good, "The event is being delivered, under a new id.")
+	return p.Done(e, "/events/"+event.ID, views.Good, "The event is being resent.")
 }

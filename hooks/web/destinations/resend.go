@@ -1,7 +1,6 @@
 package destinations
 
 import (
-	"net/url"
 	"strconv"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -13,19 +12,19 @@ import (
 	view "onceover/views/destinations"
 )
 
-// confirmBackfill counts what the feed's search would forward to each destination.
-func (p *Pages) confirmBackfill(e *core.RequestEvent) error {
+// confirmResend counts what the feed's search would send to each destination.
+func (p *Pages) confirmResend(e *core.RequestEvent) error {
 	ctx := e.Request.Context()
 	query, filter, err := p.ReadQuery(e)
 	if err != nil {
 		return e.BadRequestError(err.Error(), nil)
 	}
-	page := view.BackfillPage{Query: query}
+	page := view.ResendPage{Query: query}
 	if page.Destinations, err = Rows(ctx, p.Forwarder, p.Sources); err != nil {
 		return err
 	}
 	if len(page.Destinations) == 0 {
-		return e.BadRequestError("There is no destination to forward to. Add one under Destinations.", nil)
+		return e.BadRequestError("There is no destination to send to. Add one under Destinations.", nil)
 	}
 	if page.UpTo, err = p.Store.LogEnd(ctx); err != nil {
 		return err
@@ -42,18 +41,17 @@ func (p *Pages) confirmBackfill(e *core.RequestEvent) error {
 	if page.Tallies, err = p.Forwarder.Count(ctx, found.Filter, destinations...); err != nil {
 		return err
 	}
-	page.Form.Values = url.Values{"ids": {view.SameIDs}}
-	return p.Show(e, view.Backfill(page))
+	return p.Show(e, view.Resend(page))
 }
 
-type backfillForm struct {
+type resendForm struct {
 	Destination string `form:"destination"`
 	UpTo        string `form:"up_to"`
-	IDs         string `form:"ids"`
+	KeepIDs     bool   `form:"keep_ids"`
 }
 
-func (p *Pages) startBackfill(e *core.RequestEvent) error {
-	form, err := web.Fields[backfillForm](e)
+func (p *Pages) startResend(e *core.RequestEvent) error {
+	form, err := web.Fields[resendForm](e)
 	if err != nil {
 		return err
 	}
@@ -75,14 +73,14 @@ func (p *Pages) startBackfill(e *core.RequestEvent) error {
 		return err
 	}
 	found.Filter.Before = upTo + 1
-	events := forward.Selection{Filter: found.Filter, KeepIDs: form.IDs != view.NewIDs, Description: p.Selection(e)}
-	if _, err := p.Forwarder.Backfill(e.Request.Context(), d, events); err != nil {
+	events := forward.Selection{Filter: found.Filter, KeepIDs: form.KeepIDs, Description: p.Selection(e)}
+	if _, err := p.Forwarder.Resend(e.Request.Context(), d, events); err != nil {
 		return err
 	}
-	return p.Done(e, "/destinations/"+d.ID, views.Good, "The events are being forwarded, oldest first. You can leave this page.")
+	return p.Done(e, "/destinations/"+d.ID, views.Good, "The events are being resent, oldest first. You can leave this page.")
 }
 
-func (p *Pages) cancelBackfill(e *core.RequestEvent) error {
+func (p *Pages) cancelResend(e *core.RequestEvent) error {
 	d, err := p.destinationOf(e)
 	if err != nil {
 		return err
@@ -91,8 +89,8 @@ func (p *Pages) cancelBackfill(e *core.RequestEvent) error {
 	if err != nil {
 		return web.NotFound(e)
 	}
-	if err := p.Forwarder.CancelBackfill(e.Request.Context(), d, backfill); err != nil {
+	if err := p.Forwarder.CancelResend(e.Request.Context(), d, backfill); err != nil {
 		return err
 	}
-	return p.Done(e, "/destinations/"+d.ID, views.Good, "No more of those events are sent. New events go on as before.")
+	return p.Done(e, "/destinations/"+d.ID, views.Good, "No more of those events are sent. Requests that had left keep their results. New events go on as before.")
 }

@@ -1,0 +1,25 @@
+package payload_test
+
+import (
+	"strings"
+	"testing"
+
+	"onceover/hooks/event/payload"
+)
+
+func TestAnAddressIsFoundHoweverItIsEscapedAndNeverInsideAnother(t *testing.T) {
+	for text, want := range map[string]bool{
+		`ada@example.com`: true, `"To":"Ada \u003cADA@Example.com\u003e"`: true, `write to\nada@example.com.`: true,
+		`?email=ada%40example.com&x`: true, `text=mail+ada%40example.com+now`: true, `next=%3Fe%3Dada%2540example.com`: true,
+		`ada&#64;example.com`: true, `"{\"to\":\"ada\\u0040example.com\"}"`: true, strings.Repeat("ada ", 500) + "ada@example.com": true,
+		`nevada@example.com`: false, `x.ada@example.com`: false, `bob+ada@example.com`: false, `ada@example.com.au`: false,
+		`ada@example.company`: false, `bob%2Bada%40example.com`: false, ``: false,
+	} {
+		if got := payload.MentionOf("Ada@example.com").In([]byte(text)); got != want {
+			t.Errorf("%.60s: got %t", text, got)
+		}
+	}
+	if !payload.MentionOf("zoë+shop@example.com").In([]byte(`"zo\u00eb+shop@example.com"`)) || (payload.Mention{}).In([]byte("x")) {
+		t.Error("an escaped letter is missed, or the zero Mention finds something")
+	}
+}
