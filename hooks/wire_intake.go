@@ -87,8 +87,8 @@ func (in *inbox) reloadSources() error {
 	if in.relay != nil {
 		in.relay.SourcesChanged()
 	}
-	if in.sourcesForStandbys != nil {
-		in.sourcesForStandbys.Wake()
+	if in.publisher != nil {
+		in.publisher.Wake()
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func (in *inbox) addReplica() error {
 	}
 	drain := relay.Drain{Storer: in.storer, Bucket: in.bucket, Replica: r}
 	in.loop(drain.Job())
-	in.sourcesForStandbys = in.loop(drain.SourcesJob())
+	in.publisher = in.loop(drain.SourcesJob())
 	in.loop(r.Upkeep(func() bool { return in.store.Damage() == nil }))
 	return nil
 }

@@ -2,8 +2,8 @@ package migrations
 
 import m "github.com/pocketbase/pocketbase/migrations"
 
-// What a resend did with each event, which forwards were routed by earlier rules, and the API's answers to requests
-// with an Idempotency-Key.
+// What a resend did with each event, which forwards were routed by earlier rules, saved searches that follow a new
+// slug, a pattern for events with no type, and the API's answers to requests with an Idempotency-Key.
 func init() {
 	m.Register(execute(`
 		ALTER TABLE backfills ADD COLUMN skipped INTEGER NOT NULL DEFAULT 0; -- or erased before they went
@@ -21,6 +21,19 @@ func init() {
 			OR coalesce(nullif(new.types, 'null'), '[]') != coalesce(nullif(old.types, 'null'), '[]') BEGIN
 			UPDATE outboxes SET ruled = (SELECT coalesce(max(seq), 0) FROM events) WHERE destination = new.id;
 		END;
+
+		CREATE TRIGGER sources_rename_in_searches AFTER UPDATE OF slug ON sources WHEN new.slug != old.slug BEGIN
+			UPDATE saved_searches SET query = trim(replace('&' || query || '&',
+				'&source=' || old.slug || '&', '&source=' || new.slug || '&'), '&');
+		END;
+		CREATE TRIGGER destinations_rename_in_searches AFTER UPDATE OF slug ON destinations WHEN new.slug != old.slug BEGIN
+			UPDATE saved_searches SET query = trim(replace('&' || query || '&',
+				'&destination=' || old.slug || '&', '&destination=' || new.slug || '&'), '&');
+		END;
+
+		-- The model was asked about events with no type, and what it proposed is not for every type.
+		UPDATE wordings SET type = '(none)' WHERE type = '*' AND state = 'proposed' AND "by" != 'admin';
+		UPDATE OR IGNORE wording_requests SET type = '(none)' WHERE type = '*';
 
 		CREATE TABLE api_answers (
 			key     BLOB PRIMARY KEY, -- both are hashes

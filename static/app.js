@@ -90,3 +90,6 @@ for (const menu of document.querySelectorAll(".side, .top nav")) {
     if (current) menu.scrollLeft += current.getBoundingClientRect().left - innerWidth / 3;
   }).observe(menu);
 }
+
+// Browsers ignore autofocus when the URL has a fragment.
+addEventListener("load", () => document.querySelector(".refusal")?.focus());

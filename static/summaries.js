@@ -48,7 +48,7 @@
       button.form.ariaBusy = "true";
       try {
         take(await send(button.form, button), result.id);
-        result.querySelector(".retype")?.remove();
+        result.scrollIntoView({ block: "nearest" });
       } catch {
         result.textContent = "The test could not be run. Reload the page, and try again.";
       }

@@ -235,7 +235,7 @@ func TestASourceOffersADestinationThatAnswers(t *testing.T) {
 	harness.Must(t, sendSigned(in.URL(), "twilio", "", "CallSid=CA1&CallStatus=ringing&CallbackSource=call-progress-events")).Expect(http.StatusOK)
 	admin.Page("/sources/" + source).Without("own answer")
 	harness.Must(t, sendSigned(in.URL(), "twilio", "", keyPress)).Expect(http.StatusOK, "<Response/>")
-	admin.Page(linkTo(t, admin.Page("/sources/"+source, "Its calls need your app’s own answer"), "/destinations/new"), `name="answers" value="on" checked`)
+	admin.Page(linkTo(t, admin.Page("/sources/"+source, "Its calls need your app’s own answer"), "/destinations/new"), `name="answers" value="1" checked`)
 
 	form := []string{"url", "https://app.example.com", "source", source, "answers", "on"}
 	admin.Submit("/destinations", form...).Expect(http.StatusBadRequest, "original request can answer")

@@ -119,7 +119,7 @@ func TestAnEmptyFolderTakesASignedWebhookAsItsFirstRequest(t *testing.T) {
 	// Each mistake comes after changes that are fine.
 	changed := strings.NewReplacer("days: 90", "days: 30", "preset: github", "preset: github\n    name: Hub").Replace(bornConfigured)
 	for _, bad := range [][3]string{
-		{"keep: 5", "keep: 0", "bad.yaml, line 26: settings: backups.keep"},
+		{"keep: 5", "keep: 0", "bad.yaml, line 27: settings: backups.keep"},
 		{"destinations:", "  - {slug: shop, preset: generic, secret: '${SHOP_SECRET}'}\ndestinations:",
 			"bad.yaml, line 6: source shop: the variable SHOP_SECRET is not set"},
 	} {

@@ -23,6 +23,8 @@ type Reader struct {
 	// Reloadable is false for the answer to a form, which a reload would send again.
 	Reloadable bool
 	Flash      Flash
+	// Seal encrypts a typed secret for the form that an admin gets back.
+	Seal func(secret string) string
 	// ConfigFile is the file that the server applies at its start. ListedInFile says that it has the page's record.
 	ConfigFile   string
 	ListedInFile bool

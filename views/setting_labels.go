@@ -6,9 +6,12 @@ import (
 	"onceover/hooks/operate/settings"
 )
 
-var variableName = regexp.MustCompile(`\b[A-Z]+_[A-Z_]+\b`)
+var (
+	variableName = regexp.MustCompile(`\b[A-Z]+_[A-Z_]+\b`)
+	aside        = regexp.MustCompile(` \((ONCEOVER|OPENAI)_[A-Z_]+\)`)
+)
 
-// InLabels puts the fields' labels in place of the variables in a stored entry of the audit trail.
-func InLabels(detail string) string {
-	return variableName.ReplaceAllStringFunc(detail, settings.Quoted)
+// InLabels puts the fields' labels in place of the variables in a text, and drops those in brackets.
+func InLabels(text string) string {
+	return variableName.ReplaceAllStringFunc(aside.ReplaceAllString(text, ""), settings.Quoted)
 }

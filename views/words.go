@@ -90,7 +90,7 @@ func shortTime(ctx context.Context, t time.Time) string {
 	now := r.Now.In(r.Zone)
 	switch {
 	case t.Year() != now.Year():
-		return t.Format("2 Jan 2006")
+		return t.Format("2 Jan 2006, 15:04")
 	case t.YearDay() != now.YearDay():
 		return t.Format("2 Jan, 15:04")
 	}

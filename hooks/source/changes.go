@@ -29,16 +29,24 @@ func noteChange(e *core.RecordEvent) error {
 
 func changeBetween(before, after *core.Record) store.SourceChange {
 	changed := func(field string) bool { return before.GetString(field) != after.GetString(field) }
+	formerField := func(field string) string {
+		for _, former := range []string{field, "secret", "previous_secret"} {
+			if before.GetString(former) == after.GetString(field) && (former == field || after.GetString(field) != "") {
+				return former
+			}
+		}
+		return ""
+	}
 	change := store.SourceChange{
 		SourceID:       after.Id,
 		At:             after.GetDateTime("updated_at").Time(),
-		Secret:         changed("secret"),
-		PreviousSecret: changed("previous_secret"),
+		Secret:         formerField("secret"),
+		PreviousSecret: formerField("previous_secret"),
 	}
 	if changed("slug") {
 		change.FormerSlug = before.GetString("slug")
 	}
-	acceptsAnother := change.PreviousSecret && after.GetString("previous_secret") != ""
+	acceptsAnother := changed("previous_secret") && after.GetString("previous_secret") != ""
 	readsOtherwise := !reflect.DeepEqual(readingOptions(before), readingOptions(after))
 	change.Settings = slices.ContainsFunc(checkFields, changed) || acceptsAnother || readsOtherwise
 	return change

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,50 +13,58 @@ import (
 	"onceover/hooks/store/record"
 )
 
-// Rotation is what giving a source a secret did to its earlier ones. A source accepts two at most.
-type Rotation int
+// Rotation is what giving a source a secret does to its earlier ones. A source accepts two at most.
+type Rotation struct {
+	Same bool // the secret was the source's already
+	// Kept is the earlier secret that is still accepted, until Until or, if that is zero, until it is retired.
+	Kept  AcceptedSecret
+	Until time.Time
+	// Dropped is the most recently used of those that are no longer accepted.
+	Dropped AcceptedSecret
+}
 
-// The rotations. From SecretUnchanged on, the secret was the source's already.
-const (
-	FirstSecret     Rotation = iota // there was none
-	Replaced                        // no earlier secret is accepted, and the sender had used none
-	ReplacedInUse                   // the secret that the sender uses is refused from now on
-	Overlapping                     // the secret that it replaces is still accepted
-	Corrected                       // it replaces one that was never used, and the old one is still accepted
-	OldestDropped                   // as Overlapping, and the unused one before that is no longer accepted
-	SecretUnchanged                 // nothing changed
-	OverlapChanged                  // the old secret has a new expiry
-	OldRetired                      // the old secret is no longer accepted
-	OldRetiredInUse                 // as OldRetired, and the sender was using it
-)
+// AcceptedSecret is one of a source's secrets. The zero value is none.
+type AcceptedSecret struct {
+	value    string
+	LastUsed time.Time
+}
 
-// ErrBothSecretsInUse refuses a third secret, which would push out one that the sender uses.
-var ErrBothSecretsInUse = errors.New("the sender has used both the present secret and the old one")
+// Exists reports whether it is a secret.
+func (a AcceptedSecret) Exists() bool { return a.value != "" }
 
-// RotateSecret gives a source a secret, and accepts the old one for the overlap. Only an overlap of 0 drops a
-// secret that the sender uses. For bad input, [record.Problem] names the field "secret" or "overlap".
-func RotateSecret(
-	ctx context.Context, app core.App, s *store.Store, source *Source, secret string, overlap time.Duration,
-) (Rotation, error) {
-	secret = strings.TrimSpace(secret)
+// ErrSecretInUse refuses a rotation that would drop a secret which the sender has used, unless that was agreed to.
+var ErrSecretInUse = errors.New("the sender has used a secret that would no longer be accepted")
+
+// NewSecret is what an admin asks of a rotation.
+type NewSecret struct {
+	Secret string
+	// Overlap is how long one earlier secret is still accepted: the one that was used last.
+	Overlap   time.Duration
+	DropInUse bool
+}
+
+// RotateSecret gives a source a secret. With [ErrSecretInUse] it returns what it would have done. For bad input,
+// [record.Problem] names the field "secret" or "overlap".
+func RotateSecret(ctx context.Context, app core.App, s *store.Store, source *Source, asked NewSecret) (Rotation, error) {
+	asked.Secret = strings.TrimSpace(asked.Secret)
 	switch {
-	case secret == "":
-		return 0, record.Invalid("secret", "Paste the new secret.")
-	case overlap < 0:
-		return 0, record.Invalid("overlap", "Choose how long the old secret is still accepted.")
+	case asked.Secret == "":
+		return Rotation{}, record.Invalid("secret", "Paste the new secret.")
+	case asked.Overlap < 0:
+		return Rotation{}, record.Invalid("overlap", "Choose how long the old secret is still accepted.")
 	}
 	totals, err := s.Totals(ctx)
 	if err != nil {
-		return 0, err
+		return Rotation{}, err
 	}
-	plan, err := planRotation(source.Source, totals.Of(source.ID), secret, overlap, s.Clock.Now())
-	if err != nil {
-		return 0, err
+	rotation := planRotation(source.Source, totals.Of(source.ID), asked, s.Clock.Now())
+	if !rotation.Dropped.LastUsed.IsZero() && !asked.DropInUse {
+		return rotation, ErrSecretInUse
 	}
-	return plan.rotation, update(ctx, app, source.ID, func(source *core.Record) {
-		source.Set("secret", secret)
-		source.Set("previous_secret", plan.previous)
-		source.Set("previous_secret_expires_at", plan.until)
+	return rotation, update(ctx, app, source.ID, func(source *core.Record) {
+		source.Set("secret", asked.Secret)
+		source.Set("previous_secret", rotation.Kept.value)
+		source.Set("previous_secret_expires_at", rotation.Until)
 	})
 }
 
@@ -67,44 +76,27 @@ func RetireSecret(ctx context.Context, app core.App, id string) error {
 	})
 }
 
-type rotationPlan struct {
-	rotation Rotation
-	previous string    // the secret that is accepted beside the new one, if any
-	until    time.Time // for how long; zero is until it is retired
-}
-
-func planRotation(
-	source store.Source, use store.Totals, secret string, overlap time.Duration, now time.Time,
-) (rotationPlan, error) {
-	rotating := source.Rotating(now)
-	until := now.Add(overlap)
-	same := secret == source.Secret
-	presentUsed := !use.SecretUsed.IsZero()
-	oldUsed := rotating && !use.PreviousSecretUsed.IsZero()
-	switch {
-	case source.Secret == "":
-		return rotationPlan{rotation: FirstSecret}, nil
-	case same && !rotating:
-		return rotationPlan{rotation: SecretUnchanged}, nil
-	case same && overlap == 0 && use.PreviousSecretUsed.After(use.SecretUsed):
-		return rotationPlan{rotation: OldRetiredInUse}, nil
-	case same && overlap == 0:
-		return rotationPlan{rotation: OldRetired}, nil
-	case same:
-		return rotationPlan{OverlapChanged, source.PreviousSecret, until}, nil
-	case overlap == 0 && (presentUsed || oldUsed):
-		return rotationPlan{rotation: ReplacedInUse}, nil
-	case overlap == 0:
-		return rotationPlan{rotation: Replaced}, nil
-	case !rotating || secret == source.PreviousSecret:
-		return rotationPlan{Overlapping, source.Secret, until}, nil
-	case !presentUsed:
-		if source.PreviousSecretExpires.IsZero() || source.PreviousSecretExpires.After(until) {
-			until = source.PreviousSecretExpires
-		}
-		return rotationPlan{Corrected, source.PreviousSecret, until}, nil
-	case !oldUsed:
-		return rotationPlan{OldestDropped, source.Secret, until}, nil
+func planRotation(source store.Source, use store.Totals, asked NewSecret, now time.Time) Rotation {
+	var earlier []AcceptedSecret
+	if source.Rotating(now) {
+		earlier = append(earlier, AcceptedSecret{source.PreviousSecret, use.PreviousSecretUsed})
 	}
-	return rotationPlan{}, ErrBothSecretsInUse
+	earlier = append(earlier, AcceptedSecret{source.Secret, use.SecretUsed})
+	earlier = slices.DeleteFunc(earlier, func(a AcceptedSecret) bool { return a.value == "" || a.value == asked.Secret })
+	// Of two that were never used the older is kept, since the newer is most likely being corrected.
+	slices.SortStableFunc(earlier, func(a, b AcceptedSecret) int { return b.LastUsed.Compare(a.LastUsed) })
+
+	rotation := Rotation{Same: asked.Secret == source.Secret}
+	if len(earlier) > 0 && asked.Overlap > 0 {
+		rotation.Kept, earlier = earlier[0], earlier[1:]
+		rotation.Until = now.Add(asked.Overlap)
+		longer := source.PreviousSecretExpires.IsZero() || source.PreviousSecretExpires.After(rotation.Until)
+		if rotation.Kept.value == source.PreviousSecret && !rotation.Same && longer {
+			rotation.Until = source.PreviousSecretExpires // a correction does not cut an overlap short
+		}
+	}
+	if len(earlier) > 0 {
+		rotation.Dropped = earlier[0]
+	}
+	return rotation
 }

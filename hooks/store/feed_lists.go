@@ -28,7 +28,7 @@ func (q *feedQuery) chooseLists(ctx context.Context) error {
 		}
 		return err
 	}
-	if q.filter.Type != "" {
+	if typeGlob(q.filter.Type) != "" { // events with no type are in no list
 		if err := consider(q.typeLists(ctx)); err != nil {
 			return err
 		}

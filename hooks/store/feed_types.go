@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"onceover/hooks/event/wording"
 )
 
 const (
@@ -69,6 +71,9 @@ func (q feedQuery) typeLists(ctx context.Context) (lists []eventList, size int64
 
 // typeGlob turns a filter's type into a GLOB pattern for any letter case. LIKE would know only ASCII's.
 func typeGlob(wanted string) string {
+	if strings.EqualFold(wanted, wording.NoType) {
+		return ""
+	}
 	if wanted == "*" {
 		return "?*" // an event without a type is in no list
 	}

@@ -63,3 +63,9 @@ func (s *Store) DeleteSearch(account, id string) (deleted SavedSearch, err error
 	})
 	return deleted, err
 }
+
+// MoveSearches hands an account's searches to the one that replaces it, in the transaction that does so.
+func MoveSearches(txApp core.App, from, to string) error {
+	_, err := executorOf(txApp).Exec(`UPDATE OR IGNORE saved_searches SET account = ? WHERE account = ?`, to, from)
+	return err
+}

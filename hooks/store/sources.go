@@ -78,20 +78,23 @@ type SourceChange struct {
 	SourceID string
 	At       time.Time
 	// Settings is true for a change to how requests are checked or read.
-	Settings               bool
-	Secret, PreviousSecret bool
+	Settings bool
+	// Secret and PreviousSecret say which field each of the two was in before: "secret", "previous_secret" or none.
+	Secret, PreviousSecret string
 	FormerSlug             string // empty unless the slug changed
 }
 
-// NoteSourceChange dates a change, in the transaction that saved it. A changed secret counts as never used.
+// NoteSourceChange dates a change, in the transaction that saved it. A secret's last use moves with it.
 func NoteSourceChange(txApp core.App, change SourceChange) error {
 	_, err := executorOf(txApp).Exec(`
 		INSERT INTO source_changes (source, settings_at) SELECT ?1, ?2 WHERE ?3
 			ON CONFLICT DO UPDATE SET settings_at = ?2;
 		INSERT INTO source_changes (source, moved_at, former_slug) SELECT ?1, ?2, ?4 WHERE ?4 != ''
 			ON CONFLICT DO UPDATE SET moved_at = ?2, former_slug = ?4;
-		UPDATE source_totals SET secret_used_at = 0 WHERE source = ?1 AND ?5;
-		UPDATE source_totals SET previous_secret_used_at = 0 WHERE source = ?1 AND ?6`,
+		UPDATE source_totals SET
+			secret_used_at = CASE ?5 WHEN 'secret' THEN secret_used_at WHEN 'previous_secret' THEN previous_secret_used_at ELSE 0 END,
+			previous_secret_used_at = CASE ?6 WHEN 'secret' THEN secret_used_at WHEN 'previous_secret' THEN previous_secret_used_at ELSE 0 END
+		WHERE source = ?1`,
 		change.SourceID, date(change.At), change.Settings, change.FormerSlug, change.Secret, change.PreviousSecret)
 	return err
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -70,22 +69,9 @@ func RefusedForm(e *core.RequestEvent, field, problem string) views.Form {
 func Save(e *core.RequestEvent, row *core.Record) (refused *views.Form, err error) {
 	err = e.App.Save(row)
 	if field, problem, ok := record.Problem(err); ok {
-		if field != "secret" && strings.TrimSpace(e.Request.PostFormValue("secret")) != "" {
-			problem = strings.TrimSuffix(problem, ".") + ". Paste the secret again too."
-		}
 		return new(RefusedForm(e, field, problem)), nil
 	}
 	return nil, err
-}
-
-// ChangedMeanwhile is the message for a form that is [Outdated].
-const ChangedMeanwhile = "Nothing was saved, because this was changed after you opened the form. It now shows the current settings: make your change again."
-
-// Outdated reports whether a record has changed since its form was opened.
-func Outdated(e *core.RequestEvent, record *core.Record) bool {
-	version := e.Request.PostFormValue(views.VersionField)
-	updated := cmp.Or(record.GetString("updated_at"), record.GetString("updated")) // an account has PocketBase's name
-	return version != "" && version != updated
 }
 
 // Checked is a checkbox's value in a form.

@@ -29,6 +29,14 @@ func (s *Site) Show(e *core.RequestEvent, page templ.Component) error {
 	return s.Render(e, http.StatusOK, page)
 }
 
+// RefuseForm answers with a page whose form was refused for its values, or as [Stale].
+func (s *Site) RefuseForm(e *core.RequestEvent, form views.Form, page templ.Component) error {
+	if form.Stale {
+		return s.Render(e, http.StatusConflict, page)
+	}
+	return s.Refuse(e, page)
+}
+
 // Refuse answers with a page whose form says what was wrong.
 func (s *Site) Refuse(e *core.RequestEvent, page templ.Component) error {
 	return s.Render(e, http.StatusBadRequest, page)
@@ -52,6 +60,7 @@ func (s *Site) Render(e *core.RequestEvent, status int, page templ.Component) er
 		reader.Reloadable = e.Request.Method == http.MethodGet
 	}
 	if role == Admin {
+		reader.Seal = func(secret string) string { return seal(e, secret) }
 		reader.ConfigFile = s.Owned.File
 		reader.ListedInFile = s.isAboutListedRecord(e)
 	}

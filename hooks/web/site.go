@@ -79,6 +79,9 @@ func (s *Site) Mount(r *router.Router[*core.RequestEvent], areas ...Area) error 
 			bound.BindFunc(s.keepUnsent)
 		}
 		bound.BindFunc(require(route.role), s.showOncePage)
+		if route.method == http.MethodPost && route.role == Admin {
+			bound.BindFunc(unseal)
+		}
 		// Signing in twice does no harm. Remembering such forms would let strangers crowd out the admins' ones.
 		if route.method == http.MethodPost && !strings.HasPrefix(route.path, "/log") {
 			bound.BindFunc(s.actOnce)

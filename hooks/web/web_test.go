@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/url"
 	"testing"
 	"time"
@@ -28,7 +29,7 @@ func TestCellsThatASpreadsheetWouldChangeAreMarkedAsText(t *testing.T) {
 }
 
 func filterOfDay(day string, now time.Time) (store.Filter, error) {
-	_, filter, err := search.Reader{Now: now}.ReadQuery(t.Context(), url.Values{"from": {day}, "to": {day}})
+	_, filter, err := search.Reader{Now: now}.ReadQuery(context.Background(), url.Values{"from": {day}, "to": {day}})
 	return filter, err
 }
 

@@ -68,6 +68,13 @@ func (d Directory) MakePasswordLink(ctx context.Context, account *core.Record) (
 func (d Directory) makeLink(ctx context.Context, email string, access store.Access) (Link, error) {
 	invitation := store.Invitation{Email: strings.ToLower(email), Access: access,
 		InvitedBy: audit.ActorOf(ctx).Who, ExpiresAt: d.Store.Clock.Now().Add(linkLasts)}
+	open, err := d.Store.InvitationFor(ctx, invitation.Email)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return Link{}, err
+	}
+	if invitation.IsPasswordLink() && open.Role == RoleAdmin && open.ExpiresAt.After(d.Store.Clock.Now()) {
+		return Link{}, record.Invalid("email", invitation.Email+" has an open invitation as an admin, which sets a password too. A password link would end it, so withdraw it first.")
+	}
 	token, err := d.Store.Invite(invitation)
 	return Link{invitation, token}, err
 }
@@ -126,6 +133,9 @@ func (d Directory) Accept(offer Offer, password string) error {
 		// A viewer who becomes an admin keeps only that account.
 		former, err := FindOrNew(tx, Viewers, offer.Email)
 		if err != nil || former.IsNew() {
+			return err
+		}
+		if err := store.MoveSearches(tx, former.Id, offer.Account.Id); err != nil {
 			return err
 		}
 		return tx.Delete(former)

@@ -21,7 +21,7 @@ import (
 
 // Command is `onceover listen URL`.
 func Command() *cobra.Command {
-	var common listener
+	common := listener{clock: new(clock.Clock)}
 	var sources []string
 	var statePath string
 	command := &cobra.Command{

@@ -37,7 +37,7 @@ type listener struct {
 	state               state
 	terminal            *terminal
 	keys                chan key
-	clock               clock.Clock
+	clock               *clock.Clock
 
 	source  *source.Source // nil until the inbox has answered
 	signing string         // the secret that requests are signed with

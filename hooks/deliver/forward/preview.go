@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"onceover/hooks/deliver/jq"
 	"onceover/hooks/deliver/kind"
 	"onceover/hooks/event/filter"
 	"onceover/hooks/event/payload"
+	"onceover/hooks/event/redact"
+	"onceover/hooks/event/wording"
 	"onceover/hooks/platform/clock"
 	"onceover/hooks/platform/memory"
 	"onceover/hooks/store"
@@ -36,6 +39,15 @@ type Preview struct {
 	Fields []string
 	// Keys counts the matches by their keys, with "" for those that have none.
 	Keys map[string]int64
+	// Amounts are for the conditions that compare money.
+	Amounts []Amount
+}
+
+// Amount says what a condition's number, and the newest value of its field, are as money.
+type Amount struct {
+	filter.Condition
+	Money               string
+	Newest, NewestMoney string
 }
 
 // Preview sends nothing. It looks at fewer events if the expressions are slow.
@@ -94,6 +106,7 @@ func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, eve
 		p.Fields = filter.Fields(p.Fields, text, shownFields)
 	}
 	if draft.When != "" {
+		f.noteAmounts(draft.When, event, p)
 		if passes, err := f.sender.Passes(ctx, draft, event); err != nil || !passes {
 			return err
 		}
@@ -117,6 +130,23 @@ func (f *Forwarder) previewOne(ctx context.Context, draft store.Destination, eve
 	}
 	p.Matches++
 	return nil
+}
+
+func (f *Forwarder) noteAmounts(when string, event store.Outgoing, p *Preview) {
+	conditions, _ := filter.Conditions(when)
+	from := f.deps.Source(event.SourceID)
+	if from == nil || len(p.Amounts) == len(conditions) || event.Body.Unpacked() > memory.Large {
+		return
+	}
+	body := redact.Object(payload.Index(event.Body.Read().Doc.Get("")))
+	for _, c := range conditions {
+		path := strings.ReplaceAll(c.Field, "[]", ".0")
+		code, newest := wording.CurrencyAt(body, path), wording.ValueAt(body, path)
+		amount := Amount{c, from.Preset.Money(c.Value, code).String(), newest, from.Preset.Money(newest, code).String()}
+		if amount.Money != "" && !slices.ContainsFunc(p.Amounts, func(a Amount) bool { return a.Condition == c }) {
+			p.Amounts = append(p.Amounts, amount)
+		}
+	}
 }
 
 // showDraft shows a small request whole, and any other as the page of a try would.

@@ -156,16 +156,16 @@ func TestARequestWithNoBodyIsItsQueryOrHeaders(t *testing.T) {
 		return payload.Sent{Query: head.Query, Header: head.Header()}.Read(payload.Room{})
 	}
 	plain := read("button=1&at=50%&on", nil)
-	proxied := read("token=a&button=1&at=50%&t=hush&on&hush&signature=b", http.Header{"X-Forwarded-For": {"c"}, "X-Api-Key": {"d"}, "X-Retry-Count": {"1"}})
+	proxied := read("signature=a&button=1&at=50%&t=hush&on&hush&signature=b", http.Header{"X-Forwarded-For": {"c"}, "X-Api-Key": {"d"}, "X-Retry-Count": {"1"}})
 	if want := `{"button":"1","at":"50%","on":""}`; string(proxied.Doc.JSON()) != want || !bytes.Equal(plain.Identity(), proxied.Identity()) {
 		t.Errorf("got %s and %s", plain.Identity(), proxied.Identity())
 	}
 	own := http.Header{"X-Door-State": {"open"}, "Accept": {"*/*"}}
-	if got := read("token=a", own).Doc.JSON(); string(got) != `{"x-door-state":"open"}` {
+	if got := read("signature=a", own).Doc.JSON(); string(got) != `{"x-door-state":"open"}` {
 		t.Errorf("got %s", got)
 	}
-	if bytes.Equal(read("button=1&at=50%&on", own).Identity(), plain.Identity()) || read("token=a", nil).Readable {
-		t.Error("a header beside a query does not count, or a token is an event")
+	if bytes.Equal(read("button=1&at=50%&on", own).Identity(), plain.Identity()) || read("signature=a", nil).Readable {
+		t.Error("a header beside a query does not count, or a signature is an event")
 	}
 }
 

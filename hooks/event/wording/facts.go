@@ -159,7 +159,7 @@ func (at place) fact(key string, value gjson.Result) Fact {
 		fact.Value = "Yes"
 	case value.Type == gjson.False:
 		fact.Value = "No"
-	case !t.IsZero() && (!number || isTimeKey(name)):
+	case !t.IsZero() && (!number || IsTimeKey(name)):
 		fact.Value, fact.Time = t.Format("2 Jan 2006, 15:04:05 UTC"), t
 	case (isAmountKey(name) || name == "value" && isAmountKey(words(at.name))) && plainNumber(text) != "":
 		fact.Value = payload.Line(cmp.Or(at.wording.formatMoney(text, at.currency), text), maxFactRunes)
@@ -173,8 +173,9 @@ func (at place) fact(key string, value gjson.Result) Fact {
 	return fact
 }
 
-// isTimeKey reports whether a number under this key, in words, would be a Unix time.
-func isTimeKey(key string) bool {
+// IsTimeKey reports whether a number under this key, in words, would be a Unix time.
+// IsTimeKey reports whether a key, in lower-case words, names a time.
+func IsTimeKey(key string) bool {
 	switch lastWord(key) {
 	case "at", "on", "date", "time", "timestamp", "ts", "created", "updated",
 		"start", "end", "anchor", "expires", "attempt":

@@ -233,6 +233,6 @@ func isPlumbing(key string) bool {
 		"currency", "currency code", "mc currency", "pending webhooks", "data base64", "admin graphql api id", "charset", "v":
 		return true
 	}
-	return isTimeKey(key) || isOneOf(lastWord(key), "version", "retry", "retries",
+	return IsTimeKey(key) || isOneOf(lastWord(key), "version", "retry", "retries",
 		"attempts", "seq", "sequence", "index", "offset")
 }

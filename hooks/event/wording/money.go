@@ -198,6 +198,9 @@ func isAmount(text string) bool {
 
 // currencyOf finds the currency of the amount at path: beside it, or else at the top.
 func currencyOf(o payload.Object, path string) string {
+	if code := o.Text(path + "_currency"); code != "" {
+		return code
+	}
 	if parent, _, nested := strings.CutLast(path, "."); nested {
 		if code := payload.Index(o.Get(parent)).Text(currencyKeys); code != "" {
 			return code

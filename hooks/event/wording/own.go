@@ -17,13 +17,16 @@ type Own struct {
 	parsed Template
 }
 
+// NoType is the pattern for events that have no type.
+const NoType = "(none)"
+
 // Covers reports whether a pattern stands for an event's type. Letter case is ignored, and a final *
 // stands for any ending.
 func Covers(pattern, eventType string) bool {
 	if start, open := strings.CutSuffix(pattern, "*"); open {
 		return strings.HasPrefix(strings.ToLower(eventType), strings.ToLower(start))
 	}
-	return strings.EqualFold(pattern, eventType)
+	return strings.EqualFold(pattern, cmp.Or(eventType, NoType))
 }
 
 // WithOwn returns the wording with a source's own, which come before the
@@ -62,7 +65,7 @@ func (w *Wording) ownLine(eventType string, body payload.Object) string {
 // Fill gives a template's line for an event, or "" if a value that it needs is missing. It holds no secret.
 func (w *Wording) Fill(t Template, eventType string, body payload.Object) string {
 	line, _ := w.filler(eventType, body).fill(t.text)
-	return payload.Line(Capitalise(strings.TrimSpace(line)), maxLineRunes)
+	return payload.Line(line, maxLineRunes)
 }
 
 // Missing says why [Wording.Fill] gives no line, in a few words.
@@ -89,5 +92,6 @@ func (w *Wording) Missing(t Template, eventType string, body payload.Object) str
 // filler reads the body as a viewer may, since such a template can name any field.
 func (w *Wording) filler(eventType string, body payload.Object) template {
 	_, verb := splitType(eventType)
-	return template{wording: w, subject: redact.Object(body), eventType: eventType, verb: verb, skipsHidden: true}
+	return template{wording: w, subject: redact.Object(body), eventType: eventType, verb: verb, skipsHidden: true,
+		isLine: true}
 }

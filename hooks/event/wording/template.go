@@ -23,6 +23,7 @@ type template struct {
 	// eventType is the sender's; verb is the end of the entry's key.
 	eventType, verb string
 	skipsHidden     bool // a hidden value counts as missing
+	isLine          bool // it starts with a capital, unless it starts with a value as the sender wrote it
 }
 
 func (t template) fill(text string) (string, bool) {
@@ -31,10 +32,10 @@ func (t template) fill(text string) (string, bool) {
 	for {
 		at := strings.IndexAny(text, `{[]\`)
 		if at < 0 {
-			return string(append(line, text...)), true
+			return string(t.addWords(line, text)), true
 		}
 		mark := text[at]
-		line, text = append(line, text[:at]...), text[at+1:]
+		line, text = t.addWords(line, text[:at]), text[at+1:]
 		switch mark {
 		case '\\':
 			line, text = append(line, text[0]), text[1:]
@@ -52,9 +53,21 @@ func (t template) fill(text string) (string, bool) {
 			if value == "" && optionalFrom < 0 {
 				return "", false
 			}
-			line, complete = append(line, value...), complete && value != ""
+			complete = complete && value != ""
+			if _, format, _ := strings.Cut(placeholder, ":"); placeholder[0] == '@' || isOneOf(format, "words", "verb") {
+				line = t.addWords(line, value)
+			} else {
+				line = append(line, value...)
+			}
 		}
 	}
+}
+
+func (t template) addWords(line []byte, words string) []byte {
+	if t.isLine && len(line) == 0 {
+		words = Capitalise(strings.TrimLeft(words, " "))
+	}
+	return append(line, words...)
 }
 
 func (t template) value(placeholder string) string {

@@ -3,6 +3,7 @@ package wording
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -176,7 +177,20 @@ func PathOf(keys []string) (string, bool) {
 // ValueAt returns the text that a template's path finds in a body, or "".
 func ValueAt(body payload.Object, path string) string { return body.Text(escapePath(path)) }
 
-// HasCurrency reports whether a template's path leads to an amount whose currency the body states.
-func HasCurrency(body payload.Object, path string) bool {
-	return MajorMoney(ValueAt(body, path), currencyOf(body, escapePath(path))) != ""
+var moneyWords = regexp.MustCompile(`\b(amount|total|subtotal|price|fee|tax|cost|balance|cents|sum|gross|net|money|paid|due|refunded)\b`)
+
+// CurrencyAt returns the currency of the amount at a template's path, or "" if the value is no amount of money.
+func CurrencyAt(body payload.Object, path string) string {
+	parent, key, nested := strings.CutLast(path, ".")
+	if !nested {
+		parent, key = "", path
+	}
+	key = redact.KeyWords(key)
+	beside := !nested || payload.Index(body.Get(escapePath(parent))).Text(currencyKeys) != ""
+	isMoney := moneyWords.MatchString(key) && !IsTimeKey(key) && !isOneOf(lastWord(key), "id", "count", "rate", "quantity") ||
+		key == "value" && beside
+	if code := currencyOf(body, escapePath(path)); isMoney && MajorMoney(ValueAt(body, path), code) != "" {
+		return code
+	}
+	return ""
 }

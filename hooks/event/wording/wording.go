@@ -115,10 +115,10 @@ func (w *Wording) declaredLine(eventType string, body payload.Object) string {
 	}
 	if w.lines != nil {
 		family, verb := splitType(key)
-		t := template{wording: w, subject: subject, eventType: eventType, verb: verb}
+		t := template{wording: w, subject: subject, eventType: eventType, verb: verb, isLine: true}
 		for _, entry := range [...]string{key, family + "*", "*"} {
 			if line, ok := t.fill(w.lines[entry]); ok && line != "" {
-				return payload.Line(Capitalise(line), maxLineRunes)
+				return payload.Line(line, maxLineRunes)
 			}
 		}
 	}

@@ -38,6 +38,12 @@ type Config struct {
 	Business string `env:"ONCEOVER_MODEL_BUSINESS"`
 }
 
+// SameCall reports whether two configurations call the same model in the same way.
+func (c Config) SameCall(other Config) bool {
+	return c.Name == other.Name && c.Endpoint() == other.Endpoint() && c.APIKey == other.APIKey &&
+		c.ReasoningEffort == other.ReasoningEffort
+}
+
 // Check returns a [variable.Error].
 func (c Config) Check() error {
 	switch {

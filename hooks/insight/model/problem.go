@@ -57,7 +57,7 @@ var (
 	dailyQuota = Problem{Action: Wait, free: true, text: "The provider's quota for the day is used up."}
 
 	wrongKey = Problem{Action: Halt, free: true, text: "The provider rejected the API key.",
-		advice: "Check OPENAI_API_KEY, or the key under Settings."}
+		advice: "Check the key (OPENAI_API_KEY)."}
 	unknownModel = Problem{Action: Halt, free: true, text: "The provider does not know this model.",
 		advice: "Check its name (ONCEOVER_MODEL), and that the endpoint (OPENAI_BASE_URL) has the right path."}
 	noCredit = Problem{Action: Halt, free: true, text: "The account has no credit or quota for this model.",

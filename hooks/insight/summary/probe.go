@@ -36,13 +36,18 @@ func (s *Service) Test(ctx context.Context) TestResult {
 	return result
 }
 
-// Try is [Service.Test] for settings that are not saved. It changes nothing but the day's count.
+// Try is [Service.Test] for settings that are not saved. It changes nothing but the day's count, unless they
+// reach the model that is in force, whose pause a success then ends.
 func (s *Service) Try(ctx context.Context, config model.Config) (TestResult, error) {
 	c, err := s.newCaller(config)
 	if err != nil {
 		return TestResult{}, err
 	}
 	result, _ := c.test(ctx)
+	if current := s.current.Load(); result.OK && config.SameCall(current.config) {
+		current.health.Resume()
+		s.deps.Changed()
+	}
 	return result, nil
 }
 

@@ -61,7 +61,7 @@ func (c *caller) samples(
 		event := events[0]
 		before, bytes = event.Seq, bytes+event.Body.Unpacked()
 		// They are kept while the model answers, outside the memory budget.
-		if event.Body.Unpacked() > memory.Large || PatternOf(event.Type) != r.Type && !wording.Covers(event.Type, r.Type) ||
+		if event.Body.Unpacked() > memory.Large || !wording.Covers(r.Type, event.Type) ||
 			!from.GoesToModel(event.Type) {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 
 	"onceover/hooks/event/wording"
 	"onceover/hooks/platform/worker"
+	"onceover/hooks/source"
 	"onceover/hooks/store"
 )
 
@@ -32,11 +33,7 @@ func (s *Service) rewordStep(ctx context.Context, r store.Rewording) error {
 	if err != nil {
 		return err
 	}
-	var own []wording.Own
-	for _, row := range rows {
-		own = append(own, wording.Own{Type: row.Type, Template: row.Template})
-	}
-	w := from.Preset.WithOwn(own)
+	w := wordingsOf(from, rows)
 	events, err := s.store.OfType(ctx, r.SourceID, r.Type, r.Below, stepEvents, stepBytes)
 	if err != nil {
 		return err
@@ -44,15 +41,38 @@ func (s *Service) rewordStep(ctx context.Context, r store.Rewording) error {
 	var lines []store.NewLine
 	var next int64
 	for _, event := range events {
-		stored := Read(event)
-		line, origin := stored.Line(&w)
-		was, is := event.SummaryBy == store.ByWording, origin == wording.Worded
 		next = event.Seq
-		if stored.Readable && (was != is || is && line != event.Summary) {
-			lines = append(lines, store.NewLine{Seq: event.Seq, Line: line, Worded: is})
+		if line, changes := w.reword(Read(event)); changes {
+			lines = append(lines, line)
 		}
 	}
 	return s.store.Reword(r, lines, next)
+}
+
+// wordings are a source's: all of them, and those that also reword stored events.
+type wordings struct{ all, forStored wording.Wording }
+
+func wordingsOf(from *source.Source, rows []store.Wording) wordings {
+	var all, forStored []wording.Own
+	for _, row := range rows {
+		all = append(all, wording.Own{Type: row.Type, Template: row.Template})
+		if !row.NewOnly {
+			forStored = append(forStored, all[len(all)-1])
+		}
+	}
+	return wordings{from.Preset.WithOwn(all), from.Preset.WithOwn(forStored)}
+}
+
+// reword returns the built-in line that a stored event is to have, and whether that is a change.
+func (w *wordings) reword(event Stored) (store.NewLine, bool) {
+	was, by := event.SummaryBy == store.ByWording, &w.forStored
+	if was {
+		by = &w.all
+	}
+	line, origin := event.Line(by)
+	is := origin == wording.Worded
+	return store.NewLine{Seq: event.Seq, Line: line, Worded: is},
+		event.Readable && (was != is || is && line != event.Summary)
 }
 
 // rewordAgain retries a dead letter, by way of its whole type.

@@ -43,8 +43,13 @@ func PatternOf(eventType string) string {
 	if start, _, starred := strings.Cut(eventType, "*"); starred {
 		return start + "*"
 	}
-	return cmp.Or(eventType, "*")
+	return cmp.Or(eventType, wording.NoType)
 }
 
 // typeOf is the reverse of [PatternOf].
-func typeOf(pattern string) string { return strings.TrimSuffix(pattern, "*") }
+func typeOf(pattern string) string {
+	if pattern == wording.NoType {
+		return ""
+	}
+	return strings.TrimSuffix(pattern, "*")
+}

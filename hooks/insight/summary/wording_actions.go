@@ -2,7 +2,6 @@ package summary
 
 import (
 	"context"
-	"errors"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -13,13 +12,9 @@ import (
 // The actions in this file save through the request's app, which adds them to the audit trail. They fail as
 // [record.Problem] reads it when a wording's rules refuse the save.
 
-// ErrWordingChanged refuses an action on a wording that is no longer as the admin saw it.
-var ErrWordingChanged = errors.New("the wording was changed meanwhile")
-
-// SaveWording adds a wording or, given its ID, changes it, and makes it active. version is the updated_at that the
-// admin saw, or "" for any. It returns the wording as it is stored.
-func SaveWording(ctx context.Context, app core.App, w store.Wording, version string) (store.Wording, error) {
-	row, err := wordingRecord(app, w.ID, version)
+// SaveWording adds a wording or, given its ID, changes it, and makes it active. It returns it as stored.
+func SaveWording(ctx context.Context, app core.App, w store.Wording) (store.Wording, error) {
+	row, err := wordingRecord(app, w.ID)
 	if err != nil {
 		return w, err
 	}
@@ -31,8 +26,8 @@ func SaveWording(ctx context.Context, app core.App, w store.Wording, version str
 }
 
 // ApproveWording makes a stored wording active, like [SaveWording].
-func ApproveWording(ctx context.Context, app core.App, id, version string) (store.Wording, error) {
-	row, err := wordingRecord(app, id, version)
+func ApproveWording(ctx context.Context, app core.App, id string) (store.Wording, error) {
+	row, err := wordingRecord(app, id)
 	if err != nil {
 		return store.Wording{}, err
 	}
@@ -42,9 +37,7 @@ func ApproveWording(ctx context.Context, app core.App, id, version string) (stor
 func activate(ctx context.Context, app core.App, row *core.Record) (store.Wording, error) {
 	row.Set("state", string(store.WordingActive))
 	err := app.SaveWithContext(ctx, row)
-	w := inUse(row)
-	w.NewOnly = row.GetBool("new_only")
-	return w, err
+	return inUse(row), err
 }
 
 // RejectWording refuses a proposal or turns a wording off, and returns the state that it had.
@@ -59,7 +52,7 @@ func RejectWording(ctx context.Context, app core.App, id string) (was store.Word
 }
 
 // wordingRecord returns a new record for the id "".
-func wordingRecord(app core.App, id, version string) (*core.Record, error) {
+func wordingRecord(app core.App, id string) (*core.Record, error) {
 	if id == "" {
 		collection, err := app.FindCachedCollectionByNameOrId("wordings")
 		if err != nil {
@@ -67,17 +60,13 @@ func wordingRecord(app core.App, id, version string) (*core.Record, error) {
 		}
 		return core.NewRecord(collection), nil
 	}
-	row, err := app.FindRecordById("wordings", id)
-	if err == nil && version != "" && version != row.GetString("updated_at") {
-		return nil, ErrWordingChanged
-	}
-	return row, err
+	return app.FindRecordById("wordings", id)
 }
 
 // Propose returns the function that saves a model's template for an admin to review.
 func Propose(app core.App) func(store.Wording) error {
 	return func(w store.Wording) error {
-		row, err := wordingRecord(app, "", "")
+		row, err := wordingRecord(app, "")
 		if err != nil {
 			return err
 		}

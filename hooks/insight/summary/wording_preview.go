@@ -25,15 +25,17 @@ type WordingPreview struct {
 	Problem         string // why the template cannot be read
 	Rows            []PreviewRow
 	Tried, Unfilled int64
+	// NewOnly says that the rows show what new events like them would get.
+	NewOnly bool
 
 	samples []Stored
 }
 
-// PreviewRow is one event's line, today and with a template.
+// PreviewRow is the line that readers see of an event, today and once a wording is saved.
 type PreviewRow struct {
 	EventID     string
 	Today, Line string
-	Missing     string // why Line is empty
+	Why         string // why Line is not the template's
 }
 
 // Paths lists the values of the events that a template can name.
@@ -57,25 +59,45 @@ func (s *Service) PreviewWording(ctx context.Context, w store.Wording) (preview 
 	if badTemplate != nil && w.Template != "" {
 		preview.Problem = "The template cannot be used: " + badTemplate.Error()
 	}
+	rows, err := s.store.ActiveWordings(ctx, w.SourceID)
+	if err != nil {
+		return preview, err
+	}
+	rows = slices.DeleteFunc(rows, func(other store.Wording) bool {
+		return other.ID == w.ID || strings.EqualFold(other.Type, w.Type)
+	})
+	saved := wordingsOf(from, append(rows, w))
+	preview.NewOnly = w.NewOnly
 	for _, event := range events {
 		sample := Read(event)
 		if !sample.Readable {
 			continue
 		}
-		row := PreviewRow{EventID: event.ID}
-		row.Today, _ = sample.Line(&from.Preset.Wording)
-		if badTemplate == nil {
-			row.Line = from.Preset.Fill(template, event.Type, sample.Object)
-			if row.Line == "" {
-				row.Missing = from.Preset.Missing(template, event.Type, sample.Object)
+		row := PreviewRow{EventID: event.ID, Today: event.Summary, Line: event.Summary}
+		line, changes := saved.reword(sample)
+		switch corrected := event.SummaryBy == store.ByAdmin; {
+		case w.NewOnly:
+			row.Line, _ = sample.Line(&saved.all)
+		case corrected:
+			row.Why = "an admin corrected it"
+		case changes:
+			row.Line = line.Line
+		}
+		unfilled := false
+		if badTemplate == nil && row.Why == "" {
+			own := from.Preset.Fill(template, event.Type, sample.Object)
+			if unfilled = own == ""; unfilled {
+				row.Why = from.Preset.Missing(template, event.Type, sample.Object)
 				preview.Unfilled++
+			} else if own != row.Line {
+				row.Why = "a wording for a more exact type comes first"
 			}
 		}
 		preview.Tried++
 		if len(preview.Rows) < shownPreviews {
 			preview.Rows = append(preview.Rows, row)
 			preview.samples = append(preview.samples, sample)
-		} else if row.Missing != "" && preview.Unfilled == 1 {
+		} else if unfilled && preview.Unfilled == 1 {
 			preview.Rows[shownPreviews-1] = row // the admin should see one that it does not fit
 		}
 	}

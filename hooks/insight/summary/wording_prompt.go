@@ -2,7 +2,6 @@ package summary
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -68,21 +67,19 @@ func pathsOf(samples []Stored) []Path {
 	return list
 }
 
-var amountKey = regexp.MustCompile(`\b(amount|total|subtotal|price|fee|tax|cost|balance|cents)\b`)
-
 func describePath(path string, f field, fields *selection, sample Stored) Path {
 	p := Path{Path: path, Kind: "text", cost: f.cost, Value: redact.SafeLine(wording.ValueAt(sample.Object, path), 80)}
+	key := redact.KeyWords(locate(f.keys).key)
 	switch {
-	case !payload.ParseTime(f.value).IsZero():
+	case !payload.ParseTime(f.value).IsZero() && (!payload.IsDigits(f.value) || wording.IsTimeKey(key)):
 		p.Kind = "date"
 	case f.kind == payload.Number:
 		p.Kind = "number"
 	}
-	key := redact.KeyWords(locate(f.keys).key)
 	switch {
 	case p.Kind == "date":
 		p.Placeholder = "{" + path + ":date}"
-	case !amountKey.MatchString(key) || !wording.HasCurrency(sample.Object, path):
+	case wording.CurrencyAt(sample.Object, path) == "":
 		p.Placeholder = "{" + path + "}"
 	case strings.HasSuffix(key, "cents"):
 		p.Placeholder = "{" + path + ":minor}"

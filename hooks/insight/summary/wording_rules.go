@@ -26,7 +26,7 @@ func saveWording(e *core.RecordEvent) error {
 	eventType := payload.Line(w.GetString("type"), 301)
 	switch {
 	case eventType == "":
-		return record.Invalid("type", "Name the type of event, such as order.paid. A * at the end stands for any ending, and alone for every type.")
+		return record.Invalid("type", "Name the type of event, such as order.paid. A * at the end stands for any ending, and alone for every type. "+wording.NoType+" is for events that have none.")
 	case strings.Contains(strings.TrimSuffix(eventType, "*"), "*"):
 		return record.Invalid("type", fmt.Sprintf("In %q, * can only come last, as in invoice.*.", eventType))
 	}
@@ -57,8 +57,10 @@ func FollowWording(s *store.Store) func(*core.RecordEvent) error {
 			if before == after {
 				return nil
 			}
+			// A wording that goes takes its lines with it, whether or not it reworded stored events when it came.
+			stays := before.SourceID == after.SourceID && strings.EqualFold(before.Type, after.Type)
 			for _, w := range []store.Wording{before, after} {
-				if w.Type != "" && !e.Record.GetBool("new_only") {
+				if w.Type != "" && (!after.NewOnly || w == before && !stays) {
 					if err := s.StartRewording(txApp, w.SourceID, w.Type); err != nil {
 						return err
 					}
@@ -75,5 +77,5 @@ func inUse(w *core.Record) store.Wording {
 		return store.Wording{}
 	}
 	return store.Wording{ID: w.Id, SourceID: w.GetString("source"),
-		Type: w.GetString("type"), Template: w.GetString("template")}
+		Type: w.GetString("type"), Template: w.GetString("template"), NewOnly: w.GetBool("new_only")}
 }

@@ -76,12 +76,20 @@ func checkBackup(last backup.LastBackup) finding {
 }
 
 // checkRefusals takes a source's latest refusals, newest first. The source with no id is every unknown URL.
-func checkRefusals(source store.Source, latest []store.Refusal, now time.Time) finding {
+// Refusals count as put right once a delivery has followed them, after a change of the settings or a quiet time.
+func checkRefusals(source store.Source, latest []store.Refusal, lastDelivery, now time.Time) finding {
+	const quiet = 10 * time.Minute
 	var recent []store.Refusal
+	next := now
 	for _, refusal := range latest {
+		changed := source.SettingsAt.After(refusal.At) && lastDelivery.After(source.SettingsAt)
+		if changed || lastDelivery.After(refusal.At) && next.Sub(refusal.At) > quiet {
+			break
+		}
 		// Uptime checkers and link previews send GETs for ever, and lose no event.
 		if refusal.Kind != preset.KindMethod && isRecent(refusal.At, now) {
 			recent = append(recent, refusal)
+			next = refusal.At
 		}
 	}
 	f := finding{key: "refusals:" + source.ID, bad: len(recent) >= manyRefusals, good: len(recent) <= fewRefusals,

@@ -19,7 +19,10 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 	now := time.Now()
 	ago := func(minutes time.Duration) time.Time { return now.Add(-minutes * time.Minute) }
 	refusals := func(n int, kind string, at time.Time) finding {
-		return checkRefusals(store.Source{}, slices.Repeat([]store.Refusal{{At: at, Kind: kind}}, n), now)
+		return checkRefusals(store.Source{}, slices.Repeat([]store.Refusal{{At: at, Kind: kind}}, n), time.Time{}, now)
+	}
+	thenDelivered := func(refused, changed, delivered time.Time) finding {
+		return checkRefusals(store.Source{SettingsAt: changed}, slices.Repeat([]store.Refusal{{At: refused}}, 20), delivered, now)
 	}
 	quiet := func(limit int, minutes time.Duration) finding {
 		return checkQuiet(store.Source{QuietMinutes: limit}, store.Totals{}, minutes*time.Minute)
@@ -45,6 +48,10 @@ func TestWhereEachAlertStartsAndEnds(t *testing.T) {
 		{"2 refusals", refusals(2, preset.KindSignature, now), well},
 		{"old refusals", refusals(20, preset.KindSignature, ago(60)), well},
 		{"refusals from before the clock was set back", refusals(20, preset.KindSignature, ago(-120)), well},
+		{"refusals, a fix and a delivery", thenDelivered(ago(3), ago(2), ago(1)), well},
+		{"refusals and a fix that nothing has proved", thenDelivered(ago(3), ago(1), ago(2)), trouble},
+		{"refusals among deliveries", thenDelivered(ago(3), ago(90), ago(1)), trouble},
+		{"refusals that the sender has put right", thenDelivered(ago(11), ago(90), ago(1)), well},
 		{"GETs", refusals(20, preset.KindMethod, now), well},
 
 		{"quiet", quiet(30, 31), trouble},

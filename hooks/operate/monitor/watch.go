@@ -94,7 +94,8 @@ func (d Deps) check(ctx context.Context, past *history) ([]finding, error) {
 		if err != nil {
 			return findings, err
 		}
-		findings = append(findings, checkRefusals(source, latest, now), checkQuiet(source, totals, silence))
+		findings = append(findings, checkRefusals(source, latest, totals.LastDelivery, now),
+			checkQuiet(source, totals, silence))
 	}
 	catchUp, err := d.checkCatchUp(ctx, now)
 	return append(findings, catchUp...), err

@@ -20,7 +20,7 @@ import (
 func TestNoCopyOfAnErasedEventStaysInTheUnusedPartsOfTheFile(t *testing.T) {
 	t.Parallel()
 	copies := 0
-	for seed := range harness.Soak(1, 30) {
+	for seed := range harness.Soak(3, 30) {
 		copies += eraseAndScrub(t, rand.New(rand.NewPCG(27, uint64(seed+1))))
 	}
 	if copies == 0 {

@@ -1,6 +1,9 @@
 package settings
 
-import "cmp"
+import (
+	"cmp"
+	"net/url"
+)
 
 // The settings that a page can change.
 const (
@@ -61,11 +64,25 @@ const (
 
 // sections says how the audit trail words a change to each.
 var sections = []struct {
+	Section
 	action string
 	names  []string
 }{
-	{"Changed the model’s settings", []string{Model, Endpoint, Key, keyEndpoint,
+	{ModelSection, "Changed the model’s settings", []string{Model, Endpoint, Key, keyEndpoint,
 		CallsPerMinute, CallsPerDay, CallsAtOnce, CallTimeout, ReasoningEffort, Language, Business}},
-	{"Changed retention", []string{Retention}},
-	{"Changed the alert channel", []string{AlertURL, AlertFormat}},
+	{RetentionSection, "Changed retention", []string{Retention}},
+	{AlertsSection, "Changed the alert channel", []string{AlertURL, AlertFormat}},
+}
+
+// Of returns those of a page's values that are in the section.
+func (s Section) Of(values url.Values) url.Values {
+	its := url.Values{}
+	for _, section := range sections {
+		for _, name := range section.names {
+			if section.Section == s && values.Has(name) {
+				its[name] = values[name]
+			}
+		}
+	}
+	return its
 }

@@ -31,13 +31,6 @@ func (v Values) Check() error {
 	return errors.Join(v.Model.Check(), v.Alerts.Check())
 }
 
-// NeedsTest reports whether the settings call another model than before did, or call it in another way.
-func (v Values) NeedsTest(before Values) bool {
-	is, was := v.Model, before.Model
-	return is.Name != was.Name || is.Endpoint() != was.Endpoint() || is.APIKey != was.APIKey ||
-		is.ReasoningEffort != was.ReasoningEffort
-}
-
 // Resolve returns the settings that variables and saved values come to, unchecked. A key goes only
 // to the endpoint for which it was given, so that whoever may change the endpoint cannot collect it.
 func Resolve(variables map[string]string, saved []store.Setting) (Values, error) {

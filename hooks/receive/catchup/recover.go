@@ -12,7 +12,6 @@ import (
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/preset"
 	"onceover/hooks/platform/memory"
-	"onceover/hooks/platform/worker"
 	"onceover/hooks/receive/intake"
 	"onceover/hooks/store"
 )
@@ -21,7 +20,7 @@ import (
 const redeliveries = 2
 
 // waits follow each try. After the last, the event is given up.
-var waits = worker.Schedule{30 * time.Second, 2 * time.Minute, time.Minute, 10 * time.Minute, time.Minute}
+var waits = []time.Duration{30 * time.Second, 2 * time.Minute, time.Minute, 10 * time.Minute, time.Minute}
 
 // try makes one attempt at a missing event. The try is counted before it is made, so an event that ends the process
 // is given up like any other.
@@ -32,7 +31,7 @@ func (r *run) try(ctx context.Context, e store.Endpoint, m store.MissingEvent) e
 		return r.Store.SaveMissing(r.source.ID, m)
 	}
 	m.Tries++
-	m.Due = r.Store.Clock.Now().Add(waits.After(m.Tries))
+	m.Due = r.Store.Clock.Now().Add(waits[max(m.Tries, 1)-1])
 	m.Way, m.Reason = store.ByRedelivery, ""
 	if err := r.Store.SaveMissing(r.source.ID, m); err != nil {
 		return err

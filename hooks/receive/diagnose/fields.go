@@ -99,6 +99,13 @@ func (f Field) rank(role Role) int {
 	return slices.Index(typePaths, name)
 }
 
+// InItemOf returns the rest of a path that leads into an item of a list. The list "." is the whole body.
+func InItemOf(list, path string) (rest string, inside bool) {
+	rest, inside = strings.CutPrefix(path, strings.TrimLeft(list+".", "."))
+	index, rest, _ := strings.Cut(rest, ".")
+	return rest, inside && payload.IsDigits(index) && rest != ""
+}
+
 // listsIn finds the lists of objects near the top of a document.
 func listsIn(value gjson.Result, path []string) (lists []Field) {
 	const maxDepth, most = 4, 8

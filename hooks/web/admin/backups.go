@@ -19,7 +19,8 @@ import (
 )
 
 func (p *Pages) backups(e *core.RequestEvent) error {
-	return p.Show(e, view.Backups(p.Backups.Status(e.Request.Context()), p.Owned.Backups()))
+	status := p.Backups.Status(e.Request.Context())
+	return p.Show(e, view.Backups(status, views.Form{Values: view.ScheduleFields(status)}, p.Owned.Backups()))
 }
 
 // backToBackups ends every form on the page, so that a reload repeats none. Work
@@ -50,6 +51,10 @@ func (p *Pages) scheduleBackups(e *core.RequestEvent) error {
 	}](e)
 	if err != nil {
 		return err
+	}
+	status := p.Backups.Status(e.Request.Context())
+	if stale := web.Stale(e, view.ScheduleFields(status)); stale != nil {
+		return p.RefuseForm(e, *stale, view.Backups(status, *stale, false))
 	}
 	if form.Cron == view.NoSchedule {
 		return p.backToBackups(e, p.Backups.Unschedule(e.App), "The schedule is off.")

@@ -56,15 +56,20 @@ func (p *Pages) showDigest(e *core.RequestEvent, refused *views.Form) error {
 	page.Next = digest.Next(d, p.Store.Clock.Now())
 	if refused != nil {
 		page.Form = *refused
-		return p.Refuse(e, view.Digest(page))
+		return p.RefuseForm(e, *refused, view.Digest(page))
 	}
+	page.Form.Values = digestFields(d)
+	return p.Show(e, view.Digest(page))
+}
+
+func digestFields(d store.Digest) url.Values {
 	addresses, _ := url.PathUnescape(strings.TrimPrefix(d.Mailto, "mailto:")) // it was escaped when it was saved
-	page.Form.Values = url.Values{"to": {d.DestinationID}, "addresses": {strings.ReplaceAll(addresses, ",", ", ")},
+	fields := url.Values{"to": {d.DestinationID}, "addresses": {strings.ReplaceAll(addresses, ",", ", ")},
 		"at": {fmt.Sprintf("%02d:%02d", d.Minute/60, d.Minute%60)}, "zone": {d.Zone}}
 	if d.Mailto != "" {
-		page.Form.Values.Set("to", view.ByMail)
+		fields.Set("to", view.ByMail)
 	}
-	return p.Show(e, view.Digest(page))
+	return fields
 }
 
 func digestObstacle(d store.Digest, destinations []destinationsview.DestinationRow, canMail bool) string {
@@ -96,6 +101,13 @@ func (p *Pages) saveDigest(e *core.RequestEvent) error {
 	form, err := web.Fields[digestForm](e)
 	if err != nil {
 		return err
+	}
+	saved, _, err := p.digestSettings(e)
+	if err != nil {
+		return err
+	}
+	if stale := web.Stale(e, digestFields(saved)); stale != nil {
+		return p.showDigest(e, stale)
 	}
 	settings := digest.Settings{ByMail: form.To == view.ByMail, Addresses: form.Addresses, At: form.At, Zone: form.Zone}
 	if !settings.ByMail {

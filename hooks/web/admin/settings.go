@@ -2,8 +2,10 @@ package admin
 
 import (
 	"errors"
+	"maps"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -37,7 +39,7 @@ func (p *Pages) settingsPage() view.SettingsPage {
 	if v.RetentionDays > 0 {
 		values.Set(settings.Retention, strconv.Itoa(v.RetentionDays))
 	}
-	page := view.SettingsPage{Form: views.Form{Values: values},
+	page := view.SettingsPage{Form: views.Form{Values: maps.Clone(values)}, Saved: values,
 		ByVariable: p.Settings.ByVariable, ByFile: p.Settings.ByFile,
 		Problem: p.Settings.Problem(), HasKey: m.APIKey != ""}
 	if to := v.Alerts.AlertURL; to != nil {
@@ -74,6 +76,18 @@ type settingsForm struct {
 
 	Untested  bool       `form:"untested"`
 	PruneDays web.Number `form:"prune"` // the period that the admin has confirmed
+}
+
+// checkLimits refuses an emptied limit, which could mean either none or the default.
+func (f settingsForm) checkLimits() error {
+	const problem = "is empty: give a number of calls, or 0 for no limit"
+	switch {
+	case f.CallsPerDay != nil && *f.CallsPerDay == "":
+		return variable.Invalid(settings.CallsPerDay, problem)
+	case f.CallsPerMinute != nil && *f.CallsPerMinute == "":
+		return variable.Invalid(settings.CallsPerMinute, problem)
+	}
+	return nil
 }
 
 // changes returns what the form changes in a section.
@@ -129,7 +143,14 @@ func (p *Pages) withDraft(
 			return err
 		}
 		sent := sentSettings{settingsForm: form, section: section}
-		sent.draft, err = p.Settings.Draft(form.changes(section))
+		isTest := strings.HasSuffix(e.Request.URL.Path, "/test")
+		if stale := web.Stale(e, section.Of(p.settingsPage().Saved)); stale != nil && !isTest {
+			e.Request.PostForm = stale.Values
+			return p.answerSettings(e, sent, view.SettingsResult{Tone: views.Bad, Text: stale.Problem, Stale: true})
+		}
+		if err = form.checkLimits(); err == nil {
+			sent.draft, err = p.Settings.Draft(form.changes(section))
+		}
 		if err == nil {
 			err = handle(e, sent)
 		}
@@ -150,13 +171,12 @@ func (p *Pages) answerSettings(e *core.RequestEvent, sent sentSettings, result v
 		}
 	}
 	result.Section = sent.section
-	result.Retype = sent.Key != "" || sent.AlertURL != ""
 	page.Result = result
 	page.Form.Field = result.Field
 	if result.Tone == views.Good {
 		return p.Show(e, view.Settings(page))
 	}
-	return p.Refuse(e, view.Settings(page))
+	return p.RefuseForm(e, views.Form{Stale: result.Stale}, view.Settings(page))
 }
 
 func (p *Pages) saveSettings(e *core.RequestEvent, sent sentSettings, message string) error {

@@ -19,7 +19,7 @@ func (p *Pages) tryModel(ctx context.Context, draft settings.Values) (view.Setti
 		return view.SettingsResult{Tone: views.Bad, Field: settings.Model, Text: "Name a model first."}, nil
 	}
 	tested, err := p.Summaries.Try(ctx, draft.Model)
-	result := view.SettingsResult{Tone: views.Bad, Text: testInWords(tested)}
+	result := view.SettingsResult{Tone: views.Bad, Text: views.InLabels(testInWords(tested))}
 	if tested.OK {
 		result.Tone = views.Good
 	}
@@ -39,7 +39,7 @@ func (p *Pages) saveModel(e *core.RequestEvent, sent sentSettings) error {
 	if sent.draft.Model.Name == "" {
 		return p.saveSettings(e, sent, "No model is set. Events keep their built-in summaries.")
 	}
-	if sent.Untested || !sent.draft.NeedsTest(p.Settings.Values()) {
+	if sent.Untested || sent.draft.Model.SameCall(p.Settings.Values().Model) {
 		return p.saveSettings(e, sent, saved)
 	}
 	result, err := p.tryModel(e.Request.Context(), sent.draft)

@@ -160,14 +160,27 @@ func conditionsOf(form url.Values) (conditions []filter.Condition) {
 	return conditions
 }
 
+var conditionFields = []string{"field", "comparison", "value"}
+
+func setConditions(form url.Values, conditions []filter.Condition) {
+	for _, name := range conditionFields {
+		form.Del(name)
+	}
+	for _, c := range conditions {
+		form.Add("field", c.Field)
+		form.Add("comparison", c.Comparison)
+		form.Add("value", c.Value)
+	}
+}
+
 // savedDestination returns the form of a saved record.
-func savedDestination(row *core.Record, problem string) views.Form {
+func savedDestination(row *core.Record) url.Values {
 	form := url.Values{
-		"types":            {strings.Join(row.GetStringSlice("types"), ", ")},
-		"accept_statuses":  {view.Statuses(destination.StatusesOf(row))},
-		"in_order":         web.Checked(row.GetBool("in_order")),
-		"answers":          web.Checked(row.GetBool("answers")),
-		views.VersionField: {row.GetString("updated_at")},
+		"types":           {strings.Join(row.GetStringSlice("types"), ", ")},
+		"accept_statuses": {view.Statuses(destination.StatusesOf(row))},
+		"in_order":        web.Checked(row.GetBool("in_order")),
+		"answers":         web.Checked(row.GetBool("answers")),
+		web.SavedAt:       {row.GetString("updated_at")},
 	}
 	for _, field := range []string{"name", "slug", "source", "format", "body", "ca"} {
 		form.Set(field, row.GetString(field))
@@ -187,14 +200,10 @@ func savedDestination(row *core.Record, problem string) views.Form {
 	}
 	conditions, more := filter.Conditions(row.GetString("when"))
 	form.Set("when", more)
-	for _, c := range conditions {
-		form.Add("field", c.Field)
-		form.Add("comparison", c.Comparison)
-		form.Add("value", c.Value)
-	}
+	setConditions(form, conditions)
 	headers := destination.HiddenHeaders(row)
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		form.Set("headers", form.Get("headers")+name+": "+headers[name]+"\n")
 	}
-	return views.Form{Values: form, Problem: problem}
+	return form
 }

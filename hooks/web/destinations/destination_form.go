@@ -2,7 +2,6 @@ package destinations
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -30,7 +29,7 @@ func (p *Pages) editDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	return p.Show(e, view.DestinationForm(p.destinationForm(e, record, savedDestination(record, ""))))
+	return p.Show(e, view.DestinationForm(p.destinationForm(e, record, views.Form{Values: savedDestination(record)})))
 }
 
 // destinationForm is for a new destination when record is nil or not saved yet.
@@ -104,9 +103,6 @@ func (p *Pages) createDestination(e *core.RequestEvent) error {
 	}
 	// Stored events are never sent before their count has been shown.
 	page := p.destinationForm(e, record, web.RefusedForm(e, "start_at", "Nothing is saved yet. See in the preview how many stored events will be forwarded, then save again."))
-	if fields.Secret != "" {
-		page.Form.Problem += " Paste the secret again too."
-	}
 	if page.Preview, err = p.preview(e, fields, record); err != nil {
 		return err
 	}
@@ -123,9 +119,9 @@ func (p *Pages) updateDestination(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if web.Outdated(e, record) {
-		page := p.destinationForm(e, record, savedDestination(record, web.ChangedMeanwhile))
-		return p.Render(e, http.StatusConflict, view.DestinationForm(page))
+	setConditions(e.Request.PostForm, conditionsOf(e.Request.PostForm)) // an empty row is no change
+	if stale := web.Stale(e, savedDestination(record), conditionFields...); stale != nil {
+		return p.RefuseForm(e, *stale, view.DestinationForm(p.destinationForm(e, record, *stale)))
 	}
 	return p.saveDestination(e, fields, record)
 }

@@ -52,7 +52,7 @@ func (p *Pages) showExpectationForm(e *core.RequestEvent, id string, form views.
 		return err
 	}
 	if form.Problem != "" {
-		return p.Refuse(e, view.EditExpectation(page))
+		return p.RefuseForm(e, form, view.EditExpectation(page))
 	}
 	return p.Show(e, view.EditExpectation(page))
 }
@@ -71,7 +71,7 @@ func expectationFields(x *core.Record) url.Values {
 		"source": {x.GetString("source")}, "types": {web.JoinList(x.GetStringSlice("types"))},
 		"then_source": {x.GetString("then_source")}, "then_types": {web.JoinList(x.GetStringSlice("then_types"))},
 		"alert": web.Checked(x.GetBool("alert")), "paused": web.Checked(x.GetBool("paused")),
-		views.VersionField: {x.GetString("updated_at")}}
+		web.SavedAt: {x.GetString("updated_at")}}
 }
 
 func (p *Pages) editExpectation(e *core.RequestEvent) error {
@@ -95,8 +95,8 @@ func (p *Pages) updateExpectation(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if web.Outdated(e, x) {
-		return p.showExpectationForm(e, x.Id, views.Form{Values: expectationFields(x), Problem: web.ChangedMeanwhile})
+	if stale := web.Stale(e, expectationFields(x)); stale != nil {
+		return p.showExpectationForm(e, x.Id, *stale)
 	}
 	return p.saveExpectation(e, x, "Saved. The events that are waiting or open are being checked again.")
 }

@@ -22,8 +22,7 @@ func (p *Pages) showProblemTypes(e *core.RequestEvent, refused *views.Form) erro
 	alerts := false
 	for _, source := range p.Sources.All() {
 		rule := rules[source.ID]
-		form := views.Form{Values: url.Values{"problem_types": {web.JoinList(rule.Types)},
-			"alert_problems": web.Checked(rule.Alert)}}
+		form := views.Form{Values: problemFields(rule.Types, rule.Alert)}
 		if refused != nil && source.ID == e.Request.PathValue("id") {
 			form = *refused
 		}
@@ -35,9 +34,13 @@ func (p *Pages) showProblemTypes(e *core.RequestEvent, refused *views.Form) erro
 	}
 	page := view.ProblemTypes(list, alerts && !p.Monitor.HasChannel())
 	if refused != nil {
-		return p.Refuse(e, page)
+		return p.RefuseForm(e, *refused, page)
 	}
 	return p.Show(e, page)
+}
+
+func problemFields(types []string, alert bool) url.Values {
+	return url.Values{"problem_types": {web.JoinList(types)}, "alert_problems": web.Checked(alert)}
 }
 
 type problemTypesForm struct {
@@ -53,6 +56,10 @@ func (p *Pages) saveProblemTypes(e *core.RequestEvent) error {
 	form, err := web.Fields[problemTypesForm](e)
 	if err != nil {
 		return err
+	}
+	saved := problemFields(source.GetStringSlice("problem_types"), source.GetBool("alert_problems"))
+	if stale := web.Stale(e, saved); stale != nil {
+		return p.showProblemTypes(e, stale)
 	}
 	source.Set("problem_types", form.Types.Items)
 	source.Set("alert_problems", form.Alert)

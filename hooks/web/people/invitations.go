@@ -44,6 +44,9 @@ func (p *Pages) makePasswordLink(e *core.RequestEvent) error {
 		return err
 	}
 	link, err := p.Accounts(e).MakePasswordLink(e.Request.Context(), user)
+	if refused, ok := refusal(e, err); ok {
+		return p.Done(e, "/viewers", views.Bad, refused.Problem)
+	}
 	if err != nil {
 		return err
 	}

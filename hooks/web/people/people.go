@@ -58,7 +58,7 @@ func refusal(e *core.RequestEvent, err error) (views.Form, bool) {
 
 // accessValues is the inverse of readAccess.
 func accessValues(access store.Access) url.Values {
-	form := url.Values{"role": {access.Role}, "sources": access.Scope.SourceIDs()}
+	form := url.Values{"role": {access.Role}, "sees": {view.SeesAll}, "sources": access.Scope.SourceIDs()}
 	if access.Scope.Limited() {
 		form.Set("sees", view.SeesSome)
 	}
@@ -89,9 +89,7 @@ func (p *Pages) person(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	values := accessValues(account.AccessOf(user))
-	values.Set(views.VersionField, user.GetString("updated"))
-	return p.showPerson(e, http.StatusOK, user, views.Form{Values: values})
+	return p.showPerson(e, http.StatusOK, user, views.Form{Values: accessValues(account.AccessOf(user))})
 }
 
 func (p *Pages) showPerson(e *core.RequestEvent, status int, user *core.Record, form views.Form) error {
@@ -107,8 +105,8 @@ func (p *Pages) changeAccess(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if web.Outdated(e, user) {
-		return p.Done(e, "/viewers/"+user.Id, views.Bad, web.ChangedMeanwhile)
+	if stale := web.Stale(e, accessValues(account.AccessOf(user))); stale != nil {
+		return p.showPerson(e, http.StatusConflict, user, *stale)
 	}
 	access, err := readAccess(e)
 	if err != nil {

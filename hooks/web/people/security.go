@@ -56,13 +56,17 @@ func (p *Pages) saveProviderRules(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	page, err := p.securityPage(e)
+	if err != nil {
+		return err
+	}
+	if stale := web.Stale(e, page.Rules.Values); stale != nil {
+		page.Rules = *stale
+		return p.RefuseForm(e, *stale, view.Security(page))
+	}
 	rules := store.ProviderRules{Domains: form.Domains.Items, Access: access, Admins: form.Admins}
 	err = p.Accounts(e).SaveProviderRules(e.Request.Context(), rules)
 	if refused, ok := refusal(e, err); ok {
-		page, err := p.securityPage(e)
-		if err != nil {
-			return err
-		}
 		page.Rules = refused
 		return p.Refuse(e, view.Security(page))
 	}
@@ -79,6 +83,14 @@ func (p *Pages) saveSecondFactor(e *core.RequestEvent) error {
 	}](e)
 	if err != nil {
 		return err
+	}
+	page, err := p.securityPage(e)
+	if err != nil {
+		return err
+	}
+	if stale := web.Stale(e, page.SecondFactor.Values); stale != nil {
+		page.SecondFactor = *stale
+		return p.RefuseForm(e, *stale, view.Security(page))
 	}
 	err = p.Accounts(e).SetSecondFactor(e.Request.Context(), account.SecondFactor(form))
 	if refused, ok := refusal(e, err); ok {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/types"
 
 	"onceover/hooks/event/preset"
 	"onceover/hooks/source"
@@ -53,7 +52,7 @@ type sourceForm struct {
 // formOf returns a saved source as its form shows it.
 func formOf(source *source.Source) url.Values {
 	form := optionFields(source.Preset, source.Options)
-	form.Set(views.VersionField, source.UpdatedAt.Format(types.DefaultDateLayout))
+	form.Set(web.SavedAt, source.UpdatedAt.String())
 	form.Set("name", source.Name)
 	form.Set("slug", source.Slug)
 	form.Set("open", strconv.FormatBool(!source.LocalOnly))
@@ -107,19 +106,19 @@ func (p *Pages) createSource(e *core.RequestEvent) error {
 }
 
 func (p *Pages) editSource(e *core.RequestEvent) error {
-	return p.showSourceForm(e, http.StatusOK, "")
-}
-
-func (p *Pages) showSourceForm(e *core.RequestEvent, status int, problem string) error {
 	source, err := p.sourceOf(e)
 	if err != nil {
 		return err
 	}
+	return p.showSourceForm(e, http.StatusOK, source, views.Form{Values: formOf(source)})
+}
+
+func (p *Pages) showSourceForm(e *core.RequestEvent, status int, source *source.Source, form views.Form) error {
 	page, err := p.editorOf(e, source)
 	if err != nil {
 		return err
 	}
-	page.Form = views.Form{Values: formOf(source), Problem: problem}
+	page.Form = form
 	return p.Render(e, status, view.SourceForm(page))
 }
 
@@ -142,8 +141,8 @@ func (p *Pages) updateSource(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	if web.Outdated(e, row) {
-		return p.showSourceForm(e, http.StatusConflict, web.ChangedMeanwhile)
+	if stale := web.Stale(e, formOf(source)); stale != nil {
+		return p.showSourceForm(e, http.StatusConflict, source, *stale)
 	}
 	return p.saveSource(e, source, form, row)
 }
@@ -168,9 +167,6 @@ func (p *Pages) saveSource(e *core.RequestEvent, source *source.Source, form sou
 	}
 	if bad, ok := errors.AsType[*preset.OptionError](err); ok {
 		field = bad.Option
-	}
-	if field != "secret" && form.Secret != "" {
-		problem = strings.TrimSuffix(problem, ".") + ". Paste the secret again too."
 	}
 	page.Form = web.RefusedForm(e, field, problem)
 	return p.Refuse(e, view.SourceForm(page))

@@ -17,6 +17,7 @@ import (
 type secretForm struct {
 	Secret  string `form:"secret"`
 	Overlap string `form:"overlap"`
+	Drop    bool   `form:"drop"`
 }
 
 func (p *Pages) rotateSecret(e *core.RequestEvent) error {
@@ -32,9 +33,11 @@ func (p *Pages) rotateSecret(e *core.RequestEvent) error {
 	if err != nil {
 		overlap = -1 // which the rotation refuses in its own words
 	}
-	rotation, err := source.RotateSecret(e.Request.Context(), e.App, p.Store, saved, form.Secret, overlap)
-	if errors.Is(err, source.ErrBothSecretsInUse) {
-		return p.showSource(e, http.StatusConflict, web.RefusedForm(e, "", view.BothSecretsInUse))
+	asked := source.NewSecret{Secret: form.Secret, Overlap: overlap, DropInUse: form.Drop}
+	rotation, err := source.RotateSecret(e.Request.Context(), e.App, p.Store, saved, asked)
+	if errors.Is(err, source.ErrSecretInUse) {
+		problem := view.WouldDrop(p.Store.Clock.Now().Sub(rotation.Dropped.LastUsed))
+		return p.showSource(e, http.StatusConflict, web.RefusedForm(e, "drop", problem))
 	}
 	tone, result := view.Rotated(rotation)
 	return p.changed(e, err, tone, result)

@@ -3,12 +3,9 @@ package sources
 import (
 	"cmp"
 	"errors"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/types"
 
 	"onceover/hooks/event/inbound"
 	"onceover/hooks/event/preset"
@@ -80,7 +77,7 @@ func (p *Pages) setup(e *core.RequestEvent) error {
 	page.Pasted = sample.Pasted
 	page.Form.Values = optionFields(source.Preset, rules)
 	page.Form.Values.Set("request", key)
-	version := cmp.Or(query.Get(views.VersionField), source.UpdatedAt.Format(types.DefaultDateLayout))
+	version := cmp.Or(query.Get(views.VersionField), views.VersionOf(optionFields(source.Preset, source.Options)))
 	page.Form.Values.Set(views.VersionField, version)
 	page.IDsChange = page.HasEvents && source.Options.ChangesIDs(rules)
 	p.try(&page, sample)
@@ -158,31 +155,6 @@ func withCheck(rules, check preset.Options) preset.Options {
 	return rules
 }
 
-// pick applies a click on a field, written "option:name". A second click undoes it.
-func pick(form url.Values) url.Values {
-	option, name, _ := strings.Cut(form.Get("pick"), ":")
-	switch option {
-	case "id_paths", "id_headers":
-		list := splitList(form.Get(option))
-		if i := slices.IndexFunc(list, func(other string) bool { return view.SameField(option, other, name) }); i >= 0 {
-			list = slices.Delete(list, i, i+1)
-		} else {
-			list = append(list, name)
-		}
-		form.Set(option, web.JoinList(list))
-	case "type_path", "type_header", "batch_path":
-		if view.SameField(option, form.Get(option), name) {
-			name = ""
-		}
-		if option != "batch_path" {
-			form.Del("type_path")
-			form.Del("type_header")
-		}
-		form.Set(option, name)
-	}
-	return form
-}
-
 func (p *Pages) saveSetup(e *core.RequestEvent) error {
 	source, err := p.sourceWithRules(e)
 	if err != nil {
@@ -197,21 +169,22 @@ func (p *Pages) saveSetup(e *core.RequestEvent) error {
 		return err
 	}
 	form := e.Request.PostForm
-	if web.Outdated(e, record) {
-		sample := url.Values{"request": {form.Get("request")}}
-		return p.Done(e, setupPath(source)+"?"+sample.Encode(), views.Bad, web.ChangedMeanwhile)
-	}
 	rules := optionsOf(source.Preset, source.Options, form)
-	record.Set("options", rules)
-	refused, err := web.Save(e, record)
-	if err != nil {
-		return err
+	refused := web.Stale(e, optionFields(source.Preset, source.Options))
+	if refused == nil {
+		record.Set("options", rules)
+		if refused, err = web.Save(e, record); err != nil {
+			return err
+		}
 	}
 	if refused != nil {
-		edits := optionFields(source.Preset, rules)
+		edits := optionFields(source.Preset, optionsOf(source.Preset, source.Options, refused.Values))
 		edits.Set("request", form.Get("request"))
-		edits.Set(views.VersionField, form.Get(views.VersionField))
-		return p.Done(e, setupPath(source)+"?"+edits.Encode(), views.Bad, "Nothing was saved: "+refused.Problem)
+		edits.Set(views.VersionField, refused.Values.Get(views.VersionField))
+		if !refused.Stale {
+			refused.Problem = "Nothing was saved: " + refused.Problem
+		}
+		return p.Done(e, setupPath(source)+"?"+edits.Encode(), views.Bad, refused.Problem)
 	}
 	return p.saved(e, record.Id, editor.HasEvents && source.Options.ChangesIDs(rules))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
@@ -89,9 +88,6 @@ func (p *Pages) showSource(e *core.RequestEvent, status int, form views.Form) er
 	}
 	page := view.SourcePage{SourceHealth: p.Monitor.HealthOf(source, totals),
 		SecretForm: form, SecretFromEnvironment: p.TokenFromEnvironment && source.Slug == store.DefaultSlug}
-	if form.Values == nil && page.Totals.LastDelivery.IsZero() {
-		page.SecretForm.Values = url.Values{"overlap": {"0"}} // a secret that never worked is being corrected
-	}
 	page.Refusals, err = p.refusals(e.Request.Context(), source.ID, "")
 	if err != nil {
 		return err

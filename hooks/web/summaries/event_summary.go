@@ -44,6 +44,10 @@ func (p *Pages) correctSummary(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	// The model's line may come while the form is open, and is what a correction is meant to replace.
+	if stale := web.Stale(e, url.Values{"summary": {event.Summary}}); stale != nil && event.SummaryBy == store.ByAdmin {
+		return p.RefuseForm(e, *stale, view.CorrectSummary(event, *stale))
+	}
 	back := "/events/" + event.ID
 	err = summary.Correct(e.Request.Context(), e.App, event, form.Summary)
 	switch {

@@ -2,12 +2,10 @@ package summaries
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/types"
 
 	"onceover/hooks/event/payload"
 	"onceover/hooks/insight/search"
@@ -25,7 +23,6 @@ type wordingForm struct {
 	Type     string `form:"type"`
 	Template string `form:"template"`
 	Stored   bool   `form:"stored"`
-	Version  string `form:"version"`
 }
 
 func (f wordingForm) wording() store.Wording {
@@ -33,13 +30,13 @@ func (f wordingForm) wording() store.Wording {
 		NewOnly: !f.Stored}
 }
 
-func versionOf(w store.Wording) string { return w.UpdatedAt.Format(types.DefaultDateLayout) }
+func versionOf(w store.Wording) string { return views.VersionOf(formOf(w).Values) }
 
 func formOf(w store.Wording) views.Form {
 	values := url.Values{"source": {w.SourceID}, "type": {w.Type}, "template": {w.Template},
 		"stored": web.Checked(!w.NewOnly)}
 	if w.ID != "" {
-		values.Set(views.VersionField, versionOf(w))
+		values.Set(web.SavedAt, w.UpdatedAt.String()+string(w.State))
 	}
 	return views.Form{Values: values}
 }
@@ -50,12 +47,12 @@ func (p *Pages) showWording(e *core.RequestEvent, saved, draft store.Wording, fo
 	if err != nil {
 		return err
 	}
-	page := view.WordingEditor{Saved: saved, Form: form, Preview: preview, Paths: preview.Paths()}
+	page := view.WordingEditor{Saved: saved, Version: versionOf(saved), Form: form, Preview: preview, Paths: preview.Paths()}
 	for _, source := range p.Sources.All() {
 		page.Sources = append(page.Sources, source.Source)
 	}
 	if form.Problem != "" {
-		return p.Refuse(e, view.WordingForm(page))
+		return p.RefuseForm(e, form, view.WordingForm(page))
 	}
 	return p.Show(e, view.WordingForm(page))
 }
@@ -109,16 +106,15 @@ func (p *Pages) saveWording(e *core.RequestEvent) error {
 		if saved, err = p.Store.Wording(ctx, draft.ID); err != nil {
 			return err
 		}
+		if stale := web.Stale(e, formOf(saved).Values); stale != nil {
+			return p.showWording(e, saved, draft, *stale)
+		}
 	}
-	active, err := summary.SaveWording(ctx, e.App, draft, form.Version)
+	active, err := summary.SaveWording(ctx, e.App, draft)
 	if field, problem, refused := record.Problem(err); refused {
 		return p.showWording(e, saved, draft, web.RefusedForm(e, field, problem))
 	}
-	if errors.Is(err, summary.ErrWordingChanged) {
-		current := formOf(saved)
-		current.Problem = web.ChangedMeanwhile
-		return p.showWording(e, saved, saved, current)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	return p.activated(e, active)
@@ -132,20 +128,28 @@ func (p *Pages) activated(e *core.RequestEvent, w store.Wording) error {
 		"The wording is active for "+w.Type+". Stored events get it in the background.")
 }
 
-func (p *Pages) approveWording(e *core.RequestEvent) error {
-	form, err := web.Fields[wordingForm](e)
-	if err != nil {
-		return err
+// asShown lets a decision through only if the wording is still as the page showed it.
+func (p *Pages) asShown(decide func(*core.RequestEvent) error) func(*core.RequestEvent) error {
+	return func(e *core.RequestEvent) error {
+		w, err := p.Store.Wording(e.Request.Context(), e.Request.PathValue("id"))
+		if err != nil {
+			return err
+		}
+		if web.Stale(e, formOf(w).Values) != nil {
+			return p.Done(e, "/summaries", views.Warn,
+				"Nothing was done, because the wording was changed after you opened the page. It is now "+string(w.State)+". Look at it again.")
+		}
+		return decide(e)
 	}
+}
+
+func (p *Pages) approveWording(e *core.RequestEvent) error {
 	id := e.Request.PathValue("id")
-	active, err := summary.ApproveWording(e.Request.Context(), e.App, id, form.Version)
+	active, err := summary.ApproveWording(e.Request.Context(), e.App, id)
 	if _, problem, refused := record.Problem(err); refused {
 		return p.Done(e, "/wordings/"+id, views.Bad, problem)
 	}
-	if errors.Is(err, summary.ErrWordingChanged) {
-		return p.Done(e, "/summaries", views.Warn,
-			"Nothing was approved, because the wording was changed after you opened the page. Look at it again.")
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	return p.activated(e, active)
