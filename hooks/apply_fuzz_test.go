@@ -48,7 +48,7 @@ func (c configured) export(t *testing.T) string {
 // FuzzApply holds that any file is either refused at a line, or applied so that
 // neither it nor the inbox's export changes anything more.
 func FuzzApply(f *testing.F) {
-	manual, err := os.ReadFile("../docs/yaml.md")
+	manual, err := os.ReadFile("../docs/reference/yaml.md")
 	if err != nil {
 		f.Fatal(err)
 	}

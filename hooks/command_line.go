@@ -39,7 +39,7 @@ func describeBuiltIns(app *pocketbase.PocketBase, serve, superuser, migrate *cob
 	serve.Short = "Runs the inbox"
 	serve.Long = `Applies migrations and runs the inbox on the data folder (--dir), which it makes if there is none.
 With domains, it gets their certificates from Let's Encrypt and listens on ports 80 and 443.
-The ONCEOVER_ variables are described in docs/configuration.md.`
+The ONCEOVER_ variables are described in docs/reference/configuration.md.`
 	serve.Example = "  onceover serve\n  onceover serve --dir /data --http 0.0.0.0:8090\n  onceover serve inbox.example.com"
 
 	// A mistyped --dir must not pass for an inbox that has no such admin.

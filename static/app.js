@@ -92,4 +92,4 @@ for (const menu of document.querySelectorAll(".side, .top nav")) {
 }
 
 // Browsers ignore autofocus when the URL has a fragment.
-addEventListener("load", () => document.querySelector(".refusal")?.focus());
+if (location.hash) addEventListener("load", () => document.querySelector(".refusal")?.focus());

@@ -44,6 +44,8 @@ var routeAccess = together(attentionAccess, peopleAccess, programAccess, summary
 	"POST /events/{id}/summarise": admins, "GET /events/{id}/resend": admins, "POST /events/{id}/resend": admins,
 	"GET /events/{id}/erase": admins, "POST /events/{id}/erase": admins, "GET /replay": admins, "POST /replay": admins,
 
+	"GET /personal-data": admins, "POST /personal-data/export": admins, "POST /personal-data/erase": admins,
+
 	"GET /status/clock": admins, "POST /status/clock": admins, "GET /status": admins, "POST /status/test-model": admins, "GET /status/summarise/{state}": admins,
 	"POST /status/summarise/{state}": admins, "POST /status/summarise/{state}/stop": admins, "POST /status/set-aside/retry": admins,
 	"POST /status/dead-letters/retry": admins, "POST /status/dead-letters/dismiss": admins,

@@ -21,7 +21,7 @@ import (
 // unrecordedForms change nothing, or only how a page looks to its reader.
 var unrecordedForms = []string{
 	"/login/new-code", "/dashboard-session", "/searches", "/searches/{id}/delete", "/checklist/hide",
-	"/sources/{id}/setup/paste", "/sources/{id}/setup/forget", "/destinations/preview", "/wordings/preview",
+	"/sources/{id}/setup/paste", "/sources/{id}/setup/forget", "/destinations/preview", "/wordings/preview", "/sources/{id}/catch-up/count",
 	"/settings/model/test", "/settings/alerts/test", "/status/test-model",
 	"/login", "/login/second-step", // a hook records the sign-in
 }

@@ -102,13 +102,13 @@ func TestTheAuditTrailHasWhatWasDoneByEveryWayAndNoSecret(t *testing.T) {
 		admin.Submit("/events/"+id+"/resend", "once", "1", "destination", in.Text(`SELECT id FROM destinations`)).Expect(http.StatusOK)
 	}
 	admin.Submit("/events/" + id + "/erase")
-	audit.gained(api+"change|Made a backup", api+"change|Changed the event|"+event+"|summary", page+"forward|Forwarded the event|"+event+"|to App", page+"erase|Erased the event|"+event)
+	audit.gained(api+"change|Made a backup", api+"change|Changed the event|"+event+"|summary", page+"forward|Resent the event|"+event+"|to App", page+"erase|Erased the event|"+event)
 
 	// A restore takes the data back, and not the trail.
 	admin.Submit("/backups/before.zip/restore")
 	restoreAwait(t, in)
 	audit.gained(page+"restore|Began to restore the backup|before.zip", "|server|restore|Restored|before.zip")
 	admin.Page("/audit", "Erased the event", "The token deploy", "through the dashboard", "Signed in with a password").Without("5ecret")
-	admin.Page("/audit?kind=+Erase&q="+strings.ToUpper(id), "Erased the event").Without("Forwarded the event", "Invited")
+	admin.Page("/audit?kind=+Erase&q="+strings.ToUpper(id), "Erased the event").Without("Resent the event", "Invited")
 	admin.Page("/audit.csv", "Erased the event", ",'=Pay,").Without("5ecret", token[7:])
 }

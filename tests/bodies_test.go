@@ -106,7 +106,7 @@ func TestARetryThatIsPackedAnewIsADuplicate(t *testing.T) {
 		send("", gzipAs(try, `{"a":1}`), "Content-Encoding", "gzip")
 		send("", formPart(try, "name=a", "1")+formPart(try, `name=f; filename="../a \"b\".txt"`, "tea")+formPart(try, "name=g; filename=c.png", "\x89\x00")+"--"+try+"--",
 			"Content-Type", "multipart/form-data; boundary="+try)
-		send("?button=1&token="+try, "")
+		send("?button=1&signature="+try, "")
 		send("?button=2", "")
 		send("", "", "X-Door", "open", "X-Request-Id", try)
 	}

@@ -121,7 +121,7 @@ func TestAnEmptyFolderTakesASignedWebhookAsItsFirstRequest(t *testing.T) {
 	for _, bad := range [][3]string{
 		{"keep: 5", "keep: 0", "bad.yaml, line 27: settings: backups.keep"},
 		{"destinations:", "  - {slug: shop, preset: generic, secret: '${SHOP_SECRET}'}\ndestinations:",
-			"bad.yaml, line 6: source shop: the variable SHOP_SECRET is not set"},
+			"bad.yaml, line 7: source shop: the variable SHOP_SECRET is not set"},
 	} {
 		file := fileWith(t, "bad.yaml", strings.Replace(changed, bad[0], bad[1], 1))
 		commandExpect(t, in.Env, []string{"serve", "--http", "127.0.0.1:0", "--dir", in.Dir, "--config", file}, 1, bad[2])

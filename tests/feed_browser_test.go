@@ -67,7 +67,7 @@ func TestTheFeedShowsWhatItsListAndExportUse(t *testing.T) {
 	}
 
 	t.Log("Export takes dates that were picked and not sent")
-	tab.Do(chromedp.SendKeys("[name=period]", kb.End))
+	tab.Do(chromedp.SendKeys("[name=period]", kb.End+kb.ArrowUp))
 	for day, rows := range map[time.Time]int{time.Now().AddDate(0, 0, 2): 0, time.Now().AddDate(0, 0, -2): 31} {
 		value(fmt.Sprintf(`(field => { field.value = %q; field.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector("[name=from]"))`, day.Format(time.DateOnly)))
 		export := browser.Eval[string](tab, `fetch(document.querySelector("a[href*='.csv']").href).then(answer => answer.text())`)

@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -209,17 +208,8 @@ func TestForwardBadVariableStopsTheStart(t *testing.T) {
 
 func TestForwardReceiverInTheDocsActsOnce(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "forwarding.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, code, _ := strings.Cut(string(page), "```go\n")
-	code, _, _ = strings.Cut(code, "```")
 	dir := t.TempDir()
-	source, binary := filepath.Join(dir, "main.go"), filepath.Join(dir, "receiver")
-	if err := os.WriteFile(source, []byte(code), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	source, binary := filepath.Join("docs", "deploy", "receiver.go"), filepath.Join(dir, "receiver")
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, source)
 	build.Dir = harness.Root()
 	if output, err := build.CombinedOutput(); err != nil {

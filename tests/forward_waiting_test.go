@@ -23,7 +23,7 @@ func TestADestinationIsNotWorkingWhileNothingCanBeRoutedToIt(t *testing.T) {
 	}
 	admin.Page("/destinations", "3 waiting")
 	metricsGet(t, in, "/metrics", "Authorization", "Bearer deliver-scrape").
-		Expect(http.StatusOK, `onceover_forwards_pending{destination="`+id+`",name=""} 3`)
+		Expect(http.StatusOK, `onceover_forwards_pending{destination="`+id+`",name="",slug="127-0-0-1"} 3`)
 	admin.Await(page, "Stalled").Expect(http.StatusOK, "no more forwards").Without("Working")
 
 	upkeepExec(t, in, `DROP TRIGGER broken`)

@@ -102,7 +102,7 @@ func TestAHeldTokenIsCheckedButNeitherStoredNorShown(t *testing.T) {
 	admin.Submit(source, "slug", "custom", "id_paths", "id", "check", "token", "signature_path", "from").Expect(http.StatusOK)
 	in.Send("/webhook/custom", `{"id":6,"from":"next\/4567"}`).Expect(http.StatusUnauthorized)
 	admin.Await(source+"/held/6", "dropped-").Without("4567")
-	admin.Submit(source+"/secret", "secret", "next/4567").Expect(http.StatusOK)
+	admin.Submit(source+"/secret", "secret", "next/4567", "drop", "1").Expect(http.StatusOK)
 	admin.Submit(source+"/held/check").Expect(http.StatusOK, "1 request passed")
 	in.ExpectBody("6", `{"id":6,"from":"next\/4567"}`)
 	in.ExpectInt(12346, `SELECT group_concat(event_id, '') FROM (SELECT event_id FROM events ORDER BY seq)`)

@@ -51,6 +51,9 @@ func newStripeApp(t *testing.T) *stripeApp {
 			return
 		}
 		id := gjson.GetBytes(body, "id").Str
+		if strings.Contains(string(body), "_secret_abc") {
+			id = "leak"
+		}
 		app.mu.Lock()
 		defer app.mu.Unlock()
 		app.ids = append(app.ids, id)
@@ -102,9 +105,9 @@ func TestListenCatchesUpReconnectsAndWaitsForTheApp(t *testing.T) {
 	post("bug", "")
 	listener.Await("TypeError: total is undefined")
 	fmt.Fprintln(keys)
-	app.await(t, "1 bug bug")
+	app.await(t, "1 secret bug bug")
 	if out := listener.Output(); !regexp.MustCompile(`200 +\d+ ms  invoice.paid \[evt_1\]  Invoice A-1 paid: \$49.00`).MatchString(out) ||
-		!regexp.MustCompile(`held back .*evt_secret.*\n.*--bodies`).MatchString(out) || strings.Contains(out, senders.Secret) {
+		!regexp.MustCompile(`200 .*evt_secret.*\n.*secrets hidden.*--bodies`).MatchString(out) || strings.Contains(out, senders.Secret) {
 		t.Fatal("the lines are wrong")
 	}
 
@@ -122,12 +125,12 @@ func TestListenCatchesUpReconnectsAndWaitsForTheApp(t *testing.T) {
 	app.down.Store(false)
 	post("3", "")
 	listener, _ = harness.Listen(t, env, args...)
-	app.await(t, "1 bug bug 2 3")
+	app.await(t, "1 secret bug bug 2 3")
 	listener.Await("[evt_3]")
 	listener.Stop()
 
 	// A new --since goes back, and the same one again goes on.
-	const all = "1 bug bug 2 3 old 1 bug poison 2 3"
+	const all = "1 secret bug bug 2 3 old 1 secret bug poison 2 3"
 	listener, _ = harness.Listen(t, env, append(args, "--since", "1d")...)
 	listener.Await("[evt_3]")
 	listener.Stop()

@@ -31,9 +31,9 @@ func TestMetricsNeedTheirTokenAndHoldNoSendersText(t *testing.T) {
 		`onceover_answers_total{status="200"} 2`, `onceover_answers_total{status="404"} 1`, `onceover_answer_seconds_count 3`,
 		`onceover_events_total{source="default"} 1`, `onceover_duplicates_total{source="default"} 1`, `onceover_refusals_total{source=""} 1`,
 		`onceover_model_state{state="off"} 1`, "\nonceover_storage_fault 0", "\nonceover_disk_free_bytes ",
-		`onceover_forwards_pending{destination="`+destination+`",name="Billing"} 1`).Without("zebra", "hush")
+		`onceover_forwards_pending{destination="`+destination+`",name="Billing",slug="billing"} 1`).Without("zebra", "hush")
 	for line := range strings.Lines(reply.Body) {
-		if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "onceover_") {
+		if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "onceover_") && !strings.HasPrefix(line, "go_") {
 			t.Errorf("a metric without the prefix: %s", line)
 		}
 	}

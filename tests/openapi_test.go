@@ -90,6 +90,32 @@ func (d *described) call(operationID, rest, body string, status int) harness.Rep
 	return reply
 }
 
+// operate tries what an operator calls.
+func (d *described) operate() {
+	in, app := d.in, forwardtest.New(d.t)
+	app.Answer(forwardtest.Status(http.StatusUnprocessableEntity, "unknown customer"))
+	shop := in.Create("sources", `{"slug":"shop","preset":"generic","secret":"s"}`)
+	in.Create("destinations", fmt.Sprintf(`{"slug":"app","url":%q,"secret":%q,"source":%q}`, app.URL, forwardtest.Secret, shop))
+	in.Send("/webhook/shop?token=s", `{"event_id":"sold","type":"order.paid","order_id":9,"total":"2.50","currency":"EUR","email":"ada@example.com"}`)
+	in.AwaitInt(1, `SELECT count(*) FROM forwards WHERE failures > 0`)
+	in.AwaitInt(1, `SELECT count(*) FROM held_requests WHERE status = 401`)
+	in.AwaitIndex()
+	for _, c := range [][4]string{
+		{"findEvents", "?source=shop&since=1h&by=received&destination=app&status=4xx&reply=customer&limit=5", "", `"amount":"2.50"`},
+		{"showEvent", "sold", "", "unknown customer"}, {"getStatus", "", "", `"jobs"`}, {"listOutages", "", "", "outages"},
+		{"listForwards", "app", "", "sold"}, {"retryForwards", "", `{"destination":"app"}`, `"count":1`},
+		{"skipForwards", "", `{"destination":"app","filter":{"type":"order.*"}}`, `"count":1`},
+		{"listHeld", "closed", "", "401"}, {"checkHeld", "closed", `{"dry_run":true}`, `"refused":1`}, {"deleteHeld", "closed", `{}`, `"count":1`},
+		{"exportPerson", "", `{"person":"ada@example.com"}`, "PK"},
+		{"erase", "", `{"person":"ada@example.com","dry_run":true}`, `"why"`}, {"erase", "", `{"person":"ada@example.com"}`, "erased_at"},
+	} {
+		d.call(c[0], c[1], c[2], http.StatusOK).Expect(http.StatusOK, c[3])
+	}
+	id := gjson.Get(d.call("startResend", "", `{"destination":"app","filter":{"since":"1h"}}`, http.StatusOK).Body, "id").Str
+	d.call("getResend", id, "", http.StatusOK)
+	d.call("cancelResend", id, "", http.StatusOK)
+}
+
 func TestTheOpenAPIDescriptionHoldsForTheBinary(t *testing.T) {
 	t.Parallel()
 	in := harness.Start(t, forwardtest.Allow)
@@ -113,7 +139,7 @@ func TestTheOpenAPIDescriptionHoldsForTheBinary(t *testing.T) {
 	d.call("sendToSource", "none", `{}`, http.StatusNotFound)
 
 	admin := d.token
-	for token, shows := range map[string][2]string{admin: {"body_base64", "checked"}, in.NewToken("reader", "read"): {"withheld", `"original":null`}} {
+	for token, shows := range map[string][2]string{admin: {"body_base64", "checked"}, in.NewToken("reader", "read"): {"withheld", `"withheld":true`}} {
 		d.token = token
 		d.call("readStream", "?wait=0.1&limit=10&since=1d", "", http.StatusOK).Expect(http.StatusOK, shows[0])
 		d.call("readOriginals", "?source=default", "", http.StatusOK).Expect(http.StatusOK, shows[1])
@@ -130,6 +156,8 @@ func TestTheOpenAPIDescriptionHoldsForTheBinary(t *testing.T) {
 	in.Create("sources", catchuptest.New(t, "stripe", in.URL()+"/webhook/stripe", time.Now).Source())
 	d.call("startCatchUp", "stripe", `{"since":"90d","dry_run":true}`, http.StatusOK).Expect(http.StatusOK, "not_checked")
 	d.call("getCatchUp", "stripe", "", http.StatusOK)
+
+	d.operate()
 
 	source, event := in.Text(`SELECT id FROM sources WHERE slug = 'default'`), in.RecordID("7")
 	for noun, bodies := range map[string][2]string{

@@ -32,7 +32,7 @@ func TestAnAdminChoosesWhatAColleagueSees(t *testing.T) {
 	version := found(t, admin.Page(person), `name="version" value="([^"]+)"`)
 	admin.Submit(person, "role", "admin").Expect(http.StatusBadRequest, "must be one of")
 	admin.Submit(person, "version", version, "role", "support", "sees", "all", "sources", shop).Expect(http.StatusOK, "is saved", "Support")
-	admin.Submit(person, "version", version, "role", "viewer").Expect(http.StatusOK, "Nothing was saved")
+	admin.Submit(person, "version", version, "role", "viewer").Expect(http.StatusConflict, "Nothing was saved")
 	viewer.Page("/", "only for the team")
 	admin.Submit(person+"/sign-out").Expect(http.StatusOK, "has ended")
 	viewer.Page("/", "Sign in")

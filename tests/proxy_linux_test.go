@@ -47,7 +47,7 @@ func (p proxy) start(t *testing.T, port string, in *harness.Inbox) *http.Transpo
 	borrowed.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(borrowed.TLS.Certificates[0].PrivateKey)
 	noError(t, err)
-	manual, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "proxy.md"))
+	manual, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "guides", "deploy.md"))
 	noError(t, err)
 	block := regexp.MustCompile("(?s)```" + p.block + "\n(.*?)```").FindStringSubmatch(string(manual))[1]
 	fill := strings.NewReplacer("DIR", dir, "PORT", port, "127.0.0.1:8090", strings.TrimPrefix(in.URL(), "http://")).Replace
@@ -73,9 +73,7 @@ func TestTheManualsProxiesServeThePagesUnderAPrefix(t *testing.T) {
 	for _, p := range proxies {
 		t.Run(p.program, func(t *testing.T) {
 			t.Parallel()
-			if _, err := exec.LookPath(p.program); err != nil {
-				t.Skip(err)
-			}
+			harness.NeedProgram(t, p.program)
 			free, err := net.Listen("tcp", "127.0.0.1:0")
 			noError(t, err)
 			origin := "https://" + free.Addr().String()

@@ -38,12 +38,12 @@ func TestAnAdminFiltersBackfillsAndSkipsInTheBrowser(t *testing.T) {
 	audit()
 	tab.Follow("Save the destination").Sees("One at a time, in order", "through a filter")
 
-	tab.Go(in.URL() + "/").Follow("Resend these 9 events").Sees("Takes those of 9 that pass its filter")
+	tab.Go(in.URL() + "/").Follow("Resend these 9 events").Sees("Takes 5 of them")
 	audit()
-	tab.Follow("Resend them").Await("The rest wait for this one").Sees("2 of 9 delivered", "Resend now")
+	tab.Follow("Resend them").Await("The rest wait for this one").Sees("2 of 5 delivered", "4 left out by the filter", "Resend now")
 	audit()
 	tab.Follow("Details").Sees("Try 1", "TypeError", "Webhook-Signature: (hidden)")
 	audit()
-	tab.Follow("Skip this one").Await("4 of 9 delivered").Follow("See all").Follow("Not sent").Sees("Skipped by an admin")
+	tab.Follow("Skip this one").Await("4 of 5 delivered").Follow("See all").Follow("Not sent").Sees("Skipped by an admin")
 	audit()
 }

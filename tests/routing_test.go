@@ -97,13 +97,13 @@ func TestTheFormWritesAFilterPreviewsItAndCountsAStart(t *testing.T) {
 	form := []string{"url", receiver.URL, "secret", forwardtest.Secret, "source", in.Text(`SELECT id FROM sources`), "start_at", start,
 		"field", "total", "comparison", "is more than", "value", "100", "field", "", "comparison", "is", "value", ""}
 	admin := in.Admin()
-	admin.Submit("/destinations/preview", form...).Expect(http.StatusOK, "Matches 1 of the last 3", "120.00", "3 stored events").Without(forwardtest.Secret)
-	admin.Submit("/destinations", form...).Expect(http.StatusBadRequest, "3 stored events")
+	admin.Submit("/destinations/preview", form...).Expect(http.StatusOK, "Matches 1 of the last 3", "120.00", "1 stored event").Without(forwardtest.Secret)
+	admin.Submit("/destinations", form...).Expect(http.StatusBadRequest, "1 stored event")
 	in.ExpectInt(0, `SELECT count(*) FROM destinations`)
 
 	admin.Submit("/destinations", append(form, "counted", start)...).Expect(http.StatusOK)
 	path := "/destinations/" + in.Text(`SELECT id FROM destinations`)
-	admin.Await(path, "1 of 3 delivered")
+	admin.Await(path, "1 of 1 delivered")
 	if got := receiver.Requests(); len(got) != 1 || gjson.Get(got[0].Body, "event_id").Str != "o1" {
 		t.Fatalf("got %+v", got)
 	}

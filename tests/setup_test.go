@@ -35,7 +35,7 @@ func TestASourceIsSetUpFromAPastedRequestWithoutJavaScript(t *testing.T) {
 
 	admin.Submit(setup, "version", version, "id_paths", "a b").Expect(http.StatusOK, "Nothing was saved", `value="a b"`, `aria-invalid="true"`)
 	admin.Submit(setup, "version", version, "batch_path", "events", "id_paths", "event_id").Expect(http.StatusOK, "The source is saved")
-	admin.Submit(setup, "version", version, "id_paths", "other").Expect(http.StatusOK, "Nothing was saved", `value="event_id"`)
+	admin.Submit(setup, "version", version, "id_paths", "other").Expect(http.StatusOK, "Nothing was saved", "is now “event_id”", `value="other"`)
 
 	admin.Submit(setup+"/paste", "headers", "X-Hub-Signature-256: sha256="+hexHMAC("tok-right", parcels), "body", parcels).
 		Expect(http.StatusOK, "It is refused", "signed as GitHub signs")

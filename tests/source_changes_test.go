@@ -13,8 +13,8 @@ func TestARotationNeverDropsASecretInUseUnasked(t *testing.T) {
 	in := harness.Start(t)
 	admin := in.Admin()
 	source := addSource(in, admin, "stripe", "whsec_a")
-	paste := func(secret, overlap string) harness.Reply {
-		return admin.Submit(source+"/secret", "secret", secret, "overlap", overlap)
+	paste := func(secret, overlap string, more ...string) harness.Reply {
+		return admin.Submit(source+"/secret", append(more, "secret", secret, "overlap", overlap)...)
 	}
 	sign := func(secret string, status int) {
 		t.Helper()
@@ -24,7 +24,7 @@ func TestARotationNeverDropsASecretInUseUnasked(t *testing.T) {
 	opened := dashboardOpen(t, in, "/collections/sources/records/"+strings.TrimPrefix(source, "/sources/"))
 
 	paste("whsec_typo", "24h").Expect(http.StatusOK)
-	paste("whsec_b", "1h").Expect(http.StatusOK, "which the sender never used")
+	paste("whsec_b", "1h").Expect(http.StatusOK, "that the sender never used")
 	opened.save("name", "Payments").Expect(http.StatusBadRequest, "changed after you opened it")
 	sign("whsec_typo", http.StatusUnauthorized)
 	sign("whsec_a", http.StatusOK)
@@ -36,24 +36,25 @@ func TestARotationNeverDropsASecretInUseUnasked(t *testing.T) {
 	admin.Page(source+"/retire", "Nothing shows that the sender has switched")
 
 	sign("whsec_b", http.StatusOK)
-	paste("whsec_c", "24h").Expect(http.StatusConflict, "has used both")
+	paste("whsec_c", "24h").Expect(http.StatusConflict, "would drop a secret", `name="drop"`)
 	sign("whsec_a", http.StatusOK)
-	paste("whsec_b", "0").Expect(http.StatusOK, "which the sender has been using, is refused")
+	paste("whsec_b", "0", "drop", "1").Expect(http.StatusOK, "has used is refused")
 	sign("whsec_a", http.StatusUnauthorized)
 
 	paste("whsec_c", "24h").Expect(http.StatusOK)
 	sign("whsec_c", http.StatusOK)
 	admin.Page(source + "/retire").Without("Nothing shows")
-	paste("whsec_d", "24h").Expect(http.StatusOK, "unused since the last rotation")
+	paste("whsec_d", "24h", "drop", "1").Expect(http.StatusOK)
 	sign("whsec_b", http.StatusUnauthorized)
 	sign("whsec_c", http.StatusOK)
-	paste("whsec_e", "0").Expect(http.StatusOK, "has been using is refused", "Secret not used yet").Without("Receiving")
+	paste("whsec_e", "0").Expect(http.StatusConflict)
+	paste("whsec_e", "0", "drop", "1").Expect(http.StatusOK, "has used is refused", "Secret not used yet").Without("Receiving")
 	sign("whsec_c", http.StatusUnauthorized)
 	sign("whsec_e", http.StatusOK)
 
 	paste("whsec_f", "24h").Expect(http.StatusOK, "Receiving")
 	sign("whsec_e", http.StatusOK)
-	paste("whsec_f", "0").Expect(http.StatusOK, "Secret not used yet").Without("Receiving")
+	paste("whsec_f", "0", "drop", "1").Expect(http.StatusOK, "Secret not used yet").Without("Receiving")
 	sign("whsec_f", http.StatusOK)
 	admin.Page(source, "Receiving").Without("Secret not used yet")
 }

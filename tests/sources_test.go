@@ -56,7 +56,7 @@ func TestASourceIsEditedArchivedAndRestored(t *testing.T) {
 	deliver(t, in, aCharge(), senders.Secret).Exactly(answerNew)
 
 	admin.Page("/sources/new?preset=stripe", `value="stripe-2"`)
-	admin.Submit("/sources", "preset", "github", "slug", "Stripe", "secret", "s3cr3t").Expect(http.StatusBadRequest, "already uses", "Paste the secret again").Without("s3cr3t")
+	admin.Submit("/sources", "preset", "github", "slug", "Stripe", "secret", "s3cr3t").Expect(http.StatusBadRequest, "already uses").Without("s3cr3t")
 	admin.Submit(page, "slug", "stripe", "quiet_minutes", "soon").Expect(http.StatusBadRequest, "whole number")
 
 	admin.Submit(page+"/archive").Expect(http.StatusOK, "Archived")
@@ -121,17 +121,12 @@ func TestCapturedDeliveriesAreStoredOnce(t *testing.T) {
 	in.ExpectInt(len(files), `SELECT count(*) FROM events WHERE duplicate_count = 1 AND differing_count = 0`)
 }
 
-func TestAFormThatIsOutOfDateUndoesNothing(t *testing.T) {
+func TestAFormShowsSavedTypesAndNamesItsOwnFields(t *testing.T) {
 	t.Parallel()
 	in := harness.Start(t)
 	admin := in.Admin()
 	source := addSource(in, admin, "github", senders.Secret)
 	destination := "/destinations/" + in.Create("destinations", `{"url":"http://127.0.0.1:1/","paused":true,"types":"a.paid b.* Push Hook"}`)
 	admin.Page(destination+"/edit", "a.paid, b.*, Push Hook")
-	for _, page := range []string{source, destination} {
-		version := found(t, admin.Page(page+"/edit"), `name="version" value="([^"]+)"`)
-		admin.Submit(page, "version", version, "slug", "github", "name", "First").Expect(http.StatusOK, "is saved")
-		admin.Submit(page, "version", version, "slug", "github", "name", "Second").Expect(http.StatusConflict, "Nothing was saved", `value="First"`)
-	}
 	admin.Submit(source, "slug", "default").Expect(http.StatusBadRequest, "End of the URL")
 }

@@ -59,12 +59,12 @@ func (w *onCall) getsOneAlertForManyRefusals() {
 }
 
 func (w *onCall) rotatesASecret() {
-	w.admin.Submit(w.stripe+"/secret", "secret", "whsec_second", "overlap", "24h").Expect(http.StatusOK, "Not used since the rotation")
+	w.admin.Submit(w.stripe+"/secret", "secret", "whsec_second", "overlap", "24h").Expect(http.StatusOK, "has not used it yet")
 	deliver(w.t, w.Inbox, aCharge(), "whsec_second").Exactly(answerNew)
-	w.admin.Page(w.stripe, "Not used since the rotation")
+	w.admin.Page(w.stripe, "two secrets are accepted").Without("has not used it yet")
 	deliver(w.t, w.Inbox, aCharge(), senders.Secret).Exactly(answerNew)
 	w.admin.Page(w.stripe, "Last used")
-	w.admin.Submit(w.stripe+"/secret", "secret", senders.Secret, "overlap", "1h").Expect(http.StatusOK, "Not used since the rotation")
+	w.admin.Submit(w.stripe+"/secret", "secret", senders.Secret, "overlap", "1h").Expect(http.StatusOK, "is still accepted")
 	w.admin.Submit(w.stripe + "/retire").Expect(http.StatusOK).Without("Old secret")
 	deliver(w.t, w.Inbox, aCharge(), "whsec_second").Expect(http.StatusUnauthorized)
 }
@@ -78,7 +78,7 @@ func (w *onCall) hearsOfAQuietSource() {
 	w.Stop()
 	w.Resume()
 	deliver(w.t, w.Inbox, aCharge(), senders.Secret).Exactly(answerNew)
-	w.alerts.expect(w.Inbox, refusalsAlert, "Stripe has gone quiet", "resolved after")
+	w.alerts.expect(w.Inbox, refusalsAlert, "Stripe has gone quiet", "resolved after", "resolved after")
 }
 
 func (w *onCall) seesTheModelDown() {

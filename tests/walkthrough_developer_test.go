@@ -68,7 +68,7 @@ func TestWalkthroughOfADeveloperOnAFreeHost(t *testing.T) {
 	in.Resume()
 	for want, reply := range map[string]summarytest.Reply{"OPENAI_API_KEY": summarytest.WrongKey(), "ONCEOVER_MODEL": summarytest.UnknownModel(), "empty": summarytest.Text("")} {
 		model.Always(reply)
-		if said := found(t, admin.Submit("/status/test-model").Without(summarytest.Key), `role="status">.*?<p>(.*?)</p>`); !strings.Contains(said, want) {
+		if said := found(t, admin.Submit("/status/test-model").Without(summarytest.Key), `role="alert".*?<p>(.*?)</p>`); !strings.Contains(said, want) {
 			t.Errorf("%q is missing from: %s", want, said)
 		}
 	}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"net/url"
 	"strings"
@@ -18,7 +19,15 @@ func VersionOf(values url.Values) string {
 			hashes.Set(name, hash)
 		}
 	}
-	return hashes.Encode()
+	return base64.RawURLEncoding.EncodeToString([]byte(hashes.Encode()))
+}
+
+// HashesIn undoes [VersionOf]. What cannot be read is missing, and so counts as changed.
+func HashesIn(version string) url.Values {
+	text, _ := base64.RawURLEncoding.DecodeString(version)
+	hashes, _ := url.ParseQuery(string(text))
+	hashes.Del("")
+	return hashes
 }
 
 // HashOf ignores what a browser changes of a field that nobody touched. It is "" for an empty field.

@@ -5,7 +5,7 @@ services:
   onceover:
     build: ../..
     restart: unless-stopped
-    # For a proxy on this host, which adds TLS: see docs/proxy.md.
+    # For a proxy on this host, which adds TLS: see docs/guides/deploy.md.
     ports: ["127.0.0.1:8090:8090"]
     env_file:
       # Raw, so that a $ in a secret stays as it is.

@@ -1,4 +1,4 @@
-# Applied at each start, when ONCEOVER_CONFIG names this file. docs/yaml.md describes it.
+# Applied at each start, when ONCEOVER_CONFIG names this file. docs/reference/yaml.md describes it.
 # Uncomment what you need. Keep secrets out of it: a variable in braces is filled in from the server's environment.
 
 sources:

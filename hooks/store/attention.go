@@ -21,7 +21,7 @@ const (
 // EntryState is how an entry stands.
 type EntryState string
 
-// The states. docs/architecture.md draws them.
+// The states. docs/contributing.md draws them.
 const (
 	EntryWaiting EntryState = "waiting" // an expectation that still has time
 	EntryOpen    EntryState = "open"

@@ -11,7 +11,7 @@ import (
 )
 
 // Every change to a stored event's summary or content is made in this file,
-// with all that follows from it. docs/architecture.md draws the states. Triggers
+// with all that follows from it. docs/contributing.md draws the states. Triggers
 // only keep the totals, and clear up after an event that is deleted.
 
 // ErasedSummary is the line of an event whose content was erased.

@@ -23,11 +23,10 @@ const SavedAt = "saved_at"
 // The fields named in together are merged as one.
 func Stale(e *core.RequestEvent, saved url.Values, together ...string) *views.Form {
 	posted := e.Request.PostForm
-	opened, _ := url.ParseQuery(posted.Get(views.VersionField)) // what cannot be read counts as changed
-	if len(opened) == 0 {
+	if posted.Get(views.VersionField) == "" {
 		return nil // a script's
 	}
-	opened.Del("")
+	opened := views.HashesIn(posted.Get(views.VersionField))
 	changedIn := func(values url.Values) func(string) bool {
 		return func(name string) bool { return views.HashOf(values[name]) != opened.Get(name) }
 	}

@@ -56,6 +56,7 @@ func Open(t *testing.T, zone string, width int64) *Tab {
 		for message, err := range messages {
 			// Chromium notes every page that is served with a 4xx, as some are meant to be.
 			expected := message.Source == "network" && strings.Contains(message.Text, "status of 4") && !strings.Contains(message.URL, "/static/")
+			expected = expected || strings.HasPrefix(message.Text, "Autofocus processing was blocked") // app.js sees to that
 			if err == nil && message.Type != "debug" && !expected && !tab.quiet.Load() {
 				t.Errorf("on the console: %s (%s)", message, message.URL)
 			}

@@ -29,7 +29,7 @@ type Process struct {
 // is killed when the test ends, and its output shown if the test failed.
 func Launch(t testing.TB, command *exec.Cmd) *Process {
 	t.Helper()
-	p := begin(t, command)
+	p := Begin(t, command)
 	Eventually(t, "the process listens", func() bool {
 		if match := listening.FindStringSubmatch(p.Output()); match != nil {
 			p.Addr = "127.0.0.1:" + match[1]
@@ -41,7 +41,8 @@ func Launch(t testing.TB, command *exec.Cmd) *Process {
 	return p
 }
 
-func begin(t testing.TB, command *exec.Cmd) *Process {
+// Begin is [Launch] for a program that does not say where it listens.
+func Begin(t testing.TB, command *exec.Cmd) *Process {
 	t.Helper()
 	p := &Process{t: t, command: command, exited: make(chan struct{})}
 	command.Stdout, command.Stderr = &p.output, &p.output

@@ -3,6 +3,7 @@ package harness
 import (
 	"io"
 	"net/http"
+	"os/exec"
 	"strings"
 	"testing"
 )
@@ -40,7 +41,7 @@ func Listen(t testing.TB, env []string, args ...string) (p *Process, keys io.Wri
 	if err != nil {
 		t.Fatal(err)
 	}
-	p = begin(t, command)
+	p = Begin(t, command)
 	p.Await("Ctrl+C")
 	return p, keys
 }
@@ -62,4 +63,15 @@ func (p *Process) ExitCode() int {
 	p.t.Helper()
 	Eventually(p.t, "the process exits", p.Exited)
 	return p.command.ProcessState.ExitCode()
+}
+
+// Run runs a line of a shell in which onceover is the binary, against this inbox. It returns all that was printed.
+func (in *Inbox) Run(token, line string) (output string, exitCode int) {
+	in.t.Helper()
+	binary := Command(nil)
+	shell := exec.Command("sh", "-c", `binary=$0; onceover() { "$binary" "$@"; }; `+line, binary.Path)
+	shell.Dir = in.t.TempDir()
+	shell.Env = append(binary.Env, "ONCEOVER_URL="+in.URL(), "ONCEOVER_TOKEN="+token, "TZ=UTC")
+	printed, _ := shell.CombinedOutput() // the exit code tells
+	return string(printed), shell.ProcessState.ExitCode()
 }

@@ -1,10 +1,10 @@
 openapi: 3.0.3
 info:
   title: Onceover
-  version: "2"
+  version: "3"
   description: |
-    A webhook inbox that stores each event once. Senders post to `/webhook`, programs pull events from `/stream`, and
-    scripts manage the collections through PocketBase's records API. Later releases may add fields to any answer.
+    A webhook inbox that stores each event once. Senders post to `/webhook`, programs pull events from `/stream`, operators
+    use `/api/v1`, and scripts manage the collections through PocketBase's records API. Later releases may add fields to any answer.
 servers:
   - url: http://127.0.0.1:8090
 security:
@@ -87,6 +87,7 @@ paths:
         - $ref: "#/components/parameters/after"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/types"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/limit"
       responses:
@@ -103,6 +104,7 @@ paths:
         - $ref: "#/components/parameters/after"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/types"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/limit"
       responses:
@@ -110,19 +112,223 @@ paths:
         "410": {description: "The cursor is from before a restore, behind retention, or before an event that cannot be read.", content: {application/json: {schema: {$ref: "#/components/schemas/Gap"}}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/events:
+    get:
+      tags: [operate]
+      operationId: findEvents
+      summary: List events, the latest first
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/ofSource"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/repeated"
+        - $ref: "#/components/parameters/attention"
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/fromTime"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/by"
+        - $ref: "#/components/parameters/destination"
+        - $ref: "#/components/parameters/forward"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/reply"
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/pageAfter"
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/EventPage"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/events/{id}:
+    get:
+      tags: [operate]
+      operationId: showEvent
+      summary: Get an event with its payload, deliveries, forwards and tries
+      description: "The id is the record's or the sender's. Only an admin token gets the forwards."
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/ofSource"
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/EventDetail"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/totals:
     get:
       tags: [operate]
       operationId: getTotals
       summary: Add up payments, refunds and disputes
-      description: Each counts once, on the day that it happened. The feed's other filters may also be given.
+      description: "Each counts once, on the day that it happened."
       parameters:
-        - {name: source, in: query, schema: {type: string}, description: A source's slug.}
-        - {name: since, in: query, schema: {type: string}, description: "A time, a date, or a period before now such as `7d`."}
-        - {name: until, in: query, schema: {type: string}, description: Written as `since` is. It is not included.}
-        - {name: q, in: query, schema: {type: string}, description: Only the money of what this search finds.}
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/ofSource"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/repeated"
+        - $ref: "#/components/parameters/attention"
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/fromTime"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/by"
+        - $ref: "#/components/parameters/destination"
+        - $ref: "#/components/parameters/forward"
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/reply"
       responses:
-        "200": {description: The totals., content: {application/json: {schema: {$ref: "#/components/schemas/Totals"}}}}
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Totals"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/status:
+    get:
+      tags: [operate]
+      operationId: getStatus
+      summary: See how the inbox is doing
+      description: "A reading token gets its sources and the outages. An admin's also gets the destinations and, if it has all sources, the rest."
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/outages:
+    get:
+      tags: [operate]
+      operationId: listOutages
+      summary: List when events could not be stored
+      description: "Without `since`, the last 30 days."
+      parameters:
+        - $ref: "#/components/parameters/fromTime"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Outages"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/destinations/{slug}/forwards:
+    get:
+      tags: [operate]
+      operationId: listForwards
+      summary: List a destination's forwards, the latest event first
+      description: "It needs an admin token."
+      parameters:
+        - $ref: "#/components/parameters/slug"
+        - $ref: "#/components/parameters/forwardState"
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/pageAfter"
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/ForwardPage"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/resends:
+    post:
+      tags: [operate]
+      operationId: startResend
+      summary: Send stored events to a destination again
+      description: "It needs an admin token."
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/NewResend"}}}}
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Selected"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/resends/{id}:
+    get:
+      tags: [operate]
+      operationId: getResend
+      summary: See how far a resend is
+      description: "It needs an admin token."
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Resend"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      tags: [operate]
+      operationId: cancelResend
+      summary: Stop a resend
+      description: "Requests that have left keep their results."
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Resend"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/retries:
+    post:
+      tags: [operate]
+      operationId: retryForwards
+      summary: Resend now all that are waiting or have failed, under the ids that they have
+      description: "It needs an admin token."
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/NewRetry"}}}}
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Selected"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/skips:
+    post:
+      tags: [operate]
+      operationId: skipForwards
+      summary: Give up forwards that are waiting or have failed
+      description: "It needs an admin token."
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/NewSkip"}}}}
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Selected"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/erasures:
+    post:
+      tags: [operate]
+      operationId: erase
+      summary: Erase one person, or the events of a filter
+      description: "It needs an admin token, and takes 10,000 events at most. A dry run lists them; a real one gives a receipt with no personal data."
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/NewErasure"}}}}
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Erasure"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/exports:
+    post:
+      tags: [operate]
+      operationId: exportPerson
+      summary: Get a zip of all that is stored about one person
+      description: "It needs an admin token."
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Person"}}}}
+      responses:
+        "200": {description: Done., content: {application/zip: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sources/{slug}/held:
+    get:
+      tags: [operate]
+      operationId: listHeld
+      summary: List a source's held requests, the latest first
+      description: "It needs an admin token."
+      parameters:
+        - $ref: "#/components/parameters/slug"
+        - $ref: "#/components/parameters/pageLimit"
+        - $ref: "#/components/parameters/pageAfter"
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/HeldPage"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sources/{slug}/held/check:
+    post:
+      tags: [operate]
+      operationId: checkHeld
+      summary: Check held requests again, and store those that pass
+      description: "It needs an admin token."
+      parameters:
+        - $ref: "#/components/parameters/slug"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/DryRun"}}}}
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/HeldOutcome"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sources/{slug}/held/delete:
+    post:
+      tags: [operate]
+      operationId: deleteHeld
+      summary: Delete a source's held requests
+      description: "It needs an admin token."
+      parameters:
+        - $ref: "#/components/parameters/slug"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/HeldDeletion"}}}}
+      responses:
+        "200": {description: Done., content: {application/json: {schema: {$ref: "#/components/schemas/Selected"}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/sources/{slug}/catch-up:
     parameters:
@@ -139,6 +345,8 @@ paths:
       operationId: startCatchUp
       summary: Count the events that never arrived, and recover them
       description: It needs an admin token, and a source with an `api_key`.
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
       requestBody:
         content:
           application/json:
@@ -461,6 +669,27 @@ components:
     source: {name: source, in: query, schema: {type: string}, description: "Slugs, with commas between. Without it, every source that the token may read. Originals need exactly one."}
     wait: {name: wait, in: query, schema: {type: number, minimum: 0, default: 0}, description: Seconds to wait if there is nothing yet. More than 120 counts as 120.}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, default: 100}, description: "Events in a page, up to 1,000. A page also ends at about 1 MiB."}
+    types: {name: type, in: query, schema: {type: string}, description: "Types, with commas between. A final `*` stands for any ending, and a leading `!` leaves a type out."}
+    q: {name: q, in: query, schema: {type: string}, description: "What the feed's search box takes."}
+    ofSource: {name: source, in: query, schema: {type: string}, description: "A source's slug."}
+    type: {name: type, in: query, schema: {type: string}, description: "A final `*` stands for any ending, and `(none)` for no type."}
+    state: {name: state, in: query, schema: {type: string}, description: "The summary's state, as the feed names it."}
+    repeated: {name: repeated, in: query, schema: {type: string}, description: "With `1`, only events that have duplicates."}
+    attention: {name: attention, in: query, schema: {type: string}, description: "What needs attention, as the feed names it."}
+    period: {name: period, in: query, schema: {type: string}, description: "One of the feed's periods."}
+    from: {name: from, in: query, schema: {type: string}, description: "The first day."}
+    to: {name: to, in: query, schema: {type: string}, description: "The last day."}
+    fromTime: {name: since, in: query, schema: {type: string}, description: "An RFC 3339 time, a date, or a period before now such as `2h`."}
+    until: {name: until, in: query, schema: {type: string}, description: "Written as `since` is. It is not included."}
+    by: {name: by, in: query, schema: {type: string, enum: [received, happened]}, description: "Which time counts."}
+    destination: {name: destination, in: query, schema: {type: string}, description: "Only events forwarded to the destination with this slug."}
+    forward: {name: forward, in: query, schema: {type: string, enum: [failed, waiting, delivered, skipped]}, description: "The state of the event's forward."}
+    status: {name: status, in: query, schema: {type: string}, description: "The app's last status, such as `500` or `5xx`."}
+    reply: {name: reply, in: query, schema: {type: string}, description: "Words in the app's last reply."}
+    forwardState: {name: state, in: query, schema: {type: string, enum: [waiting, failed, delivered, other]}, description: "Without it, all."}
+    pageLimit: {name: limit, in: query, schema: {type: integer, minimum: 1, default: 100}, description: "More than 1,000 counts as 1,000."}
+    pageAfter: {name: after, in: query, schema: {type: string}, description: "The `next` of the last answer."}
+    idempotencyKey: {name: Idempotency-Key, in: header, schema: {type: string}, description: "Requests of one token with one key act once within 24 hours, and all get the first answer."}
     slug: {name: slug, in: path, required: true, schema: {type: string}}
     id: {name: id, in: path, required: true, schema: {type: string}, description: The record id.}
     page: {name: page, in: query, schema: {type: integer, default: 1}}
@@ -470,6 +699,300 @@ components:
     skipTotal: {name: skipTotal, in: query, schema: {type: boolean}, description: "Gives -1 for the totals, which is faster."}
 
   schemas:
+    ListedEvent:
+      type: object
+      properties:
+        id: {type: string, description: "The record id."}
+        event_id: {type: string}
+        source: {type: string}
+        type: {type: string}
+        summary: {type: string}
+        summary_by: {type: string}
+        received_at: {type: string, format: date-time}
+        happened_at: {type: string, format: date-time}
+        test: {type: boolean}
+        link: {type: string}
+        duplicate_count: {type: integer}
+        removed: {type: string, enum: [pruned, erased]}
+        money: {type: string, enum: [paid, refunded, disputed]}
+        amount: {type: string, nullable: true, description: "A decimal number: the money of which this event is the first to tell, so that a list adds up."}
+        currency: {type: string, nullable: true}
+        references: {type: object, nullable: true, additionalProperties: {type: string}, description: "By kind, such as `order`."}
+    EventPage:
+      type: object
+      required: [events, next]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/ListedEvent"}}
+        next: {type: string, nullable: true, description: "Null on the last page."}
+        indexing: {type: boolean, description: "A search, amounts and references may lack the latest events."}
+    EventDetail:
+      type: object
+      properties:
+        id: {type: string, description: "The record id."}
+        event_id: {type: string}
+        source: {type: string}
+        type: {type: string}
+        summary: {type: string}
+        summary_by: {type: string}
+        received_at: {type: string, format: date-time}
+        happened_at: {type: string, format: date-time}
+        test: {type: boolean}
+        link: {type: string}
+        duplicate_count: {type: integer}
+        removed: {type: string, enum: [pruned, erased]}
+        money: {type: string, enum: [paid, refunded, disputed]}
+        amount: {type: string, nullable: true, description: "A decimal number: the money of which this event is the first to tell, so that a list adds up."}
+        currency: {type: string, nullable: true}
+        references: {type: object, nullable: true, additionalProperties: {type: string}, description: "By kind, such as `order`."}
+        payload: {nullable: true}
+        content_type: {type: string}
+        body_base64: {type: string}
+        withheld: {type: boolean}
+        deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
+        forwards: {type: array, items: {$ref: "#/components/schemas/Forward"}}
+        not_forwarded: {type: array, items: {$ref: "#/components/schemas/NotForwarded"}}
+    Delivery:
+      type: object
+      properties:
+        number: {type: integer}
+        received_at: {type: string, format: date-time}
+        differs: {type: boolean}
+        replay: {type: boolean}
+        fetched: {type: boolean}
+    Forward:
+      type: object
+      properties:
+        destination: {type: string, description: "Its slug."}
+        state: {type: string}
+        note: {type: string}
+        webhook_id: {type: string}
+        resend: {type: boolean}
+        next_try_at: {type: string, format: date-time}
+        tries: {type: array, items: {$ref: "#/components/schemas/Try"}, description: "The latest ten, oldest first."}
+        event: {type: string, description: "In a list, the record id."}
+        event_id: {type: string}
+        type: {type: string}
+    Try:
+      type: object
+      properties:
+        number: {type: integer}
+        started_at: {type: string, format: date-time}
+        took_ms: {type: integer}
+        delivered: {type: boolean}
+        status: {type: integer}
+        answer: {type: string, description: "What came of it, in words."}
+        reply: {type: string, description: "The start of the app's body."}
+    NotForwarded:
+      type: object
+      properties:
+        destination: {type: string}
+        why: {type: string}
+        coming: {type: boolean, description: "It is about to be."}
+    ForwardPage:
+      type: object
+      required: [forwards, next]
+      properties:
+        forwards: {type: array, items: {$ref: "#/components/schemas/Forward"}}
+        next: {type: string, nullable: true, description: "Null on the last page."}
+    DryRun:
+      type: object
+      properties:
+        dry_run: {type: boolean, description: "Only count."}
+    NewRetry:
+      type: object
+      required: [destination]
+      properties:
+        destination: {type: string}
+        dry_run: {type: boolean, description: "Only count."}
+    NewSkip:
+      type: object
+      required: [destination]
+      properties:
+        destination: {type: string}
+        filter: {type: object, nullable: true, additionalProperties: {type: string}, description: "The parameters of `GET /api/v1/events`, but for `limit` and `after`. None may be empty."}
+        through: {type: integer, description: "From a dry run. It leaves out what has arrived since."}
+        dry_run: {type: boolean, description: "Only count."}
+    NewResend:
+      type: object
+      required: [destination]
+      properties:
+        destination: {type: string}
+        filter: {type: object, nullable: true, additionalProperties: {type: string}, description: "The parameters of `GET /api/v1/events`, but for `limit` and `after`. None may be empty."}
+        through: {type: integer, description: "From a dry run. It leaves out what has arrived since."}
+        keep_ids: {type: boolean, description: "Keep each webhook-id, so that an app which remembers them acts only on what it missed."}
+        dry_run: {type: boolean, description: "Only count."}
+    Selected:
+      type: object
+      required: [count]
+      properties:
+        count: {type: integer}
+        through: {type: integer}
+        at_most: {type: boolean, description: "The destination's filter could not be run on all of them in time."}
+        id: {type: string, description: "A real resend's."}
+    Resend:
+      type: object
+      properties:
+        id: {type: string}
+        destination: {type: string}
+        state: {type: string, enum: [running, paused, done, cancelled]}
+        started_at: {type: string, format: date-time}
+        note: {type: string, description: "How the destination is doing."}
+        delivered: {type: integer}
+        waiting: {type: integer}
+        failed: {type: integer}
+        skipped: {type: integer}
+        left_out: {type: integer, description: "By the destination's filter."}
+        retried: {type: integer, description: "Left to a forward that was waiting or had failed."}
+    Person:
+      type: object
+      required: [person]
+      properties:
+        person: {type: string, description: "An e-mail address, or a customer's id at a sender."}
+        include: {type: array, items: {type: string}, description: "Record ids from a dry run's `unsure` to take as well."}
+        exclude: {type: array, items: {type: string}, description: "Record ids to leave."}
+    NewErasure:
+      type: object
+      properties:
+        person: {type: string, description: "An e-mail address, or a customer's id at a sender."}
+        include: {type: array, items: {type: string}, description: "Record ids from a dry run's `unsure` to take as well."}
+        exclude: {type: array, items: {type: string}, description: "Record ids to leave."}
+        filter: {type: object, nullable: true, additionalProperties: {type: string}, description: "The parameters of `GET /api/v1/events`, but for `limit` and `after`. None may be empty."}
+        through: {type: integer, description: "From a dry run. It leaves out what has arrived since."}
+        dry_run: {type: boolean, description: "Only count."}
+    Erasure:
+      type: object
+      required: [count]
+      properties:
+        count: {type: integer, description: "Events."}
+        held_requests: {type: integer}
+        notes: {type: integer, description: "On other events."}
+        set_aside: {type: integer}
+        saved_searches: {type: integer}
+        left: {type: integer, description: "Events that were found and not taken."}
+        through: {type: integer}
+        events: {type: array, items: {$ref: "#/components/schemas/FoundEvent"}}
+        unsure: {type: array, items: {$ref: "#/components/schemas/FoundEvent"}, description: "These may be somebody else's."}
+        id: {type: string, description: "The receipt's."}
+        erased_at: {type: string, format: date-time}
+        cleared: {type: boolean, description: "False while the database file may still hold traces."}
+    FoundEvent:
+      type: object
+      properties:
+        id: {type: string}
+        source: {type: string}
+        type: {type: string}
+        summary: {type: string}
+        received_at: {type: string, format: date-time}
+        why: {type: string}
+    HeldPage:
+      type: object
+      required: [held, next]
+      properties:
+        held: {type: array, items: {$ref: "#/components/schemas/Held"}}
+        next: {type: string, nullable: true, description: "Null on the last page."}
+    Held:
+      type: object
+      properties:
+        id: {type: integer}
+        received_at: {type: string, format: date-time}
+        status: {type: integer}
+        reason: {type: string}
+        size: {type: integer}
+    HeldDeletion:
+      type: object
+      properties:
+        through: {type: integer, description: "From a dry run. It leaves out what has arrived since."}
+        dry_run: {type: boolean, description: "Only count."}
+    HeldOutcome:
+      type: object
+      properties:
+        passed: {type: integer}
+        refused: {type: integer}
+        events: {type: integer}
+        duplicates: {type: integer}
+        copies: {type: integer, description: "New events whose id was seen before, at a source that takes such repeats as new."}
+        reason: {type: string}
+    Outage:
+      type: object
+      properties:
+        from: {type: string, format: date-time, description: "Absent if it is not known."}
+        to: {type: string, format: date-time}
+        cause: {type: string}
+        lost: {type: boolean, description: "Acknowledged events were taken away, as by a restore."}
+    Outages:
+      type: object
+      required: [outages]
+      properties:
+        outages: {type: array, items: {$ref: "#/components/schemas/Outage"}}
+    Status:
+      type: object
+      required: [storing]
+      properties:
+        storing: {type: boolean}
+        problem: {type: string}
+        incomplete: {type: boolean, description: "Some of it could not be read."}
+        version: {type: string}
+        sources: {type: array, items: {$ref: "#/components/schemas/SourceStatus"}}
+        outages: {type: array, items: {$ref: "#/components/schemas/Outage"}}
+        destinations: {type: array, items: {$ref: "#/components/schemas/DestinationStatus"}}
+        alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        dead_letters: {type: integer}
+        summaries: {$ref: "#/components/schemas/ModelStatus"}
+        disk_free_bytes: {type: integer}
+        database_bytes: {type: integer}
+        last_backup_at: {type: string, format: date-time}
+        replica: {$ref: "#/components/schemas/ReplicaStatus"}
+        relay: {type: string}
+    SourceStatus:
+      type: object
+      properties:
+        slug: {type: string}
+        archived: {type: boolean}
+        events: {type: integer}
+        duplicates: {type: integer}
+        refusals: {type: integer}
+        last_delivery_at: {type: string, format: date-time}
+        last_refusal_at: {type: string, format: date-time}
+        catch_up: {$ref: "#/components/schemas/CatchUp"}
+    DestinationStatus:
+      type: object
+      properties:
+        slug: {type: string}
+        health: {type: string}
+        note: {type: string}
+        waiting: {type: integer}
+        at_most: {type: boolean}
+        failed: {type: integer}
+        delivered: {type: integer}
+        oldest_waiting_at: {type: string, format: date-time}
+    Alert:
+      type: object
+      properties:
+        title: {type: string}
+        detail: {type: string}
+        since: {type: string, format: date-time}
+    Job:
+      type: object
+      properties:
+        name: {type: string}
+        trouble: {type: string}
+        lag_seconds: {type: number}
+        last_success_at: {type: string, format: date-time}
+        last_error_at: {type: string, format: date-time}
+        last_error: {type: string}
+    ModelStatus:
+      type: object
+      properties:
+        state: {type: string}
+        waiting: {type: integer}
+        note: {type: string}
+    ReplicaStatus:
+      type: object
+      properties:
+        failing: {type: boolean}
+        lag_seconds: {type: number}
+        checked_at: {type: string, format: date-time}
     Totals:
       type: object
       required: [totals]
@@ -618,7 +1141,7 @@ components:
         original:
           type: object
           nullable: true
-          description: Null if it holds a secret and the token may not have whole bodies.
+          description: "Null if it holds a secret that cannot be hidden, and the token may not have whole bodies."
           properties:
             method: {type: string}
             path: {type: string, description: "What followed the source's own URL, escaped, as it came. Mostly empty."}
@@ -626,6 +1149,7 @@ components:
             headers: {type: object, additionalProperties: {type: array, items: {type: string}}}
             body_base64: {type: string, format: byte}
             checked: {type: boolean, description: It passed its source's check. Sign no other in the sender's name.}
+            withheld: {type: boolean, description: Secrets in the body are hidden.}
 
     Time: {type: string, description: "UTC, as in `2026-03-31 08:00:00.000Z`, or empty."}
     Secret: {type: string, description: "A saved secret reads back as `(hidden)`, and sending that leaves it as it is."}

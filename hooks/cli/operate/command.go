@@ -139,7 +139,10 @@ func (r *run) confirmed(path string, body request, describe func(gjson.Result) s
 		if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line))) {
 			return counted, false, errors.New("nothing was done; add --yes to go on without being asked")
 		}
-		body.DryRun, body.Through = false, new(counted.Get("through").Int())
+		body.DryRun = false
+		if through := counted.Get("through"); through.Exists() {
+			body.Through = new(through.Int())
+		}
 	}
 	answer, err := r.post(path, body)
 	return answer, err == nil, err

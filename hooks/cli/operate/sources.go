@@ -19,19 +19,24 @@ func listHeld() *cobra.Command {
 
 func checkHeld() *cobra.Command {
 	r := newRun("check SOURCE", "Checks held requests again, and stores those that pass", "onceover held check stripe")
-	r.addDryRun()
+	r.addYes()
 	describe := func(o gjson.Result) string {
 		text := fmt.Sprintf("Passed: %d, with %s and %s. Refused: %d. %s", o.Get("passed").Int(),
 			wording.Count(o.Get("events").Int(), "new event"), wording.Count(o.Get("duplicates").Int(), "duplicate"),
 			o.Get("refused").Int(), show(o.Get("reason")))
 		if copies := o.Get("copies").Int(); copies > 0 {
-			text += fmt.Sprintf("\nOf the new events, %d repeat another: this source never takes a repeat for a duplicate.", copies)
+			text += fmt.Sprintf("\nOf the new events, %d have an id that was seen before, and this source takes such repeats as new.", copies)
 		}
 		return text
 	}
 	return r.does(func(args []string) error {
-		r.yes = true
-		outcome, done, err := r.confirmed(route("sources", args[0], "held", "check"), request{}, describe)
+		path := route("sources", args[0], "held", "check")
+		foreseen, err := r.post(path, request{DryRun: true})
+		if err != nil {
+			return err
+		}
+		r.yes = r.yes || foreseen.Get("copies").Int() == 0
+		outcome, done, err := r.confirmed(path, request{}, describe)
 		if done {
 			r.print(outcome, describe(outcome))
 		}

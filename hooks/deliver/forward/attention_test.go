@@ -54,7 +54,8 @@ func TestAnEventNeedsAttentionWhileAnyOfItsForwardsIsGivenUp(t *testing.T) {
 	f := newFixture(t)
 	id, _ := f.add(fields{"body": `error("no")`})
 	event := f.event("e1")
-	f.resendOne(id, event)
+	second, _ := f.add(fields{"body": `error("no")`})
+	f.resendOne(second, event)
 	f.after(0)
 	count := func(withForwards bool) int64 {
 		n, err := f.db.CountUnhandled(t.Context(), withForwards, 10)
@@ -66,7 +67,7 @@ func TestAnEventNeedsAttentionWhileAnyOfItsForwardsIsGivenUp(t *testing.T) {
 	f.must(err)
 	for _, failed := range forwards {
 		equal(t, "before a skip", 1, count(true))
-		f.must(f.Skip(t.Context(), f.destination(id), failed))
+		f.must(f.Skip(t.Context(), f.destination(failed.DestinationID), failed))
 	}
 	equal(t, "after both", 0, count(true))
 	equal(t, "a second skip", forward.ErrNotWaiting, f.Skip(t.Context(), f.destination(id), forwards[0]))

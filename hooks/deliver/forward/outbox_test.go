@@ -34,7 +34,7 @@ func TestWhichEventsAreForwarded(t *testing.T) {
 
 	f.exec(`INSERT INTO sources (id, slug, preset) VALUES ('other', 'other', 'generic')`)
 	id, _ := f.add(fields{"name": "Shop", "source": "other", "types": "Order.Paid,\r\n invoice.*"})
-	expectNone(next("order.paid"), "Shop It takes another source")
+	expectNone(next("order.paid"), "Shop} It takes another source")
 
 	f.edit(id, fields{"source": ""})
 	expectNone(early, "was added after")
@@ -140,7 +140,9 @@ func TestIDsDifferByEventDestinationAndAgain(t *testing.T) {
 		t.Fatal("two destinations got one id")
 	}
 	f.resendOne(id, event)
+	f.after(0)
 	f.resendOne(id, event)
+	f.resendOne(id, event) // the same one, since that has not left yet
 	f.event("e2")
 	f.after(0)
 	equal(t, "ids", 4, first.IDs())

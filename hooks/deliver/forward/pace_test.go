@@ -110,14 +110,13 @@ func TestInOrderHoldsTheRestUntilOneIsSkipped(t *testing.T) {
 
 func TestEmailWaitsForAMailServer(t *testing.T) {
 	f := newFixture(t)
-	id, _ := f.add(fields{"format": "email", "url": " ops@example.com , sales+x@example.com"})
+	f.add(fields{"format": "email", "url": " ops@example.com , sales+x@example.com"})
 	event := f.event("e1")
 	f.after(0)
 	contains(t, f.only(event).Answer.Text, "no mail server")
 	server := chattest.NewSMTP(t)
 	server.Use(f.db.App)
 	f.after(time.Second)
-	equal(t, "title", "ops@example.com,sales+x@example.com", f.destination(id).Title())
 	equal(t, "state", store.ForwardDelivered, f.only(event).State)
 	contains(t, fmt.Sprint(server.Next()), "https://inbox.example/events/"+event.ID)
 }

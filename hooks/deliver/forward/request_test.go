@@ -75,7 +75,7 @@ func TestAnswers(t *testing.T) {
 	elsewhere := forwardtest.New(t)
 	id, receiver := f.add(nil)
 	f.edit(id, fields{"url": strings.Replace(receiver.URL, "//", "//ZZprivateZZ:sesame@", 1) + "/services/T01/B01/XXprivateXX?key=YYprivateYY"})
-	equal(t, "title", strings.TrimPrefix(receiver.URL, "http://")+"/…", f.destination(id).Title())
+	equal(t, "title", "127-0-0-1", f.destination(id).Title())
 	for _, c := range []struct {
 		script      forwardtest.Script
 		text, reply string

@@ -40,7 +40,7 @@ func TestWaitingIncludesWhatIsNotRoutedYet(t *testing.T) {
 
 	f.edit(ids["filtered"], fields{"when": ""})
 	f.route()
-	equal(t, "once routed", "[1,203 1,203 0 0 1,203]", fmt.Sprint(waiting()))
+	equal(t, "once routed, some by earlier rules", "[1,203 1,203 0 0 up to 1,203]", fmt.Sprint(waiting()))
 }
 
 func TestWaitingIncludesWhatABackfillHasNotReached(t *testing.T) {

@@ -22,7 +22,7 @@ type Sent struct {
 // Format is how an event was written.
 type Format uint8
 
-// The formats. docs/bodies.md gives each one's document.
+// The formats. docs/reference/formats.md gives each one's document.
 const (
 	JSON Format = iota
 	Form

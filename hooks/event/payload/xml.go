@@ -21,7 +21,7 @@ type element struct {
 	children []*element
 }
 
-// readXML maps XML to JSON as docs/bodies.md describes. The decoder knows only XML's
+// readXML maps XML to JSON as docs/reference/formats.md describes. The decoder knows only XML's
 // five entities and opens nothing, whatever a DOCTYPE declares. With decoded set,
 // the text is UTF-8 by now, whichever encoding its declaration names.
 func readXML(text []byte, decoded bool) (Doc, error) {

@@ -29,7 +29,7 @@ func TestATemplateIsFilledFromTheEvent(t *testing.T) {
 		"{rooms.#:n room}, first {rooms.0.name}[ by {agent}]":    "2 rooms, first Garden",
 		"{agent|guest.name}: {booking.state:words}":              "A B <b>: payment failed",
 		`\[{booking.code}\] \{on\} {booking.at:date}`:            "[BK-7] {on} 14 Mar 2026",
-		"{a*b.c?}":          "Odd",
+		"{a*b.c?}":          "odd",
 		"Booking {agent}":   "",
 		"{guest.nam*}":      "", // a path is no query
 		"{guest.@values.1}": "",

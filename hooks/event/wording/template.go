@@ -14,7 +14,7 @@ import (
 
 const maxValueRunes = 80
 
-// template fills a template from one event. docs/wordings.md describes the
+// template fills a template from one event. docs/reference/formats.md describes the
 // language. A preset's templates are trusted; any other has been through [Parse].
 // A missing value outside brackets fails the whole template.
 type template struct {

@@ -22,7 +22,7 @@ const MaxTemplate = 1000
 var formats = []string{"money", "minor", "major", "n", "words", "verb", "date", "first", "plain", "ref", "sha"}
 
 // Template is an admin's or a model's template, checked. Its paths start at the
-// top of the payload. docs/wordings.md describes the language.
+// top of the payload. docs/reference/formats.md describes the language.
 type Template struct {
 	// Fixed is the text outside the placeholders, with a space for each of those.
 	Fixed        string

@@ -1,6 +1,6 @@
 package model
 
-// Provider is a known service, with the settings that fit its free tier. docs/models.md has the same table.
+// Provider is a known service, with the settings that fit its free tier. docs/guides/summaries.md has the same table.
 type Provider struct {
 	Name, BaseURL, Model        string
 	CallsPerMinute, CallsPerDay int

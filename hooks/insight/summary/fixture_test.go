@@ -54,7 +54,7 @@ func setUp(t *testing.T, variables ...string) *fixture {
 	f.db.Clock.Set(noon)
 	t.Cleanup(f.model.Close)
 	// The events of add have no type, and no call should go to a wording for them.
-	f.sql(`INSERT INTO wordings (source, type, template, state) VALUES ('` + f.db.DefaultSource + `', '*', '{event_id}', 'rejected')`)
+	f.sql(`INSERT INTO wordings (source, type, template, state) VALUES ('` + f.db.DefaultSource + `', '(none)', '{event_id}', 'rejected')`)
 	f.restart(variables...)
 	return f
 }

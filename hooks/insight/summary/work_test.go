@@ -302,11 +302,11 @@ func TestWithNoModelNothingIsCalledAndNothingLost(t *testing.T) {
 func TestTheTestCallTellsFaultsApart(t *testing.T) {
 	f := setUp(t, "ONCEOVER_MODEL_DAILY_LIMIT=1", "ONCEOVER_MODEL_RPM=1")
 	for message, reply := range map[string]summarytest.Reply{
-		"Check OPENAI_API_KEY":     summarytest.Error(401, "", "Incorrect API key provided: scri****6789, or "+summarytest.Key),
-		"does not know this model": summarytest.UnknownModel(),
-		"empty answer":             summarytest.Text(""),
-		"REASONING_EFFORT":         summarytest.Finish("", "length"),
-		"The model answered.":      summarytest.Text("Order 1001 was paid."),
+		"Check the key (OPENAI_API_KEY)": summarytest.Error(401, "", "Incorrect API key provided: scri****6789, or "+summarytest.Key),
+		"does not know this model":       summarytest.UnknownModel(),
+		"empty answer":                   summarytest.Text(""),
+		"REASONING_EFFORT":               summarytest.Finish("", "length"),
+		"The model answered.":            summarytest.Text("Order 1001 was paid."),
 	} {
 		f.model.Always(reply)
 		result := f.Test(t.Context())

@@ -100,7 +100,7 @@ func TestWhichRequestsAreIntakes(t *testing.T) {
 	n := startNode(t, db, func() {})
 	for request, want := range map[string]int{
 		"POST /webhook": 200, "POST /WEBHOOK/": 200, "POST /webhook//default/": 200, "GET /webhook": 405,
-		"POST /webhook/old": 404, "POST /webhook/default/more": 404, "POST /webhooks": 418, "POST /": 418,
+		"POST /webhook/old": 404, "POST /webhook/default/more": 200, "POST /webhooks": 418, "POST /": 418,
 	} {
 		method, path, _ := strings.Cut(request, " ")
 		if got := n.do(t.Context(), method, path, `{"event_id":"a"}`); got.Code != want {

@@ -1,6 +1,6 @@
 // Package relay carries verified requests from edges to the main node through
 // NATS JetStream, whose replication, de-duplication and durable consumer do the
-// work. [Edge] publishes and [Service] consumes. docs/scaling.md describes both.
+// work. [Edge] publishes and [Service] consumes. docs/guides/edges.md describes both.
 package relay
 
 import (

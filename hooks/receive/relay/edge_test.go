@@ -28,9 +28,9 @@ func TestAMessageCarriesAllOfAnArrival(t *testing.T) {
 		Head: inbound.Head{Method: "PUT", Query: "a=%ff", Headers: "A: <b>\xff\n"}, Envelope: inbound.Envelope("[\x000\x00]"),
 		PreviousSecret: true, RequestID: "run-1", Window: time.Minute, Events: []inbound.Event{
 			{ID: "a\n", Type: "t", Summary: "é", Body: []byte("\n\x00\xff"), HappenedAt: time.UnixMicro(0), Test: true, Flag: "f", Fingerprint: -1 << 63, Retry: "r"},
-			{ID: "b", FormerID: "sha256:1", Summary: "empty", Worded: true, Body: []byte{}},
+			{ID: "b", FormerID: "sha256:1", SharedID: "s", Question: &inbound.Question{}, Summary: "empty", Worded: true, Body: []byte{}},
 		}}
-	if fields := reflect.TypeFor[inbound.Arrival]().NumField() + reflect.TypeFor[inbound.Event]().NumField(); fields != 24 { // Fetched never travels
+	if fields := reflect.TypeFor[inbound.Arrival]().NumField() + reflect.TypeFor[inbound.Event]().NumField(); fields != 26 { // Fetched never travels
 		t.Error("an arrival has a new field: carry it in the message, and add it here")
 	}
 	pieces, size := inbound.EncodeMessage(sent, sent.RequestID, "slug")

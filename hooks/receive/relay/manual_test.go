@@ -16,7 +16,7 @@ import (
 
 func TestTheManualsBrokersSyncEveryWrite(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "scaling.md"))
+	manual, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "guides", "edges.md"))
 	must(t, err)
 	commands := regexp.MustCompile(`(?m)^ *(?:bin/)?nats-server (--.*?)( &)?$`).FindAllStringSubmatch(strings.ReplaceAll(string(manual), "\\\n", ""), -1)
 	if len(commands) == 0 {
