@@ -56,7 +56,7 @@ func TestAStaleFormUndoesNothingUnseenAndLosesNothingTyped(t *testing.T) {
 	}{
 		{"/sources/" + source + "/edit", "/sources/" + source, "name", "Shop A", "Shop B", []string{"slug", "shop"}},
 		{"/destinations/" + destination + "/edit", "/destinations/" + destination, "name", "App A", "App B", nil},
-		{"/expectations/" + expectation, "/expectations/" + expectation, "name", "Theirs", "Mine", []string{"types", "a", "then_types", "b", "within", "5", "unit", "minutes"}},
+		{"/expectations/" + expectation + "/edit", "/expectations/" + expectation, "name", "Theirs", "Mine", []string{"types", "a", "then_types", "b", "within", "5", "unit", "minutes"}},
 		{"/wordings/" + wording, "/wordings/" + wording, "template", "Theirs {text}", "Mine {text}", []string{"source", source, "type", "t"}},
 		{summary, summary, "summary", "Line A", "Line B", nil},
 		{"/problems", "/problems/" + in.Text(`SELECT id FROM sources WHERE slug = 'default'`), "problem_types", "theirs", "mine", nil},

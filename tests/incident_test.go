@@ -29,7 +29,9 @@ type terminal struct {
 
 func newTerminal(t *testing.T, env ...string) terminal {
 	in, app := harness.Start(t, append(env, forwardtest.Allow)...), forwardtest.New(t)
-	harness.Eventually(t, "the database is open", func() bool { return strings.Contains(in.Output(), "msg=started") || strings.Contains(in.Output(), `"msg":"started"`) })
+	harness.Eventually(t, "the database is open", func() bool {
+		return strings.Contains(in.Output(), "msg=started") || strings.Contains(in.Output(), `"msg":"started"`)
+	})
 	shop := in.Create("sources", `{"slug":"shop","preset":"generic","secret":"s"}`)
 	in.Create("destinations", fmt.Sprintf(`{"slug":"app","url":%q,"secret":%q,"source":%q}`, app.URL, forwardtest.Secret, shop))
 	return terminal{in, t, app, in.NewToken("on-call", "admin")}
@@ -93,7 +95,7 @@ func TestACommandWaitsForADeliveryAndAKeyActsOnce(t *testing.T) {
 	s.send(`[{"event_id":"smoke","type":"a"},{"event_id":"other","type":"b"}]`)
 	s.AwaitInt(2, `SELECT count(*) FROM forwards WHERE failures > 0`)
 	s.exits(1, "onceover events wait smoke --destination app --timeout 1s", "not delivered", "500")
-	s.exits(1, "onceover events wait smoke --destination none", "none")
+	s.exits(1, "onceover events wait smoke --destination none", "no such destination")
 	s.exits(0, "onceover events list --reply 'such CUSTOMER' --status 5xx --type a", "smoke")
 	s.exits(0, "onceover events show smoke", "No such customer")
 	s.exits(1, "onceover forwards skip app --type b </dev/null", "skips 1 event", "nothing was done")

@@ -42,7 +42,7 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 // run is one command: its flags and, once it runs, its inbox. Results go to the standard output, and questions and
-// progress to the standard error.
+// progress to the standard error: the real one, since PocketBase silences the command's.
 type run struct {
 	*cobra.Command
 	inbox             *remote.Client
@@ -134,7 +134,7 @@ func (r *run) confirmed(path string, body request, describe func(gjson.Result) s
 			r.print(counted, describe(counted)+"\nThis was a dry run, and changed nothing.")
 			return counted, false, nil
 		}
-		fmt.Fprintf(r.ErrOrStderr(), "%s\nGo on? [y/N] ", describe(counted))
+		fmt.Fprintf(os.Stderr, "%s\nGo on? [y/N] ", describe(counted))
 		line, _ := bufio.NewReader(r.InOrStdin()).ReadString('\n') // no answer is no
 		if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line))) {
 			return counted, false, errors.New("nothing was done; add --yes to go on without being asked")
@@ -157,7 +157,7 @@ func (r *run) print(answer gjson.Result, text string) {
 }
 
 func (r *run) progress(format string, args ...any) {
-	fmt.Fprintf(r.ErrOrStderr(), format+"\n", args...)
+	fmt.Fprintf(os.Stderr, format+"\n", args...)
 }
 
 // table has a row for each item of a list. A column is a heading, a colon, and a path in the item.

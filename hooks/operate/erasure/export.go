@@ -17,9 +17,9 @@ import (
 	"onceover/hooks/store"
 )
 
-// about is what an export adds to an event's standard message.
+// about is what an export adds to an event's standard message. Why it was found is left out, since that may name
+// somebody else.
 type about struct {
-	Why      string           `json:"why"`
 	Notes    []note           `json:"notes"`
 	Forwards []forward.Report `json:"forwards"`
 }
@@ -83,7 +83,7 @@ func (s *Service) writeEvent(ctx context.Context, w io.Writer, item Item) error 
 	notes, notesErr := s.Store.Notes(ctx, []int64{item.Seq})
 	forwards, _, forwardsErr := s.Forwarder.Reports(ctx, item.Event)
 	message, err := s.Forwarder.Message(ctx, forward.Reader{Address: s.Address}, item.Event)
-	more, encodeErr := json.Marshal(about{item.Why, notesOf(notes[item.Seq]), forwards})
+	more, encodeErr := json.Marshal(about{notesOf(notes[item.Seq]), forwards})
 	if err := errors.Join(notesErr, forwardsErr, err, encodeErr); err != nil {
 		return err
 	}
