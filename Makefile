@@ -47,17 +47,17 @@ demo: build
 	ONCEOVER_TEST_BINARY=$(CURDIR)/bin/onceover go run ./tests/demo
 
 # BENCH holds flags and sections, as in BENCH="-rounds 1 -rows orders storage".
-# RELEASE1 is the binary to compare with; empty, the current one is measured alone.
-RELEASE1 ?= bin/bench/release-1/onceover
-bench: build $(RELEASE1)
-	ONCEOVER_TEST_BINARY=$(CURDIR)/bin/onceover go run ./tests/bench -release1 "$(RELEASE1)" $(BENCH)
+# LAST is the binary to compare with; empty, the current one is measured alone.
+LAST ?= bin/bench/release-2/onceover
+bench: build $(LAST)
+	ONCEOVER_TEST_BINARY=$(CURDIR)/bin/onceover go run ./tests/bench -last "$(LAST)" $(BENCH)
 
 # The source is removed afterwards, since templ would take it for this checkout's.
-bin/bench/release-1/onceover:
+bin/bench/release-2/onceover:
 	mkdir -p $(@D)/src
-	git archive -o $(@D)/src/source.tar fe8b8af
+	git archive -o $(@D)/src/source.tar 31e5456
 	tar -xf $(@D)/src/source.tar -C $(@D)/src
-	$(MAKE) -C $(@D)/src build VERSION=release-1
+	$(MAKE) -C $(@D)/src build VERSION=release-2
 	mv $(@D)/src/bin/onceover $@
 	rm -r $(@D)/src
 

@@ -12,6 +12,7 @@ import (
 
 	"onceover/hooks"
 	"onceover/hooks/deliver/jq"
+	"onceover/hooks/platform/memory"
 	_ "onceover/pb_migrations"
 )
 
@@ -38,12 +39,13 @@ func run() error {
 	if configErr == nil && os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(48<<20 + 2*int64(config.MaxBody))
+		go memory.ReleaseAfterBursts()
 	}
 	app := pocketbase.NewWithConfig(pocketbase.Config{
 		DefaultDataDir: "pb_data",
 		DBConnect:      config.Connect,
-		// Each connection has its own page cache, which bounds their number. All
-		// are kept, since a new one must parse the schema and every query again.
+		// Each connection has its own page cache, which bounds their number. All are kept
+		// between requests, since a new one must parse the schema and every query again.
 		DataMaxOpenConns: 8,
 		DataMaxIdleConns: 8,
 	})

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -10,7 +11,8 @@ import (
 	"onceover/hooks/platform/worker"
 )
 
-// afterChange calls react, and wakes the loops, whenever a record of the collection is saved or deleted.
+// afterChange calls react, and wakes the loops, whenever a record of the collection is saved or deleted, and once for
+// all those of one transaction.
 // If react fails, a background job retries it until it works; otherwise a secret that was just retired
 // would stay accepted.
 func (in *inbox) afterChange(collection string, react func() error) {
@@ -30,13 +32,28 @@ func (in *inbox) afterChange(collection string, react func() error) {
 		}
 		return time.Time{}, apply()
 	}))
+	var open sync.Map // the transactions that will apply it when they end
 	handler := func(e *core.RecordEvent) error {
-		if apply() != nil {
-			retry.Wake()
+		tx := e.App.TxInfo()
+		ended := func(error) error {
+			open.Delete(tx)
+			if apply() != nil {
+				retry.Wake()
+			}
+			return nil
 		}
-		return e.Next()
+		if err := e.Next(); err != nil {
+			return err
+		}
+		if tx == nil {
+			return ended(nil)
+		}
+		if _, known := open.LoadOrStore(tx, true); !known {
+			tx.OnComplete(ended)
+		}
+		return nil
 	}
-	in.app.OnRecordAfterCreateSuccess(collection).BindFunc(handler)
-	in.app.OnRecordAfterUpdateSuccess(collection).BindFunc(handler)
-	in.app.OnRecordAfterDeleteSuccess(collection).BindFunc(handler)
+	in.app.OnRecordCreateExecute(collection).BindFunc(handler)
+	in.app.OnRecordUpdateExecute(collection).BindFunc(handler)
+	in.app.OnRecordDeleteExecute(collection).BindFunc(handler)
 }

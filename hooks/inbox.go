@@ -66,9 +66,10 @@ type inbox struct {
 	jobs      *jobs.Service
 	onStored  []*worker.Loop // woken when an event or its summary changes
 	pruner    *worker.Loop   // woken when retention changes
-	merger    *worker.Loop   // woken when the search index changes
-	publisher *worker.Loop   // woken when the sources change, for the standbys; nil without a replica
-	writing   worker.Group   // the committer, which stops before the loops
+	indexer   *worker.Loop
+	merger    *worker.Loop // woken when the search index changes
+	publisher *worker.Loop // woken when the sources change, for the standbys; nil without a replica
+	writing   worker.Group // the committer, which stops before the loops
 	relaying  worker.Group
 	reloading sync.Mutex
 }

@@ -6,7 +6,7 @@ import (
 )
 
 func (in *inbox) addAttention() error {
-	in.loop(attention.Watcher{Store: in.store, Stories: in.stories}.Job())
+	in.loop(attention.Watcher{Store: in.store, Stories: in.stories}.Job()).Job.Behind = in.indexer.HasBacklog
 	in.digests = &digest.Service{
 		Store: in.store, Sources: &in.sources,
 		Channel: in.forwarder, Alerts: in.monitor.OpenAlerts, Address: in.address,

@@ -21,7 +21,9 @@ func (in *inbox) addSearch() error {
 		in.merger.Wake()
 		money.Wake()
 	}
-	in.onStored = append(in.onStored, in.loop(search.Indexer(in.store, in.sources.ByID, indexed)))
+	in.indexer = in.loop(search.Indexer(in.store, in.sources.ByID, indexed))
+	in.onStored = append(in.onStored, in.indexer)
+	in.merger.Job.Behind, money.Job.Behind = in.indexer.HasBacklog, in.indexer.HasBacklog
 	in.loop(search.TypeIndexer(in.store))
 	in.loop(convert.Job(in.store, in.sources.ByID, indexed))
 

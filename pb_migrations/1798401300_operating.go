@@ -20,6 +20,9 @@ func init() {
 		WHEN new.source != old.source OR new."when" != old."when"
 			OR coalesce(nullif(new.types, 'null'), '[]') != coalesce(nullif(old.types, 'null'), '[]') BEGIN
 			UPDATE outboxes SET ruled = (SELECT coalesce(max(seq), 0) FROM events) WHERE destination = new.id;
+			-- Other sources' events that came before the change are passed over, as the router would have done.
+			UPDATE outboxes SET routed = max(routed, ruled) WHERE destination = new.id AND old.source != ''
+				AND NOT EXISTS (SELECT 1 FROM events WHERE source = old.source AND seq > routed);
 		END;
 
 		CREATE TRIGGER sources_rename_in_searches AFTER UPDATE OF slug ON sources WHEN new.slug != old.slug BEGIN

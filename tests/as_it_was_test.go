@@ -77,10 +77,10 @@ func (a *wireApp) await(t *testing.T, line string, headers ...string) {
 }
 
 // inFrontOf adds a source with an original destination, and returns their ids.
-func inFrontOf(in *harness.Inbox, source, address, more string) (sourceID, destinationID string) {
+func inFrontOf(in *harness.Inbox, source, address, more string) (sourceID string) {
 	sourceID = in.Create("sources", source)
-	return sourceID, in.Create("destinations",
-		fmt.Sprintf(`{"format":"original","source":%q,"url":%q%s}`, sourceID, address, more))
+	in.Create("destinations", fmt.Sprintf(`{"format":"original","source":%q,"url":%q%s}`, sourceID, address, more))
+	return sourceID
 }
 
 func TestTheAppGetsTheRequestAsItWas(t *testing.T) {
@@ -93,7 +93,7 @@ func TestTheAppGetsTheRequestAsItWas(t *testing.T) {
 	app, developer, broker := newWireApp(t), newWireApp(t), "ONCEOVER_NATS_URL="+relaytest.Start(t).URL()
 	in := harness.Start(t, forwardtest.Allow, broker)
 	admin, reader := in.Admin(), in.NewToken("reader", "read")
-	source, _ := inFrontOf(in, `{"slug":"ci","preset":"github","secret":"a mistyped one"}`, app.URL+"/build", "")
+	source := inFrontOf(in, `{"slug":"ci","preset":"github","secret":"a mistyped one"}`, app.URL+"/build", "")
 	signed := func(id string) []string {
 		return append(relayGitHubHeaders(secret, id, ping), "X-GitHub-Hook-ID", "7", "X-Authorization-Digest", "HMACSHA256")
 	}

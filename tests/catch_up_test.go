@@ -7,6 +7,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,20 +18,25 @@ import (
 	"onceover/tests/harness"
 )
 
-// behindOneAddress starts an inbox whose public URL outlasts its restarts.
-func behindOneAddress(t *testing.T, env ...string) (in *harness.Inbox, public string) {
-	front := httptest.NewUnstartedServer(&httputil.ReverseProxy{
+// frontOf returns an address that outlasts an inbox's restarts.
+func frontOf(t *testing.T, inbox func() string) string {
+	front := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			target, _ := url.Parse(in.URL()) // the harness makes it
+			target, _ := url.Parse(inbox()) // the harness makes it
 			r.SetURL(target)
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	})
-	public = "http://" + front.Listener.Addr().String()
-	in = harness.Start(t, append(env, forwardtest.Allow, "ONCEOVER_PUBLIC_URL="+public)...)
-	front.Start()
 	t.Cleanup(front.Close)
-	return in, public
+	return front.URL
+}
+
+// behindOneAddress starts an inbox whose public URL is such an address.
+func behindOneAddress(t *testing.T, env ...string) (in *harness.Inbox, public string) {
+	var started atomic.Pointer[harness.Inbox]
+	public = frontOf(t, func() string { return started.Load().URL() })
+	started.Store(harness.Start(t, append(env, forwardtest.Allow, "ONCEOVER_PUBLIC_URL="+public)...))
+	return started.Load(), public
 }
 
 func TestEventsOfAnOutageAndOfARestoreReachTheAppWithNobodyTouchingAnything(t *testing.T) {

@@ -82,7 +82,8 @@ func TestTheManualsThreeCommandsResendExactlyTheChosenMinutes(t *testing.T) {
 	for i, request := range s.app.Requests()[202:] {
 		got, want = append(got, gjson.Get(request.Body, "event_id").Str), append(want, fmt.Sprint("paid-", 20+i))
 	}
-	if slices.Sort(got); len(got) != 60 || !slices.Equal(got, want) || s.app.IDs() != 262 {
+	slices.Sort(got)
+	if len(got) != 60 || !slices.Equal(got, want) || s.app.IDs() != 262 {
 		t.Errorf("the app got %v, and %d ids in all", got, s.app.IDs())
 	}
 	s.Admin().Page("/audit", "on-call")

@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -88,20 +86,14 @@ func TestKillsWithEverythingRunningLoseDoubleAndReorderNothing(t *testing.T) {
 	routed, backfilled, laptop := newOrderedApp(t), newOrderedApp(t), newOrderedApp(t)
 	destination(routed, `.event_id | endswith("7")`)
 	in.Admin().Submit("/resend?to=2023-11-15", "destination", destination(backfilled, `.event_id | startswith("old")`),
-		"up_to", in.Text(`SELECT seq FROM log_end`), "ids", "same").Expect(http.StatusOK, "oldest first")
+		"up_to", in.Text(`SELECT seq FROM log_end`), "keep_ids", "1").Expect(http.StatusOK, "oldest first")
 	// A backfill first counts its events, which at this size takes longer than the time between kills.
 	harness.Eventually(t, "the backfill sends", func() bool { return backfilled.count() > 0 })
 	in.Env = append(in.Env, "ONCEOVER_RETENTION_DAYS=900")
 
-	// The proxy gives listen an address that outlives a restart.
-	proxy := httptest.NewServer(&httputil.ReverseProxy{
-		Rewrite:      func(r *httputil.ProxyRequest) { to, _ := url.Parse(in.URL()); r.SetURL(to) },
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
-	})
-	t.Cleanup(proxy.Close)
 	home, first := t.TempDir(), in.Text(`SELECT seq FROM log_end`)
 	harness.Listen(t, []string{"ONCEOVER_TOKEN=" + in.NewToken("laptop", "read", "--source", "default"), "HOME=" + home, "XDG_CONFIG_HOME=" + home},
-		proxy.URL, "--to", laptop.URL)
+		frontOf(t, in.URL), "--to", laptop.URL)
 
 	ledger, random := &faultLedger{ids: map[string]*faultEntry{}}, rand.New(rand.NewPCG(suite.Seed(), 0))
 	moment := func() { time.Sleep(time.Duration(random.Int64N(int64(100 * time.Millisecond)))) }

@@ -47,7 +47,7 @@ global: {scrape_interval: 500ms, evaluation_interval: 500ms}
 rule_files: [%q]
 scrape_configs: [{job_name: onceover, authorization: {credentials: scrape-me}, static_configs: [{targets: [%q]}]}]`,
 		rules, strings.TrimPrefix(s.URL(), "http://")))
-	address := harness.FreeAddress(t)
+	address := "127.0.0.1:" + freePort(t)
 	harness.Begin(t, exec.Command("prometheus", "--config.file", config, "--storage.tsdb.path", t.TempDir(), "--web.listen-address", address))
 	ask := func(path string) gjson.Result {
 		return gjson.Parse(harness.Do(nil, http.MethodGet, "http://"+address+"/api/v1/"+path, "").Body)

@@ -20,18 +20,23 @@ import (
 )
 
 // disposeOf ends the holder so many times, each time in one of the ways of a host, while senders retry until they
-// get a 2xx. Every event that got one must then be stored, and the app must know each under one id.
+// get a 2xx. Every event that got one must then be stored, and the app must know each under one id. Keys,
+// debouncing, answers and catch-up are all on.
 func disposeOf(t *testing.T, env []string, times int) {
 	app := forwardtest.New(t)
-	env = append(env, forwardtest.Allow, shortLease)
 	var current atomic.Pointer[harness.Inbox]
+	public := frontOf(t, func() string { return current.Load().URL() })
+	env = append(env, forwardtest.Allow, shortLease, "ONCEOVER_PUBLIC_URL="+public)
 	current.Store(awaitOpen(harness.StartIn(t, t.TempDir(), env...)))
 	forwardDefault(current.Load(), app.URL)
+	openDefault(current.Load())
+	others := addOtherFeatures(t, current.Load(), public)
 	senders := keepSending(t, func() string { return current.Load().URL() })
 	random := rand.New(rand.NewPCG(suite.Seed(), 2))
 	for i := range times {
 		senders.awaitMore(1 + random.IntN(30))
 		old := current.Load()
+		others.use(i)
 		start := func() *harness.Inbox {
 			current.Store(harness.StartIn(t, t.TempDir(), env...))
 			return current.Load()
@@ -59,17 +64,17 @@ func disposeOf(t *testing.T, env []string, times int) {
 		// Standbys queue for longer than holders live here, so without a rest the bucket's queue would only grow.
 		if i%10 == 9 {
 			in, acknowledged := awaitOpen(current.Load()), senders.count()
-			t.Logf("after %d ends, %d of %d are stored", i+1, in.Int(eventsStored), acknowledged)
-			harness.Eventually(t, "the holder has caught up", func() bool { return in.Int(eventsStored) >= acknowledged })
+			t.Logf("after %d ends, %d of %d are stored", i+1, in.Int(storedByDefault), acknowledged)
+			harness.Eventually(t, "the holder has caught up", func() bool { return in.Int(storedByDefault) >= acknowledged })
 		}
 	}
 	in := awaitOpen(current.Load())
 	acknowledged, _ := senders.stop()
 	defer func() {
-		t.Logf("%d events were acknowledged through %d ends, and %d are stored", len(acknowledged), times, in.Int(eventsStored))
+		t.Logf("%d events were acknowledged through %d ends, and %d are stored", len(acknowledged), times, in.Int(storedByDefault))
 	}()
-	in.AwaitInt(len(acknowledged), eventsStored)
-	in.AwaitInt(len(acknowledged), forwardsDelivered)
+	in.AwaitInt(len(acknowledged), storedByDefault)
+	others.expectDone(in)
 	ids := map[string]string{}
 	for _, request := range app.Requests() {
 		event := gjson.Get(request.Body, "event_id").Str
@@ -101,7 +106,9 @@ func TestNothingIsLostOrDoubledOnSeaweedFS(t *testing.T) {
 	if harness.Soak(0, 1) == 0 || err != nil {
 		t.Skip("it runs in a soak, with SeaweedFS's weed on the PATH")
 	}
-	disposeOf(t, startSeaweed(t, weed), 30)
+	env := startSeaweed(t, weed)
+	backUpThrough(t, strings.TrimPrefix(env[0], "ONCEOVER_REPLICA_URL="))
+	disposeOf(t, env, 30)
 }
 
 func startSeaweed(t *testing.T, weed string) (env []string) {

@@ -3,12 +3,13 @@ package tests
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
-	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,7 +17,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"onceover/tests/harness"
 )
@@ -181,35 +181,37 @@ func TestTheReplacedDatabaseIsKeptUntilItIsPutBackOrDiscarded(t *testing.T) {
 	}
 }
 
-// restoreBucket is as much of S3 as listing and reading one archive takes.
-func restoreBucket(t *testing.T, name string, archive []byte) string {
-	bucket := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Query().Has("list-type") {
-			fmt.Fprintf(w, `<ListBucketResult><Contents><Key>%s</Key><Size>%d</Size><LastModified>2026-01-02T03:04:05Z</LastModified></Contents></ListBucketResult>`, name, len(archive))
-			return
-		}
-		http.ServeContent(w, r, name, time.Now(), bytes.NewReader(archive))
-	}))
-	t.Cleanup(bucket.Close)
-	return bucket.URL
+func TestABackupOnS3IsMadeListedAndRestored(t *testing.T) {
+	t.Parallel()
+	backUpThrough(t, newBucket(t).URL("any"))
 }
 
-func TestABackupOnS3IsListedAndRestored(t *testing.T) {
-	t.Parallel()
-	in := harness.Start(t)
-	in.Post(`{"event_id":"kept"}`)
-	archive, err := os.ReadFile(backupMake(in, "far.zip"))
-	noError(t, errors.Join(err, os.RemoveAll(filepath.Join(in.Dir, "backups"))))
-	in.Post(`{"event_id":"later"}`)
-	in.API(http.MethodPatch, "/settings", fmt.Sprintf(`{"backups":{"s3":{"enabled":true,"bucket":"vault","region":"r","endpoint":%q,"accessKey":"k","secret":"s","forcePathStyle":true}}}`,
-		restoreBucket(t, "far.zip", archive))).Expect(http.StatusOK)
+// backUpThrough takes a bucket as a replica's URL names it, and restores a backup from there onto another inbox.
+func backUpThrough(t *testing.T, bucketURL string) {
+	bucket, err := url.Parse(bucketURL)
+	noError(t, err)
+	start := func() *harness.Inbox {
+		in := harness.Start(t)
+		in.API(http.MethodPatch, "/settings", fmt.Sprintf(`{"backups":{"s3":{"enabled":true,"bucket":%q,"region":"us-east-1","endpoint":%q,
+			"accessKey":"test-key","secret":"test-secret","forcePathStyle":true}}}`, bucket.Host, bucket.Query().Get("endpoint"))).Expect(http.StatusOK)
+		return in
+	}
+	lost := start()
+	noise := make([]byte, 8<<20) // more than one part of an upload
+	_, _ = rand.Read(noise)
+	lost.Post(fmt.Sprintf(`{"event_id":"kept","noise":"%x"}`, noise))
+	lost.API(http.MethodPost, "/backups", `{"name":"far.zip"}`).Expect(http.StatusNoContent)
+	lost.Post(`{"event_id":"later"}`)
+	lost.Kill()
 
+	in := start()
 	admin := in.Admin()
-	admin.Page("/backups", "vault", "2 Jan 2026").Without("is gone")
+	admin.Page("/backups", bucket.Host, "far.zip").Without("is gone")
 	admin.Submit("/backups/far.zip/restore").Expect(http.StatusOK)
 	restoreAwait(t, in)
 	in.Post(`{"event_id":"kept"}`).Exactly(answerDuplicate)
 	in.Post(`{"event_id":"later"}`).Exactly(answerNew)
+	in.Admin().Submit("/backups/far.zip/delete").Expect(http.StatusOK).Without("/backups/far.zip")
 }
 
 func TestBackupsAreMadeScheduledDownloadedAndMissedOnTheirPage(t *testing.T) {

@@ -134,7 +134,7 @@ func TestABackfillOfASearchSurvivesAKillInOrder(t *testing.T) {
 			forwardtest.Hang(w, r, got)
 		}
 	})
-	admin.Submit("/resend?q=wanted", "destination", id, "up_to", upTo, "ids", "same").Expect(http.StatusOK, "oldest first")
+	admin.Submit("/resend?q=wanted", "destination", id, "up_to", upTo, "keep_ids", "1").Expect(http.StatusOK, "oldest first")
 	<-reached
 	in.Kill()
 	in.Resume()

@@ -17,7 +17,7 @@ import (
 
 // At a release that changes the schema, add its dump. It needs the program sqlite3:
 //
-//	ONCEOVER_TEST_DUMP=testdata/releases/3.sql go test ./tests -run TestWriteADump
+//	ONCEOVER_TEST_DUMP=testdata/releases/4.sql go test ./tests -run TestWriteADump
 func TestWriteADump(t *testing.T) {
 	path := os.Getenv("ONCEOVER_TEST_DUMP")
 	if path == "" {
@@ -44,6 +44,8 @@ func TestWriteADump(t *testing.T) {
 	deliver(t, in, upgradeCharge, "wrong").Expect(http.StatusUnauthorized)
 
 	token := addSinceRelease2(t, in)
+
+	addSinceRelease3(in)
 
 	destination := forwardDefault(in, receiver.URL)
 	in.Post(`{"event_id":"done","text":"café order","order":1234}`)
@@ -88,6 +90,14 @@ func addSinceRelease2(t *testing.T, in *harness.Inbox) string {
 	in.AwaitInt(2, `SELECT count(*) FROM attention`)
 	in.Admin().Submit("/events/"+in.RecordID("declined")+"/notes", "note", "Sent a new link").Expect(http.StatusOK)
 	return in.NewToken("laptop", "read", "--source", "shop", "--expires", "never")
+}
+
+// addSinceRelease3 stores what expectSinceRelease3 looks for.
+func addSinceRelease3(in *harness.Inbox) {
+	in.Create("sources", `{"slug":"till","preset":"generic","skip_model":true}`)
+	in.Send("/webhook/till/north/7", `[{"event_id":"paid","type":"payment.succeeded","payment_id":"p1","order_id":7001,"amount":"80.00","currency":"EUR"},
+		{"event_id":"refunded","type":"refund.succeeded","refund_id":"r1","order_id":7001,"amount":"12.50","currency":"EUR"}]`).Expect(http.StatusOK)
+	in.AwaitIndex()
 }
 
 // keepBodies notes each body as it reads today, in a table that only dumps have.

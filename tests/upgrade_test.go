@@ -44,6 +44,9 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			if _, token, ok := strings.Cut(dump, "the token is "); ok {
 				expectSinceRelease2(in, token[:strings.Index(token, ".\n")])
 			}
+			if strings.Contains(dump, "CREATE TABLE movements") {
+				expectSinceRelease3(in)
+			}
 			expectWorkGoesOn(t, in, regexp.MustCompile(`msg_\w+`).FindString(dump))
 			in.ExpectConsistent()
 		})
@@ -133,6 +136,11 @@ func expectSinceRelease2(in *harness.Inbox, token string) {
 	admin.Page("/audit", "Made the token")
 	in.Send("/webhook/shop", `{"event_id":"later","type":"cart.left","items":4}`).Exactly(answerNew)
 	in.Stream(token, "").Expect(http.StatusOK, "A cart of 3 items", "A cart of 4 items").Without("evt_signed")
+}
+
+func expectSinceRelease3(in *harness.Inbox) {
+	in.API(http.MethodGet, "/v1/totals?source=till", "").Expect(http.StatusOK, `"80.00"`, `"12.50"`)
+	in.Admin().Page("/events/"+in.RecordID("paid"), "/north/7")
 }
 
 func expectWorkGoesOn(t *testing.T, in *harness.Inbox, webhookID string) {

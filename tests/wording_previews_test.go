@@ -40,7 +40,8 @@ func TestAWordingsPreviewIsWhatReadersThenSee(t *testing.T) {
 		admin.Submit("/wordings", form...).Expect(http.StatusOK)
 		in.AwaitInt(0, `SELECT count(*) FROM rewordings`)
 		for _, row := range rows {
-			if compared++; html.UnescapeString(row[3]) != lineOf(row[1]) || strings.HasPrefix(row[3], "Dana@") {
+			compared++
+			if html.UnescapeString(row[3]) != lineOf(row[1]) || strings.HasPrefix(row[3], "Dana@") {
 				t.Fatalf("%q: promised %q, and gave %q", form, row[3], lineOf(row[1]))
 			}
 		}

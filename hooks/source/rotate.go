@@ -45,7 +45,9 @@ type NewSecret struct {
 
 // RotateSecret gives a source a secret. With [ErrSecretInUse] it returns what it would have done. For bad input,
 // [record.Problem] names the field "secret" or "overlap".
-func RotateSecret(ctx context.Context, app core.App, s *store.Store, source *Source, asked NewSecret) (Rotation, error) {
+func RotateSecret(
+	ctx context.Context, app core.App, s *store.Store, source *Source, asked NewSecret,
+) (Rotation, error) {
 	asked.Secret = strings.TrimSpace(asked.Secret)
 	switch {
 	case asked.Secret == "":

@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -56,9 +55,6 @@ func (r Receipt) Duplicates() int {
 //
 // worked is the time that the statements took, without the waits for the writer and the disk.
 func (s *Store) Accept(group []*Packed, withModel bool) (receipts []Receipt, worked time.Duration) {
-	s.accepting.Lock()
-	defer s.accepting.Unlock()
-
 	receipts = make([]Receipt, len(group))
 	// If one arrival breaks the transaction, it gets the error and the rest are written again without it.
 	for {
@@ -81,14 +77,12 @@ func (s *Store) Accept(group []*Packed, withModel bool) (receipts []Receipt, wor
 
 // acceptance is the state of one accepting transaction.
 type acceptance struct {
-	tx         *sql.Tx
-	statements *acceptStatements
-	bound      []boundStatement
-	withModel  bool
-	now        time.Time
-	logEnd     int64
-	tallies    []*tally
-	copies     int64 // of the arrival that is being written
+	tx        *sql.Tx
+	withModel bool
+	now       time.Time
+	logEnd    int64
+	tallies   []*tally
+	copies    int64 // of the arrival that is being written
 
 	culprit int // the arrival that broke the transaction, or -1
 	worked  time.Duration
@@ -97,19 +91,12 @@ type acceptance struct {
 // acceptOnce writes the arrivals that have not failed yet.
 func (s *Store) acceptOnce(a *acceptance, group []*Packed, receipts []Receipt) error {
 	a.now = s.Clock.Now()
-	if s.statements == nil {
-		statements, err := prepareAccept(s.Writer)
-		if err != nil {
-			return fmt.Errorf("prepare to accept: %w", s.CheckWrite(err))
-		}
-		s.statements = statements
-	}
 	stored := false
 	err := s.Transact(sqlite.Urgent, func(tx *sql.Tx) error {
 		stopwatch := clock.Start()
 		defer func() { a.worked = stopwatch.Elapsed() }()
-		a.tx, a.statements = tx, s.statements
-		if err := a.queryRow(a.statements.logEnd).Scan(&a.logEnd); err != nil {
+		a.tx = tx
+		if err := a.tx.QueryRow(logEndSQL).Scan(&a.logEnd); err != nil {
 			return err
 		}
 		for i, arrival := range group {
@@ -139,7 +126,7 @@ func (a *acceptance) arrival(arrival *Packed) ([]DeliveryKey, error) {
 		return []DeliveryKey{}, err
 	}
 	if arrival.HeldID != 0 {
-		released, err := affected(a.exec(a.statements.releaseHeld, arrival.HeldID))
+		released, err := affected(a.tx.Exec(`DELETE FROM held_requests WHERE id = ? AND NOT pasted`, arrival.HeldID))
 		if err != nil || released == 0 {
 			return []DeliveryKey{}, err
 		}
@@ -202,17 +189,24 @@ func (a *acceptance) insertEvent(
 	if in.Worded {
 		state, by = SummaryDone, ByWording
 	}
-	inserted, err := affected(a.exec(a.statements.insertEvent,
+	inserted, err := affected(a.tx.Exec(`
+		INSERT INTO events (id, seq, event_id, source, type, summary, summary_state, summary_by,
+			created_at, happened_at, test, flag)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (event_id, source) DO NOTHING`,
 		hex.EncodeToString(id[:]), a.logEnd+1, eventID, arrival.SourceID, in.Type, in.Summary, string(state), by,
 		receivedAt, date(in.HappenedAt), in.Test, in.Flag))
 	return inserted > 0, err
 }
 
+const insertBodySQL = `
+	INSERT INTO bodies (seq, fingerprint, line, content_type, headers, body, size, checked, envelope)
+	VALUES (?, ?, ?, ?, '', ?, ?, ?, ?)`
+
 // insertBody stores what the log's last event carried. first is the seq of its request's first new event.
 func (a *acceptance) insertBody(arrival *Packed, i int, first int64) error {
 	in := &arrival.Events[i]
 	envelope := sql.NullInt64{Int64: first, Valid: arrival.envelope != nil}
-	_, err := a.exec(a.statements.insertBody, a.logEnd, in.Fingerprint, in.Summary, arrival.ContentType,
+	_, err := a.tx.Exec(insertBodySQL, a.logEnd, in.Fingerprint, in.Summary, arrival.ContentType,
 		arrival.bodies[i], int64(len(in.Body)), arrival.Checked, envelope)
 	if err == nil && arrival.Fetched != "" {
 		return a.keepFetched(arrival)
@@ -232,20 +226,31 @@ func (a *acceptance) insertEnvelope(arrival *Packed, first int64, deliveries []D
 			items[i] = -d.Seq
 		}
 	}
-	_, err := a.exec(a.statements.insertEnvelope, first, a.logEnd, len(arrival.Envelope), arrival.envelope, items)
+	_, err := a.tx.Exec(`INSERT INTO envelopes (id, last_seq, size, body, items) VALUES (?, ?, ?, ?, ?)`, first, a.logEnd, len(arrival.Envelope), arrival.envelope, items)
 	return err
 }
+
+// findEventSQL gives a known event's next delivery number, and whether a body
+// differs from the first. With the first body gone, nothing differs, so an
+// erased event's content cannot come back with a retry.
+const findEventSQL = `
+	SELECT e.seq, e.duplicate_count + 2, coalesce(b.fingerprint != ?, 0)
+	FROM events e LEFT JOIN bodies b ON b.seq = e.seq
+	WHERE e.event_id = ? AND e.source = ?`
 
 // duplicate counts one more delivery of a known event. The first body wins.
 func (a *acceptance) duplicate(arrival *Packed, i int, eventID string, t *tally) (key DeliveryKey, err error) {
 	in := &arrival.Events[i]
 	var differs bool
-	known := a.queryRow(a.statements.findEvent, in.Fingerprint, eventID, arrival.SourceID)
+	known := a.tx.QueryRow(findEventSQL, in.Fingerprint, eventID, arrival.SourceID)
 	if err := known.Scan(&key.Seq, &key.Number, &differs); err != nil {
 		return key, err
 	}
 	replayed := arrival.ReplayedBy != ""
-	if _, err := a.exec(a.statements.countDuplicate, replayed, differs, key.Seq); err != nil {
+	if _, err := a.tx.Exec(`
+		UPDATE events SET duplicate_count = duplicate_count + 1,
+			replay_count = replay_count + ?, differing_count = differing_count + ?
+		WHERE seq = ?`, replayed, differs, key.Seq); err != nil {
 		return key, err
 	}
 	t.addDuplicate(arrival.ReceivedAt)
@@ -261,11 +266,12 @@ func (a *acceptance) duplicate(arrival *Packed, i int, eventID string, t *tally)
 	return key, a.keepDelivery(arrival, i, key, differs)
 }
 
+// keepDiffering takes two statements, since one that also reads the table copies the body several times.
 func (a *acceptance) keepDiffering(arrival *Packed, i int, key DeliveryKey) error {
 	in, room := &arrival.Events[i], false
-	err := a.queryRow(a.statements.roomForDiffering, KeptDifferingBodies, in.Fingerprint, key.Seq).Scan(&room)
+	err := a.tx.QueryRow(`SELECT count(*) < ? AND NOT coalesce(max(fingerprint = ?), 0) FROM differing_bodies WHERE seq = ?`, KeptDifferingBodies, in.Fingerprint, key.Seq).Scan(&room)
 	if room {
-		_, err = a.exec(a.statements.keepDiffering, key.Seq, in.Fingerprint,
+		_, err = a.tx.Exec(`INSERT INTO differing_bodies (seq, fingerprint, number, content_type, body, size) VALUES (?, ?, ?, ?, ?, ?)`, key.Seq, in.Fingerprint,
 			key.Number, arrival.ContentType, arrival.bodies[i], len(in.Body))
 	}
 	if room && err == nil {
@@ -275,7 +281,9 @@ func (a *acceptance) keepDiffering(arrival *Packed, i int, key DeliveryKey) erro
 }
 
 func (a *acceptance) keepDelivery(arrival *Packed, i int, key DeliveryKey, differs bool) error {
-	_, err := a.exec(a.statements.keepDelivery, key.Seq, key.slot(), key.Number,
+	_, err := a.tx.Exec(`
+		REPLACE INTO deliveries (seq, slot, number, received_at, retry, replayed_by, differs, held)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, key.Seq, key.slot(), key.Number,
 		millis(arrival.ReceivedAt), arrival.Events[i].Retry, arrival.ReplayedBy, differs, arrival.HeldID != 0)
 	return err
 }

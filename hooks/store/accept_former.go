@@ -28,9 +28,9 @@ func (a *acceptance) knownID(arrival *inbound.Arrival, in *inbound.Event) (strin
 	case arrival.Window != 0 || in.FormerID == "" && in.SharedID == "":
 		return in.ID, nil
 	case in.FormerID != "":
-		id, row = in.FormerID, a.queryRow(a.statements.window.storedAt, in.FormerID, arrival.SourceID)
+		id, row = in.FormerID, a.tx.QueryRow(storedAtSQL, in.FormerID, arrival.SourceID)
 	default:
-		id, row = in.SharedID, a.queryRow(a.statements.sameAsShared,
+		id, row = in.SharedID, a.tx.QueryRow(sameAsSharedSQL,
 			in.SharedID, arrival.SourceID, in.Fingerprint, date(arrival.ReceivedAt.Add(-retriedFor)))
 	}
 	err := row.Scan(new(string))

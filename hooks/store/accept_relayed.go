@@ -22,18 +22,8 @@ func splitRequestID(id string) (run string, number int64) {
 	return id, 0
 }
 
-type relayedStatements struct{ before, takeAfter, save *sql.Stmt }
-
 // rangeBeforeSQL finds the range that holds a number, or else the one before it.
 const rangeBeforeSQL = `SELECT low, high FROM relayed WHERE run = ? AND low <= ? ORDER BY low DESC LIMIT 1`
-
-func prepareRelayed(prepare func(query string) *sql.Stmt) relayedStatements {
-	return relayedStatements{
-		before:    prepare(rangeBeforeSQL),
-		takeAfter: prepare(`DELETE FROM relayed WHERE run = ? AND low = ? RETURNING high`),
-		save:      prepare(`REPLACE INTO relayed (run, low, high) VALUES (?, ?, ?)`),
-	}
-}
 
 // relayedBefore reports whether a relayed arrival is known, and otherwise
 // remembers it in the transaction that stores it.
@@ -42,7 +32,7 @@ func (a *acceptance) relayedBefore(requestID string) (bool, error) {
 		return false, nil
 	}
 	run, number := splitRequestID(requestID)
-	low, high, err := scanRange(a.queryRow(a.statements.relayed.before, run, number))
+	low, high, err := scanRange(a.tx.QueryRow(rangeBeforeSQL, run, number))
 	if err != nil || number <= high {
 		return err == nil, err
 	}
@@ -50,10 +40,10 @@ func (a *acceptance) relayedBefore(requestID string) (bool, error) {
 		low = number
 	}
 	high = number
-	if err := allowNoRow(a.queryRow(a.statements.relayed.takeAfter, run, number+1).Scan(&high)); err != nil {
+	if err := allowNoRow(a.tx.QueryRow(`DELETE FROM relayed WHERE run = ? AND low = ? RETURNING high`, run, number+1).Scan(&high)); err != nil {
 		return false, err
 	}
-	_, err = a.exec(a.statements.relayed.save, run, low, high)
+	_, err = a.tx.Exec(`REPLACE INTO relayed (run, low, high) VALUES (?, ?, ?)`, run, low, high)
 	return false, err
 }
 

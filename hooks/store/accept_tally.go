@@ -65,7 +65,7 @@ func (a *acceptance) findTally(sourceID string, hour int64) (*tally, error) {
 		}
 	}
 	var skipModel bool
-	err := a.queryRow(a.statements.findSource, sourceID).Scan(&skipModel)
+	err := a.tx.QueryRow(`SELECT skip_model FROM sources WHERE id = ?`, sourceID).Scan(&skipModel)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, ErrSourceGone
 	}
@@ -80,18 +80,39 @@ func (a *acceptance) findTally(sourceID string, hour int64) (*tally, error) {
 	return t, nil
 }
 
+var addSourceTotalsSQL = `
+	INSERT INTO source_totals (source, events, duplicates, replays, differing, pending, done, skipped,
+		last_delivery_at, secret_used_at, previous_secret_used_at)
+	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+		events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
+		replays = replays + excluded.replays, differing = differing + excluded.differing,
+		pending = pending + excluded.pending, done = done + excluded.done, skipped = skipped + excluded.skipped,
+		` + latestSQL(`last_delivery_at`, `excluded.last_delivery_at`, `?12`) + `,
+		` + latestSQL(`last_refusal_at`, `0`, `?12`) + `,
+		` + latestSQL(`secret_used_at`, `excluded.secret_used_at`, `?12`) + `,
+		` + latestSQL(`previous_secret_used_at`, `excluded.previous_secret_used_at`, `?12`)
+
+const addHourlyTotalsSQL = `
+	INSERT INTO hourly_totals (hour, source, events, duplicates,
+		duplicates_15, duplicates_30, duplicates_45, first_seq, last_seq)
+	VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0))
+	ON CONFLICT DO UPDATE SET events = events + excluded.events, duplicates = duplicates + excluded.duplicates,
+		duplicates_15 = duplicates_15 + excluded.duplicates_15, duplicates_30 = duplicates_30 + excluded.duplicates_30,
+		duplicates_45 = duplicates_45 + excluded.duplicates_45,
+		first_seq = coalesce(first_seq, excluded.first_seq), last_seq = coalesce(excluded.last_seq, last_seq)`
+
 func (a *acceptance) saveTallies() error {
 	for _, t := range a.tallies {
 		var pending int64
 		if t.state == SummaryPending {
 			pending = t.events - t.worded
 		}
-		if _, err := a.exec(a.statements.addSourceTotals, t.sourceID, t.events, t.duplicates, t.replays, t.differing,
+		if _, err := a.tx.Exec(addSourceTotalsSQL, t.sourceID, t.events, t.duplicates, t.replays, t.differing,
 			pending, t.worded, t.events-t.worded-pending, t.lastDelivery, t.secretUsed, t.previousSecretUsed,
 			millis(a.now)); err != nil {
 			return err
 		}
-		if _, err := a.exec(a.statements.addHourlyTotals, t.hour, t.sourceID, t.events, t.duplicates,
+		if _, err := a.tx.Exec(addHourlyTotalsSQL, t.hour, t.sourceID, t.events, t.duplicates,
 			t.lateDuplicates[0], t.lateDuplicates[1], t.lateDuplicates[2], t.added.First, t.added.Last); err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"errors"
 	"fmt"
 	"regexp"
@@ -39,15 +38,7 @@ func repeatID(id string, at time.Time) string {
 	return id + "@" + at.UTC().Format(repeatTime)
 }
 
-type windowStatements struct{ lastBetween, storedAt *sql.Stmt }
-
-func prepareWindow(prepare func(query string) *sql.Stmt) windowStatements {
-	return windowStatements{
-		lastBetween: prepare(`SELECT event_id FROM events INDEXED BY events_event_id
-			WHERE event_id >= ? AND event_id < ? AND +source = ? ORDER BY event_id DESC LIMIT 1`),
-		storedAt: prepare(`SELECT created_at FROM events WHERE event_id = ? AND source = ?`),
-	}
-}
+const storedAtSQL = `SELECT created_at FROM events WHERE event_id = ? AND source = ?`
 
 // idOfRepeat decides about a known id at a source with a window. It returns the
 // id of the event that this one duplicates, or else an unused one. The window
@@ -62,7 +53,7 @@ func (a *acceptance) idOfRepeat(arrival *inbound.Arrival, id string) (string, er
 			return near, err
 		}
 		var first time.Time
-		err = a.queryRow(a.statements.window.storedAt, id, arrival.SourceID).Scan(when{&first})
+		err = a.tx.QueryRow(storedAtSQL, id, arrival.SourceID).Scan(when{&first})
 		if err != nil || at.Sub(first).Abs() < window {
 			return id, err
 		}
@@ -82,13 +73,16 @@ func (a *acceptance) idOfRepeat(arrival *inbound.Arrival, id string) (string, er
 
 // lastBetween returns the greatest of a source's ids from low up to high, or "".
 func (a *acceptance) lastBetween(sourceID, low, high string) (id string, err error) {
-	err = allowNoRow(a.queryRow(a.statements.window.lastBetween, low, high, sourceID).Scan(&id))
+	err = allowNoRow(a.tx.QueryRow(`SELECT event_id FROM events INDEXED BY events_event_id
+		WHERE event_id >= ? AND event_id < ? AND +source = ? ORDER BY event_id DESC LIMIT 1`, low, high, sourceID).Scan(&id))
 	return id, err
 }
 
 // ArrivalsAround returns when the stored events arrived that decide whether an event is a duplicate: the first with
 // its id, and the repeats next to it in time.
-func (s *Store) ArrivalsAround(ctx context.Context, arrival *inbound.Arrival, event inbound.Event) ([]time.Time, error) {
+func (s *Store) ArrivalsAround(
+	ctx context.Context, arrival *inbound.Arrival, event inbound.Event,
+) ([]time.Time, error) {
 	const repeats = `SELECT created_at FROM events INDEXED BY events_event_id WHERE +source = ?1 AND event_id`
 	return all(ctx, s.reader, func(at *time.Time) []any { return []any{when{at}} }, `
 		SELECT created_at FROM events WHERE source = ?1 AND event_id IN (?2, ?3)

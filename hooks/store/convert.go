@@ -60,14 +60,9 @@ func (s *Store) Convert(list []Converted) error {
 		if err != nil {
 			return err
 		}
-		insert, err := tx.Prepare(insertBodySQL)
-		if err != nil {
-			return err
-		}
-		defer insert.Close()
 		for _, c := range list {
 			if b := c.After.Body; slices.Contains(kept, c.After.Seq) {
-				if _, err := insert.Exec(c.After.Seq, b.Fingerprint, b.Line, b.ContentType,
+				if _, err := tx.Exec(insertBodySQL, c.After.Seq, b.Fingerprint, b.Line, b.ContentType,
 					bodies[c.After.Seq], len(b.Bytes), b.Checked, nil); err != nil {
 					return err
 				}

@@ -50,18 +50,14 @@ type LateAnswer struct {
 // NoteLateAnswers adds late answers to their deliveries.
 func (s *Store) NoteLateAnswers(answers []LateAnswer) error {
 	return s.write(func(tx *sql.Tx) error {
-		note, err := tx.Prepare(`
-			INSERT INTO deliveries (seq, slot, number, received_at, answer_ms, hung_up)
-			SELECT seq, ?, ?, ?, ?, ? FROM events WHERE seq = ?
-			ON CONFLICT DO UPDATE SET answer_ms = excluded.answer_ms, hung_up = excluded.hung_up
-			WHERE number = excluded.number`)
-		if err != nil {
-			return err
-		}
-		defer note.Close()
 		for _, a := range answers {
 			for _, d := range a.Deliveries {
-				_, err := note.Exec(d.slot(), d.Number, millis(a.ReceivedAt), a.Took.Milliseconds(), a.HungUp, d.Seq)
+				_, err := tx.Exec(`
+				INSERT INTO deliveries (seq, slot, number, received_at, answer_ms, hung_up)
+				SELECT seq, ?, ?, ?, ?, ? FROM events WHERE seq = ?
+				ON CONFLICT DO UPDATE SET answer_ms = excluded.answer_ms, hung_up = excluded.hung_up
+				WHERE number = excluded.number`,
+					d.slot(), d.Number, millis(a.ReceivedAt), a.Took.Milliseconds(), a.HungUp, d.Seq)
 				if err != nil {
 					return err
 				}

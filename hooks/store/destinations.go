@@ -101,10 +101,26 @@ const destinationsSQL = `
 			SELECT failures FROM forwards INDEXED BY forwards_failing
 			WHERE outbox = o.id AND failures > 0 ORDER BY tried_at LIMIT 16)),
 		o.streak, o.failing_since, o.resume_at, o.gone, o.tried_at, o.delivered_at, o.answer, o.redirect
-	FROM outboxes o JOIN destinations d ON d.id = o.destination ORDER BY o.id`
+	FROM destinations d CROSS JOIN outboxes o ON o.destination = d.id `
 
 // Destinations returns every destination, oldest first.
 func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
+	return s.destinations(ctx, ``)
+}
+
+// While the cursors are close to the end, the log itself says which few sources to look at.
+const behindSQL = `WHERE (d.source = '' OR ?2 - ?1 > 200 OR d.source IN (
+		SELECT source FROM events INDEXED BY events_seq WHERE seq > ?1))
+	AND o.routed < ?2 AND (d.source = '' OR EXISTS (
+		SELECT 1 FROM events INDEXED BY events_source WHERE source = d.source AND seq > o.routed))`
+
+// DestinationsBehind returns those whose sources have events that the router has yet to read for them. unrouted is
+// from [Store.UnroutedRange].
+func (s *Store) DestinationsBehind(ctx context.Context, unrouted Range) ([]Destination, error) {
+	return s.destinations(ctx, behindSQL, unrouted.First-1, unrouted.Last)
+}
+
+func (s *Store) destinations(ctx context.Context, where string, args ...any) ([]Destination, error) {
 	return all(ctx, s.reader, func(d *Destination) []any {
 		return []any{
 			&d.ID, &d.Name, &d.URL, &d.Secret, &d.SourceID, decoded[[]string]{&d.Types},
@@ -117,7 +133,7 @@ func (s *Store) Destinations(ctx context.Context) ([]Destination, error) {
 			&d.Streak, when{&d.FailingSince}, when{&d.ResumeAt}, &d.Gone,
 			when{&d.TriedAt}, when{&d.DeliveredAt}, &d.LastAnswer, &d.Redirect,
 		}
-	}, destinationsSQL)
+	}, destinationsSQL+where+` ORDER BY o.id`, args...)
 }
 
 // OutboxOf returns the outbox of the destination with this slug. One that takes any source outside the scope

@@ -30,7 +30,8 @@ type Debounce struct {
 }
 
 const (
-	joinLineSQL = `INSERT INTO forward_lines (outbox, key, seq, again, due) SELECT outbox, ?4, seq, again, due FROM forwards
+	joinLineSQL = `INSERT INTO forward_lines (outbox, key, seq, again, due)
+		SELECT outbox, ?4, seq, again, due FROM forwards
 		WHERE seq = ?1 AND outbox = ?2 AND again = ?3 AND place = 0 AND +state = 'pending'`
 	standInLineSQL = `UPDATE forwards SET key = ?4, place = ?5, not_before = ?6, due = iif(
 			(SELECT min(place) FROM forward_lines WHERE outbox = ?2 AND key = ?4) < ?5, -1, max(due, ?6))
@@ -41,34 +42,22 @@ const (
 
 // lineUp puts forwards that have just been added into their keys' lines.
 func lineUp(tx *sql.Tx, k ForwardKey, list []Keyed, d Debounce, now time.Time) error {
-	if len(list) == 0 {
-		return nil
-	}
-	join, err := tx.Prepare(joinLineSQL)
-	if err != nil {
-		return err
-	}
-	defer join.Close()
-	stand, err := tx.Prepare(standInLineSQL)
-	if err != nil {
-		return err
-	}
-	defer stand.Close()
 	for _, f := range list {
 		notBefore := now
 		if f.Debounced && d.Quiet > 0 {
+			var err error
 			if notBefore, err = d.apply(tx, k.Outbox, f, now); err != nil {
 				return err
 			}
 		}
-		joined, err := join.Exec(f.Seq, k.Outbox, k.Resend, f.Key)
+		joined, err := tx.Exec(joinLineSQL, f.Seq, k.Outbox, k.Resend, f.Key)
 		if n, err := affected(joined, err); err != nil {
 			return err
 		} else if n == 0 {
 			continue
 		}
 		place, _ := joined.LastInsertId() // SQLite always has it
-		if _, err := stand.Exec(f.Seq, k.Outbox, k.Resend, f.Key, place, millis(notBefore)); err != nil {
+		if _, err := tx.Exec(standInLineSQL, f.Seq, k.Outbox, k.Resend, f.Key, place, millis(notBefore)); err != nil {
 			return err
 		}
 	}

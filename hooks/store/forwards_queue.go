@@ -139,6 +139,11 @@ func (s *Store) StopAwaitingSummaries(ctx context.Context, outbox int64, now, mo
 	})
 }
 
+// OutboxesWaiting returns, in order, those that have from one to most pending forwards.
+func (s *Store) OutboxesWaiting(ctx context.Context, most int64) ([]int64, error) {
+	return all(ctx, s.reader, value[int64], `SELECT id FROM outboxes WHERE pending BETWEEN 1 AND ? ORDER BY id`, most)
+}
+
 const nextForwardSQL = `SELECT min(due) FROM forwards INDEXED BY forwards_due WHERE outbox = ? AND state = 'pending' AND due > ?`
 
 // NextForward returns the first due time after now, or the zero time.

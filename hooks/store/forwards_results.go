@@ -104,19 +104,9 @@ func (s *Store) SaveForwards(results []ForwardResult, changes []BreakerChange) e
 }
 
 func saveResults(tx *sql.Tx, results []ForwardResult, now time.Time) error {
-	finish, err := tx.Prepare(finishForwardSQL)
-	if err != nil {
-		return err
-	}
-	defer finish.Close()
-	addTry, err := tx.Prepare(addTrySQL)
-	if err != nil {
-		return err
-	}
-	defer addTry.Close()
 	totals := map[outboxQuarter]ForwardQuarter{}
 	for _, r := range results {
-		if err := saveResult(tx, finish, addTry, r, now); err != nil {
+		if err := saveResult(tx, r, now); err != nil {
 			return err
 		}
 		if r.Try != nil {
@@ -127,7 +117,7 @@ func saveResults(tx *sql.Tx, results []ForwardResult, now time.Time) error {
 	return addForwardTotals(tx, totals)
 }
 
-func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult, now time.Time) error {
+func saveResult(tx *sql.Tx, r ForwardResult, now time.Time) error {
 	if r.Live != nil {
 		if err := beginLiveResult(tx, r); err != nil {
 			return err
@@ -144,15 +134,15 @@ func saveResult(tx *sql.Tx, finish, addTry *sql.Stmt, r ForwardResult, now time.
 	if r.Try != nil {
 		try = *r.Try
 	}
-	changed, err := affected(finish.Exec(sameRequest(r.ForwardKey, r.Batch, string(r.State), millis(r.Due), r.Failures,
-		millis(try.StartedAt), try.Answer.Status, try.Answer.Text, try.Answer.Reply, seqList(r.Sent))...))
+	changed, err := affected(tx.Exec(finishForwardSQL, sameRequest(r.ForwardKey, r.Batch, string(r.State), millis(r.Due),
+		r.Failures, millis(try.StartedAt), try.Answer.Status, try.Answer.Text, try.Answer.Reply, seqList(r.Sent))...))
 	if err != nil || changed == 0 {
 		return err
 	}
 	if err := updateForwardEntries(tx, r, now); err != nil || r.Try == nil {
 		return err
 	}
-	_, err = addTry.Exec(sameRequest(r.ForwardKey, r.Batch, millis(try.StartedAt), try.Took.Microseconds(),
+	_, err = tx.Exec(addTrySQL, sameRequest(r.ForwardKey, r.Batch, millis(try.StartedAt), try.Took.Microseconds(),
 		try.Answer.Status, try.Answer.Text, try.Answer.Reply,
 		try.Sent.Head, try.Sent.Body, string(try.Sent.Rest), try.Answer.Delivered)...)
 	if err != nil || r.State == ForwardDelivered {

@@ -16,9 +16,10 @@ type Unrouted struct {
 	AwaitsSummary  bool
 }
 
-const unroutedFrom = `SELECT e.seq, e.source, e.type, ` + checkedSQL + `,
-	coalesce(b.size, length(b.body), 0), coalesce(b.envelope, 0), e.summary_state = 'pending'
-	FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
+const unroutedColumns = `SELECT e.seq, e.source, e.type, ` + checkedSQL + `,
+	coalesce(b.size, length(b.body), 0), coalesce(b.envelope, 0), e.summary_state = 'pending'`
+
+const unroutedFrom = unroutedColumns + ` FROM events e INDEXED BY events_seq LEFT JOIN bodies b ON b.seq = e.seq `
 
 func (u *Unrouted) columns() []any {
 	return []any{&u.Seq, &u.SourceID, &u.Type, &u.Checked, &u.Size, &u.Envelope, &u.AwaitsSummary}
@@ -29,6 +30,37 @@ const unroutedSQL = unroutedFrom + `WHERE e.seq > ? AND e.seq <= ? ORDER BY e.se
 // Unrouted returns the first events after a cursor, up to a place in the log.
 func (s *Store) Unrouted(ctx context.Context, after, upTo int64, limit int) ([]Unrouted, error) {
 	return all(ctx, s.reader, (*Unrouted).columns, unroutedSQL, after, upTo, limit)
+}
+
+// UnroutedOf is [Store.Unrouted] for one source, or with "" for all.
+func (s *Store) UnroutedOf(ctx context.Context, sourceID string, after, upTo int64, limit int) ([]Unrouted, error) {
+	if sourceID == "" {
+		return s.Unrouted(ctx, after, upTo, limit)
+	}
+	return all(ctx, s.reader, (*Unrouted).columns, unroutedColumns+`
+		FROM events e INDEXED BY events_source LEFT JOIN bodies b ON b.seq = e.seq
+		WHERE e.source = ? AND e.seq > ? AND e.seq <= ? ORDER BY e.seq LIMIT ?`, sourceID, after, upTo, limit)
+}
+
+// UnroutedRange returns the log beyond the last of the router's cursors. With none, First is after Last.
+func (s *Store) UnroutedRange(ctx context.Context) (Range, error) {
+	end, err := s.LogEnd(ctx)
+	if err != nil {
+		return Range{}, err
+	}
+	least, err := one(ctx, s.reader, value[int64],
+		`SELECT coalesce(min(routed), ?) FROM outboxes WHERE +destination IS NOT NULL`, end)
+	return Range{least + 1, end}, err
+}
+
+// PassOverOthers moves to a place in the log the cursors that have only other sources' events before it.
+func (s *Store) PassOverOthers(end int64) error {
+	return s.writeUnsynced(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`UPDATE outboxes SET routed = ?1 WHERE routed < ?1 AND EXISTS (
+			SELECT 1 FROM destinations d WHERE d.id = destination AND d.source != '' AND NOT EXISTS (
+				SELECT 1 FROM events INDEXED BY events_source WHERE source = d.source AND seq > routed AND seq <= ?1))`, end)
+		return err
+	})
 }
 
 // BatchEnd returns the place in the log of the last new event that came with this one.

@@ -67,7 +67,8 @@ func leaveQueue(tx execer, seqs seqList, now time.Time) error {
 	_, err := tx.Exec(`
 		DELETE FROM summary_queue WHERE seq IN `+listed+`;
 		DELETE FROM summary_ranks WHERE rank IN (1, 2) AND seq IN `+listed+`;
-		UPDATE forwards SET due = max(?2, not_before) WHERE seq IN `+listed+` AND +state = 'pending' AND tries = 0 AND due > ?2`,
+		UPDATE forwards SET due = max(?2, not_before) WHERE seq IN `+listed+` AND +state = 'pending'
+			AND tries = 0 AND due > ?2`,
 		seqs, millis(now))
 	return err
 }

@@ -55,7 +55,8 @@ func (c Claim) Value() (driver.Value, error) {
 const reportColumns = `r.id, r.seq, r.account, r.source, r.at, r.twin, r.object, r.order_name, r.claim`
 
 func (r *MoneyReport) columns() []any {
-	return []any{&r.ID, &r.Seq, &r.Account, &r.SourceID, when{&r.At}, &r.Twin, &r.Object, &r.Order, decoded[Claim]{&r.Claim}}
+	return []any{&r.ID, &r.Seq, &r.Account, &r.SourceID, when{&r.At}, &r.Twin, &r.Object, &r.Order,
+		decoded[Claim]{&r.Claim}}
 }
 
 // storeReports replaces the reports of the entries whose bodies were read, where they have changed.
@@ -88,14 +89,10 @@ func storeReports(tx *sql.Tx, entries []SearchEntry) error {
 	if _, err := tx.Exec(`DELETE FROM money_reports WHERE seq IN `+listed, changed); err != nil {
 		return err
 	}
-	insert, err := tx.Prepare(`
-		INSERT INTO money_reports (seq, source, at, twin, claim, object, order_name) VALUES (?, ?, ?, ?, ?, ?, ?)`)
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
 	for _, r := range reports {
-		if _, err := insert.Exec(r.Seq, r.SourceID, millis(r.At), r.Twin, r.Claim, r.Object, r.Order); err != nil {
+		if _, err := tx.Exec(`
+			INSERT INTO money_reports (seq, source, at, twin, claim, object, order_name) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			r.Seq, r.SourceID, millis(r.At), r.Twin, r.Claim, r.Object, r.Order); err != nil {
 			return err
 		}
 	}

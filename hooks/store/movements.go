@@ -79,13 +79,9 @@ func (m *Movement) columns() []any {
 }
 
 func insertMovements(tx *sql.Tx, movements []Movement) error {
-	insert, err := tx.Prepare(`INSERT INTO movements VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
 	for _, m := range movements {
-		if _, err := insert.Exec(m.Report, m.Account, m.SourceID, m.Kind, m.State, m.Units, m.Currency,
+		if _, err := tx.Exec(`INSERT INTO movements VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			m.Report, m.Account, m.SourceID, m.Kind, m.State, m.Units, m.Currency,
 			millis(m.At), millis(m.ChangedAt), string(m.Doubt), m.Test, m.tally()); err != nil {
 			return err
 		}

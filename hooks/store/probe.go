@@ -13,31 +13,18 @@ const trialBytes = 256 << 10
 
 // trial is the write by which the database's health is judged. It stores a made-up request with the statements
 // that store senders' requests, takes that back, and commits as many bytes of filler.
-func (s *Store) trial() (func(tx *sql.Tx) error, error) {
-	s.probing.Lock()
-	defer s.probing.Unlock()
-	if s.trialStatements == nil {
-		statements, err := prepareAccept(s.Writer)
-		if err != nil {
-			return nil, err
-		}
-		s.trialStatements = statements
-	}
-	a := &acceptance{statements: s.trialStatements}
-	return func(tx *sql.Tx) error {
-		a.tx = tx
-		if _, err := tx.Exec(`SAVEPOINT trial`); err != nil {
-			return err
-		}
-		if err := s.acceptTrial(a); err != nil {
-			return err
-		}
-		_, err := tx.Exec(`
-			ROLLBACK TO trial;
-			INSERT INTO write_probe (filler) VALUES (zeroblob(?1));
-			DELETE FROM write_probe`, trialBytes)
+func (s *Store) trial(tx *sql.Tx) error {
+	if _, err := tx.Exec(`SAVEPOINT trial`); err != nil {
 		return err
-	}, nil
+	}
+	if err := s.acceptTrial(&acceptance{tx: tx}); err != nil {
+		return err
+	}
+	_, err := tx.Exec(`
+		ROLLBACK TO trial;
+		INSERT INTO write_probe (filler) VALUES (zeroblob(?1));
+		DELETE FROM write_probe`, trialBytes)
+	return err
 }
 
 // acceptTrial stores two new events and a duplicate.

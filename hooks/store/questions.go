@@ -40,7 +40,7 @@ func (a *acceptance) insertQuestion(arrival *inbound.Arrival, q *inbound.Questio
 	if !q.NeverStale {
 		staleAt = arrival.ReceivedAt.Add(q.Fresh)
 	}
-	_, err := a.exec(a.statements.insertQuestion, a.logEnd, arrival.SourceID, q.Name, q.Live,
+	_, err := a.tx.Exec(`INSERT INTO questions (seq, source, name, live, asked_at, stale_at) VALUES (?, ?, ?, ?, ?, ?)`, a.logEnd, arrival.SourceID, q.Name, q.Live,
 		millis(arrival.ReceivedAt), millis(staleAt))
 	return err
 }

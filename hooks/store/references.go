@@ -82,16 +82,11 @@ func storeReferences(tx *sql.Tx, seqs seqList, entries []SearchEntry) error {
 	if _, err := tx.Exec(`DELETE FROM event_references WHERE seq IN `+listed, seqs); err != nil {
 		return err
 	}
-	insert, err := tx.Prepare(`INSERT INTO event_references VALUES (?, ?)`)
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
 	for _, entry := range entries {
 		if len(entry.Facts.References) == 0 {
 			continue
 		}
-		if _, err := insert.Exec(entry.Of.Seq, entry.Facts.Encode()); err != nil {
+		if _, err := tx.Exec(`INSERT INTO event_references VALUES (?, ?)`, entry.Of.Seq, entry.Facts.Encode()); err != nil {
 			return err
 		}
 	}

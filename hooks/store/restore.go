@@ -86,7 +86,7 @@ func (m *merger) joinTombstones(ctx context.Context) error {
 // pipe runs a statement on the backup for each row of a query of the present database. It keeps
 // what it could read before an error.
 func (m *merger) pipe(ctx context.Context, query, statement string) error {
-	rows, err := m.present.reader.DB.QueryContext(ctx, query)
+	rows, err := m.present.reader.QueryContext(ctx, query)
 	if err != nil {
 		return err
 	}

@@ -116,13 +116,8 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 		return err
 	}
 	// These come last and in order: anything else makes FTS5 flush its words for each entry.
-	replace, err := tx.Prepare(`REPLACE INTO search (rowid, words) VALUES (?, ?)`)
-	if err != nil {
-		return err
-	}
-	defer replace.Close()
 	for _, entry := range present {
-		if _, err := replace.Exec(entry.Of.Seq, entry.Words); err != nil {
+		if _, err := tx.Exec(`REPLACE INTO search (rowid, words) VALUES (?, ?)`, entry.Of.Seq, entry.Words); err != nil {
 			return err
 		}
 	}

@@ -92,8 +92,10 @@ func NoteSourceChange(txApp core.App, change SourceChange) error {
 		INSERT INTO source_changes (source, moved_at, former_slug) SELECT ?1, ?2, ?4 WHERE ?4 != ''
 			ON CONFLICT DO UPDATE SET moved_at = ?2, former_slug = ?4;
 		UPDATE source_totals SET
-			secret_used_at = CASE ?5 WHEN 'secret' THEN secret_used_at WHEN 'previous_secret' THEN previous_secret_used_at ELSE 0 END,
-			previous_secret_used_at = CASE ?6 WHEN 'secret' THEN secret_used_at WHEN 'previous_secret' THEN previous_secret_used_at ELSE 0 END
+			secret_used_at = CASE ?5 WHEN 'secret' THEN secret_used_at
+				WHEN 'previous_secret' THEN previous_secret_used_at ELSE 0 END,
+			previous_secret_used_at = CASE ?6 WHEN 'secret' THEN secret_used_at
+				WHEN 'previous_secret' THEN previous_secret_used_at ELSE 0 END
 		WHERE source = ?1`,
 		change.SourceID, date(change.At), change.Settings, change.FormerSlug, change.Secret, change.PreviousSecret)
 	return err

@@ -14,7 +14,6 @@ import (
 	"database/sql"
 	"errors"
 	"path/filepath"
-	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/pocketbase/dbx"
@@ -41,17 +40,11 @@ type Store struct {
 	// Replica is nil without one.
 	Replica Replica
 
-	reader *sqlite.Pool
+	reader *sql.DB
 	purge  purge
 	scrub  scrub
 
 	splitHours *lru.Cache[string, splitHour]
-
-	accepting  sync.Mutex // guards statements
-	statements *acceptStatements
-
-	probing         sync.Mutex // guards trialStatements
-	trialStatements *acceptStatements
 }
 
 // New returns the store of a bootstrapped and migrated app.

@@ -8,7 +8,8 @@ import (
 	"github.com/pocketbase/pocketbase/tools/security"
 )
 
-// A form that is refused comes back with its typed secrets sealed: the page cannot show them, and the next save has them.
+// A form that is refused comes back with its typed secrets sealed: the page cannot show them, and the next
+// save has them.
 
 const sealedPrefix = "onceover-sealed:"
 

@@ -39,7 +39,7 @@ func Stale(e *core.RequestEvent, saved url.Values, together ...string) *views.Fo
 
 	merged := maps.Clone(posted)
 	merged.Set(views.VersionField, views.VersionOf(saved))
-	problem := "Nothing was saved, because this was changed after you opened the form."
+	problem := []string{"Nothing was saved, because this was changed after you opened the form."}
 	for _, name := range theirs {
 		group := []string{name}
 		if slices.Contains(together, name) {
@@ -50,11 +50,12 @@ func Stale(e *core.RequestEvent, saved url.Values, together ...string) *views.Fo
 		case name == SavedAt, views.HashOf(posted[name]) == views.HashOf(saved[name]):
 		case slices.ContainsFunc(group, changedIn(posted)):
 			now := cmp.Or(payload.Line(strings.Join(saved[name], ", "), 200), "empty")
-			problem += " " + label + " is now “" + now + "”, which saving again replaces with yours."
+			problem = append(problem, label+" is now “"+now+"”, which saving again replaces with yours.")
 		default:
 			merged[name] = saved[name]
-			problem += " The form now has the change to " + label + "."
+			problem = append(problem, "The form now has the change to "+label+".")
 		}
 	}
-	return &views.Form{Values: merged, Stale: true, Problem: problem + " What you typed is kept: check it, and save again."}
+	problem = append(problem, "What you typed is kept: check it, and save again.")
+	return &views.Form{Values: merged, Stale: true, Problem: strings.Join(problem, " ")}
 }

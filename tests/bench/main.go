@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // bench holds the flags.
@@ -25,8 +26,9 @@ type bench struct {
 	only            string
 	sizes           []int
 	uploads         int
+	minute          time.Duration
 
-	current, release1                        binary
+	current, last                            binary
 	rows                                     []string
 	orders, batch, pruneSeconds, upgradeSize int
 }
@@ -50,19 +52,20 @@ func main() {
 }
 
 func run() error {
-	b := &bench{sizes: []int{100_000, 1_000_000}, current: binary{"Current", os.Getenv(binaryVariable)}, release1: binary{name: "Release 1"}}
+	b := &bench{sizes: []int{100_000, 1_000_000}, current: binary{"Current", os.Getenv(binaryVariable)}, last: binary{name: "Last release"}}
 	flag.StringVar(&b.dir, "dir", "bin/bench", "where data goes; it must be on a real disk, and filled inboxes stay there for the next run")
 	flag.IntVar(&b.seconds, "seconds", 4, "the length of one run of wrk")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many runs each median is taken from")
 	flag.StringVar(&b.only, "load", "", "compare under one load only: new, single, duplicates or signed")
 	flag.Func("sizes", "the numbers of stored events for scale and stories; replica takes the largest (default 100000,1000000)", b.parseSizes)
 	flag.IntVar(&b.uploads, "uploads", 40, "how many bodies large sends at once")
-	flag.StringVar(&b.release1.path, "release1", "", "release 1's binary, which upgrade needs; without it, storage measures only the current one")
-	flag.Func("rows", "the rows of storage, separated by commas: orders (with disk), prune, prune-busy, batch, intake (default all)", b.parseRows)
+	flag.StringVar(&b.last.path, "last", "", "the last release's binary, which upgrade needs; without it, storage measures only the current one")
+	flag.Func("rows", "the rows of storage, separated by commas: orders (with disk), prune, prune-busy, batch, intake, many, flood, memory (default all)", b.parseRows)
 	flag.IntVar(&b.orders, "orders", 5000, "how many orders storage and stories send")
 	flag.IntVar(&b.pruneSeconds, "prune-seconds", 10, "when a run of pruning is cut short")
+	flag.DurationVar(&b.minute, "minute", time.Minute, "how long flood floods, and memory waits")
 	flag.IntVar(&b.batch, "batch", 10_000, "how many events are in storage's batch")
-	flag.IntVar(&b.upgradeSize, "upgrade-size", 1_000_000, "how many events release 1 stores before the upgrade")
+	flag.IntVar(&b.upgradeSize, "upgrade-size", 1_000_000, "how many events the last release stores before the upgrade")
 	rival := flag.String("serve", "", "serve as one of the other targets; the benchmark starts itself so")
 	flag.Parse()
 	if *rival != "" {
@@ -122,8 +125,8 @@ func (b *bench) check(names []string) error {
 	if b.upgradeSize < 1000 {
 		return errors.New("-upgrade-size must be 1000 or more")
 	}
-	if _, err := os.Stat(b.release1.path); b.release1.path != "" && err != nil {
-		return fmt.Errorf("-release1: %w", err)
+	if _, err := os.Stat(b.last.path); b.last.path != "" && err != nil {
+		return fmt.Errorf("-last: %w", err)
 	}
 	if b.current.path == "" {
 		return errors.New("ONCEOVER_TEST_BINARY must name the binary to measure; make bench sets it")

@@ -51,10 +51,11 @@ func (b *bench) onSlowDisk(s *scope) {
 
 func (b *bench) underCap(s *scope) {
 	program, dir, app := b.behind(s, memoryCap), s.TempDir(), startReceiver(s)
-	took := takeOrders(s, program, dir, app, signedOrders(s, 0, b.orders))
+	in, took := takeOrders(s, program, dir, app, signedOrders(s, 0, b.orders))
+	in.Stop()
 	printRow("Under a cap of 256 MB: orders stored, searchable and forwarded a second", count(float64(b.orders)/max(took.searchable, took.forwarded).Seconds()))
 
-	in := program.start(s, dir, allowLoopback)
+	in = program.start(s, dir, allowLoopback)
 	addDestination(in, app.url, "default")
 	in.Post(event("large", 0, 20<<20)).Expect(http.StatusOK)
 	await(s, "the large event is forwarded", func() bool { return app.received() == b.orders+1 })

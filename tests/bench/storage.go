@@ -22,6 +22,9 @@ var storageRows = []storageRow{
 	{"prune-busy", func(b *bench, s *scope) []line { return b.pruneRow(s, busyRate) }},
 	{"batch", (*bench).batchRow},
 	{"intake", (*bench).intakeRow},
+	{"many", (*bench).manyRow},
+	{"flood", (*bench).floodRow},
+	{"memory", (*bench).memoryRow},
 }
 
 // figure is one number from one run.
@@ -36,7 +39,7 @@ type line struct {
 	values []float64
 }
 
-// storage compares the current binary with release 1's.
+// storage compares the current binary with the last release's.
 func (b *bench) storage(s *scope) {
 	var lines []line
 	// A row that fails must not take the finished ones with it.
@@ -48,12 +51,12 @@ func (b *bench) storage(s *scope) {
 	}
 }
 
-// binaries returns the current binary, then release 1's if there is one.
+// binaries returns the current binary, then the last release's if there is one.
 func (b *bench) binaries() []binary {
-	if b.release1.path == "" {
+	if b.last.path == "" {
 		return []binary{b.current}
 	}
-	return []binary{b.current, b.release1}
+	return []binary{b.current, b.last}
 }
 
 // sideBySide measures each binary once a round, so that a slow minute hits both alike.
@@ -85,14 +88,14 @@ func (b *bench) sideBySide(s *scope, measure func(*scope, binary) []figure) (lin
 }
 
 func (b *bench) printLines(lines []line) {
-	if b.release1.path == "" {
+	if b.last.path == "" {
 		printHead("Storage", "", b.current.name)
 		for _, l := range lines {
 			printRow(l.title, number(l.values[0]))
 		}
 		return
 	}
-	printHead("Storage against release 1", "", b.current.name, b.release1.name, "Ratio")
+	printHead("Storage against the last release", "", b.current.name, b.last.name, "Ratio")
 	for _, l := range lines {
 		printRow(l.title, number(l.values[0]), number(l.values[1]), ratio(l.values[0], l.values[1]))
 	}

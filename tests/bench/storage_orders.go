@@ -22,7 +22,8 @@ func (b *bench) ordersRow(s *scope) []line {
 	}
 	return b.sideBySide(s, func(s *scope, program binary) []figure {
 		dir := s.TempDir()
-		took := takeOrders(s, program, dir, startReceiver(s), orders)
+		in, took := takeOrders(s, program, dir, startReceiver(s), orders)
+		in.Stop()
 		n, used := float64(len(orders)), float64(usedBytes(s, dir))
 		return []figure{
 			{fmt.Sprintf("%s orders of %.1f KB sent, forwarded and searchable, a second", count(n), float64(raw)/n/1000), n / max(took.forwarded, took.searchable).Seconds()},
@@ -38,9 +39,9 @@ func (b *bench) ordersRow(s *scope) []line {
 // stages are times since the first request.
 type stages struct{ answered, forwarded, searchable time.Duration }
 
-// takeOrders runs a new inbox in dir until it has done all its work on the orders.
-func takeOrders(s *scope, program binary, dir string, app *receiver, orders []request) (took stages) {
-	in := program.start(s, dir, allowLoopback)
+// takeOrders starts a new inbox in dir, and returns it once it has done all its work on the orders.
+func takeOrders(s *scope, program binary, dir string, app *receiver, orders []request) (in *harness.Inbox, took stages) {
+	in = program.start(s, dir, allowLoopback)
 	in.Create("sources", fmt.Sprintf(`{"slug":%q,"preset":"shopify","secret":%q}`, shopifySlug, secret))
 	addDestination(in, app.url, shopifySlug)
 	admin, replies := in.Admin(), make([]harness.Reply, len(orders))
@@ -69,8 +70,7 @@ func takeOrders(s *scope, program binary, dir string, app *receiver, orders []re
 	took.forwarded = app.latest().Sub(started)
 
 	in.ExpectInt(len(orders), eventsStored)
-	in.Stop()
-	return took
+	return in, took
 }
 
 // send is safe to call from any goroutine.

@@ -19,7 +19,8 @@ func (b *bench) pruneRow(s *scope, rate int) []line {
 	aged := map[binary]string{}
 	for _, program := range b.binaries() {
 		aged[program] = s.TempDir()
-		takeOrders(s, program, aged[program], startReceiver(s), old) // the receiver stays for the rounds
+		in, _ := takeOrders(s, program, aged[program], startReceiver(s), old) // the receiver stays for the rounds
+		in.Stop()
 		age(s, aged[program])
 	}
 	return b.sideBySide(s, func(s *scope, program binary) []figure {

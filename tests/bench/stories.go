@@ -109,7 +109,8 @@ func (b *bench) printIndexer(s *scope) {
 	for _, o := range orders {
 		raw += len(o.body)
 	}
-	takeOrders(s, b.current, dir, startReceiver(s), orders)
+	first, _ := takeOrders(s, b.current, dir, startReceiver(s), orders)
+	first.Stop()
 	used, n := usedBytes(s, dir), float64(len(orders))
 	bytesOf := func(tables ...string) float64 {
 		return float64(selectNumber(s, dir, `SELECT sum(pgsize) FROM dbstat WHERE name IN ('`+strings.Join(tables, "', '")+`')`))

@@ -8,12 +8,12 @@ import (
 	"onceover/tests/harness"
 )
 
-// upgrade starts the current binary, once, on a folder that release 1 filled.
+// upgrade starts the current binary, once, on a folder that the last release filled.
 func (b *bench) upgrade(s *scope) {
-	if b.release1.path == "" {
-		s.Fatal("-release1 must name release 1's binary")
+	if b.last.path == "" {
+		s.Fatal("-last must name the last release's binary")
 	}
-	dir := b.filled(s, b.release1, b.upgradeSize)
+	dir := b.filled(s, b.last, b.upgradeSize)
 	before := usedBytes(s, dir)
 
 	started := time.Now()
@@ -23,16 +23,8 @@ func (b *bench) upgrade(s *scope) {
 	})
 	answered := time.Since(started)
 
-	admin, shown := in.Admin(), false
-	await(s, "the conversion ends", func() bool {
-		converting := admin.Page("/status", "Sign out").Has("Converting")
-		shown = shown || converting
-		return !converting
-	})
-	converted := "never shown"
-	if shown {
-		converted = seconds(time.Since(started))
-	}
+	admin := in.Admin()
+	await(s, "the money is added up", func() bool { return !in.API(http.MethodGet, "/v1/totals", "").Has("caveats") })
 	awaitIndex(s, admin)
 	searchable := time.Since(started)
 
@@ -43,10 +35,9 @@ func (b *bench) upgrade(s *scope) {
 	peak := peakMemory(in.Process)
 	in.Stop()
 
-	printHead(fmt.Sprintf("Upgrade from release 1 with %s events (one run)", count(b.upgradeSize)), "", b.current.name)
+	printHead(fmt.Sprintf("Upgrade from the last release with %s events (one run)", count(b.upgradeSize)), "", b.current.name)
 	printRow("Start to the first answered webhook", seconds(answered))
-	printRow(`Start until /status no longer says "Converting"`, converted)
-	printRow("Start until everything is searchable", seconds(searchable))
+	printRow("Start until everything is searchable and in the totals", seconds(searchable))
 	printRow("Peak memory", megabytes(peak))
 	printRow("Used pages before", megabytes(before))
 	printRow("Used pages after", megabytes(usedBytes(s, dir)))

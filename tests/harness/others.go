@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"testing"
@@ -16,15 +15,4 @@ func NeedProgram(t testing.TB, name string) {
 	} else if err != nil {
 		t.Skip(err)
 	}
-}
-
-// FreeAddress returns a loopback address for a program that cannot choose a port itself.
-func FreeAddress(t testing.TB) string {
-	t.Helper()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer free.Close()
-	return free.Addr().String()
 }

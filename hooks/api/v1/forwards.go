@@ -42,7 +42,8 @@ func (a *API) destination(e *core.RequestEvent, slug string) (forward.Destinatio
 	if slug == "" {
 		status = http.StatusBadRequest
 	}
-	problem := fmt.Sprintf("There is no destination named %.64q. There are: %s.", slug, cmp.Or(strings.Join(slugs, ", "), "none"))
+	problem := fmt.Sprintf("There is no destination named %.64q. There are: %s.", slug,
+		cmp.Or(strings.Join(slugs, ", "), "none"))
 	return forward.Destination{}, e.Error(status, problem, nil)
 }
 

@@ -126,7 +126,8 @@ func (a *API) sourceStatuses(ctx context.Context) ([]sourceStatus, error) {
 			continue
 		}
 		t := totals.Of(source.ID)
-		s := sourceStatus{source.Slug, source.Archived, t.Events, t.Duplicates, t.Refusals, t.LastDelivery, t.LastRefusal, nil}
+		s := sourceStatus{source.Slug, source.Archived, t.Events, t.Duplicates, t.Refusals, t.LastDelivery,
+			t.LastRefusal, nil}
 		if catchup.On(source) {
 			known, unread := catchup.StatusOf(ctx, a.Store, source)
 			s.CatchUp, err = new(catchUpStateOf(known)), errors.Join(err, unread)

@@ -33,7 +33,8 @@ or the machine slept follow when it is back, and it waits for an app that is dow
 
 Press Enter to send the last event again. Type s and Enter to skip one that the app does not take.`,
 		Example: `  onceover listen https://inbox.example.com --source stripe --to http://localhost:3000/webhook
-  onceover listen https://inbox.example.com --source stripe=/stripe,shop=/shopify --to http://localhost:3000 --type 'invoice.*,orders/paid'`,
+  onceover listen https://inbox.example.com --source stripe=/stripe,shop=/shopify \
+    --to http://localhost:3000 --type 'invoice.*,orders/paid'`,
 		Args: cobra.ExactArgs(1),
 	}
 	token, flags := remote.TokenFlag(command), command.Flags()

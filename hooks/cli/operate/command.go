@@ -28,7 +28,8 @@ func Commands() []*cobra.Command {
 		group("events", "Finds, resends, exports and erases events",
 			listEvents(), showEvent(), waitForEvent(), resendEvents(), eraseEvents(), exportPerson()),
 		group("resends", "Follows or cancels a resend", showResend(), cancelResend()),
-		group("forwards", "Lists, retries and skips a destination's forwards", listForwards(), retryForwards(), skipForwards()),
+		group("forwards", "Lists, retries and skips a destination's forwards", listForwards(), retryForwards(),
+			skipForwards()),
 		group("held", "Lists, checks and deletes a source's held requests", listHeld(), checkHeld(), deleteHeld()),
 		catchUp(), totals(), outages(), status(),
 	}
@@ -123,7 +124,9 @@ func (r *run) post(path string, body request) (gjson.Result, error) {
 
 // confirmed makes a request once the person has agreed to its dry run, which describe words. The request then leaves
 // out what has arrived since. With --dry-run it prints that, and done is false.
-func (r *run) confirmed(path string, body request, describe func(gjson.Result) string) (_ gjson.Result, done bool, _ error) {
+func (r *run) confirmed(
+	path string, body request, describe func(gjson.Result) string,
+) (_ gjson.Result, done bool, _ error) {
 	if r.dryRun || !r.yes {
 		body.DryRun = true
 		counted, err := r.post(path, body)

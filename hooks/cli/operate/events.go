@@ -24,7 +24,8 @@ func listEvents() *cobra.Command {
 	r := newRun("list", "Lists events, the latest first", `onceover events list --type invoice.paid --since 2h
 onceover events list --destination app --status 5xx --json`)
 	return r.lists(at("events"), func(page gjson.Result) string {
-		text := table(page.Get("events"), "RECEIVED:received_at", "SOURCE:source", "TYPE:type", "ID:event_id", "SUMMARY:summary")
+		text := table(page.Get("events"), "RECEIVED:received_at", "SOURCE:source", "TYPE:type", "ID:event_id",
+			"SUMMARY:summary")
 		if page.Get("events.#(summary_by)").Exists() {
 			text = table(page.Get("events"), "RECEIVED:received_at", "SOURCE:source", "TYPE:type", "ID:event_id",
 				"MODEL:summary_by", "SUMMARY:summary")
@@ -46,7 +47,8 @@ func describeEvent(event gjson.Result) string {
 	var text strings.Builder
 	line := store.Event{Summary: show(event.Get("summary")), SummaryBy: event.Get("summary_by").Str}.Labelled()
 	fmt.Fprintf(&text, "%s\n%s\n\n%s", line, show(event.Get("link")), table(event.Get("[@this]"),
-		"RECEIVED:received_at", "HAPPENED:happened_at", "SOURCE:source", "TYPE:type", "ID:event_id", "DUPLICATES:duplicate_count"))
+		"RECEIVED:received_at", "HAPPENED:happened_at", "SOURCE:source", "TYPE:type", "ID:event_id",
+		"DUPLICATES:duplicate_count"))
 	for _, f := range event.Get("forwards").Array() {
 		fmt.Fprintf(&text, "\nTo %s, as %s: %s\n", show(f.Get("destination")), show(f.Get("webhook_id")), show(f.Get("note")))
 		if f.Get("tries.#").Int() > 0 {

@@ -17,7 +17,8 @@ import (
 type parameter struct{ flag, name, usage string }
 
 var (
-	since  = parameter{"since", "since", "from this `time`, such as \"2026-03-31 14:05\" in this machine's zone, or a period before now such as 2h"}
+	since = parameter{"since", "since",
+		"from this `time`, such as \"2026-03-31 14:05\" in this machine's zone, or a period before now such as 2h"}
 	until  = parameter{"until", "until", "up to this `time`, which is excluded"}
 	source = parameter{"source", "source", "only the source with this `slug`"}
 	paging = []parameter{
@@ -76,7 +77,9 @@ func asFilter(values url.Values) map[string]string {
 }
 
 // lists makes the command print what a route gives for its flags.
-func (r *run) lists(path func(args []string) string, text func(gjson.Result) string, flags ...[]parameter) *cobra.Command {
+func (r *run) lists(
+	path func(args []string) string, text func(gjson.Result) string, flags ...[]parameter,
+) *cobra.Command {
 	read := r.parameters(flags...)
 	return r.does(func(args []string) error {
 		query, err := read()

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
@@ -23,7 +24,7 @@ func eventsIn(answer gjson.Result) string {
 
 func resendEvents() *cobra.Command {
 	r := newRun("resend", "Sends stored events to a destination again",
-		`onceover events resend --destination app --type invoice.paid --since "2026-03-31 14:05" --until "2026-03-31 14:20" --dry-run
+		`onceover events resend --destination app --type invoice.paid --since "2026-03-31 14:05" --dry-run
 onceover events resend --destination app --reply "unknown customer"`)
 	r.Long = r.Short + `, oldest first, if its rules take them.
 Each goes under a new webhook-id, so that the app acts on it. One that is still waiting or has failed goes only once.
@@ -80,13 +81,14 @@ func (r *run) follow(id string) error {
 }
 
 func describeResend(p gjson.Result) string {
-	text := fmt.Sprintf("%s: %d delivered", wording.Capitalise(show(p.Get("state"))), p.Get("delivered").Int())
+	parts := []string{fmt.Sprintf("%s: %d delivered", wording.Capitalise(show(p.Get("state"))), p.Get("delivered").Int())}
 	for _, part := range [][2]string{{"waiting", "waiting"}, {"failed", "failed"}, {"skipped", "skipped"},
 		{"left_out", "left out by the filter"}, {"retried", "left to the forward that was waiting or had failed"}} {
 		if n := p.Get(part[0]).Int(); n > 0 {
-			text += fmt.Sprintf(", %d %s", n, part[1])
+			parts = append(parts, fmt.Sprintf("%d %s", n, part[1]))
 		}
 	}
+	text := strings.Join(parts, ", ")
 	if p.Get("waiting").Int() > 0 {
 		return text + ". " + show(p.Get("note"))
 	}

@@ -12,9 +12,11 @@ import (
 
 func listHeld() *cobra.Command {
 	r := newRun("list SOURCE", "Lists the refused requests that a source holds, the latest first", "onceover held list stripe")
-	return r.lists(func(args []string) string { return route("sources", args[0], "held") }, func(page gjson.Result) string {
-		return table(page.Get("held"), "ID:id", "RECEIVED:received_at", "STATUS:status", "BYTES:size", "REASON:reason") + more(page)
-	}, paging)
+	return r.lists(func(args []string) string { return route("sources", args[0], "held") },
+		func(page gjson.Result) string {
+			return table(page.Get("held"), "ID:id", "RECEIVED:received_at", "STATUS:status", "BYTES:size",
+				"REASON:reason") + more(page)
+		}, paging)
 }
 
 func checkHeld() *cobra.Command {
@@ -72,7 +74,8 @@ func catchUp() *cobra.Command {
 			return err
 		}
 		r.yes = true
-		answer, done, err := r.confirmed(route("sources", args[0], "catch-up"), request{Since: period.Get("since")}, describeMissing)
+		answer, done, err := r.confirmed(route("sources", args[0], "catch-up"), request{Since: period.Get("since")},
+			describeMissing)
 		if done {
 			r.print(answer, describeMissing(answer)+"\nCatch-up has started. onceover status shows how far it is.")
 		}
@@ -91,7 +94,8 @@ func describeMissing(count gjson.Result) (text string) {
 		text = events + " missing since " + show(count.Get("from")) + "."
 	}
 	if gap := count.Get("not_checked"); gap.Exists() {
-		text += "\nNot checked: " + show(gap.Get("from")) + " to " + show(gap.Get("to")) + ", which the sender no longer lists."
+		text += "\nNot checked: " + show(gap.Get("from")) + " to " + show(gap.Get("to")) +
+			", which the sender no longer lists."
 	}
 	return text
 }

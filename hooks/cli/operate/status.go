@@ -18,10 +18,11 @@ func totals() *cobra.Command {
 		if left := answer.Get("left_out"); left.Exists() {
 			text += "\nLeft out:\n" + table(left, "SOURCE:source", "KIND:kind", "COUNT:count", "WHY:reason")
 		}
+		lines := []string{text}
 		for _, caveat := range answer.Get("caveats").Array() {
-			text += "\n" + show(caveat)
+			lines = append(lines, show(caveat))
 		}
-		return text
+		return strings.Join(lines, "\n")
 	}, eventFilter)
 }
 

@@ -85,13 +85,13 @@ func (f *AppFlags) App() (app App, err error) {
 }
 
 // At returns the app with another path and query, or as it is for "".
-func (a App) At(path string) (App, error) {
+func (app App) At(path string) (App, error) {
 	route, err := url.Parse(path)
 	if err != nil || route.Scheme != "" || route.Host != "" || path != "" && path[0] != '/' {
-		return a, errors.New("a route is a path that begins with /")
+		return app, errors.New("a route is a path that begins with /")
 	}
-	a.URL, a.To = a.URL.ResolveReference(route), a.To.ResolveReference(route)
-	return a, nil
+	app.URL, app.To = app.URL.ResolveReference(route), app.To.ResolveReference(route)
+	return app, nil
 }
 
 func parseHeaders(lines []string) (http.Header, error) {

@@ -49,7 +49,9 @@ func (d Destination) Retriable() int64 { return d.Failed + d.Pending - d.Unroute
 
 // SkipAll gives up the selected events' forwards that are waiting or have failed, and returns the number of those
 // events. A dry run only counts.
-func (f *Forwarder) SkipAll(ctx context.Context, d Destination, events Selection, dryRun bool) (count int64, err error) {
+func (f *Forwarder) SkipAll(
+	ctx context.Context, d Destination, events Selection, dryRun bool,
+) (count int64, err error) {
 	err = f.eachCandidate(ctx, events.Filter, func(some []store.Unrouted) error {
 		owed, err := f.store.Owed(ctx, d.Outbox, seqsOf(some))
 		if err == nil && !dryRun && len(owed) > 0 {

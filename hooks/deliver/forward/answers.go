@@ -36,7 +36,9 @@ type call struct {
 
 // Ask returns the app's answer to a stored request, or nil if there is none within the wait. taken is false if no
 // destination that answers takes the request. The call goes on after the wait, so that a retry gets its answer.
-func (f *Forwarder) Ask(seq int64, q *preset.Question, cookie string, wait time.Duration) (_ *preset.Reply, taken bool) {
+func (f *Forwarder) Ask(
+	seq int64, q *preset.Question, cookie string, wait time.Duration,
+) (_ *preset.Reply, taken bool) {
 	if wait <= 0 {
 		return nil, true
 	}

@@ -48,6 +48,7 @@ func (f *Forwarder) Settle(ctx context.Context) error {
 // Route takes every cursor to the end of the log.
 func (f *Forwarder) Route(ctx context.Context) error {
 	for {
+		f.passedOver = 0
 		if next, err := f.route(ctx); err != nil || next.IsZero() {
 			return err
 		}

@@ -7,6 +7,7 @@
 package forward
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,13 +71,14 @@ type Forwarder struct {
 	now      func() time.Time
 
 	router, queue, sending, bulk *worker.Loop
+	passedOver                   time.Duration // monotonic; only the router uses it
 
 	// syncing orders the exchanges between lanes and the database, so that an
 	// older reading of a destination never replaces a newer one. Take it before mu.
 	syncing sync.Mutex
 
-	mu      sync.Mutex // guards what follows, and every lane
-	lanes   []*lane
+	mu      sync.Mutex            // guards what follows, and every lane
+	lanes   []*lane               // by outbox
 	turn    int                   // the lane that was served last
 	results []store.ForwardResult // not on disk yet
 	stalls  map[string]error      // the result of each job's latest step
@@ -104,9 +106,11 @@ func New(s *store.Store, config Config, deps Deps, loop func(worker.Job) *worker
 		})),
 	}
 	router := f.job("router", f.route)
-	router.Oldest = s.OldestUnrouted
+	router.Oldest, router.Meanwhile = s.OldestUnrouted, f.routeFew
 	f.router = loop(router)
-	f.queue = loop(f.job("forward queue", f.saveAndRefill))
+	queue := f.job("forward queue", f.saveAndRefill)
+	queue.Meanwhile = f.refillFew
+	f.queue = loop(queue)
 	// Each lane has its own limit. A shared one would let hanging destinations use it up.
 	f.sending = loop(worker.Job{Name: "forward", Concurrency: math.MaxInt32, Claim: f.claim})
 	f.bulk = loop(f.job("forward bulk", f.bulkStep))
@@ -183,12 +187,11 @@ func (f *Forwarder) Close() {
 
 // lane returns an outbox's lane, or nil once its destination is deleted. It needs mu.
 func (f *Forwarder) lane(outbox int64) *lane {
-	for _, l := range f.lanes {
-		if l.to.Outbox == outbox {
-			return l
-		}
+	i, found := slices.BinarySearchFunc(f.lanes, outbox, func(l *lane, id int64) int { return cmp.Compare(l.outbox, id) })
+	if !found {
+		return nil
 	}
-	return nil
+	return f.lanes[i]
 }
 
 func (f *Forwarder) bulkStep(ctx context.Context) (time.Time, error) {

@@ -75,7 +75,9 @@ func (f *Forwarder) storedKey(ctx context.Context, d store.Destination, seq int6
 }
 
 // keyOf returns an event's key as text, so that 17 and "17" are one. Null and false are none.
-func (f *Forwarder) keyOf(ctx context.Context, runner *jq.Runner, d store.Destination, event store.Outgoing) (string, error) {
+func (f *Forwarder) keyOf(
+	ctx context.Context, runner *jq.Runner, d store.Destination, event store.Outgoing,
+) (string, error) {
 	message := kind.NewMessage(f.deps.Address, event, true)
 	if strings.Contains(d.Key, "references") {
 		message = message.WithReferences(f.factsOf(event))

@@ -22,7 +22,8 @@ const (
 // lane holds in memory the forwards of one destination that are about to be sent. Lanes share no limit, so
 // a slow destination delays only itself.
 type lane struct {
-	to store.Destination // for its settings only; breaker has the current state
+	outbox int64
+	to     store.Destination // for its settings only; breaker has the current state
 	breaker
 	tries TryCounts
 
@@ -39,7 +40,7 @@ type lane struct {
 }
 
 func newLane(to store.Destination) *lane {
-	l := &lane{to: to, state: to.BreakerState, held: map[store.ForwardKey]bool{}}
+	l := &lane{outbox: to.Outbox, to: to, state: to.BreakerState, held: map[store.ForwardKey]bool{}}
 	l.nextAt = to.TriedAt.Add(Gap(to))
 	return l
 }

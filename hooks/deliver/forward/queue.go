@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -15,22 +16,40 @@ import (
 const readAhead = 128
 
 // saveAndRefill stores the results so far, fills the lanes, and returns when the next forward is due.
-func (f *Forwarder) saveAndRefill(ctx context.Context) (next time.Time, err error) {
+func (f *Forwarder) saveAndRefill(ctx context.Context) (time.Time, error) {
+	return f.refillUpTo(ctx, math.MaxInt64)
+}
+
+// refillFew is saveAndRefill for the destinations that have few forwards waiting.
+func (f *Forwarder) refillFew(ctx context.Context) error {
+	_, err := f.refillUpTo(ctx, fewEvents)
+	return err
+}
+
+func (f *Forwarder) refillUpTo(ctx context.Context, mostPending int64) (next time.Time, err error) {
 	if err := f.save(); err != nil {
 		return next, err
 	}
 	f.mu.Lock()
 	lanes := f.lanes
 	f.mu.Unlock()
+	if len(lanes) == 0 {
+		return next, nil
+	}
+	waiting, err := f.store.OutboxesWaiting(ctx, mostPending)
+	if err != nil {
+		return next, fmt.Errorf("read the backlogs: %w", err)
+	}
+	defer f.sending.Wake()
 	for _, l := range lanes {
+		if _, waits := slices.BinarySearch(waiting, l.outbox); !waits {
+			continue
+		}
 		due, err := f.fill(ctx, l)
 		if err != nil {
 			return next, fmt.Errorf("read the due forwards: %w", err)
 		}
 		next = clock.Earliest(next, due)
-	}
-	if len(lanes) > 0 {
-		f.sending.Wake()
 	}
 	return next, nil
 }

@@ -88,7 +88,8 @@ func ReferencesOf(facts wording.StoryFacts) map[string]string {
 	values, isID := map[string]string{}, map[string]bool{}
 	for _, r := range facts.References {
 		name := strings.ReplaceAll(r.Kind, " ", "_")
-		if r.Role != wording.Listed && r.Role != wording.Hints && (values[name] == "" || r.Form == wording.ID && !isID[name]) {
+		if r.Role != wording.Listed && r.Role != wording.Hints && (values[name] == "" || r.Form == wording.ID &&
+			!isID[name]) {
 			values[name], isID[name] = r.Value, r.Form == wording.ID
 		}
 	}

@@ -67,7 +67,8 @@ func init() {
 				{"refund.refunded", wording.Refunded, "amount.value"},
 				{"refund.queued|refund.pending|refund.processing", wording.RefundPending, "amount.value"},
 				{"refund.failed|refund.canceled", wording.RefundFailed, "amount.value"},
-				{"chargeback.received", wording.Disputed, "amount.value"}, {"chargeback.reversed", wording.DisputeWon, "amount.value"},
+				{"chargeback.received", wording.Disputed, "amount.value"}, {"chargeback.reversed", wording.DisputeWon,
+					"amount.value"},
 			},
 			// A link does not name the payment that was made through it.
 			Objects: []wording.Object{

@@ -214,7 +214,7 @@ func (w *walker) object(parent string) {
 		switch {
 		case first == '{' && (strings.EqualFold(key, "authorization") || amountsOnly && isAmountKey(key)) && !secretPair:
 			w.object(key)
-		case IsSecretKey(key), amountsOnly, isOneOf(key, "number") && endsIn(parent, "card"):
+		case IsSecretKey(key), amountsOnly, len(key) <= len("_number") && isOneOf(key, "number") && endsIn(parent, "card"):
 			w.hide(key)
 		case isValueKey(key) && (secretPair || len(early) == maxEarly):
 			w.hide("")

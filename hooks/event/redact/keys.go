@@ -3,8 +3,8 @@ package redact
 import "strings"
 
 // secretParts make a key a secret's wherever they are in it. They are indexed by
-// their first two letters, so that most keys are compared with none.
-var secretParts = func() (table [26 * 26][]string) {
+// their first two letters, so that most keys are compared with none. thirdLetters has a bit for what may follow those.
+var secretParts, thirdLetters = func() (table [26 * 26][]string, third [26 * 26]uint32) {
 	for _, part := range []string{
 		"password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "authorization",
 		"cookie", "signature", "apikey", "accesskey", "privatekey", "signingkey", "encryptionkey", "licensekey",
@@ -14,8 +14,9 @@ var secretParts = func() (table [26 * 26][]string) {
 	} {
 		at := letterPair(part[0], part[1])
 		table[at] = append(table[at], part)
+		third[at] |= 1 << (part[2] - 'a')
 	}
-	return table
+	return table, third
 }()
 
 func letterPair(a, b byte) int { return int(a-'a')*26 + int(b-'a') }
@@ -42,8 +43,12 @@ func IsSecretKey(key string) bool {
 		return true
 	}
 	for at := 0; at+len("token") <= len(letters); at++ {
-		for _, part := range secretParts[letterPair(letters[at], letters[at+1])] {
-			if end := at + len(part); end <= len(letters) && letters[at+2] == part[2] && string(letters[at:end]) == part {
+		pair := letterPair(letters[at], letters[at+1])
+		if thirdLetters[pair]&(1<<(letters[at+2]-'a')) == 0 {
+			continue
+		}
+		for _, part := range secretParts[pair] {
+			if end := at + len(part); end <= len(letters) && string(letters[at:end]) == part {
 				return true
 			}
 		}
@@ -104,12 +109,16 @@ func isAmount(key, value string) bool {
 // isNameKey and isValueKey know the two halves of a pair such as {"name":"password","value":"…"}.
 // Shops, forms and loggers send their users' own fields so.
 func isNameKey(key string) bool {
-	return isOneOf(key, "name", "key", "label", "field", "question", "property", "propertyname", "property_name")
+	return key != "" && startsName[key[0]] &&
+		isOneOf(key, "name", "key", "label", "field", "question", "property", "propertyname", "property_name")
 }
 
 func isValueKey(key string) bool {
-	return isOneOf(key, "value", "values", "answer", "displayvalue", "display_value", "propertyvalue", "property_value")
+	return key != "" && startsValue[key[0]] &&
+		isOneOf(key, "value", "values", "answer", "displayvalue", "display_value", "propertyvalue", "property_value")
 }
+
+var startsName, startsValue = setOf("_nklfqpNKLFQP"), setOf("_vadpVADP")
 
 func isOneOf(key string, names ...string) bool {
 	key = strings.TrimPrefix(key, "_")

@@ -187,7 +187,8 @@ func CurrencyAt(body payload.Object, path string) string {
 	}
 	key = redact.KeyWords(key)
 	beside := !nested || payload.Index(body.Get(escapePath(parent))).Text(currencyKeys) != ""
-	isMoney := moneyWords.MatchString(key) && !IsTimeKey(key) && !isOneOf(lastWord(key), "id", "count", "rate", "quantity") ||
+	isMoney := moneyWords.MatchString(key) && !IsTimeKey(key) && !isOneOf(lastWord(key), "id", "count", "rate",
+		"quantity") ||
 		key == "value" && beside
 	if code := currencyOf(body, escapePath(path)); isMoney && MajorMoney(ValueAt(body, path), code) != "" {
 		return code

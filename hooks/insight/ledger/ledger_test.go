@@ -137,7 +137,7 @@ func TestTotalsOutliveAnErasureAndFollowADeletion(t *testing.T) {
 	stripeOnly := store.MoneyFilter{SourceID: in.Sources.BySlug("stripe").ID}
 	const before = "paid 42.50 USD in 1, disputed 42.50 USD in 1"
 	for _, e := range stored {
-		if err := in.Store.Erase(e.Seq, redact.WithoutItem); err != nil {
+		if err := in.Erase(e.Seq, redact.WithoutItem); err != nil {
 			t.Fatal(err)
 		}
 	}

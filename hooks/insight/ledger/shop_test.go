@@ -213,7 +213,8 @@ func (s *sale) byShopify() {
 	transaction := func(kind, status string, id int, minor int64) string {
 		return fmt.Sprintf(`"id":%d,"order_id":77000000%s,"kind":%q,"status":%q,"amount":%q`, id, s.number, kind, status, decimal(minor, s.currency))
 	}
-	if s.ids++; s.chance(2) {
+	s.ids++
+	if s.chance(2) {
 		s.shopify("order_transactions/create", "%s", transaction("sale", "success", s.ids, total))
 	}
 	s.moved("shopify", wording.Paid, total)

@@ -118,7 +118,8 @@ func OfEvents(ctx context.Context, s *store.Store, seqs []int64) (map[int64]Adde
 	})
 	added, units := map[int64]Added{}, map[int64]int64{}
 	for _, m := range movements {
-		if before, has := added[m.Seq]; m.Counted() && (!has || before.Kind == m.Kind && before.Money.Currency == m.Currency) {
+		if before, has := added[m.Seq]; m.Counted() && (!has || before.Kind == m.Kind &&
+			before.Money.Currency == m.Currency) {
 			units[m.Seq] += m.Units
 			added[m.Seq] = Added{m.Kind, wording.MoneyOf(units[m.Seq], m.Currency)}
 		}

@@ -166,10 +166,10 @@ func place(nameless []store.MoneyReport, objects []object) []object {
 
 // newEntry is the movement that a report tells of, as far as that one report goes.
 func newEntry(r store.MoneyReport) *entry {
-	return &entry{Movement: store.Movement{
+	return &entry{
 		Report: r.ID, Account: r.Account, SourceID: r.SourceID, Kind: wording.MoneyKind(r.State), State: r.State,
 		Units: r.Units, Currency: r.Currency, At: r.At, ChangedAt: r.At, Doubt: r.Doubt, Test: r.Test,
-	}}
+	}
 }
 
 // entry returns the movement of one payment, refund or dispute, and nil for a payment that was never made.

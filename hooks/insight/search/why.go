@@ -117,7 +117,8 @@ func (t term) isIn(text string) (found bool) {
 // spelled returns the term with the spellings that [term.isIn] looks for.
 func (t term) spelled() term {
 	tokens := tokensOf(t.text)
-	ways := []string{strings.Join(tokens, " "), strings.Join(tokensOf(spellOut(t.text)), " "), strings.ToLower(joined(t.trimmed()))}
+	ways := []string{strings.Join(tokens, " "), strings.Join(tokensOf(spellOut(t.text)), " "),
+		strings.ToLower(joined(t.trimmed()))}
 	if len(tokens) == 1 && !t.quoted {
 		ways = append(ways, otherEndings(tokens[0])...)
 	}

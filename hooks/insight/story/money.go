@@ -152,7 +152,8 @@ func (list money) clause(word, text string) clause {
 		list = known
 	}
 	last := list[len(list)-1]
-	return clause{word: word, text: strings.TrimSpace(text), at: last.At, first: list[0].At, orEarlier: last.Doubt == store.NoDate}
+	return clause{word: word, text: strings.TrimSpace(text), at: last.At, first: list[0].At,
+		orEarlier: last.Doubt == store.NoDate}
 }
 
 // changed is when the last of the movements came to its state.

@@ -70,7 +70,7 @@ func (e *evidence) foreignName(line string) string {
 		letters, lower := []rune(words[i]), strings.ToLower(words[i])
 		return len(letters) > 1 && unicode.IsUpper(letters[0]) && unicode.IsLower(letters[1]) && monthOf(lower) == 0 &&
 			!strings.Contains(lower, ".") &&
-			!slices.Contains(plainWords, lower) && len(outcomesIn(lower)) == 0 && !(isGerman && germanNoun.MatchString(lower))
+			!slices.Contains(plainWords, lower) && len(outcomesIn(lower)) == 0 && (!isGerman || !germanNoun.MatchString(lower))
 	}
 	isForeign := func(i int) bool {
 		return isName(i) && !e.hasWord(words[i]) && !e.hasWord(strings.TrimSuffix(words[i], "s"))

@@ -67,7 +67,8 @@ func (e *evidence) contradiction(line string) string {
 	is := func(o outcome) bool { return e.state[o] != "" }
 	mentions := func(o outcome) bool { return is(o) || e.remarks[o] != "" }
 	isDenied := says[negated] != "" || says[failed] != ""
-	isDone := slices.ContainsFunc([]outcome{paid, refunded, shipped, delivered, succeeded}, is) && !is(failed) && !is(pending)
+	isDone := slices.ContainsFunc([]outcome{paid, refunded, shipped, delivered, succeeded}, is) && !is(failed) &&
+		!is(pending)
 	switch {
 	case len(e.state) == 0:
 		return ""
@@ -91,10 +92,11 @@ func (e *evidence) contradiction(line string) string {
 			if (o == refunded || o == disputed) && !mentions(o) {
 				return says[o]
 			}
-		case is(failed) && o != disputed && o != cancelled, is(pending) && says[pending] == "" && (o == paid || o == refunded):
+		case is(failed) && o != disputed && o != cancelled, is(pending) && says[pending] == "" &&
+			(o == paid || o == refunded):
 			return says[o]
-		case o != succeeded && !mentions(o) && !(o == paid && (is(refunded) || is(disputed) || is(succeeded))) &&
-			!(o == shipped && is(delivered)):
+		case o == paid && (is(refunded) || is(disputed) || is(succeeded)), o == shipped && is(delivered): // it went before
+		case o != succeeded && !mentions(o):
 			return says[o]
 		}
 	}

@@ -189,5 +189,6 @@ func (e *evidence) isSameCurrency(said, stated string) bool {
 	case currency.IsValid(stated):
 		return signFits(said, stated)
 	}
-	return currency.IsValid(said) && signFits(stated, said) && (len(e.currencies) == 0 || slices.Contains(e.currencies, said))
+	return currency.IsValid(said) && signFits(stated, said) && (len(e.currencies) == 0 ||
+		slices.Contains(e.currencies, said))
 }

@@ -149,7 +149,9 @@ func (s *Service) Customer(ctx context.Context, c story.Customer) (found Found, 
 	return found, err
 }
 
-func (s *Service) addMentions(ctx context.Context, found *Found, results store.Filter, traces map[int64]story.Trace) error {
+func (s *Service) addMentions(
+	ctx context.Context, found *Found, results store.Filter, traces map[int64]story.Trace,
+) error {
 	likely, err := s.Store.Seqs(ctx, results, MaxEvents)
 	if err != nil {
 		return err

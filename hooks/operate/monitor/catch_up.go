@@ -62,7 +62,8 @@ func (s samples) catchUp(status catchup.Status) {
 	s.gauge("catch_up_complete_timestamp_seconds", "Up to when the sender has confirmed that nothing is missing; 0 for never.",
 		timestamp(status.CompleteUpTo()))
 	s.gauge("catch_up_missing", "Events that are being recovered.", float64(status.Missing.Wanted))
-	s.gauge("catch_up_given_up", "Events that could not be recovered, and were not dismissed.", float64(status.Missing.GivenUp))
+	s.gauge("catch_up_given_up", "Events that could not be recovered, and were not dismissed.",
+		float64(status.Missing.GivenUp))
 	s.gauge("catch_up_failing", "1 while the sender cannot be checked.", oneIf(status.Progress.Trouble.Kind != ""))
 	s.counter("catch_up_recovered_total", "Events that were recovered.", status.Recovered)
 }

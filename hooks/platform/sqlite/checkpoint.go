@@ -39,7 +39,7 @@ func (db *Database) CheckpointAhead() (pages int, err error) {
 // SQLite skips that sync when a commit arrived meanwhile, and would leave it all to the writer's
 // checkpoint.
 func (db *Database) checkpointFromReader() (complete bool, err error) {
-	if complete, err = checkpoint(db.Reader.DB); err != nil {
+	if complete, err = checkpoint(db.Reader); err != nil {
 		return false, err
 	}
 	return complete, db.sync()

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 var errFileGone = errors.New("was deleted, moved or replaced while in use")
@@ -17,6 +18,7 @@ var errFileGone = errors.New("was deleted, moved or replaced while in use")
 func (db *Database) Watch() error {
 	// SQLite deletes the log when the last connection closes, which must not look like a loss.
 	db.Writer.SetConnMaxIdleTime(0)
+	db.Reader.SetConnMaxIdleTime(20 * time.Second) // each connection holds its own pages and statements
 	if err := db.Writer.Ping(); err != nil {
 		return err
 	}
@@ -29,7 +31,7 @@ func (db *Database) Watch() error {
 		db.watched[path] = info
 	}
 	db.loadDamage()
-	for _, pool := range []*sql.DB{db.Reader.DB, db.Writer} {
+	for _, pool := range []*sql.DB{db.Reader, db.Writer} {
 		pool.Driver().(*watchedDriver).database.Store(db)
 	}
 	return nil

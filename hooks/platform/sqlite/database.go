@@ -15,7 +15,7 @@ import (
 
 // Database is an open SQLite file. It is safe for concurrent use.
 type Database struct {
-	Reader *Pool
+	Reader *sql.DB
 	// Writer has one connection. Write through [Database.Transact], which waits fairly and notices faults.
 	Writer *sql.DB
 	// Checkpoint is set for a file from [ConnectReplicated], and has its replicator make one.
@@ -36,7 +36,7 @@ type Database struct {
 
 // New returns the database at path, to which reader and writer are connected. They stay the caller's to close.
 func New(reader, writer *sql.DB, path string, clock *clock.Clock, trial Trial) *Database {
-	return &Database{Reader: newPool(reader), Writer: writer, clock: clock, trial: trial,
+	return &Database{Reader: reader, Writer: writer, clock: clock, trial: trial,
 		turn: make(chan struct{}, 1), path: path}
 }
 

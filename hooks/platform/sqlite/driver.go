@@ -8,7 +8,7 @@ import (
 )
 
 // watchedDriver wraps SQLite's driver so that the [Database] sees the error of every
-// query, whoever makes it. Until Watch gives it one, it changes nothing.
+// query, whoever makes it. Until Watch gives it one, it only keeps statements [prepared].
 type watchedDriver struct {
 	connector  driver.Connector
 	replicated bool
@@ -39,7 +39,7 @@ func (d *watchedDriver) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, d.see(err)
 	}
-	return watchedConn{conn.(sqliteConn), d}, nil
+	return watchedConn{conn.(sqliteConn), d, prepared{}}, nil
 }
 
 func (d *watchedDriver) see(err error) error {
@@ -53,7 +53,7 @@ func (d *watchedDriver) rows(rows driver.Rows, err error) (driver.Rows, error) {
 	if err != nil {
 		return nil, d.see(err)
 	}
-	return watchedRows{rows.(sqliteRows), d}, nil
+	return &watchedRows{sqliteRows: rows.(sqliteRows), driver: d}, nil
 }
 
 type sqliteConn interface {
@@ -69,7 +69,13 @@ type sqliteConn interface {
 
 type watchedConn struct {
 	sqliteConn
-	driver *watchedDriver
+	driver   *watchedDriver
+	prepared prepared
+}
+
+func (c watchedConn) Close() error {
+	c.prepared.closeAll()
+	return c.sqliteConn.Close()
 }
 
 // BeginTx keeps further writes out of a file that is known to be gone.
@@ -91,12 +97,33 @@ func (c watchedConn) PrepareContext(ctx context.Context, query string) (driver.S
 }
 
 func (c watchedConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	result, err := c.sqliteConn.ExecContext(ctx, c.driver.allowed(query), args)
+	if !isReusable(query, args) {
+		result, err := c.sqliteConn.ExecContext(ctx, c.driver.allowed(query), args)
+		return result, c.driver.see(err)
+	}
+	stmt, err := c.prepared.take(ctx, c.sqliteConn, query)
+	if err != nil {
+		return nil, c.driver.see(err)
+	}
+	defer c.prepared.giveBack(query, stmt)
+	result, err := stmt.ExecContext(ctx, args)
 	return result, c.driver.see(err)
 }
 
 func (c watchedConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return c.driver.rows(c.sqliteConn.QueryContext(ctx, c.driver.allowed(query), args))
+	if !isReusable(query, args) {
+		return c.driver.rows(c.sqliteConn.QueryContext(ctx, c.driver.allowed(query), args))
+	}
+	stmt, err := c.prepared.take(ctx, c.sqliteConn, query)
+	if err != nil {
+		return nil, c.driver.see(err)
+	}
+	rows, err := stmt.QueryContext(ctx, args)
+	if err != nil {
+		stmt.Close()
+		return nil, c.driver.see(err)
+	}
+	return &watchedRows{rows.(sqliteRows), c.driver, func() { c.prepared.giveBack(query, stmt) }}, nil
 }
 
 type sqliteStmt interface {
@@ -130,8 +157,18 @@ type sqliteRows interface {
 type watchedRows struct {
 	sqliteRows
 	driver *watchedDriver
+	closed func() // may be nil
 }
 
-func (r watchedRows) Next(values []driver.Value) error {
+func (r *watchedRows) Close() error {
+	err := r.sqliteRows.Close()
+	if r.closed != nil {
+		r.closed()
+		r.closed = nil
+	}
+	return err
+}
+
+func (r *watchedRows) Next(values []driver.Value) error {
 	return r.driver.see(r.sqliteRows.Next(values))
 }

@@ -35,8 +35,7 @@ type Fault struct {
 }
 
 // Trial returns a write that is typical of those that matter, and that leaves nothing behind.
-// It is called while no transaction is open, so it may prepare statements.
-type Trial func() (write func(tx *sql.Tx) error, err error)
+type Trial func(tx *sql.Tx) error
 
 // Fault returns why writes fail, or nil when they work. Damage is also reported apart,
 // since it may stop only the work that meets it.
@@ -50,10 +49,7 @@ func (db *Database) Probe() error {
 		_ = db.TruncateWAL() // tried again at the next probe
 		return err
 	}
-	write, err := db.trial()
-	if err == nil {
-		err = db.transact(Urgent, write)
-	}
+	err := db.transact(Urgent, db.trial)
 	if err := cmp.Or(db.CheckFiles(), db.raise(err)); err != nil {
 		return err
 	}

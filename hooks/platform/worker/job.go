@@ -31,6 +31,10 @@ type Job struct {
 	// the zero time for "when woken". Only one Claim runs at a time.
 	Claim func(ctx context.Context) (task Task, next time.Time, err error)
 	Pace  Pace
+	// Behind, if set, reports that the job which feeds this one has a backlog. A Yielding job gives way to that too.
+	Behind func() bool
+	// Meanwhile, if set, is called often while a Yielding job rests. It does the work that is small and should not wait.
+	Meanwhile Task
 	// Gather is how long after a claim a wake must wait, so that frequent wakes share the next one.
 	Gather time.Duration
 

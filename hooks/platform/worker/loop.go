@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"onceover/hooks/platform/clock"
@@ -38,6 +39,7 @@ type Loop struct {
 	busy   func() bool
 	wake   Signal
 	record record
+	more   atomic.Bool
 }
 
 // New returns a loop for a job that gives its times by this clock. busy reports
@@ -48,6 +50,9 @@ func New(job Job, clock *clock.Clock, busy func() bool) *Loop {
 
 // Wake makes the loop look for work now. It never blocks.
 func (l *Loop) Wake() { l.wake.Send() }
+
+// HasBacklog reports whether the job's last step left work that is due.
+func (l *Loop) HasBacklog() bool { return l.more.Load() }
 
 // Run works until ctx ends, then waits for the running tasks.
 func (l *Loop) Run(ctx context.Context) {
@@ -68,6 +73,7 @@ func (l *Loop) Run(ctx context.Context) {
 		}
 		working := clock.Start()
 		task, next := l.claim(ctx)
+		l.more.Store(!next.After(l.clock.Now()))
 		rest = min(max(minRest, restRatio*working.Elapsed()), maxRest)
 		resting = clock.Start()
 		if task == nil {
@@ -88,8 +94,12 @@ func (l *Loop) yield(ctx context.Context, rest time.Duration) {
 	if l.Job.Pace != Yielding || l.busy == nil {
 		return
 	}
-	for waiting := clock.Start(); waiting.Elapsed() < rest && ctx.Err() == nil && l.busy(); {
+	mustYield := func() bool { return l.busy() || l.Job.Behind != nil && l.Job.Behind() }
+	for waiting := clock.Start(); waiting.Elapsed() < rest && ctx.Err() == nil && mustYield(); {
 		Sleep(ctx, min(rest-waiting.Elapsed(), calmPoll), nil)
+		if l.Job.Meanwhile != nil && waiting.Elapsed() < rest {
+			l.attempt(ctx, inTask, l.Job.Meanwhile)
+		}
 	}
 }
 

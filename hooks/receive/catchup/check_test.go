@@ -252,7 +252,8 @@ func TestADayWithoutTheAPIUsesUpNoEventsTries(t *testing.T) {
 	missed := in.missInOutage(6)
 	var down atomic.Bool
 	in.intercept(func(w http.ResponseWriter, r *http.Request) bool {
-		if down.Store(down.Load() || r.Method == http.MethodPost); down.Load() {
+		down.Store(down.Load() || r.Method == http.MethodPost)
+		if down.Load() {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 		return down.Load()

@@ -58,7 +58,8 @@ func (s *Service) plan(
 	return p, nil
 }
 
-// adopt puts the endpoint, as it is now, into the progress. When it was changed is only known to lie between two checks.
+// adopt puts the endpoint, as it is now, into the progress. When it was changed is only known to lie
+// between two checks.
 func adopt(p *store.CatchUpProgress, e store.Endpoint, sender *Sender, sourceAdded, now time.Time) {
 	before, unchecked := p.Endpoint, later(p.From, p.To)
 	p.Endpoint = e

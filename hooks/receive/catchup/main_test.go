@@ -2,6 +2,7 @@ package catchup_test
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -105,13 +106,9 @@ func (in *inbox) saveOptions(changes, others fields) error {
 	saved, err := json.Marshal(in.source().Options.CatchUp)
 	in.Must(err)
 	in.Must(json.Unmarshal(saved, &options))
-	for name, value := range changes {
-		options[name] = value
-	}
+	maps.Copy(options, changes)
 	all := fields{"options": fields{"catch_up": options}}
-	for name, value := range others {
-		all[name] = value
-	}
+	maps.Copy(all, others)
 	return in.save(all)
 }
 

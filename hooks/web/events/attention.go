@@ -30,7 +30,8 @@ func (p *Pages) addAttention(e *core.RequestEvent, rows []view.Row) error {
 		return err
 	}
 	withEntries := slices.DeleteFunc(seqsOf(rows), func(seq int64) bool {
-		return !slices.ContainsFunc(bySeq[seq].Entries, func(e store.AttentionEntry) bool { return e.State != store.EntryWaiting })
+		return !slices.ContainsFunc(bySeq[seq].Entries,
+			func(e store.AttentionEntry) bool { return e.State != store.EntryWaiting })
 	})
 	outlines, err := p.Stories.Purchases(e.Request.Context(), withEntries)
 	for i, row := range rows {

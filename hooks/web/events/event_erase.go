@@ -19,7 +19,8 @@ func (p *Pages) confirmErase(e *core.RequestEvent) error {
 	}
 	return p.Show(e, views.Confirm(views.Confirmation{
 		Question: "Erase this event’s content?", Button: "Erase for good", Danger: true,
-		Explanation: "The payload and summary of “" + event.WithoutModel().Summary + "” will be gone from here, from search and " +
+		Explanation: "The payload and summary of “" + event.WithoutModel().Summary +
+			"” will be gone from here, from search and " +
 			"from later backups, and its waiting forwards are cancelled. Its id stays, so a repeat still counts as a duplicate. " +
 			"Earlier backups are not changed. This cannot be undone.",
 		Action: e.Request.URL.Path, Back: "/events/" + event.ID,

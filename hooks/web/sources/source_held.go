@@ -143,7 +143,8 @@ func mustAsk(e *core.RequestEvent, foreseen intake.Outcome) bool {
 func (p *Pages) confirmCopies(e *core.RequestEvent, source *source.Source, foreseen intake.Outcome) error {
 	return p.Show(e, views.Confirm(views.Confirmation{
 		Question: "Store " + views.Count(foreseen.Copies, "repeat") + " as new?",
-		Explanation: "Checking would store " + views.Count(foreseen.Events, "event") + ", " + strconv.FormatInt(foreseen.Copies, 10) +
+		Explanation: "Checking would store " + views.Count(foreseen.Events, "event") + ", " +
+			strconv.FormatInt(foreseen.Copies, 10) +
 			" of them with an id that was seen before, since this source takes such repeats as new events. If they are the sender’s retries of a refused request, delete them first, or change when repeats count as duplicates.",
 		Button: "Store " + views.Count(foreseen.Events, "event"), Back: heldPath(source),
 		Action: e.Request.URL.Path + "?copies=" + strconv.FormatInt(foreseen.Copies, 10),

@@ -47,7 +47,8 @@ func (p *Pages) showWording(e *core.RequestEvent, saved, draft store.Wording, fo
 	if err != nil {
 		return err
 	}
-	page := view.WordingEditor{Saved: saved, Version: versionOf(saved), Form: form, Preview: preview, Paths: preview.Paths()}
+	page := view.WordingEditor{Saved: saved, Version: versionOf(saved), Form: form, Preview: preview,
+		Paths: preview.Paths()}
 	for _, source := range p.Sources.All() {
 		page.Sources = append(page.Sources, source.Source)
 	}

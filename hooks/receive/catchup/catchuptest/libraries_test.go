@@ -138,7 +138,7 @@ func TestStripesLibraryReadsItsStandIn(t *testing.T) {
 		t.Fatalf("the endpoint is %+v", endpoint)
 	}
 
-	params := &stripe.EventListParams{Types: stripe.StringSlice(account.Types), ListParams: stripe.ListParams{Limit: new(int64(100))},
+	params := &stripe.EventListParams{Types: stripe.StringSlice(account.Types), Limit: new(int64(100)),
 		CreatedRange: &stripe.RangeQueryParams{GreaterThanOrEqual: time.Now().Add(-time.Hour).Unix()}}
 	var listed []string
 	for e, err := range client.V1Events.List(ctx, params).All(ctx) {
