@@ -124,13 +124,21 @@ func index(tx *sql.Tx, entries []SearchEntry) error {
 	return nil
 }
 
-// IndexBehind reports whether any event is waiting for the search index, or its money for the ledger. Those of
-// release 1 wait for their conversion.
-func (s *Store) IndexBehind(ctx context.Context) (bool, error) {
-	return one(ctx, s.reader, value[bool], `SELECT
+// Backlog says whether any event is waiting for the search index, or its money for the ledger.
+type Backlog struct{ Search, Money bool }
+
+// IndexBacklog counts the events of release 1 as waiting until they are converted.
+func (s *Store) IndexBacklog(ctx context.Context) (Backlog, error) {
+	return one(ctx, s.reader, func(b *Backlog) []any { return []any{&b.Search, &b.Money} }, `SELECT
 		EXISTS (SELECT 1 FROM events WHERE seq > `+searchCursorSQL+`) OR EXISTS (SELECT 1 FROM search_queue)
-		OR EXISTS (SELECT 1 FROM search_rules WHERE below > 0) OR EXISTS (SELECT 1 FROM conversion WHERE below > 0)
-		OR `+unweighedSQL)
+		OR EXISTS (SELECT 1 FROM search_rules WHERE below > 0) OR EXISTS (SELECT 1 FROM conversion WHERE below > 0),
+		`+unweighedSQL)
+}
+
+// IndexBehind reports whether there is any [Backlog].
+func (s *Store) IndexBehind(ctx context.Context) (bool, error) {
+	behind, err := s.IndexBacklog(ctx)
+	return behind.Search || behind.Money, err
 }
 
 // Matching returns those of the events whose search entries match an FTS5 expression.

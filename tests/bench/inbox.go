@@ -48,9 +48,11 @@ func await(s *scope, what string, done func() bool) {
 	}
 }
 
+const catchingUp = "index is catching up"
+
 // awaitIndex waits until a search no longer warns that events may be missing from it.
 func awaitIndex(s *scope, admin *harness.Session) {
-	await(s, "the search index has caught up", func() bool { return !admin.Page("/?q=nowhere", "Sign out").Has("index is catching up") })
+	await(s, "the search index has caught up", func() bool { return !admin.Page("/?q=nowhere", "Sign out").Has(catchingUp) })
 }
 
 // expectFound fails unless a search finds order n. It keeps awaitIndex honest if its notice is reworded.

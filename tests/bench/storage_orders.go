@@ -30,6 +30,7 @@ func (b *bench) ordersRow(s *scope) []line {
 			{"… all answered after, s", took.answered.Seconds()},
 			{"… all forwarded after, s", took.forwarded.Seconds()},
 			{"… all searchable after, s", took.searchable.Seconds()},
+			{"… all in their stories, with their money, after, s", took.totalled.Seconds()},
 			{"Used pages against the raw bodies", used / float64(raw)},
 			{"… bytes an order", used / n},
 		}
@@ -37,7 +38,7 @@ func (b *bench) ordersRow(s *scope) []line {
 }
 
 // stages are times since the first request.
-type stages struct{ answered, forwarded, searchable time.Duration }
+type stages struct{ answered, forwarded, searchable, totalled time.Duration }
 
 // takeOrders starts a new inbox in dir, and returns it once it has done all its work on the orders.
 func takeOrders(s *scope, program binary, dir string, app *receiver, orders []request) (in *harness.Inbox, took stages) {
@@ -63,6 +64,8 @@ func takeOrders(s *scope, program binary, dir string, app *receiver, orders []re
 	}
 	awaitIndex(s, admin)
 	took.searchable = time.Since(started)
+	await(s, "the stories have their money", func() bool { return !admin.Get("/stories/none").Has(catchingUp) })
+	took.totalled = time.Since(started)
 	for n := max(0, len(orders)-3); n < len(orders); n++ {
 		expectFound(admin, n)
 	}

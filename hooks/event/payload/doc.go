@@ -90,6 +90,10 @@ func (d Doc) Fields() iter.Seq[Field] {
 		var path []string
 		var counts []int // for each level, object or the elements so far
 		wantKey := false
+		unquote := unquote
+		if utf8.ValidString(text) {
+			unquote = unquoteValid
+		}
 		for at := 0; at < len(text); {
 			start := at
 			c := text[at]
@@ -141,14 +145,23 @@ const longText = 1 << 20
 
 // unquote gives a JSON string's text as valid UTF-8.
 func unquote(quoted string) string {
-	valid := utf8.ValidString(quoted)
-	if !valid && len(quoted) > longText {
-		quoted = strings.ToValidUTF8(quoted, "?")
-		valid = true
+	switch {
+	case utf8.ValidString(quoted):
+		return unquoteValid(quoted)
+	case len(quoted) > longText:
+		return unquoteValid(strings.ToValidUTF8(quoted, "?"))
 	}
-	if valid && strings.IndexByte(quoted, '\\') < 0 {
+	return unquoteEscaped(quoted)
+}
+
+func unquoteValid(quoted string) string {
+	if strings.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}
+	return unquoteEscaped(quoted)
+}
+
+func unquoteEscaped(quoted string) string {
 	// The error only reports that invalid UTF-8 became U+FFFD.
 	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
 	return Doc{text}.text()

@@ -48,6 +48,19 @@ func noteCredential(found []string, text string) []string {
 	return append(found, text)
 }
 
+// guessCredentials finds the likeliest ones without reading the document. Shopify repeats every order's token.
+func guessCredentials(json string) []string {
+	if _, rest, has := strings.Cut(json, `"token":"`); has {
+		token, _, _ := strings.Cut(rest, `"`)
+		return noteCredential(nil, token)
+	}
+	return nil
+}
+
+func withCopies(json string, credentials []string) []string {
+	return slices.DeleteFunc(credentials, func(secret string) bool { return strings.Count(json, secret) < 2 })
+}
+
 // hideCopies takes whole words only, so that a PIN does not damage a longer number.
 func hideCopies(text string, credentials []string) string {
 	for _, credential := range credentials {

@@ -48,11 +48,11 @@ func Fields(doc payload.Doc) iter.Seq[payload.Field] {
 	}
 }
 
-// hideInJSON takes one pass, and a second only if a secret has a copy.
+// hideInJSON takes one pass, and a second only if the secrets that have copies are not the guessed ones.
 func hideInJSON(json string) (safe []byte, changed bool) {
-	w := walk(json, nil)
-	copied := slices.DeleteFunc(w.found, func(secret string) bool { return strings.Count(json, secret) < 2 })
-	if len(copied) > 0 {
+	guessed := withCopies(json, guessCredentials(json))
+	w := walk(json, guessed)
+	if copied := withCopies(json, w.found); !slices.Equal(copied, guessed) {
 		w = walk(json, copied)
 	}
 	if w.copied == 0 {

@@ -178,6 +178,9 @@ func (s *shortener) text(json string, room, depth int) {
 // clipKeys cuts long keys, which readers would otherwise go through again for each value under them.
 func clipKeys(doc payload.Doc) payload.Doc {
 	w := walker{json: rawOf(doc)}
+	if !mayHaveLongKey(w.json) {
+		return doc
+	}
 	for from, isKey := range w.strings {
 		if isKey && w.at-from > maxKeyBytes {
 			w.replace(from, payload.ClipWords(unquote(w.json[from:w.at]), maxKeyBytes-len(`"…"`)))
@@ -187,4 +190,16 @@ func clipKeys(doc payload.Doc) payload.Doc {
 		return doc
 	}
 	return payload.FromValidJSON(w.result())
+}
+
+// mayHaveLongKey settles most documents from a few of their bytes. A long key covers one of these stretches
+// whole, and every quote inside it has a backslash before it.
+func mayHaveLongKey(json string) bool {
+	const stretch = maxKeyBytes / 2
+	for at := 0; at+stretch <= len(json); at += stretch {
+		if quote := strings.IndexByte(json[at+1:at+stretch], '"'); quote < 0 || json[at+quote] == '\\' {
+			return true
+		}
+	}
+	return false
 }

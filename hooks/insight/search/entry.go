@@ -49,7 +49,7 @@ type keyUse struct{ amount, phone bool }
 // summaries and values, and the keys that lead to a number. Secrets are left out.
 func entryOf(event store.EventWithBody, from *source.Source) store.SearchEntry {
 	e := entry{values: make(map[string]bool, 128), seen: make(map[string]keyUse, 128),
-		marked: map[string]bool{}, whole: map[string]bool{}}
+		keys: make([]string, 0, 256), marked: map[string]bool{}, whole: map[string]bool{}}
 	e.words.Grow(min(len(event.Body.Bytes)/3+512, maxWords))
 	for _, text := range [...]string{event.SourceID, event.EventID, event.Type,
 		splitCamel(event.Type), event.Summary, event.Body.Line} {

@@ -42,8 +42,9 @@ func (p *Pages) feed(e *core.RequestEvent) error {
 	page.OfferType = offers.Types
 	page.OfferForward = offers.Forwards && web.RoleOf(e) == web.Admin
 	// Asked first: an index that catches up after the search must not hide that it was behind.
+	var behind store.Backlog
 	if query.Text != "" {
-		if page.Indexing, err = p.Store.IndexBehind(ctx); err != nil {
+		if behind, err = p.Store.IndexBacklog(ctx); err != nil {
 			return err
 		}
 		if page.Conversion, err = p.Store.Conversion(ctx); err != nil {
@@ -69,6 +70,7 @@ func (p *Pages) feed(e *core.RequestEvent) error {
 	if err := p.addResults(ctx, &page, found); err != nil {
 		return err
 	}
+	page.Indexing = behind.Search || behind.Money && len(page.Results.Stories) > 0
 	if err := p.addFeedAttention(e, &page); err != nil {
 		return err
 	}
