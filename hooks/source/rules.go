@@ -106,9 +106,11 @@ func checkName(app core.App, source *core.Record) error {
 	if name == titleOf(source.Original()) {
 		return nil
 	}
-	others, err := app.FindAllRecords("sources", dbx.Not(dbx.HashExp{"id": source.Id}))
-	for _, other := range others {
-		if title := titleOf(other); strings.EqualFold(title, name) {
+	var titles []string
+	err := app.DB().NewQuery(`SELECT iif(name != '', name, slug) FROM sources WHERE id != {:id}`).
+		Bind(dbx.Params{"id": source.Id}).Column(&titles)
+	for _, title := range titles {
+		if strings.EqualFold(title, name) {
 			return record.Invalid("name", fmt.Sprintf("Another source is called %s, and colleagues could not tell their events apart. Choose another name.", title))
 		}
 	}
