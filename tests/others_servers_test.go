@@ -70,7 +70,7 @@ func TestMailGoesThroughMailpitWithTLSAndALogin(t *testing.T) {
 				port, password, way.settings)).Expect(http.StatusOK)
 		}
 		signInWith("wrong-5ecret")
-		destination := "/destinations/" + in.Create("destinations", `{"url":"mailto:ops@example.com","source":"`+defaultSourceID(in)+`"}`)
+		destination := "/destinations/" + in.Create("destinations", `{"format":"email","url":"mailto:ops@example.com","source":"`+defaultSourceID(in)+`"}`)
 		in.Post(`{"event_id":"a","text":"Crème brûlée for Zoë"}`)
 		admin := in.Admin()
 		admin.Await(destination, "535").Without("5ecret")

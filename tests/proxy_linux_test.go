@@ -35,7 +35,7 @@ var proxies = []proxy{{
 	args:  []string{"run", "--adapter", "caddyfile", "--config", "DIR/config"},
 }, {
 	program: "nginx", block: "nginx",
-	frame: "daemon off; master_process off; pid DIR/pid; events {}\nhttp { access_log off; client_body_temp_path DIR/1; proxy_temp_path DIR/2;" +
+	frame: "daemon off; master_process off; user root; pid DIR/pid; events {}\nhttp { access_log off; client_body_temp_path DIR/1; proxy_temp_path DIR/2;" +
 		" fastcgi_temp_path DIR/3; uwsgi_temp_path DIR/4; scgi_temp_path DIR/5;\nBLOCK }",
 	local: []string{"listen 443", "listen 127.0.0.1:PORT", "/etc/ssl", "DIR"},
 	args:  []string{"-e", "stderr", "-p", "DIR", "-c", "DIR/config"},
