@@ -69,3 +69,27 @@ func TestAHeadKeepsItsSubPath(t *testing.T) {
 		}
 	}
 }
+
+// The sub-path is one that the server would have let in, and the app may unescape it up to three times.
+func FuzzSubPath(f *testing.F) {
+	for _, seed := range []string{"/topic/x", "/a/../../b", "/%2e%2E/x", "/..%5c..", "/%252e%252e%252f", "/.%00./"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, written string) {
+		request, err := url.ParseRequestURI("/" + written)
+		if err != nil {
+			return
+		}
+		target := url.URL{Scheme: "https", Host: "app.example", Path: "/hooks/in"}
+		inbound.AppendPath(&target, request.EscapedPath())
+		seen := target.EscapedPath()
+		for range 4 {
+			if !strings.HasPrefix(path.Clean(strings.ReplaceAll(seen, `\`, "/"))+"/", "/hooks/in/") {
+				t.Fatalf("%q leads to %q", written, seen)
+			}
+			if seen, err = url.PathUnescape(seen); err != nil {
+				return
+			}
+		}
+	})
+}

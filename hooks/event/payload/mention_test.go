@@ -1,6 +1,8 @@
 package payload_test
 
 import (
+	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -22,4 +24,22 @@ func TestAnAddressIsFoundHoweverItIsEscapedAndNeverInsideAnother(t *testing.T) {
 	if !payload.MentionOf("zoë+shop@example.com").In([]byte(`"zo\u00eb+shop@example.com"`)) || (payload.Mention{}).In([]byte("x")) {
 		t.Error("an escaped letter is missed, or the zero Mention finds something")
 	}
+}
+
+func FuzzMention(f *testing.F) {
+	f.Add("ann+shop@example.com", "Dear", "thanks")
+	f.Add("CUS_8x", "%40", `\u0040`)
+	address := regexp.MustCompile(`^[a-zA-Z0-9][\w.+-]{0,60}(@[a-z0-9.-]{0,60}[a-z])?$`)
+	f.Fuzz(func(t *testing.T, wanted, before, after string) {
+		mention := payload.MentionOf(wanted)
+		mention.In([]byte(before), []byte(after))
+		if !address.MatchString(wanted) {
+			return
+		}
+		for _, written := range []string{wanted, strings.ToUpper(wanted), url.QueryEscape(wanted)} {
+			if text := before + ` "` + written + `" ` + after; !mention.In([]byte(text)) {
+				t.Fatalf("%q is not found in %q", wanted, text)
+			}
+		}
+	})
 }

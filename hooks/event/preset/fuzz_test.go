@@ -62,6 +62,11 @@ func FuzzVerifiedBodies(f *testing.F) {
 			if references := s.references(event.Type, doc); len(key) > 8 || len(rest) > 200 || len(references) > 60 {
 				t.Fatalf("got %d, %d and %d", len(key), len(rest), len(references))
 			}
+			for _, report := range s.Reports(event.Type, doc, s.StoryFacts(event.Type, doc, nil)) {
+				if units, _ := report.Money.Units(); report.State == "" || len(report.Money.String()) > 80 {
+					t.Fatalf("it reports %d as %+v", units, report)
+				}
+			}
 		}
 	})
 }

@@ -2,8 +2,10 @@ package redact_test
 
 import (
 	"encoding/json/jsontext"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"onceover/hooks/event/payload"
 	"onceover/hooks/event/redact"
@@ -45,6 +47,8 @@ func FuzzDoc(f *testing.F) {
 	for _, text := range secretTexts {
 		f.Add(quoted(text))
 	}
+	f.Add(`{"a":1,"` + strings.Repeat(`key \" `, 60) + `":2}`)
+	f.Add(`{"a":1,"` + strings.Repeat(`key `, 65) + `":2}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		b := body(text)
 		safe := redact.Doc(b.Doc).JSON()
@@ -55,6 +59,11 @@ func FuzzDoc(f *testing.F) {
 			t.Fatalf("%q can be downloaded, but shows as %q", text, page)
 		}
 		redact.Diff(body(`{}`).Doc, b.Doc, nil, 9)
+		for field := range redact.Excerpt(b).Fields() {
+			if slices.ContainsFunc(field.Path, func(key string) bool { return utf8.RuneCountInString(key) > 256 }) {
+				t.Fatalf("a key of %q is not cut", text)
+			}
+		}
 	})
 }
 

@@ -1,6 +1,7 @@
 package clock_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -32,4 +33,26 @@ func TestAMomentIsReadAsPeopleWriteIt(t *testing.T) {
 			t.Errorf("%q: got %v, %v; want %q", text, at.UTC(), err, want)
 		}
 	}
+}
+
+func FuzzMoment(f *testing.F) {
+	for _, seed := range []string{"1d12h", "9999d", " 90 M", "2026-03-31", "2026-03-31 08:00:05.5 02:00", "2026-03-31t08:00z"} {
+		f.Add(seed)
+	}
+	now := time.Date(2026, time.June, 1, 12, 0, 0, 0, time.FixedZone("", 3600))
+	f.Fuzz(func(t *testing.T, text string) {
+		at, err := clock.ParseMoment("since", text, now)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "since must be") || len(err.Error()) > 600 {
+				t.Fatal(err)
+			}
+			return
+		}
+		if _, err := clock.ParsePeriod(text); err == nil && at.After(now) {
+			t.Fatalf("%q ago is %v", text, at)
+		}
+		if again, err := clock.ParseMoment("since", at.Format(time.RFC3339Nano), now); err != nil || !again.Equal(at) {
+			t.Fatalf("%q is %v, which reads as %v, %v", text, at, again, err)
+		}
+	})
 }
