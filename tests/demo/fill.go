@@ -85,7 +85,8 @@ func addRecords(app core.App, destinationURL string) error {
 		summary.Propose(app)(store.Wording{SourceID: classes, Type: "booking.confirmed", Template: proposedWording, By: "the demo’s script"}))
 	// An expectation covers only the events that arrive after it.
 	_, err := app.DB().NewQuery(`UPDATE expectations SET created_at = strftime('%Y-%m-%d %H:%M:%fZ', 'now', '-1 day')`).Execute()
-	return errors.Join(append(errs, err, add("destinations", "name", "The shop’s back office", "url", destinationURL, "secret", rand.Text(), "format", kind.Standard.Name))...)
+	return errors.Join(append(errs, err, add("destinations", "slug", "back-office", "name", "The shop’s back office",
+		"url", destinationURL, "secret", rand.Text(), "format", kind.Standard.Name))...)
 }
 
 // pastSink stores each arrival at the time that the script gives it.

@@ -411,7 +411,7 @@ func headlines(p StatusPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, ". A host without a lasting disk forgets everything at each restart, so if you see this after a deploy, attach a volume. A host that sleeps loses events from senders that never retry.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, ". A host without a lasting disk forgets everything at each restart, so if you see this after a deploy, attach a volume or set a replica. A host that sleeps loses events from senders that never retry.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
