@@ -11,6 +11,7 @@ import (
 
 	"onceover/hooks/operate/replica"
 	"onceover/hooks/platform/clock"
+	"onceover/hooks/store"
 )
 
 func restoreCommand(app *pocketbase.PocketBase, config Config) *cobra.Command {
@@ -37,6 +38,11 @@ It changes nothing in the bucket, and works beside a running inbox.`,
 			if err != nil {
 				return err
 			}
+			if !wanted.IsZero() {
+				if err := markRestored(deps.Dir); err != nil {
+					return err
+				}
+			}
 			_, err = fmt.Fprintf(command.OutOrStdout(),
 				"%s now holds the inbox as of %s. Whatever was erased or removed since is back in it.\n"+
 					"To go on from there, serve it with a new path in ONCEOVER_REPLICA_URL.\n",
@@ -46,6 +52,15 @@ It changes nothing in the bucket, and works beside a running inbox.`,
 	}
 	command.Flags().StringVar(&at, "at", "", "a time such as 2026-03-31T08:00:00Z, or how long ago, such as 2h (default: now)")
 	return command
+}
+
+// markRestored has the time since count as lost, so that the admin, catch-up and the stream's readers learn of it.
+func markRestored(dir string) error {
+	restored, closeIt, err := store.OpenBeside(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(restored.MarkRestored(), closeIt())
 }
 
 // momentOf returns the zero time for an empty text.

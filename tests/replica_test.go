@@ -166,7 +166,9 @@ func TestBackupsRestoresAndErasingWorkWithAReplica(t *testing.T) {
 	if err != nil || !strings.Contains(string(out), "now holds the inbox as of") {
 		t.Fatalf("got %v: %s", err, out)
 	}
-	harness.StartIn(t, dir).ExpectBody("kept", `{"event_id":"kept","text":"a walrus"}`)
+	earlier := harness.StartIn(t, dir)
+	earlier.ExpectBody("kept", `{"event_id":"kept","text":"a walrus"}`)
+	earlier.ExpectInt(1, `SELECT ended_by = 'restore' FROM uptime ORDER BY id DESC LIMIT 1 OFFSET 1`)
 }
 
 func TestABadReplicaSettingStopsTheStartAndNamesItself(t *testing.T) {

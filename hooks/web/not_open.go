@@ -50,7 +50,8 @@ func (w Waiting) words() (title, text string) {
 	title, text = "Onceover is starting", "Events are being accepted, and will show as soon as it is ready."
 	if w.StandingBy {
 		title = "This is a standby"
-		text = "Another one has the inbox. This one accepts events for it, and takes over when it stops."
+		text = "Another instance has the inbox, or had it until it died. This one accepts events, and takes over " +
+			"once that one stops or its lease runs out."
 	}
 	if w.Problem != "" {
 		text = w.Problem + " Senders get 503."

@@ -31,7 +31,7 @@ func (c Checklist) steps() (steps []checklistStep, done int) {
 		{c.Source, "Connect a sender", "Stripe, GitHub, Shopify or your own.", "/sources/new"},
 		{c.Event, "Receive an event", "Have the sender make a test.", "/sources"},
 		{c.Destination, "Choose a destination", "Your app, a chat or a mailbox.", "/destinations/new"},
-		{c.Backup, "Make a backup", "One now, or on a schedule.", "/backups"},
+		{c.Backup, "Set up backups", "On a schedule, or one now.", "/backups"},
 	}
 	for _, step := range steps {
 		if step.done {

@@ -158,6 +158,8 @@ func (in *Client) call(ctx context.Context, method string, u *url.URL, body []by
 		return &refusal
 	case location != "":
 		return fmt.Errorf("%s redirects to %s; give the inbox's own URL", in.URL, payload.Line(location, 200))
+	case response.StatusCode >= 500 && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain"):
+		return fmt.Errorf("%s answered %s: %s", in.URL, response.Status, payload.Line(string(text), 200))
 	case response.StatusCode >= 500:
 		return fmt.Errorf("%s answered %s", in.URL, response.Status)
 	}

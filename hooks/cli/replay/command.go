@@ -88,7 +88,7 @@ func (s sender) prove(ctx context.Context, out io.Writer, gap time.Duration) err
 	case err != nil:
 		return err
 	case second.Queued:
-		return errors.New("this is an edge, which cannot know duplicates; use the main node's URL")
+		return errors.New("the event was queued by an edge or a standby, which cannot know duplicates; use the main node's URL")
 	case second.Duplicate, second.Duplicates > 0 && second.Accepted == 0:
 		fmt.Fprintln(out, "Sent 2 times, stored once.")
 		return nil

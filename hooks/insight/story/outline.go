@@ -26,7 +26,7 @@ func (f Finder) Purchases(ctx context.Context, seqs []int64) (map[int64]Outline,
 		hasAddress := slices.ContainsFunc(e.Facts.References, func(r wording.Reference) bool {
 			return r.Kind == wording.KindEmail
 		})
-		return !(hasNumber && hasAddress) && slices.ContainsFunc(e.marks,
+		return (!hasNumber || !hasAddress) && slices.ContainsFunc(e.marks,
 			func(m mark) bool { return wording.IsPurchase(m.Kind) })
 	})
 }

@@ -69,7 +69,8 @@ func (r *Replica) enter(phase Phase, failure error) {
 		slog.Error("waiting for the replica's bucket", "replica", r.place.String(), "error", failure)
 	}
 	if phase == StandingBy && r.phase != StandingBy {
-		slog.Info("another instance holds the lease; standing by, and queueing senders' requests in the bucket")
+		slog.Info("another instance holds the lease; standing by, and queueing senders' requests in the bucket",
+			"wait_if_it_died", r.config.Lease)
 	}
 	r.phase, r.failure = phase, failure
 }
