@@ -78,6 +78,9 @@ func (f *Forwarder) storedKey(ctx context.Context, d store.Destination, seq int6
 func (f *Forwarder) keyOf(
 	ctx context.Context, runner *jq.Runner, d store.Destination, event store.Outgoing,
 ) (string, error) {
+	if name := KindOfKey(d.Key); name != "" {
+		return kind.ReferencesOf(f.factsOf(event))[name], nil // without a call to jq's process
+	}
 	message := kind.NewMessage(f.deps.Address, event, true)
 	if strings.Contains(d.Key, "references") {
 		message = message.WithReferences(f.factsOf(event))
