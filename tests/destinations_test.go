@@ -19,6 +19,7 @@ func TestADestinationIsRunFromItsPages(t *testing.T) {
 	id := in.Text(`SELECT id FROM destinations`)
 	page := "/destinations/" + id
 	in.Post(`{"event_id":"stranger"}`)
+	in.AwaitRouting()
 	admin.Page("/events/"+in.RecordID("stranger"), "Not forwarded", "open")
 
 	admin.Page(page+"/edit").Without(forwardtest.Secret, "hush")
@@ -31,7 +32,7 @@ func TestADestinationIsRunFromItsPages(t *testing.T) {
 	admin.Submit(page+"/pause").Expect(http.StatusOK, "Paused")
 	in.Post(`{"event_id":"a","text":"an order"}`)
 	event := "/events/" + in.RecordID("a")
-	admin.Page(page, "an order", "Waiting until the destination is resumed")
+	admin.Await(page, "an order").Expect(http.StatusOK, "Waiting until the destination is resumed")
 	admin.Submit(page + "/resume").Expect(http.StatusOK)
 	admin.Await(event, "Delivered").Expect(http.StatusOK, "Billing", receiver.Requests()[2].ID)
 

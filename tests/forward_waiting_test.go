@@ -15,7 +15,8 @@ func TestADestinationIsNotWorkingWhileNothingCanBeRoutedToIt(t *testing.T) {
 	id := forwardDefault(in, receiver.URL)
 	admin, page := in.Admin(), "/destinations/"+id
 	in.Post(`{"event_id":"first"}`)
-	admin.Await(page, "Working")
+	in.AwaitInt(1, `SELECT delivered FROM outboxes`)
+	admin.Page(page, "Working")
 
 	upkeepExec(t, in, `CREATE TRIGGER broken BEFORE INSERT ON forwards BEGIN SELECT RAISE(ABORT, 'no more forwards'); END`)
 	for n := range 3 {

@@ -220,6 +220,12 @@ func (in *Inbox) AwaitIndex() {
 		OR EXISTS (SELECT 1 FROM events WHERE seq > (SELECT seq FROM cursors WHERE name = 'search'))`)
 }
 
+// AwaitRouting waits until every destination has taken or passed over every event, so that no change to it decides that.
+func (in *Inbox) AwaitRouting() {
+	in.t.Helper()
+	in.AwaitInt(0, `SELECT count(*) FROM outboxes WHERE destination IS NOT NULL AND routed < (SELECT max(seq) FROM events)`)
+}
+
 // ExpectConsistent fails the test unless the file is sound, the totals agree
 // with the rows, and nothing is left of a deleted event.
 func (in *Inbox) ExpectConsistent() {
