@@ -16,8 +16,9 @@ run: build
 install:
 	CGO_ENABLED=0 go install $(FLAGS) .
 
+# The tests in tests/ take longest and mostly wait, so they start first, four at a time. `make lint` runs vet.
 test:
-	go test -timeout 20m ./...
+	go test -vet=off -parallel 4 -timeout 20m ./tests ./...
 
 # SQLite is translated C with its own locks, and would run ten times slower with the detector.
 RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0'
