@@ -34,11 +34,11 @@ func run() error {
 		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
 	}
 	// With the default settings and so small a heap, a busy inbox would collect garbage dozens of times a
-	// second. So the heap may grow further between collections, up to a limit that holds while large bodies
-	// are in flight.
+	// second. So the heap may grow further between collections, up to a limit. It is low, since a huge body
+	// needs address space beyond all that small garbage has spread over, and some hosts cap that.
 	if configErr == nil && os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(48<<20 + 2*int64(config.MaxBody))
+		debug.SetMemoryLimit(max(64<<20, 2*int64(config.MaxBody)))
 		go memory.ReleaseAfterBursts()
 	}
 	app := pocketbase.NewWithConfig(pocketbase.Config{
