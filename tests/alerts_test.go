@@ -107,6 +107,8 @@ func TestAQuietSourceAlertsOnceAndOnceMoreWhenItRecovers(t *testing.T) {
 	channel := alertListen(t)
 	in := harness.Start(t, channel.env)
 	in.Create("sources", `{"slug":"shop","preset":"generic","quiet_minutes":30}`)
+	// At some times of day, the 91 minutes below would hold a missed backup, which a stop then cuts short.
+	in.API(http.MethodPatch, "/settings", `{"backups":{"cron":""}}`).Expect(http.StatusOK)
 	in.Send("/webhook/shop", `{"event_id":"1"}`).Exactly(answerNew)
 	in.Stop()
 	upkeepExec(t, in, `UPDATE source_totals SET last_delivery_at = last_delivery_at - 91 * 60000`)

@@ -125,7 +125,7 @@ func TestAnEventOnWhichTheProcessDiesTwiceIsPassedOver(t *testing.T) {
 			text, _ := os.ReadFile(filepath.Join(in.Dir, jobs.StrikesFile)) // it is written over
 			return strings.Contains(string(text), `{"job":"search","item":2,"count":`+strikes)
 		})
-		in.Kill()
+		in.Process.Kill() // which keeps the strikes
 		in.Resume()
 	}
 	in.Post(`{"event_id":"c","order":"1003"}`)

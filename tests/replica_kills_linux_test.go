@@ -129,9 +129,9 @@ func startSeaweed(t *testing.T, weed string) (env []string) {
 		_ = server.Process.Kill() // it may have ended
 		_ = server.Wait()
 	})
-	harness.Eventually(t, "SeaweedFS has the bucket", func() bool {
-		made := harness.Do(nil, http.MethodPost, "http://127.0.0.1:"+ports["filer"]+"/buckets/inbox/", "")
-		return made.Err == nil && (made.Status < 300 || made.Has("exists")) && harness.Do(nil, http.MethodGet, "http://127.0.0.1:"+ports["s3"], "").Err == nil
+	harness.Eventually(t, "SeaweedFS can store a file in the bucket", func() bool {
+		made := harness.Do(nil, http.MethodPut, "http://127.0.0.1:"+ports["filer"]+"/buckets/inbox/ready", "yes")
+		return made.Err == nil && made.Status < 300 && harness.Do(nil, http.MethodGet, "http://127.0.0.1:"+ports["s3"], "").Err == nil
 	})
 	return []string{"ONCEOVER_REPLICA_URL=s3://inbox/test?endpoint=http://127.0.0.1:" + ports["s3"],
 		"AWS_ACCESS_KEY_ID=test-key", "AWS_SECRET_ACCESS_KEY=test-secret"}

@@ -16,6 +16,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	_ "modernc.org/sqlite" // tests read the inbox's file directly
+
+	"onceover/hooks/operate/jobs"
 )
 
 // The admin that every inbox starts with.
@@ -38,6 +40,7 @@ type Inbox struct {
 	url   atomic.Pointer[string]
 	db    *sql.DB
 	token string
+	kills int
 }
 
 // migrated is the file of a database that has never served. Copying it is much faster than migrating.
@@ -73,6 +76,15 @@ func StartIn(t testing.TB, dir string, env ...string) *Inbox {
 	in := &Inbox{t: t, Dir: dir, Env: append([]string{"ONCEOVER_ADMIN_EMAIL=" + AdminEmail, "ONCEOVER_ADMIN_PASSWORD=" + AdminPassword}, env...)}
 	in.Resume()
 	return in
+}
+
+// Kill ends the process as kill -9 does. Tests kill so often that two would fall on one event by chance, and make it
+// a dead letter, which waits for an admin. So every second kill loses the unsynced strikes, as a power cut may.
+func (in *Inbox) Kill() {
+	in.Process.Kill()
+	if in.kills++; in.kills%2 == 0 {
+		_ = os.Remove(filepath.Join(in.Dir, jobs.StrikesFile)) // the folder may be gone
+	}
 }
 
 // Resume starts the inbox again after Kill or Stop. It takes a new port, since

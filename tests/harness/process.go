@@ -14,6 +14,8 @@ import (
 
 var listening = regexp.MustCompile(`listening(?:=|":")[^\s"]*:(\d+)`)
 
+var crashed = regexp.MustCompile(`(?m)^(fatal error|panic|runtime|SIG[A-Z]+):`)
+
 // Process is one run of the binary that listens on loopback.
 type Process struct {
 	// Addr is the host and port at which it answers.
@@ -56,6 +58,10 @@ func Begin(t testing.TB, command *exec.Cmd) *Process {
 	t.Cleanup(func() {
 		p.Kill()
 		if output := p.Output(); t.Failed() {
+			// A crash prints every goroutine, and its cause comes first.
+			if crash := crashed.FindStringIndex(output); crash != nil {
+				output = output[:min(len(output), crash[0]+3500)]
+			}
 			t.Logf("the end of the output of %v:\n%s", command.Args[1:], output[max(0, len(output)-4000):])
 		}
 	})
