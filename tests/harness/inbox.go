@@ -16,8 +16,6 @@ import (
 
 	"github.com/tidwall/gjson"
 	_ "modernc.org/sqlite" // tests read the inbox's file directly
-
-	"onceover/hooks/operate/jobs"
 )
 
 // The admin that every inbox starts with.
@@ -83,7 +81,7 @@ func StartIn(t testing.TB, dir string, env ...string) *Inbox {
 func (in *Inbox) Kill() {
 	in.Process.Kill()
 	if in.kills++; in.kills%2 == 0 {
-		_ = os.Remove(filepath.Join(in.Dir, jobs.StrikesFile)) // the folder may be gone
+		_ = os.Remove(filepath.Join(in.Dir, "strikes.json")) // the folder may be gone
 	}
 }
 
