@@ -80,7 +80,8 @@ func StartIn(t testing.TB, dir string, env ...string) *Inbox {
 // a dead letter, which waits for an admin. So every second kill loses the unsynced strikes, as a power cut may.
 func (in *Inbox) Kill() {
 	in.Process.Kill()
-	if in.kills++; in.kills%2 == 0 {
+	in.kills++
+	if in.kills%2 == 0 {
 		_ = os.Remove(filepath.Join(in.Dir, "strikes.json")) // the folder may be gone
 	}
 }
