@@ -89,7 +89,11 @@ func TestNothingIsAcknowledgedIntoFilesThatAreGone(t *testing.T) {
 			channel.await("deleted, moved or replaced")
 			in.Send("/webhook", `{"event_id":"after"}`).Expect(http.StatusServiceUnavailable)
 			metricsGet(t, in, "/healthz").Expect(http.StatusServiceUnavailable, "deleted, moved or replaced")
-			if _, rescued := restoreFiles(t, backupMake(in, "rescue.zip")); !bytes.Contains(rescued, []byte("walrusword")) {
+			// No new connection is opened to files that are gone, so the token is checked only once an old one is free.
+			harness.Eventually(t, "a backup is made", func() bool {
+				return in.API(http.MethodPost, "/backups", `{"name":"rescue.zip"}`).Status == http.StatusNoContent
+			})
+			if _, rescued := restoreFiles(t, filepath.Join(in.Dir, "backups", "rescue.zip")); !bytes.Contains(rescued, []byte("walrusword")) {
 				t.Error("the backup lacks the event")
 			}
 
